@@ -42,8 +42,14 @@ abstract class LakeCommand implements Callable<Integer> {
   @Option(
       names = "--engine",
       paramLabel = "ENGINE",
-      description = "What does the work (default: embedded).")
+      description = "What does the work: embedded (the default) or spark.")
   private @Nullable String engine;
+
+  @Option(
+      names = "--master",
+      paramLabel = "URL",
+      description = "With --engine spark: the cluster, such as spark://host:7077 or local[4].")
+  private @Nullable String master;
 
   @Option(
       names = "--memory",
@@ -62,6 +68,7 @@ abstract class LakeCommand implements Callable<Integer> {
     settings = lake == null ? settings : settings.with("lake.path", location(lake));
     settings = format == null ? settings : settings.with("lake.format", format);
     settings = engine == null ? settings : settings.with("engine", engine);
+    settings = master == null ? settings : settings.with("spark.master", master);
     return memory == null ? settings : settings.with("memory", memory);
   }
 

@@ -50,6 +50,7 @@ public final class Config {
         "exclude",
         "memory",
         "engine",
+        "spark",
         "tuning",
         "interval",
         "metrics",
@@ -65,6 +66,7 @@ public final class Config {
     config.interval();
     config.relist();
     config.queue();
+    config.spark();
     TableSettings.of(config.everyTable);
     TableSettings.of(root.get("defaults"));
     root.get("tables").entries().values().forEach(TableSettings::of);
@@ -72,7 +74,17 @@ public final class Config {
   }
 
   private enum Engine {
-    EMBEDDED
+    EMBEDDED,
+    SPARK
+  }
+
+  public boolean runsOnSpark() {
+    return root.get("engine").choice(Engine.class).equals(Optional.of(Engine.SPARK));
+  }
+
+  @CanIgnoreReturnValue
+  public SparkSettings spark() {
+    return SparkSettings.of(root.get("spark"), folder);
   }
 
   /** The kind of source, as the name of the one setting under {@code source}. */

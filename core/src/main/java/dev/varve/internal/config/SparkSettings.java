@@ -1,0 +1,41 @@
+package dev.varve.internal.config;
+
+import dev.varve.internal.store.Location;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The settings under {@code spark}.
+ *
+ * @param master null where spark-submit has named it
+ * @param properties Spark's own, which may hold secrets
+ * @param taskMemory what each running task may take beside its executor's Java heap
+ * @param staging where tasks leave files for each other; null for a folder in the lake
+ */
+public record SparkSettings(
+    @Nullable String master,
+    Map<String, String> properties,
+    long taskMemory,
+    @Nullable Location staging) {
+  private static final long LEAST_TASK_MEMORY = 256L << 20;
+
+  static SparkSettings of(Node node, Location folder) {
+    node.allow("master", "properties", "task_memory", "staging");
+    long taskMemory = node.get("task_memory").size().orElse(1L << 30);
+    if (taskMemory < LEAST_TASK_MEMORY) {
+      throw node.get("task_memory").wrong("must be at least 256MB");
+    }
+    return new SparkSettings(
+        node.get("master").text().orElse(null),
+        node.get("properties").textMap(),
+        taskMemory,
+        node.get("staging")
+            .parse(folder::resolve, "the path of a folder, or s3://bucket/prefix")
+            .orElse(null));
+  }
+
+  @Override
+  public String toString() {
+    return "Spark at " + master;
+  }
+}
