@@ -5,7 +5,7 @@
 
   <groupId>dev.varve</groupId>
   <artifactId>varve-parent</artifactId>
-  <version>0.1.0-SNAPSHOT</version>
+  <version>0.1.0</version>
   <packaging>pom</packaging>
   <name>Varve</name>
   <description>Turns a database's change data into lakehouse tables.</description>

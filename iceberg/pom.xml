@@ -6,7 +6,7 @@
   <parent>
     <groupId>dev.varve</groupId>
     <artifactId>varve-parent</artifactId>
-    <version>0.1.0-SNAPSHOT</version>
+    <version>0.1.0</version>
   </parent>
 
   <artifactId>varve-iceberg</artifactId>

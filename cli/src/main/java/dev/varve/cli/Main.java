@@ -44,6 +44,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       MaintainCommand.class,
       DetachCommand.class,
       DbtCommand.class,
+      CompletionCommand.class,
       CommandLine.HelpCommand.class
     },
     footerHeading = "%nExamples:%n",
