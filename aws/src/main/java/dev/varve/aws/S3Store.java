@@ -125,6 +125,22 @@ final class S3Store implements Store {
     Files.delete(file);
   }
 
+  /** S3 does the copying, up to the same 5 GB. */
+  @Override
+  public void copy(Location file, Location target) throws IOException {
+    try {
+      s3().copyObject(
+              request ->
+                  request
+                      .sourceBucket(file.bucket())
+                      .sourceKey(file.key())
+                      .destinationBucket(target.bucket())
+                      .destinationKey(target.key()));
+    } catch (SdkException e) {
+      throw S3Failures.of(target, e);
+    }
+  }
+
   @Override
   public void write(Location file, byte[] contents) throws IOException {
     put(file, RequestBody.fromBytes(contents));

@@ -3,13 +3,13 @@ package dev.varve.delta;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Edit;
 import dev.varve.internal.lake.FileGroups;
-import dev.varve.internal.lake.HiddenField;
+import dev.varve.internal.lake.FileShape;
 import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.Rewriter;
 import dev.varve.internal.lake.Storage;
 import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Write;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.TableWriter;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -54,11 +54,6 @@ final class DeltaWrite implements Write {
   }
 
   @Override
-  public List<HiddenField> hiddenFields() {
-    return List.of();
-  }
-
-  @Override
   public Storage storage() {
     return storage;
   }
@@ -69,8 +64,9 @@ final class DeltaWrite implements Write {
   }
 
   @Override
-  public List<String> partitionValues(Session session) {
-    return partitions.sql();
+  public FileShape shape() {
+
+    return new FileShape(fields, List.of(), storage, FileShape.Partitioning.by(partitions.sql()));
   }
 
   @Override
@@ -79,10 +75,11 @@ final class DeltaWrite implements Write {
     List<FileEntry> added = new ArrayList<>();
     try (Session session = log.lake().sessions().get()) {
       List<NewFile> files = new ArrayList<>(edit.added());
-      for (List<DataFile> group : FileGroups.filling(storage.fileBytes(), misfits(edit))) {
-        files.addAll(new Rewriter(session, this).merge(group, List.of()));
-        removed.addAll(entries(group));
-      }
+      List<DataFile> misfits = misfits(edit);
+      files.addAll(
+          new TableWriter(session, this)
+              .merge(FileGroups.filling(storage.fileBytes(), misfits), List.of()));
+      removed.addAll(entries(misfits));
       added.addAll(new NewFiles(log, fields, partitions).place(session, files));
       edit.deadRows()
           .forEach(

@@ -9,6 +9,8 @@ import dev.varve.internal.schema.Type;
 import dev.varve.internal.schema.Type.Scalar;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.store.FileHandle;
+import dev.varve.internal.store.Reads;
 import dev.varve.internal.util.Json;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
@@ -64,10 +66,13 @@ final class FileStatistics {
 
   Map<NewFile, String> of(Session session, List<NewFile> files) {
     Map<String, Map<Integer, List<Chunk>>> chunks = new HashMap<>();
+    List<FileHandle> handles = files.stream().map(NewFile::handle).toList();
     if (!files.isEmpty()) {
       session.forEach(
-          "SELECT file_name, column_id, num_values, stats_null_count, stats_min_value, stats_max_value FROM parquet_metadata(%s)"
-              .formatted(Sql.files(files.stream().map(NewFile::path).toList())),
+          "SELECT file_name, column_id, num_values, stats_null_count, stats_min_value, stats_max_value FROM parquet_metadata(%s)%s"
+              .formatted(
+                  Sql.files(handles.stream().map(FileHandle::path).toList()),
+                  Reads.footers(handles)),
           row ->
               chunks
                   .computeIfAbsent(row.getString(1), file -> new HashMap<>())
@@ -83,7 +88,10 @@ final class FileStatistics {
         .collect(
             Collectors.toMap(
                 file -> file,
-                file -> json(file, Objects.requireNonNull(chunks.get(file.path().toString())))));
+                file ->
+                    json(
+                        file,
+                        Objects.requireNonNull(chunks.get(file.handle().path().toString())))));
   }
 
   private String json(NewFile file, Map<Integer, List<Chunk>> chunks) {

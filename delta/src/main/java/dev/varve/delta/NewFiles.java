@@ -4,7 +4,6 @@ import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.sql.Session;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -31,8 +30,8 @@ record NewFiles(DeltaLog log, List<StoredField> fields, Partitions partitions) {
 
   private FileEntry place(NewFile file, String statistics, long time) throws IOException {
     String path = FOLDER + "/" + UUID.randomUUID() + ".parquet";
-    long bytes = Files.size(file.path());
-    log.lake().store().move(file.path(), log.folder().child(path));
+    long bytes = file.handle().bytes();
+    log.lake().place(file.handle(), log.folder().child(path));
     return new FileEntry(
         path,
         partitions.values(file),

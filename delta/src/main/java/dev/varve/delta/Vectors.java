@@ -1,10 +1,10 @@
 package dev.varve.delta;
 
+import dev.varve.internal.lake.DeadPositions;
 import dev.varve.internal.lake.DeadRows;
 import dev.varve.internal.lake.LakeAccess;
 import dev.varve.internal.lake.VectorFunction;
 import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
 import dev.varve.internal.store.FileHandle;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.StoredFile;
@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
-import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -89,7 +88,7 @@ final class Vectors {
       long[] positions =
           positions(Kernel.fromBase85(vector.pathOrInlineDv(), vector.sizeInBytes()));
       return new DeadRows.Vector(
-          data, "SELECT unnest(%s::BIGINT[]) AS pos".formatted(Arrays.toString(positions)));
+          data, path -> "SELECT unnest(%s::BIGINT[]) AS pos".formatted(Arrays.toString(positions)));
     }
     long offset = Objects.requireNonNullElse(vector.offset(), 0);
     int bytes = vector.sizeInBytes() + FRAME;
@@ -101,12 +100,9 @@ final class Vectors {
   }
 
   /** Each vector has a file to itself, so that the file can go as soon as the vector does. */
-  FileEntry.Vector write(Session session, Location table, Path positions) throws IOException {
+  FileEntry.Vector write(Session session, Location table, FileHandle positions) throws IOException {
     Roaring64NavigableMap dead = new Roaring64NavigableMap();
-    session.forEach(
-        "SELECT pos FROM read_parquet(%s, hive_partitioning = false)"
-            .formatted(Sql.files(List.of(positions))),
-        row -> dead.addLong(row.getLong(1)));
+    session.forEach(DeadPositions.in(positions), row -> dead.addLong(row.getLong(1)));
     dead.runOptimize();
     ByteArrayOutputStream bitmap = new ByteArrayOutputStream();
     DataOutputStream out = new DataOutputStream(bitmap);

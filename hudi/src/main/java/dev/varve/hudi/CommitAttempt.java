@@ -79,9 +79,9 @@ final class CommitAttempt {
       if (!keepsFiles) {
         List<DataFile> old = staying.stream().map(file -> file.inTable(folder)).toList();
         for (List<DataFile> group : FileGroups.filling(write.storage().fileBytes(), old)) {
-          for (NewFile file : new Rewriter(session, write).merge(group, List.of())) {
+          for (NewFile file : new Rewriter(session, write.shape()).merge(group, List.of())) {
             live.add(stamper.place(file));
-            Scratch.remove(file.path());
+            Scratch.remove(file.handle().path());
           }
         }
       }

@@ -5,12 +5,12 @@ import dev.varve.VarveException;
 import dev.varve.internal.lake.CommitConflict;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Edit;
+import dev.varve.internal.lake.FileShape;
 import dev.varve.internal.lake.HiddenField;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.Storage;
 import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Write;
-import dev.varve.internal.sql.Session;
 import dev.varve.internal.util.Names;
 import dev.varve.internal.util.Scratch;
 import java.util.List;
@@ -45,13 +45,6 @@ final class HudiWrite implements Write {
   }
 
   @Override
-  public List<HiddenField> hiddenFields() {
-    return Stream.of(StoredColumns.COMMIT_TIME, StoredColumns.SEQUENCE)
-        .map(field -> new HiddenField(field, file -> "NULL"))
-        .toList();
-  }
-
-  @Override
   public Storage storage() {
     return storage;
   }
@@ -62,8 +55,13 @@ final class HudiWrite implements Write {
   }
 
   @Override
-  public List<String> partitionValues(Session session) {
-    return Partitions.values(shape);
+  public FileShape shape() {
+    List<HiddenField> hidden =
+        Stream.of(StoredColumns.COMMIT_TIME, StoredColumns.SEQUENCE)
+            .map(field -> new HiddenField(field, file -> "NULL"))
+            .toList();
+    return new FileShape(
+        fields(), hidden, storage, FileShape.Partitioning.by(Partitions.values(shape)));
   }
 
   @Override
@@ -98,7 +96,7 @@ final class HudiWrite implements Write {
       Write onHead = new HudiWrite(journal, head, change.shapeOn(head), storage);
       Optional<State> won = new CommitAttempt(journal, head, change, onHead).run();
       if (won.isPresent()) {
-        change.added().forEach(file -> Scratch.remove(file.path()));
+        change.added().forEach(file -> Scratch.remove(file.handle().path()));
         return won.get();
       }
     }

@@ -69,7 +69,7 @@ final class Stamper {
         IntStream.range(0, values.size())
             .mapToObj(i -> values.get(i) + " AS " + identifier(columns.get(i).name()))
             .collect(joining(", ", "SELECT ", " FROM " + rows));
-    Path file = new ParquetWriter(session, write).oneFile(query, columns);
+    Path file = new ParquetWriter(session, write.shape()).oneFile(query, columns);
     BaseFile placed = new BaseFile(name, staged.rows(), file.toFile().length(), ranges(rows));
     folder.move(file, name.path());
     return placed;

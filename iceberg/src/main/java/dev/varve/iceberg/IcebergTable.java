@@ -175,10 +175,6 @@ final class IcebergTable implements Table {
     return requireNonNull(listed.get(file.location()));
   }
 
-  boolean hasListed(DataFile file) {
-    return listed.containsKey(file.location());
-  }
-
   /** The table as it is now. */
   IcebergTable reload() {
     table.refresh();

@@ -1,17 +1,16 @@
 package dev.varve.iceberg;
 
-import static dev.varve.internal.sql.Sql.identifier;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Edit;
+import dev.varve.internal.lake.FileShape;
 import dev.varve.internal.lake.HiddenField;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.Storage;
 import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.lake.Write;
-import dev.varve.internal.sql.Session;
 import dev.varve.internal.store.Transfers;
 import java.util.Collection;
 import java.util.List;
@@ -67,11 +66,6 @@ final class IcebergWrite implements Write {
   }
 
   @Override
-  public List<HiddenField> hiddenFields() {
-    return base != null && usesVectors() ? RowLineage.of(base) : List.of();
-  }
-
-  @Override
   public Storage storage() {
     return storage;
   }
@@ -82,19 +76,10 @@ final class IcebergWrite implements Write {
   }
 
   @Override
-  public List<String> partitionValues(Session session) {
-    return transaction.table().spec().fields().stream()
-        .map(
-            part -> {
-              StoredField source =
-                  fields.stream()
-                      .filter(field -> field.id() == part.sourceId())
-                      .findFirst()
-                      .orElseThrow();
-              return Partitions.sql(
-                  session, part.transform(), identifier(source.name()), source.type());
-            })
-        .toList();
+  public FileShape shape() {
+    List<HiddenField> hidden = base != null && usesVectors() ? RowLineage.FIELDS : List.of();
+    return new FileShape(
+        fields(), hidden, storage, Partitions.of(transaction.table().spec(), fields));
   }
 
   @Override

@@ -34,7 +34,8 @@ record LiveFiles(TableMetadata metadata, FileIO io, TableFiles files) {
         file.specId()
             + "/"
             + requireNonNull(metadata.spec(file.specId())).partitionToPath(file.partition()),
-        file.dataSequenceNumber());
+        file.dataSequenceNumber(),
+        RowLineage.constants(file));
   }
 
   private DeadRows describe(DeleteFile deletes) {

@@ -3,14 +3,17 @@ package dev.varve.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.lake.NewFile;
+import dev.varve.internal.store.FileHandle;
 import dev.varve.internal.store.LocalStore;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Transfers;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
-import java.io.RandomAccessFile;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -49,7 +52,7 @@ final class NewFiles {
   }
 
   private org.apache.iceberg.DataFile data(NewFile file) {
-    Placed moved = place(file.path(), "");
+    Placed moved = place(file.handle(), "");
     return DataFiles.builder(table.spec())
         .withPath(moved.location())
         .withFormat(FileFormat.PARQUET)
@@ -65,7 +68,7 @@ final class NewFiles {
   /**
    * A delete file has the partition of its target, even if the table's partitioning has changed.
    */
-  DeleteFile deletes(Path file, FileScanTask target) {
+  DeleteFile deletes(FileHandle file, FileScanTask target) {
     Placed moved = place(file, "-deletes");
     return FileMetadata.deleteFileBuilder(requireNonNull(table.specs().get(target.file().specId())))
         .ofPositionDeletes()
@@ -92,13 +95,16 @@ final class NewFiles {
     }
   }
 
-  private Placed place(Path file, String suffix) {
+  private Placed place(FileHandle handle, String suffix) {
     String location =
         table.locationProvider().newDataLocation(UUID.randomUUID() + suffix + ".parquet");
     Location target = Location.parse(location);
     try {
-      Placed result = new Placed(location, Files.size(file), footer(file));
-      if (target.isLocal()) {
+      Placed result = new Placed(location, handle.bytes(), footer(handle));
+      Path file = handle.path();
+      if (handle instanceof FileHandle.Remote staged) {
+        staged.access().copyTo(target);
+      } else if (target.isLocal()) {
         LocalStore.createFolder(target.parent().path());
         LocalStore.sync(Files.move(file, target.path()));
         folders.add(target.parent().path());
@@ -115,14 +121,18 @@ final class NewFiles {
   }
 
   /** Parquet's own file reader needs Hadoop. */
-  private static ParquetMetadata footer(Path file) throws IOException {
-    try (RandomAccessFile in = new RandomAccessFile(file.toFile(), "r")) {
-      in.seek(in.length() - TAIL_BYTES);
-      byte[] footer = new byte[Integer.reverseBytes(in.readInt())];
-      in.seek(in.length() - TAIL_BYTES - footer.length);
-      in.readFully(footer);
-      return new ParquetMetadataConverter()
-          .fromParquetMetadata(Util.readFileMetaData(new ByteArrayInputStream(footer)));
+  private static ParquetMetadata footer(FileHandle file) throws IOException {
+    long tail = file.bytes() - TAIL_BYTES;
+    int length =
+        ByteBuffer.wrap(read(file, tail, Integer.BYTES)).order(ByteOrder.LITTLE_ENDIAN).getInt();
+    return new ParquetMetadataConverter()
+        .fromParquetMetadata(
+            Util.readFileMetaData(new ByteArrayInputStream(read(file, tail - length, length))));
+  }
+
+  private static byte[] read(FileHandle file, long from, int length) throws IOException {
+    try (InputStream in = file.read(from, length)) {
+      return in.readNBytes(length);
     }
   }
 }

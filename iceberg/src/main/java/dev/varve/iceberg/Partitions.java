@@ -1,7 +1,11 @@
 package dev.varve.iceberg;
 
+import static dev.varve.internal.sql.Sql.identifier;
+
 import dev.varve.VarveException;
+import dev.varve.internal.lake.FileShape;
 import dev.varve.internal.lake.PartitionField;
+import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.schema.Type.Scalar;
 import dev.varve.internal.sql.Session;
@@ -42,8 +46,24 @@ final class Partitions {
     }
   }
 
-  /** SQL whose text {@link #tuple} reads. */
-  static String sql(Session session, Transform<?, ?> transform, String column, Type type) {
+  /** Gives SQL whose text {@link #tuple} reads. */
+  static FileShape.Partitioning of(PartitionSpec spec, List<StoredField> fields) {
+    List<org.apache.iceberg.PartitionField> parts = List.copyOf(spec.fields());
+    return session ->
+        parts.stream()
+            .map(
+                part -> {
+                  StoredField source =
+                      fields.stream()
+                          .filter(field -> field.id() == part.sourceId())
+                          .findFirst()
+                          .orElseThrow();
+                  return sql(session, part.transform(), identifier(source.name()), source.type());
+                })
+            .toList();
+  }
+
+  private static String sql(Session session, Transform<?, ?> transform, String column, Type type) {
     Matcher parts = WITH_WIDTH.matcher(transform.toString());
     if (!parts.matches()) {
       throw new IllegalArgumentException("Unknown partition transform: " + transform);

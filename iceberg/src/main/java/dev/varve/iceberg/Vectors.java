@@ -2,15 +2,13 @@ package dev.varve.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.lake.DeadPositions;
 import dev.varve.internal.lake.DeadRows;
 import dev.varve.internal.lake.VectorFunction;
 import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
 import dev.varve.internal.store.FileHandle;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.file.Path;
-import java.util.List;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -41,7 +39,7 @@ final class Vectors {
   }
 
   /** Each vector has a file to itself, so that the file can go as soon as the vector does. */
-  DeleteFile write(Table table, Path positions, FileScanTask target) {
+  DeleteFile write(Table table, FileHandle positions, FileScanTask target) {
     OutputFileFactory files =
         OutputFileFactory.builderFor(table, 0, 0)
             .format(FileFormat.PUFFIN)
@@ -54,8 +52,7 @@ final class Vectors {
     try (writer;
         Session session = sessions.get()) {
       session.forEach(
-          "SELECT pos FROM read_parquet(%s, hive_partitioning = false)"
-              .formatted(Sql.files(List.of(positions))),
+          DeadPositions.in(positions),
           row -> writer.delete(location, row.getLong(1), spec, target.file().partition()));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write a deletion vector for " + location, e);

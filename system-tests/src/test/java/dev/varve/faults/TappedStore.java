@@ -71,6 +71,11 @@ record TappedStore(Store store, Tap tap) implements Store {
     }
   }
 
+  @Override
+  public void copy(Location file, Location target) throws IOException {
+    run(Call.Kind.CREATE_FILE, target, () -> store.copy(file, target));
+  }
+
   /** One at a time, so that a failure can come between any two. */
   @Override
   public void delete(Collection<Location> files) throws IOException {

@@ -17,6 +17,7 @@ public final class Pipeline {
   private final Map<String, String> catalogProperties = new TreeMap<>();
   private String source = "{path: raw}";
   private String settings = "";
+  private String engine = System.getProperty("varve.engine", "embedded");
 
   private Pipeline(Path folder, Format format) {
     this.format = format;
@@ -42,6 +43,12 @@ public final class Pipeline {
   /** Replaces the folder {@code raw} with another source, given as one line of YAML. */
   public Pipeline source(String yaml) {
     source = yaml;
+    return saveSettings();
+  }
+
+  /** Replaces the engine, which is {@code -Dvarve.engine} or else the embedded one. */
+  public Pipeline engine(String name) {
+    engine = name;
     return saveSettings();
   }
 
@@ -104,7 +111,16 @@ public final class Pipeline {
     String lake = catalog.isEmpty() ? "path: lake" : "path: lake, catalog: {" + catalog + "}";
     Folders.write(
         settingsFile(),
-        "source: " + source + "\nlake: {" + lake + ", format: " + format + "}\n" + settings);
+        "engine: "
+            + engine
+            + "\nsource: "
+            + source
+            + "\nlake: {"
+            + lake
+            + ", format: "
+            + format
+            + "}\n"
+            + settings);
     return this;
   }
 }

@@ -80,7 +80,8 @@ class PurgeTest {
                   "dead", "SELECT file_no, pos FROM " + onDisk.relation() + " WHERE id = 99");
           Write write = catalog.begin(table, Storage.DEFAULT);
           write.commit(
-              new Rewriter(session, write).without(files, dead), table.marker().orElseThrow());
+              new Rewriter(session, write.shape()).without(files, dead),
+              table.marker().orElseThrow());
           catalog.purge(NAME);
         });
 

@@ -18,6 +18,7 @@ import dev.varve.internal.source.Slice;
 import dev.varve.internal.source.files.ExportFiles;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Rows;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -29,10 +30,10 @@ import java.util.stream.Stream;
 /**
  * Someone else's copy of a table, in the table's types.
  *
- * @param relation has each of the columns, and its {@link #misfit}
+ * @param relation have each of the columns, and its {@link #misfit}
  * @param columns those that both have, by alias
  */
-record Export(String name, String relation, Map<String, Field> columns, long rows) {
+record Export(String name, Rows relation, Map<String, Field> columns, long rows) {
   private static final Set<Type> TIMESTAMPS = Set.of(Scalar.TIMESTAMP, Scalar.TIMESTAMPTZ);
 
   /** The column with the text of a value that the type cannot hold, and so cannot be equal. */
@@ -78,7 +79,7 @@ record Export(String name, String relation, Map<String, Field> columns, long row
     noteOnlyIn(log.table().toString(), onlyOurs, findings);
     List<String> queries =
         files.slices().stream().map(slice -> typed(slice, columns, log)).toList();
-    return new Export(name, "(" + Sql.unionAll(queries) + ")", columns, files.rows());
+    return new Export(name, Rows.in(Sql.unionAll(queries)), columns, files.rows());
   }
 
   private static void noteOnlyIn(String owner, List<String> columns, Findings findings) {

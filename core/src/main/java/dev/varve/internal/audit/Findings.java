@@ -10,6 +10,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.util.Words;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,7 +19,9 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** Adds up what the checks of one table find, over all its key ranges. */
-final class Findings {
+final class Findings implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   static final int EXAMPLES = 10;
 
   /**
@@ -82,6 +85,14 @@ final class Findings {
       }
       add(Check.FILES, "Cannot check %s: %s".formatted(table, VarveException.describe(e)));
     }
+  }
+
+  /** Adds what the checks of another range of keys found. */
+  void addAll(Findings other) {
+    other.counted.forEach(
+        (fault, found) -> add(fault, found.count(), found.columns(), found::examples));
+    single.addAll(other.single);
+    notes.addAll(other.notes);
   }
 
   void note(String text) {

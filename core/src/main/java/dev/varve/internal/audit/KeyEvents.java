@@ -60,9 +60,9 @@ final class KeyEvents {
         session.keep(
             "events",
             "FROM "
-                + new Events(session, log)
+                + new Events(log)
                     .of(log.entries())
-                    .apply(KeyLinks.around(session, log, wanted)));
+                    .sql(session, KeyLinks.around(session, log, wanted)));
     Fold fold = new Fold(session, log);
     // Comes first, since it also hands values on across changes of key.
     String states = session.keep("states", fold.states(events, 0));
@@ -160,7 +160,7 @@ final class KeyEvents {
         "key",
         log.key().describe(),
         "events",
-        new Events(session, log).of(inputs).all(),
+        new Events(log).of(inputs).sql(session),
         "logged",
         logged,
         "isWanted",

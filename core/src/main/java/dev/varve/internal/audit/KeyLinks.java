@@ -9,6 +9,8 @@ import dev.varve.internal.log.Key;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -17,21 +19,21 @@ import org.jspecify.annotations.Nullable;
 final class KeyLinks {
   private KeyLinks() {}
 
-  /** A table of each such key with the (input, row_no) that links it; null if there are none. */
-  static @Nullable String all(Session session, Log log) {
+  /** Each such key with the (input, row_no) that links it; null if there are none. */
+  static @Nullable Rows all(Session session, Log log) {
     List<Entry> linking = log.entries().stream().filter(Fold::linksKeys).toList();
     if (linking.isEmpty() || log.settings().key().isEmpty()) {
       return null;
     }
-    return session.keep(
-        "links",
-        "SELECT %s, input, row_no FROM %s WHERE moves"
-            .formatted(log.key(), new Events(session, log).of(linking).all()));
+    return Engine.of(session)
+        .keep(
+            "links",
+            new Events(log).of(linking).where("moves").select(log.key() + ", input, row_no"));
   }
 
   /** Narrows rows to one key, and those that a chain of links joins to it. */
   static UnaryOperator<String> around(Session session, Log log, KeyValue wanted) {
-    String links = all(session, log);
+    Rows links = all(session, log);
     if (links == null) {
       return wanted::narrow;
     }
@@ -52,7 +54,7 @@ final class KeyLinks {
                 "far",
                 Sql.list(key.aliases(), part -> "far." + part),
                 "links",
-                links,
+                links.sql(session),
                 "sameKey",
                 key.equal("family", "near")));
     return rows -> key.among(rows, family);

@@ -6,10 +6,14 @@ import dev.varve.Finding.Check;
 import dev.varve.internal.audit.Findings.Fault;
 import dev.varve.internal.config.Added;
 import dev.varve.internal.lake.Scan;
+import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.log.Log;
+import dev.varve.internal.schema.Field;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Words;
 import java.util.ArrayList;
 import java.util.List;
@@ -31,14 +35,23 @@ final class LedgerCheck {
                     Check.LEDGER,
                     "%s is the record of all input, but %s.".formatted(changelog.name(), how)));
     // Not through Changelog, which reads only the inputs that the ledger knows.
-    String rows =
-        new Scan(changelog.fields(), changelog.files())
-            .column("input", log.state().field(Added.INPUT))
-            .relation();
+    List<StoredField> fields = changelog.fields();
+    Field column = log.state().field(Added.INPUT);
+    Rows rows =
+        Rows.of(
+            changelog.files(),
+            (task, files, narrow) ->
+                new Scan(fields, files).column("input", column).relation(narrow));
     Map<Long, Long> held = new TreeMap<>();
     session.forEach(
-        "SELECT input, count(*) FROM " + rows + " GROUP BY input",
-        row -> held.put(row.getLong(1), row.getLong(2)));
+        "FROM "
+            + Engine.of(session)
+                .gather(
+                    "counting",
+                    rows,
+                    (task, some) ->
+                        "(SELECT input, count(*) AS n FROM " + some + " GROUP BY input)"),
+        row -> held.merge(row.getLong(1), row.getLong(2), Long::sum));
     long total = held.values().stream().mapToLong(Long::longValue).sum();
 
     List<String> wrong = new ArrayList<>();

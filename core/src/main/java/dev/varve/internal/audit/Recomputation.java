@@ -9,21 +9,23 @@ import dev.varve.internal.audit.Comparison.Side;
 import dev.varve.internal.audit.Findings.Fault;
 import dev.varve.internal.config.Added;
 import dev.varve.internal.config.Output;
-import dev.varve.internal.config.Tuning;
 import dev.varve.internal.derive.Derived;
-import dev.varve.internal.derive.KeyRanges;
 import dev.varve.internal.fold.Events;
 import dev.varve.internal.fold.Fold;
 import dev.varve.internal.fold.Keyless;
 import dev.varve.internal.fold.Versions;
-import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Scan;
+import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Table;
-import dev.varve.internal.log.Key;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Schema;
+import dev.varve.internal.sql.KeyColumns;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.ByKey;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
+import dev.varve.internal.tasks.Size;
 import dev.varve.internal.util.Micros;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -49,7 +51,8 @@ final class Recomputation {
   /** Those that history adds, less the time of writing, which no recomputation can give. */
   private final Map<String, Field> bookkeeping = new LinkedHashMap<>();
 
-  private long liveRows;
+  /** What one range of keys showed. */
+  private record Range(Findings findings, long liveRows) {}
 
   Recomputation(Session session, Log log, Findings findings) {
     this.session = session;
@@ -67,46 +70,67 @@ final class Recomputation {
 
   /** Returns the number of live rows. */
   @CanIgnoreReturnValue
-  long compare(List<Standing> tables, @Nullable Export export, Tuning tuning) {
-    List<String> relations = new ArrayList<>();
-    long rows = Log.rows(log.entries());
+  long compare(List<Standing> tables, @Nullable Export export) {
+    List<Rows> inputs = new ArrayList<>();
+    Map<Output, String> names = new LinkedHashMap<>();
     for (Standing standing : tables) {
-      Table table = requireNonNull(standing.table());
-      List<DataFile> files = table.files();
-      Scan scan = new Scan(table.fields(), files);
-      (standing.output() == Output.HISTORY ? historyColumns() : columns).forEach(scan::column);
-      relations.add(scan.relation());
-      rows += DataFile.rows(files);
+      inputs.add(
+          rows(
+              requireNonNull(standing.table()),
+              standing.output() == Output.HISTORY ? historyColumns() : columns));
+      names.put(standing.output(), standing.name().toString());
     }
+    long rows = Log.rows(log.entries()) + Size.sum(inputs, Rows::size).rows();
     if (export != null) {
-      relations.add(export.relation());
+      inputs.add(export.relation());
       rows += export.rows();
     }
-    relations.add(new Events(session, log).of(log.entries()).all());
+    inputs.add(new Events(log).of(log.entries()));
+    Log whole = log;
+    List<Range> ranges =
+        Engine.of(session)
+            .byKey(
+                "verifying",
+                new ByKey(
+                    KeyColumns.of(identity(export == null ? columns : export.columns())),
+                    inputs,
+                    KeyLinks.all(session, log),
+                    rows,
+                    log.changelog().rowBytes()),
+                (task, parts, outputs) ->
+                    new Recomputation(task, whole, new Findings()).range(names, export, parts))
+            .results();
+    ranges.forEach(range -> findings.addAll(range.findings));
+    return ranges.stream().mapToLong(Range::liveRows).sum();
+  }
 
-    long perTask = tuning.taskRows(log.changelog().rowBytes());
-    KeyRanges.forEach(
-        session,
-        new Key(identity(export == null ? columns : export.columns()), List.of()),
-        relations,
-        KeyLinks.all(session, log),
-        (rows + perTask - 1) / perTask,
-        parts -> {
-          Map<Output, Side> stored = new EnumMap<>(Output.class);
-          for (int i = 0; i < tables.size(); i++) {
-            stored.put(
-                tables.get(i).output(), new Side(tables.get(i).name().toString(), parts.get(i)));
-          }
-          String folded = fold(parts.get(parts.size() - 1));
-          Side live = new Side(LOG, live(folded));
-          liveRows += session.count(live.relation());
-          compareTables(folded, live, stored.get(Output.MIRROR), stored.get(Output.HISTORY));
-          if (export != null) {
-            compareExport(live, export, parts.get(tables.size()));
-          }
-          session.drop(folded);
+  private static Rows rows(Table table, Map<String, Field> columns) {
+    List<StoredField> fields = table.fields();
+    return Rows.of(
+        table.files(),
+        (task, files, narrow) -> {
+          Scan scan = new Scan(fields, files);
+          columns.forEach(scan::column);
+          return scan.relation(narrow);
         });
-    return liveRows;
+  }
+
+  /** Takes a relation for each table, then any export's, then the events. */
+  private Range range(Map<Output, String> tables, @Nullable Export export, List<String> relations) {
+    List<String> parts =
+        relations.stream().map(rows -> session.keep("range", "FROM " + rows)).toList();
+    Map<Output, Side> stored = new EnumMap<>(Output.class);
+    tables.forEach((output, name) -> stored.put(output, new Side(name, parts.get(stored.size()))));
+    String folded = fold(parts.get(parts.size() - 1));
+    Side live = new Side(LOG, live(folded));
+    long liveRows = session.count(live.relation());
+    compareTables(folded, live, stored.get(Output.MIRROR), stored.get(Output.HISTORY));
+    if (export != null) {
+      compareExport(live, export, parts.get(tables.size()));
+    }
+    session.drop(folded);
+    session.drop(parts.toArray(String[]::new));
+    return new Range(findings, liveRows);
   }
 
   /** A table of states; without a key, of versions. */

@@ -107,7 +107,7 @@ final class SourceCheck {
         session.keep(
             "moving",
             "SELECT DISTINCT %s FROM %s"
-                .formatted(identity, new Events(session, staged).of(changes).all()));
+                .formatted(identity, new Events(staged).of(changes).sql(session)));
     new Comparison(session, findings, columns, identity.aliases(), keyed)
         .run(
             Check.SOURCE,

@@ -15,6 +15,7 @@ import dev.varve.internal.log.Log;
 import dev.varve.internal.run.Snapshot;
 import dev.varve.internal.run.Workspace;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.Engine;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -46,6 +47,7 @@ final class TableCheck {
   }
 
   Verdict run() {
+    Engine.of(session).about(name.toString());
     findings.attempt(name, this::check);
     return new Verdict(name.toString(), changes, liveRows, findings.list(), findings.notes());
   }
@@ -87,12 +89,10 @@ final class TableCheck {
         new TreeMap<>(standings.stream().collect(groupingBy(Standing::batch)));
     Export export = against == null ? null : Export.read(session, log, against, findings);
     List<Standing> current = requireNonNullElse(byBatch.remove(log.batch()), List.of());
-    liveRows =
-        new Recomputation(session, log, findings).compare(current, export, workspace.tuning());
+    liveRows = new Recomputation(session, log, findings).compare(current, export);
     byBatch.forEach(
         (batch, behind) ->
-            new Recomputation(session, log.asOf(batch), findings)
-                .compare(behind, null, workspace.tuning()));
+            new Recomputation(session, log.asOf(batch), findings).compare(behind, null));
   }
 
   /** Whether the table's rows can be expected to be what this log gives. */

@@ -36,7 +36,11 @@ public final class Config {
     this.naming = naming(root.get("lake"));
     this.excluded = root.get("exclude").names();
     this.tuning =
-        Tuning.of(root.get("memory"), root.get("tuning"), isRemote(root.get("lake").get("path")));
+        Tuning.of(
+            root.get("memory"),
+            root.get("tuning"),
+            isRemote(root.get("lake").get("path")),
+            runsOnSpark());
   }
 
   /** Checks every setting now, also those of tables that have no input yet. */
@@ -61,7 +65,6 @@ public final class Config {
     }
     root.get("lake").allow("path", "format", "catalog", "names", "namespace_prefix");
     root.get("scratch").allow("path", "limit");
-    root.get("engine").choice(Engine.class);
     Config config = new Config(root, new Node("", everyTable), folder);
     config.interval();
     config.relist();
@@ -154,6 +157,11 @@ public final class Config {
 
   public Map<String, String> catalogProperties() {
     return root.get("lake").get("catalog").textMap();
+  }
+
+  /** Such a catalog places tables itself, and may be alone in having access to them. */
+  public boolean hasRestCatalog() {
+    return Names.same(catalogProperties().getOrDefault("type", ""), "rest");
   }
 
   public Naming naming() {

@@ -25,7 +25,7 @@ public record Tuning(
   private static final int TASK_COPIES = 8;
 
   /** In an object store, old values have to be fetched to be compared. */
-  static Tuning of(Node memoryNode, Node node, boolean remoteLake) {
+  static Tuning of(Node memoryNode, Node node, boolean remoteLake, boolean cluster) {
     node.allow("threads", "batch_files", "batch_events", "batch_size", "task_rows", "compare_rows");
     long memory = memoryNode.size().orElseGet(() -> Math.max(LEAST_MEMORY, machineMemory() / 2));
     if (memory < LEAST_MEMORY) {
@@ -38,7 +38,8 @@ public record Tuning(
         node.get("threads").number(1).orElse(threads).intValue(),
         node.get("batch_files").number(1).orElse(20_000L),
         node.get("batch_events").number(1).orElse(500_000L),
-        node.get("batch_size").size().orElse(1L << 30),
+        // Each batch may read the whole table, and a cluster has no disk to fill.
+        node.get("batch_size").size().orElse(cluster ? Long.MAX_VALUE : 1L << 30),
         node.get("task_rows").number(1).orElse(0L),
         node.get("compare_rows").number(0).orElse(remoteLake ? 20_000L : 1_000_000L));
   }
@@ -65,8 +66,9 @@ public record Tuning(
     return memory * 45 / 100;
   }
 
-  public long taskRows(long bytesPerRow) {
-    return taskRows > 0 ? taskRows : Math.max(1000, databaseMemory() / TASK_COPIES / bytesPerRow);
+  /** For a DuckDB with some memory. */
+  public long taskRows(long databaseMemory, long bytesPerRow) {
+    return taskRows > 0 ? taskRows : Math.max(1000, databaseMemory / TASK_COPIES / bytesPerRow);
   }
 
   /** Within a container this is the container's limit. */

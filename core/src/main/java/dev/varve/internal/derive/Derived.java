@@ -1,6 +1,6 @@
 package dev.varve.internal.derive;
 
-import static dev.varve.internal.sql.Sql.identifier;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.VarveException;
@@ -14,18 +14,20 @@ import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Edit;
 import dev.varve.internal.lake.Layout;
 import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.ParquetWriter;
 import dev.varve.internal.lake.PartitionField;
 import dev.varve.internal.lake.Scan;
+import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.Write;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.schema.Column;
+import dev.varve.internal.schema.Conversion;
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Schema;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Rows;
+import dev.varve.internal.tasks.TableWriter;
 import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Micros;
 import dev.varve.internal.util.Names;
@@ -128,36 +130,57 @@ public final class Derived {
     return base == null || reached == 0 ? List.of() : base.files(bounds);
   }
 
-  String rows(List<DataFile> files, UnaryOperator<String> narrow) {
-    return rows(files, List.of(), narrow);
+  /** As {@link #read}. The bounds are those that found the files. */
+  Rows rows(List<DataFile> files, List<Bounds> bounds) {
+    return rows(write.fields(), log.schema().fields(), files, bounds);
   }
 
-  /** The bounds are those that found the files. */
-  String rows(List<DataFile> files, List<Bounds> bounds, UnaryOperator<String> narrow) {
-    return read(
-        new Scan(write.fields(), files).within(bounds),
-        log.schema().fields(),
-        output,
-        log.settings(),
-        narrow);
+  /** The rows of a table that is about to be rewritten, in today's types. They are only counted. */
+  Rows oldRows() {
+    Table table = requireNonNull(base);
+    List<Field> old = Progress.of(table).columns();
+    Schema schema = log.schema();
+    List<String> columns = new ArrayList<>();
+    for (Column column : schema.columns()) {
+      List<String> sources = new ArrayList<>(List.of(Conversion.nullOf(column.type())));
+      for (int i = 0; i < old.size(); i++) {
+        if (schema.indexOf(old.get(i).name()) == columns.size()) {
+          sources.add(
+              schema
+                  .conversion()
+                  .convert(
+                      column.name(), "old." + Schema.alias(i), old.get(i).type(), column.type()));
+        }
+      }
+      columns.add(
+          "coalesce(%s) AS %s".formatted(String.join(", ", sources), Schema.alias(columns.size())));
+    }
+    return rows(table.fields(), old, table.files(), List.of())
+        .making(
+            (session, rows) ->
+                "(SELECT %s, COLUMNS(lambda name: NOT regexp_full_match(name, 'c\\d+')) FROM %s old)"
+                    .formatted(String.join(", ", columns), rows));
+  }
+
+  private Rows rows(
+      List<StoredField> stored, List<Field> columns, List<DataFile> files, List<Bounds> bounds) {
+    Output kind = output;
+    TableSettings settings = log.settings();
+    return Rows.numbered(
+        files,
+        (session, some, narrow) ->
+            read(new Scan(stored, some).within(bounds), columns, kind, settings, narrow));
   }
 
   /** Plans the commit that adds rows, and kills those at some positions of the files. */
-  Commit edit(Session session, String newRows, List<DataFile> files, @Nullable String dead) {
-    ParquetWriter writer = new ParquetWriter(session, write);
+  Commit edit(Session session, @Nullable Rows newRows, List<DataFile> files, @Nullable Rows dead) {
+    TableWriter writer = new TableWriter(session, write);
     Map<String, String> columns = new LinkedHashMap<>();
     Field.names(log.schema().fields())
         .forEach(name -> columns.put(name, Schema.alias(columns.size())));
     added(output, log.settings())
         .forEach(column -> columns.put(log.settings().layout(output).name(column), value(column)));
-    List<NewFile> added =
-        writer.rows(
-            "SELECT %s FROM (%s)"
-                .formatted(
-                    Sql.list(
-                        columns.entrySet(), c -> c.getValue() + " AS " + identifier(c.getKey())),
-                    newRows),
-            columns.keySet());
+    List<NewFile> added = newRows == null ? List.of() : writer.rows(newRows, columns);
     if (reached == 0) {
       return commit(new Edit(added, base == null ? List.of() : base.files(), Map.of()));
     }

@@ -13,6 +13,8 @@ import dev.varve.internal.loads.Timeline;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -32,34 +34,33 @@ final class KeylessMerge {
                 .anyMatch(entry -> entry.contents().has(Contents.Trait.TRUNCATES));
     int livePeriod = Keyless.livePeriod(log, before);
     boolean replaced = Keyless.livePeriod(log, log.timeline()) != livePeriod;
-    Events events = new Events(session, log);
-    String rewritten = events.of(reshaped || replaced ? log.entries() : log.after(reached)).all();
+    Engine engine = Engine.of(session);
+    Rows rewritten = new Events(log).of(reshaped || replaced ? log.entries() : log.after(reached));
     if (replaced && !reshaped) {
       rewritten =
-          "(FROM %s WHERE period >= %d OR %s)"
-              .formatted(rewritten, livePeriod, Sql.in("input", Entry.ids(log.after(reached))));
+          rewritten.where(
+              "period >= " + livePeriod + " OR " + Sql.in("input", Entry.ids(log.after(reached))));
     }
-    String versions = Keyless.versions(session, log, rewritten);
-    String live = "FROM (" + versions + ") WHERE valid_to IS NULL";
+    Rows versions =
+        rewritten.map((task, events) -> "(" + Keyless.versions(task, log, events) + ")");
+    Rows live = versions.where("valid_to IS NULL");
 
     List<Commit> commits = new ArrayList<>();
     long retired = 0;
     for (Derived table : tables) {
       List<DataFile> files = reshaped || replaced ? table.files(List.of()) : List.of();
-      String dead =
-          session.keep(
+      Rows dead =
+          engine.keep(
               "dead",
-              "SELECT file_no, pos, open FROM %s WHERE open OR %s"
-                  .formatted(table.rows(files, rows -> rows), reshaped));
-      retired = session.count(dead + " WHERE open");
+              table
+                  .rows(files, List.of())
+                  .where("open OR " + reshaped)
+                  .select("file_no, pos, open"));
+      retired = engine.count(dead.where("open"));
       commits.add(
-          table.edit(
-              session,
-              table.output() == Output.MIRROR ? live : versions,
-              files,
-              "(SELECT file_no, pos FROM " + dead + ")"));
+          table.edit(session, table.output() == Output.MIRROR ? live : versions, files, dead));
     }
-    long written = session.count("(" + live + ")");
+    long written = engine.count(live);
     long kept = replaced ? 0 : Math.min(retired, written);
     Map<Integer, Impact> impacts = new TreeMap<>();
     for (Load load : replaced ? guarded : List.<Load>of()) {

@@ -12,6 +12,9 @@ import dev.varve.internal.log.Log;
 import dev.varve.internal.schema.Sequences;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.KeySet;
+import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Micros;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -23,10 +26,10 @@ import org.jspecify.annotations.Nullable;
  * inputs that the ledger shows to be recent enough to matter, and errs toward late.
  */
 final class Lateness {
-  private record Earliest(long time, @Nullable String sequence) {}
-
   private final Session session;
+  private final Engine engine;
   private final Log log;
+  private final Key key;
   private final long reached;
 
   /** A change up to this time lies before a load that the table already reflects. */
@@ -37,7 +40,9 @@ final class Lateness {
 
   Lateness(Session session, Log log, long reached, Timeline before, @Nullable Load reload) {
     this.session = session;
+    this.engine = Engine.of(session);
     this.log = log;
+    this.key = log.key();
     this.reached = reached;
     this.lastLoad = before.latest().map(Load::time).orElse(Long.MIN_VALUE + 1);
     this.reloadReach =
@@ -46,50 +51,23 @@ final class Lateness {
             : reload.time() - Micros.of(log.settings().loads().overlap());
   }
 
-  /** A table of each key with its {@code first_t} and {@code first_seq} ('' if one has none). */
-  String touchedKeys(Events.Source changes) {
-    return session.keep(
-        "touched",
-        "SELECT %1$s, min(t) AS first_t, min(coalesce(seq, '')) AS first_seq, bool_or(op = 'X') AS tombstone, CASE WHEN min(server) = max(server) THEN min(server) END AS server FROM %2$s GROUP BY %1$s"
-            .formatted(log.key(), changes.all()));
+  Touched touchedBy(Rows changes) {
+    return Touched.by(session, key, changes, lastLoad);
   }
 
-  /** A table of late keys; null if there are none. */
-  @Nullable String lateKeys(String touched, @Nullable String linked) {
-    Key key = log.key();
-    List<String> late =
-        new ArrayList<>(
-            List.of(
-                "SELECT %s FROM %s WHERE first_t <= %d OR tombstone"
-                    .formatted(key, touched, lastLoad)));
+  /** Null if there are none. */
+  @Nullable KeySet lateKeys(Touched touched, @Nullable Rows linked) {
+    KeySet keys = touched.keys();
+    List<Rows> late = new ArrayList<>();
+    if (touched.early()) {
+      late.add(keys.rows().where("first_t <= " + lastLoad + " OR tombstone"));
+    }
     List<Entry> recent = recentInputs(touched);
     if (!recent.isEmpty()) {
-      late.add(
-          fill(
-              """
-              SELECT ${oldKey} FROM ${old} old LEFT JOIN ${touched} new ON ${sameKey}
-              WHERE old.t >= ${reloadReach} OR old.t >= new.first_t
-                 OR (old.seq >= new.first_seq AND coalesce(old.server = new.server, true))\
-              """,
-              "oldKey",
-              Sql.list(key.aliases(), part -> "old." + part),
-              "old",
-              new Events(session, log).of(recent).all(),
-              "touched",
-              touched,
-              "sameKey",
-              key.equal("old", "new"),
-              "reloadReach",
-              reloadReach));
+      late.add(overtaken(recent, keys));
     }
     if (log.has(Contents.Trait.TRUNCATES)) {
-      late.add(
-          "SELECT %s FROM %s SEMI JOIN %s cut ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %d)"
-              .formatted(
-                  key,
-                  touched,
-                  new Events(session, log).truncates(),
-                  Micros.of(Duration.ofHours(1))));
+      late.add(beforeTruncates(log, keys.rows()));
     }
     // A file that comes late may hold the message that an old tombstone follows.
     List<Entry> buried =
@@ -99,30 +77,58 @@ final class Lateness {
                     entry.contents().has(Contents.Trait.TOMBSTONES) && !entry.origin().fromKafka())
             .toList();
     if (!buried.isEmpty()) {
-      late.add(
-          "SELECT %s FROM %s WHERE op = 'X'"
-              .formatted(
-                  key,
-                  new Events(session, log).of(buried).apply(rows -> key.among(rows, touched))));
+      late.add(keys.among(new Events(log).of(buried).where("op = 'X'").select(key.list())));
     }
-    if (linked != null) {
-      // What one linked key holds can reach any other, so they are refolded together or not at all.
-      late.add(
-          "FROM %s WHERE %s OR EXISTS (FROM %s)"
-              .formatted(linked, reloadReach != Long.MAX_VALUE, key.among(touched, linked)));
+    // What one linked key holds can reach any other, so they are refolded together or not at all.
+    if (linked != null && (reloadReach != Long.MAX_VALUE || engine.count(keys.among(linked)) > 0)) {
+      late.add(linked);
     }
-    String keys = session.keep("late", "SELECT DISTINCT * FROM (" + Sql.unionAll(late) + ")");
-    return session.count(keys) == 0 ? null : keys;
+    if (late.isEmpty()) {
+      return null;
+    }
+    Rows distinct =
+        engine.keepByKey(
+            "late",
+            key,
+            List.of(Rows.union(late.stream().map(rows -> rows.select(key.list())).toList())),
+            all -> "SELECT DISTINCT * FROM " + all.get(0));
+    return engine.count(distinct) == 0 ? null : new KeySet(engine, key, distinct);
   }
 
-  private List<Entry> recentInputs(String touched) {
-    Earliest earliest =
-        session
-            .list(
-                "SELECT coalesce(min(first_t), %d), min(first_seq) FROM %s WHERE first_t > %d"
-                    .formatted(Long.MAX_VALUE, touched, lastLoad),
-                row -> new Earliest(row.getLong(1), row.getString(2)))
-            .get(0);
+  /** The keys that have an old change which belongs after a new one, or after the new load. */
+  private Rows overtaken(List<Entry> recent, KeySet touched) {
+    String oldKey = Sql.list(key.aliases(), part -> "old." + part);
+    String sameKey = key.equal("old", "new");
+    long reach = reloadReach;
+    return touched.join(
+        new Events(log).of(recent).select(key + ", t, seq, server"),
+        both ->
+            fill(
+                """
+                SELECT ${oldKey} FROM ${old} old LEFT JOIN ${touched} new ON ${sameKey}
+                WHERE old.t >= ${reloadReach} OR old.t >= new.first_t
+                   OR (old.seq >= new.first_seq AND coalesce(old.server = new.server, true))\
+                """,
+                "oldKey",
+                oldKey,
+                "old",
+                both.get(0),
+                "touched",
+                both.get(1),
+                "sameKey",
+                sameKey,
+                "reloadReach",
+                reach));
+  }
+
+  private static Rows beforeTruncates(Log log, Rows touched) {
+    return touched.map(
+        (task, keys) ->
+            "(FROM %s SEMI JOIN %s cut ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %d))"
+                .formatted(keys, new Events(log).truncates(task), Micros.of(Duration.ofHours(1))));
+  }
+
+  private List<Entry> recentInputs(Touched touched) {
     long sameLoad =
         Math.max(lastLoad, Long.MIN_VALUE / 2) - Micros.of(log.settings().loads().overlap());
     return log.upTo(reached).stream()
@@ -130,11 +136,11 @@ final class Lateness {
         .filter(
             entry -> {
               Contents old = entry.contents();
-              return old.latest() >= Math.min(earliest.time(), reloadReach)
+              return old.latest() >= Math.min(touched.firstTime(), reloadReach)
                   || (old.latest() >= sameLoad
                       && old.lastSequence() != null
-                      && earliest.sequence() != null
-                      && Sequences.compare(old.lastSequence(), earliest.sequence()) >= 0);
+                      && touched.firstSequence() != null
+                      && Sequences.compare(old.lastSequence(), touched.firstSequence()) >= 0);
             })
         .toList();
   }

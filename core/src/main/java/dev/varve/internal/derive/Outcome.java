@@ -3,6 +3,7 @@ package dev.varve.internal.derive;
 import dev.varve.KeyCounts;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -18,6 +19,17 @@ public record Outcome(List<Commit> commits, KeyCounts keys, Map<Integer, Impact>
     Impact plus(Impact other) {
       return new Impact(live + other.live, deleted + other.deleted);
     }
+  }
+
+  static Outcome of(KeyCounts keys) {
+    return new Outcome(List.of(), keys, Map.of());
+  }
+
+  /** With the counts of other keys. */
+  Outcome plus(Outcome other) {
+    Map<Integer, Impact> all = new TreeMap<>(impacts);
+    other.impacts.forEach((period, impact) -> all.merge(period, impact, Impact::plus));
+    return new Outcome(commits, keys.plus(other.keys), all);
   }
 
   /** All commits, with this outcome's counts. */

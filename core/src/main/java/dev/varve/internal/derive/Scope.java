@@ -2,6 +2,7 @@ package dev.varve.internal.derive;
 
 import dev.varve.internal.lake.Bounds;
 import dev.varve.internal.lake.DataFile;
+import dev.varve.internal.tasks.Rows;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -11,17 +12,20 @@ import org.jspecify.annotations.Nullable;
  * @param events what to fold, less the seeds
  * @param existing the rows that the table has for those keys. Each is {@code late} if all its key's
  *     events are folded again, and {@code blind} if only its key has been read
+ * @param loose whether {@code existing} also has rows of keys without events, which must be left
+ *     alone
  * @param sole rows that need no fold, each being its key's only event
- * @param linked a table of keys that must be folded in one task
+ * @param linked keys that must be folded in one task
  * @param rows about how many events and existing rows there are
  * @param bounds within which all the keys lie
  * @param files those that {@code existing} reads
  */
 record Scope(
-    String events,
-    String existing,
-    @Nullable String sole,
-    @Nullable String linked,
+    Rows events,
+    Rows existing,
+    boolean loose,
+    @Nullable Rows sole,
+    @Nullable Rows linked,
     long rows,
     int fromPeriod,
     List<Bounds> bounds,

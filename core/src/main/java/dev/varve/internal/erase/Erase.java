@@ -62,6 +62,7 @@ public final class Erase {
             throw VarveException.wrongSettings(
                 "Name a key to erase, such as id=7. No erasure in %s is unfinished.", name);
           }
+          workspace.clearStaging();
           return new Eraser(session, catalog, name).carryOut(requests, keys.size());
         });
   }

@@ -21,7 +21,7 @@ import java.util.function.UnaryOperator;
  */
 public record ErasedKeys(String hashes, List<Recipe> recipes) {
   /** The columns that were the key when some were erased, and the salt of their hashes. */
-  record Recipe(List<String> columns, String salt) {}
+  public record Recipe(List<String> columns, String salt) {}
 
   static String hash(String salt, List<String> texts) {
     // The hash must outlive a change of type, under which 7 can become 7.00.

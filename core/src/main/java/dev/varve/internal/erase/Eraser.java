@@ -31,6 +31,7 @@ import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Schema;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.status.Runs;
+import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Json;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -154,9 +155,9 @@ public final class Eraser {
             "as_written"));
     Write write =
         catalog.begin(changelog, state.tableSettings().layout(Output.CHANGELOG).storage());
-    Edit edit = new Rewriter(session, write).without(files, touched);
+    Edit edit = new Rewriter(session, write.shape()).without(files, touched);
     List<NewFile> rewritten = new ArrayList<>(edit.added());
-    rewritten.addAll(Changelog.write(session, write, state, added, kept));
+    rewritten.addAll(Changelog.write(session, write, state, added, Rows.in(kept)));
     write.commit(new Edit(rewritten, edit.removed(), Map.of()), Json.write(state.withErasures()));
   }
 
@@ -189,7 +190,8 @@ public final class Eraser {
     }
     // The commit is made even without rows, to stop a merge that was planned before the erasure.
     Write write = catalog.begin(table, state.tableSettings().layout(output).storage());
-    write.commit(new Rewriter(session, write).without(files, dead), table.marker().orElseThrow());
+    write.commit(
+        new Rewriter(session, write.shape()).without(files, dead), table.marker().orElseThrow());
   }
 
   private Erasure report(List<String> requests, long keys) {

@@ -26,8 +26,7 @@ final class EventOrder {
     this.session = session;
     this.log = log;
     this.key = log.key();
-    this.truncates =
-        log.has(Contents.Trait.TRUNCATES) ? new Events(session, log).truncates() : null;
+    this.truncates = log.has(Contents.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
   }
 
   String steps(String events) {

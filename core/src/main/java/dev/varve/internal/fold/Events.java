@@ -5,6 +5,7 @@ import static dev.varve.internal.sql.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.config.Added;
+import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.ledger.Contents;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.log.Changelog;
@@ -16,11 +17,12 @@ import dev.varve.internal.schema.Schema;
 import dev.varve.internal.schema.Sequences;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Rows;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -41,7 +43,9 @@ import java.util.stream.IntStream;
  *   <li>{@code input} and {@code row_no}: the changelog row
  * </ul>
  */
-public final class Events {
+public final class Events implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   private static final Set<Added> UNUSED =
       EnumSet.of(
           Added.SOURCE_FILE,
@@ -52,27 +56,47 @@ public final class Events {
           Added.CAPTURED_AT,
           Added.PUBLISHED_AT);
 
-  private final Session session;
   private final Log log;
   private final Key key;
 
-  public Events(Session session, Log log) {
-    this.session = session;
+  public Events(Log log) {
     this.log = log;
     this.key = log.key();
   }
 
-  /** A function that narrows rows by key, early, so that little is computed for the others. */
-  public interface Source extends Function<UnaryOperator<String>, String> {
-    default String all() {
-      return apply(UnaryOperator.identity());
+  /** The events of some inputs. Narrow them by key, and little is computed for the others. */
+  public Rows of(List<Entry> inputs) {
+    Rows logged =
+        Rows.of(
+            log.changelog().filesOf(Entry.ids(inputs)),
+            (session, files, narrow) -> logged(session, inputs, files, narrow));
+    List<Entry> rejecting =
+        inputs.stream()
+            .filter(
+                entry ->
+                    log.timeline().loadOf(entry.id()).isPresent()
+                        && entry.contents().rejected() > entry.contents().rejectedWithoutKey())
+            .toList();
+    if (rejecting.isEmpty() || key.aliases().isEmpty()) {
+      return logged;
     }
+    Rows kept =
+        log.rejectedKeys()
+            .apply(rejecting)
+            .making(
+                (session, rejects) ->
+                    "("
+                        + placed(
+                            keptKeys(rejects), Placement.of(session, log, inputs), "'K'", "false")
+                        + ")");
+    return Rows.union(List.of(logged, kept));
   }
 
-  /** The events of some inputs. */
-  public Source of(List<Entry> inputs) {
+  private String logged(
+      Session session, List<Entry> inputs, List<DataFile> files, UnaryOperator<String> narrow) {
     String placement = Placement.of(session, log, inputs);
-    String all = log.changelog().rows(Entry.ids(inputs), log.schema().aliases(), used(inputs));
+    String all =
+        log.changelog().rows(files, Entry.ids(inputs), log.schema().aliases(), used(inputs));
     String rows =
         log.has(Contents.Trait.TRUNCATES) ? "(FROM " + all + " WHERE _op <> 'truncate')" : all;
     List<Entry> moving =
@@ -83,31 +107,17 @@ public final class Events {
                     entry ->
                         entry.holdsChanges() && entry.contents().has(Contents.Trait.BEFORE_IMAGES))
                 .toList();
-    String oldKeys = moving.isEmpty() ? null : oldKeys(moving);
-    List<Entry> rejecting =
-        inputs.stream()
-            .filter(
-                entry ->
-                    log.timeline().loadOf(entry.id()).isPresent()
-                        && entry.contents().rejected() > entry.contents().rejectedWithoutKey())
-            .toList();
-    String keptKeys = rejecting.isEmpty() || key.aliases().isEmpty() ? null : keptKeys(rejecting);
-    return narrow -> {
-      List<String> parts = new ArrayList<>();
-      parts.add(
-          placed(
-              narrow.apply(rows),
-              placement,
-              "CASE _op WHEN 'delete' THEN 'D' WHEN 'tombstone' THEN 'X' ELSE 'U' END",
-              moving.isEmpty() ? "false" : changesKey()));
-      if (oldKeys != null) {
-        parts.add(placed(narrow.apply(oldKeys), placement, "'D'", "true"));
-      }
-      if (keptKeys != null) {
-        parts.add(placed(narrow.apply(keptKeys), placement, "'K'", "false"));
-      }
-      return "(" + Sql.unionAll(parts) + ")";
-    };
+    List<String> parts = new ArrayList<>();
+    parts.add(
+        placed(
+            narrow.apply(rows),
+            placement,
+            "CASE _op WHEN 'delete' THEN 'D' WHEN 'tombstone' THEN 'X' ELSE 'U' END",
+            moving.isEmpty() ? "false" : changesKey()));
+    if (!moving.isEmpty()) {
+      parts.add(placed(narrow.apply(oldKeys(files, moving)), placement, "'D'", "true"));
+    }
+    return Sql.unionAll(parts);
   }
 
   private static List<Added> used(List<Entry> inputs) {
@@ -119,11 +129,8 @@ public final class Events {
   }
 
   /** A table of the truncates, as events with the op T and no columns of the schema. */
-  public String truncates() {
-    List<Entry> inputs =
-        log.entries().stream()
-            .filter(entry -> entry.contents().has(Contents.Trait.TRUNCATES))
-            .toList();
+  public String truncates(Session session) {
+    List<Entry> inputs = log.truncating();
     String rows = "(FROM " + log.changelog().rows(Entry.ids(inputs)) + " WHERE _op = 'truncate')";
     return session.keep(
         "truncates",
@@ -197,18 +204,21 @@ public final class Events {
             key.aliases().get(part));
   }
 
-  private String oldKeys(List<Entry> inputs) {
+  private String oldKeys(List<DataFile> files, List<Entry> inputs) {
     return "(SELECT %s, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server, false AS _snapshot, _topic_partition, NULL::VARCHAR AS _patch FROM (FROM %s WHERE %s))"
-        .formatted(keyOnly(this::oldPart), log.changelog().rows(Entry.ids(inputs)), changesKey());
+        .formatted(
+            keyOnly(this::oldPart),
+            log.changelog().rows(files, Entry.ids(inputs), key.aliases(), used(inputs)),
+            changesKey());
   }
 
-  private String keptKeys(List<Entry> inputs) {
+  private String keptKeys(String rejects) {
     return fill(
         """
         (SELECT ${columns}, make_timestamptz(0) AS _changed_at, NULL::VARCHAR AS _sequence, 0::BIGINT AS _row,
                 input AS _input, NULL::VARCHAR[] AS _unavailable, NULL::BIGINT AS _offset, NULL::VARCHAR AS _server,
                 false AS _snapshot, NULL::INTEGER AS _topic_partition, NULL::VARCHAR AS _patch
-         FROM (SELECT input, map_from_entries(list_transform(map_entries(key), lambda e: (lower(e.key), e.value))) AS key FROM (${rejects})))\
+         FROM (SELECT input, map_from_entries(list_transform(map_entries(key), lambda e: (lower(e.key), e.value))) AS key FROM ${rejects}))\
         """,
         "columns",
         keyOnly(
@@ -221,7 +231,7 @@ public final class Events {
               return Conversion.fromText(text, column.type());
             }),
         "rejects",
-        log.rejectedKeys().apply(inputs));
+        rejects);
   }
 
   private String keyOnly(IntFunction<String> keyPart) {

@@ -26,7 +26,7 @@ public final class Keyless {
         replacing(log, log.timeline())
             .map(load -> "WHEN period < %d THEN %d".formatted(load.period(), load.time()))
             .collect(joining(" "));
-    String cuts = log.has(Contents.Trait.TRUNCATES) ? new Events(session, log).truncates() : null;
+    String cuts = log.has(Contents.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
     String truncated =
         cuts == null
             ? "NULL"

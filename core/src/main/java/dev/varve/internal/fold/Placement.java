@@ -22,6 +22,10 @@ final class Placement {
 
   /** A table of (input, from_time, to_time, period, load_time, name_rank, path_rank). */
   static String of(Session session, Log log, List<Entry> inputs) {
+    return session.once(inputs, () -> table(session, log, inputs));
+  }
+
+  private static String table(Session session, Log log, List<Entry> inputs) {
     List<Entry> ranked =
         inputs.stream()
             .sorted(

@@ -11,8 +11,8 @@ import dev.varve.internal.schema.TimeText;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.schema.Widening;
 import dev.varve.internal.source.Slice;
+import dev.varve.internal.sql.Rewrite;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
 
 /**
  * A column's values in one slice.
@@ -31,7 +31,7 @@ record Arriving(
     String field,
     String source,
     Type sourceType,
-    UnaryOperator<String> plain,
+    Rewrite plain,
     Looks looks,
     String value,
     Type type,
@@ -46,7 +46,7 @@ record Arriving(
       boolean old,
       TableSettings settings,
       TimeText times,
-      UnaryOperator<String> plain) {
+      Rewrite plain) {
     Field field = slice.fields().get(index);
     String alias = Slice.alias(index);
     String source =
@@ -99,6 +99,10 @@ record Arriving(
     String some = "CASE WHEN " + condition + " THEN " + source + " END";
     return new Arriving(
         newName, field, some, sourceType, plain, looks, some, sourceType, undecided, old);
+  }
+
+  String plainText() {
+    return plain.apply(source);
   }
 
   String sourceText() {

@@ -24,10 +24,10 @@ import dev.varve.internal.source.Remarks;
 import dev.varve.internal.source.Slice;
 import dev.varve.internal.source.Unreadable;
 import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Micros;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -49,6 +49,8 @@ final class BatchWriter {
           Added.BEFORE,
           Added.PATCH);
 
+  private record Named(long id, String file, long time) {}
+
   private final Session session;
   private final LogState state;
   private final Write write;
@@ -64,7 +66,7 @@ final class BatchWriter {
   }
 
   /** Takes rows as {@link TypedSlice#rows} gives them. */
-  List<NewFile> changelog(String rows, Map<Long, LoadPart> parts) {
+  List<NewFile> changelog(Rows rows, Map<Long, LoadPart> parts) {
     Map<Added, String> added = new EnumMap<>(Added.class);
     added.put(Added.OP, "op");
     added.put(Added.CHANGED_AT, "make_timestamptz(coalesce(stamp, input_time))");
@@ -87,60 +89,78 @@ final class BatchWriter {
       added.put(Added.SNAPSHOT, "event.snapshot");
       added.put(Added.PATCH, "event.patch");
     }
-    return Changelog.write(
-        session, write, state, added, "(%s) JOIN %s USING (input)".formatted(rows, inputs(parts)));
+    return Changelog.write(session, write, state, added, withInputs(rows, parts));
   }
 
-  /** Takes each slice's query for its rejects, and the condition that one is of an erased key. */
-  List<Path> rejects(TableName table, List<String> queries, String erased, Remarks remarks) {
+  /** Takes each slice's rejects, and the step that leaves out those of erased keys. */
+  List<Rows> rejects(TableName table, List<Rows> rejected, Rows.Step kept, Remarks remarks) {
     if (delivery.inputs().stream().allMatch(input -> times.tally(input).rejected() == 0)) {
       return List.of();
     }
-    List<String> all = new ArrayList<>(queries);
+    List<Rows> all = new ArrayList<>(rejected);
     all.add(
-        "SELECT *, %s AS key FROM (%s)"
-            .formatted(Conversion.nullOf(Type.MapOf.OF_TEXT), delivery.rows().allMalformed()));
-    Path file =
+        delivery
+            .rows()
+            .allMalformed()
+            .select("*, " + Conversion.nullOf(Type.MapOf.OF_TEXT) + " AS key"));
+    Rows staged =
         Rejects.stage(
-            session,
-            table,
-            state.attempt(),
-            "FROM (%s) JOIN %s USING (input) WHERE NOT %s"
-                .formatted(Sql.unionAll(all), inputs(Map.of()), erased));
+            session, table, state.attempt(), withInputs(Rows.union(all), Map.of()).map(kept));
     // Reasons that differ only in the value that they quote are one kind of problem.
+    String kinds =
+        Engine.of(session)
+            .gather(
+                "reasons",
+                staged,
+                (task, some) ->
+                    """
+                    (SELECT regexp_replace(reason, '(?s)''.*''', '') AS kind, count(*) AS n, min({'input': input, 'row': "row"}) AS place,
+                            arg_min(coalesce(message.topic || ' offset ' || message['offset'], file || ' row ' || "row") || ': ' || reason, (input, "row")) AS example
+                     FROM %s GROUP BY kind ORDER BY n DESC LIMIT 1000)\
+                    """
+                        .formatted(some));
     session.forEach(
-        """
-        SELECT count(*), arg_min(coalesce(message.topic || ' offset ' || message['offset'], file || ' row ' || "row") || ': ' || reason, (input, "row")) AS example
-        FROM read_parquet(%s, hive_partitioning = false)
-        GROUP BY regexp_replace(reason, '(?s)''.*''', '') ORDER BY 1 DESC, 2 LIMIT 20\
-        """
-            .formatted(Sql.files(List.of(file))),
+        "SELECT sum(n)::BIGINT, arg_min(example, place) FROM "
+            + kinds
+            + " GROUP BY kind ORDER BY 1 DESC, 2 LIMIT 20",
         row ->
             remarks.note(
                 "Rejected %s%s."
                     .formatted(
                         row.getLong(1) == 1 ? "" : row.getLong(1) + " rows like ",
                         row.getString(2))));
-    return List.of(file);
+    return List.of(staged);
   }
 
   /** The ledger's entries, from what the files really hold. */
   List<Entry> entries(List<NewFile> files, Map<Long, LoadPart> parts, Map<Long, Long> erased) {
     Map<Long, Input> inputs = delivery.inputs().stream().collect(toMap(Input::id, input -> input));
     Map<Long, Contents> contents = new HashMap<>();
+    String sums =
+        Engine.of(session)
+            .gather(
+                "summing up",
+                new Changelog(state, write.fields(), null, files)
+                    .scan(Input.ids(delivery.inputs()), List.of(), SUMMED_UP),
+                (task, some) ->
+                    fill(
+                        """
+                        (SELECT _input, count(*) AS n, min(_changed_at) AS earliest, max(_changed_at) AS latest, max(${sequence}) AS seq,
+                                flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS NOT NULL)) AS gaps, bool_or(_before IS NOT NULL) AS old,
+                                bool_or(_patch IS NOT NULL) AS patches, bool_or(_op = 'tombstone') AS tombstones, bool_or(_op = 'truncate') AS truncates
+                         FROM ${rows} GROUP BY _input)\
+                        """,
+                        "sequence",
+                        Sequences.sortable("_sequence"),
+                        "rows",
+                        some));
     session.forEach(
-        fill(
-            """
-            SELECT _input, count(*), epoch_us(min(_changed_at)), epoch_us(max(_changed_at)), max(${sequence}),
-                   to_json(list_sort(list_distinct(flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS NOT NULL))))),
-                   count(_before), count(_patch), count_if(_op = 'tombstone'), count_if(_op = 'truncate')
-            FROM ${rows} GROUP BY _input\
-            """,
-            "sequence",
-            Sequences.sortable("_sequence"),
-            "rows",
-            new Changelog(state, write.fields(), null, files)
-                .rows(inputs.keySet(), List.of(), SUMMED_UP)),
+        """
+        SELECT _input, sum(n)::BIGINT, epoch_us(min(earliest)), epoch_us(max(latest)), max(seq), to_json(list_sort(list_distinct(flatten(list(gaps))))),
+               bool_or(old), bool_or(patches), bool_or(tombstones), bool_or(truncates)
+        FROM %s GROUP BY _input\
+        """
+            .formatted(sums),
         row -> {
           Input input = requireNonNull(inputs.get(row.getLong(1)));
           Tally tally = times.tally(input);
@@ -154,7 +174,7 @@ final class BatchWriter {
                   Contents.Trait.PATCHES,
                   Contents.Trait.TOMBSTONES,
                   Contents.Trait.TRUNCATES)) {
-            if (row.getLong(column++) > 0) {
+            if (row.getBoolean(column++)) {
               traits.add(trait);
             }
           }
@@ -219,13 +239,25 @@ final class BatchWriter {
     return contents;
   }
 
-  private String inputs(Map<Long, LoadPart> parts) {
-    return session.keep(
-        "inputs",
-        "input BIGINT, file VARCHAR, input_time BIGINT",
-        delivery.inputs(),
-        (row, input) ->
-            row.append(input.id()).append(input.origin().path()).append(timeOf(input, parts)));
+  private Rows withInputs(Rows rows, Map<Long, LoadPart> parts) {
+    List<Named> inputs =
+        delivery.inputs().stream()
+            .map(input -> new Named(input.id(), input.origin().path(), timeOf(input, parts)))
+            .toList();
+    return rows.map(
+        (task, some) ->
+            "(FROM %s JOIN %s USING (input))"
+                .formatted(
+                    some,
+                    task.once(
+                        inputs,
+                        () ->
+                            task.keep(
+                                "inputs",
+                                "input BIGINT, file VARCHAR, input_time BIGINT",
+                                inputs,
+                                (row, input) ->
+                                    row.append(input.id).append(input.file).append(input.time)))));
   }
 
   private long timeOf(Input input, Map<Long, LoadPart> parts) {

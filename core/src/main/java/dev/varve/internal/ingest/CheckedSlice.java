@@ -13,31 +13,28 @@ import dev.varve.internal.schema.Type;
 import dev.varve.internal.source.Operations;
 import dev.varve.internal.source.Remarks;
 import dev.varve.internal.source.Slice;
+import dev.varve.internal.sql.Rewrite;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
  * A slice whose rows have been judged.
  *
- * @param relation the slice's columns, and {@code op}, {@code stamp} (the row's own time), {@code
- *     seq}, {@code problem} (NULL for a good row) and {@code key_readable}
+ * @param slice its rows also have {@code op}, {@code stamp} (the row's own time), {@code seq},
+ *     {@code problem} (NULL for a good row) and {@code key_readable}
  * @param values the data columns, then the before-images
  */
 record CheckedSlice(
-    Slice slice,
-    String relation,
-    List<Arriving> values,
-    TimeText times,
-    boolean hasTime,
-    boolean hasSequence) {
+    Slice slice, List<Arriving> values, TimeText times, boolean hasTime, boolean hasSequence) {
   static CheckedSlice of(
-      Session session, Slice slice, TableSettings settings, Schema schema, Remarks remarks) {
+      Session session, Slice given, TableSettings settings, Schema schema, Remarks remarks) {
+    Slice slice = given.with(Rows.in(given.rows().sql(session)));
     Roles roles = Roles.of(session, slice, settings, schema);
     List<Looks> looks = Looks.of(session, slice, settings);
     LocalForms forms = new LocalForms(session, slice, roles.data(), looks, settings);
@@ -69,27 +66,15 @@ record CheckedSlice(
             (i, owner) ->
                 values.add(
                     Arriving.of(
-                        slice,
-                        i,
-                        looks.get(i),
-                        owner,
-                        true,
-                        settings,
-                        times,
-                        UnaryOperator.identity())));
+                        slice, i, looks.get(i), owner, true, settings, times, Rewrite.NONE)));
     List<Arriving> key =
         values.stream().filter(value -> !value.old() && settings.isKey(value.name())).toList();
     Integer time = roles.time();
-    String query =
+    String verdict = "*, CASE " + problems(slice, roles, values, key, settings) + " END AS problem";
+    String facts =
         fill(
-            """
-            SELECT *, CASE ${problems} END AS problem
-            FROM (SELECT *, ${op} AS op, ${stamp} AS stamp, ${seq} AS seq,
-                         NOT (${noKey}) AND NOT coalesce(${badKey}, false) AS key_readable
-                  FROM ${rows})\
-            """,
-            "problems",
-            problems(slice, roles, values, key, settings),
+            "*, ${op} AS op, ${stamp} AS stamp, ${seq} AS seq, NOT (${noKey}) AND NOT"
+                + " coalesce(${badKey}, false) AS key_readable",
             "op",
             operation(slice, roles),
             "stamp",
@@ -109,17 +94,28 @@ record CheckedSlice(
             "noKey",
             key.isEmpty() ? "false" : Sql.all(key, part -> part.source() + " IS NULL"),
             "badKey",
-            Sql.any(key, part -> part.misfits() + " OR " + part.isUnavailable(settings)),
-            "rows",
-            slice.relation());
-    String relation = "(" + query + ")";
+            Sql.any(key, part -> part.misfits() + " OR " + part.isUnavailable(settings)));
+    Rows judged = given.rows().select(facts).select(verdict);
     if (slice.form() == Slice.Form.TEXT) {
       // Judging text costs more than storing the verdict.
-      relation = session.keep("checked", query);
-      session.drop(slice.relation());
+      judged = Rows.in(session.keep("checked", "FROM " + judged.sql(session)));
+      if (given.rows() instanceof Rows.InSession held) {
+        session.drop(held.relation());
+      }
     }
     return new CheckedSlice(
-        slice, relation, values, times, time != null, !roles.sequence().isEmpty());
+        slice.with(judged), values, times, time != null, !roles.sequence().isEmpty());
+  }
+
+  /** The same for slices that would have been one, had a single task decoded them all. */
+  List<Object> shape() {
+    return List.of(
+        slice.fields(),
+        slice.form(),
+        slice.readAs(),
+        slice.layout(),
+        slice.isLoad(),
+        values.stream().map(Arriving::field).toList());
   }
 
   private static String operation(Slice slice, Roles roles) {
@@ -137,27 +133,30 @@ record CheckedSlice(
     return slice.isEvents() ? "coalesce(" + declared + ", " + own + ")" : declared;
   }
 
-  String goodRows() {
-    return "(FROM " + relation + " WHERE problem IS NULL)";
+  Rows goodRows() {
+    return slice.rows().where("problem IS NULL");
   }
 
-  /** A query of (input, row_no, reason, raw, layout, message, key). */
-  String rejects(TableSettings settings) {
+  /** Each (input, row_no, reason, raw, layout, message, key). */
+  Rows rejects(TableSettings settings) {
     List<Arriving> key =
         values.stream().filter(value -> !value.old() && settings.isKey(value.name())).toList();
-    return "SELECT input, row_no, problem AS reason, %s AS raw, %s AS layout, %s AS message, CASE WHEN key_readable THEN %s END AS key FROM %s WHERE problem IS NOT NULL"
-        .formatted(
-            slice.raw(),
-            literal(Json.write(slice.layout())),
-            slice.isEvents()
-                ? "CASE WHEN event.topic IS NOT NULL THEN CAST(event AS %s) END"
-                    .formatted(Rejects.MESSAGE.sql())
-                : Conversion.nullOf(Rejects.MESSAGE),
-            "MAP([%s]::VARCHAR[], [%s]::VARCHAR[])"
+    return slice
+        .rows()
+        .where("problem IS NOT NULL")
+        .select(
+            "input, row_no, problem AS reason, %s AS raw, %s AS layout, %s AS message, CASE WHEN key_readable THEN %s END AS key"
                 .formatted(
-                    Sql.list(key, part -> literal(part.name())),
-                    Sql.list(key, part -> Conversion.toText(part.value(), part.type()))),
-            relation);
+                    slice.raw(),
+                    literal(Json.write(slice.layout())),
+                    slice.isEvents()
+                        ? "CASE WHEN event.topic IS NOT NULL THEN CAST(event AS %s) END"
+                            .formatted(Rejects.MESSAGE.sql())
+                        : Conversion.nullOf(Rejects.MESSAGE),
+                    "MAP([%s]::VARCHAR[], [%s]::VARCHAR[])"
+                        .formatted(
+                            Sql.list(key, part -> literal(part.name())),
+                            Sql.list(key, part -> Conversion.toText(part.value(), part.type())))));
   }
 
   private static String problems(

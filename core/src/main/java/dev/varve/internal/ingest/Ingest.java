@@ -1,6 +1,7 @@
 package dev.varve.internal.ingest;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.config.Added;
 import dev.varve.internal.config.Output;
@@ -29,13 +30,14 @@ import dev.varve.internal.source.NothingMended;
 import dev.varve.internal.source.RawLayout;
 import dev.varve.internal.source.Remarks;
 import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
-import java.nio.file.Path;
+import dev.varve.internal.tasks.Rows;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Stages one table's next batch. */
@@ -81,9 +83,17 @@ public final class Ingest {
         new SliceChecks(session, settings, base.entries(), remarks)
             .check(delivery, evolution.current());
     List<TypedSlice> typed = new ArrayList<>();
-    for (CheckedSlice slice : checked) {
-      List<Arriving> values = TextInference.decide(session, slice, settings, evolution.current());
-      typed.add(new TypedSlice(slice, values, evolution.admit(values, slice.slice())));
+    for (List<CheckedSlice> alike :
+        checked.stream()
+            .collect(groupingBy(CheckedSlice::shape, LinkedHashMap::new, Collectors.toList()))
+            .values()) {
+      List<List<Arriving>> values =
+          TextInference.decide(session, alike, settings, evolution.current());
+      for (int i = 0; i < alike.size(); i++) {
+        typed.add(
+            new TypedSlice(
+                alike.get(i), values.get(i), evolution.admit(values.get(i), alike.get(i).slice())));
+      }
     }
     LogState state =
         state(
@@ -95,8 +105,12 @@ public final class Ingest {
         new InputTimes(
             delivery, Tally.of(session, checked, delivery.rows().allMalformed()), earlier, runTime);
     BatchWriter writer = new BatchWriter(session, state, write, delivery, times);
-    String all =
-        Sql.unionAll(typed.stream().map(slice -> slice.rows(state.schema(), settings)).toList());
+    boolean events = checked.stream().anyMatch(slice -> slice.slice().isEvents());
+    Rows all =
+        typed.isEmpty()
+            ? null
+            : Rows.union(
+                typed.stream().map(slice -> slice.rows(state.schema(), settings, events)).toList());
     KeptRows good =
         state.erasures()
             ? KeptRows.without(
@@ -107,11 +121,9 @@ public final class Ingest {
                 settings.key(),
                 remarks)
             : KeptRows.all(all);
-    String rows = good.rows();
+    Rows rows = good.rows();
     Map<Long, LoadPart> parts =
         times.ofLoads(
-            session,
-            rows,
             settings,
             inputs ->
                 LoadChecks.sharedKeys(
@@ -122,12 +134,12 @@ public final class Ingest {
                     rows,
                     inputs));
 
-    List<NewFile> files = typed.isEmpty() ? List.of() : writer.changelog(rows, parts);
-    List<Path> rejects =
+    List<NewFile> files = rows == null ? List.of() : writer.changelog(rows, parts);
+    List<Rows> rejects =
         writer.rejects(
             base.name(),
             checked.stream().map(slice -> slice.rejects(settings)).toList(),
-            good.erasedReject(),
+            good.rejects(),
             remarks);
     List<Entry> entries = new ArrayList<>(earlier);
     entries.addAll(writer.entries(files, parts, good.dropped()));
@@ -211,7 +223,7 @@ public final class Ingest {
         Output.CHANGELOG.of(base.name()), base.changelog(), Changelog.layout(state, settings));
   }
 
-  private Log log(LogState state, Changelog changelog, List<Entry> entries, List<Path> rejects) {
+  private Log log(LogState state, Changelog changelog, List<Entry> entries, List<Rows> rejects) {
     return new Log(
         base.name(),
         state,

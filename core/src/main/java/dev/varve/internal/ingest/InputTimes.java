@@ -11,12 +11,11 @@ import dev.varve.internal.loads.LoadDating;
 import dev.varve.internal.source.Delivery;
 import dev.varve.internal.source.Input;
 import dev.varve.internal.source.NoMend;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** The time of each new input, for those of its rows that have none of their own. */
@@ -64,11 +63,7 @@ final class InputTimes {
         requireNonNullElse(tally(input).lastRow(), ofChanges(input)));
   }
 
-  /**
-   * @param newRows the batch's good rows, as {@link TypedSlice#rows} gives them
-   */
-  Map<Long, LoadPart> ofLoads(
-      Session session, String newRows, TableSettings settings, LoadDating.KeyOverlap overlap) {
+  Map<Long, LoadPart> ofLoads(TableSettings settings, LoadDating.KeyOverlap overlap) {
     delivery.inputs().forEach(this::requireTrueMend);
     List<LoadDating.Candidate> candidates =
         delivery.inputs().stream()
@@ -84,7 +79,7 @@ final class InputTimes {
             .toList();
     boolean needsChanges =
         candidates.stream().anyMatch(load -> load.stamped() == null && load.named() == null);
-    Long newestChange = needsChanges ? newestChange(session, newRows) : null;
+    Long newestChange = needsChanges ? newestChange() : null;
     return LoadDating.date(
         candidates,
         settings.loads(),
@@ -109,7 +104,7 @@ final class InputTimes {
     }
   }
 
-  private @Nullable Long newestChange(Session session, String newRows) {
+  private @Nullable Long newestChange() {
     List<Long> times = new ArrayList<>();
     taken.stream()
         .filter(Entry::holdsChanges)
@@ -118,12 +113,10 @@ final class InputTimes {
     changes.stream()
         .filter(input -> tally(input).unstamped() > 0)
         .forEach(input -> times.add(ofChanges(input)));
-    if (!changes.isEmpty()) {
-      session.forEach(
-          "SELECT max(stamp) AS newest FROM (%s) WHERE %s HAVING newest IS NOT NULL"
-              .formatted(newRows, Sql.in("input", Input.ids(changes))),
-          row -> times.add(row.getLong(1)));
-    }
+    changes.stream()
+        .map(input -> tally(input).newest())
+        .filter(Objects::nonNull)
+        .forEach(times::add);
     return times.isEmpty() ? null : Collections.max(times);
   }
 }

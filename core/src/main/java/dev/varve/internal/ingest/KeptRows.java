@@ -4,43 +4,62 @@ import dev.varve.internal.erase.ErasedKeys;
 import dev.varve.internal.schema.Schema;
 import dev.varve.internal.source.Remarks;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A batch's good rows, less those of erased keys.
  *
- * @param rows as {@link TypedSlice#rows} gives them
- * @param erasedReject the condition that a reject is of an erased key
+ * @param rows as {@link TypedSlice#rows} gives them; null if the batch has no slices
+ * @param rejects leaves out those of erased keys
  * @param dropped how many rows of each input were left out
  */
-record KeptRows(String rows, String erasedReject, Map<Long, Long> dropped) {
-  static KeptRows all(String rows) {
-    return new KeptRows(rows, "false", Map.of());
+record KeptRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> dropped) {
+  static KeptRows all(@Nullable Rows rows) {
+    return new KeptRows(rows, (task, rejects) -> rejects, Map.of());
   }
 
   static KeptRows without(
       ErasedKeys erased,
-      String all,
+      @Nullable Rows all,
       Session session,
       Schema schema,
       List<String> key,
       Remarks remarks) {
-    if (all.isEmpty()) {
-      return new KeptRows(all, erased.inReject(), Map.of());
+    Rows hashes = Rows.in(erased.hashes());
+    List<ErasedKeys.Recipe> recipes = erased.recipes();
+    Rows.Step rejects =
+        (task, rows) ->
+            "(FROM %s WHERE NOT %s)"
+                .formatted(rows, new ErasedKeys(hashes.sql(task), recipes).inReject());
+    if (all == null) {
+      return new KeptRows(null, rejects, Map.of());
     }
-    String rows = erased.scrub(schema, key, all);
-    return new KeptRows(rows, erased.inReject(), countDropped(session, all, rows, remarks));
+    Rows.Step scrub =
+        (task, rows) ->
+            "("
+                + new ErasedKeys(hashes.sql(task), recipes).scrub(schema, key, "FROM " + rows)
+                + ")";
+    return new KeptRows(all.map(scrub), rejects, countDropped(session, all, scrub, remarks));
   }
 
   private static Map<Long, Long> countDropped(
-      Session session, String all, String scrubbed, Remarks remarks) {
+      Session session, Rows all, Rows.Step scrub, Remarks remarks) {
+    String counts =
+        Engine.of(session)
+            .gather(
+                "erased",
+                all,
+                (task, some) ->
+                    "(SELECT input, count(*) AS dropped FROM %s ANTI JOIN %s kept USING (input, row_no) GROUP BY input)"
+                        .formatted(some, scrub.apply(task, some)));
     Map<Long, Long> dropped = new HashMap<>();
     session.forEach(
-        "SELECT input, count(*) FROM (%s) ANTI JOIN (%s) kept USING (input, row_no) GROUP BY input"
-            .formatted(all, scrubbed),
-        row -> dropped.put(row.getLong(1), row.getLong(2)));
+        "FROM " + counts, row -> dropped.merge(row.getLong(1), row.getLong(2), Long::sum));
     if (!dropped.isEmpty()) {
       remarks.note(
           "Besides the rows counted here, dropped %d of erased keys."

@@ -3,6 +3,7 @@ package dev.varve.internal.ingest;
 import static dev.varve.internal.sql.Sql.fill;
 
 import dev.varve.VarveException;
+import dev.varve.internal.config.Added;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.loads.Load;
@@ -10,8 +11,12 @@ import dev.varve.internal.log.Changelog;
 import dev.varve.internal.log.Key;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.log.LogState;
+import dev.varve.internal.sql.KeyColumns;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.KeySet;
+import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Micros;
 import java.time.Duration;
@@ -22,6 +27,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** What must hold of a load's own rows before it is logged. */
 final class LoadChecks {
@@ -69,39 +75,28 @@ final class LoadChecks {
   }
 
   private static boolean hasDuplicates(Session session, Log log, Load load, List<String> problems) {
+    Engine engine = Engine.of(session);
     Key key = log.key();
-    String rows = log.changelog().rows(Entry.ids(load.parts()));
+    List<Long> parts = Entry.ids(load.parts());
     // Grouping hashes takes a fraction of the memory of grouping keys, and misses no duplicate.
-    String suspects =
-        session.keep(
+    KeyColumns byHash = KeyColumns.of(List.of("h"));
+    String hash = "hash(" + key + ") AS h";
+    Rows suspects =
+        engine.keepByKey(
             "suspects",
-            "SELECT hash(%s) AS h FROM %s GROUP BY h HAVING count(*) > 1"
-                .formatted(
-                    key, log.changelog().rows(Entry.ids(load.parts()), key.aliases(), List.of())));
-    if (session.count(suspects) == 0) {
+            byHash,
+            List.of(log.changelog().scan(parts, key.aliases(), List.of()).select(hash)),
+            hashes -> "SELECT h FROM " + hashes.get(0) + " GROUP BY h HAVING count(*) > 1");
+    if (engine.count(suspects) == 0) {
       return false;
     }
     if (!log.settings().loads().keepLatestDuplicate()) {
+      Rows rows =
+          log.changelog()
+              .scan(parts, log.schema().aliases(), List.of(Added.SOURCE_FILE, Added.ROW))
+              .making((task, some) -> "(SELECT *, " + hash + " FROM " + some + ")");
       List<String> clashes =
-          session.list(
-              fill(
-                  """
-                  SELECT ${described} || ' (' || string_agg(place, ' and ' ORDER BY place) FILTER (n <= 2) || ')'
-                  FROM (SELECT ${columns}, min(_source_file || ' row ' || _row) AS place, row_number() OVER (PARTITION BY ${key} ORDER BY place) AS n
-                        FROM ${rows} WHERE hash(${key}) IN (FROM ${suspects}) GROUP BY ${columns})
-                  GROUP BY ${key} HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
-                  """,
-                  "described",
-                  key.describe(),
-                  "columns",
-                  String.join(", ", log.schema().aliases()),
-                  "key",
-                  key,
-                  "rows",
-                  rows,
-                  "suspects",
-                  suspects),
-              row -> row.getString(1));
+          clashes(session, log, new KeySet(engine, byHash, suspects).roughly(rows));
       if (!clashes.isEmpty()) {
         problems.add(
             "A load has different rows under one key, such as %s. The key is probably wrong: correct it, or set 'duplicates: latest'."
@@ -111,32 +106,63 @@ final class LoadChecks {
     return true;
   }
 
+  /** Names a few keys under which there are different rows. */
+  private static List<String> clashes(Session session, Log log, Rows rows) {
+    Engine engine = Engine.of(session);
+    Key key = log.key();
+    String columns = String.join(", ", log.schema().aliases());
+    Rows found =
+        engine.keepByKey(
+            "clashes",
+            key,
+            List.of(rows),
+            some ->
+                fill(
+                    """
+                    SELECT ${key}, ${described} || ' (' || string_agg(place, ' and ' ORDER BY place) FILTER (n <= 2) || ')' AS clash
+                    FROM (SELECT ${columns}, min(_source_file || ' row ' || _row) AS place, row_number() OVER (PARTITION BY ${key} ORDER BY place) AS n
+                          FROM ${rows} GROUP BY ${columns})
+                    GROUP BY ${key} HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
+                    """,
+                    "described",
+                    key.describe(),
+                    "columns",
+                    columns,
+                    "key",
+                    key,
+                    "rows",
+                    some.get(0)));
+    return session.list(
+        "SELECT clash FROM %s ORDER BY %s LIMIT 5".formatted(found.sql(session), key),
+        row -> row.getString(1));
+  }
+
   /** The sets of inputs, new or logged, that have a key in common. */
   static List<Set<Long>> sharedKeys(
       Session session,
       TableSettings settings,
       LogState state,
       Changelog old,
-      String newRows,
+      @Nullable Rows newRows,
       Set<Long> inputs) {
-    if (settings.key().isEmpty() || newRows.isEmpty()) {
+    if (settings.key().isEmpty() || newRows == null) {
       return List.of();
     }
+    Key key = Key.of(state.schema(), settings.key());
+    Rows sets =
+        Engine.of(session)
+            .keepByKey(
+                "overlaps",
+                key,
+                List.of(
+                    newRows.where(Sql.in("input", inputs)).select(key + ", input"),
+                    old.scan(List.copyOf(inputs), key.aliases(), List.of(Added.INPUT))
+                        .select(key + ", _input")),
+                both ->
+                    "SELECT DISTINCT list_sort(list(input))::VARCHAR AS inputs FROM (FROM %s UNION FROM %s) GROUP BY %s HAVING count(*) > 1"
+                        .formatted(both.get(0), both.get(1), key));
     return session.list(
-        fill(
-            """
-            SELECT DISTINCT list_sort(list(input))::VARCHAR
-            FROM (SELECT ${key}, input FROM (${new}) WHERE ${inputs} UNION SELECT ${key}, _input FROM ${old})
-            GROUP BY ${key} HAVING count(*) > 1\
-            """,
-            "key",
-            Key.of(state.schema(), settings.key()),
-            "new",
-            newRows,
-            "inputs",
-            Sql.in("input", inputs),
-            "old",
-            old.rows(inputs)),
+        "SELECT DISTINCT inputs FROM " + sets.sql(session),
         row -> Set.of(Json.read(row.getString(1), Long[].class)));
   }
 }

@@ -10,6 +10,7 @@ import dev.varve.internal.schema.Type;
 import dev.varve.internal.schema.Type.Scalar;
 import dev.varve.internal.source.Remarks;
 import dev.varve.internal.source.Slice;
+import dev.varve.internal.sql.Rewrite;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
 import java.util.ArrayList;
@@ -17,7 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.UnaryOperator;
 
 /**
  * Numbers and dates as spreadsheets spell them in different countries. A form is taken only where
@@ -72,14 +72,14 @@ final class LocalForms {
   }
 
   /** SQL for a field's values in their plain spelling. */
-  UnaryOperator<String> plain(int field, TimeText times, Remarks remarks) {
+  Rewrite plain(int field, TimeText times, Remarks remarks) {
     if (numbers.contains(field)) {
       return plainNumbers(field, remarks);
     }
-    return dates.contains(field) ? plainDates(field, times, remarks) : UnaryOperator.identity();
+    return dates.contains(field) ? plainDates(field, times, remarks) : Rewrite.NONE;
   }
 
-  private UnaryOperator<String> plainNumbers(int field, Remarks remarks) {
+  private Rewrite plainNumbers(int field, Remarks remarks) {
     Character declared = settings.csv().decimalSeparator();
     List<Long> commas = new ArrayList<>();
     List<Long> points = new ArrayList<>();
@@ -135,7 +135,7 @@ final class LocalForms {
             literal(POINT_DECIMAL));
   }
 
-  private UnaryOperator<String> plainDates(int field, TimeText times, Remarks remarks) {
+  private Rewrite plainDates(int field, TimeText times, Remarks remarks) {
     String alias = Slice.alias(field);
     session.forEach(
         "SELECT %1$s FROM %2$s WHERE %3$s <= 12 AND %4$s <= 12 AND %5$s IS NULL LIMIT 1"

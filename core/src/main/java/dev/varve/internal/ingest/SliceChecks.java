@@ -10,25 +10,45 @@ import dev.varve.internal.source.Remarks;
 import dev.varve.internal.source.Slice;
 import dev.varve.internal.source.Unreadable;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.util.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Judges all the slices of a batch, so that every file's problem is found at once. */
 record SliceChecks(Session session, TableSettings settings, List<Entry> taken, Remarks remarks) {
+  /** The slice is null if it is unreadable. */
+  private record Result(
+      @Nullable CheckedSlice slice, Map<String, String> unreadable, Remarks remarks) {}
+
   List<CheckedSlice> check(Delivery delivery, Schema schema) {
+    TableSettings rules = settings;
+    List<Result> results =
+        Engine.of(session)
+            .map(
+                "checking",
+                delivery.rows().slices(),
+                slice -> slice.rows().size(),
+                (task, slice) -> {
+                  Remarks own = new Remarks();
+                  try {
+                    return new Result(
+                        CheckedSlice.of(task, slice, rules, schema, own), Map.of(), own);
+                  } catch (Unreadable e) {
+                    return new Result(null, e.reasons(), own);
+                  }
+                });
     List<CheckedSlice> checked = new ArrayList<>();
     Map<String, String> unreadable = new TreeMap<>();
-    for (Slice slice : delivery.rows().slices()) {
-      try {
-        checked.add(CheckedSlice.of(session, slice, settings, schema, remarks));
-      } catch (Unreadable e) {
-        unreadable.putAll(e.reasons());
-      }
+    for (Result result : results) {
+      Optional.ofNullable(result.slice).ifPresent(checked::add);
+      unreadable.putAll(result.unreadable);
+      remarks.addAll(result.remarks);
     }
     if (!unreadable.isEmpty()) {
       throw new Unreadable(unreadable);

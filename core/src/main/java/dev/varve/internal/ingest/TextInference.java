@@ -12,11 +12,16 @@ import dev.varve.internal.schema.Type.Scalar;
 import dev.varve.internal.schema.Widening;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
-import java.util.HashMap;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -26,31 +31,55 @@ import java.util.stream.Stream;
  */
 final class TextInference {
   private final Session session;
-  private final CheckedSlice slice;
+  private final List<CheckedSlice> slices;
   private final TableSettings settings;
   private final Schema schema;
 
+  /** Each column's values, in each of the slices. */
+  private record Across(List<Arriving> values) {
+    Arriving first() {
+      return values.get(0);
+    }
+  }
+
   private TextInference(
-      Session session, CheckedSlice slice, TableSettings settings, Schema schema) {
+      Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
     this.session = session;
-    this.slice = slice;
+    this.slices = slices;
     this.settings = settings;
     this.schema = schema;
   }
 
-  /** The slice's values, each with a type. */
-  static List<Arriving> decide(
-      Session session, CheckedSlice slice, TableSettings settings, Schema schema) {
-    TextInference inference = new TextInference(session, slice, settings, schema);
-    List<Arriving> values = slice.values().stream().flatMap(inference::splitOddValues).toList();
-    List<Arriving> open = values.stream().filter(inference::isOpen).toList();
-    Map<Arriving, Type> types = open.isEmpty() ? Map.of() : inference.infer(open);
-    return values.stream()
-        .map(
-            value ->
-                value.undecided()
-                    ? value.as(types.getOrDefault(value, Scalar.STRING), slice.times())
-                    : value)
+  /**
+   * Each slice's values with their types. Takes slices that are {@linkplain CheckedSlice#shape
+   * alike}.
+   */
+  static List<List<Arriving>> decide(
+      Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
+    TextInference inference = new TextInference(session, slices, settings, schema);
+    List<Across> columns =
+        IntStream.range(0, slices.get(0).values().size())
+            .mapToObj(i -> new Across(slices.stream().map(slice -> slice.values().get(i)).toList()))
+            .flatMap(inference::splitOddValues)
+            .toList();
+    List<Across> open =
+        columns.stream().filter(column -> inference.isOpen(column.first())).toList();
+    Map<Across, Type> types = open.isEmpty() ? Map.of() : inference.infer(open);
+    return IntStream.range(0, slices.size())
+        .mapToObj(
+            i ->
+                columns.stream()
+                    .map(
+                        column ->
+                            column.first().undecided()
+                                ? column
+                                    .values
+                                    .get(i)
+                                    .as(
+                                        types.getOrDefault(column, Scalar.STRING),
+                                        slices.get(i).times())
+                                : column.values.get(i))
+                    .toList())
         .toList();
   }
 
@@ -70,36 +99,50 @@ final class TextInference {
     return key ? kind : "CASE WHEN op = 'delete' THEN 0 ELSE " + kind + " END";
   }
 
-  private Map<Arriving, Type> infer(List<Arriving> values) {
+  private Map<Across, Type> infer(List<Across> columns) {
     List<Long> keys =
-        LongStream.range(0, values.size())
-            .filter(n -> settings.isKey(values.get((int) n).name()))
+        LongStream.range(0, columns.size())
+            .filter(n -> settings.isKey(columns.get((int) n).first().name()))
             .boxed()
             .toList();
-    Map<Arriving, Type> types = new HashMap<>();
-    values.forEach(value -> types.put(value, Scalar.UNKNOWN));
+    Rows values =
+        overSlices(
+            i -> {
+              List<String> texts =
+                  columns.stream().map(column -> column.values.get(i).plainText()).toList();
+              return slices
+                  .get(i)
+                  .goodRows()
+                  .map((task, rows) -> Looks.stacked(texts, "op,", rows));
+            });
+    String seen =
+        Engine.of(session)
+            .gather(
+                "typing",
+                values,
+                (task, some) ->
+                    fill(
+                        """
+                        (SELECT n, bit_or(k) AS kinds, max(CASE WHEN k = 2 THEN strlen(ltrim(split_part(v, '.', 1), '-')) END) AS digits,
+                                max(CASE WHEN k = 2 THEN strlen(split_part(v, '.', 2)) END) AS scale
+                         FROM (SELECT n, v, CASE WHEN ${isKey} THEN ${ofKey} ELSE ${ofValue} END AS k FROM ${values})
+                         GROUP BY n)\
+                        """,
+                        "isKey",
+                        Sql.in("n", keys),
+                        "ofKey",
+                        kind("v", true),
+                        "ofValue",
+                        kind("v", false),
+                        "values",
+                        some));
+    Map<Across, Type> types = new IdentityHashMap<>();
+    columns.forEach(column -> types.put(column, Scalar.UNKNOWN));
     session.forEach(
-        fill(
-            """
-            SELECT n, bit_or(k), max(CASE WHEN k = 2 THEN strlen(ltrim(split_part(v, '.', 1), '-')) END),
-                   max(CASE WHEN k = 2 THEN strlen(split_part(v, '.', 2)) END)
-            FROM (SELECT n, v, CASE WHEN ${isKey} THEN ${ofKey} ELSE ${ofValue} END AS k FROM ${values})
-            GROUP BY n\
-            """,
-            "isKey",
-            Sql.in("n", keys),
-            "ofKey",
-            kind("v", true),
-            "ofValue",
-            kind("v", false),
-            "values",
-            Looks.stacked(
-                values.stream().map(value -> value.plain().apply(value.source())).toList(),
-                "op,",
-                slice.goodRows())),
+        "SELECT n, bit_or(kinds), max(digits), max(scale) FROM " + seen + " GROUP BY n",
         row ->
             types.put(
-                values.get(row.getInt(1)), typeOf(row.getInt(2), row.getInt(3), row.getInt(4))));
+                columns.get(row.getInt(1)), typeOf(row.getInt(2), row.getInt(3), row.getInt(4))));
     return types;
   }
 
@@ -119,16 +162,49 @@ final class TextInference {
   }
 
   /** Under {@code split}, values unlike the column's type go to a sibling column as text. */
-  private Stream<Arriving> splitOddValues(Arriving value) {
+  private Stream<Across> splitOddValues(Across column) {
+    Arriving first = column.first();
     if (settings.columns().onConflict() != OnConflict.SPLIT
-        || !isOpen(value)
-        || settings.isKey(value.name())) {
-      return Stream.of(value);
+        || !isOpen(first)
+        || settings.isKey(first.name())) {
+      return Stream.of(column);
     }
-    String kind = kind(value.plain().apply(value.source()), false);
+    IntFunction<String> kind = i -> kind(column.values.get(i).plainText(), false);
+    Map<Integer, Long> byFamily =
+        countByFamily(overSlices(i -> slices.get(i).goodRows().select(kind.apply(i) + " AS kind")));
+    int family =
+        knownType(first) == Scalar.UNKNOWN
+            ? byFamily.entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .orElse(0)
+            : TextKind.of(knownType(first)).family();
+    if (family == TextKind.TEXT.family() || Set.of(family).containsAll(byFamily.keySet())) {
+      return Stream.of(column);
+    }
+    List<Arriving> usual = new ArrayList<>();
+    List<Arriving> odd = new ArrayList<>();
+    for (int i = 0; i < slices.size(); i++) {
+      Arriving value = column.values.get(i);
+      String isOdd = "(%s) & ~%d <> 0".formatted(kind.apply(i), family);
+      usual.add(value.part(value.name(), "NOT (" + isOdd + ")"));
+      odd.add(
+          value
+              .part(Siblings.name(value.name(), Scalar.STRING.kind()), isOdd)
+              .as(Scalar.STRING, slices.get(i).times()));
+    }
+    return Stream.of(new Across(usual), new Across(odd));
+  }
+
+  private Map<Integer, Long> countByFamily(Rows kinds) {
     Map<Integer, Long> byFamily = new TreeMap<>();
     session.forEach(
-        "SELECT %s AS kind, count(*) FROM %s GROUP BY kind".formatted(kind, slice.goodRows()),
+        "FROM "
+            + Engine.of(session)
+                .gather(
+                    "typing",
+                    kinds,
+                    (task, some) -> "(SELECT kind, count(*) AS n FROM " + some + " GROUP BY kind)"),
         row -> {
           int bit = row.getInt(1);
           long count = row.getLong(2);
@@ -136,21 +212,10 @@ final class TextInference {
               .filter(found -> found.bit() == bit)
               .forEach(found -> byFamily.merge(found.family(), count, Long::sum));
         });
-    int family =
-        knownType(value) == Scalar.UNKNOWN
-            ? byFamily.entrySet().stream()
-                .max(Map.Entry.comparingByValue())
-                .map(Map.Entry::getKey)
-                .orElse(0)
-            : TextKind.of(knownType(value)).family();
-    if (family == TextKind.TEXT.family() || Set.of(family).containsAll(byFamily.keySet())) {
-      return Stream.of(value);
-    }
-    String odd = "(%s) & ~%d <> 0".formatted(kind, family);
-    return Stream.of(
-        value.part(value.name(), "NOT (" + odd + ")"),
-        value
-            .part(Siblings.name(value.name(), Scalar.STRING.kind()), odd)
-            .as(Scalar.STRING, slice.times()));
+    return byFamily;
+  }
+
+  private Rows overSlices(IntFunction<Rows> rows) {
+    return Rows.union(IntStream.range(0, slices.size()).mapToObj(rows).toList());
   }
 }

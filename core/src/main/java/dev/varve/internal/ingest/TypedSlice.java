@@ -11,6 +11,7 @@ import dev.varve.internal.schema.Schema;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.schema.Widening;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Rows;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -25,12 +26,17 @@ import java.util.stream.IntStream;
  * @param targets for each value, the position of its column in the schema
  */
 record TypedSlice(CheckedSlice checked, List<Arriving> values, List<Integer> targets) {
+  private static final String NO_EVENT =
+      "NULL::STRUCT(topic VARCHAR, \"partition\" INTEGER, \"offset\" BIGINT, captured_at"
+          + " TIMESTAMPTZ, published_at TIMESTAMPTZ, server VARCHAR, snapshot BOOLEAN, patch"
+          + " VARCHAR)";
+
   /**
    * The good rows as the changelog will hold them: the schema's aliases, and {@code input}, {@code
    * row_no}, {@code op}, {@code stamp}, {@code seq}, {@code old}, {@code unavailable}, {@code
    * as_written} and {@code event}.
    */
-  String rows(Schema schema, TableSettings settings) {
+  Rows rows(Schema schema, TableSettings settings, boolean amongEvents) {
     Map<Integer, List<String>> stored = new HashMap<>();
     Map<String, String> old = new LinkedHashMap<>();
     Map<String, String> spellings = new LinkedHashMap<>();
@@ -76,27 +82,24 @@ record TypedSlice(CheckedSlice checked, List<Arriving> values, List<Integer> tar
                         + ", ")
             .collect(joining());
     boolean events = checked.slice().isEvents();
-    return fill(
-        """
-        SELECT ${aliases} input, row_no, op, stamp, seq, ${old} AS old, ${unavailable} AS unavailable, ${spellings} AS as_written, ${event} AS event
-        FROM (SELECT ${written} * FROM (SELECT ${columns} * FROM ${rows}))\
-        """,
-        "aliases",
-        schema.aliases().stream().map(alias -> alias + ", ").collect(joining()),
-        "old",
-        events ? "event_old" : textMap(old),
-        "event",
-        events ? "event" : "NULL",
-        "unavailable",
-        events ? "event_unavailable" : textList(unavailable.values()),
-        "spellings",
-        textMap(spellings),
-        "written",
-        written,
-        "columns",
-        columns,
-        "rows",
-        checked.goodRows());
+    return checked
+        .goodRows()
+        .select(columns + "*")
+        .select(written + "*")
+        .select(
+            fill(
+                "${aliases} input, row_no, op, stamp, seq, ${old} AS old, ${unavailable} AS"
+                    + " unavailable, ${spellings} AS as_written, ${event} AS event",
+                "aliases",
+                schema.aliases().stream().map(alias -> alias + ", ").collect(joining()),
+                "old",
+                events ? "event_old" : textMap(old),
+                "event",
+                events ? "event" : amongEvents ? NO_EVENT : "NULL",
+                "unavailable",
+                events ? "event_unavailable" : textList(unavailable.values()),
+                "spellings",
+                textMap(spellings)));
   }
 
   private static String valueIn(Column column, Arriving value, Schema schema) {

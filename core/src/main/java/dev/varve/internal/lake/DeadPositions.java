@@ -21,6 +21,12 @@ public final class DeadPositions {
     return files.stream().anyMatch(file -> !file.deletes().isEmpty());
   }
 
+  /** A query of the {@code pos} in one of an {@link Edit}'s files. */
+  public static String in(FileHandle positions) {
+    return "SELECT pos FROM read_parquet(%s, hive_partitioning = false)%s"
+        .formatted(Sql.files(List.of(positions.path())), Reads.whole(List.of(positions)));
+  }
+
   /** There must be {@link #any}. A position may come twice. */
   public static String of(List<DataFile> files) {
     List<String> queries = new ArrayList<>();
@@ -31,7 +37,10 @@ public final class DeadPositions {
         if (deletes instanceof DeadRows.Vector vector) {
           queries.add(
               "SELECT %d::BIGINT AS file_no, pos FROM (%s)%s"
-                  .formatted(number, vector.query(), Reads.whole(List.of(vector.file()))));
+                  .formatted(
+                      number,
+                      vector.query().apply(literal(vector.file().path().toString())),
+                      Reads.whole(List.of(vector.file()))));
         } else if (deletes instanceof DeadRows.Values values) {
           targets.computeIfAbsent(values, unused -> new ArrayList<>()).add(number);
         } else {

@@ -1,5 +1,6 @@
 package dev.varve.internal.lake;
 
+import dev.varve.internal.sql.Rewrite;
 import dev.varve.internal.store.FileHandle;
 import java.util.List;
 
@@ -11,10 +12,11 @@ public sealed interface DeadRows {
   record Positions(FileHandle file) implements DeadRows {}
 
   /**
-   * A bitmap for one data file, with a query that gives each {@code pos} in it. The file is at its
-   * handle's path while that runs.
+   * A bitmap for one data file.
+   *
+   * @param query gives each {@code pos} in it, given SQL for the file's path
    */
-  record Vector(FileHandle file, String query) implements DeadRows {}
+  record Vector(FileHandle file, Rewrite query) implements DeadRows {}
 
   /** Parquet rows that kill every row with the same values in some columns. */
   record Values(FileHandle file, List<StoredField> columns) implements DeadRows {}

@@ -5,12 +5,10 @@ import dev.varve.internal.store.FileHandle;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Reads;
 import dev.varve.internal.store.Store;
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.store.StoreAccess;
 import dev.varve.internal.store.Transfers;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /**
@@ -35,20 +33,16 @@ public record LakeAccess(
     if (file.isLocal()) {
       return new FileHandle.Local(file.path());
     }
-    return reads.remote(
-        file.text(),
-        bytes,
-        new FileHandle.Access() {
-          @Override
-          public InputStream read(long from, long length) throws IOException {
-            return store.read(file, from, length);
-          }
+    return reads.remote(file.text(), bytes, new StoreAccess(store, file));
+  }
 
-          @Override
-          public OptionalLong size() throws IOException {
-            return store.find(file).stream().mapToLong(StoredFile::bytes).findFirst();
-          }
-        });
+  /** Puts a new file in its place in the lake's store. */
+  public void place(FileHandle file, Location target) throws IOException {
+    if (file instanceof FileHandle.Remote staged) {
+      staged.access().copyTo(target);
+    } else {
+      store.move(file.path(), target);
+    }
   }
 
   /** The catalog's properties may hold secrets. */

@@ -2,19 +2,20 @@ package dev.varve.internal.lake;
 
 import static dev.varve.internal.sql.Sql.identifier;
 import static dev.varve.internal.sql.Sql.literal;
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.store.FileHandle;
 import dev.varve.internal.util.Names;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Has DuckDB write the files of an {@link Edit} to scratch space. */
@@ -26,33 +27,37 @@ public final class ParquetWriter {
   private static final String DEAD_ROW_IDS = "{file_path: 2147483546, pos: 2147483545}";
 
   private final Session session;
-  private final Write write;
+  private final FileShape shape;
 
-  public ParquetWriter(Session session, Write write) {
+  public ParquetWriter(Session session, FileShape shape) {
     this.session = session;
-    this.write = write;
+    this.shape = shape;
   }
 
   /** Writes a query whose columns are named as the table's. It may lack some, but not all. */
   public List<NewFile> rows(String query, Collection<String> given) {
-    Set<String> present = given.stream().map(Names::fold).collect(toSet());
-    String columns =
-        Sql.list(
-            write.fields(),
-            field ->
-                "CAST(%s AS %s) AS %s"
-                    .formatted(
-                        present.contains(Names.fold(field.name()))
-                            ? identifier(field.name())
-                            : "NULL",
-                        field.type().sql(),
-                        identifier(field.name())));
-    return files("SELECT " + columns + " FROM (" + query + ")", write.fields());
+    Map<String, String> columns = given.stream().collect(toMap(name -> name, Sql::identifier));
+    return files(
+        "SELECT " + values(shape.fields(), columns) + " FROM (" + query + ")", shape.fields());
+  }
+
+  /** A select list of all the fields, given SQL for some of them by name. */
+  public static String values(List<StoredField> fields, Map<String, String> given) {
+    Map<String, String> values = new HashMap<>();
+    given.forEach((name, value) -> values.put(Names.fold(name), value));
+    return Sql.list(
+        fields,
+        field ->
+            "CAST(%s AS %s) AS %s"
+                .formatted(
+                    values.getOrDefault(Names.fold(field.name()), "NULL"),
+                    field.type().sql(),
+                    identifier(field.name())));
   }
 
   /** Writes a query that has exactly the given columns and types. */
-  List<NewFile> files(String rows, List<StoredField> fields) {
-    List<String> partition = write.partitionValues(session);
+  public List<NewFile> files(String rows, List<StoredField> fields) {
+    List<String> partition = shape.partitioning().values(session);
     if (partition.isEmpty()) {
       return copy(rows, fields, "");
     }
@@ -62,11 +67,6 @@ public final class ParquetWriter {
             .formatted(asText(partition), identifier(PARTITION), rows);
     return withPartitions(
         copy(tagged, fields, ", PARTITION_BY (" + identifier(PARTITION) + ")"), partition);
-  }
-
-  /** Writes a query that has all the table's columns. */
-  public List<NewFile> rows(String query) {
-    return rows(query, write.fields().stream().map(StoredField::name).toList());
   }
 
   /**
@@ -95,8 +95,8 @@ public final class ParquetWriter {
           }
         });
     List<NewFile> written = new ArrayList<>(added);
-    Map<DataFile, Path> deadRows = new LinkedHashMap<>();
-    Storage storage = write.storage();
+    Map<DataFile, FileHandle> deadRows = new LinkedHashMap<>();
+    Storage storage = shape.storage();
     long thinnedBytes = DataFile.bytes(thinned.keySet());
     if (storage.mode() == Storage.Mode.COPY_ON_WRITE || thinnedBytes < storage.rewriteBelow()) {
       List<DataFile> sources = new ArrayList<>(thinned.keySet());
@@ -107,7 +107,7 @@ public final class ParquetWriter {
         sources.addAll(fresh);
         written.clear();
       }
-      written.addAll(new Rewriter(session, write).survivors(sources, files, sorted));
+      written.addAll(new Rewriter(session, shape).survivors(sources, files, sorted));
     } else {
       thinned.forEach(
           (file, number) ->
@@ -131,24 +131,24 @@ public final class ParquetWriter {
     return path;
   }
 
-  private Path positions(DataFile file, String rows) {
+  private FileHandle positions(DataFile file, String rows) {
     Path path = session.scratch().next(".parquet");
     session.execute(
         "COPY (SELECT %s AS file_path, pos FROM %s ORDER BY pos) TO %s (%s, FIELD_IDS %s)"
             .formatted(
                 literal(file.location()), rows, literal(path.toString()), format(), DEAD_ROW_IDS));
-    return path;
+    return new FileHandle.Local(path);
   }
 
   private String format() {
-    String codec = write.storage().compression();
+    String codec = shape.storage().compression();
     return "FORMAT parquet, COMPRESSION "
         + literal(codec)
         + (codec.equals("zstd") ? ", COMPRESSION_LEVEL 1" : "");
   }
 
   private List<NewFile> copy(String query, List<StoredField> fields, String partitioning) {
-    long fileBytes = write.storage().fileBytes();
+    long fileBytes = shape.storage().fileBytes();
     String sql =
         "COPY (%s) TO %s (%s, ROW_GROUP_SIZE_BYTES %d, FILE_SIZE_BYTES %d, FIELD_IDS %s, RETURN_STATS%s)"
             .formatted(
@@ -163,7 +163,11 @@ public final class ParquetWriter {
         .list(
             sql,
             row ->
-                new NewFile(Path.of(row.getString(1)), row.getLong(2), row.getLong(3), List.of()))
+                new NewFile(
+                    new FileHandle.Local(Path.of(row.getString(1))),
+                    row.getLong(2),
+                    row.getLong(3),
+                    List.of()))
         .stream()
         .filter(file -> file.rows() > 0)
         .toList();
@@ -173,8 +177,8 @@ public final class ParquetWriter {
     if (files.isEmpty()) {
       return files;
     }
-    Scan scan = new Scan(write.fields(), files.stream().map(NewFile::staged).toList());
-    write
+    Scan scan = new Scan(shape.fields(), files.stream().map(NewFile::staged).toList());
+    shape
         .fields()
         .forEach(field -> scan.column("s" + field.id(), new Field(field.name(), field.type())));
     String sql =
@@ -184,7 +188,7 @@ public final class ParquetWriter {
                 asText(partition),
                 identifier(PARTITION),
                 Sql.list(
-                    write.fields(), field -> "s" + field.id() + " AS " + identifier(field.name())),
+                    shape.fields(), field -> "s" + field.id() + " AS " + identifier(field.name())),
                 scan.relation());
     return session.list(
         sql,
@@ -194,7 +198,7 @@ public final class ParquetWriter {
             values.add(row.getString(i + 2));
           }
           NewFile file = files.get(row.getInt(1));
-          return new NewFile(file.path(), file.rows(), file.bytes(), values);
+          return new NewFile(file.handle(), file.rows(), file.bytes(), values);
         });
   }
 

@@ -16,18 +16,18 @@ import java.util.stream.IntStream;
 /** Copies files' live rows into new files, with every stored column as it is, whoever added it. */
 public final class Rewriter {
   private final Session session;
-  private final Write write;
+  private final FileShape shape;
 
-  public Rewriter(Session session, Write write) {
+  public Rewriter(Session session, FileShape shape) {
     this.session = session;
-    this.write = write;
+    this.shape = shape;
   }
 
   /** Puts files together, clustered by those of the named columns that the table has. */
   public List<NewFile> merge(List<DataFile> files, List<String> order) {
     List<String> columns =
         order.stream()
-            .flatMap(name -> StoredField.find(write.fields(), name).stream())
+            .flatMap(name -> StoredField.find(shape.fields(), name).stream())
             .map(field -> identifier(field.name()))
             .toList();
     return copy(
@@ -55,7 +55,7 @@ public final class Rewriter {
   List<NewFile> survivors(List<DataFile> sources, List<DataFile> files, String dead) {
     List<NewFile> written = new ArrayList<>();
     List<DataFile> byPartition = sources.stream().sorted(comparing(DataFile::partition)).toList();
-    for (List<DataFile> group : FileGroups.filling(write.storage().fileBytes(), byPartition)) {
+    for (List<DataFile> group : FileGroups.filling(shape.storage().fileBytes(), byPartition)) {
       String renumbered =
           "SELECT list_position([%1$s], file_no) - 1 AS file_no, pos FROM %2$s WHERE file_no IN (%1$s)"
               .formatted(Sql.list(group, file -> String.valueOf(files.indexOf(file))), dead);
@@ -70,22 +70,22 @@ public final class Rewriter {
   }
 
   private List<NewFile> copy(List<DataFile> files, UnaryOperator<String> narrow, String ordering) {
-    List<StoredField> fields = new ArrayList<>(write.fields());
+    List<StoredField> fields = new ArrayList<>(shape.fields());
     List<String> values = new ArrayList<>();
     fields.forEach(field -> values.add(alias(field) + " AS " + identifier(field.name())));
-    for (HiddenField hidden : write.hiddenFields()) {
+    for (HiddenField hidden : shape.hiddenFields()) {
       fields.add(hidden.field());
       values.add(carried(hidden, files) + " AS " + identifier(hidden.field().name()));
     }
     Scan scan = new Scan(fields, files);
     fields.forEach(field -> scan.column(alias(field), new Field(field.name(), field.type())));
     String rows = "SELECT %s FROM %s".formatted(String.join(", ", values), scan.relation(narrow));
-    return new ParquetWriter(session, write).files("FROM (" + rows + ")" + ordering, fields);
+    return new ParquetWriter(session, shape).files("FROM (" + rows + ")" + ordering, fields);
   }
 
   private static String carried(HiddenField hidden, List<DataFile> files) {
     return IntStream.range(0, files.size())
-        .mapToObj(n -> "WHEN %d THEN %s".formatted(n, hidden.inherited().apply(files.get(n))))
+        .mapToObj(n -> "WHEN %d THEN %s".formatted(n, hidden.inherited().in(files.get(n))))
         .collect(joining(" ", "coalesce(" + alias(hidden.field()) + ", CASE file_no ", " END)"));
   }
 

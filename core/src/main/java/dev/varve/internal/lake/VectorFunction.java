@@ -1,11 +1,10 @@
 package dev.varve.internal.lake;
 
-import static dev.varve.internal.sql.Sql.literal;
-
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.store.FileHandle;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.io.Serializable;
 import java.util.PrimitiveIterator;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
@@ -28,7 +27,7 @@ public final class VectorFunction {
   /**
    * Turns a vector's bytes into positions, and fails unless they are sound and as many as stated.
    */
-  public interface Decoder {
+  public interface Decoder extends Serializable {
     LongStream positions(byte[] vector, long rows) throws IOException;
   }
 
@@ -44,12 +43,19 @@ public final class VectorFunction {
   public DeadRows rows(FileHandle file, long offset, long bytes, long rows) {
     register();
     return new DeadRows.Vector(
-        file,
-        "FROM %s(%s, %d, %d, %d)"
-            .formatted(name, literal(file.path().toString()), offset, bytes, rows));
+        file, path -> "FROM %s(%s, %d, %d, %d)".formatted(name, path, offset, bytes, rows));
   }
 
-  private synchronized void register() {
+  public String name() {
+    return name;
+  }
+
+  public Decoder decoder() {
+    return decoder;
+  }
+
+  /** Makes it known to DuckDB, unless that has been done. */
+  public synchronized void register() {
     if (!registered) {
       try (Session session = sessions.get()) {
         session.register(

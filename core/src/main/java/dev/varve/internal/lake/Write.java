@@ -1,6 +1,5 @@
 package dev.varve.internal.lake;
 
-import dev.varve.internal.sql.Session;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -9,17 +8,13 @@ public interface Write {
   /** The columns as they will be, with the ids that new files must carry. */
   List<StoredField> fields();
 
-  /** Columns that only a {@link Rewriter} writes. */
-  List<HiddenField> hiddenFields();
-
   /** As it was asked for, unless the table's own properties say otherwise. */
   Storage storage();
 
   /** Whether columns, partitioning or properties will change, even without rows. */
   boolean changesLayout();
 
-  /** SQL for each partition value, over the table's column names. A file holds one partition. */
-  List<String> partitionValues(Session session);
+  FileShape shape();
 
   /**
    * Commits, provided that Varve has made no other commit with a marker since the base, and nobody

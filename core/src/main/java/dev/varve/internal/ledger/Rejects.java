@@ -11,7 +11,9 @@ import dev.varve.internal.schema.Type;
 import dev.varve.internal.schema.Type.Scalar;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
-import java.nio.file.Path;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
+import dev.varve.internal.tasks.Stored;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -57,38 +59,33 @@ public final class Rejects {
     return table;
   }
 
-  /**
-   * Writes a query of (input, file, row_no, reason, raw, layout, message, key) to a file for {@link
-   * #append}.
-   */
-  public static Path stage(Session session, TableName source, Attempt attempt, String query) {
-    Path file = session.scratch().next(".parquet");
-    session.execute(
-        fill(
-            """
-            COPY (SELECT ${table} AS table_name, file, row_no AS "row", reason, raw, layout, message, key, input,
-                         ${batch} AS batch, ${attempt} AS attempt, now() AS rejected_at
-                  FROM (${query})) TO ${file}\
-            """,
-            "table",
-            literal(source.toString()),
-            "batch",
-            attempt.batch(),
-            "attempt",
-            literal(attempt.id()),
-            "query",
-            query,
-            "file",
-            literal(file.toString())));
-    return file;
+  /** Puts (input, file, row_no, reason, raw, layout, message, key) in files for {@link #append}. */
+  public static Rows stage(Session session, TableName source, Attempt attempt, Rows rejects) {
+    Rows rows =
+        rejects.select(
+            fill(
+                """
+                ${table} AS table_name, file, row_no AS "row", reason, raw, layout, message, key, input,
+                ${batch} AS batch, ${attempt} AS attempt, now() AS rejected_at\
+                """,
+                "table",
+                literal(source.toString()),
+                "batch",
+                attempt.batch(),
+                "attempt",
+                literal(attempt.id())));
+    Engine engine = Engine.of(session);
+    return Rows.union(
+        engine.each(
+            "rejecting", engine.pieces(rows), (task, some) -> Stored.write(task, "FROM " + some)));
   }
 
   /**
    * Without files this only creates the table, so that a query for rejects always has an answer.
    */
-  public void append(Session session, List<Path> staged) {
+  public void append(Session session, List<Rows> staged) {
     if (!staged.isEmpty()) {
-      table.append(session, "FROM " + read(staged));
+      table.append(session, Rows.union(staged));
     } else if (!table.exists()) {
       table.append(session, "FROM " + table.relation());
     }
@@ -153,24 +150,15 @@ public final class Rejects {
   }
 
   /** (input, key) of the rejects of some inputs whose key could be read. */
-  public String keys(List<Entry> inputs, List<Path> staged) {
-    return fill(
-        """
-        SELECT input, key FROM (${rows}) WHERE key IS NOT NULL AND ${inputs} AND attempt IN (${attempts})\
-        """,
-        "rows",
-        Sql.unionAll(
-            Stream.concat(
-                    Stream.of(table.relation()), staged.stream().map(file -> read(List.of(file))))
-                .map(rows -> "SELECT input, key, attempt FROM " + rows)
-                .toList()),
-        "inputs",
-        Sql.in("input", Entry.ids(inputs)),
-        "attempts",
-        Sql.list(inputs, input -> literal(input.attempt().id())));
-  }
-
-  private static String read(List<Path> files) {
-    return "read_parquet(" + Sql.files(files) + ", hive_partitioning = false)";
+  public Rows keys(List<Entry> inputs, List<Rows> staged) {
+    return Rows.union(
+            Stream.concat(Stream.of(table.rows()), staged.stream())
+                .map(rows -> rows.select("input, key, attempt"))
+                .toList())
+        .where(
+            "key IS NOT NULL AND %s AND attempt IN (%s)"
+                .formatted(
+                    Sql.in("input", Entry.ids(inputs)),
+                    Sql.list(inputs, input -> literal(input.attempt().id()))));
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.internal.ledger;
 
 import static dev.varve.internal.sql.Sql.identifier;
 import static dev.varve.internal.sql.Sql.literal;
+import static java.util.stream.Collectors.toMap;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.VarveException;
@@ -10,6 +11,7 @@ import dev.varve.internal.lake.CommitConflict;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Edit;
 import dev.varve.internal.lake.Layout;
+import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.ParquetWriter;
 import dev.varve.internal.lake.Scan;
 import dev.varve.internal.lake.StoredField;
@@ -19,10 +21,13 @@ import dev.varve.internal.lake.Write;
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Rows;
+import dev.varve.internal.tasks.TableWriter;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One of the lake's own tables, to which all source tables append. */
@@ -61,16 +66,38 @@ public final class SharedTable {
   public String relation() {
     Optional<Table> table = catalog.load(name);
     return scan(
-        table.map(Table::fields).orElse(List.of()), table.map(Table::files).orElse(List.of()));
+        fields,
+        table.map(Table::fields).orElse(List.of()),
+        table.map(Table::files).orElse(List.of()));
   }
 
-  /** Appends a query's rows, creating the table if need be. */
+  /** As {@link #relation}, for an engine. */
+  public Rows rows() {
+    Optional<Table> table = catalog.load(name);
+    List<StoredField> stored = table.map(Table::fields).orElse(List.of());
+    List<Field> wanted = fields;
+    return Rows.of(
+        table.map(Table::files).orElse(List.of()),
+        (session, files, narrow) -> narrow.apply(scan(wanted, stored, files)));
+  }
+
+  /** Appends a query's few rows, creating the table if need be. */
   public void append(Session session, String query) {
+    append(write -> new ParquetWriter(session, write.shape()).rows(query, Field.names(fields)));
+  }
+
+  /** Has the session's engine write them. */
+  public void append(Session session, Rows rows) {
+    Map<String, String> columns =
+        Field.names(fields).stream().collect(toMap(column -> column, Sql::identifier));
+    append(write -> new TableWriter(session, write).rows(rows, columns));
+  }
+
+  private void append(Function<Write, List<NewFile>> files) {
     for (int tries = 1; ; tries++) {
       Write write = begin(catalog.load(name).orElse(null));
       try {
-        write.commit(
-            Edit.adding(new ParquetWriter(session, write).rows(query, Field.names(fields))), null);
+        write.commit(Edit.adding(files.apply(write)), null);
         return;
       } catch (CommitConflict e) {
         if (tries == TRIES) {
@@ -104,11 +131,11 @@ public final class SharedTable {
         session.keep(
             "lost",
             "SELECT file_no, pos FROM %s WHERE %s"
-                .formatted(scan(table.fields(), files), condition));
+                .formatted(scan(fields, table.fields(), files), condition));
     long count = session.count(dead);
     if (count > 0) {
       Write write = begin(table);
-      ParquetWriter writer = new ParquetWriter(session, write);
+      ParquetWriter writer = new ParquetWriter(session, write.shape());
       write.commit(
           writer.edit(
               query == null ? List.of() : writer.rows(query, Field.names(fields)), files, dead),
@@ -122,7 +149,7 @@ public final class SharedTable {
         name, base, new Layout(fields, List.of(), List.of("table_name"), Map.of()));
   }
 
-  private String scan(List<StoredField> stored, List<DataFile> files) {
+  private static String scan(List<Field> fields, List<StoredField> stored, List<DataFile> files) {
     Scan scan = new Scan(stored, files);
     fields.forEach(field -> scan.column(identifier(field.name()), field));
     return scan.relation();

@@ -6,6 +6,7 @@ import dev.varve.internal.ledger.Contents;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.ledger.LoadPart;
 import dev.varve.internal.util.Micros;
+import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +21,9 @@ import java.util.stream.Stream;
  * A table's loads in order. It is worked out afresh from the set of inputs, so a part or a load
  * that arrives late falls into the place that it would have had on time.
  */
-public final class Timeline {
+public final class Timeline implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   /** First parts further apart than this are never one parallel load. */
   public static final long PARALLEL_WINDOW = Micros.of(Duration.ofMinutes(15));
 

@@ -11,7 +11,6 @@ import dev.varve.internal.lake.Bounds;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Layout;
 import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.ParquetWriter;
 import dev.varve.internal.lake.Scan;
 import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Table;
@@ -23,7 +22,10 @@ import dev.varve.internal.schema.Schema;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Rows;
+import dev.varve.internal.tasks.TableWriter;
 import dev.varve.internal.util.Names;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -36,7 +38,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Reads a changelog, giving each source column its present name and type. */
-public final class Changelog {
+public final class Changelog implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   /** The columns besides the source's. Those from the topic on are only for events. */
   public static final List<Added> ADDED =
       List.of(
@@ -62,16 +66,41 @@ public final class Changelog {
 
   private final LogState state;
   private final List<StoredField> fields;
-  private final @Nullable Table committed;
-  private final List<DataFile> staged;
+  private final Finder finder;
+
+  /** Finds the files that may hold rows within some bounds. */
+  private interface Finder {
+    List<DataFile> files(List<Bounds> bounds);
+  }
+
+  /** What a task knows. */
+  private record Listed(List<Bounds> known, List<DataFile> found) implements Finder {
+    @Override
+    public List<DataFile> files(List<Bounds> bounds) {
+      if (known.isEmpty() || !bounds.equals(known)) {
+        throw new IllegalStateException("A task cannot look for the changelog's files");
+      }
+      return found;
+    }
+  }
 
   /** The committed rows, and those of a batch that is about to be. */
   public Changelog(
       LogState state, List<StoredField> fields, @Nullable Table committed, List<NewFile> staged) {
+    this(
+        state,
+        fields,
+        bounds ->
+            Stream.concat(
+                    committed == null ? Stream.empty() : committed.files(bounds).stream(),
+                    staged.stream().map(NewFile::staged))
+                .toList());
+  }
+
+  private Changelog(LogState state, List<StoredField> fields, Finder finder) {
     this.state = state;
     this.fields = fields;
-    this.committed = committed;
-    this.staged = staged.stream().map(NewFile::staged).toList();
+    this.finder = finder;
   }
 
   public static Changelog of(Table table, LogState state) {
@@ -121,17 +150,31 @@ public final class Changelog {
    * As {@link #rows}, with only some columns. DuckDB takes long to plan even those that go unused.
    */
   public String rows(Collection<Long> inputs, List<String> aliases, List<Added> added) {
-    if (inputs.isEmpty()) {
-      return relation(new Scan(fields, List.of()), aliases, added, "false");
-    }
-    Bounds range =
-        new Bounds(
-            state.field(Added.INPUT).name(), Collections.min(inputs), Collections.max(inputs));
+    return rows(filesOf(inputs), inputs, aliases, added);
+  }
+
+  /** As {@link #rows}, as far as they lie in some of {@link #filesOf their files}. */
+  public String rows(
+      List<DataFile> files, Collection<Long> inputs, List<String> aliases, List<Added> added) {
     return relation(
-        new Scan(fields, files(List.of(range))).within(List.of(range)),
-        aliases,
-        added,
-        Sql.in("_input", inputs));
+        new Scan(fields, files).within(range(inputs)), aliases, added, Sql.in("_input", inputs));
+  }
+
+  /** As {@link #rows}, for an engine. */
+  public Rows scan(List<Long> inputs, List<String> aliases, List<Added> added) {
+    Changelog reader = forTasks(List.of());
+    return Rows.of(
+        filesOf(inputs),
+        (session, files, narrow) -> narrow.apply(reader.rows(files, inputs, aliases, added)));
+  }
+
+  public List<DataFile> filesOf(Collection<Long> inputs) {
+    return inputs.isEmpty() ? List.of() : finder.files(range(inputs));
+  }
+
+  /** One that can travel, and knows the files of just these inputs. */
+  Changelog forTasks(Collection<Long> inputs) {
+    return new Changelog(state, fields, new Listed(range(inputs), filesOf(inputs)));
   }
 
   /** As {@link #rows}, for some files. Each row also has its {@code file_no} and {@code pos}. */
@@ -141,7 +184,7 @@ public final class Changelog {
 
   /** Writes rows that have the schema's aliases, given SQL for each added column. */
   public static List<NewFile> write(
-      Session session, Write write, LogState state, Map<Added, String> added, String rows) {
+      Session session, Write write, LogState state, Map<Added, String> added, Rows rows) {
     Map<String, String> columns = new LinkedHashMap<>();
     for (int i = 0; i < state.schema().columns().size(); i++) {
       String alias = Schema.alias(i);
@@ -153,11 +196,7 @@ public final class Changelog {
           .ifPresent(slot -> columns.put(slot.name(), alias));
     }
     added.forEach((column, value) -> columns.put(state.field(column).name(), value));
-    String values =
-        Sql.list(
-            columns.entrySet(), column -> column.getValue() + " AS " + identifier(column.getKey()));
-    return new ParquetWriter(session, write)
-        .rows("SELECT " + values + " FROM " + rows, columns.keySet());
+    return new TableWriter(session, write).rows(rows, columns);
   }
 
   /** A query that shows the changelog to users, with each column's slots put together. */
@@ -175,12 +214,12 @@ public final class Changelog {
             column ->
                 columns.add(
                     column.standardName() + " AS " + identifier(state.field(column).name())));
-    return "SELECT " + String.join(", ", columns) + " FROM " + rowsOf(files(List.of()));
+    return "SELECT " + String.join(", ", columns) + " FROM " + rowsOf(finder.files(List.of()));
   }
 
   /** About how much memory a row takes. */
   public long rowBytes() {
-    List<DataFile> files = files(List.of());
+    List<DataFile> files = finder.files(List.of());
     long stored =
         files.stream().mapToLong(DataFile::bytes).sum() / Math.max(1, DataFile.rows(files));
     return 100 + 16L * state.schema().columns().size() + 3 * stored;
@@ -191,10 +230,12 @@ public final class Changelog {
     return "coalesce(" + Sql.list(column.allNames(), name -> map + "[" + literal(name) + "]") + ")";
   }
 
-  private List<DataFile> files(List<Bounds> bounds) {
-    return Stream.concat(
-            committed == null ? Stream.empty() : committed.files(bounds).stream(), staged.stream())
-        .toList();
+  private List<Bounds> range(Collection<Long> inputs) {
+    return inputs.isEmpty()
+        ? List.of()
+        : List.of(
+            new Bounds(
+                state.field(Added.INPUT).name(), Collections.min(inputs), Collections.max(inputs)));
   }
 
   private String relation(Scan scan, List<String> aliases, List<Added> added, String condition) {

@@ -8,13 +8,13 @@ import dev.varve.internal.schema.Conversion;
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Schema;
 import dev.varve.internal.schema.Siblings;
-import dev.varve.internal.sql.Sql;
+import dev.varve.internal.sql.KeyColumns;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** The key's columns, as SQL aliases. Keys compare part by part, and NULL equals NULL. */
-public record Key(List<String> aliases, List<Column> columns) {
+public record Key(List<String> aliases, List<Column> columns) implements KeyColumns {
   public static Key of(Schema schema, List<String> names) {
     List<Integer> positions =
         new ArrayList<>(names.stream().map(name -> schema.require(name, "key")).toList());
@@ -33,22 +33,6 @@ public record Key(List<String> aliases, List<Column> columns) {
         positions.stream().map(schema.columns()::get).toList());
   }
 
-  /** The condition that two relations' rows have the same key. */
-  public String equal(String left, String right) {
-    // A key of one part is never NULL, and plain equality lets DuckDB skip row groups.
-    String operator = aliases.size() == 1 ? " = " : " IS NOT DISTINCT FROM ";
-    return Sql.all(aliases, part -> left + "." + part + operator + right + "." + part);
-  }
-
-  /** Narrows a relation to the rows whose key is in another. */
-  public String among(String rows, String keys) {
-    return "(SELECT a.* FROM %s a SEMI JOIN %s b ON %s)".formatted(rows, keys, equal("a", "b"));
-  }
-
-  public String notAmong(String rows, String keys) {
-    return "(SELECT a.* FROM %s a ANTI JOIN %s b ON %s)".formatted(rows, keys, equal("a", "b"));
-  }
-
   /** SQL that spells a row's key for a message. */
   public String describe() {
     return IntStream.range(0, aliases.size())
@@ -63,6 +47,6 @@ public record Key(List<String> aliases, List<Column> columns) {
 
   @Override
   public String toString() {
-    return String.join(", ", aliases);
+    return list();
   }
 }

@@ -14,6 +14,8 @@ import dev.varve.internal.ledger.Rejects;
 import dev.varve.internal.loads.Timeline;
 import dev.varve.internal.schema.Schema;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.Rows;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
@@ -21,7 +23,7 @@ import java.util.function.Function;
 /**
  * Everything that a source table has received, up to one batch.
  *
- * @param rejectedKeys gives a query of (input, key) for the rejects of some inputs
+ * @param rejectedKeys gives (input, key) for the rejects of some inputs
  */
 public record Log(
     TableName table,
@@ -30,7 +32,8 @@ public record Log(
     Changelog changelog,
     List<Entry> entries,
     Timeline timeline,
-    Function<List<Entry>, String> rejectedKeys) {
+    Function<List<Entry>, Rows> rejectedKeys)
+    implements Serializable {
 
   /** The log as it is committed, by the settings that it records. */
   public static Log read(Session session, Catalog catalog, TableName table, Table changelog) {
@@ -79,5 +82,28 @@ public record Log(
 
   public static long rows(Collection<Entry> entries) {
     return entries.stream().mapToLong(entry -> entry.contents().logged()).sum();
+  }
+
+  public List<Entry> truncating() {
+    return entries.stream()
+        .filter(entry -> entry.contents().has(Contents.Trait.TRUNCATES))
+        .toList();
+  }
+
+  /** A task is given its files, and cannot look for others. Only truncates concern every key. */
+  private Object writeReplace() {
+    Function<List<Entry>, Rows> notInTasks =
+        (Function<List<Entry>, Rows> & Serializable)
+            inputs -> {
+              throw new IllegalStateException("A task cannot look for rejects");
+            };
+    return new Log(
+        table,
+        state,
+        settings,
+        changelog.forTasks(Entry.ids(truncating())),
+        entries,
+        timeline,
+        notInTasks);
   }
 }

@@ -70,7 +70,7 @@ final class AsOf {
           log.settings(),
           rows -> rows);
     }
-    String events = new Events(session, log).of(log.entries()).all();
+    String events = new Events(log).of(log.entries()).sql(session);
     if (log.settings().key().isEmpty()) {
       return "(" + Keyless.versions(session, log, events) + ")";
     }

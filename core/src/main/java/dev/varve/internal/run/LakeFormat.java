@@ -37,9 +37,7 @@ final class LakeFormat {
   /** The one that the lake has, or for a new lake the one that is asked for. */
   static TableFormat of(Config config, Store store) {
     Location lake = config.lakeFolder();
-    // A REST catalog places tables itself, and may be alone in having access to them.
-    boolean rest = Names.same(config.catalogProperties().getOrDefault("type", ""), "rest");
-    List<String> found = rest ? List.of() : found(store, lake);
+    List<String> found = config.hasRestCatalog() ? List.of() : found(store, lake);
     String name = config.format().map(Names::fold).orElse(found.isEmpty() ? DEFAULT : found.get(0));
     TableFormat format =
         Plugins.find(TableFormat.class, name, TableFormat::name)

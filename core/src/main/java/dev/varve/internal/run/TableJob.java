@@ -25,8 +25,9 @@ import dev.varve.internal.source.Feed;
 import dev.varve.internal.source.Known;
 import dev.varve.internal.source.Remarks;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Json;
-import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -101,6 +102,7 @@ public final class TableJob {
     noteLosers(committed);
     Session work = workspace.session();
     session = work;
+    Engine.of(work).about(name.toString());
     Known known = state == null ? Known.NOTHING : state.known(recorded.entries());
     summary = Summary.of(recorded.entries(), committed);
     Plan staged =
@@ -166,7 +168,7 @@ public final class TableJob {
         .toList();
   }
 
-  List<Path> rejectFiles() {
+  List<Rows> rejects() {
     Staged staged = requireNonNull(plan).staged();
     return staged == null ? List.of() : staged.rejects();
   }

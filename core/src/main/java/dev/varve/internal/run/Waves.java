@@ -39,7 +39,10 @@ public final class Waves implements AutoCloseable {
   /** A table above this size has a wave, and so the memory and the scratch space, to itself. */
   private static final long LARGE_TABLE_BYTES = 64L << 20;
 
+  private static final long LARGE_FOR_CLUSTER_BYTES = 16L << 30;
+
   private final Workspace workspace;
+  private final long largeBytes;
   private final boolean dryRun;
   private final Ledger ledger;
   private final Rejects rejects;
@@ -56,7 +59,9 @@ public final class Waves implements AutoCloseable {
     this.ledger = new Ledger(workspace.catalog());
     this.rejects = new Rejects(workspace.catalog());
     int cores = workspace.tuning().threads();
-    this.threads = Executors.newFixedThreadPool(cores);
+    // With a cluster, a table's thread only waits for its tasks.
+    this.threads = Executors.newFixedThreadPool(workspace.usesCluster() ? WAVE_TABLES : cores);
+    this.largeBytes = workspace.usesCluster() ? LARGE_FOR_CLUSTER_BYTES : LARGE_TABLE_BYTES;
     this.waiting = Executors.newFixedThreadPool(cores == 1 ? 1 : WAITING_PER_CORE * cores);
   }
 
@@ -70,7 +75,7 @@ public final class Waves implements AutoCloseable {
       }
       each(wave, "opening", waiting, TableJob::open);
       Map<Boolean, List<TableJob>> bySize =
-          running(wave).stream().collect(groupingBy(job -> job.bytes() > LARGE_TABLE_BYTES));
+          running(wave).stream().collect(groupingBy(job -> job.bytes() > largeBytes));
       runWave(bySize.getOrDefault(false, List.of()));
       bySize.getOrDefault(true, List.of()).forEach(job -> runWave(List.of(job)));
       running(wave).stream().filter(job -> job.hasMore() && !dryRun).forEach(queue::add);
@@ -113,7 +118,7 @@ public final class Waves implements AutoCloseable {
       if (!newRows.isEmpty()) {
         ledger.append(session, newRows);
         rejects.append(
-            session, running(wave).stream().flatMap(job -> job.rejectFiles().stream()).toList());
+            session, running(wave).stream().flatMap(job -> job.rejects().stream()).toList());
       }
       each(wave, "committing", waiting, TableJob::commit);
     } catch (RuntimeException e) {

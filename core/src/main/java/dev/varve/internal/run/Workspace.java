@@ -17,8 +17,12 @@ import dev.varve.internal.store.Reads;
 import dev.varve.internal.store.ScratchSpace;
 import dev.varve.internal.store.Store;
 import dev.varve.internal.store.Transfers;
+import dev.varve.internal.tasks.Engines;
+import dev.varve.internal.tasks.Staging;
 import dev.varve.internal.upkeep.Upkeep;
 import dev.varve.internal.util.Scratch;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -26,16 +30,19 @@ import java.util.function.Function;
 
 /** An open lake, with the DuckDB and the scratch space that work on it. */
 public final class Workspace implements AutoCloseable {
+  private final Config config;
   private final Store store;
   private final Transfers transfers = new Transfers();
   private final Scratch scratch;
   private final Database database;
+  private final Engines engines;
   private final Catalog catalog;
   private final Tuning tuning;
   private final Upkeep upkeep;
 
   private Workspace(Config config, Tuning tuning, boolean readOnly) {
     Location lake = config.lakeFolder();
+    this.config = config;
     this.tuning = tuning;
     this.store = Store.of(lake);
     TableFormat format;
@@ -66,6 +73,7 @@ public final class Workspace implements AutoCloseable {
             space.spill(),
             reads);
     try {
+      this.engines = new Engines(config, scratch, reads, this::session);
       this.catalog =
           format.open(
               new LakeAccess(
@@ -137,12 +145,30 @@ public final class Workspace implements AutoCloseable {
     return tuning;
   }
 
+  /**
+   * Removes whatever runs on a cluster have left. One that is under way fails, and loses nothing.
+   */
+  public void clearStaging() {
+    Location folder = Staging.of(config);
+    try {
+      if (config.spark().staging() != null || !config.hasRestCatalog() || config.runsOnSpark()) {
+        new Staging(store, folder).clear();
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot clear " + folder, e);
+    }
+  }
+
   Upkeep upkeep() {
     return upkeep;
   }
 
   public Session session() {
-    return database.session(scratch);
+    return engines.equip(database.session(scratch));
+  }
+
+  boolean usesCluster() {
+    return engines.isCluster();
   }
 
   /** The source tables that have a changelog. */
@@ -158,7 +184,8 @@ public final class Workspace implements AutoCloseable {
     try (store;
         transfers;
         scratch;
-        database) {
+        database;
+        engines) {
       catalog.close();
     }
   }

@@ -4,7 +4,7 @@ import static java.util.Comparator.comparingLong;
 
 import dev.varve.internal.ledger.Rejects;
 import dev.varve.internal.schema.Conversion;
-import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Rows;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -13,8 +13,7 @@ import java.util.stream.Stream;
 /**
  * The rows of a batch's inputs.
  *
- * @param malformed queries of (input, row_no, reason, raw, layout, message) for rows that could not
- *     be decoded
+ * @param malformed (input, row_no, reason, raw, layout, message) of rows that could not be decoded
  * @param rowsRead by input, malformed ones included
  * @param snapshots further inputs, for the snapshot rows that were found among events
  * @param messageKey the key that messages name, if the settings name none
@@ -22,12 +21,12 @@ import java.util.stream.Stream;
  */
 public record Decoded(
     List<Slice> slices,
-    List<String> malformed,
+    List<Rows> malformed,
     Map<Long, Long> rowsRead,
     List<Input> snapshots,
     List<String> messageKey,
     boolean documents) {
-  public static Decoded rows(List<Slice> slices, List<String> malformed, Map<Long, Long> rowsRead) {
+  public static Decoded rows(List<Slice> slices, List<Rows> malformed, Map<Long, Long> rowsRead) {
     return new Decoded(slices, malformed, rowsRead, List.of(), List.of(), false);
   }
 
@@ -49,11 +48,13 @@ public record Decoded(
     return new Decoded(slices, malformed, rowsRead, snapshots, key, documents);
   }
 
-  /** One query for all malformed rows. */
-  public String allMalformed() {
+  public Rows allMalformed() {
     return malformed.isEmpty()
-        ? "SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, '' AS reason, '' AS raw, '' AS layout, %s AS message WHERE false"
-            .formatted(Conversion.nullOf(Rejects.MESSAGE))
-        : Sql.unionAll(malformed);
+        ? Rows.of(
+            List.of(),
+            (session, files, narrow) ->
+                "(SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, '' AS reason, '' AS raw, '' AS layout, %s AS message WHERE false)"
+                    .formatted(Conversion.nullOf(Rejects.MESSAGE)))
+        : Rows.union(malformed);
   }
 }

@@ -1,8 +1,15 @@
 package dev.varve.internal.source;
 
 import dev.varve.internal.ledger.Entry;
+import dev.varve.internal.schema.Column;
+import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Schema;
+import dev.varve.internal.schema.Widening;
+import dev.varve.internal.util.Names;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * What the lake knows of a table before its next batch.
@@ -13,4 +20,42 @@ import java.util.List;
 public record Known(
     List<Entry> entries, Schema schema, List<String> messageKey, boolean documents) {
   public static final Known NOTHING = new Known(List.of(), Schema.EMPTY, List.of(), false);
+
+  /** Whether some events give a column a type that it cannot take without loss. */
+  public boolean isAtOddsWith(Decoded rows) {
+    return eventFields(rows)
+        .anyMatch(
+            field ->
+                schema
+                    .column(field.name())
+                    .filter(column -> Widening.conflict(column.type(), field.type()))
+                    .isPresent());
+  }
+
+  /** What is known after some events have been decoded. */
+  public Known withEventsOf(Decoded rows) {
+    Map<String, Column> columns = new LinkedHashMap<>();
+    schema.columns().forEach(column -> columns.put(Names.fold(column.name()), column));
+    eventFields(rows)
+        .forEach(
+            field ->
+                columns.merge(
+                    Names.fold(field.name()),
+                    new Column(field.name(), field.type(), List.of(), List.of()),
+                    (old, next) ->
+                        new Column(
+                            old.name(),
+                            Widening.orText(old.type(), next.type()),
+                            old.slots(),
+                            old.formerNames())));
+    return new Known(
+        entries,
+        new Schema(List.copyOf(columns.values()), schema.renames()),
+        messageKey,
+        documents);
+  }
+
+  private static Stream<Field> eventFields(Decoded rows) {
+    return rows.slices().stream().filter(Slice::isEvents).flatMap(slice -> slice.fields().stream());
+  }
 }

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.ledger.Rejects;
 import dev.varve.internal.source.events.Place;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Micros;
 import dev.varve.internal.util.Scratch;
@@ -62,25 +63,25 @@ public final class Malformed {
   }
 
   /**
-   * A query of (input, row_no, reason, raw, layout, message), with {@code base} added to the input
-   * ids.
+   * Each (input, row_no, reason, raw, layout, message), with {@code base} added to the input ids.
    */
-  public Optional<String> query(long base) {
+  public Optional<Rows> rows(long base) {
     if (longest == 0) {
       return Optional.empty();
     }
     flush();
     return Optional.of(
-        """
-        SELECT input + %d AS input, row_no, reason, raw, layout, message
-        FROM read_json(%s, format = 'newline_delimited', maximum_object_size = %d, hive_partitioning = false,
-          columns = {input: 'BIGINT', row_no: 'BIGINT', reason: 'VARCHAR', raw: 'VARCHAR', layout: 'VARCHAR', message: %s})\
-        """
-            .formatted(
-                base,
-                Sql.files(List.of(file)),
-                Math.max(1 << 20, 4L * longest),
-                literal(Rejects.MESSAGE.sql())));
+        Rows.in(
+            """
+            (SELECT input + %d AS input, row_no, reason, raw, layout, message
+            FROM read_json(%s, format = 'newline_delimited', maximum_object_size = %d, hive_partitioning = false,
+              columns = {input: 'BIGINT', row_no: 'BIGINT', reason: 'VARCHAR', raw: 'VARCHAR', layout: 'VARCHAR', message: %s}))\
+            """
+                .formatted(
+                    base,
+                    Sql.files(List.of(file)),
+                    Math.max(1 << 20, 4L * longest),
+                    literal(Rejects.MESSAGE.sql()))));
   }
 
   private void flush() {

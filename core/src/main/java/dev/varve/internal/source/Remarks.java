@@ -2,6 +2,7 @@ package dev.varve.internal.source;
 
 import static java.util.stream.Collectors.joining;
 
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -11,7 +12,9 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /** What a run has to tell the user about one table. Repeats count once. */
-public final class Remarks {
+public final class Remarks implements Serializable {
+  private static final long serialVersionUID = 1L;
+
   private final Set<String> notes = new LinkedHashSet<>();
   private final Map<String, String> pending = new TreeMap<>();
   private final Set<String> waitingLoads = new LinkedHashSet<>();

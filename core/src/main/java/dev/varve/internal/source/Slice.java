@@ -2,19 +2,20 @@ package dev.varve.internal.source;
 
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Type;
+import dev.varve.internal.tasks.Rows;
 import java.util.List;
 import java.util.Map;
 
 /**
  * The rows of inputs that have the same fields, and are all loads or all changes.
  *
- * @param relation has the columns input, row_no and, for field n, {@code f<n>}. Events also have
+ * @param rows have the columns input, row_no and, for field n, {@code f<n>}. Events also have
  *     event_op, event_stamp, event_seq, event_unavailable, event_old and the struct event
  * @param readAs for fields that are given as text, their real types
  * @param raw SQL for a row's raw text
  */
 public record Slice(
-    String relation,
+    Rows rows,
     List<Field> fields,
     Form form,
     Map<Integer, Type> readAs,
@@ -30,6 +31,27 @@ public record Slice(
     EVENTS,
     /** Events in which a field that is absent may simply have no value. */
     SPARSE_EVENTS
+  }
+
+  /** One that a session holds. */
+  public Slice(
+      String relation,
+      List<Field> fields,
+      Form form,
+      Map<Integer, Type> readAs,
+      String raw,
+      RawLayout layout,
+      List<Input> inputs) {
+    this(Rows.in(relation), fields, form, readAs, raw, layout, inputs);
+  }
+
+  public Slice with(Rows other) {
+    return new Slice(other, fields, form, readAs, raw, layout, inputs);
+  }
+
+  /** For one that the session holds. */
+  public String relation() {
+    return ((Rows.InSession) rows).relation();
   }
 
   public static String alias(int field) {

@@ -9,7 +9,7 @@ import java.util.Map;
 public final class Unreadable extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final transient Map<String, String> reasons;
+  private final Map<String, String> reasons;
 
   /** Takes the reason for each path. */
   public Unreadable(Map<String, String> reasons) {

@@ -9,7 +9,9 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
@@ -26,6 +28,8 @@ public final class Session implements AutoCloseable {
   private final Database database;
   private final DuckDBConnection connection;
   private final Scratch scratch;
+  private final Map<Object, Object> known = new IdentityHashMap<>();
+  private final List<Runnable> closing = new ArrayList<>();
   private int tables;
 
   /** Turns the current row into a value. */
@@ -135,6 +139,22 @@ public final class Session implements AutoCloseable {
     execute(Stream.of(names).map(name -> "DROP TABLE " + name).collect(joining("; ")));
   }
 
+  /** Makes something for an owner, such as a table of its values, unless that has been done. */
+  @CanIgnoreReturnValue
+  @SuppressWarnings("unchecked") // An owner always asks for the same kind of thing.
+  public synchronized <T> T once(Object owner, Supplier<T> maker) {
+    Object value = known.get(owner);
+    if (value == null) {
+      value = maker.get();
+      known.put(owner, value);
+    }
+    return (T) value;
+  }
+
+  public void onClose(Runnable step) {
+    closing.add(step);
+  }
+
   /** Registers a Java function with DuckDB, unless a session has done so already. */
   public void register(String name, Action<Connection> registration) {
     database.once(
@@ -152,6 +172,7 @@ public final class Session implements AutoCloseable {
   public void close() {
     try (scratch) {
       connection.close();
+      closing.forEach(Runnable::run);
     } catch (SQLException e) {
       throw new SqlFailure(e);
     } finally {

@@ -11,10 +11,12 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** Local copies of remote files, within a limit. Those that no statement holds give way. */
@@ -26,6 +28,8 @@ final class Copies {
   private final Map<Path, SparseCopy> copies = new LinkedHashMap<>(16, 0.75f, true);
 
   private final Map<Path, Integer> holders = new HashMap<>();
+
+  private final Set<Path> recent = new HashSet<>();
 
   /** Bytes that are on their way. */
   private long promised;
@@ -62,6 +66,13 @@ final class Copies {
       unpin(held);
       ended();
     };
+  }
+
+  /** Drops the copies that have not been used since the last call. No statement may be running. */
+  synchronized void keepOnlyRecent() {
+    copies.keySet().stream().filter(path -> !recent.contains(path)).forEach(Scratch::remove);
+    copies.keySet().retainAll(recent);
+    recent.clear();
   }
 
   /** Counts as running once it returns. */
@@ -107,6 +118,7 @@ final class Copies {
     List<SparseCopy> pinned = new ArrayList<>();
     for (FileHandle.Remote file : files) {
       holders.merge(file.path(), 1, Integer::sum);
+      recent.add(file.path());
       pinned.add(copies.computeIfAbsent(file.path(), path -> new SparseCopy(file)));
     }
     return pinned;
@@ -128,6 +140,7 @@ final class Copies {
           needed -= copy.bytesOnDisk();
           Scratch.remove(copy.file().path());
           each.remove();
+          recent.remove(copy.file().path());
         }
       }
       if (needed <= limit) {

@@ -90,6 +90,20 @@ public final class LocalStore implements Store {
   }
 
   @Override
+  public void moveWorkingFile(Path file, Location target) throws IOException {
+    Files.createDirectories(target.parent().path());
+    Files.move(file, target.path());
+  }
+
+  @Override
+  public void copy(Location file, Location target) throws IOException {
+    createFolder(target.parent().path());
+    move(
+        Files.copy(file.path(), target.path().resolveSibling("." + UUID.randomUUID() + ".tmp")),
+        target);
+  }
+
+  @Override
   public void write(Location file, byte[] contents) throws IOException {
     Files.move(beside(file, contents), file.path(), StandardCopyOption.ATOMIC_MOVE);
     sync(file.parent().path());

@@ -77,6 +77,11 @@ public final class Reads implements Session.Inputs {
     return of(files, Wanted.WHOLE).mark();
   }
 
+  /** The mark for SQL that reads only the footers of Parquet files. */
+  public static String footers(Collection<FileHandle> files) {
+    return of(files, new Wanted(List.of(), List.of())).mark();
+  }
+
   /** The marks of a view's SQL, which a statement that uses the view must bear. */
   public static String marksIn(String sql) {
     return MARK.matcher(sql).results().map(MatchResult::group).collect(joining());
@@ -115,6 +120,11 @@ public final class Reads implements Session.Inputs {
           }
           return needs(reads, used);
         });
+  }
+
+  /** Called between tasks. What one has read, the next may too, such as the keys that all share. */
+  public void keepOnlyRecent() {
+    copies.keepOnlyRecent();
   }
 
   /** SQL does not outlive the sessions that were open when it was written. */

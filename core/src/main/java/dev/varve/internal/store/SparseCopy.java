@@ -37,7 +37,7 @@ final class SparseCopy {
   /** Parts that lie this near each other share a request. */
   private static final long NEAR = 16 << 10;
 
-  private static final long REQUEST_BYTES = 8 << 20;
+  static final long REQUEST_BYTES = 8 << 20;
 
   private final FileHandle.Remote file;
 

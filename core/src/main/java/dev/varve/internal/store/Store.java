@@ -43,6 +43,14 @@ public interface Store extends AutoCloseable {
   /** Takes a local file away, to a name that is not in use. */
   void move(Path file, Location target) throws IOException;
 
+  /** As {@link #move}, for a file that need not survive a loss of power. */
+  default void moveWorkingFile(Path file, Location target) throws IOException {
+    move(file, target);
+  }
+
+  /** Copies a file within the store, to a name that is not in use. */
+  void copy(Location file, Location target) throws IOException;
+
   /** Writes a small file, over any that is there. */
   void write(Location file, byte[] contents) throws IOException;
 

@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * @param runStart when the run began that upkeep follows; null if upkeep was asked for
  */
-record Occasion(@Nullable Instant runStart, boolean dryRun) {
+record Occasion(@Nullable Instant runStart, boolean dryRun, boolean onCluster) {
+  private static final int CLUSTER_SCALE = 64;
+
   private static final int MANY_INDEX_FILES = 32;
   private static final int FILES_IN_A_RUN = 8;
 
@@ -21,7 +23,12 @@ record Occasion(@Nullable Instant runStart, boolean dryRun) {
 
   /** A run leaves what is beyond this to later ones, so that none of them takes very long. */
   long mostBytesToCompact(long fileBytes) {
-    return isThorough() ? Long.MAX_VALUE : FILES_IN_A_RUN * fileBytes;
+    return isThorough() ? Long.MAX_VALUE : FILES_IN_A_RUN * fileBytes * scale();
+  }
+
+  /** How many times one machine's work can be done at once. */
+  int scale() {
+    return onCluster ? CLUSTER_SCALE : 1;
   }
 
   /** No data file has more than one delete file of Varve's, so any beyond that may be stale. */

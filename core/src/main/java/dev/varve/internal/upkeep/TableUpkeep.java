@@ -8,13 +8,13 @@ import dev.varve.internal.lake.CommitConflict;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Health;
 import dev.varve.internal.lake.Housekeeping.Chore;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.Rewriter;
 import dev.varve.internal.lake.Storage;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.Write;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.TableWriter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -114,7 +114,7 @@ final class TableUpkeep {
       }
       pending.add(group);
       bytes += DataFile.bytes(group);
-      if (bytes - committedBytes >= COMMIT_BYTES) {
+      if (bytes - committedBytes >= COMMIT_BYTES * occasion.scale()) {
         rewrite(pending);
         pending.clear();
         committedBytes = bytes;
@@ -131,10 +131,9 @@ final class TableUpkeep {
     if (!occasion.dryRun() && !files.isEmpty()) {
       try (Session session = sessions.get()) {
         Write write = catalog.begin(table, target.storage());
-        Rewriter rewriter = new Rewriter(session, write);
-        List<NewFile> merged = new ArrayList<>();
-        groups.forEach(group -> merged.addAll(rewriter.merge(group, target.order())));
-        write.commitCompaction(files, merged);
+        Engine.of(session).about(table.name().toString());
+        write.commitCompaction(
+            files, new TableWriter(session, write).merge(groups, target.order()));
       }
     }
     compacted.addAll(files);

@@ -44,7 +44,7 @@ public final class Upkeep {
     try {
       List<TableName> tables = new ArrayList<>(committed);
       catalog.tables().stream().filter(Upkeep::isShared).forEach(tables::add);
-      keep(tables, new Occasion(runStart, false)).stream()
+      keep(tables, new Occasion(runStart, false, config.runsOnSpark())).stream()
           .filter(table -> table.problem() != null)
           .forEach(table -> LOG.warn("Upkeep of {}: {}", table.table(), table.problem()));
     } catch (RuntimeException e) {
@@ -75,7 +75,8 @@ public final class Upkeep {
                         ? !config.excludes(name)
                         : options.tables().stream().anyMatch(name::matches))
             .toList();
-    return new MaintainReport(options.dryRun(), keep(chosen, new Occasion(null, options.dryRun())));
+    return new MaintainReport(
+        options.dryRun(), keep(chosen, new Occasion(null, options.dryRun(), config.runsOnSpark())));
   }
 
   private List<MaintainReport.Table> keep(List<TableName> tables, Occasion occasion) {

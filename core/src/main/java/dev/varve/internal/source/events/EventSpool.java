@@ -183,7 +183,7 @@ public final class EventSpool {
             .collect(toMap(count -> count.getKey() + base, Map.Entry::getValue));
     return new Decoded(
         files.values().stream().map(file -> file.slice(session, base, byId)).toList(),
-        malformed.query(base).stream().toList(),
+        malformed.rows(base).stream().toList(),
         rowCounts,
         snapshots,
         reader.settings().key().isEmpty() ? keys.names() : List.of(),

@@ -7,6 +7,7 @@ import dev.varve.internal.store.StoredFile;
 import dev.varve.internal.store.Transfers;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -77,7 +78,11 @@ final class Bucket implements Shelf, AutoCloseable {
     }
   }
 
-  record Stored(Bucket bucket, StoredFile file) implements Handle {
+  record Stored(Bucket bucket, StoredFile file) implements Handle, Serializable {
+    private Object writeReplace() {
+      return Courier.Away.of(file);
+    }
+
     @Override
     public Path open() throws IOException {
       return bucket.downloads.open(file);

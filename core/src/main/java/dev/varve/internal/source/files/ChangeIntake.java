@@ -43,7 +43,7 @@ final class ChangeIntake {
         return true;
       }
       for (; expected < Math.min(touched.size(), next + LOOK_AHEAD); expected++) {
-        intake.expect(touched.get(expected));
+        touched.get(expected).expect();
       }
       SourceFile file = touched.get(next);
       intake

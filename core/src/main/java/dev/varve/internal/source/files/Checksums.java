@@ -1,32 +1,72 @@
 package dev.varve.internal.source.files;
 
-import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import static java.util.stream.Collectors.toMap;
+
 import dev.varve.internal.ledger.Entry;
+import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Size;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 
 /** SHA-256 of files' contents, worked out once a round. */
 final class Checksums {
   private final Map<String, String> byPath = new ConcurrentHashMap<>();
 
-  @CanIgnoreReturnValue
-  String of(SourceFile file) {
-    String known = byPath.get(file.path());
-    if (known == null) {
-      known = start(file, file.stamp().bytes(), false).checksum();
-      // A file that could not be read may be readable by the next batch.
-      if (!known.isEmpty()) {
-        byPath.put(file.path(), known);
-      }
+  private final Engine engine;
+
+  Checksums(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** A cluster reads them side by side. One machine would only fill its disk with copies. */
+  void learn(Session session, Stream<SourceFile> files) {
+    Engine own = Engine.of(session);
+    if (own.isCluster()) {
+      read(own, files.filter(file -> !byPath.containsKey(file.path())).toList());
     }
-    return known;
+  }
+
+  /** For a file that a task has read anyway. */
+  void remember(String path, String checksum) {
+    // A file that could not be read may be readable by the next batch.
+    if (!checksum.isEmpty()) {
+      byPath.put(path, checksum);
+    }
+  }
+
+  static String compute(SourceFile file) {
+    return start(file, file.stamp().bytes(), false).checksum();
+  }
+
+  String of(SourceFile file) {
+    if (!byPath.containsKey(file.path())) {
+      read(engine, List.of(file));
+    }
+    return byPath.getOrDefault(file.path(), "");
+  }
+
+  private void read(Engine by, List<SourceFile> files) {
+    by.map(
+            "checksums",
+            by.runs(files, SourceFile::size),
+            run -> Size.sum(run, SourceFile::size),
+            (task, run) -> {
+              try (Courier courier = new Courier(task)) {
+                return run.stream().map(courier::bring).toList().stream()
+                    .collect(toMap(SourceFile::path, Checksums::compute));
+              }
+            })
+        .forEach(sums -> sums.forEach(this::remember));
   }
 
   boolean same(SourceFile file, Entry entry) {
@@ -40,7 +80,18 @@ final class Checksums {
     if (file.stamp().bytes() <= known) {
       return OptionalLong.empty();
     }
-    Start start = start(file, known, true);
+    Start start =
+        engine
+            .map(
+                "checksums",
+                List.of(file),
+                SourceFile::size,
+                (task, grown) -> {
+                  try (Courier courier = new Courier(task)) {
+                    return start(courier.bring(grown), known, true);
+                  }
+                })
+            .get(0);
     return start.checksum().equals(earlier.origin().checksum())
         ? OptionalLong.of(start.lines())
         : OptionalLong.empty();

@@ -1,5 +1,7 @@
 package dev.varve.internal.source.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.source.Decoded;
 import dev.varve.internal.source.Input;
@@ -17,9 +19,11 @@ import dev.varve.internal.source.files.events.MessageFile;
 import dev.varve.internal.source.files.events.Messages;
 import dev.varve.internal.source.files.parquet.ParquetDecoder;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.store.FileHandle;
 import dev.varve.internal.util.Names;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -30,14 +34,21 @@ import java.util.concurrent.atomic.AtomicLong;
 final class Decoder {
   private final Session session;
   private final TableSettings settings;
-  private final SharedFiles.Table shares;
+  private final Map<String, FileHandle> shares;
   private final ParquetDecoder parquet;
   private final EventSpool events;
   private final List<Input> eventInputs = new ArrayList<>();
 
-  /** Ids from {@code freeId} on are for snapshots that turn up among events. */
+  /**
+   * @param shares the table's share of each shared file, by path
+   * @param freeId ids from this on are for snapshots that turn up among events
+   */
   Decoder(
-      Session session, TableSettings settings, Known table, SharedFiles.Table shares, long freeId) {
+      Session session,
+      TableSettings settings,
+      Known table,
+      Map<String, FileHandle> shares,
+      long freeId) {
     this.session = session;
     this.settings = settings;
     this.shares = shares;
@@ -69,24 +80,48 @@ final class Decoder {
     }
   }
 
-  Map<String, String> findDamaged() {
-    return parquet.findDamaged();
+  Map<String, String> findDamaged(List<Arrival> arrivals) {
+    Map<String, String> damaged = new TreeMap<>();
+    for (Arrival arrival : arrivals) {
+      try {
+        if (!arrival.file().isShared()
+            && !holdsMessages(arrival.file())
+            && isParquet(arrival.file())) {
+          parquet.add(arrival);
+        }
+      } catch (IOException e) {
+        damaged.put(arrival.file().path(), FileProblems.describe(e));
+      }
+    }
+    damaged.putAll(parquet.findDamaged());
+    return damaged;
   }
 
   private void add(Arrival arrival, CsvDecoder csv) throws IOException {
     SourceFile file = arrival.file();
-    if (SharedFiles.isTransactions(file) && !file.tables().isEmpty()) {
-      csv.addTransactionRows(arrival, shares.shareOf(file));
-    } else if (!file.tables().isEmpty()) {
-      EventShares.replay(shares.shareOf(file), into(arrival));
-    } else if (MessageFile.isOne(file.name(), () -> Files.newInputStream(file.file()))) {
+    if (file.isShared()) {
+      Path share = requireNonNull(shares.get(file.path())).fetch(session.scratch());
+      if (SharedFiles.isTransactions(file)) {
+        csv.addTransactionRows(arrival, share);
+      } else {
+        EventShares.replay(share, into(arrival));
+      }
+    } else if (holdsMessages(file)) {
       MessageFile.read(file.file(), into(arrival));
-    } else if (FileBytes.startsWith(file.file(), "PAR1")
-        || Names.fold(file.name()).contains(".parquet")) {
+    } else if (isParquet(file)) {
       parquet.add(arrival);
     } else {
       csv.add(arrival);
     }
+  }
+
+  private static boolean holdsMessages(SourceFile file) throws IOException {
+    return MessageFile.isOne(file.name(), () -> Files.newInputStream(file.file()));
+  }
+
+  private static boolean isParquet(SourceFile file) throws IOException {
+    return FileBytes.startsWith(file.file(), "PAR1")
+        || Names.fold(file.name()).contains(".parquet");
   }
 
   private Messages into(Arrival arrival) {

@@ -46,7 +46,7 @@ public record ExportFiles(List<Slice> slices, String malformed, long rows) {
             session,
             TableSettings.of(new Node("", settings)),
             Known.NOTHING,
-            SourceFile::file,
+            Map.of(),
             arrivals.size() + 1L);
     Decoded rows;
     try {
@@ -60,9 +60,10 @@ public record ExportFiles(List<Slice> slices, String malformed, long rows) {
     }
     return new ExportFiles(
         rows.slices(),
-        "SELECT [%s][input] || ' row ' || row_no || ': ' || reason AS subject FROM (%s)"
+        "SELECT [%s][input] || ' row ' || row_no || ': ' || reason AS subject FROM %s"
             .formatted(
-                Sql.list(arrivals, arrival -> literal(arrival.file().name())), rows.allMalformed()),
+                Sql.list(arrivals, arrival -> literal(arrival.file().name())),
+                rows.allMalformed().sql(session)),
         rows.rowsRead().values().stream().mapToLong(Long::longValue).sum());
   }
 

@@ -67,9 +67,7 @@ final class FileFeed implements Feed {
     try {
       return nextReadable(session, table, remarks, stage);
     } finally {
-      files.stream()
-          .filter(file -> file.tables().isEmpty())
-          .forEach(file -> file.handle().release());
+      files.forEach(SourceFile::release);
     }
   }
 
@@ -81,16 +79,19 @@ final class FileFeed implements Feed {
             .toList();
     while (true) {
       Intake intake = new Intake(taken, Entry.nextId(table.entries()), checksums);
+      checksums.learn(session, files.stream().filter(file -> !intake.isUntouched(file)));
       boolean more = pick(intake, taken, remarks);
       List<Arrival> arrivals = intake.arrivals();
-      Decoder decoder = new Decoder(session, settings, table, shares, intake.nextId());
+      Decoding decoding =
+          new Decoding(
+              session,
+              settings,
+              shares,
+              arrivals.stream()
+                  .filter(a -> !remarks.pending().containsKey(a.file().path()))
+                  .toList());
       try {
-        Decoded rows =
-            decoder.decode(
-                arrivals.stream()
-                    .filter(a -> !remarks.pending().containsKey(a.file().path()))
-                    .toList(),
-                remarks);
+        Decoded rows = decoding.run(table, intake.nextId(), remarks);
         T staged =
             stage.apply(
                 new Delivery(
@@ -99,20 +100,20 @@ final class FileFeed implements Feed {
                     intake.allSeenAgain(),
                     arrivals.stream().anyMatch(Arrival::isLoad) && clocksAgree(),
                     more));
-        if (!setAsideMoving(arrivals, remarks)) {
+        if (!setAsideMoving(arrivals, decoding, remarks)) {
           return staged;
         }
       } catch (Unreadable e) {
-        if (!setAsideMoving(arrivals, remarks)) {
+        if (!setAsideMoving(arrivals, decoding, remarks)) {
           e.reasons().forEach(remarks::pending);
         }
       } catch (NoMend e) {
         aheadOfTheirLoad.add(e.path());
       } catch (SqlFailure e) {
         // A damaged page shows only when it is read. Any other failure is the table's.
-        Map<String, String> damaged = decoder.findDamaged();
+        Map<String, String> damaged = decoding.findDamaged();
         damaged.forEach(remarks::pending);
-        if (damaged.isEmpty() && !setAsideMoving(arrivals, remarks)) {
+        if (damaged.isEmpty() && !setAsideMoving(arrivals, decoding, remarks)) {
           throw e;
         }
       }
@@ -126,8 +127,7 @@ final class FileFeed implements Feed {
     List<SourceFile> changes = new ArrayList<>();
     Map<SourceFile, LoadName> loadFiles = new HashMap<>();
     for (SourceFile file : files) {
-      Optional<LoadName> name =
-          file.tables().isEmpty() ? LoadName.of(file, exports) : Optional.empty();
+      Optional<LoadName> name = file.isShared() ? Optional.empty() : LoadName.of(file, exports);
       if (name.isPresent()) {
         loadFiles.put(file, name.get());
       } else if (!remarks.pending().containsKey(file.path()) && !moving.contains(file.path())) {
@@ -173,11 +173,11 @@ final class FileFeed implements Feed {
     }
   }
 
-  private boolean setAsideMoving(List<Arrival> arrivals, Remarks remarks) {
+  private boolean setAsideMoving(List<Arrival> arrivals, Decoding decoding, Remarks remarks) {
     List<String> paths =
         arrivals.stream()
             .map(Arrival::file)
-            .filter(file -> !file.isUnchanged())
+            .filter(decoding::hasChanged)
             .map(SourceFile::path)
             .toList();
     paths.forEach(

@@ -1,5 +1,7 @@
 package dev.varve.internal.source.files;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.lake.Catalog;
@@ -10,6 +12,7 @@ import dev.varve.internal.source.Pace;
 import dev.varve.internal.source.Source;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.store.ScratchSpace;
+import dev.varve.internal.tasks.Engine;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,6 +21,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A folder of change files, on a disk or in an object store, for one table or many. */
 public final class FolderSource implements Source {
@@ -30,6 +35,7 @@ public final class FolderSource implements Source {
   /** Shared files that were offered in earlier rounds of one backlog. */
   private final Set<String> offered = new HashSet<>();
 
+  private @Nullable Function<TableName, Feed> emptyFeeds;
   private boolean due = true;
 
   public FolderSource(Config config, Tuning tuning, List<String> selected) {
@@ -53,8 +59,8 @@ public final class FolderSource implements Source {
     Tuning fitted =
         tree.bucket().map(bucket -> begin(bucket, session, ledger, files.keySet())).orElse(tuning);
     Map<TableName, List<SourceFile>> tables = new TreeMap<>();
-    Checksums checksums = new Checksums();
-    SharedFiles shared = new SharedFiles(session.scratch(), config, checksums);
+    Checksums checksums = new Checksums(Engine.of(session));
+    SharedFiles shared = new SharedFiles(Engine.of(session), config, checksums);
     Set<String> moving = new HashSet<>();
     Map<TableName, List<PathMatcher>> exports = new HashMap<>();
     Set<TableName> withOwnPath = config.tableFolders().keySet();
@@ -83,6 +89,10 @@ public final class FolderSource implements Source {
     // A table whose troublesome files were removed must get a round in which to say that it is
     // well.
     stillness.unfinished().forEach(table -> tables.putIfAbsent(table, List.of()));
+    emptyFeeds =
+        table ->
+            new FileFeed(
+                config.table(table), tuning, List.of(), Set.of(), shared.of(table), checksums);
     Map<TableName, Feed> feeds = new TreeMap<>();
     tables.forEach(
         (table, own) -> {
@@ -102,8 +112,7 @@ public final class FolderSource implements Source {
   /** It still reports the files that have vanished. */
   @Override
   public Feed emptyFeed(TableName table) {
-    return new FileFeed(
-        config.table(table), tuning, List.of(), Set.of(), SourceFile::file, new Checksums());
+    return requireNonNull(emptyFeeds).apply(table);
   }
 
   @Override
@@ -125,9 +134,14 @@ public final class FolderSource implements Source {
 
   /** Returns the tuning with batches that leave room for those of other tables. */
   private Tuning begin(Bucket bucket, Session session, Ledger ledger, Set<SourceFile> files) {
+    eventNames.learn(files, () -> ledger.origins(session, false), bucket.transfers());
+    if (Engine.of(session).isCluster()) {
+      // The tasks fetch their own files.
+      bucket.downloads().beginRound(session.scratch(), -1);
+      return tuning;
+    }
     long room = ScratchSpace.of(session.scratch().folder(), config.scratchLimit()).sourceCopies();
     bucket.downloads().beginRound(session.scratch(), room);
-    eventNames.learn(files, () -> ledger.origins(session, false), bucket.transfers());
     return tuning.withBatchesUpTo(room / 2 / tuning.threads());
   }
 

@@ -72,13 +72,6 @@ final class Intake {
     return nextId;
   }
 
-  /** A shared file has been read already, or is read once for all its tables. */
-  void expect(SourceFile file) {
-    if (file.tables().isEmpty()) {
-      file.handle().expect();
-    }
-  }
-
   void take(SourceFile file, @Nullable Long named, @Nullable LoadRole load, long skipLines) {
     Origin origin =
         new Origin(
@@ -93,9 +86,7 @@ final class Intake {
   }
 
   void seenAgain(SourceFile file, Entry entry) {
-    if (file.tables().isEmpty()) {
-      file.handle().release();
-    }
+    file.release();
     if (!entry.origin().seen().equals(file.stamp()) || !entry.origin().path().equals(file.path())) {
       seenAgain.add(entry.seenAgain(file.path(), file.stamp()));
     }

@@ -254,7 +254,7 @@ final class LoadIntake {
 
   private void begin(Series series, List<SourceFile> files) {
     long first = intake.nextId();
-    files.forEach(intake::expect);
+    files.forEach(SourceFile::expect);
     files.forEach(file -> take(series, file, first, null));
     begun(role(series, first, null, false));
   }

@@ -4,20 +4,26 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.ledger.Origin;
 import dev.varve.internal.source.files.csv.TransactionSplitter;
 import dev.varve.internal.source.files.events.EventShares;
+import dev.varve.internal.store.FileHandle;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Size;
 import dev.varve.internal.util.Scratch;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Files whose rows say which table they are for: events, and DMS's {@code CDC_TXN} files. Each is
@@ -26,16 +32,26 @@ import java.util.function.Supplier;
 final class SharedFiles {
   /** One table's share of each such file. */
   interface Table {
-    Path shareOf(SourceFile file) throws IOException;
+    FileHandle shareOf(SourceFile file) throws IOException;
   }
 
-  private final Scratch scratch;
+  /** What cutting a file gave: its shares, or else a failure. */
+  private record Cut(
+      String path,
+      String checksum,
+      Map<TableName, FileHandle> shares,
+      @Nullable IOException failure) {}
+
+  /** A file, with what its folder says of it. */
+  private record Uncut(SourceFile file, TableName folderTable, TableSettings settings) {}
+
+  private final Engine engine;
   private final Config config;
   private final Checksums checksums;
 
   private final List<SourceFile> files = new ArrayList<>();
   private final Map<String, TableName> folderTables = new HashMap<>();
-  private final Map<String, Map<TableName, Path>> shares = new HashMap<>();
+  private final Map<String, Cut> cuts = new HashMap<>();
 
   /**
    * What one round may take.
@@ -45,9 +61,9 @@ final class SharedFiles {
    */
   record Round(Set<String> moving, Set<String> offered, long bytes) {}
 
-  SharedFiles(Scratch scratch, Config config, Checksums checksums) {
+  SharedFiles(Engine engine, Config config, Checksums checksums) {
     this.checksums = checksums;
-    this.scratch = scratch;
+    this.engine = engine;
     this.config = config;
   }
 
@@ -71,8 +87,9 @@ final class SharedFiles {
       List<String> problems) {
     Map<String, List<Origin>> known =
         files.isEmpty() ? Map.of() : ledger.get().stream().collect(groupingBy(Origin::path));
-    boolean more =
-        ration(files.stream().filter(file -> taken(file, known).isEmpty()).toList(), round);
+    List<SourceFile> fresh = files.stream().filter(file -> taken(file, known).isEmpty()).toList();
+    boolean more = ration(fresh, round);
+    cutAll(fresh.stream().filter(file -> !round.moving().contains(file.path())).toList());
     for (SourceFile file : files) {
       try {
         Optional<Origin> same = taken(file, known);
@@ -139,19 +156,57 @@ final class SharedFiles {
             .orElseThrow(() -> new IOException("it has changed while it was being read"));
   }
 
-  private synchronized Map<TableName, Path> cut(SourceFile file) throws IOException {
-    Map<TableName, Path> cut = shares.get(file.path());
-    if (cut == null) {
-      TableName folderTable = requireNonNull(folderTables.get(file.path()));
-      cut =
-          isTransactions(file)
-              ? TransactionSplitter.split(file.file(), config.table(folderTable).csv(), scratch)
-              : EventShares.split(file.file(), folderTable, scratch);
-      shares.put(file.path(), cut);
-      // Each of its tables will ask for the checksum, which must not fetch it again.
-      checksums.of(file);
-      file.handle().release();
+  private synchronized Map<TableName, FileHandle> cut(SourceFile file) throws IOException {
+    if (!cuts.containsKey(file.path())) {
+      cutAll(List.of(file));
     }
-    return cut;
+    Cut cut = requireNonNull(cuts.get(file.path()));
+    if (cut.failure != null) {
+      throw cut.failure;
+    }
+    return cut.shares;
+  }
+
+  private synchronized void cutAll(List<SourceFile> some) {
+    Map<TableName, TableSettings> settings = new HashMap<>();
+    List<Uncut> uncut = new ArrayList<>();
+    for (SourceFile file : some) {
+      TableName table = requireNonNull(folderTables.get(file.path()));
+      uncut.add(new Uncut(file, table, settings.computeIfAbsent(table, config::table)));
+    }
+    List<List<Cut>> done =
+        engine.map(
+            "sharing out",
+            engine.runs(uncut, one -> one.file.size()),
+            run -> Size.sum(run, one -> one.file.size()),
+            (task, run) -> {
+              try (Courier courier = new Courier(task)) {
+                List<SourceFile> brought =
+                    run.stream().map(one -> courier.bring(one.file)).toList();
+                return IntStream.range(0, run.size())
+                    .mapToObj(i -> split(task.scratch(), run.get(i), brought.get(i)))
+                    .toList();
+              }
+            });
+    for (Cut cut : done.stream().flatMap(List::stream).toList()) {
+      cuts.put(cut.path, cut);
+      // Each of its tables will ask for the checksum, which must not fetch it again.
+      checksums.remember(cut.path, cut.checksum);
+    }
+  }
+
+  private static Cut split(Scratch scratch, Uncut uncut, SourceFile file) {
+    try {
+      Map<TableName, FileHandle> shares = new LinkedHashMap<>();
+      (isTransactions(file)
+              ? TransactionSplitter.split(file.file(), uncut.settings.csv(), scratch)
+              : EventShares.split(file.file(), uncut.folderTable, scratch))
+          .forEach((table, path) -> shares.put(table, new FileHandle.Local(path)));
+      Cut cut = new Cut(file.path(), Checksums.compute(file), shares, null);
+      file.handle().release();
+      return cut;
+    } catch (IOException e) {
+      return new Cut(file.path(), "", Map.of(), e);
+    }
   }
 }

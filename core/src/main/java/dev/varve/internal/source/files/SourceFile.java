@@ -1,6 +1,7 @@
 package dev.varve.internal.source.files;
 
 import dev.varve.internal.ledger.Origin.Stamp;
+import dev.varve.internal.tasks.Size;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -21,6 +22,31 @@ public record SourceFile(
 
   public String name() {
     return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  boolean isShared() {
+    return !tables.isEmpty();
+  }
+
+  /** A shared file is fetched and released once for all its tables, not by each. */
+  void expect() {
+    if (!isShared()) {
+      handle.expect();
+    }
+  }
+
+  void release() {
+    if (!isShared()) {
+      handle.release();
+    }
+  }
+
+  Size size() {
+    return Size.ofBytes(stamp.bytes());
+  }
+
+  SourceFile at(Shelf.Handle other) {
+    return new SourceFile(other, path, inTable, stamp, tables);
   }
 
   SourceFile sharedBy(List<String> names) {

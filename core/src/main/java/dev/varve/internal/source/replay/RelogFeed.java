@@ -7,6 +7,7 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.VarveException;
+import dev.varve.internal.config.Added;
 import dev.varve.internal.config.CaptureSettings;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
@@ -35,6 +36,8 @@ import dev.varve.internal.source.Slice;
 import dev.varve.internal.source.Unreadable;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Names;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -89,27 +92,35 @@ public final class RelogFeed implements Feed {
             });
     Map<Long, Input> inputs = new LinkedHashMap<>();
     log.entries().forEach(entry -> inputs.put(entry.id(), again(entry, log)));
-    String owners =
-        session.keep(
-            "owners",
-            "_input BIGINT, input BIGINT, own_time BIGINT, renumber BOOLEAN",
-            log.entries().stream()
-                .flatMap(
-                    entry -> Entry.ids(List.of(entry)).stream().map(id -> Map.entry(id, entry)))
-                .toList(),
-            (row, owner) ->
-                row.append(owner.getKey().longValue())
-                    .append(owner.getValue().id())
-                    .append(owner.getValue().contents().time())
-                    .append(owner.getValue().lastId() > owner.getValue().id()));
+    Rows owners =
+        Rows.in(
+            session.keep(
+                "owners",
+                "_input BIGINT, input BIGINT, own_time BIGINT, renumber BOOLEAN",
+                log.entries().stream()
+                    .flatMap(
+                        entry -> Entry.ids(List.of(entry)).stream().map(id -> Map.entry(id, entry)))
+                    .toList(),
+                (row, owner) ->
+                    row.append(owner.getKey().longValue())
+                        .append(owner.getValue().id())
+                        .append(owner.getValue().contents().time())
+                        .append(owner.getValue().lastId() > owner.getValue().id())));
+    Engine engine = Engine.of(session);
     Map<Long, Long> counts = new HashMap<>();
     session.forEach(
-        "SELECT input, count(*) FROM %s JOIN %s USING (_input) GROUP BY input"
-            .formatted(log.changelog().rows(Entry.ids(log.entries())), owners),
-        row -> counts.put(row.getLong(1), row.getLong(2)));
+        "FROM "
+            + engine.gather(
+                "counting",
+                log.changelog().scan(Entry.ids(log.entries()), List.of(), List.of(Added.INPUT)),
+                (task, rows) ->
+                    "(SELECT input, count(*) AS n FROM %s JOIN %s USING (_input) GROUP BY input)"
+                        .formatted(rows, owners.sql(task))),
+        row -> counts.merge(row.getLong(1), row.getLong(2), Long::sum));
     List<Slice> slices =
         log.entries().stream().collect(groupingBy(entry -> entry.load() != null)).values().stream()
             .map(alike -> slice(log, alike, owners, values, inputs))
+            .flatMap(slice -> engine.pieces(slice.rows()).stream().map(slice::with))
             .toList();
     String rejects =
         session.keep("rejects", "FROM " + new Rejects(catalog).standing(name, log.entries()));
@@ -186,10 +197,10 @@ public final class RelogFeed implements Feed {
   }
 
   private Slice slice(
-      Log log, List<Entry> entries, String owners, List<Value> values, Map<Long, Input> inputs) {
+      Log log, List<Entry> entries, Rows owners, List<Value> values, Map<Long, Input> inputs) {
     CaptureSettings old = log.settings().capture();
     List<Integer> positions = IntStream.range(0, values.size()).boxed().toList();
-    String relation =
+    String template =
         fill(
             """
             (SELECT input, ${row} AS row_no, ${values}, _op AS event_op, _unavailable AS event_unavailable, _before AS event_old,
@@ -215,9 +226,16 @@ public final class RelogFeed implements Feed {
                                     && entry.part().dating() == LoadPart.Dating.ROWS)
                         .toList())),
             "rows",
-            log.changelog().rows(Entry.ids(entries)),
+            "varve_rows",
             "owners",
-            owners);
+            "varve_owners");
+    Rows relation =
+        log.changelog()
+            .scan(Entry.ids(entries), log.schema().aliases(), Changelog.ADDED)
+            .making(
+                (task, rows) ->
+                    "(WITH varve_rows AS %s, varve_owners AS (FROM %s) FROM %s)"
+                        .formatted(rows, owners.sql(task), template));
     Map<Integer, Type> readAs = new HashMap<>();
     positions.forEach(
         i -> Optional.ofNullable(values.get(i).readAs()).ifPresent(type -> readAs.put(i, type)));

@@ -106,7 +106,7 @@ public final class CsvDecoder implements AutoCloseable {
   public Decoded finish() {
     return Decoded.rows(
         spools.values().stream().map(spool -> spool.slice(session)).toList(),
-        malformed.query(0).stream().toList(),
+        malformed.rows(0).stream().toList(),
         rowCounts);
   }
 

@@ -1,0 +1,78 @@
+package dev.varve.internal.tasks;
+
+import dev.varve.internal.lake.DataFile;
+import dev.varve.internal.lake.Edit;
+import dev.varve.internal.lake.FileShape;
+import dev.varve.internal.lake.NewFile;
+import dev.varve.internal.lake.ParquetWriter;
+import dev.varve.internal.lake.Rewriter;
+import dev.varve.internal.lake.Write;
+import dev.varve.internal.sql.Session;
+import java.util.List;
+import java.util.Map;
+
+/** Has an engine write the files of an {@link Edit}. */
+public final class TableWriter {
+  private record Part(Edit edit, boolean hasAdded) {}
+
+  private final Session session;
+  private final Engine engine;
+  private final FileShape shape;
+
+  public TableWriter(Session session, Write write) {
+    this.session = session;
+    this.engine = Engine.of(session);
+    this.shape = write.shape();
+  }
+
+  /** Takes SQL for some of the table's columns, by name. The others are NULL. */
+  public List<NewFile> rows(Rows rows, Map<String, String> columns) {
+    FileShape files = shape;
+    Rows typed = rows.select(ParquetWriter.values(files.fields(), columns));
+    // Or each task would write a small file for every partition.
+    List<Rows> pieces =
+        files.partitioning().values(session).isEmpty()
+            ? engine.pieces(typed)
+            : engine.piecesAlike(
+                "writing", typed, task -> String.join(", ", files.partitioning().values(task)));
+    return flat(
+        engine.each(
+            "writing",
+            pieces,
+            (task, some) -> new ParquetWriter(task, files).files("FROM " + some, files.fields())));
+  }
+
+  /** See {@link ParquetWriter#edit}. */
+  public Edit edit(List<NewFile> added, List<DataFile> files, Rows dead) {
+    FileShape written = shape;
+    // New rows can join the old in one file only if a single task has them all.
+    int all = files.size();
+    List<Part> parts =
+        engine.byFile(
+            "removing",
+            files,
+            dead.select("file_no, pos"),
+            (task, some, rows) ->
+                new Part(
+                    new ParquetWriter(task, written)
+                        .edit(some.size() == all ? added : List.of(), some, rows),
+                    some.size() == all));
+    return Edit.adding(parts.get(0).hasAdded ? List.of() : added)
+        .and(parts.stream().map(Part::edit).toList());
+  }
+
+  /** Makes about one file of each group. See {@link Rewriter#merge}. */
+  public List<NewFile> merge(List<List<DataFile>> groups, List<String> order) {
+    FileShape files = shape;
+    return flat(
+        engine.map(
+            "compacting",
+            groups,
+            Size::ofFiles,
+            (task, group) -> new Rewriter(task, files).merge(group, order)));
+  }
+
+  private static List<NewFile> flat(List<List<NewFile>> files) {
+    return files.stream().flatMap(List::stream).toList();
+  }
+}

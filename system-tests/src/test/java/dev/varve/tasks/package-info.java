@@ -1,0 +1,5 @@
+/** Work cut into tasks, on a stand-in for a cluster. */
+@NullMarked
+package dev.varve.tasks;
+
+import org.jspecify.annotations.NullMarked;
