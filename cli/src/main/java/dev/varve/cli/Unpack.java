@@ -17,8 +17,8 @@ public final class Unpack {
   private Unpack() {}
 
   /**
-   * Takes the jar, the entry and the file to write. Given a prefix too, it replaces the jar, or the
-   * link to it, with one that lacks the entries which begin so.
+   * Takes the jar, the entry and the file to write. Given a prefix too, it leaves the jar without
+   * the entries that begin so.
    */
   public static void main(String[] arguments) throws IOException {
     Path jar = Path.of(arguments[0]);
