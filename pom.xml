@@ -31,6 +31,7 @@
     <module>system-tests</module>
     <module>database-tests</module>
     <module>engine-tests</module>
+    <module>project-tests</module>
     <module>benchmark</module>
     <module>stream-benchmark</module>
     <module>database-benchmark</module>
@@ -51,6 +52,10 @@
     <kafka.version>4.3.1</kafka.version>
     <parquet.version>1.17.1</parquet.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <!-- For the JVMs of tests, whose runs are tiny: the optimising compiler and a concurrent collector would only take
+         the processor from them. Without that compiler the room for code shrinks to 48 MB, which they would overflow. -->
+    <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms1g -Djava.io.tmpdir=${test.tmp}</test.jvm>
+    <test.tmp>${java.io.tmpdir}</test.tmp>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
   </properties>
 
@@ -199,6 +204,14 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-install-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-deploy-plugin</artifactId>
+          <version>3.1.4</version>
+        </plugin>
+        <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.8.1</version>
           <executions>
@@ -234,6 +247,47 @@
   </build>
 
   <profiles>
+    <!-- For bin/release: the libraries go to a repository in dist, with their sources and Javadoc. -->
+    <profile>
+      <id>release</id>
+      <properties>
+        <altDeploymentRepository>dist::file:dist/libraries</altDeploymentRepository>
+        <maven.install.skip>true</maven.install.skip>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <version>3.3.1</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar-no-fork</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-javadoc-plugin</artifactId>
+            <version>3.12.0</version>
+            <configuration>
+              <excludePackageNames>dev.varve.internal.*</excludePackageNames>
+              <doclint>all,-missing</doclint>
+              <detectOfflineLinks>false</detectOfflineLinks>
+              <notimestamp>true</notimestamp>
+              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+            </configuration>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>jar</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Formatter, Error Prone and NullAway. -Dquick leaves them out, as the launcher does. -->
     <profile>
       <id>checks</id>

@@ -14,8 +14,7 @@
 
   <properties>
     <hadoop.version>3.4.3</hadoop.version>
-    <!-- The runs are tiny, and the optimising compiler would take much of the processor. -->
-    <argLine>-XX:TieredStopAtLevel=1</argLine>
+    <argLine>${test.jvm}</argLine>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

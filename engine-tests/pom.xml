@@ -81,9 +81,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <!-- The tests are many short queries, which the optimising compiler only slows down. -->
           <argLine>
-            -Xmx2g -XX:TieredStopAtLevel=1 -XX:+UseParallelGC
+            ${test.jvm} -Xmx2g
             --add-opens=java.base/java.lang=ALL-UNNAMED
             --add-opens=java.base/java.lang.invoke=ALL-UNNAMED
             --add-opens=java.base/java.net=ALL-UNNAMED
@@ -94,6 +93,7 @@
           </argLine>
           <environmentVariables>
             <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
+            <VARVE_JAVA_OPTS>-XX:TieredStopAtLevel=1</VARVE_JAVA_OPTS>
           </environmentVariables>
           <systemPropertyVariables>
             <varve.launcher>${project.basedir}/../varve</varve.launcher>

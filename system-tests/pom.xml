@@ -14,9 +14,8 @@
 
   <properties>
     <hadoop.version>3.4.3</hadoop.version>
-    <!-- The runs are tiny, and the optimising compiler would take much of the processor. -->
     <!-- The JDK's HTTP server would hold each answer back for 40 ms. -->
-    <argLine>-XX:TieredStopAtLevel=1 -Dsun.net.httpserver.nodelay=true</argLine>
+    <argLine>${test.jvm} -Dsun.net.httpserver.nodelay=true</argLine>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

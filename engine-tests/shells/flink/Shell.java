@@ -11,7 +11,7 @@ import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
 
-/** Flink on the lake that its argument names. Answers each line of SQL with a list of rows. */
+/** Flink with the catalog that its argument creates. Answers each line of SQL with its rows. */
 public class Shell {
   public static void main(String[] arguments) {
     try {
@@ -23,7 +23,7 @@ public class Shell {
     System.exit(0);
   }
 
-  private static void serve(String lake) throws Exception {
+  private static void serve(String catalog) throws Exception {
     ObjectOutputStream answers = new ObjectOutputStream(new FileOutputStream(FileDescriptor.out));
     System.setOut(System.err);
     TableEnvironment flink =
@@ -38,14 +38,8 @@ public class Shell {
                     "jobmanager.bind-host", "127.0.0.1",
                     "taskmanager.bind-host", "127.0.0.1",
                     "taskmanager.host", "127.0.0.1")));
-    flink.executeSql(
-        """
-        CREATE CATALOG varve WITH (
-          'type' = 'iceberg', 'catalog-impl' = 'org.apache.iceberg.jdbc.JdbcCatalog',
-          'uri' = 'jdbc:sqlite:%1$s/catalog.db', 'warehouse' = 'file://%1$s',
-          'default-database' = 'main', 'cache-enabled' = 'false')
-        """
-            .formatted(lake));
+    // The tests must see each commit at once.
+    flink.executeSql(catalog.replace(");", ", 'cache-enabled' = 'false')"));
     flink.useCatalog("varve");
     BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
     for (String sql; (sql = lines.readLine()) != null; answers.flush()) {

@@ -1,3 +1,5 @@
+import static java.util.stream.Collectors.toMap;
+
 import io.trino.Session;
 import io.trino.plugin.iceberg.IcebergPlugin;
 import io.trino.spi.type.SqlDate;
@@ -18,9 +20,8 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
-/** Trino on the lake that its argument names. Answers each line of SQL with a list of rows. */
+/** Trino with its argument as a catalog's properties. Answers each line of SQL with its rows. */
 public class Shell {
   public static void main(String[] arguments) {
     try {
@@ -32,7 +33,7 @@ public class Shell {
     System.exit(0);
   }
 
-  private static void serve(String lake) throws Exception {
+  private static void serve(String catalog) throws Exception {
     ObjectOutputStream answers = new ObjectOutputStream(new FileOutputStream(FileDescriptor.out));
     System.setOut(System.err);
     Session session =
@@ -47,15 +48,7 @@ public class Shell {
     trino.createCatalog(
         "varve",
         "iceberg",
-        Map.of(
-            "iceberg.catalog.type", "jdbc",
-            "iceberg.jdbc-catalog.catalog-name", "varve",
-            "iceberg.jdbc-catalog.driver-class", "org.sqlite.JDBC",
-            "iceberg.jdbc-catalog.connection-url", "jdbc:sqlite:" + lake + "/catalog.db",
-            "iceberg.jdbc-catalog.default-warehouse-dir", "file://" + lake,
-            "iceberg.jdbc-catalog.schema-version", "V0",
-            "fs.local.enabled", "true",
-            "local.location", "/"));
+        catalog.lines().map(line -> line.split("=", 2)).collect(toMap(p -> p[0], p -> p[1])));
     BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
     for (String sql; (sql = lines.readLine()) != null; answers.flush()) {
       try {

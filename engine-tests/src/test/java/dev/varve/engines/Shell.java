@@ -28,14 +28,15 @@ final class Shell implements AutoCloseable {
     Path classPath = Path.of(installed("VARVE_ENGINES"), name + ".class-path");
     String javaHome = trino ? installed("TRINO_JAVA_HOME") : System.getProperty("java.home");
     List<String> command = new ArrayList<>(List.of(javaHome + "/bin/java"));
-    command.addAll(List.of("-Xmx2g", "-XX:TieredStopAtLevel=1", "-Duser.timezone=UTC"));
+    command.addAll(List.of("-Xmx2g", "-XX:+UseSerialGC", "-Duser.timezone=UTC"));
+    command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"));
     command.add("-Djava.io.tmpdir=" + Files.createDirectories(lake.resolveSibling(name)));
     command.add(
         trino
             ? "--add-modules=jdk.incubator.vector"
             : "--add-opens=java.base/java.util=ALL-UNNAMED");
-    command.addAll(
-        List.of("-cp", "@" + classPath, "shells/" + name + "/Shell.java", lake.toString()));
+    command.addAll(List.of("-cp", "@" + classPath, "shells/" + name + "/Shell.java"));
+    command.add(Manual.catalog(trino ? "Trino" : "Flink", lake));
     log = Path.of("target", name + ".log").toAbsolutePath();
     process = new ProcessBuilder(command).redirectError(log.toFile()).start();
   }

@@ -9,7 +9,6 @@ import org.apache.spark.sql.SparkSession;
 
 /** Spark with Iceberg's own runtime, reading one lake. All tests share one Spark context. */
 class Spark {
-  private static final String CATALOG = "spark.sql.catalog.varve";
   private static final SparkSession SHARED =
       SparkSession.builder()
           .master("local[2]")
@@ -30,11 +29,11 @@ class Spark {
   Spark() {}
 
   Spark(Path lake) {
-    session.conf().set(CATALOG, "org.apache.iceberg.spark.SparkCatalog");
-    session.conf().set(CATALOG + ".type", "jdbc");
-    session.conf().set(CATALOG + ".uri", "jdbc:sqlite:" + lake.resolve("catalog.db"));
-    session.conf().set(CATALOG + ".warehouse", "file://" + lake);
-    session.conf().set(CATALOG + ".cache-enabled", false);
+    Manual.catalog("Spark", lake)
+        .lines()
+        .map(line -> line.split("=", 2))
+        .forEach(property -> session.conf().set(property[0], property[1]));
+    session.conf().set("spark.sql.catalog.varve.cache-enabled", false);
     session.conf().set("spark.sql.defaultCatalog", "varve");
   }
 

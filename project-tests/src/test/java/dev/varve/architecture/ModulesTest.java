@@ -1,0 +1,113 @@
+package dev.varve.architecture;
+
+import static com.tngtech.archunit.base.DescribedPredicate.not;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+import static dev.varve.architecture.Code.INTERNAL;
+import static dev.varve.architecture.Code.internal;
+import static dev.varve.architecture.Code.modules;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaClass;
+import dev.varve.internal.audit.KeyValue;
+import dev.varve.internal.config.Quantities;
+import dev.varve.internal.lake.Housekeeping;
+import dev.varve.internal.lake.TableFormat;
+import dev.varve.internal.lake.Write;
+import dev.varve.internal.report.StatusWords;
+import dev.varve.internal.sql.Database;
+import org.duckdb.DuckDBDriver;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** What each module may know of the others. */
+class ModulesTest {
+  @ParameterizedTest
+  @CsvSource({
+    "org.apache.iceberg, iceberg",
+    "io.delta, delta",
+    "org.apache.hudi, hudi",
+    "org.apache.kafka, kafka database",
+    "io.debezium, database",
+    "software.amazon, aws delta hudi",
+    "picocli, cli"
+  })
+  void libraryStaysInItsModules(String library, String users) {
+    DescribedPredicate<JavaClass> ofLibrary = resideInAPackage(library + "..");
+    noClasses()
+        .that()
+        .resideOutsideOfPackages(modules(users.split(" ", -1)))
+        .should()
+        .dependOnClassesThat(ofLibrary)
+        .check(Code.ALL);
+    assertThat(Code.ALL)
+        .as("a misspelt library would pass")
+        .flatMap(JavaClass::getDirectDependenciesFromSelf)
+        .anyMatch(use -> ofLibrary.test(use.getTargetClass()));
+  }
+
+  /** It keeps DuckDB within its memory, and from downloading extensions. */
+  @Test
+  void oneClassStartsDuckDb() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(Database.class)
+        .should()
+        .dependOnClassesThat()
+        .belongToAnyOf(DuckDBDriver.class)
+        .check(Code.ALL);
+  }
+
+  @Test
+  void modulesMeetOnlyThroughCoreAndAws() {
+    slices()
+        .matching("dev.varve.(*)..")
+        .should()
+        .notDependOnEachOther()
+        .ignoreDependency(
+            DescribedPredicate.alwaysTrue(), resideInAnyPackage(modules("internal", "aws")))
+        .check(Code.ALL);
+  }
+
+  @Test
+  void formatsKnowNothingOfChangeData() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(modules("iceberg", "delta", "hudi"))
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage(INTERNAL).and(not(resideInAnyPackage(Code.TABLES))))
+        .check(Code.ALL);
+  }
+
+  @Test
+  void sourcesNeitherWriteTablesNorApplyTheRules() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(modules("internal.source", "kafka", "database"))
+        .should()
+        .dependOnClassesThat(
+            belongToAnyOf(TableFormat.class, Write.class, Housekeeping.class)
+                .or(resideInAnyPackage(internal("ingest", "fold", "derive"))))
+        .check(Code.ALL);
+  }
+
+  /** The exceptions only parse or spell words. */
+  @Test
+  void commandLineWorksThroughTheApi() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(modules("cli"))
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage(INTERNAL)
+                .and(not(resideInAnyPackage(internal("util"))))
+                .and(not(belongToAnyOf(Quantities.class, KeyValue.class, StatusWords.class))))
+        .check(Code.ALL);
+  }
+}
