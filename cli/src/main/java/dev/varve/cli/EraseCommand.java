@@ -6,8 +6,9 @@ import dev.varve.Erasure;
 import dev.varve.ExitStatus;
 import dev.varve.Varve;
 import dev.varve.VarveException;
-import dev.varve.internal.audit.KeyValue;
+import dev.varve.internal.log.KeyValue;
 import dev.varve.internal.util.Json;
+import dev.varve.internal.util.Words;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -74,7 +75,7 @@ final class EraseCommand extends LakeCommand {
         .printf(
             "This erases %s from %s and drops its old snapshots. It cannot be undone. Type yes to"
                 + " go on: ",
-            RunSummary.count(keys, "key"), Terminal.safe(table));
+            Words.count(keys, "key"), Terminal.safe(table));
     err().flush();
     String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
     return answer != null && answer.strip().matches("(?i)y|yes");
@@ -86,8 +87,8 @@ final class EraseCommand extends LakeCommand {
         "%s: erased %s and %s. Later input for the keys is dropped."
             .formatted(
                 erasure.table(),
-                RunSummary.count(erasure.changelogRows(), "changelog row"),
-                RunSummary.count(erasure.rejects(), "reject")));
+                Words.count(erasure.changelogRows(), "changelog row"),
+                Words.count(erasure.rejects(), "reject")));
     if (!erasure.sources().isEmpty()) {
       lines.add("These sources still hold the keys, and Varve does not touch them:");
       erasure.sources().forEach(source -> lines.add("  " + source));
@@ -95,7 +96,7 @@ final class EraseCommand extends LakeCommand {
     if (erasure.unreadRejects() > 0) {
       lines.add(
           "The key of %s could not be read. Look through them in varve.rejects."
-              .formatted(RunSummary.count(erasure.unreadRejects(), "other reject")));
+              .formatted(Words.count(erasure.unreadRejects(), "other reject")));
     }
     return lines;
   }

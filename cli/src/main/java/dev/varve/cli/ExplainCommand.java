@@ -3,7 +3,7 @@ package dev.varve.cli;
 import dev.varve.ExitStatus;
 import dev.varve.Explanation;
 import dev.varve.Varve;
-import dev.varve.internal.audit.KeyValue;
+import dev.varve.internal.log.KeyValue;
 import dev.varve.internal.util.Json;
 import java.util.ArrayList;
 import java.util.List;

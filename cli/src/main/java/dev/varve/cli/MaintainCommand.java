@@ -1,6 +1,6 @@
 package dev.varve.cli;
 
-import static dev.varve.cli.RunSummary.count;
+import static dev.varve.internal.util.Words.count;
 
 import dev.varve.MaintainOptions;
 import dev.varve.MaintainReport;
@@ -10,32 +10,23 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(
     name = "maintain",
     description = "Compacts tables and removes old files now. Runs do the same when it is due.",
     footer = {"  varve maintain --lake lake --dry-run", "  varve maintain --table 'shop.*'"})
 final class MaintainCommand extends LakeCommand {
-  @Option(
-      names = "--table",
-      split = ",",
-      paramLabel = "NAME",
-      description = "Only these tables or patterns, each with its history and changelog.")
-  private List<String> tables = new ArrayList<>();
-
-  @Parameters(paramLabel = "TABLE", description = "The same as --table.")
-  private List<String> moreTables = new ArrayList<>();
+  @Mixin private TableFilter tables = new TableFilter();
 
   @Option(names = "--dry-run", description = "Show the plan, and write nothing.")
   private boolean dryRun;
 
   @Override
   public Integer call() {
-    List<String> chosen = new ArrayList<>(tables);
-    chosen.addAll(moreTables);
-    MaintainReport report = Varve.open(settings()).maintain(new MaintainOptions(dryRun, chosen));
+    MaintainReport report =
+        Varve.open(settings()).maintain(new MaintainOptions(dryRun, tables.patterns()));
     summarise(report);
     if (json()) {
       out().println(Json.write(report));

@@ -10,6 +10,7 @@ import dev.varve.KeyCounts;
 import dev.varve.RunReport;
 import dev.varve.TableReport;
 import dev.varve.VarveException;
+import dev.varve.internal.util.Words;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;
@@ -139,7 +140,7 @@ final class Monitor implements Consumer<RunReport>, AutoCloseable {
           String trouble =
               sourceFails
                   ? "the source cannot be read"
-                  : stopped > 0 ? RunSummary.count(stopped, "table") + " stopped" : null;
+                  : stopped > 0 ? Words.count(stopped, "table") + " stopped" : null;
           answer(exchange, trouble == null ? 200 : 503, requireNonNullElse(trouble, "ok") + "\n");
         });
     http.start();

@@ -3,6 +3,7 @@ package dev.varve.cli;
 import dev.varve.KeyCounts;
 import dev.varve.RunReport;
 import dev.varve.TableReport;
+import dev.varve.internal.util.Words;
 import java.io.PrintWriter;
 import java.util.Locale;
 
@@ -28,7 +29,7 @@ final class RunSummary {
     if (report.tables().isEmpty() && report.problems().isEmpty()) {
       out.println("Found no changes in the source.");
     } else if (quiet > 0) {
-      out.println("Nothing new for " + count(quiet, "table") + ".");
+      out.println("Nothing new for " + Words.count(quiet, "table") + ".");
     }
     if (report.dryRun()) {
       out.println("Dry run: nothing was written.");
@@ -47,8 +48,8 @@ final class RunSummary {
         Locale.ROOT,
         "%s%s read = %,d logged + %,d rejected; keys: %,d inserted, %,d updated, %,d deleted, %,d"
             + " imputed as deleted, %,d unchanged%s",
-        table.files() == 0 ? "" : count(table.files(), "file") + ", ",
-        count(table.rowsRead(), "row"),
+        table.files() == 0 ? "" : Words.count(table.files(), "file") + ", ",
+        Words.count(table.rowsRead(), "row"),
         table.rowsLogged(),
         table.rowsRejected(),
         keys.inserted(),
@@ -57,9 +58,5 @@ final class RunSummary {
         keys.imputed(),
         keys.unchanged(),
         table.stopped() ? "; then stopped" : "");
-  }
-
-  static String count(long number, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
   }
 }

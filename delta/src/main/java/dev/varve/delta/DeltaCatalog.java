@@ -10,9 +10,6 @@ import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.lake.Write;
 import dev.varve.internal.schema.Type;
-import dev.varve.internal.store.Location;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -43,12 +40,7 @@ final class DeltaCatalog implements Catalog {
 
   @Override
   public List<TableName> tables() {
-    List<TableName> folders =
-        lake.transfers().map(folders(lake.root()), this::folders).stream()
-            .flatMap(List::stream)
-            .map(folder -> new TableName(folder.parent().name(), folder.name()))
-            .sorted()
-            .toList();
+    List<TableName> folders = lake.folders();
     List<TableName> unseen = folders.stream().filter(name -> !seen.contains(name)).toList();
     lake.transfers().map(unseen, name -> !log(name).list().commits().isEmpty() && seen.add(name));
     return folders.stream().filter(seen::contains).toList();
@@ -173,15 +165,5 @@ final class DeltaCatalog implements Catalog {
 
   private DeltaLog log(TableName name) {
     return logs.computeIfAbsent(name, unused -> new DeltaLog(lake, name, vectors));
-  }
-
-  private List<Location> folders(Location parent) {
-    try {
-      return lake.store().children(parent).folders().stream()
-          .filter(folder -> !folder.name().startsWith("."))
-          .toList();
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot list " + parent, e);
-    }
   }
 }

@@ -64,7 +64,7 @@ final class DeltaLog {
   }
 
   Location folder() {
-    return lake.root().child(name.namespace()).child(name.name());
+    return lake.folder(name);
   }
 
   Listing list() {

@@ -1,7 +1,5 @@
 package dev.varve.delta;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.StoredField;
@@ -16,9 +14,7 @@ import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -34,10 +30,6 @@ import org.jspecify.annotations.Nullable;
  * wrong one.
  */
 final class FileStatistics {
-  /** By code point, as Delta and DuckDB order text. */
-  static final Comparator<String> TEXT_ORDER =
-      (one, other) -> Arrays.compareUnsigned(one.getBytes(UTF_8), other.getBytes(UTF_8));
-
   private static final int LONGEST_TEXT = 64;
   private static final String LAST_CHARACTER = Character.toString(Character.MAX_CODE_POINT);
   private static final Pattern NUMBER = Pattern.compile("-?[\\d.]+(e[-+]?\\d+)?");
@@ -124,8 +116,8 @@ final class FileStatistics {
     Type type = field.type();
     String name = field.name();
     if (type == Scalar.STRING) {
-      lows.put(name, prefix(Collections.min(ends, TEXT_ORDER)));
-      highs.put(name, above(Collections.max(ends, TEXT_ORDER)));
+      lows.put(name, prefix(Collections.min(ends, Sql::compare)));
+      highs.put(name, above(Collections.max(ends, Sql::compare)));
     } else if (type == Scalar.DATE && allMatch(ends, DATE)) {
       lows.put(name, Collections.min(ends));
       highs.put(name, Collections.max(ends));

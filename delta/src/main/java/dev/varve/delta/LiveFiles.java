@@ -8,6 +8,7 @@ import dev.varve.internal.lake.DeadRows;
 import dev.varve.internal.lake.Scan;
 import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.sql.Sql;
 import dev.varve.internal.store.FileHandle;
 import dev.varve.internal.util.Json;
 import java.util.Collection;
@@ -113,9 +114,7 @@ final class LiveFiles {
       return 0;
     }
     if (value instanceof String text) {
-      return text.startsWith(bound.asText())
-          ? 0
-          : FileStatistics.TEXT_ORDER.compare(bound.asText(), text);
+      return text.startsWith(bound.asText()) ? 0 : Sql.compare(bound.asText(), text);
     }
     return Long.compare(bound.asLong(), (Long) value);
   }

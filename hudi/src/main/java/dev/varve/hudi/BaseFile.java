@@ -1,11 +1,9 @@
 package dev.varve.hudi;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.varve.internal.lake.Bounds;
 import dev.varve.internal.lake.DataFile;
+import dev.varve.internal.sql.Sql;
 import dev.varve.internal.store.Location;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -24,12 +22,8 @@ record BaseFile(Name name, long rows, long bytes, Map<Integer, Range> ranges) {
       if (bounds.lower() instanceof Long lower && bounds.upper() instanceof Long upper) {
         return Long.parseLong(least) <= upper && lower <= Long.parseLong(greatest);
       }
-      return compare(least, bounds.upper()) <= 0 && compare(greatest, bounds.lower()) >= 0;
-    }
-
-    /** DuckDB orders text by its bytes, and Java by UTF-16 units. */
-    private static int compare(String one, Object other) {
-      return Arrays.compareUnsigned(one.getBytes(UTF_8), other.toString().getBytes(UTF_8));
+      return Sql.compare(least, bounds.upper().toString()) <= 0
+          && Sql.compare(greatest, bounds.lower().toString()) >= 0;
     }
   }
 

@@ -9,9 +9,6 @@ import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.lake.Write;
 import dev.varve.internal.schema.Type;
-import dev.varve.internal.store.Location;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,15 +28,9 @@ final class HudiCatalog implements Catalog {
 
   @Override
   public List<TableName> tables() {
-    List<TableName> folders =
-        folders(lake.root()).stream()
-            .flatMap(namespace -> folders(namespace).stream())
-            .sorted()
-            .map(folder -> new TableName(folder.parent().name(), folder.name()))
-            .toList();
     return lake
         .transfers()
-        .map(folders, name -> Optional.of(name).filter(table -> journal(table).hasCommits()))
+        .map(lake.folders(), name -> Optional.of(name).filter(table -> journal(table).hasCommits()))
         .stream()
         .flatMap(Optional::stream)
         .toList();
@@ -96,13 +87,5 @@ final class HudiCatalog implements Catalog {
 
   private Journal journal(TableName name) {
     return journals.computeIfAbsent(name, table -> new Journal(new TableFolder(lake, table), glue));
-  }
-
-  private List<Location> folders(Location parent) {
-    try {
-      return lake.store().children(parent).folders();
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot list " + parent, e);
-    }
   }
 }

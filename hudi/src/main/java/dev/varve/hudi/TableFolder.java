@@ -37,7 +37,7 @@ record TableFolder(LakeAccess lake, TableName name) {
   }
 
   Location location(String path) {
-    return lake.root().child(name.namespace()).child(name.name()).child(path);
+    return lake.folder(name).child(path);
   }
 
   /** Every file at any depth below a folder. */

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.Naming;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.ledger.OffsetRange;
-import dev.varve.internal.log.LogState;
-import dev.varve.internal.source.Known;
+import dev.varve.internal.log.Taken;
 import dev.varve.internal.source.events.BadMessage;
 import dev.varve.internal.source.events.Capture;
 import dev.varve.internal.source.events.Event;
@@ -35,9 +33,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Decodes one round's records, and sorts them by table. */
 final class Batch {
-  /** All tables together keep at most about this much in memory. */
-  private static final long UNFLUSHED_EVENTS = 20_000;
-
   /** What lasts from round to round. */
   record Context(
       Config config,
@@ -54,6 +49,7 @@ final class Batch {
   record Parsed(
       ConsumerRecord<byte[], byte[]> record,
       @Nullable Message message,
+      boolean passedOver,
       @Nullable TableName table,
       @Nullable Event event,
       @Nullable RuntimeException problem) {
@@ -90,7 +86,7 @@ final class Batch {
     long size =
         Math.max(0L, record.serializedValueSize()) + Math.max(0, record.serializedKeySize());
     bytes += size;
-    if (++events % UNFLUSHED_EVENTS == 0 && feeds.size() > 1) {
+    if (++events % EventSpool.EVENTS_IN_ALL == 0 && feeds.size() > 1) {
       feeds.values().forEach(TopicFeed::flush);
     }
     if (message != null) {
@@ -98,7 +94,7 @@ final class Batch {
     } else if (parsed.problem() instanceof Registry.UnknownSchema unknown) {
       unknownSchemas.put(record.topic(), String.valueOf(unknown.getMessage()));
     }
-    if (message != null && parsed.problem() == null && EventDecoder.isPassedOver(message)) {
+    if (parsed.passedOver()) {
       return;
     }
     TopicPartition partition = new TopicPartition(record.topic(), record.partition());
@@ -125,16 +121,7 @@ final class Batch {
   TopicFeed feed(TableName table) {
     return feeds.computeIfAbsent(
         table,
-        name -> {
-          Known known =
-              catalog
-                  .load(Output.CHANGELOG.of(name))
-                  .filter(LogState::isChangelog)
-                  .map(LogState::of)
-                  .map(state -> state.known(List.of()))
-                  .orElse(Known.NOTHING);
-          return new TopicFeed(session.scratch(), reader(name), known);
-        });
+        name -> new TopicFeed(session.scratch(), reader(name), Taken.columns(catalog, name)));
   }
 
   /** Tells each table which stretch of its topics the round has covered. */
@@ -180,14 +167,15 @@ final class Batch {
     TableName table = null;
     try {
       message = context.records().parse(record, retry);
-      if (message.value() == null || EventDecoder.isPassedOver(message)) {
-        return new Parsed(record, message, null, null, null);
+      boolean passedOver = EventDecoder.isPassedOver(message);
+      if (passedOver || message.value() == null) {
+        return new Parsed(record, message, passedOver, null, null, null);
       }
       table = EventDecoder.tableOf(message).orElseGet(() -> namedAfter(record.topic()));
       return new Parsed(
-          record, message, table, EventDecoder.decode(message, reader(table), false), null);
+          record, message, false, table, EventDecoder.decode(message, reader(table), false), null);
     } catch (BadMessage | Registry.UnknownSchema e) {
-      return new Parsed(record, message, table, null, e);
+      return new Parsed(record, message, false, table, null, e);
     }
   }
 

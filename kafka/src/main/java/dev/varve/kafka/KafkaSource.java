@@ -37,10 +37,9 @@ final class KafkaSource implements Source {
   private final RunOptions options;
   private final Records records;
   private final Map<TopicPartition, TableName> lastTables = new HashMap<>();
-
-  /** Tables that missed a round. Later messages would leave a hole, so they get none. */
   private final Map<TableName, TableName> spellings = new HashMap<>();
 
+  /** Tables that missed a round. Later messages would leave a hole, so they get none. */
   private final Set<TableName> behind = new HashSet<>();
 
   private @Nullable Broker broker;

@@ -1,15 +1,10 @@
 package dev.varve.kafka;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.varve.internal.config.Output;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.ledger.Entry;
-import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.OffsetRange;
-import dev.varve.internal.ledger.Recorded;
-import dev.varve.internal.log.LogState;
+import dev.varve.internal.log.Taken;
 import dev.varve.internal.sql.Session;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -48,27 +43,11 @@ final class Positions {
   private final Map<Partition, Long> furthest = new HashMap<>();
 
   static Positions read(Session session, Catalog catalog) {
-    Map<TableName, LogState> states = new HashMap<>();
-    for (TableName table : catalog.tables()) {
-      Output.CHANGELOG
-          .sourceOf(table)
-          .ifPresent(
-              source ->
-                  catalog
-                      .load(table)
-                      .filter(LogState::isChangelog)
-                      .map(LogState::of)
-                      .ifPresent(state -> states.put(source, state)));
-    }
     Positions positions = new Positions();
-    if (!states.isEmpty()) {
-      Map<TableName, List<Entry>> rows = new Ledger(catalog).read(session, states.keySet());
-      states.forEach(
-          (table, state) ->
-              Recorded.of(requireNonNull(rows.get(table)), state.attempt())
-                  .entries()
-                  .forEach(entry -> positions.add(table, entry.origin().offsets())));
-    }
+    Taken.entries(session, catalog)
+        .forEach(
+            (table, entries) ->
+                entries.forEach(entry -> positions.add(table, entry.origin().offsets())));
     return positions;
   }
 

@@ -28,7 +28,7 @@ import org.apache.avro.Schema;
 /** A schema registry's REST API: Confluent's, or Apicurio's of version 2 or 3. */
 final class Registry {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
-  private static final int MAX_REFERENCE_DEPTH = 20;
+  private static final int MOST_REFERENCES = 400;
 
   /** Both kinds of framing begin with a zero byte, so the kind has to be declared. */
   enum Kind {
@@ -159,7 +159,7 @@ final class Registry {
   }
 
   private static boolean isNew(String path, Set<String> parsed) {
-    return parsed.size() < MAX_REFERENCE_DEPTH * MAX_REFERENCE_DEPTH && parsed.add(path);
+    return parsed.size() < MOST_REFERENCES && parsed.add(path);
   }
 
   private static String segment(JsonNode reference, String field) {

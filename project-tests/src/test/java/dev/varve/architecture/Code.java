@@ -14,7 +14,9 @@ final class Code {
       new ClassFileImporter()
           .importPaths(
               Stream.of("core", "iceberg", "delta", "hudi", "kafka", "database", "aws", "cli")
-                  .map(module -> Path.of(System.getProperty("varve.checkout"), module, "target/classes"))
+                  .map(
+                      module ->
+                          Path.of(System.getProperty("varve.checkout"), module, "target/classes"))
                   .toList());
 
   private Code() {}

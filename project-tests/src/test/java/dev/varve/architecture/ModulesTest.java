@@ -13,11 +13,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
-import dev.varve.internal.audit.KeyValue;
 import dev.varve.internal.config.Quantities;
 import dev.varve.internal.lake.Housekeeping;
 import dev.varve.internal.lake.TableFormat;
 import dev.varve.internal.lake.Write;
+import dev.varve.internal.log.KeyValue;
 import dev.varve.internal.report.StatusWords;
 import dev.varve.internal.sql.Database;
 import org.duckdb.DuckDBDriver;
@@ -80,8 +80,9 @@ class ModulesTest {
         .that()
         .resideInAnyPackage(modules("iceberg", "delta", "hudi"))
         .should()
-        .dependOnClassesThat(
-            resideInAPackage(INTERNAL).and(not(resideInAnyPackage(Code.TABLES))))
+        .dependOnClassesThat(resideInAPackage(INTERNAL)
+                .and(not(resideInAnyPackage(Code.TABLES)))
+                .and(not(resideInAnyPackage(internal("tasks")))))
         .check(Code.ALL);
   }
 
@@ -93,7 +94,7 @@ class ModulesTest {
         .should()
         .dependOnClassesThat(
             belongToAnyOf(TableFormat.class, Write.class, Housekeeping.class)
-                .or(resideInAnyPackage(internal("ingest", "fold", "derive"))))
+                .or(resideInAnyPackage(internal("ingest", "fold", "derive", "workspace"))))
         .check(Code.ALL);
   }
 

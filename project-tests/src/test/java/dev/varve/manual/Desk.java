@@ -15,7 +15,9 @@ final class Desk {
   static void clear() throws IOException {
     Path folder = Path.of("").toAbsolutePath();
     // An IDE would start the tests in the module's own folder.
-    assertThat(folder).as("Maven's working folder for these tests").endsWith(Path.of("target/desk"));
+    assertThat(folder)
+        .as("Maven's working folder for these tests")
+        .endsWith(Path.of("target/desk"));
     FileUtils.cleanDirectory(folder.toFile());
   }
 
@@ -47,7 +49,8 @@ final class Desk {
   /** That source in a lake, beside a table that has been reloaded. */
   static void lake() throws IOException {
     source();
-    write("varve.yaml", "source: {path: raw}", "lake: {path: lake}", "defaults: {key: id, time: ts}");
+    write(
+        "varve.yaml", "source: {path: raw}", "lake: {path: lake}", "defaults: {key: id, time: ts}");
     write("old.csv", "id,total", "1,1.501", "2,2");
     write("requests.csv", "id", "8");
     write("raw/items/LOAD00000001.csv", "ts,id,name", "2024-03-01,1,a", "2024-03-01,2,b");

@@ -25,7 +25,8 @@ import org.apache.commons.text.matcher.StringMatcherFactory;
 record Example(String command, String file) {
   private static final Pattern LINE =
       Pattern.compile(
-          "^(?:\\$ | +)?(?:[./]*/)?varve (?<command>[-a-z].*?)(?: > (?<file>[\\w.]+))?(?: +#.*| {2,}\\(.*)?$",
+          "^(?:\\$ | +)?(?:[./]*/)?varve (?<command>[-a-z].*?)(?: > (?<file>[\\w.]+))?(?: +#.*|"
+              + " {2,}\\(.*)?$",
           Pattern.MULTILINE);
 
   /** What a command printed, and how it ended. */

@@ -23,7 +23,8 @@ class ReadmeTest {
 
   @Test
   void quickStartPrintsWhatItShows() throws IOException {
-    PathUtils.copyDirectory(Page.CHECKOUT.resolve("examples"), Path.of("examples").toAbsolutePath());
+    PathUtils.copyDirectory(
+        Page.CHECKOUT.resolve("examples"), Path.of("examples").toAbsolutePath());
     String printed = "";
     for (Example example : Example.in(README.blocks().get(0))) {
       printed = Desk.succeed(example);

@@ -67,7 +67,8 @@ class SettingsTest {
 
   /** The name is in the first cell of a table's row, and its groups are named on the same page. */
   private static boolean describes(String page, String setting) {
-    String[] steps = setting.replaceFirst("^defaults\\.((mirror|changelog)\\.)?", "").split("\\.", -1);
+    String[] steps =
+        setting.replaceFirst("^defaults\\.((mirror|changelog)\\.)?", "").split("\\.", -1);
     return Stream.of(steps).allMatch(step -> Pattern.compile(code(step)).matcher(page).find())
         && Pattern.compile("(?m)^\\| [^|]*" + code(steps[steps.length - 1])).matcher(page).find();
   }
@@ -105,7 +106,9 @@ class SettingsTest {
     }
   }
 
-  /** A source checks its own settings as it opens, and connects to nothing before its first round. */
+  /**
+   * A source checks its own settings as it opens, and connects to nothing before its first round.
+   */
   private static void check(ObjectNode tree) {
     Config config = Config.of(tree, Json.object(), Location.of(Path.of("")));
     if (!config.sourceKind().equals("path")) {

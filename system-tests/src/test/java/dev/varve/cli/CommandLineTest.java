@@ -3,9 +3,8 @@ package dev.varve.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.QueryOptions;
+import dev.varve.testing.Command;
 import dev.varve.testing.Story;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.time.Instant;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -16,19 +15,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CommandLineTest extends Story {
-  private record Result(int status, String out, String err) {}
-
-  private Result varve(String command, String... arguments) {
-    StringWriter out = new StringWriter();
-    StringWriter err = new StringWriter();
-    String[] all =
-        Stream.concat(
-                Stream.of(command, "-c", pipeline.settingsFile().toString()), Stream.of(arguments))
-            .toArray(String[]::new);
-    return new Result(
-        Main.execute(new PrintWriter(out), new PrintWriter(err), all),
-        out.toString(),
-        err.toString());
+  private Command varve(String command, String... arguments) {
+    return Command.varve(
+        Stream.concat(Stream.of(command, "-c", pipeline.settingsFile()), Stream.of(arguments))
+            .toArray());
   }
 
   @BeforeEach
@@ -43,7 +33,7 @@ class CommandLineTest extends Story {
 
   @Test
   void runReportsOnStandardErrorAndAsJsonOnStandardOutput() {
-    Result result = varve("run", "--json");
+    Command result = varve("run", "--json");
 
     assertThat(result.status()).isZero();
     assertThat(result.err())
@@ -148,7 +138,7 @@ class CommandLineTest extends Story {
           """)
   void mistakeGetsOneLine(String command, String arguments, String message) {
     run();
-    Result result = varve(command, arguments.split(";;", -1));
+    Command result = varve(command, arguments.split(";;", -1));
 
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.out()).isEmpty();
@@ -171,7 +161,7 @@ class CommandLineTest extends Story {
           """)
   void wrongSettingIsNamed(String yaml, String message) {
     pipeline.settings(yaml);
-    Result result = varve("run");
+    Command result = varve("run");
 
     assertThat(result.status()).isEqualTo(2);
     assertThat(result.err().lines()).singleElement().asString().contains(message);

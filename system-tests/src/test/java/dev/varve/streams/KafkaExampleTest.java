@@ -2,11 +2,9 @@ package dev.varve.streams;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.cli.Main;
+import dev.varve.testing.Command;
 import dev.varve.testing.Folders;
 import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
@@ -38,12 +36,9 @@ class KafkaExampleTest extends BrokerTest {
 
     runCleanly();
 
-    StringWriter output = new StringWriter();
-    PrintWriter both = new PrintWriter(output);
-    String settings = pipeline.settingsFile().toString();
     assertThat(
-            Main.execute(both, both, "query", "-c", settings, "--output", "csv", manual.group(2)))
-        .isZero();
-    assertThat(output.toString()).isEqualToNormalizingNewlines(manual.group(3));
+            Command.varve(
+                "query", "-c", pipeline.settingsFile(), "--output", "csv", manual.group(2)))
+        .isEqualTo(new Command(0, manual.group(3), ""));
   }
 }

@@ -7,20 +7,18 @@ import dev.varve.MaintainReport;
 import dev.varve.RunReport;
 import dev.varve.Settings;
 import dev.varve.Varve;
-import dev.varve.cli.Main;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.YamlFile;
 import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.run.Workspace;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.util.Json;
+import dev.varve.internal.workspace.Workspace;
+import dev.varve.testing.Command;
 import dev.varve.testing.Format;
 import dev.varve.testing.Lake;
 import dev.varve.testing.Pipeline;
 import dev.varve.testing.Tables;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.LocalDate;
 import java.util.ArrayList;
@@ -107,11 +105,9 @@ public final class Items {
   String command(String... arguments) {
     List<String> all = new ArrayList<>(List.of(arguments));
     all.addAll(List.of("--lake", pipeline.lakeFolder().toString()));
-    StringWriter text = new StringWriter();
-    int status =
-        Main.execute(new PrintWriter(text), new PrintWriter(text), all.toArray(String[]::new));
-    assertThat(status).as(text.toString()).isZero();
-    return text.toString();
+    Command result = Command.varve(all.toArray());
+    assertThat(result.status()).as("%s", result).isZero();
+    return result.err() + result.out();
   }
 
   /** The mirror as Varve's own reader has it, in the form of {@link #expected}. */

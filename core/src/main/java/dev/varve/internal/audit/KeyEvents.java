@@ -12,6 +12,7 @@ import dev.varve.internal.fold.Fold;
 import dev.varve.internal.ledger.Contents;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.loads.Load;
+import dev.varve.internal.log.KeyValue;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.schema.Column;
 import dev.varve.internal.schema.Conversion;

@@ -6,6 +6,7 @@ import dev.varve.internal.fold.Events;
 import dev.varve.internal.fold.Fold;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.log.Key;
+import dev.varve.internal.log.KeyValue;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;

@@ -27,6 +27,7 @@ import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.tasks.Size;
 import dev.varve.internal.util.Micros;
+import dev.varve.internal.workspace.Standing;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;

@@ -2,13 +2,13 @@ package dev.varve.internal.dbt;
 
 import dev.varve.DbtOptions;
 import dev.varve.DbtSources;
-import dev.varve.internal.audit.TableChoice;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.lake.Naming;
 import dev.varve.internal.lake.TableName;
-import dev.varve.internal.run.Snapshot;
-import dev.varve.internal.run.Workspace;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.workspace.Snapshot;
+import dev.varve.internal.workspace.TableChoice;
+import dev.varve.internal.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

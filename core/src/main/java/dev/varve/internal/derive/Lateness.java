@@ -9,7 +9,6 @@ import dev.varve.internal.loads.Load;
 import dev.varve.internal.loads.Timeline;
 import dev.varve.internal.log.Key;
 import dev.varve.internal.log.Log;
-import dev.varve.internal.schema.Sequences;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
 import dev.varve.internal.tasks.Engine;
@@ -140,7 +139,7 @@ final class Lateness {
                   || (old.latest() >= sameLoad
                       && old.lastSequence() != null
                       && touched.firstSequence() != null
-                      && Sequences.compare(old.lastSequence(), touched.firstSequence()) >= 0);
+                      && Sql.compare(old.lastSequence(), touched.firstSequence()) >= 0);
             })
         .toList();
   }

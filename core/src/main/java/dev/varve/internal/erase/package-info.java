@@ -1,7 +1,4 @@
-/**
- * Forgetting keys: removing what the lake has of them, and keeping later input from bringing them
- * back.
- */
+/** Forgetting keys: removing what the lake has of them. */
 @NullMarked
 package dev.varve.internal.erase;
 

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.varve.internal.config.Added;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.erase.Erasures;
+import dev.varve.internal.erasures.Erasures;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.Edit;
 import dev.varve.internal.lake.NewFile;

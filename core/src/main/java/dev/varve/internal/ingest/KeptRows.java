@@ -1,6 +1,6 @@
 package dev.varve.internal.ingest;
 
-import dev.varve.internal.erase.ErasedKeys;
+import dev.varve.internal.erasures.ErasedKeys;
 import dev.varve.internal.schema.Schema;
 import dev.varve.internal.source.Remarks;
 import dev.varve.internal.sql.Session;

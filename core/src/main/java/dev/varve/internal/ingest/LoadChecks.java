@@ -7,6 +7,7 @@ import dev.varve.internal.config.Added;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.loads.Load;
+import dev.varve.internal.loads.LoadDating;
 import dev.varve.internal.log.Changelog;
 import dev.varve.internal.log.Key;
 import dev.varve.internal.log.Log;
@@ -19,7 +20,6 @@ import dev.varve.internal.tasks.KeySet;
 import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Micros;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What must hold of a load's own rows before it is logged. */
 final class LoadChecks {
-  private static final long LONGEST_LOAD = Micros.of(Duration.ofDays(7));
+  private static final long LONGEST_LOAD = Micros.of(LoadDating.LONGEST);
 
   private LoadChecks() {}
 

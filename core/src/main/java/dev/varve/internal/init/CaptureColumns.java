@@ -1,6 +1,7 @@
 package dev.varve.internal.init;
 
 import dev.varve.internal.definitions.Definition;
+import dev.varve.internal.loads.LoadDating;
 import dev.varve.internal.util.Names;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
@@ -31,9 +32,6 @@ record CaptureColumns(
       Pattern.compile("(?i)(last_?)?(updated?|modified)(_?(at|on|ts|time|timestamp|date))?");
   private static final Pattern OWN_TIME = Pattern.compile("(?i).*(creat|updat|modif).*");
   private static final Pattern SEQUENCE = Pattern.compile("(?i).*change_?seq.*|__(source_)?lsn");
-
-  /** A run stops at a load whose times lie further apart. */
-  private static final int LOAD_DAYS = 7;
 
   static final CaptureColumns NONE = new CaptureColumns(null, List.of(), null, null);
 
@@ -99,7 +97,7 @@ record CaptureColumns(
               .filter(time -> !time.matches("\\d+"))
               .mapToLong(time -> LocalDate.parse(time.substring(0, 10)).toEpochDay())
               .summaryStatistics();
-      return days.getCount() == 0 || days.getMax() - days.getMin() < LOAD_DAYS;
+      return days.getCount() == 0 || days.getMax() - days.getMin() < LoadDating.LONGEST.toDays();
     } catch (DateTimeParseException e) {
       return false;
     }

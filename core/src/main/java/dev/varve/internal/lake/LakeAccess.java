@@ -8,6 +8,8 @@ import dev.varve.internal.store.Store;
 import dev.varve.internal.store.StoreAccess;
 import dev.varve.internal.store.Transfers;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
@@ -45,6 +47,20 @@ public record LakeAccess(
     }
   }
 
+  /** Where a table lies in a lake whose folders are its catalog. */
+  public Location folder(TableName table) {
+    return root.child(table.namespace()).child(table.name());
+  }
+
+  /** The names of the folders that may hold such tables, in order. */
+  public List<TableName> folders() {
+    return transfers.map(foldersIn(root), this::foldersIn).stream()
+        .flatMap(List::stream)
+        .map(folder -> new TableName(folder.parent().name(), folder.name()))
+        .sorted()
+        .toList();
+  }
+
   /** The catalog's properties may hold secrets. */
   @Override
   public String toString() {
@@ -53,5 +69,15 @@ public record LakeAccess(
 
   public LakeAccess through(Store other) {
     return new LakeAccess(root, other, catalog, naming, readOnly, sessions, reads, transfers);
+  }
+
+  private List<Location> foldersIn(Location parent) {
+    try {
+      return store.children(parent).folders().stream()
+          .filter(folder -> !folder.name().startsWith("."))
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot list " + parent, e);
+    }
   }
 }

@@ -2,7 +2,7 @@ package dev.varve.internal.ledger;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.internal.schema.Sequences;
+import dev.varve.internal.sql.Sql;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -74,7 +74,7 @@ public record Contents(
         Math.max(one.end, two.end),
         Stream.of(lastSequence, other.lastSequence)
             .filter(Objects::nonNull)
-            .max(Sequences::compare)
+            .max(Sql::compare)
             .orElse(null),
         Stream.concat(unavailable.stream(), other.unavailable.stream()).distinct().toList(),
         Stream.concat(traits.stream(), other.traits.stream()).collect(toSet()));

@@ -11,6 +11,7 @@ import dev.varve.internal.ledger.LoadPart.Dating;
 import dev.varve.internal.ledger.LoadRole;
 import dev.varve.internal.ledger.Origin;
 import dev.varve.internal.util.Micros;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Gives each new load file its time. */
 public final class LoadDating {
+  /** A load's rows are stamped within this time. A column whose times lie further apart is data. */
+  public static final Duration LONGEST = Duration.ofDays(7);
+
   /**
    * A new load file.
    *

@@ -4,6 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.source.LiveSource;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.workspace.Workspace;
 import java.util.List;
 
 /** Removes what Varve has made in the source database. The lake stays, and need not exist. */

@@ -3,6 +3,7 @@ package dev.varve.internal.run;
 import dev.varve.MaintainOptions;
 import dev.varve.MaintainReport;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.workspace.Workspace;
 
 /** Upkeep of a lake on request. */
 public final class Maintain {

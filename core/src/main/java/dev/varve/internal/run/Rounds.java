@@ -19,6 +19,7 @@ import dev.varve.internal.source.files.FolderSource;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.util.Micros;
 import dev.varve.internal.util.Names;
+import dev.varve.internal.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

@@ -6,6 +6,7 @@ import dev.varve.internal.config.Tuning;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.status.Runs;
 import dev.varve.internal.util.Micros;
+import dev.varve.internal.workspace.Workspace;
 import java.util.List;
 import java.util.UUID;
 import org.slf4j.Logger;

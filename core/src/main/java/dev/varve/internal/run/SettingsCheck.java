@@ -1,19 +1,16 @@
 package dev.varve.internal.run;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.varve.VarveException;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.lake.TableName;
+import dev.varve.internal.log.ChangeOrder;
 import dev.varve.internal.log.LogState;
 import dev.varve.internal.source.Delivery;
 import dev.varve.internal.source.Known;
-import dev.varve.internal.util.Names;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Stops a table whose settings cannot work, or would mix two rules in one changelog. */
-public final class SettingsCheck {
+final class SettingsCheck {
   private SettingsCheck() {}
 
   /** Messages may name the key, so this waits until there are rows. */
@@ -32,27 +29,13 @@ public final class SettingsCheck {
     if (state == null || state.schema().columns().isEmpty()) {
       return;
     }
-    if (orderDiffers(state.tableSettings(), settings)) {
+    if (ChangeOrder.differs(state.tableSettings(), settings)) {
       throw VarveException.failed(
           "Its changes were ordered by %s, and the settings now say %s. Change them back, or apply"
               + " them to all rows with 'varve rebuild %s'.",
-          describe(state.tableSettings(), settings), describe(settings, settings), table);
+          ChangeOrder.describe(state.tableSettings(), settings),
+          ChangeOrder.describe(settings, settings),
+          table);
     }
-  }
-
-  public static boolean orderDiffers(TableSettings recorded, TableSettings now) {
-    return !describe(recorded, now).equals(describe(now, now));
-  }
-
-  private static String describe(TableSettings of, TableSettings current) {
-    UnaryOperator<String> name = column -> Names.fold(current.columns().renames().column(column));
-    String time =
-        of.capture().time() == null
-            ? "no time column"
-            : "the time '" + name.apply(of.capture().time()) + "'";
-    return time
-        + of.capture().sequence().stream()
-            .map(column -> " and the sequence '" + name.apply(column) + "'")
-            .collect(joining());
   }
 }

@@ -28,6 +28,8 @@ import dev.varve.internal.sql.Session;
 import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Json;
+import dev.varve.internal.workspace.Snapshot;
+import dev.varve.internal.workspace.Workspace;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;

@@ -11,6 +11,7 @@ import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.Rejects;
 import dev.varve.internal.ledger.Summary;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.workspace.Workspace;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

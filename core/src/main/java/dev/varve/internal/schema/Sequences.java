@@ -1,11 +1,9 @@
 package dev.varve.internal.schema;
 
 import static dev.varve.internal.sql.Sql.fill;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.sql.Sql;
-import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 
@@ -42,11 +40,6 @@ public final class Sequences {
         ? "NULL::VARCHAR"
         : "nullif(rtrim(concat_ws(' ', %s)), '')"
             .formatted(Sql.list(texts, text -> "coalesce(" + text + ", '')"));
-  }
-
-  /** Compares sortable forms as DuckDB does, by their UTF-8 bytes. */
-  public static int compare(String one, String other) {
-    return Arrays.compareUnsigned(one.getBytes(UTF_8), other.getBytes(UTF_8));
   }
 
   /**

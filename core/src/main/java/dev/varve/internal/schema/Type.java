@@ -96,9 +96,14 @@ public sealed interface Type {
     public static final int MAX_PRECISION = 38;
 
     public Decimal {
-      if (precision < 1 || precision > MAX_PRECISION || scale < 0 || scale > precision) {
+      if (!exists(precision, scale)) {
         throw new IllegalArgumentException("a decimal has 1 to 38 digits, and no greater scale");
       }
+    }
+
+    /** Whether tables can hold such a decimal. Databases have others too. */
+    public static boolean exists(int precision, int scale) {
+      return precision > 0 && precision <= MAX_PRECISION && scale >= 0 && scale <= precision;
     }
 
     /** The decimal with room for these digits, if there is one. */

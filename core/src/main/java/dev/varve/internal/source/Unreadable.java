@@ -26,4 +26,10 @@ public final class Unreadable extends RuntimeException {
   public Map<String, String> reasons() {
     return reasons;
   }
+
+  /** A few of the paths, each with its reason. */
+  public String summary() {
+    return Remarks.some(
+        reasons.entrySet().stream().map(file -> file.getKey() + ": " + file.getValue()).toList());
+  }
 }

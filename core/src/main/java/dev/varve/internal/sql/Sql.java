@@ -1,9 +1,11 @@
 package dev.varve.internal.sql;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -94,5 +96,10 @@ public final class Sql {
         + operator
         + balanced(parts.subList(half, parts.size()), operator, none)
         + ")";
+  }
+
+  /** Orders texts as DuckDB does, by their UTF-8 bytes. Java goes by UTF-16 units. */
+  public static int compare(String one, String other) {
+    return Arrays.compareUnsigned(one.getBytes(UTF_8), other.getBytes(UTF_8));
   }
 }

@@ -1,21 +1,16 @@
 package dev.varve.database.capture;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.internal.config.Output;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.ledger.Entry;
-import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.LogPosition;
-import dev.varve.internal.ledger.Recorded;
-import dev.varve.internal.log.LogState;
+import dev.varve.internal.log.Taken;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.util.Json;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -57,26 +52,10 @@ public record Bookmark(String log, String taken, Copied copied) {
 
   /** Those of all the lake's tables. */
   static Map<TableName, Bookmark> read(Session session, Catalog catalog) {
-    Map<TableName, LogState> states = new HashMap<>();
-    for (TableName name : catalog.tables()) {
-      Output.CHANGELOG
-          .sourceOf(name)
-          .ifPresent(
-              table ->
-                  catalog
-                      .load(name)
-                      .filter(LogState::isChangelog)
-                      .ifPresent(changelog -> states.put(table, LogState.of(changelog))));
-    }
     Map<TableName, Bookmark> bookmarks = new TreeMap<>();
-    if (!states.isEmpty()) {
-      new Ledger(catalog)
-          .read(session, states.keySet())
-          .forEach(
-              (table, rows) ->
-                  of(Recorded.of(rows, requireNonNull(states.get(table)).attempt()).entries())
-                      .ifPresent(bookmark -> bookmarks.put(table, bookmark)));
-    }
+    Taken.entries(session, catalog)
+        .forEach(
+            (table, entries) -> of(entries).ifPresent(bookmark -> bookmarks.put(table, bookmark)));
     return bookmarks;
   }
 

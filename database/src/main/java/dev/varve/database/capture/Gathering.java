@@ -4,6 +4,7 @@ import dev.varve.database.debezium.Messages;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.source.events.Capture;
+import dev.varve.internal.source.events.EventSpool;
 import dev.varve.internal.util.Scratch;
 import java.util.HashMap;
 import java.util.Map;
@@ -14,9 +15,6 @@ import org.apache.kafka.connect.source.SourceRecord;
 
 /** The records of several tables, sorted by table. */
 final class Gathering {
-  /** All tables together keep at most about this many in memory. */
-  private static final long UNFLUSHED = 20_000;
-
   private final Scratch scratch;
   private final Function<TableName, Target> targets;
   private final Map<TableName, Changes> tables = new HashMap<>();
@@ -33,7 +31,7 @@ final class Gathering {
     bytes -= changes.bytes();
     changes.add(record, messages, place);
     bytes += changes.bytes();
-    if (++records % UNFLUSHED == 0 && tables.size() > 1) {
+    if (++records % EventSpool.EVENTS_IN_ALL == 0 && tables.size() > 1) {
       tables.values().forEach(Changes::flush);
     }
   }

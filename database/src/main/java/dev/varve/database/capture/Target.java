@@ -1,12 +1,10 @@
 package dev.varve.database.capture;
 
 import dev.varve.internal.config.Config;
-import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.log.LogState;
+import dev.varve.internal.log.Taken;
 import dev.varve.internal.source.Known;
-import java.util.List;
 
 /**
  * A table of the lake that rows are being read for.
@@ -21,13 +19,6 @@ public record Target(SourceTable table, Known known, TableSettings settings) {
   }
 
   static Target of(SourceTable table, Catalog catalog, Config config) {
-    return of(
-        table,
-        catalog
-            .load(Output.CHANGELOG.of(table.name()))
-            .filter(LogState::isChangelog)
-            .map(changelog -> LogState.of(changelog).known(List.of()))
-            .orElse(Known.NOTHING),
-        config);
+    return of(table, Taken.columns(catalog, table.name()), config);
   }
 }

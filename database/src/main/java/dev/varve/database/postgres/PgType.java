@@ -54,12 +54,7 @@ record PgType(Kind kind, boolean array, int precision, int scale) {
           case Oid.TIMETZ -> Kind.TIMETZ;
           default -> Kind.TEXT;
         };
-    boolean declared =
-        kind == Kind.NUMERIC
-            && precision > 0
-            && precision <= Type.Decimal.MAX_PRECISION
-            && scale >= 0
-            && scale <= precision;
+    boolean declared = kind == Kind.NUMERIC && Type.Decimal.exists(precision, scale);
     // The elements of an array of boxes are not separated by commas.
     return new PgType(
         kind, array && oid != Oid.BOX_ARRAY, declared ? precision : 0, declared ? scale : 0);

@@ -34,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One table's events for one batch. It holds a chunk in memory, and the rest in scratch space. */
 public final class EventSpool {
+  /** A source that fills several spools flushes them all after this many events. */
+  public static final long EVENTS_IN_ALL = 20_000;
+
   private static final int CHUNK_EVENTS = 5_000;
   private static final long CHUNK_BYTES = 16L << 20;
 

@@ -145,11 +145,7 @@ public final class LogicalTypes {
 
   /** A column may be declared wider than a table can hold; then its values decide. */
   private static Reading decimal(int precision, int scale) {
-    boolean fits =
-        precision > 0
-            && precision <= Type.Decimal.MAX_PRECISION
-            && scale >= 0
-            && scale <= precision;
+    boolean fits = Type.Decimal.exists(precision, scale);
     return new Reading(
         fits ? new Type.Decimal(precision, scale) : null,
         value -> value.isNumber() ? value.decimalValue() : unscaled(value, scale));

@@ -13,9 +13,7 @@ import dev.varve.internal.source.Source;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.store.ScratchSpace;
 import dev.varve.internal.tasks.Engine;
-import java.nio.file.PathMatcher;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -62,16 +60,14 @@ public final class FolderSource implements Source {
     Checksums checksums = new Checksums(Engine.of(session));
     SharedFiles shared = new SharedFiles(Engine.of(session), config, checksums);
     Set<String> moving = new HashSet<>();
-    Map<TableName, List<PathMatcher>> exports = new HashMap<>();
+
     Set<TableName> withOwnPath = config.tableFolders().keySet();
     files.forEach(
         (file, table) -> {
           if (pace.isWatch() && stillness.isMoving(file)) {
             moving.add(file.path());
           }
-          List<PathMatcher> loads =
-              exports.computeIfAbsent(table, name -> config.table(name).loads().matchers());
-          if (isShared(file, withOwnPath.contains(table), loads)) {
+          if (isShared(file, table, withOwnPath.contains(table))) {
             shared.add(file, table);
           } else {
             tables.computeIfAbsent(table, name -> new ArrayList<>()).add(file);
@@ -149,8 +145,8 @@ public final class FolderSource implements Source {
    * Events go to the table that they name, unless their file is a load or lies in a table's own
    * path.
    */
-  private boolean isShared(SourceFile file, boolean inOwnPath, List<PathMatcher> exports) {
+  private boolean isShared(SourceFile file, TableName table, boolean inOwnPath) {
     return SharedFiles.isTransactions(file)
-        || (!inOwnPath && eventNames.holdsEvents(file) && LoadName.of(file, exports).isEmpty());
+        || (!inOwnPath && eventNames.holdsEvents(file) && !tree.loads().isLoad(file, table));
   }
 }

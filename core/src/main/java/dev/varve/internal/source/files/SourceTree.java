@@ -4,14 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.config.LoadSettings;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Store;
 import dev.varve.internal.util.Micros;
-import java.nio.file.PathMatcher;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +24,7 @@ final class SourceTree implements AutoCloseable {
   private final Location root;
   private final List<String> selected;
   private final Disk disk;
+  private final LoadFiles loads;
   private final @Nullable Bucket bucket;
 
   /** If the folder is itself a table's and one table is {@code selected}, that is its name. */
@@ -34,6 +32,7 @@ final class SourceTree implements AutoCloseable {
     this.config = config;
     this.root = config.sourceFolder();
     this.selected = selected;
+    this.loads = new LoadFiles(config);
     this.disk = new Disk(config.lakeFolder());
     if (root.isLocal() && !disk.isFolder(root)) {
       throw VarveException.wrongSettings(
@@ -57,6 +56,10 @@ final class SourceTree implements AutoCloseable {
                         config.queue().orElse(null),
                         config.relist()))
             .orElse(null);
+  }
+
+  LoadFiles loads() {
+    return loads;
   }
 
   Optional<Bucket> bucket() {
@@ -87,24 +90,20 @@ final class SourceTree implements AutoCloseable {
     bucket().ifPresent(Bucket::close);
   }
 
+  /** Returns whether a folder was listed again, which may have changed the files. */
   private boolean confirmLoads(Map<SourceFile, TableName> files) {
-    Map<TableName, LoadSettings> settings = new HashMap<>();
-    Map<TableName, List<PathMatcher>> exports = new HashMap<>();
     boolean listed = false;
     for (Map.Entry<SourceFile, TableName> entry : files.entrySet()) {
       SourceFile file = entry.getKey();
-      LoadSettings loads =
-          settings.computeIfAbsent(entry.getValue(), name -> config.table(name).loads());
-      if (file.handle() instanceof Bucket.Stored stored
-          && LoadName.of(file, exports.computeIfAbsent(entry.getValue(), name -> loads.matchers()))
-              .isPresent()) {
+      TableName table = entry.getValue();
+      if (file.handle() instanceof Bucket.Stored stored && loads.isLoad(file, table)) {
         Location place = stored.file().location();
         Location folder = new Location(Strings.CS.removeEnd(place.text(), "/" + file.inTable()));
         listed |=
             stored
                 .bucket()
                 .inventory()
-                .confirm(folder, place, file.stamp().modified() + Micros.of(loads.settle()));
+                .confirm(folder, place, file.stamp().modified() + Micros.of(loads.settle(table)));
       }
     }
     return listed;
@@ -130,7 +129,7 @@ final class SourceTree implements AutoCloseable {
       Set<Location> taken = Set.copyOf(ownFolders.values());
       listed.removeIf(item -> isBelowAny(root.child(item.path()), taken));
     }
-    TableFolders folders = new TableFolders(config, rootTable(listed));
+    TableFolders folders = folders(listed);
     for (Shelf.Item item : listed) {
       TableFolders.Place place = folders.of(item.path());
       if (!ownFolders.containsKey(place.table())) {
@@ -147,14 +146,13 @@ final class SourceTree implements AutoCloseable {
     return !parent.equals(file) && (folders.contains(parent) || isBelowAny(parent, folders));
   }
 
-  private TableName rootTable(List<Shelf.Item> files) {
-    TableName byFolder = new TableName(TableName.MAIN, root.name());
-    TableFolders folders = new TableFolders(config, byFolder);
+  private TableFolders folders(List<Shelf.Item> files) {
+    TableFolders folders = new TableFolders(config, new TableName(TableName.MAIN, root.name()));
     boolean renamed =
         selected.size() == 1
             && !selected.get(0).matches(".*[*?].*")
             && files.stream().allMatch(file -> folders.of(file.path()).folder().isEmpty());
-    return renamed ? TableName.parse(selected.get(0)) : byFolder;
+    return renamed ? new TableFolders(config, TableName.parse(selected.get(0))) : folders;
   }
 
   private Shelf shelf(Location folder) {

@@ -1,8 +1,7 @@
-package dev.varve.internal.audit;
+package dev.varve.internal.workspace;
 
 import dev.varve.VarveException;
 import dev.varve.internal.lake.TableName;
-import dev.varve.internal.run.Workspace;
 import dev.varve.internal.util.Names;
 import java.util.Collection;
 import java.util.List;

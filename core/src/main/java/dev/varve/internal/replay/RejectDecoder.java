@@ -1,4 +1,4 @@
-package dev.varve.internal.source.replay;
+package dev.varve.internal.replay;
 
 import static dev.varve.internal.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;

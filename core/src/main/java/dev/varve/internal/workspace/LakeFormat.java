@@ -1,4 +1,4 @@
-package dev.varve.internal.run;
+package dev.varve.internal.workspace;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.Config;

@@ -1,4 +1,4 @@
-package dev.varve.internal.erase;
+package dev.varve.internal.erasures;
 
 import static dev.varve.internal.sql.Sql.literal;
 
@@ -48,7 +48,7 @@ public final class Erasures {
   }
 
   /** Takes a query of the keys' texts, with a column {@code k<n>} for each part. */
-  void request(TableName source, List<String> keyColumns, String keys) {
+  public void request(TableName source, List<String> keyColumns, String keys) {
     String salt =
         session
             .list(
@@ -70,13 +70,13 @@ public final class Erasures {
   }
 
   /** Takes a query of (input, batch, row) for the changelog rows that are about to go. */
-  void noteRows(TableName source, String request, String rows) {
+  public void noteRows(TableName source, String request, String rows) {
     append(
         source,
         "SELECT %s AS request, 'row' AS kind, * FROM (%s)".formatted(literal(request), rows));
   }
 
-  void finish(TableName source, List<String> requests) {
+  public void finish(TableName source, List<String> requests) {
     append(
         source,
         "SELECT unnest([%s]) AS request, 'done' AS kind"

@@ -1,4 +1,4 @@
-package dev.varve.internal.source.replay;
+package dev.varve.internal.replay;
 
 import static dev.varve.internal.sql.Sql.fill;
 import static dev.varve.internal.sql.Sql.literal;
@@ -16,9 +16,9 @@ import dev.varve.internal.lake.TableName;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.ledger.LoadPart;
 import dev.varve.internal.ledger.Rejects;
+import dev.varve.internal.log.ChangeOrder;
 import dev.varve.internal.log.Changelog;
 import dev.varve.internal.log.Log;
-import dev.varve.internal.run.SettingsCheck;
 import dev.varve.internal.schema.Column;
 import dev.varve.internal.schema.Conversion;
 import dev.varve.internal.schema.Field;
@@ -76,7 +76,7 @@ public final class RelogFeed implements Feed {
   public <T> T next(Session session, Known table, Remarks remarks, Function<Delivery, T> stage) {
     Log log =
         Log.read(session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
-    if (!SettingsCheck.orderDiffers(log.settings(), settings)) {
+    if (!ChangeOrder.differs(log.settings(), settings)) {
       return stage.apply(Delivery.NOTHING);
     }
     List<Value> values = values(log);
@@ -131,12 +131,7 @@ public final class RelogFeed implements Feed {
       return stage.apply(
           new Delivery(List.copyOf(inputs.values()), rows, List.of(), false, false, true));
     } catch (Unreadable e) {
-      throw VarveException.failed(
-          "Cannot order the rows of %s.",
-          Remarks.some(
-              e.reasons().entrySet().stream()
-                  .map(file -> file.getKey() + ": " + file.getValue())
-                  .toList()));
+      throw VarveException.failed("Cannot order the rows of %s.", e.summary());
     }
   }
 

@@ -1,4 +1,4 @@
-package dev.varve.internal.run;
+package dev.varve.internal.workspace;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.Output;
@@ -30,7 +30,7 @@ public record Snapshot(
     return new Snapshot(changelog, changelog == null ? null : LogState.of(changelog), derived);
   }
 
-  long bytes() {
+  public long bytes() {
     return changelog == null ? 0 : changelog.bytes();
   }
 
@@ -44,7 +44,7 @@ public record Snapshot(
     }
   }
 
-  Optional<String> doubt() {
+  public Optional<String> doubt() {
     return Optional.ofNullable(changelog)
         .filter(Table::hasUnseenCommits)
         .map(

@@ -1,11 +1,9 @@
-package dev.varve.internal.audit;
+package dev.varve.internal.log;
 
 import static dev.varve.internal.sql.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.VarveException;
-import dev.varve.internal.log.Key;
-import dev.varve.internal.log.Log;
 import dev.varve.internal.schema.Column;
 import dev.varve.internal.schema.Conversion;
 import dev.varve.internal.schema.Schema;

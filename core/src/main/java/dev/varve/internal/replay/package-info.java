@@ -3,6 +3,6 @@
  * order.
  */
 @NullMarked
-package dev.varve.internal.source.replay;
+package dev.varve.internal.replay;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package dev.varve.internal.source.replay;
+package dev.varve.internal.replay;
 
 import static dev.varve.internal.sql.Sql.literal;
 
@@ -82,12 +82,7 @@ public final class RetryFeed implements Feed {
         e.reasons().forEach(remarks::note);
         wanted.removeAll(e.inputs());
       } catch (Unreadable e) {
-        throw VarveException.failed(
-            "Cannot read the rejects of %s.",
-            Remarks.some(
-                e.reasons().entrySet().stream()
-                    .map(file -> file.getKey() + ": " + file.getValue())
-                    .toList()));
+        throw VarveException.failed("Cannot read the rejects of %s.", e.summary());
       }
     }
   }

@@ -1,4 +1,4 @@
-package dev.varve.internal.erase;
+package dev.varve.internal.erasures;
 
 import static dev.varve.internal.sql.Sql.fill;
 import static dev.varve.internal.sql.Sql.literal;
@@ -36,7 +36,7 @@ public record ErasedKeys(String hashes, List<Recipe> recipes) {
    * The text of a key's part in a row that has the schema's aliases, from whichever sibling holds
    * it.
    */
-  static String text(Schema schema, String name) {
+  public static String text(Schema schema, String name) {
     List<String> family = new ArrayList<>(List.of("NULL::VARCHAR"));
     for (int i = 0; i < schema.columns().size(); i++) {
       Column column = schema.columns().get(i);

@@ -1,4 +1,4 @@
-package dev.varve.internal.run;
+package dev.varve.internal.workspace;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.ExitStatus;
@@ -159,7 +159,7 @@ public final class Workspace implements AutoCloseable {
     }
   }
 
-  Upkeep upkeep() {
+  public Upkeep upkeep() {
     return upkeep;
   }
 
@@ -167,7 +167,7 @@ public final class Workspace implements AutoCloseable {
     return engines.equip(database.session(scratch));
   }
 
-  boolean usesCluster() {
+  public boolean usesCluster() {
     return engines.isCluster();
   }
 

@@ -1,4 +1,4 @@
-package dev.varve.internal.audit;
+package dev.varve.internal.workspace;
 
 import dev.varve.internal.config.Output;
 import dev.varve.internal.derive.Derivation;
@@ -6,7 +6,6 @@ import dev.varve.internal.derive.Progress;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.log.LogState;
-import dev.varve.internal.run.Snapshot;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
