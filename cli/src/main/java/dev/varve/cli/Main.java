@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
+import dev.varve.internal.run.WarmUp;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -30,23 +31,6 @@ import picocli.CommandLine.UnmatchedArgumentException;
     description =
         "Turns a database's change data into lakehouse tables: a mirror, its history and a"
             + " changelog.",
-    subcommands = {
-      InitCommand.class,
-      RunCommand.class,
-      QueryCommand.class,
-      StatusCommand.class,
-      ReportCommand.class,
-      ExplainCommand.class,
-      VerifyCommand.class,
-      RetryCommand.class,
-      RebuildCommand.class,
-      EraseCommand.class,
-      MaintainCommand.class,
-      DetachCommand.class,
-      DbtCommand.class,
-      CompletionCommand.class,
-      CommandLine.HelpCommand.class
-    },
     footerHeading = "%nExamples:%n",
     footer = {
       "  varve run --from examples/products --lake lake --key id --time transaction_time",
@@ -56,22 +40,42 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "2 wrong command or settings; 3 done, with new rejects."
     })
 public final class Main {
+  private static final List<Class<?>> COMMANDS =
+      List.of(
+          InitCommand.class,
+          RunCommand.class,
+          QueryCommand.class,
+          StatusCommand.class,
+          ReportCommand.class,
+          ExplainCommand.class,
+          VerifyCommand.class,
+          RetryCommand.class,
+          RebuildCommand.class,
+          EraseCommand.class,
+          MaintainCommand.class,
+          DetachCommand.class,
+          DbtCommand.class,
+          CompletionCommand.class,
+          CommandLine.HelpCommand.class);
+
   private Main() {}
 
   public static void main(String[] arguments) {
-    System.exit(execute(writer(FileDescriptor.out), writer(FileDescriptor.err), arguments));
+    PrintWriter out = writer(FileDescriptor.out);
+    PrintWriter err = writer(FileDescriptor.err);
+    System.exit(WarmUp.during(() -> execute(out, err, arguments)));
   }
 
   /** Runs a command, and returns its exit code. */
   public static int execute(PrintWriter out, PrintWriter err, String... arguments) {
     try {
-      return new CommandLine(new Main())
+      return commandLine(arguments)
           .setOut(out)
           .setErr(err)
           .setExpandAtFiles(false)
           .setCaseInsensitiveEnumValuesAllowed(true)
-          .setParameterExceptionHandler((mistake, given) -> refuse(mistake, err))
-          .setExecutionExceptionHandler((failure, command, parsed) -> fail(failure, err))
+          .setParameterExceptionHandler(new Failures(err))
+          .setExecutionExceptionHandler(new Failures(err))
           .execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
     } catch (OutOfMemoryError e) {
       err.println("varve: The Java heap is full. Give the run more with --memory.");
@@ -82,24 +86,19 @@ public final class Main {
     }
   }
 
-  private static int refuse(ParameterException mistake, PrintWriter err) {
-    List<String> near =
-        mistake instanceof UnmatchedArgumentException unmatched
-            ? unmatched.getSuggestions()
-            : List.of();
-    err.printf(
-        "varve: %s. %s%n",
-        mistake.getMessage(),
-        near.isEmpty()
-            ? "See '" + mistake.getCommandLine().getCommandSpec().qualifiedName() + " --help'."
-            : "Did you mean '" + near.get(0) + "'?");
-    return ExitStatus.WRONG_SETTINGS.code();
-  }
-
-  private static int fail(Exception failure, PrintWriter err) {
-    LoggerFactory.getLogger(Main.class).debug("Failed", failure);
-    err.println("varve: " + Terminal.safe(VarveException.describe(failure)));
-    return (failure instanceof VarveException known ? known.status() : ExitStatus.FAILED).code();
+  /** Reading a command's flags by reflection is slow, so those that cannot be meant are left out. */
+  private static CommandLine commandLine(String... arguments) {
+    List<Class<?>> named =
+        COMMANDS.stream()
+            .filter(LakeCommand.class::isAssignableFrom)
+            .filter(
+                type ->
+                    arguments.length > 0
+                        && type.getAnnotation(Command.class).name().equals(arguments[0]))
+            .toList();
+    CommandLine varve = new CommandLine(new Main());
+    (named.isEmpty() ? COMMANDS : named).forEach(varve::addSubcommand);
+    return varve;
   }
 
   private static PrintWriter writer(FileDescriptor stream) {

@@ -28,6 +28,7 @@ final class Commits {
       @Nullable String marker) {
     kind.stamp(update);
     update.validateWith(fence);
+    ManifestThreads.use(update, transaction.table().io());
     try {
       update.commit();
     } catch (NotFoundException e) {

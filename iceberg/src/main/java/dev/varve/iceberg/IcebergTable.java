@@ -94,7 +94,7 @@ final class IcebergTable implements Table {
     if (snapshot == null) {
       return List.of();
     }
-    TableScan scan = table.newScan().useSnapshot(snapshot.snapshotId());
+    TableScan scan = ManifestThreads.use(table.newScan(), io()).useSnapshot(snapshot.snapshotId());
     Schema then = SnapshotUtil.schemaFor(table, snapshot.snapshotId());
     List<StoredField> fields = fields();
     for (Bounds range : bounds) {

@@ -15,14 +15,15 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.io.BulkDeletionFailureException;
+import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
-import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** Files on a local disk. Each is synced when it is closed, so no commit outlives its files. */
-public class LocalFileIO implements SupportsPrefixOperations {
+public class LocalFileIO implements DelegateFileIO {
   private static final long serialVersionUID = 1L;
 
   /** Iceberg's locations are not percent-encoded, so they are not URIs. */
@@ -50,6 +51,22 @@ public class LocalFileIO implements SupportsPrefixOperations {
       Files.deleteIfExists(path(location));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot delete " + location, e);
+    }
+  }
+
+  /** Otherwise Iceberg hands them to its pool, and sleeps while it waits. */
+  @Override
+  public void deleteFiles(Iterable<String> locations) {
+    int failures = 0;
+    for (String location : locations) {
+      try {
+        deleteFile(location);
+      } catch (UncheckedIOException e) {
+        failures++;
+      }
+    }
+    if (failures > 0) {
+      throw new BulkDeletionFailureException(failures);
     }
   }
 

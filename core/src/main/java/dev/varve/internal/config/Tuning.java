@@ -72,7 +72,7 @@ public record Tuning(
   }
 
   /** Within a container this is the container's limit. */
-  private static long machineMemory() {
+  public static long machineMemory() {
     return ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class).getTotalMemorySize();
   }
 }

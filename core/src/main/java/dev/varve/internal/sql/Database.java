@@ -39,6 +39,16 @@ public final class Database implements AutoCloseable {
     root = CompletableFuture.supplyAsync(() -> connect(options));
   }
 
+  /** Loads DuckDB's driver and native library, which the first database would otherwise wait for. */
+  public static void loadDriver() {
+    try {
+      Class.forName(DuckDBDriver.class.getName());
+      Class.forName("org.duckdb.DuckDBNative");
+    } catch (ClassNotFoundException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+
   /** A connection whose temporary tables and files last until it is closed. */
   public Session session(Scratch scratch) {
     try {

@@ -24,6 +24,14 @@ public final class Json {
 
   private Json() {}
 
+  /** Works out how to read and write some types, which their first use would otherwise do. */
+  public static void prepare(Class<?>... types) {
+    for (Class<?> type : types) {
+      MAPPER.readerFor(type);
+      MAPPER.writerFor(type);
+    }
+  }
+
   public static ObjectNode object() {
     return JsonNodeFactory.instance.objectNode();
   }

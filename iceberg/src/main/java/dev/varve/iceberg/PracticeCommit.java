@@ -1,0 +1,113 @@
+package dev.varve.iceberg;
+
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.apache.iceberg.parquet.ParquetUtil;
+import org.apache.iceberg.types.Types;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Statistics;
+import org.apache.parquet.format.Type;
+import org.apache.parquet.format.Util;
+import org.apache.parquet.format.converter.ParquetMetadataConverter;
+import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * A process's first commit spends most of its time loading classes, while nothing else can go on.
+ * So a spare core makes one in memory, while the rows of the real one are still being worked out.
+ */
+final class PracticeCommit {
+  private static final Logger LOG = LoggerFactory.getLogger(PracticeCommit.class);
+  private static final AtomicBoolean STARTED = new AtomicBoolean();
+  private static final String NAME = "practice";
+
+  private PracticeCommit() {}
+
+  static void startOnce() {
+    if (!STARTED.getAndSet(true) && Runtime.getRuntime().availableProcessors() > 1) {
+      Thread thread = new Thread(PracticeCommit::make, "varve-practice-commit");
+      thread.setDaemon(true);
+      thread.start();
+    }
+  }
+
+  private static void make() {
+    try (InMemoryCatalog catalog = new InMemoryCatalog()) {
+      catalog.initialize(
+          NAME,
+          Map.of(CatalogProperties.METRICS_REPORTER_IMPL, IcebergFormat.Silence.class.getName()));
+      Schema schema = new Schema(Types.NestedField.optional(1, NAME, Types.LongType.get()));
+      Transaction transaction =
+          catalog.newCreateTableTransaction(TableIdentifier.of(NAME, NAME), schema);
+      Table table = transaction.table();
+      Metrics metrics =
+          ParquetUtil.footerMetrics(footer(), Stream.empty(), MetricsConfig.forTable(table));
+      RowDelta delta = transaction.newRowDelta();
+      delta.addRows(
+          DataFiles.builder(table.spec())
+              .withPath("rows.parquet")
+              .withFileSizeInBytes(1)
+              .withMetrics(metrics)
+              .build());
+      delta.addDeletes(
+          FileMetadata.deleteFileBuilder(table.spec())
+              .ofPositionDeletes()
+              .withPath("deletes.parquet")
+              .withFileSizeInBytes(1)
+              .withMetrics(metrics)
+              .build());
+      ManifestThreads.useCaller(delta);
+      delta.commit();
+      TableMetadataParser.toJson(((HasTableOperations) table).operations().current());
+    } catch (IOException | RuntimeException e) {
+      LOG.debug("The practice commit failed", e);
+    }
+  }
+
+  /** That of a file with one number in it. */
+  private static ParquetMetadata footer() throws IOException {
+    List<SchemaElement> schema =
+        List.of(
+            new SchemaElement(NAME).setNum_children(1),
+            new SchemaElement(NAME)
+                .setType(Type.INT64)
+                .setRepetition_type(FieldRepetitionType.OPTIONAL)
+                .setField_id(1));
+    byte[] zero = new byte[Long.BYTES];
+    ColumnMetaData column =
+        new ColumnMetaData(
+                Type.INT64, List.of(Encoding.PLAIN), List.of(NAME), CompressionCodec.ZSTD, 1, 1, 1, 4)
+            .setStatistics(new Statistics().setMin_value(zero).setMax_value(zero).setNull_count(0));
+    RowGroup rows = new RowGroup(List.of(new ColumnChunk(4).setMeta_data(column)), 1, 1);
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    Util.writeFileMetaData(new FileMetaData(1, schema, 1, List.of(rows)), bytes);
+    return new ParquetMetadataConverter()
+        .fromParquetMetadata(Util.readFileMetaData(new ByteArrayInputStream(bytes.toByteArray())));
+  }
+}
