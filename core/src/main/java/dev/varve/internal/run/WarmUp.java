@@ -28,8 +28,7 @@ public final class WarmUp {
   /** Waits for the steps under way: a process must not exit while it loads a native library. */
   public static int during(IntSupplier command) {
     WarmUp warmUp = new WarmUp();
-    List<Thread> threads =
-        List.of(warmUp.start(WarmUp::text), warmUp.start(WarmUp::database));
+    List<Thread> threads = List.of(warmUp.start(WarmUp::text), warmUp.start(WarmUp::database));
     try {
       return command.getAsInt();
     } finally {

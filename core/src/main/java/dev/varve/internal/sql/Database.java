@@ -39,7 +39,9 @@ public final class Database implements AutoCloseable {
     root = CompletableFuture.supplyAsync(() -> connect(options));
   }
 
-  /** Loads DuckDB's driver and native library, which the first database would otherwise wait for. */
+  /**
+   * Loads DuckDB's driver and native library, which the first database would otherwise wait for.
+   */
   public static void loadDriver() {
     try {
       Class.forName(DuckDBDriver.class.getName());
