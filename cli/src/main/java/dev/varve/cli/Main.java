@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.ExitStatus;
-import dev.varve.VarveException;
 import dev.varve.internal.run.WarmUp;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -12,12 +11,9 @@ import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.util.List;
-import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
-import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
-import picocli.CommandLine.UnmatchedArgumentException;
 
 /** The {@code varve} command. */
 @Command(
@@ -86,7 +82,9 @@ public final class Main {
     }
   }
 
-  /** Reading a command's flags by reflection is slow, so those that cannot be meant are left out. */
+  /**
+   * Reading a command's flags by reflection is slow, so those that cannot be meant are left out.
+   */
   private static CommandLine commandLine(String... arguments) {
     List<Class<?>> named =
         COMMANDS.stream()
@@ -97,7 +95,10 @@ public final class Main {
                         && type.getAnnotation(Command.class).name().equals(arguments[0]))
             .toList();
     CommandLine varve = new CommandLine(new Main());
-    (named.isEmpty() ? COMMANDS : named).forEach(varve::addSubcommand);
+    // A method reference would keep CommandLine out of the start-up archive.
+    for (Class<?> command : named.isEmpty() ? COMMANDS : named) {
+      varve.addSubcommand(command);
+    }
     return varve;
   }
 

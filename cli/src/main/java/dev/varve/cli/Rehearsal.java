@@ -51,7 +51,8 @@ public final class Rehearsal {
     Files.writeString(items.resolve("20240302-000000000.csv"), "Op,ts,id,n\nU,2024-03-02,1,3\n");
     writeParquet(orders.resolve("LOAD00000001.parquet"), "'2024-03-01 00:00:00.0'", 20);
     run("run", "-c", settings, "--json");
-    writeParquet(orders.resolve("20240302-000000000.parquet"),
+    writeParquet(
+        orders.resolve("20240302-000000000.parquet"),
         "if(n = 0, 'D', 'U') AS Op, '2024-03-02 00:00:00.0'",
         2);
     run("run", "-c", settings, "--from", folder.resolve("raw").toString(), "--key", "id");

@@ -32,7 +32,6 @@ final class ManifestThreads {
     update.writeManifestsWith(CALLER, 1);
   }
 
-
   private static final class Caller extends AbstractExecutorService {
     @Override
     public void execute(Runnable task) {

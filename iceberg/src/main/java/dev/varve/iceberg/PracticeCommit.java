@@ -10,13 +10,13 @@ import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadataParser;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
@@ -102,7 +102,14 @@ final class PracticeCommit {
     byte[] zero = new byte[Long.BYTES];
     ColumnMetaData column =
         new ColumnMetaData(
-                Type.INT64, List.of(Encoding.PLAIN), List.of(NAME), CompressionCodec.ZSTD, 1, 1, 1, 4)
+                Type.INT64,
+                List.of(Encoding.PLAIN),
+                List.of(NAME),
+                CompressionCodec.ZSTD,
+                1,
+                1,
+                1,
+                4)
             .setStatistics(new Statistics().setMin_value(zero).setMax_value(zero).setNull_count(0));
     RowGroup rows = new RowGroup(List.of(new ColumnChunk(4).setMeta_data(column)), 1, 1);
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();

@@ -136,7 +136,7 @@ final class TextInference {
                         kind("v", false),
                         "values",
                         some));
-    Map<Across, Type> types = new IdentityHashMap<>();
+    IdentityHashMap<Across, Type> types = new IdentityHashMap<>();
     columns.forEach(column -> types.put(column, Scalar.UNKNOWN));
     session.forEach(
         "SELECT n, bit_or(kinds), max(digits), max(scale) FROM " + seen + " GROUP BY n",

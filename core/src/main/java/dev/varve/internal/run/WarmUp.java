@@ -47,8 +47,13 @@ public final class WarmUp {
   }
 
   private static List<Runnable> database() {
-    // The first search for a resource opens all the jars.
-    return List.of(() -> WarmUp.class.getResource("nothing"), Database::loadDriver);
+    return List.of(WarmUp::openJars, Database::loadDriver);
+  }
+
+  /** The first search for a resource opens them all. */
+  @SuppressWarnings("ReturnValueIgnored")
+  private static void openJars() {
+    WarmUp.class.getResource("nothing");
   }
 
   private Thread start(Supplier<List<Runnable>> steps) {

@@ -11,7 +11,6 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
@@ -28,7 +27,7 @@ public final class Session implements AutoCloseable {
   private final Database database;
   private final DuckDBConnection connection;
   private final Scratch scratch;
-  private final Map<Object, Object> known = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Object> known = new IdentityHashMap<>();
   private final List<Runnable> closing = new ArrayList<>();
   private int tables;
 
