@@ -85,7 +85,7 @@ public final class Main {
   /**
    * Reading a command's flags by reflection is slow, so those that cannot be meant are left out.
    */
-  private static CommandLine commandLine(String... arguments) {
+  public static CommandLine commandLine(String... arguments) {
     List<Class<?>> named =
         COMMANDS.stream()
             .filter(LakeCommand.class::isAssignableFrom)

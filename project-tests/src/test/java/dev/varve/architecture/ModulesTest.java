@@ -19,6 +19,7 @@ import dev.varve.internal.lake.TableFormat;
 import dev.varve.internal.lake.Write;
 import dev.varve.internal.log.KeyValue;
 import dev.varve.internal.report.StatusWords;
+import dev.varve.internal.run.WarmUp;
 import dev.varve.internal.sql.Database;
 import org.duckdb.DuckDBDriver;
 import org.junit.jupiter.api.Test;
@@ -98,7 +99,7 @@ class ModulesTest {
         .check(Code.ALL);
   }
 
-  /** The exceptions only parse or spell words. */
+  /** The exceptions only parse or spell words, or load libraries early. */
   @Test
   void commandLineWorksThroughTheApi() {
     noClasses()
@@ -108,7 +109,8 @@ class ModulesTest {
         .dependOnClassesThat(
             resideInAPackage(INTERNAL)
                 .and(not(resideInAnyPackage(internal("util"))))
-                .and(not(belongToAnyOf(Quantities.class, KeyValue.class, StatusWords.class))))
+                .and(not(belongToAnyOf(
+                    Quantities.class, KeyValue.class, StatusWords.class, WarmUp.class))))
         .check(Code.ALL);
   }
 }

@@ -15,7 +15,7 @@ import picocli.CommandLine;
 
 /** The commands and flags, as the manual, the help and the shell's completion know them. */
 class CommandLineTest {
-  private final CommandLine varve = new CommandLine(Main.class);
+  private final CommandLine varve = Main.commandLine();
 
   @Test
   void everyExampleParses() throws IOException {

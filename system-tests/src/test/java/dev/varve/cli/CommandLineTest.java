@@ -153,8 +153,8 @@ class CommandLineTest extends Story {
           defaults: {keys: id}                       | Unknown setting 'defaults.keys'. Did you mean 'key'?
           tables: {items: {history: {ignor: [a]}}}   | Did you mean 'ignore'?
           defaults: {columns: {a: decimal(9,2)}}     | with quotes
-          defaults: {key: id, key: other}            | line 3
-          defaults: [key                             | line 3
+          defaults: {key: id, key: other}            | line 4
+          defaults: [key                             | line 4
           defaults: {time: '${VARVE_NO_SUCH_NAME}'}  | VARVE_NO_SUCH_NAME
           defaults: {partition_by: [week(ts)]}       | bucket(16, c)
           defaults: &a {names: *a}                   | limit
