@@ -26,15 +26,19 @@
     <module>kafka</module>
     <module>database</module>
     <module>cli</module>
+    <module>spark</module>
+    <module>spark-jar</module>
     <module>local-kafka</module>
     <module>local-databases</module>
     <module>system-tests</module>
     <module>database-tests</module>
     <module>engine-tests</module>
     <module>project-tests</module>
+    <module>spark-tests</module>
     <module>benchmark</module>
     <module>stream-benchmark</module>
     <module>database-benchmark</module>
+    <module>spark-benchmark</module>
   </modules>
 
   <properties>
@@ -56,6 +60,7 @@
          the processor from them. Without that compiler the room for code shrinks to 48 MB, which they would overflow. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms1g -Djava.io.tmpdir=${test.tmp}</test.jvm>
     <test.tmp>${java.io.tmpdir}</test.tmp>
+    <spark.version>4.0.2</spark.version>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
   </properties>
 

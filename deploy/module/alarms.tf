@@ -39,11 +39,13 @@ resource "aws_cloudwatch_metric_alarm" "problems" {
 }
 
 resource "aws_cloudwatch_metric_alarm" "behind" {
+  count = local.on_fargate ? 1 : 0
+
   alarm_name          = "${var.name}-behind"
-  alarm_description   = "New files are waiting. Varve does not start, or cannot keep up: see the events of the ECS cluster ${aws_ecs_cluster.this.name}."
+  alarm_description   = "New files are waiting. Varve does not start, or cannot keep up: see the events of the ECS cluster ${aws_ecs_cluster.this[0].name}."
   namespace           = "AWS/SQS"
   metric_name         = "ApproximateAgeOfOldestMessage"
-  dimensions          = { QueueName = aws_sqs_queue.files.name }
+  dimensions          = { QueueName = aws_sqs_queue.files[0].name }
   statistic           = "Maximum"
   period              = 300
   evaluation_periods  = 1
@@ -54,25 +56,35 @@ resource "aws_cloudwatch_metric_alarm" "behind" {
   ok_actions          = [aws_sns_topic.alarms.arn]
 }
 
+locals {
+  task_ended = {
+    source      = ["aws.ecs"]
+    detail-type = ["ECS Task State Change"]
+    detail = {
+      clusterArn = aws_ecs_cluster.this[*].arn
+      lastStatus = ["STOPPED"]
+      stopCode   = ["EssentialContainerExited", "TaskFailedToStart"]
+    }
+  }
+
+  job_failed = {
+    source      = ["aws.glue"]
+    detail-type = ["Glue Job State Change"]
+    detail      = { jobName = aws_glue_job.this[*].name, state = ["FAILED", "TIMEOUT"] }
+  }
+}
+
 # A task that the kernel kills for its memory logs nothing, and may have emptied the queue.
 resource "aws_cloudwatch_event_rule" "crashed" {
   name        = "${var.name}-crashed"
   description = "Varve's task ended without being told to."
 
-  event_pattern = jsonencode({
-    source      = ["aws.ecs"]
-    detail-type = ["ECS Task State Change"]
-    detail = {
-      clusterArn = [aws_ecs_cluster.this.arn]
-      lastStatus = ["STOPPED"]
-      stopCode   = ["EssentialContainerExited", "TaskFailedToStart"]
-    }
-  })
+  event_pattern = local.on_glue ? jsonencode(local.job_failed) : jsonencode(local.task_ended)
 }
 
 resource "aws_cloudwatch_metric_alarm" "crashed" {
   alarm_name          = "${var.name}-crashed"
-  alarm_description   = "Varve's task ended or did not start. See the stopped tasks of the ECS cluster ${aws_ecs_cluster.this.name}."
+  alarm_description   = local.on_glue ? "A run of the Glue job ${aws_glue_job.this[0].name} failed." : "Varve's task ended or did not start. See the stopped tasks of the ECS cluster ${aws_ecs_cluster.this[0].name}."
   namespace           = "AWS/Events"
   metric_name         = "TriggeredRules"
   dimensions          = { RuleName = aws_cloudwatch_event_rule.crashed.name }

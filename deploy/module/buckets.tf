@@ -76,4 +76,22 @@ resource "aws_s3_bucket_lifecycle_configuration" "this" {
       }
     }
   }
+
+  # What a killed run on Spark has left. Glue ends a run after seven days at the latest.
+  dynamic "rule" {
+    for_each = each.key == "lake" ? ["${local.lake_folder}/.staging/"] : []
+
+    content {
+      id     = "staging"
+      status = "Enabled"
+
+      filter {
+        prefix = rule.value
+      }
+
+      expiration {
+        days = 8
+      }
+    }
+  }
 }

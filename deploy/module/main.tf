@@ -17,4 +17,7 @@ locals {
   account   = data.aws_caller_identity.current.account_id
   partition = data.aws_partition.current.partition
   region    = data.aws_region.current.region
+
+  on_fargate = var.runner == "fargate"
+  on_glue    = var.runner == "glue"
 }

@@ -47,6 +47,11 @@ output "log_group" {
 }
 
 output "security_group_id" {
-  description = "That of Varve's task, for VPC endpoints to admit."
-  value       = aws_security_group.this.id
+  description = "That of Varve's task, for VPC endpoints to admit. Null on Glue."
+  value       = one(aws_security_group.this[*].id)
+}
+
+output "glue_job" {
+  description = "The job's name, for: aws glue start-job-run. Null on Fargate."
+  value       = one(aws_glue_job.this[*].name)
 }

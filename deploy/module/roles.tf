@@ -1,6 +1,6 @@
 locals {
   trust = {
-    for service in ["ecs-tasks", "scheduler"] : service => jsonencode({
+    for service in ["ecs-tasks", "events", "glue", "scheduler"] : service => jsonencode({
       Version = "2012-10-17"
       Statement = [{
         Effect    = "Allow"
@@ -12,13 +12,13 @@ locals {
   }
 
   glue  = "arn:${local.partition}:glue:${local.region}:${local.account}"
-  image = regex("^(?P<account>[0-9]+)[^/]*/(?P<repository>[^:@]+)", var.image)
+  image = local.on_fargate ? regex("^(?P<account>[0-9]+)[^/]*/(?P<repository>[^:@]+)", var.image) : null
 }
 
 # What Varve itself may do. It cannot change raw files or its own settings, nor drop a table.
 resource "aws_iam_role" "task" {
   name               = "${var.name}-varve-task-${local.region}"
-  assume_role_policy = local.trust["ecs-tasks"]
+  assume_role_policy = local.trust[local.on_glue ? "glue" : "ecs-tasks"]
 }
 
 resource "aws_iam_role_policy" "task" {
@@ -27,7 +27,7 @@ resource "aws_iam_role_policy" "task" {
 
   policy = jsonencode({
     Version = "2012-10-17"
-    Statement = [
+    Statement = concat([
       {
         Effect   = "Allow"
         Action   = "s3:ListBucket"
@@ -39,14 +39,10 @@ resource "aws_iam_role_policy" "task" {
         Resource = ["${aws_s3_bucket.this["raw"].arn}/*", "${aws_s3_bucket.this["lake"].arn}/${aws_s3_object.settings.key}"]
       },
       {
+        # These also let Spark's driver copy files from the staging folder, which lies within.
         Effect   = "Allow"
         Action   = ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]
         Resource = "${aws_s3_bucket.this["lake"].arn}/${local.lake_folder}/*"
-      },
-      {
-        Effect   = "Allow"
-        Action   = ["sqs:ReceiveMessage", "sqs:DeleteMessage"]
-        Resource = aws_sqs_queue.files.arn
       },
       {
         Effect = "Allow"
@@ -66,19 +62,27 @@ resource "aws_iam_role_policy" "task" {
         Resource  = aws_kms_key.this.arn
         Condition = { StringEquals = { "kms:ViaService" = [for service in ["s3", "sqs"] : "${service}.${local.region}.amazonaws.com"] } }
       },
-    ]
+      ], [for queue in aws_sqs_queue.files : {
+        Effect   = "Allow"
+        Action   = ["sqs:ReceiveMessage", "sqs:DeleteMessage"]
+        Resource = queue.arn
+    }])
   })
 }
 
 # What ECS may do to start it.
 resource "aws_iam_role" "execution" {
+  count = local.on_fargate ? 1 : 0
+
   name               = "${var.name}-varve-start-${local.region}"
   assume_role_policy = local.trust["ecs-tasks"]
 }
 
 resource "aws_iam_role_policy" "execution" {
+  count = local.on_fargate ? 1 : 0
+
   name = "start"
-  role = aws_iam_role.execution.id
+  role = aws_iam_role.execution[0].id
 
   policy = jsonencode({
     Version = "2012-10-17"
@@ -109,6 +113,8 @@ resource "aws_iam_role" "schedule" {
 }
 
 resource "aws_iam_role_policy" "schedule" {
+  count = local.on_fargate ? 1 : 0
+
   name = "wake"
   role = aws_iam_role.schedule.id
 
@@ -118,7 +124,7 @@ resource "aws_iam_role_policy" "schedule" {
       {
         Effect   = "Allow"
         Action   = "sqs:SendMessage"
-        Resource = aws_sqs_queue.files.arn
+        Resource = aws_sqs_queue.files[0].arn
       },
       {
         Effect    = "Allow"

@@ -1,42 +1,15 @@
-locals {
-  lake_folder   = "tables"
-  lake_path     = "s3://${aws_s3_bucket.this["lake"].bucket}/${local.lake_folder}"
-  settings_path = "s3://${aws_s3_object.settings.bucket}/${aws_s3_object.settings.key}"
-
-  settings = templatefile("${path.module}/varve.yaml.tftpl", {
-    settings         = var.settings
-    raw_bucket       = aws_s3_bucket.this["raw"].bucket
-    queue_url        = aws_sqs_queue.files.url
-    relist           = var.relist
-    lake_path        = local.lake_path
-    namespace_prefix = local.namespace_prefix
-    # The image lies on the same disk.
-    scratch_gb = var.disk_gb - 5
-  })
-}
-
-# Hundreds of tables' settings would not fit in a task definition.
-resource "aws_s3_object" "settings" {
-  bucket       = aws_s3_bucket_server_side_encryption_configuration.this["lake"].bucket
-  key          = "settings/varve.yaml"
-  content      = local.settings
-  content_type = "application/yaml"
-}
-
-resource "aws_cloudwatch_log_group" "this" {
-  name              = "/varve/${var.name}"
-  kms_key_id        = aws_kms_key.this.arn
-  retention_in_days = var.log_days
-}
-
 resource "aws_security_group" "this" {
+  count = local.on_fargate ? 1 : 0
+
   name        = "${var.name}-varve"
   description = "Varve: nothing comes in"
   vpc_id      = var.vpc_id
 }
 
 resource "aws_vpc_security_group_egress_rule" "https" {
-  security_group_id = aws_security_group.this.id
+  count = local.on_fargate ? 1 : 0
+
+  security_group_id = aws_security_group.this[0].id
   description       = "AWS services, by whatever route the subnets have"
   ip_protocol       = "tcp"
   from_port         = 443
@@ -45,17 +18,21 @@ resource "aws_vpc_security_group_egress_rule" "https" {
 }
 
 resource "aws_ecs_cluster" "this" {
+  count = local.on_fargate ? 1 : 0
+
   name = var.name
 }
 
 resource "aws_ecs_task_definition" "this" {
+  count = local.on_fargate ? 1 : 0
+
   family                   = "${var.name}-varve"
   requires_compatibilities = ["FARGATE"]
   network_mode             = "awsvpc"
   cpu                      = var.cpu
   memory                   = var.memory_mb
   task_role_arn            = aws_iam_role.task.arn
-  execution_role_arn       = aws_iam_role.execution.arn
+  execution_role_arn       = aws_iam_role.execution[0].arn
 
   runtime_platform {
     operating_system_family = "LINUX"
@@ -99,9 +76,11 @@ resource "aws_ecs_task_definition" "this" {
 }
 
 resource "aws_ecs_service" "this" {
+  count = local.on_fargate ? 1 : 0
+
   name            = "varve"
-  cluster         = aws_ecs_cluster.this.id
-  task_definition = aws_ecs_task_definition.this.arn
+  cluster         = aws_ecs_cluster.this[0].id
+  task_definition = aws_ecs_task_definition.this[0].arn
   launch_type     = "FARGATE"
   desired_count   = 1
   propagate_tags  = "SERVICE"
@@ -113,7 +92,7 @@ resource "aws_ecs_service" "this" {
 
   network_configuration {
     subnets          = var.subnet_ids
-    security_groups  = [aws_security_group.this.id]
+    security_groups  = [aws_security_group.this[0].id]
     assign_public_ip = false
   }
 

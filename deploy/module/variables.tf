@@ -9,24 +9,77 @@ variable "name" {
   }
 }
 
-variable "image" {
-  description = "Varve's image in ECR, in this region: ACCOUNT.dkr.ecr.REGION.amazonaws.com/REPOSITORY:TAG."
+variable "runner" {
+  description = "What runs Varve: one container on fargate, or Spark on glue."
   type        = string
+  default     = "fargate"
 
   validation {
-    condition     = can(regex("^[0-9]{12}\\.dkr\\.ecr\\.[^/]+/[^:@]+[:@].+$", var.image))
+    condition     = contains(["fargate", "glue"], var.runner)
+    error_message = "The runner must be fargate or glue."
+  }
+}
+
+variable "glue" {
+  description = "For Glue: the path of varve-spark.jar, the job's size, and how long new files wait for others."
+  type = object({
+    jar             = string
+    version         = optional(string, "5.1")
+    worker_type     = optional(string, "G.1X")
+    workers         = optional(number, 10)
+    timeout_minutes = optional(number, 720)
+    batch_files     = optional(number, 100)
+    batch_seconds   = optional(number, 900)
+  })
+  default = null
+
+  validation {
+    condition     = (var.runner == "glue") == (var.glue != null)
+    error_message = "runner = \"glue\" and glue = { jar = PATH } go together. bin/build-spark makes the jar."
+  }
+
+  validation {
+    condition     = try(tonumber(var.glue.version) >= 5, var.glue == null)
+    error_message = "Varve needs Java 17, and so Glue 5.0 or later."
+  }
+
+  validation {
+    condition     = try(contains(range(1, 101), var.glue.batch_files) && contains(range(1, 901), var.glue.batch_seconds), true)
+    error_message = "Glue waits for 1 to 100 files, and for 1 to 900 seconds."
+  }
+}
+
+variable "image" {
+  description = "For Fargate: Varve's image in ECR, in this region: ACCOUNT.dkr.ecr.REGION.amazonaws.com/REPOSITORY:TAG."
+  type        = string
+  default     = null
+
+  validation {
+    condition     = var.runner != "fargate" || can(regex("^[0-9]{12}\\.dkr\\.ecr\\.[^/]+/[^:@]+[:@].+$", var.image))
     error_message = "The image must be in a private ECR repository, and have a tag or a digest."
   }
 }
 
 variable "vpc_id" {
-  description = "The network that Varve runs in."
+  description = "For Fargate: the network that Varve runs in."
   type        = string
+  default     = null
+
+  validation {
+    condition     = var.runner != "fargate" || var.vpc_id != null
+    error_message = "Fargate needs vpc_id."
+  }
 }
 
 variable "subnet_ids" {
-  description = "Private subnets that reach S3, Glue, SQS, ECR and CloudWatch Logs."
+  description = "For Fargate: private subnets that reach S3, Glue, SQS, ECR and CloudWatch Logs."
   type        = list(string)
+  default     = null
+
+  validation {
+    condition     = var.runner != "fargate" || var.subnet_ids != null
+    error_message = "Fargate needs subnet_ids."
+  }
 }
 
 variable "settings" {

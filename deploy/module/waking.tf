@@ -1,22 +1,26 @@
-# New files and the schedule both put a message in the queue. A message starts the one task, which
-# follows the queue until there has been nothing to do for a while. A task for each file would list
-# the whole bucket each time.
+# On Fargate, new files and the schedule both put a message in the queue. A message starts the one
+# task, which follows the queue until there has been nothing to do for a while. A task for each file
+# would list the whole bucket each time. On Glue, both start the job of glue.tf.
 
 resource "aws_sqs_queue" "files" {
+  count = local.on_fargate ? 1 : 0
+
   name                       = "${var.name}-files"
   kms_master_key_id          = aws_kms_key.this.arn
   visibility_timeout_seconds = 900
 }
 
 resource "aws_sqs_queue_policy" "files" {
-  queue_url = aws_sqs_queue.files.url
+  count = local.on_fargate ? 1 : 0
+
+  queue_url = aws_sqs_queue.files[0].url
   policy = jsonencode({
     Version = "2012-10-17"
     Statement = [{
       Effect    = "Allow"
       Principal = { Service = "s3.amazonaws.com" }
       Action    = "sqs:SendMessage"
-      Resource  = aws_sqs_queue.files.arn
+      Resource  = aws_sqs_queue.files[0].arn
       Condition = {
         ArnEquals    = { "aws:SourceArn" = aws_s3_bucket.this["raw"].arn }
         StringEquals = { "aws:SourceAccount" = local.account }
@@ -28,9 +32,15 @@ resource "aws_sqs_queue_policy" "files" {
 resource "aws_s3_bucket_notification" "raw" {
   bucket = aws_s3_bucket.this["raw"].id
 
-  queue {
-    queue_arn = aws_sqs_queue.files.arn
-    events    = ["s3:ObjectCreated:*"]
+  eventbridge = local.on_glue
+
+  dynamic "queue" {
+    for_each = aws_sqs_queue.files
+
+    content {
+      queue_arn = queue.value.arn
+      events    = ["s3:ObjectCreated:*"]
+    }
   }
 
   depends_on = [aws_sqs_queue_policy.files]
@@ -45,31 +55,33 @@ resource "aws_scheduler_schedule" "wake" {
   }
 
   target {
-    arn      = aws_sqs_queue.files.arn
+    arn      = local.on_glue ? "arn:${local.partition}:scheduler:::aws-sdk:glue:startJobRun" : aws_sqs_queue.files[0].arn
     role_arn = aws_iam_role.schedule.arn
-    # An S3 event that names no file.
-    input = jsonencode({ Records = [] })
+    # For the queue, an S3 event that names no file.
+    input = local.on_glue ? jsonencode({ JobName = aws_glue_job.this[0].name }) : jsonencode({ Records = [] })
   }
 
-  depends_on = [aws_iam_role_policy.schedule]
+  depends_on = [aws_iam_role_policy.schedule, aws_iam_role_policy.start_job]
 }
 
 resource "aws_appautoscaling_target" "this" {
+  count = local.on_fargate ? 1 : 0
+
   service_namespace  = "ecs"
   scalable_dimension = "ecs:service:DesiredCount"
-  resource_id        = "service/${aws_ecs_cluster.this.name}/${aws_ecs_service.this.name}"
+  resource_id        = "service/${aws_ecs_cluster.this[0].name}/${aws_ecs_service.this[0].name}"
   min_capacity       = var.idle_minutes == 0 ? 1 : 0
   max_capacity       = 1
 }
 
 resource "aws_appautoscaling_policy" "this" {
-  for_each = { wake = 1, sleep = 0 }
+  for_each = { for name, tasks in { wake = 1, sleep = 0 } : name => tasks if local.on_fargate }
 
   name               = "${var.name}-${each.key}"
   policy_type        = "StepScaling"
-  service_namespace  = aws_appautoscaling_target.this.service_namespace
-  scalable_dimension = aws_appautoscaling_target.this.scalable_dimension
-  resource_id        = aws_appautoscaling_target.this.resource_id
+  service_namespace  = aws_appautoscaling_target.this[0].service_namespace
+  scalable_dimension = aws_appautoscaling_target.this[0].scalable_dimension
+  resource_id        = aws_appautoscaling_target.this[0].resource_id
 
   step_scaling_policy_configuration {
     adjustment_type         = "ExactCapacity"
@@ -85,11 +97,13 @@ resource "aws_appautoscaling_policy" "this" {
 }
 
 resource "aws_cloudwatch_metric_alarm" "wake" {
+  count = local.on_fargate ? 1 : 0
+
   alarm_name          = "${var.name}-scaling-wake"
   alarm_description   = "Not a fault: starts Varve when its queue has a message."
   namespace           = "AWS/SQS"
   metric_name         = "ApproximateNumberOfMessagesVisible"
-  dimensions          = { QueueName = aws_sqs_queue.files.name }
+  dimensions          = { QueueName = aws_sqs_queue.files[0].name }
   statistic           = "Maximum"
   period              = 60
   evaluation_periods  = 1
@@ -100,7 +114,7 @@ resource "aws_cloudwatch_metric_alarm" "wake" {
 }
 
 locals {
-  queue_metric = { namespace = "AWS/SQS", dimensions = { QueueName = aws_sqs_queue.files.name } }
+  queue_metric = { namespace = "AWS/SQS", dimensions = { QueueName = one(aws_sqs_queue.files[*].name) } }
 
   signs_of_work = {
     sent    = merge(local.queue_metric, { name = "NumberOfMessagesSent", stat = "Sum" })
@@ -109,7 +123,7 @@ locals {
     # A backfill or a compaction goes on long after the queue is empty.
     cpu = {
       namespace  = "AWS/ECS"
-      dimensions = { ClusterName = aws_ecs_cluster.this.name, ServiceName = aws_ecs_service.this.name }
+      dimensions = { ClusterName = one(aws_ecs_cluster.this[*].name), ServiceName = one(aws_ecs_service.this[*].name) }
       name       = "CPUUtilization"
       stat       = "Maximum"
     }
@@ -120,7 +134,7 @@ locals {
 }
 
 resource "aws_cloudwatch_metric_alarm" "sleep" {
-  count = var.idle_minutes == 0 ? 0 : 1
+  count = local.on_fargate && var.idle_minutes != 0 ? 1 : 0
 
   alarm_name          = "${var.name}-scaling-sleep"
   alarm_description   = "Not a fault: stops Varve when it has had nothing to do."

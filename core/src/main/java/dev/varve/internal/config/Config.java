@@ -22,6 +22,9 @@ import java.util.stream.Stream;
 
 /** A job's settings, checked. */
 public final class Config {
+  /** Names the engine where the settings do not. The jar for spark-submit sets it. */
+  public static final String DEFAULT_ENGINE_PROPERTY = "varve.defaultEngine";
+
   private final Node root;
   private final Node everyTable;
   private final Location folder;
@@ -82,7 +85,10 @@ public final class Config {
   }
 
   public boolean runsOnSpark() {
-    return root.get("engine").choice(Engine.class).equals(Optional.of(Engine.SPARK));
+    return root.get("engine")
+        .choice(Engine.class)
+        .map(Engine.SPARK::equals)
+        .orElseGet(() -> "spark".equals(System.getProperty(DEFAULT_ENGINE_PROPERTY)));
   }
 
   @CanIgnoreReturnValue

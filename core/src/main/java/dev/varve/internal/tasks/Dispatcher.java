@@ -136,7 +136,9 @@ final class Dispatcher implements AutoCloseable {
                 .orElseThrow(
                     () ->
                         VarveException.wrongSettings(
-                            "The engine 'spark' needs varve-spark and Spark on the class path."))
+                            "The engine 'spark' needs varve-spark and Spark on the class path. Give"
+                                + " varve-spark.jar to spark-submit, or in a checkout pass --engine"
+                                + " spark."))
                 .open(config);
       } catch (RuntimeException e) {
         refusal = e;
