@@ -20,6 +20,7 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 
 /** Trino with its argument as a catalog's properties. Answers each line of SQL with its rows. */
 public class Shell {
@@ -45,10 +46,9 @@ public class Shell {
     // The testing server listens on loopback only.
     StandaloneQueryRunner trino = new StandaloneQueryRunner(session);
     trino.installPlugin(new IcebergPlugin());
-    trino.createCatalog(
-        "varve",
-        "iceberg",
-        catalog.lines().map(line -> line.split("=", 2)).collect(toMap(p -> p[0], p -> p[1])));
+    Map<String, String> properties =
+        catalog.lines().map(line -> line.split("=", 2)).collect(toMap(p -> p[0], p -> p[1]));
+    trino.createCatalog("varve", properties.remove("connector.name"), properties);
     BufferedReader lines = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
     for (String sql; (sql = lines.readLine()) != null; answers.flush()) {
       try {

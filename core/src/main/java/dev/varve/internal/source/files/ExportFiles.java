@@ -52,11 +52,7 @@ public record ExportFiles(List<Slice> slices, String malformed, long rows) {
     try {
       rows = decoder.decode(arrivals, new Remarks());
     } catch (Unreadable e) {
-      List<String> reasons =
-          e.reasons().entrySet().stream()
-              .map(file -> file.getKey() + ": " + file.getValue())
-              .toList();
-      throw VarveException.wrongSettings("Cannot read %s.", Remarks.some(reasons));
+      throw VarveException.wrongSettings("Cannot read %s.", e.summary());
     }
     return new ExportFiles(
         rows.slices(),

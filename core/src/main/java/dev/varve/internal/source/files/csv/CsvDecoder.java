@@ -58,7 +58,7 @@ public final class CsvDecoder implements AutoCloseable {
 
   /** Adds one table's rows of a transaction file, as {@link TransactionSplitter} wrote them. */
   public void addTransactionRows(Arrival arrival, Path rows) throws IOException {
-    CsvFile file = new CsvFile(rows, UTF_8, ',', false, true);
+    CsvFile file = CsvFile.ofShare(rows);
     copy(arrival, new Heading(file, List.of(), 0), CsvLayout.headerless(file, false, settings));
   }
 

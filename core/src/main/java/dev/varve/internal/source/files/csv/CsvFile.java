@@ -1,5 +1,6 @@
 package dev.varve.internal.source.files.csv;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import de.siegmar.fastcsv.reader.CsvParseException;
 import de.siegmar.fastcsv.reader.CsvReader;
 import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
@@ -25,6 +26,11 @@ record CsvFile(Path path, Charset encoding, char delimiter, boolean padded, bool
   /** Sees one record, and says whether to go on. */
   interface Visitor {
     boolean visit(CsvRow row) throws IOException;
+  }
+
+  /** One table's rows of a transaction file, as {@link TransactionSplitter} wrote them. */
+  static CsvFile ofShare(Path share) {
+    return new CsvFile(share, UTF_8, ',', false, true);
   }
 
   /** Visits the records that are not blank. */

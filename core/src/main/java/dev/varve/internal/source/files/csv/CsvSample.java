@@ -22,7 +22,7 @@ public record CsvSample(List<String> header, List<List<String>> rows) {
 
   /** Of one table's rows, as {@link TransactionSplitter} wrote them. */
   public static CsvSample ofTransactions(Path share, int rows) throws IOException {
-    return read(new Heading(new CsvFile(share, UTF_8, ',', false, true), List.of(), 0), rows);
+    return read(new Heading(CsvFile.ofShare(share), List.of(), 0), rows);
   }
 
   private static CsvSample read(Heading heading, int most) throws IOException {
