@@ -9,7 +9,8 @@ import org.assertj.core.util.Files;
 
 /** The engines are set up by the manual's own text. */
 final class Manual {
-  private static final String PAGE = Files.contentOf(Path.of("../docs/engines.md").toFile(), "UTF-8");
+  private static final String PAGE =
+      Files.contentOf(Path.of("../docs/engines.md").toFile(), "UTF-8");
 
   private Manual() {}
 

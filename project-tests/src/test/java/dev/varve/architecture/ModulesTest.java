@@ -82,7 +82,8 @@ class ModulesTest {
         .that()
         .resideInAnyPackage(modules("iceberg", "delta", "hudi"))
         .should()
-        .dependOnClassesThat(resideInAPackage(INTERNAL)
+        .dependOnClassesThat(
+            resideInAPackage(INTERNAL)
                 .and(not(resideInAnyPackage(Code.TABLES)))
                 .and(not(resideInAnyPackage(internal("tasks")))))
         .check(Code.ALL);
@@ -105,13 +106,17 @@ class ModulesTest {
   void commandLineWorksThroughTheApi() {
     noClasses()
         .that()
-        .resideInAnyPackage(modules("cli")).and().doNotBelongToAnyOf(Rehearsal.class)
+        .resideInAnyPackage(modules("cli"))
+        .and()
+        .doNotBelongToAnyOf(Rehearsal.class)
         .should()
         .dependOnClassesThat(
             resideInAPackage(INTERNAL)
                 .and(not(resideInAnyPackage(internal("util"))))
-                .and(not(belongToAnyOf(
-                    Quantities.class, KeyValue.class, StatusWords.class, WarmUp.class))))
+                .and(
+                    not(
+                        belongToAnyOf(
+                            Quantities.class, KeyValue.class, StatusWords.class, WarmUp.class))))
         .check(Code.ALL);
   }
 }

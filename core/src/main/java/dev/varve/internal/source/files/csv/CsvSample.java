@@ -1,7 +1,5 @@
 package dev.varve.internal.source.files.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.varve.internal.config.TableSettings;
 import java.io.IOException;
 import java.nio.file.Path;
