@@ -4,16 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.store.FileHandle;
+import dev.varve.internal.store.Footer;
 import dev.varve.internal.store.LocalStore;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Transfers;
-import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -28,13 +25,11 @@ import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.parquet.ParquetUtil;
-import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
 /** Moves DuckDB's files from scratch space into a table, and describes them to Iceberg. */
 final class NewFiles {
-  private static final int TAIL_BYTES = 8;
 
   private record Placed(String location, long bytes, ParquetMetadata footer) {}
 
@@ -122,17 +117,6 @@ final class NewFiles {
 
   /** Parquet's own file reader needs Hadoop. */
   private static ParquetMetadata footer(FileHandle file) throws IOException {
-    long tail = file.bytes() - TAIL_BYTES;
-    int length =
-        ByteBuffer.wrap(read(file, tail, Integer.BYTES)).order(ByteOrder.LITTLE_ENDIAN).getInt();
-    return new ParquetMetadataConverter()
-        .fromParquetMetadata(
-            Util.readFileMetaData(new ByteArrayInputStream(read(file, tail - length, length))));
-  }
-
-  private static byte[] read(FileHandle file, long from, int length) throws IOException {
-    try (InputStream in = file.read(from, length)) {
-      return in.readNBytes(length);
-    }
+    return new ParquetMetadataConverter().fromParquetMetadata(Footer.read(file));
   }
 }

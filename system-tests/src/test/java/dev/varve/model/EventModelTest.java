@@ -48,7 +48,16 @@ class EventModelTest {
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seeds")
   void throughFiles(long seed, @TempDir Path folder) {
-    Pipeline pipeline = Pipeline.in(folder);
+    playFiles(seed, Pipeline.in(folder));
+  }
+
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("everySixthSeed")
+  void throughFilesInTasks(long seed, @TempDir Path folder) {
+    playFiles(seed, Pipeline.in(folder).inTasksOf("1B"));
+  }
+
+  private static void playFiles(long seed, Pipeline pipeline) {
     Map<String, List<Event>> files = new TreeMap<>();
     StringBuilder story = new StringBuilder();
     for (List<Piece> run : runs(seed)) {

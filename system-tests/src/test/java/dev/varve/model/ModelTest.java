@@ -42,6 +42,20 @@ class ModelTest {
         .assertVarveAgreesWithModel();
   }
 
+  static LongStream seedsInTasks() {
+    return Seeds.chosen(SAMPLED_SEEDS, new long[0]);
+  }
+
+  /** Every file gets a task of its own. */
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("seedsInTasks")
+  @Execution(CONCURRENT)
+  void tablesEqualTheModelWhenWorkIsCutIntoTasks(long seed, @TempDir Path folder) {
+    Format format = Format.chosen().get((int) (seed % Format.chosen().size()));
+    new ScenarioCheck(Scenario.of(seed).in(format), Pipeline.in(folder, format).inTasksOf("1B"))
+        .assertVarveAgreesWithModel();
+  }
+
   @Test
   void quickSeedsDrawEveryFeatureAndOutput() {
     List<Scenario> scenarios =

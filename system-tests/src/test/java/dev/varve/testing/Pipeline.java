@@ -17,7 +17,7 @@ public final class Pipeline {
   private final Map<String, String> catalogProperties = new TreeMap<>();
   private String source = "{path: raw}";
   private String settings = "";
-  private String engine = System.getProperty("varve.engine", "embedded");
+  private String engine = "engine: " + System.getProperty("varve.engine", "embedded");
 
   private Pipeline(Path folder, Format format) {
     this.format = format;
@@ -48,7 +48,13 @@ public final class Pipeline {
 
   /** Replaces the engine, which is {@code -Dvarve.engine} or else the embedded one. */
   public Pipeline engine(String name) {
-    engine = name;
+    engine = "engine: " + name;
+    return saveSettings();
+  }
+
+  /** Runs on the stand-in for Spark, in tasks of a given size such as {@code 20KB}. */
+  public Pipeline inTasksOf(String size) {
+    engine = "engine: spark\nspark: {task_size: " + size + "}";
     return saveSettings();
   }
 
@@ -111,8 +117,7 @@ public final class Pipeline {
     String lake = catalog.isEmpty() ? "path: lake" : "path: lake, catalog: {" + catalog + "}";
     Folders.write(
         settingsFile(),
-        "engine: "
-            + engine
+        engine
             + "\nsource: "
             + source
             + "\nlake: {"

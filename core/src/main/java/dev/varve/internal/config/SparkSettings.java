@@ -10,17 +10,22 @@ import org.jspecify.annotations.Nullable;
  * @param master null where spark-submit has named it
  * @param properties Spark's own, which may hold secrets
  * @param taskMemory what each running task may take beside its executor's Java heap
+ * @param taskSize the bytes of files that one task is given
  * @param staging where tasks leave files for each other; null for a folder in the lake
  */
 public record SparkSettings(
     @Nullable String master,
     Map<String, String> properties,
     long taskMemory,
+    long taskSize,
     @Nullable Location staging) {
   private static final long LEAST_TASK_MEMORY = 256L << 20;
 
+  /** Files take several times their size once they are unpacked. */
+  private static final int MEMORY_PER_FILE_BYTE = 8;
+
   static SparkSettings of(Node node, Location folder) {
-    node.allow("master", "properties", "task_memory", "staging");
+    node.allow("master", "properties", "task_memory", "task_size", "staging");
     long taskMemory = node.get("task_memory").size().orElse(1L << 30);
     if (taskMemory < LEAST_TASK_MEMORY) {
       throw node.get("task_memory").wrong("must be at least 256MB");
@@ -29,6 +34,7 @@ public record SparkSettings(
         node.get("master").text().orElse(null),
         node.get("properties").textMap(),
         taskMemory,
+        Math.max(1, node.get("task_size").size().orElse(taskMemory / MEMORY_PER_FILE_BYTE)),
         node.get("staging")
             .parse(folder::resolve, "the path of a folder, or s3://bucket/prefix")
             .orElse(null));

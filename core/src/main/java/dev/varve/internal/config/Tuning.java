@@ -50,6 +50,10 @@ public record Tuning(
         memory, threads, Long.MAX_VALUE, batchEvents, Long.MAX_VALUE, taskRows, compareRows);
   }
 
+  public boolean isInOneBatch() {
+    return batchFiles == Long.MAX_VALUE;
+  }
+
   public Tuning withBatchesUpTo(long bytes) {
     return new Tuning(
         memory,

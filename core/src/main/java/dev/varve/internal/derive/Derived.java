@@ -175,16 +175,23 @@ public final class Derived {
   /** Plans the commit that adds rows, and kills those at some positions of the files. */
   Commit edit(Session session, @Nullable Rows newRows, List<DataFile> files, @Nullable Rows dead) {
     TableWriter writer = new TableWriter(session, write);
-    Map<String, String> columns = new LinkedHashMap<>();
-    Field.names(log.schema().fields())
-        .forEach(name -> columns.put(name, Schema.alias(columns.size())));
-    added(output, log.settings())
-        .forEach(column -> columns.put(log.settings().layout(output).name(column), value(column)));
-    List<NewFile> added = newRows == null ? List.of() : writer.rows(newRows, columns);
+    List<NewFile> added = newRows == null ? List.of() : writer.rows(newRows, columns());
     if (reached == 0) {
-      return commit(new Edit(added, base == null ? List.of() : base.files(), Map.of()));
+      return replaceAll(added);
     }
     return commit(dead == null ? Edit.adding(added) : writer.edit(added, files, dead));
+  }
+
+  /** Plans the commit of a table that is made anew, if the load's files can be copied. */
+  Optional<Commit> copy(Session session, WholeLoad load, Rows.Step asRows) {
+    String blank = log.schema().nullsBut(List.of()) + ", " + load.time() + "::BIGINT AS t";
+    return new TableWriter(session, write)
+        .graft(
+            load.files(),
+            load.columns(),
+            (task, rows) -> asRows.apply(task, "(SELECT " + blank + " FROM " + rows + ")"),
+            columns())
+        .map(this::replaceAll);
   }
 
   /** For a table that has all the rows: the commit of its new columns or layout, if it has any. */
@@ -192,6 +199,19 @@ public final class Derived {
     boolean stale =
         write.changesLayout() || base == null || !Progress.of(base).isUpToDate(log, output);
     return stale ? Optional.of(commit(Edit.adding(List.of()))) : Optional.empty();
+  }
+
+  private Map<String, String> columns() {
+    Map<String, String> columns = new LinkedHashMap<>();
+    Field.names(log.schema().fields())
+        .forEach(name -> columns.put(name, Schema.alias(columns.size())));
+    added(output, log.settings())
+        .forEach(column -> columns.put(log.settings().layout(output).name(column), value(column)));
+    return columns;
+  }
+
+  private Commit replaceAll(List<NewFile> added) {
+    return commit(new Edit(added, base == null ? List.of() : base.files(), Map.of()));
   }
 
   private Commit commit(Edit edit) {

@@ -50,8 +50,8 @@ final class Lateness {
             : reload.time() - Micros.of(log.settings().loads().overlap());
   }
 
-  Touched touchedBy(Rows changes) {
-    return Touched.by(session, key, changes, lastLoad);
+  Touched touchedBy(Rows changes, String hash) {
+    return Touched.by(session, key, changes, hash, lastLoad);
   }
 
   /** Null if there are none. */
@@ -82,16 +82,7 @@ final class Lateness {
     if (linked != null && (reloadReach != Long.MAX_VALUE || engine.count(keys.among(linked)) > 0)) {
       late.add(linked);
     }
-    if (late.isEmpty()) {
-      return null;
-    }
-    Rows distinct =
-        engine.keepByKey(
-            "late",
-            key,
-            List.of(Rows.union(late.stream().map(rows -> rows.select(key.list())).toList())),
-            all -> "SELECT DISTINCT * FROM " + all.get(0));
-    return engine.count(distinct) == 0 ? null : new KeySet(engine, key, distinct);
+    return KeySet.ofDistinct(engine, "late", key, late).orElse(null);
   }
 
   /** The keys that have an old change which belongs after a new one, or after the new load. */

@@ -1,6 +1,5 @@
 package dev.varve.internal.derive;
 
-import dev.varve.KeyCounts;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.fold.Versions;
@@ -17,6 +16,7 @@ import dev.varve.internal.tasks.Rows;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,17 +50,19 @@ final class Merge {
     ByKey.Done<Outcome> folded =
         scope.rows() == 0 ? new ByKey.Done<>(List.of(), Map.of()) : fold(scope);
     Outcome sum = folded.results().stream().reduce(Outcome.NONE, Outcome::plus);
-    if (scope.sole() != null) {
-      sum = sum.plus(Outcome.of(new KeyCounts(engine.count(scope.sole()), 0, 0, 0, 0)));
+    if (scope.direct() != null) {
+      sum = sum.plus(Outcome.of(scope.direct().counts()));
     }
-    return sum.and(
-        tables.stream()
-            .map(
-                table ->
-                    table.output() == Output.HISTORY
-                        ? history(table, scope, folded.outputs())
-                        : mirror(table, scope, folded.outputs()))
-            .toList());
+    return sum.and(tables.stream().map(table -> commit(table, scope, folded.outputs())).toList());
+  }
+
+  private Commit commit(Derived table, Scope scope, Map<String, Rows> folded) {
+    boolean history = table.output() == Output.HISTORY;
+    return Optional.ofNullable(scope.direct())
+        .map(Direct::whole)
+        .flatMap(
+            load -> table.copy(session, load, history ? asVersions(log) : (task, rows) -> rows))
+        .orElseGet(() -> history ? history(table, scope, folded) : mirror(table, scope, folded));
   }
 
   private ByKey.Done<Outcome> fold(Scope scope) {
@@ -72,7 +74,6 @@ final class Merge {
             basis.reached(),
             basis.reached() == 0 && base != null ? Progress.of(base).batch() : basis.reached(),
             scope.fromPeriod(),
-            scope.loose(),
             guarded);
     return engine.byKey(
         "merging",
@@ -87,41 +88,57 @@ final class Merge {
   }
 
   private Commit history(Derived table, Scope scope, Map<String, Rows> folded) {
-    Rows sole = scope.sole() == null ? null : asVersions(log, scope.sole());
+    String columns = String.join(", ", log.schema().aliases());
+    Direct direct = scope.direct();
+    Rows ended = direct == null ? null : direct.ended();
+    Rows rows =
+        union(
+            columns + ", valid_from, valid_to, ended_by, is_deleted",
+            folded.get(RangeFold.HISTORY_ROWS),
+            direct == null ? null : direct.begun().map(asVersions(log)),
+            ended == null
+                ? null
+                : ended.select(
+                    columns + ", valid_from, ends AS valid_to, cause AS ended_by, is_deleted"));
     return table.edit(
         session,
-        rows(
-            "valid_from, valid_to, ended_by, is_deleted", folded.get(RangeFold.HISTORY_ROWS), sole),
+        rows,
         scope.files(),
-        folded.get(RangeFold.HISTORY_DEAD));
+        union("file_no, pos", folded.get(RangeFold.HISTORY_DEAD), ended));
   }
 
-  private static Rows asVersions(Log log, Rows sole) {
-    return sole.map(
-        (task, rows) ->
-            "("
-                + new Versions(log, log.settings().history()).ofSoleStates(rows, "NULL", "NULL")
-                + ")");
+  private static Rows.Step asVersions(Log log) {
+    return (task, rows) ->
+        "(" + new Versions(log, log.settings().history()).ofSoleStates(rows, "NULL", "NULL") + ")";
   }
 
   private Commit mirror(Derived table, Scope scope, Map<String, Rows> folded) {
-    Rows rows = rows("t", folded.get(RangeFold.MIRROR_ROWS), scope.sole());
-    Rows dead = folded.get(RangeFold.MIRROR_DEAD);
+    Direct direct = scope.direct();
+    Rows rows =
+        union(
+            String.join(", ", log.schema().aliases()) + ", t",
+            folded.get(RangeFold.MIRROR_ROWS),
+            direct == null ? null : direct.begun());
+    Rows dead =
+        union(
+            key + ", file_no, pos",
+            folded.get(RangeFold.MIRROR_DEAD),
+            direct == null ? null : direct.ended());
     if (dead == null || table.reached() == 0 || table.equals(basis)) {
       return table.edit(session, rows, scope.files(), dead);
     }
-    List<DataFile> files = engine.count(dead) == 0 ? List.of() : table.files(scope.bounds());
+    Rows keys = engine.keep("dying", dead.select(key.list()));
+    List<DataFile> files = engine.count(keys) == 0 ? List.of() : table.files(scope.bounds());
     Rows positions =
-        new KeySet(engine, key, dead)
+        new KeySet(engine, key, keys)
             .among(table.rows(files, scope.bounds()).select(key + ", file_no, pos"));
     return table.edit(session, rows, files, engine.keep("dead", positions.select("file_no, pos")));
   }
 
-  /** Null if there are none. */
-  private @Nullable Rows rows(String bookkeeping, @Nullable Rows folded, @Nullable Rows sole) {
-    String columns = String.join(", ", log.schema().aliases()) + ", " + bookkeeping;
-    List<Rows> sources =
-        Stream.of(folded, sole).filter(Objects::nonNull).map(rows -> rows.select(columns)).toList();
-    return sources.isEmpty() ? null : Rows.union(sources);
+  /** Some columns of those that are not null; null if all are. */
+  private static @Nullable Rows union(String columns, @Nullable Rows... all) {
+    List<Rows> some =
+        Stream.of(all).filter(Objects::nonNull).map(rows -> rows.select(columns)).toList();
+    return some.isEmpty() ? null : Rows.union(some);
   }
 }

@@ -42,18 +42,12 @@ final class RangeFold {
       long reached,
       long counted,
       int fromPeriod,
-      boolean loose,
       List<Load> guarded) {
-
-    List<String> values() {
-      List<String> key = log.key().aliases();
-      return log.schema().aliases().stream().filter(alias -> !key.contains(alias)).toList();
-    }
 
     String differs(String one, String other) {
       return "("
           + Sql.any(
-              values(),
+              log.values(),
               value -> "%1$s.%3$s IS DISTINCT FROM %2$s.%3$s".formatted(one, other, value))
           + ")";
     }
@@ -76,8 +70,7 @@ final class RangeFold {
   /** Takes the range's part of a {@link Scope}. */
   Outcome run(String newEvents, String oldRows) {
     String events = session.keep("events", "FROM " + newEvents);
-    String existing =
-        session.keep("existing", "FROM " + (plan.loose() ? key.among(oldRows, events) : oldRows));
+    String existing = session.keep("existing", "FROM " + oldRows);
     Outcome outcome = fold(events, existing);
     session.drop(events, existing);
     return outcome;

@@ -12,19 +12,16 @@ import org.jspecify.annotations.Nullable;
  * @param events what to fold, less the seeds
  * @param existing the rows that the table has for those keys. Each is {@code late} if all its key's
  *     events are folded again, and {@code blind} if only its key has been read
- * @param loose whether {@code existing} also has rows of keys without events, which must be left
- *     alone
- * @param sole rows that need no fold, each being its key's only event
+ * @param direct what the other keys do
  * @param linked keys that must be folded in one task
- * @param rows about how many events and existing rows there are
+ * @param rows about how many events and existing rows there are; 0 only if there are none
  * @param bounds within which all the keys lie
- * @param files those that {@code existing} reads
+ * @param files those that the table's rows were read from
  */
 record Scope(
     Rows events,
     Rows existing,
-    boolean loose,
-    @Nullable Rows sole,
+    @Nullable Direct direct,
     @Nullable Rows linked,
     long rows,
     int fromPeriod,

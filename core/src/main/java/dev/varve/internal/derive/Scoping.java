@@ -1,7 +1,6 @@
 package dev.varve.internal.derive;
 
-import static java.util.stream.Collectors.joining;
-
+import dev.varve.KeyCounts;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.fold.Events;
@@ -15,16 +14,12 @@ import dev.varve.internal.loads.Load;
 import dev.varve.internal.loads.Timeline;
 import dev.varve.internal.log.Key;
 import dev.varve.internal.log.Log;
-import dev.varve.internal.schema.Column;
-import dev.varve.internal.schema.Conversion;
-import dev.varve.internal.schema.Schema;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.tasks.KeySet;
 import dev.varve.internal.tasks.Rows;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,6 +29,9 @@ import org.jspecify.annotations.Nullable;
 final class Scoping {
   /** Folding so few rows costs less than planning the way around them. */
   private static final long FOLDED_WHOLE = 5000;
+
+  /** If no more than one row in so many changes, most are dropped before all else. */
+  private static final int FEW = 4;
 
   private final Session session;
   private final Engine engine;
@@ -84,7 +82,6 @@ final class Scoping {
     return new Scope(
         events.of(log.entries()),
         marked(existing, true),
-        false,
         null,
         linkedKeys(),
         rows,
@@ -103,7 +100,17 @@ final class Scoping {
             .select("*, %d::BIGINT AS t".formatted(load.time()));
     Rows none = basis.rows(List.of(), List.of());
     if (changes.isEmpty() && !load.hasDuplicates()) {
-      return new Scope(none, none, false, loaded, null, 0, 0, List.of(), List.of());
+      Direct all = copied(loaded);
+      WholeLoad whole = WholeLoad.of(log, load, all.counts().inserted()).orElse(null);
+      return new Scope(
+          none,
+          none,
+          new Direct(loaded, null, all.counts(), whole),
+          null,
+          0,
+          0,
+          List.of(),
+          List.of());
     }
     if (Log.rows(load.parts()) <= Math.min(FOLDED_WHOLE, tuning.compareRows())) {
       return everyKey(none, List.of());
@@ -131,8 +138,7 @@ final class Scoping {
     return new Scope(
         busy.among(events.of(log.entries())),
         marked(none, true),
-        false,
-        busy.notAmong(loaded),
+        copied(busy.notAmong(loaded)),
         linkedKeys(),
         Log.rows(changes) + 2 * engine.count(busy.rows()),
         0,
@@ -147,6 +153,13 @@ final class Scoping {
     Load reload = loads.size() > before.loads().size() ? loads.get(before.loads().size()) : null;
     Rows fresh = events.of(news);
     Lateness lateness = new Lateness(session, log, basis.reached(), before, reload);
+    boolean single = reload == null && SingleChanges.suits(log, news);
+    // The values of a large mirror are not worth reading, unless a change may leave some as they
+    // are.
+    boolean mayBeBlind =
+        basis.output() == Output.MIRROR
+            && reload == null
+            && news.stream().noneMatch(entry -> entry.contents().hasGaps());
     Touched touched =
         lateness.touchedBy(
             reload == null
@@ -154,39 +167,59 @@ final class Scoping {
                 : events.of(
                     news.stream()
                         .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
-                        .toList()));
+                        .toList()),
+            single ? SingleChanges.hash(log, "") : "0");
     Rows linked = linkedKeys();
     KeySet late = lateness.lateKeys(touched, linked);
 
     List<Bounds> bounds = reload != null || linked != null ? List.of() : touched.bounds();
     List<DataFile> files = basis.files(bounds);
-    boolean blind =
-        basis.output() == Output.MIRROR
-            && reload == null
-            && DataFile.rows(files) > tuning.compareRows()
-            && news.stream().noneMatch(entry -> entry.contents().hasGaps());
     Rows stored = basis.rows(files, bounds);
     Rows open = log.settings().rowTime() == null ? stored.where("open") : stored;
-    Rows starts = blind ? keysOnly(open) : marked(open, false);
-    starts = reload == null ? touched.keys().roughly(starts) : starts;
-    boolean loose = reload == null && !touched.keys().isShared();
+    Rows starts =
+        mayBeBlind && DataFile.rows(files) > tuning.compareRows()
+            ? keysOnly(open)
+            : marked(open, false);
     long rows = Log.rows(news) + (reload == null ? Log.rows(news) : DataFile.rows(files));
+    Direct direct = null;
+    if (single) {
+      starts =
+          Log.rows(news) * FEW < DataFile.rows(files) ? touched.keys().roughly(starts) : starts;
+      SingleChanges singles = new SingleChanges(session, log, touched, without(late, starts), late);
+      direct = singles.of(fresh);
+      KeySet others = singles.others();
+      if (others == null) {
+        return new Scope(fresh, starts, direct, null, 0, 0, bounds, files);
+      }
+      fresh = others.among(fresh);
+      starts = singles.otherStarts();
+      rows = Log.rows(news) - touched.count() + 2 * engine.count(others.rows());
+    } else {
+      starts = without(late, reload == null ? touched.keys().among(starts) : starts);
+    }
     if (late == null) {
       return new Scope(
-          fresh, starts, loose, null, null, rows, before.loads().size(), bounds, files);
+          fresh, starts, direct, null, Math.max(1, rows), before.loads().size(), bounds, files);
     }
 
     Rows refolded = engine.keep("refolded", late.among(events.of(log.entries())));
     return new Scope(
         Rows.union(List.of(late.notAmong(fresh), refolded)),
-        Rows.union(List.of(late.notAmong(starts), late.among(marked(stored, true)))),
-        loose,
-        null,
+        Rows.union(List.of(starts, late.among(marked(stored, true)))),
+        direct,
         linked,
-        rows + 2 * engine.count(refolded),
+        Math.max(1, rows) + 2 * engine.count(refolded),
         0,
         bounds,
         files);
+  }
+
+  private static Rows without(@Nullable KeySet keys, Rows rows) {
+    return keys == null ? rows : keys.notAmong(rows);
+  }
+
+  private Direct copied(Rows loaded) {
+    return new Direct(loaded, null, new KeyCounts(engine.count(loaded), 0, 0, 0, 0), null);
   }
 
   /** Both keys of every key change that leaves values unavailable. */
@@ -198,16 +231,8 @@ final class Scoping {
   }
 
   private Rows keysOnly(Rows rows) {
-    List<Column> columns = log.schema().columns();
     return rows.select(
-        IntStream.range(0, columns.size())
-                .mapToObj(
-                    i ->
-                        (key.aliases().contains(Schema.alias(i))
-                                ? ""
-                                : Conversion.nullOf(columns.get(i).type()) + " AS ")
-                            + Schema.alias(i))
-                .collect(joining(", "))
+        log.schema().nullsBut(key.aliases())
             + ", live, open, 0::BIGINT AS t, file_no, pos, false AS late, true AS blind");
   }
 

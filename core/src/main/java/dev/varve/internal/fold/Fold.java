@@ -35,8 +35,7 @@ public final class Fold {
     this.log = log;
     this.key = log.key();
     this.order = new EventOrder(session, log);
-    this.values =
-        log.schema().aliases().stream().filter(alias -> !key.aliases().contains(alias)).toList();
+    this.values = log.values();
     log.entries().stream()
         .flatMap(entry -> entry.contents().unavailable().stream())
         .distinct()

@@ -20,10 +20,7 @@ public final class Versions {
   public Versions(Log log, HistorySettings history) {
     this.log = log;
     this.history = history;
-    this.values =
-        log.schema().aliases().stream()
-            .filter(alias -> !log.key().aliases().contains(alias))
-            .toList();
+    this.values = log.values();
   }
 
   /**

@@ -94,7 +94,7 @@ final class BatchWriter {
 
   /** Takes each slice's rejects, and the step that leaves out those of erased keys. */
   List<Rows> rejects(TableName table, List<Rows> rejected, Rows.Step kept, Remarks remarks) {
-    if (delivery.inputs().stream().allMatch(input -> times.tally(input).rejected() == 0)) {
+    if (!times.hasRejects()) {
       return List.of();
     }
     List<Rows> all = new ArrayList<>(rejected);

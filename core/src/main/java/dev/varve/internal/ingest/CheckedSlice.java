@@ -36,7 +36,7 @@ record CheckedSlice(
       Session session, Slice given, TableSettings settings, Schema schema, Remarks remarks) {
     Slice slice = given.with(Rows.in(given.rows().sql(session)));
     Roles roles = Roles.of(session, slice, settings, schema);
-    List<Looks> looks = Looks.of(session, slice, settings);
+    List<Looks> looks = Looks.of(session, slice, roles.time(), settings);
     LocalForms forms = new LocalForms(session, slice, roles.data(), looks, settings);
     TimeText times =
         SlashedDates.settle(

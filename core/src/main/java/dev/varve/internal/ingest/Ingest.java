@@ -110,7 +110,9 @@ public final class Ingest {
         typed.isEmpty()
             ? null
             : Rows.union(
-                typed.stream().map(slice -> slice.rows(state.schema(), settings, events)).toList());
+                typed.stream()
+                    .map(slice -> slice.rows(state.schema(), settings, events, !times.hasRejects()))
+                    .toList());
     KeptRows good =
         state.erasures()
             ? KeptRows.without(

@@ -43,6 +43,10 @@ final class InputTimes {
     return tallies.getOrDefault(input.id(), Tally.NONE);
   }
 
+  boolean hasRejects() {
+    return tallies.values().stream().anyMatch(tally -> tally.rejected() > 0);
+  }
+
   long ofChanges(Input input) {
     return requireNonNullElse(input.named(), undated);
   }

@@ -78,7 +78,8 @@ final class LoadChecks {
     Engine engine = Engine.of(session);
     Key key = log.key();
     List<Long> parts = Entry.ids(load.parts());
-    // Grouping hashes takes a fraction of the memory of grouping keys, and misses no duplicate.
+    // Sorting hashes takes a fraction of the memory and time of grouping keys, and misses no
+    // duplicate.
     KeyColumns byHash = KeyColumns.of(List.of("h"));
     String hash = "hash(" + key + ") AS h";
     Rows suspects =
@@ -86,7 +87,7 @@ final class LoadChecks {
             "suspects",
             byHash,
             List.of(log.changelog().scan(parts, key.aliases(), List.of()).select(hash)),
-            hashes -> "SELECT h FROM " + hashes.get(0) + " GROUP BY h HAVING count(*) > 1");
+            hashes -> "SELECT h FROM " + hashes.get(0) + " QUALIFY h = lag(h) OVER (ORDER BY h)");
     if (engine.count(suspects) == 0) {
       return false;
     }

@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What all the values of one field look like. Planning SQL for every spelling of every column costs
@@ -32,10 +33,11 @@ record Looks(
   private static final Looks NO_VALUES = new Looks(false, true, TimeText.Form.PLAIN, false, false);
 
   /**
-   * The looks of each of a slice's fields. Only text is looked at: other slices are read from
-   * files.
+   * The looks of each of a slice's fields. Other slices than text are read from files, so only
+   * their time is looked at.
    */
-  static List<Looks> of(Session session, Slice slice, TableSettings settings) {
+  static List<Looks> of(
+      Session session, Slice slice, @Nullable Integer time, TableSettings settings) {
     List<Looks> looks = new ArrayList<>(Collections.nCopies(slice.fields().size(), ANY));
     List<Integer> texts =
         IntStream.range(0, looks.size())
@@ -45,6 +47,15 @@ record Looks(
                         && slice.fields().get(i).type() == Type.Scalar.STRING)
             .boxed()
             .toList();
+    if (slice.form() != Slice.Form.TEXT
+        && time != null
+        && slice.fields().get(time).type() == Type.Scalar.STRING
+        && session.count(
+                "(FROM %s WHERE NOT %s LIMIT 1)"
+                    .formatted(slice.relation(), TimeText.Form.PLAIN.fits(Slice.alias(time))))
+            == 0) {
+      looks.set(time, new Looks(true, false, TimeText.Form.PLAIN, false, false));
+    }
     if (texts.isEmpty()) {
       return looks;
     }

@@ -36,7 +36,7 @@ record TypedSlice(CheckedSlice checked, List<Arriving> values, List<Integer> tar
    * row_no}, {@code op}, {@code stamp}, {@code seq}, {@code old}, {@code unavailable}, {@code
    * as_written} and {@code event}.
    */
-  Rows rows(Schema schema, TableSettings settings, boolean amongEvents) {
+  Rows rows(Schema schema, TableSettings settings, boolean amongEvents, boolean allGood) {
     Map<Integer, List<String>> stored = new HashMap<>();
     Map<String, String> old = new LinkedHashMap<>();
     Map<String, String> spellings = new LinkedHashMap<>();
@@ -82,8 +82,7 @@ record TypedSlice(CheckedSlice checked, List<Arriving> values, List<Integer> tar
                         + ", ")
             .collect(joining());
     boolean events = checked.slice().isEvents();
-    return checked
-        .goodRows()
+    return (allGood ? checked.slice().rows() : checked.goodRows())
         .select(columns + "*")
         .select(written + "*")
         .select(

@@ -23,6 +23,11 @@ public final class ParquetWriter {
   /** Each thread buffers a whole row group, so wide rows need a bound in bytes. */
   private static final long ROW_GROUP_BYTES = 48L << 20;
 
+  /**
+   * Beyond so many values a dictionary saves little, and trying for one costs a tenth of a write.
+   */
+  private static final int DICTIONARY_VALUES = 4096;
+
   private static final String PARTITION = "varve partition";
   private static final String DEAD_ROW_IDS = "{file_path: 2147483546, pos: 2147483545}";
 
@@ -142,7 +147,9 @@ public final class ParquetWriter {
 
   private String format() {
     String codec = shape.storage().compression();
-    return "FORMAT parquet, COMPRESSION "
+    return "FORMAT parquet, DICTIONARY_SIZE_LIMIT "
+        + DICTIONARY_VALUES
+        + ", COMPRESSION "
         + literal(codec)
         + (codec.equals("zstd") ? ", COMPRESSION_LEVEL 1" : "");
   }

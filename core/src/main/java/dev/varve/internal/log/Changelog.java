@@ -168,6 +168,10 @@ public final class Changelog implements Serializable {
         (session, files, narrow) -> narrow.apply(reader.rows(files, inputs, aliases, added)));
   }
 
+  public StoredField stored(Field slot) {
+    return StoredField.find(fields, slot.name()).orElseThrow();
+  }
+
   public List<DataFile> filesOf(Collection<Long> inputs) {
     return inputs.isEmpty() ? List.of() : finder.files(range(inputs));
   }

@@ -106,4 +106,10 @@ public record Log(
         timeline,
         notInTasks);
   }
+
+  /** The aliases of the columns besides the key. */
+  public List<String> values() {
+    List<String> key = key().aliases();
+    return schema().aliases().stream().filter(alias -> !key.contains(alias)).toList();
+  }
 }

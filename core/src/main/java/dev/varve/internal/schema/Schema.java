@@ -1,5 +1,7 @@
 package dev.varve.internal.schema;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.VarveException;
 import dev.varve.internal.util.Names;
 import java.util.List;
@@ -57,5 +59,15 @@ public record Schema(List<Column> columns, Renames renames) {
 
   public List<String> aliases() {
     return IntStream.range(0, columns.size()).mapToObj(Schema::alias).toList();
+  }
+
+  /** A select list of all the aliases, in which only some have their values. */
+  public String nullsBut(List<String> kept) {
+    return IntStream.range(0, columns.size())
+        .mapToObj(
+            i ->
+                (kept.contains(alias(i)) ? "" : Conversion.nullOf(columns.get(i).type()) + " AS ")
+                    + alias(i))
+        .collect(joining(", "));
   }
 }

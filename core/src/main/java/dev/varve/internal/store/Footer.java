@@ -3,6 +3,7 @@ package dev.varve.internal.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElseGet;
 
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -20,7 +21,10 @@ import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 
 /** Where a Parquet file's column chunks lie, and what each may hold. */
-final class Footer {
+public final class Footer {
+  /** A file ends with its footer's length and four fixed bytes. */
+  static final int TRAILER = 8;
+
   /** DuckDB may compare only so much of a text with a row group's statistics. */
   private static final int TEXT_PREFIX = 8;
 
@@ -50,6 +54,27 @@ final class Footer {
     }
   }
 
+  public static FileMetaData read(FileHandle file) throws IOException {
+    long end = file.bytes() - TRAILER;
+    int length =
+        ByteBuffer.wrap(read(file, end, Integer.BYTES)).order(ByteOrder.LITTLE_ENDIAN).getInt();
+    return Util.readFileMetaData(new ByteArrayInputStream(read(file, end - length, length)));
+  }
+
+  /** Where a chunk's first page lies. */
+  public static long start(ColumnMetaData chunk) {
+    long dictionary = chunk.getDictionary_page_offset();
+    return dictionary > 0
+        ? Math.min(dictionary, chunk.getData_page_offset())
+        : chunk.getData_page_offset();
+  }
+
+  private static byte[] read(FileHandle file, long from, int length) throws IOException {
+    try (InputStream in = file.read(from, length)) {
+      return in.readNBytes(length);
+    }
+  }
+
   /** It may name more than DuckDB will read, but never less. */
   List<Span> spans(List<Wanted.Column> columns, List<Wanted.Range> ranges) {
     return rowGroups.stream()
@@ -64,11 +89,7 @@ final class Footer {
   }
 
   private static List<Span> spans(ColumnMetaData chunk, long footer) {
-    long dictionary = chunk.getDictionary_page_offset();
-    long data = chunk.getData_page_offset();
-    Span pages =
-        new Span(
-            dictionary > 0 ? Math.min(dictionary, data) : data, chunk.getTotal_compressed_size());
+    Span pages = new Span(start(chunk), chunk.getTotal_compressed_size());
     if (!chunk.isSetBloom_filter_offset()) {
       return List.of(pages);
     }

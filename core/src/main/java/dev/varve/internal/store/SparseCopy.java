@@ -31,7 +31,7 @@ final class SparseCopy {
   static final long SMALL_FILE = 256 << 10;
 
   private static final int FOOTER_GUESS = 32 << 10;
-  private static final int TRAILER = 8;
+
   private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
 
   /** Parts that lie this near each other share a request. */
@@ -98,9 +98,9 @@ final class SparseCopy {
       fetchEnd(FOOTER_GUESS);
       try (FileChannel copy = open()) {
         ByteBuffer length = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        copy.read(length, file.bytes() - TRAILER);
-        long position = file.bytes() - TRAILER - length.getInt(0);
-        if (position < MAGIC.length || position > file.bytes() - TRAILER) {
+        copy.read(length, file.bytes() - Footer.TRAILER);
+        long position = file.bytes() - Footer.TRAILER - length.getInt(0);
+        if (position < MAGIC.length || position > file.bytes() - Footer.TRAILER) {
           throw new IOException("it does not end as a Parquet file does");
         }
         fetchEnd(file.bytes() - position);

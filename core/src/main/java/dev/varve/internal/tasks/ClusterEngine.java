@@ -115,14 +115,16 @@ final class ClusterEngine implements Engine {
 
   @Override
   public Rows keep(String name, Rows rows) {
-    return Stored.joining(
-        each(name, pieces(rows), (task, some) -> Stored.write(task, "FROM " + some)));
+    return rows instanceof Stored
+        ? rows
+        : Stored.together(
+            each(name, pieces(rows), (task, some) -> Stored.write(task, "FROM " + some)));
   }
 
   @Override
   public Rows keepByKey(String name, KeyColumns key, List<Rows> inputs, Query query) {
     long rows = Size.sum(inputs, input -> Size.sum(pieces(input), Rows::size)).rows();
-    return Stored.joining(
+    return Stored.together(
         byKey(
                 name,
                 new ByKey(key, inputs, null, rows, KEY_BYTES),
@@ -132,7 +134,7 @@ final class ClusterEngine implements Engine {
 
   @Override
   public String gather(String name, Rows rows, Rows.Step step) {
-    return Stored.joining(
+    return Stored.together(
             each(
                 name,
                 pieces(rows),
@@ -175,7 +177,7 @@ final class ClusterEngine implements Engine {
                 (output, rows) ->
                     written.computeIfAbsent(output, n -> new ArrayList<>()).addAll(rows)));
     Map<String, Rows> outputs = new HashMap<>();
-    written.forEach((output, rows) -> outputs.put(output, Stored.joining(rows)));
+    written.forEach((output, rows) -> outputs.put(output, Stored.together(rows)));
     return new ByKey.Done<>(ranges.stream().map(Ranged::result).toList(), outputs);
   }
 

@@ -7,6 +7,8 @@ import dev.varve.internal.store.FileHandle;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.util.Plugins;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -14,6 +16,7 @@ import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,13 +25,11 @@ import org.slf4j.LoggerFactory;
 final class Dispatcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
-  /** A task's files take several times their size once they are unpacked. */
-  private static final int MEMORY_PER_FILE_BYTE = 8;
-
   private final Config config;
   private final Shipping shipping;
   private final Site.Terms terms;
   private final Location folder;
+  private final List<Path> missingFolders;
   private final AtomicLong engines = new AtomicLong();
   private final Set<Location> used = ConcurrentHashMap.newKeySet();
   private @Nullable Cluster cluster;
@@ -40,6 +41,10 @@ final class Dispatcher implements AutoCloseable {
     // The rest is for buffers that DuckDB does not count.
     this.terms = new Site.Terms(UUID.randomUUID(), config.spark().taskMemory() / 4 * 3);
     this.folder = Staging.of(config).child(terms.run().toString());
+    this.missingFolders =
+        folder.isLocal()
+            ? Stream.iterate(folder.path(), Files::notExists, Path::getParent).toList()
+            : List.of();
   }
 
   Engine engine(Session session) {
@@ -61,8 +66,7 @@ final class Dispatcher implements AutoCloseable {
   /** The most input of a task that streams it. */
   Size taskSize() {
     long rows = config.tuning().taskRows();
-    return new Size(
-        rows > 0 ? rows : Long.MAX_VALUE, config.spark().taskMemory() / MEMORY_PER_FILE_BYTE);
+    return new Size(rows > 0 ? rows : Long.MAX_VALUE, config.spark().taskSize());
   }
 
   /** The most rows of a task that holds them. */
@@ -120,6 +124,8 @@ final class Dispatcher implements AutoCloseable {
         cluster.close();
         Site.closeAll(terms);
         staging(folder).tidy();
+        // A dry run must not leave an empty lake. Folders that have gained files stay.
+        missingFolders.forEach(path -> path.toFile().delete());
       }
     }
   }

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.sql.KeyColumns;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
@@ -18,8 +19,24 @@ public record KeySet(Engine engine, KeyColumns key, Rows rows) {
 
   private static final int WORDS_PER_SHARED_KEY = 4;
 
-  /** Whether {@link #roughly} is exact. */
-  public boolean isShared() {
+  /** The keys of some rows; empty if there are none. */
+  public static Optional<KeySet> ofDistinct(
+      Engine engine, String name, KeyColumns key, List<Rows> all) {
+    if (all.isEmpty()) {
+      return Optional.empty();
+    }
+    Rows distinct =
+        engine.keepByKey(
+            name,
+            key,
+            List.of(Rows.union(all.stream().map(rows -> rows.select(key.list())).toList())),
+            keys -> "SELECT DISTINCT * FROM " + keys.get(0));
+    return engine.count(distinct) == 0
+        ? Optional.empty()
+        : Optional.of(new KeySet(engine, key, distinct));
+  }
+
+  private boolean isShared() {
     return rows.size().rows() <= engine.sharedKeys();
   }
 

@@ -20,7 +20,7 @@ import java.util.function.UnaryOperator;
 public record Stored(List<Block> blocks) implements Rows {
   static final String FORMAT =
       "FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '32MB', WRITE_BLOOM_FILTER false,"
-          + " RETURN_STATS";
+          + " DICTIONARY_SIZE_LIMIT 256, RETURN_STATS";
 
   /**
    * A Parquet file, which may be one of several that lie end to end in {@code file}.
@@ -49,7 +49,7 @@ public record Stored(List<Block> blocks) implements Rows {
   }
 
   /** Takes at least one. */
-  static Stored joining(List<Stored> all) {
+  static Stored together(List<Stored> all) {
     return of(all.stream().flatMap(stored -> stored.blocks.stream()).toList());
   }
 

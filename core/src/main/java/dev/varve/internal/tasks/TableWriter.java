@@ -3,13 +3,16 @@ package dev.varve.internal.tasks;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Edit;
 import dev.varve.internal.lake.FileShape;
+import dev.varve.internal.lake.Graft;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.ParquetWriter;
 import dev.varve.internal.lake.Rewriter;
+import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Write;
 import dev.varve.internal.sql.Session;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Has an engine write the files of an {@link Edit}. */
 public final class TableWriter {
@@ -40,6 +43,46 @@ public final class TableWriter {
             "writing",
             pieces,
             (task, some) -> new ParquetWriter(task, files).files("FROM " + some, files.fields())));
+  }
+
+  /**
+   * As {@link #rows}, for rows that are those of some files but for columns that are the same in
+   * all. Empty if a file cannot be {@linkplain Graft grafted}.
+   *
+   * @param rest makes what {@code columns} reads of a relation that has only the number of rows
+   */
+  public Optional<List<NewFile>> graft(
+      List<DataFile> sources,
+      Map<String, StoredField> shared,
+      Rows.Step rest,
+      Map<String, String> columns) {
+    FileShape files = shape;
+    if (!files.partitioning().values(session).isEmpty()
+        || sources.stream().anyMatch(file -> file.bytes() > 2 * files.storage().fileBytes())) {
+      return Optional.empty();
+    }
+    String values = ParquetWriter.values(files.fields(), columns);
+    List<NewFile> made =
+        flat(
+            engine.map(
+                "copying",
+                engine.runs(sources, file -> new Size(file.rows(), file.bytes())),
+                Size::ofFiles,
+                (task, some) -> {
+                  Graft graft =
+                      new Graft(
+                          task,
+                          files,
+                          shared,
+                          n ->
+                              "SELECT " + values + " FROM " + rest.apply(task, "range(" + n + ")"));
+                  return some.stream()
+                      .map(graft::of)
+                      .takeWhile(Optional::isPresent)
+                      .map(Optional::orElseThrow)
+                      .toList();
+                }));
+    return made.size() == sources.size() ? Optional.of(made) : Optional.empty();
   }
 
   /** See {@link ParquetWriter#edit}. */

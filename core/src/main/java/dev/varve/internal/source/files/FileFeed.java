@@ -150,7 +150,9 @@ final class FileFeed implements Feed {
     boolean more =
         loadIntake.hasLoads()
             ? changeIntake.pick(changes, tuning) || loadIntake.pick(series, tuning)
-            : loadIntake.pick(series, tuning) || changeIntake.pick(changes, tuning);
+            : loadIntake.pick(series, tuning)
+                || (intake.isWorthABatch(tuning) && !changes.isEmpty())
+                || changeIntake.pick(changes, tuning);
     if (!more) {
       noteVanished(vanished, intake, remarks);
     }

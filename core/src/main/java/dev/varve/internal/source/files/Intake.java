@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The batch being picked: what the ledger knows of each path, and what has been chosen so far. */
 final class Intake {
+  private static final long LARGE_BYTES = 64L << 20;
+
   private final Map<String, List<Entry>> versions;
   private final Checksums checksums;
   private final List<Arrival> arrivals = new ArrayList<>();
@@ -94,6 +96,11 @@ final class Intake {
 
   boolean isFull(Tuning tuning) {
     return arrivals.size() >= tuning.batchFiles() || bytes >= tuning.batchBytes();
+  }
+
+  /** Whether a batch's fixed costs are small beside those of what has been picked. */
+  boolean isWorthABatch(Tuning tuning) {
+    return bytes >= LARGE_BYTES && !tuning.isInOneBatch();
   }
 
   List<Arrival> arrivals() {
