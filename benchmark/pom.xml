@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>varve-benchmark</artifactId>
-  <description>Times Varve beside Spark on generated data, and checks the results.</description>
+  <description>Times Varve beside Spark, Trino and DuckDB on generated data, and checks the results.</description>
 
   <properties>
     <!-- The version that Spark ships with. -->
@@ -28,25 +28,16 @@
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-spark-runtime-4.0_2.13</artifactId>
       <version>${iceberg.version}</version>
-      <scope>runtime</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.xerial</groupId>
-      <artifactId>sqlite-jdbc</artifactId>
-      <version>3.53.2.1</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>io.delta</groupId>
       <artifactId>delta-spark_4.0_2.13</artifactId>
       <version>${delta.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.hudi</groupId>
       <artifactId>hudi-spark4.0-bundle_2.13</artifactId>
       <version>${hudi.spark.version}</version>
-      <scope>runtime</scope>
       <exclusions>
         <exclusion>
           <groupId>*</groupId>
@@ -77,6 +68,33 @@
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>
+    </dependency>
+    <dependency>
+      <groupId>io.trino.tpcds</groupId>
+      <artifactId>tpcds</artifactId>
+      <version>1.4</version>
+    </dependency>
+    <dependency>
+      <groupId>org.jfree</groupId>
+      <artifactId>jfreechart</artifactId>
+      <version>1.5.6</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.xmlgraphics</groupId>
+      <artifactId>batik-svggen</artifactId>
+      <version>1.19</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.xmlgraphics</groupId>
+      <artifactId>batik-dom</artifactId>
+      <version>1.19</version>
+      <exclusions>
+        <!-- The JDK has these classes. -->
+        <exclusion>
+          <groupId>xml-apis</groupId>
+          <artifactId>xml-apis</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>

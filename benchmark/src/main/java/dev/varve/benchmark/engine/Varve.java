@@ -1,0 +1,87 @@
+package dev.varve.benchmark.engine;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.varve.benchmark.data.Dataset;
+import dev.varve.benchmark.data.Job;
+import dev.varve.benchmark.data.Output;
+import dev.varve.benchmark.measure.Folders;
+import dev.varve.benchmark.measure.Outcome;
+import dev.varve.benchmark.measure.Processes;
+import dev.varve.benchmark.plan.Contender;
+import dev.varve.benchmark.plan.Trial;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+
+/** The checkout's launcher, as a user runs it. */
+public final class Varve {
+  private static final String LAUNCHER = Processes.CHECKOUT.resolve("varve").toString();
+
+  private final Processes processes;
+
+  /** The launcher builds on first use, which must not be timed. */
+  public Varve(Processes processes) throws IOException {
+    this.processes = processes;
+    processes.run(List.of(LAUNCHER, "--version"));
+  }
+
+  /** The source folder, which lies beside the lake. */
+  public static Path raw(Path lake) {
+    return lake.resolveSibling("raw");
+  }
+
+  Outcome take(Step step) throws IOException {
+    Trial trial = step.trial();
+    Path lake = step.lake();
+    if (trial.job() == Job.EXPLAIN) {
+      String key = "id=" + trial.shape().updatedKey();
+      Outcome outcome =
+          processes.measure(
+              List.of(LAUNCHER, "explain", "--json", "--lake", lake.toString(), Dataset.TABLE, key),
+              lake);
+      JsonNode report = new ObjectMapper().readTree(String.join("\n", outcome.lines()));
+      return new Outcome(outcome.cost(), report.findValuesAsText("fate"));
+    }
+    if (trial.job().onlyReads()) {
+      String sql = trial.job().query(trial.shape(), trial.output().table());
+      Outcome outcome = processes.measure(query(lake, sql), lake);
+      return new Outcome(outcome.cost(), outcome.lines().stream().skip(1).toList());
+    }
+    if (step.number() == 0) {
+      step.data().deliver(Job.LOAD, 0, Folders.empty(raw(lake)));
+    }
+    step.data().deliver(trial.job(), step.number(), raw(lake));
+    return processes.measure(run(trial, lake), lake);
+  }
+
+  /** The command that applies what is new. */
+  public List<String> run(Trial trial, Path lake) throws IOException {
+    Contender contender = trial.contender();
+    // The write mode has no flag.
+    Path settings =
+        Files.writeString(
+            lake.resolveSibling("varve.yaml"),
+            "{lake: {format: %s}, defaults: {write_mode: %s}}"
+                .formatted(contender.layout().format(), contender.layout().writeMode()));
+    List<String> command =
+        new ArrayList<>(List.of(LAUNCHER, "run", "--json", "-c", settings.toString()));
+    command.addAll(List.of("--from", raw(lake).toString(), "--lake", lake.toString()));
+    command.addAll(List.of("--key", "id", "--time", "ts"));
+    command.addAll(
+        List.of("--outputs", trial.outputs().stream().map(Output::id).collect(joining(","))));
+    contender
+        .mode()
+        .gigabytes()
+        .ifPresent(limit -> command.addAll(List.of("--memory", limit + "GB")));
+    return command;
+  }
+
+  public List<String> query(Path lake, String sql) {
+    return List.of(LAUNCHER, "query", "--lake", lake.toString(), "--output", "csv", sql);
+  }
+}

@@ -1,0 +1,1 @@
+SELECT customer_id, quantity, edits FROM ${table} stored WHERE id = ${key};

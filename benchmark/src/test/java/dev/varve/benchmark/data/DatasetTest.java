@@ -1,0 +1,92 @@
+package dev.varve.benchmark.data;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DatasetTest {
+  private static final Shape SMALL = Shape.usual(10_000);
+
+  @TempDir static Path cache;
+
+  @ParameterizedTest
+  @CsvSource({
+    "MERGE_0_1, 9, 1",
+    "MERGE_1, 90, 10",
+    "MERGE_10, 900, 100",
+    "MERGE_99, 8900, 1000",
+    "HUNDRED, 90, 10",
+    "DEDUPLICATION, 980, 20"
+  })
+  void aJobHasItsShareOfUpdatesAndDeletes(Job job, int updates, int deletes) throws IOException {
+    assertThat(query("SELECT count_if(Op = 'U'), count_if(Op = 'D') FROM " + files(SMALL, job, 0)))
+        .isEqualTo(updates + "," + deletes);
+  }
+
+  @Test
+  void aLaterBatchHasChangesThatAreOlderThanThoseBefore() throws IOException {
+    String sql =
+        "SELECT count(*) FROM %s earlier JOIN %s later USING (id) WHERE later.ts < earlier.ts";
+
+    assertThat(query(sql.formatted(files(SMALL, Job.BATCHES, 0), files(SMALL, Job.BATCHES, 1))))
+        .isEqualTo("10");
+  }
+
+  @ParameterizedTest
+  @CsvSource({"10, MD5", "100, ASCENDING", "24, STORE_SALES"})
+  void everyColumnIsComparedAndKeysAreUnique(int width, Shape.Kind kind) throws IOException {
+    Shape shape = new Shape(1000, width, kind);
+    String load = files(shape, Job.LOAD, 0);
+
+    assertThat(
+            query(
+                    "SELECT string_agg(column_name) FROM (DESCRIBE SELECT * EXCLUDE ts FROM %s)"
+                        .formatted(load))
+                .split(",", -1))
+        .hasSize(width)
+        .containsExactlyElementsOf(
+            new Dataset(cache, shape).columns(Job.LOAD).stream().map(Column::name).toList());
+    assertThat(query("SELECT count(DISTINCT id) FROM " + load)).isEqualTo("1000");
+  }
+
+  @Test
+  void aReloadStatesExactlyTheExpectedMirror() throws IOException {
+    Dataset data = new Dataset(cache, SMALL);
+
+    assertThat(
+            query(Output.MIRROR.fingerprint(data.columns(Job.RELOAD), files(SMALL, Job.RELOAD, 0))))
+        .startsWith("9990:")
+        .isEqualTo(data.expected(Job.RELOAD, Output.MIRROR));
+  }
+
+  @Test
+  void theExpectedHistoryIsWhatTheFilesSay() throws IOException {
+    Dataset data = new Dataset(cache, SMALL);
+    String versions =
+        """
+        (SELECT *, ts::TIMESTAMP AS _valid_from, lead(ts) OVER (PARTITION BY id ORDER BY ts)::TIMESTAMP AS _valid_to,
+          _valid_to IS NULL AS _is_current
+        FROM (FROM %s UNION BY NAME FROM %s) QUALIFY Op IS DISTINCT FROM 'D')\
+        """
+            .formatted(files(SMALL, Job.LOAD, 0), files(SMALL, Job.DEDUPLICATION, 0));
+
+    assertThat(data.expected(Job.DEDUPLICATION, Output.HISTORY))
+        .startsWith("10490:")
+        .isEqualTo(query(Output.HISTORY.fingerprint(data.columns(Job.LOAD), versions)));
+  }
+
+  private static String files(Shape shape, Job job, int step) throws IOException {
+    return DuckDb.quote(new Dataset(cache, shape).files(job, step) + "/*.parquet");
+  }
+
+  private static String query(String sql) {
+    try (DuckDb duckDb = new DuckDb(cache)) {
+      return duckDb.rows(sql).get(0);
+    }
+  }
+}
