@@ -38,6 +38,13 @@
       <artifactId>varve-database</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that its classes are compiled first. -->
+    <dependency>
+      <groupId>dev.varve</groupId>
+      <artifactId>varve-spark-jar</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>com.tngtech.archunit</groupId>
       <artifactId>archunit</artifactId>

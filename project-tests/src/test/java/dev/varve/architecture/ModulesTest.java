@@ -13,6 +13,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
+import dev.varve.cli.Main;
 import dev.varve.cli.Rehearsal;
 import dev.varve.internal.config.Quantities;
 import dev.varve.internal.lake.Housekeeping;
@@ -37,6 +38,7 @@ class ModulesTest {
     "org.apache.kafka, kafka database",
     "io.debezium, database",
     "software.amazon, aws delta hudi",
+    "org.apache.spark, spark",
     "picocli, cli"
   })
   void libraryStaysInItsModules(String library, String users) {
@@ -73,6 +75,7 @@ class ModulesTest {
         .notDependOnEachOther()
         .ignoreDependency(
             DescribedPredicate.alwaysTrue(), resideInAnyPackage(modules("internal", "aws")))
+        .ignoreDependency(resideInAnyPackage(modules("spark.entry")), belongToAnyOf(Main.class))
         .check(Code.ALL);
   }
 
