@@ -61,6 +61,6 @@ class ContextSettingsTest {
         Stream.of(properties.split(" ", -1))
             .map(property -> property.split("=", 2))
             .collect(toMap(pair -> "spark." + pair[0], pair -> pair[1]));
-    return new SparkSettings(master, named, 1L << 30, null);
+    return new SparkSettings(master, named, 1L << 30, 1L << 27, null);
   }
 }
