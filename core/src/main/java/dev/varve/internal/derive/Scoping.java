@@ -168,7 +168,7 @@ final class Scoping {
                     news.stream()
                         .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
                         .toList()),
-            single ? SingleChanges.hash(log, "") : "0");
+            log.schema().hash(single ? log.values() : List.of(), ""));
     Rows linked = linkedKeys();
     KeySet late = lateness.lateKeys(touched, linked);
 

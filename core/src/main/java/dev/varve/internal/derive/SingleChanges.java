@@ -10,7 +10,6 @@ import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.log.Key;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
 import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.tasks.KeySet;
 import dev.varve.internal.tasks.Rows;
@@ -68,13 +67,6 @@ final class SingleChanges {
         && news.stream().noneMatch(entry -> entry.contents().hasGaps());
   }
 
-  /** SQL for a hash of a row's values. Rows whose hashes differ cannot be equal. */
-  static String hash(Log log, String table) {
-    return log.values().isEmpty()
-        ? "0"
-        : "hash(" + Sql.list(log.values(), value -> table + value) + ")";
-  }
-
   /** The keys that are left to the fold; null if there are none. */
   @Nullable KeySet others() {
     return others;
@@ -96,7 +88,7 @@ final class SingleChanges {
 
   private Rows meet(Rows starts) {
     String same = key.equal("old", "new");
-    String hash = hash(log, "old.");
+    String hash = log.schema().hash(log.values(), "old.");
     Rows rows =
         touched
             .keys()

@@ -67,32 +67,37 @@ public final class Fold {
       new Documents(log.schema()).complete(session, key, events, filled(events, fromPeriod));
     }
     // A window sorts and copies all that its rows hold, so values that need no filling stay behind
-    // in the table, and are looked up by row.
+    // in the table. Their hash tells most rows apart, and only the others are compared.
     List<String> kept = values.stream().filter(alias -> !gappy.containsKey(alias)).toList();
     List<String> carried = new ArrayList<>(key.aliases());
     carried.addAll(gappy.keySet());
-    carried.add("event");
+    carried.addAll(List.of("event", "kept_hash"));
     return fill(
         """
         WITH ${filled},
         lasting AS (FROM filled QUALIFY lead(t) OVER ${byKey} IS DISTINCT FROM t),
         paired AS (
-          SELECT *, lag(event) OVER w AS previous,
+          SELECT *, lag(event) OVER w AS previous, kept_hash = lag(kept_hash) OVER w AS alike,
                  tier < 0 OR (op = 'U') <> coalesce(lag(op) OVER w = 'U', false) OR (op = 'U' AND ${filledDiffers}) AS differs
           FROM lasting WINDOW w AS ${byKey}),
+        repeats AS (
+          SELECT event FROM ${events} new
+          JOIN (FROM ${events} stored JOIN (SELECT event, previous FROM paired WHERE alike AND op = 'U' AND NOT differs) ON stored.rowid = previous) old
+          ON new.rowid = event WHERE NOT ${keptDiffers}),
         changed AS (
-          SELECT paired.*, lead(paired.period) OVER (PARTITION BY ${pairedKey} ORDER BY n) AS next_period
-          FROM paired LEFT JOIN ${events} new ON new.rowid = event LEFT JOIN ${events} old ON old.rowid = previous
-          WHERE differs OR (paired.op = 'U' AND ${keptDiffers}))
+          SELECT *, lead(period) OVER ${byKey} AS next_period
+          FROM paired ANTI JOIN repeats USING (event) WHERE differs OR op = 'U')
         SELECT ${columns}, n, changed.t, changed.op, changed.period, changed.tier, changed.input, changed.row_no, next_period
-        FROM changed LEFT JOIN ${events} stored ON stored.rowid = event\
+        FROM ${events} stored RIGHT JOIN changed ON stored.rowid = event\
         """,
         "filled",
-        filled("(SELECT *, rowid AS event FROM " + events + ")", fromPeriod, carried),
+        filled(
+            "(SELECT *, rowid AS event, %s AS kept_hash FROM %s)"
+                .formatted(log.schema().hash(kept, ""), events),
+            fromPeriod,
+            carried),
         "byKey",
         byKey(),
-        "pairedKey",
-        Sql.list(key.aliases(), part -> "paired." + part),
         "events",
         events,
         "filledDiffers",

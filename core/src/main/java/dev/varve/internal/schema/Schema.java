@@ -6,6 +6,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.util.Names;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Every column that a source table has ever had. */
@@ -59,6 +60,20 @@ public record Schema(List<Column> columns, Renames renames) {
 
   public List<String> aliases() {
     return IntStream.range(0, columns.size()).mapToObj(Schema::alias).toList();
+  }
+
+  /**
+   * SQL for a hash of those of some columns that are flat. Where two rows' hashes differ, so do the
+   * rows; equal ones prove nothing.
+   *
+   * @param prefix put before each alias
+   */
+  public String hash(List<String> aliases, String prefix) {
+    Set<String> wanted = Set.copyOf(aliases);
+    return IntStream.range(0, columns.size())
+        .filter(i -> wanted.contains(alias(i)) && !columns.get(i).type().isNested())
+        .mapToObj(i -> ", " + prefix + alias(i))
+        .collect(joining("", "hash(0", ")"));
   }
 
   /** A select list of all the aliases, in which only some have their values. */
