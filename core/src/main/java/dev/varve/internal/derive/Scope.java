@@ -26,4 +26,10 @@ record Scope(
     long rows,
     int fromPeriod,
     List<Bounds> bounds,
-    List<DataFile> files) {}
+    List<DataFile> files) {
+
+  /** A table's whole rows, as {@link #existing} has them. */
+  static Rows marked(Rows rows, boolean late) {
+    return rows.select("*, " + late + " AS late, false AS blind");
+  }
+}

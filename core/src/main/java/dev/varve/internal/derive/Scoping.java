@@ -1,11 +1,9 @@
 package dev.varve.internal.derive;
 
 import dev.varve.KeyCounts;
-import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.fold.Events;
 import dev.varve.internal.fold.Fold;
-import dev.varve.internal.lake.Bounds;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.ledger.Contents;
@@ -29,9 +27,6 @@ import org.jspecify.annotations.Nullable;
 final class Scoping {
   /** Folding so few rows costs less than planning the way around them. */
   private static final long FOLDED_WHOLE = 5000;
-
-  /** If no more than one row in so many changes, most are dropped before all else. */
-  private static final int FEW = 4;
 
   private final Session session;
   private final Engine engine;
@@ -71,7 +66,7 @@ final class Scoping {
     if (log.timeline().continues(before, basis.reached())
         && log.after(basis.reached()).stream()
             .noneMatch(entry -> entry.contents().has(Contents.Trait.TRUNCATES))) {
-      return touchedKeys(before);
+      return new Increment(session, log, basis, tuning, before).scope(linkedKeys());
     }
     List<DataFile> files = basis.files(List.of());
     return everyKey(basis.rows(files, List.of()), files);
@@ -81,7 +76,7 @@ final class Scoping {
     long rows = Log.rows(log.entries()) + DataFile.rows(files);
     return new Scope(
         events.of(log.entries()),
-        marked(existing, true),
+        Scope.marked(existing, true),
         null,
         linkedKeys(),
         rows,
@@ -137,85 +132,13 @@ final class Scoping {
                                 .formatted(columns, both.get(1)))));
     return new Scope(
         busy.among(events.of(log.entries())),
-        marked(none, true),
+        Scope.marked(none, true),
         copied(busy.notAmong(loaded)),
         linkedKeys(),
         Log.rows(changes) + 2 * engine.count(busy.rows()),
         0,
         List.of(),
         List.of());
-  }
-
-  /** Keys whose new events all come after their old ones start from the table's rows. */
-  private Scope touchedKeys(Timeline before) {
-    List<Entry> news = log.after(basis.reached());
-    List<Load> loads = log.timeline().loads();
-    Load reload = loads.size() > before.loads().size() ? loads.get(before.loads().size()) : null;
-    Rows fresh = events.of(news);
-    Lateness lateness = new Lateness(session, log, basis.reached(), before, reload);
-    boolean single = reload == null && SingleChanges.suits(log, news);
-    // The values of a large mirror are not worth reading, unless a change may leave some as they
-    // are.
-    boolean mayBeBlind =
-        basis.output() == Output.MIRROR
-            && reload == null
-            && news.stream().noneMatch(entry -> entry.contents().hasGaps());
-    Touched touched =
-        lateness.touchedBy(
-            reload == null
-                ? fresh
-                : events.of(
-                    news.stream()
-                        .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
-                        .toList()),
-            log.schema().hash(single ? log.values() : List.of(), ""));
-    Rows linked = linkedKeys();
-    KeySet late = lateness.lateKeys(touched, linked);
-
-    List<Bounds> bounds = reload != null || linked != null ? List.of() : touched.bounds();
-    List<DataFile> files = basis.files(bounds);
-    Rows stored = basis.rows(files, bounds);
-    Rows open = log.settings().rowTime() == null ? stored.where("open") : stored;
-    Rows starts =
-        mayBeBlind && DataFile.rows(files) > tuning.compareRows()
-            ? keysOnly(open)
-            : marked(open, false);
-    long rows = Log.rows(news) + (reload == null ? Log.rows(news) : DataFile.rows(files));
-    Direct direct = null;
-    if (single) {
-      starts =
-          Log.rows(news) * FEW < DataFile.rows(files) ? touched.keys().roughly(starts) : starts;
-      SingleChanges singles = new SingleChanges(session, log, touched, without(late, starts), late);
-      direct = singles.of(fresh);
-      KeySet others = singles.others();
-      if (others == null) {
-        return new Scope(fresh, starts, direct, null, 0, 0, bounds, files);
-      }
-      fresh = others.among(fresh);
-      starts = singles.otherStarts();
-      rows = Log.rows(news) - touched.count() + 2 * engine.count(others.rows());
-    } else {
-      starts = without(late, reload == null ? touched.keys().among(starts) : starts);
-    }
-    if (late == null) {
-      return new Scope(
-          fresh, starts, direct, null, Math.max(1, rows), before.loads().size(), bounds, files);
-    }
-
-    Rows refolded = engine.keep("refolded", late.among(events.of(log.entries())));
-    return new Scope(
-        Rows.union(List.of(late.notAmong(fresh), refolded)),
-        Rows.union(List.of(starts, late.among(marked(stored, true)))),
-        direct,
-        linked,
-        Math.max(1, rows) + 2 * engine.count(refolded),
-        0,
-        bounds,
-        files);
-  }
-
-  private static Rows without(@Nullable KeySet keys, Rows rows) {
-    return keys == null ? rows : keys.notAmong(rows);
   }
 
   private Direct copied(Rows loaded) {
@@ -228,15 +151,5 @@ final class Scoping {
     return linking.isEmpty()
         ? null
         : engine.keep("linked", events.of(linking).where("moves").select("DISTINCT " + key));
-  }
-
-  private Rows keysOnly(Rows rows) {
-    return rows.select(
-        log.schema().nullsBut(key.aliases())
-            + ", live, open, 0::BIGINT AS t, file_no, pos, false AS late, true AS blind");
-  }
-
-  private static Rows marked(Rows rows, boolean late) {
-    return rows.select("*, " + late + " AS late, false AS blind");
   }
 }

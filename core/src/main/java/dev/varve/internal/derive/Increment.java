@@ -1,0 +1,120 @@
+package dev.varve.internal.derive;
+
+import dev.varve.internal.config.Output;
+import dev.varve.internal.config.Tuning;
+import dev.varve.internal.fold.Events;
+import dev.varve.internal.lake.Bounds;
+import dev.varve.internal.lake.DataFile;
+import dev.varve.internal.ledger.Entry;
+import dev.varve.internal.loads.Load;
+import dev.varve.internal.loads.Timeline;
+import dev.varve.internal.log.Log;
+import dev.varve.internal.sql.Session;
+import dev.varve.internal.tasks.Engine;
+import dev.varve.internal.tasks.KeySet;
+import dev.varve.internal.tasks.Rows;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Scopes a batch that carries on from the table. Only late keys go back to their older events. */
+final class Increment {
+  /** If no more than one row in so many changes, most are dropped before all else. */
+  private static final int FEW = 4;
+
+  private final Session session;
+  private final Log log;
+  private final Derived basis;
+  private final Tuning tuning;
+  private final Timeline before;
+  private final List<Entry> news;
+  private final @Nullable Load reload;
+  private final boolean single;
+
+  /** Takes the timeline that the table reflects. */
+  Increment(Session session, Log log, Derived basis, Tuning tuning, Timeline before) {
+    this.session = session;
+    this.log = log;
+    this.basis = basis;
+    this.tuning = tuning;
+    this.before = before;
+    this.news = log.after(basis.reached());
+    this.reload =
+        log.timeline().loads().stream().skip(before.loads().size()).findFirst().orElse(null);
+    this.single = reload == null && SingleChanges.suits(log, news);
+  }
+
+  Scope scope(@Nullable Rows linked) {
+    Events events = new Events(log);
+    Rows fresh = events.of(news);
+    Lateness lateness = new Lateness(session, log, basis.reached(), before, reload);
+    Touched touched =
+        lateness.touchedBy(
+            reload == null
+                ? fresh
+                : events.of(
+                    news.stream()
+                        .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
+                        .toList()),
+            log.schema().hash(single ? log.values() : List.of(), ""));
+    KeySet late = lateness.lateKeys(touched, linked);
+
+    List<Bounds> bounds = reload != null || linked != null ? List.of() : touched.bounds();
+    List<DataFile> files = basis.files(bounds);
+    Rows stored = basis.rows(files, bounds);
+    Rows starts = starts(stored, touched);
+    starts = late == null ? starts : late.notAmong(starts);
+    long rows = Log.rows(news) + (reload == null ? Log.rows(news) : DataFile.rows(files));
+    Engine engine = Engine.of(session);
+    Direct direct = null;
+    if (single) {
+      SingleChanges singles = new SingleChanges(session, log, touched, starts, late);
+      direct = singles.of(fresh);
+      KeySet others = singles.others();
+      if (others == null) {
+        return new Scope(fresh, starts, direct, null, 0, 0, bounds, files);
+      }
+      fresh = others.among(fresh);
+      starts = singles.otherStarts();
+      rows = Log.rows(news) - touched.count() + 2 * engine.count(others.rows());
+    }
+    rows = Math.max(1, rows);
+    if (late == null) {
+      return new Scope(fresh, starts, direct, null, rows, before.loads().size(), bounds, files);
+    }
+
+    Rows refolded = engine.keep("refolded", late.among(events.of(log.entries())));
+    return new Scope(
+        Rows.union(List.of(late.notAmong(fresh), refolded)),
+        Rows.union(List.of(starts, late.among(Scope.marked(stored, true)))),
+        direct,
+        linked,
+        rows + 2 * engine.count(refolded),
+        0,
+        bounds,
+        files);
+  }
+
+  /** The rows from which keys carry on. {@link SingleChanges} picks the touched ones itself. */
+  private Rows starts(Rows stored, Touched touched) {
+    Rows open = log.settings().rowTime() == null ? stored.where("open") : stored;
+    Rows starts = isBlind(stored) ? keysOnly(open) : Scope.marked(open, false);
+    if (single) {
+      return Log.rows(news) * FEW < stored.size().rows() ? touched.keys().roughly(starts) : starts;
+    }
+    return reload == null ? touched.keys().among(starts) : starts;
+  }
+
+  /** A large mirror's values are not worth reading, unless a change may leave some as they are. */
+  private boolean isBlind(Rows stored) {
+    return basis.output() == Output.MIRROR
+        && reload == null
+        && stored.size().rows() > tuning.compareRows()
+        && news.stream().noneMatch(entry -> entry.contents().hasGaps());
+  }
+
+  private Rows keysOnly(Rows rows) {
+    return rows.select(
+        log.schema().nullsBut(log.key().aliases())
+            + ", live, open, 0::BIGINT AS t, file_no, pos, false AS late, true AS blind");
+  }
+}
