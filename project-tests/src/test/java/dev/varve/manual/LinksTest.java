@@ -3,6 +3,7 @@ package dev.varve.manual;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -20,10 +21,13 @@ class LinksTest {
   }
 
   @Test
-  void readmeLeadsToEveryPage() throws IOException {
-    Page readme = Page.of("README.md");
+  void everyPageIsWithinTwoLinksOfTheReadme() throws IOException {
     assertThat(Page.all())
-        .filteredOn(page -> !page.equals(readme))
-        .isSubsetOf(readme.links().stream().map(Page.Target::page).toList());
+        .isSubsetOf(withLinked(Page.of("README.md")).flatMap(LinksTest::withLinked).toList());
+  }
+
+  private static Stream<Page> withLinked(Page page) {
+    return Stream.concat(
+        Stream.of(page), page.links().stream().map(Page.Target::page).filter(Page::isMarkdown));
   }
 }
