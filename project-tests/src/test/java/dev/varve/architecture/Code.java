@@ -13,7 +13,17 @@ final class Code {
   static final JavaClasses ALL =
       new ClassFileImporter()
           .importPaths(
-              Stream.of("core", "iceberg", "delta", "hudi", "kafka", "database", "aws", "cli", "spark", "spark-jar")
+              Stream.of(
+                      "core",
+                      "iceberg",
+                      "delta",
+                      "hudi",
+                      "kafka",
+                      "database",
+                      "aws",
+                      "cli",
+                      "spark",
+                      "spark-jar")
                   .map(
                       module ->
                           Path.of(System.getProperty("varve.checkout"), module, "target/classes"))
