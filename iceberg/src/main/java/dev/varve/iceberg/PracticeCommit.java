@@ -3,9 +3,10 @@ package dev.varve.iceberg;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.DataFiles;
@@ -35,6 +36,7 @@ import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,16 +46,28 @@ import org.slf4j.LoggerFactory;
  */
 final class PracticeCommit {
   private static final Logger LOG = LoggerFactory.getLogger(PracticeCommit.class);
-  private static final AtomicBoolean STARTED = new AtomicBoolean();
   private static final String NAME = "practice";
+
+  private static @Nullable CompletableFuture<Void> practice;
 
   private PracticeCommit() {}
 
-  static void startOnce() {
-    if (!STARTED.getAndSet(true) && Runtime.getRuntime().availableProcessors() > 1) {
-      Thread thread = new Thread(PracticeCommit::make, "varve-practice-commit");
-      thread.setDaemon(true);
-      thread.start();
+  static synchronized void startOnce() {
+    if (practice == null && Runtime.getRuntime().availableProcessors() > 1) {
+      practice =
+          CompletableFuture.runAsync(PracticeCommit::make)
+              .exceptionally(
+                  failure -> {
+                    LOG.debug("The practice commit failed", failure);
+                    return null;
+                  });
+    }
+  }
+
+  /** Two threads that initialize the same classes from different ends could lock each other. */
+  static synchronized void awaitEnd() {
+    if (practice != null) {
+      practice.join();
     }
   }
 
@@ -85,8 +99,8 @@ final class PracticeCommit {
       ManifestThreads.useCaller(delta);
       delta.commit();
       TableMetadataParser.toJson(((HasTableOperations) table).operations().current());
-    } catch (IOException | RuntimeException e) {
-      LOG.debug("The practice commit failed", e);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
