@@ -1,5 +1,6 @@
 package dev.varve.iceberg;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -71,7 +72,9 @@ final class PracticeCommit {
     }
   }
 
-  private static void make() {
+  /** Returns the metadata of the table that results. */
+  @CanIgnoreReturnValue
+  static String make() {
     try (InMemoryCatalog catalog = new InMemoryCatalog()) {
       catalog.initialize(
           NAME,
@@ -98,7 +101,7 @@ final class PracticeCommit {
               .build());
       ManifestThreads.useCaller(delta);
       delta.commit();
-      TableMetadataParser.toJson(((HasTableOperations) table).operations().current());
+      return TableMetadataParser.toJson(((HasTableOperations) table).operations().current());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
