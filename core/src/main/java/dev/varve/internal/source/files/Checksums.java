@@ -48,6 +48,7 @@ final class Checksums {
     return start(file, file.stamp().bytes(), false).checksum();
   }
 
+  @CanIgnoreReturnValue
   String of(SourceFile file) {
     if (!byPath.containsKey(file.path())) {
       read(engine, List.of(file));

@@ -255,6 +255,8 @@ final class LoadIntake {
   private void begin(Series series, List<SourceFile> files) {
     long first = intake.nextId();
     files.forEach(SourceFile::expect);
+    // Hashing a large load on one core would take a fifth of its time.
+    files.parallelStream().forEach(intake.checksums()::of);
     files.forEach(file -> take(series, file, first, null));
     begun(role(series, first, null, false));
   }
