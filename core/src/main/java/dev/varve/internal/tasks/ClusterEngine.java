@@ -1,7 +1,6 @@
 package dev.varve.internal.tasks;
 
 import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.query.Query;
 import dev.varve.internal.sql.KeyColumns;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.store.Location;
