@@ -3,6 +3,7 @@ package dev.varve.benchmark.report;
 import dev.varve.benchmark.plan.Trial;
 import java.awt.Color;
 import java.awt.Dimension;
+import java.awt.Font;
 import java.awt.geom.Rectangle2D;
 import java.io.IOException;
 import java.io.Writer;
@@ -18,6 +19,7 @@ import org.apache.batik.dom.GenericDOMImplementation;
 import org.apache.batik.svggen.SVGGraphics2D;
 import org.jfree.chart.ChartFactory;
 import org.jfree.chart.JFreeChart;
+import org.jfree.chart.StandardChartTheme;
 import org.jfree.chart.labels.StandardCategoryItemLabelGenerator;
 import org.jfree.chart.plot.CategoryPlot;
 import org.jfree.chart.plot.PlotOrientation;
@@ -28,6 +30,7 @@ import org.jfree.data.category.DefaultCategoryDataset;
 /** Bar charts of wall times, as SVG. */
 final class Plots {
   private static final int WIDTH = 760;
+  private static final Font FONT = new Font(Font.SANS_SERIF, Font.PLAIN, 12);
 
   /** Told apart also by the colour-blind. */
   private static final List<Color> COLOURS =
@@ -68,7 +71,11 @@ final class Plots {
   }
 
   private static void style(JFreeChart chart) {
-    chart.getTitle().setFont(chart.getTitle().getFont().deriveFont(15f));
+    StandardChartTheme theme = new StandardChartTheme("plain");
+    theme.setExtraLargeFont(new Font(Font.SANS_SERIF, Font.BOLD, 15));
+    theme.setLargeFont(FONT);
+    theme.setRegularFont(FONT);
+    theme.apply(chart);
     CategoryPlot plot = chart.getCategoryPlot();
     plot.setBackgroundPaint(Color.WHITE);
     plot.setRangeGridlinePaint(Color.LIGHT_GRAY);
@@ -80,6 +87,7 @@ final class Plots {
     BarRenderer bars = (BarRenderer) plot.getRenderer();
     bars.setBarPainter(new StandardBarPainter());
     bars.setItemMargin(0);
+    bars.setShadowVisible(false);
     bars.setDefaultItemLabelsVisible(true);
     bars.setDefaultItemLabelGenerator(
         new StandardCategoryItemLabelGenerator(
