@@ -26,6 +26,16 @@ final class Source {
   /** Enough to tell every version from every other, and far cheaper than all columns. */
   static final String IDENTITY = "order_number, edits, " + VALIDITY;
 
+  /** No key changes twice, so this needs none of the joins and sorts that source.sql's view has. */
+  private static final String EXPECTED_HISTORY =
+      """
+      (SELECT *, load_time() AS _valid_from, if(is_changed(n), change_time(n), NULL) AS _valid_to,
+         NOT is_changed(n) AS _is_current
+       FROM with_values(after_load)
+       UNION ALL BY NAME
+       SELECT *, changed_at AS _valid_from, true AS _is_current FROM with_values(changes) WHERE NOT deletes)
+      """;
+
   private final Path folder;
   private final long partRows;
 
@@ -66,7 +76,7 @@ final class Source {
   String expectedFingerprint(Changes changes, int parts) throws IOException, SQLException {
     try (Connection duckDb = open(changes, 0, parts);
         Statement statement = duckDb.createStatement();
-        ResultSet result = statement.executeQuery(fingerprintQuery("history_after_merge"))) {
+        ResultSet result = statement.executeQuery(fingerprintQuery(EXPECTED_HISTORY))) {
       result.next();
       return result.getString(1);
     }

@@ -28,6 +28,9 @@ class SubmitTest {
     Finished job =
         Finished.run(
             spark.submit(
+                // Each further executor would load all of Spark SQL and three formats again.
+                "--master",
+                "local-cluster[1,1,1024]",
                 "--class",
                 PlatformProgram.class.getName(),
                 Installation.JAR,
