@@ -88,7 +88,8 @@ final class SparkCluster implements Cluster {
     // Spark's messages go on with a stack trace.
     String line = StringUtils.stripEnd(VarveException.describe(root), ".");
     if (context.sc().isStopped()) {
-      return line + ". The cluster is lost. Run again once it is back.";
+      return "%s. The cluster at %s is lost, or never answered. Check --master, and run again."
+          .formatted(line, context.master());
     }
     return line.contains("ExecutorLostFailure")
         ? line + ". If executors lack memory, lower spark.task_memory or give them more."
