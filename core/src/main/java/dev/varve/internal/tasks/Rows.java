@@ -11,8 +11,7 @@ import java.util.function.UnaryOperator;
 /**
  * A relation, described so that one session can read it whole, or many tasks can each read a piece.
  */
-public sealed interface Rows
-    permits Rows.InSession, Rows.Mapped, Rows.Made, Rows.Narrowed, Rows.Union, Scanned, Stored {
+public sealed interface Rows permits Rows.InSession, Rows.Stepped, Rows.Union, Scanned, Stored {
 
   /** Makes a relation of another. */
   interface Step extends Serializable {
@@ -60,12 +59,12 @@ public sealed interface Rows
 
   /** Treats each row by itself. Narrowing goes ahead of the step, which must then keep the key. */
   default Rows map(Step step) {
-    return new Mapped(this, step);
+    return new Stepped(this, step, Stepped.Kind.MAPPED);
   }
 
   /** As {@link #map}, for a step that makes the key. */
   default Rows making(Step step) {
-    return new Made(this, step);
+    return new Stepped(this, step, Stepped.Kind.MADE);
   }
 
   default Rows select(String columns) {
@@ -78,7 +77,7 @@ public sealed interface Rows
 
   /** Leaves rows out by their key, as early as can be. */
   default Rows narrowed(Step step) {
-    return new Narrowed(this, step);
+    return new Stepped(this, step, Stepped.Kind.NARROWED);
   }
 
   /** See {@link #in}. Its size is not known until it is stored. */
@@ -99,11 +98,21 @@ public sealed interface Rows
     }
   }
 
-  /** See {@link #map}. */
-  record Mapped(Rows rows, Step step) implements Rows {
+  /** See {@link #map}, {@link #making} and {@link #narrowed}, which differ in where they narrow. */
+  record Stepped(Rows rows, Step step, Kind kind) implements Rows {
+    private enum Kind {
+      MAPPED,
+      MADE,
+      NARROWED
+    }
+
     @Override
     public String sql(Session session, UnaryOperator<String> narrow) {
-      return step.apply(session, rows.sql(session, narrow));
+      return switch (kind) {
+        case MAPPED -> step.apply(session, rows.sql(session, narrow));
+        case MADE -> narrow.apply(step.apply(session, rows.sql(session)));
+        case NARROWED -> rows.sql(session, all -> narrow.apply(step.apply(session, all)));
+      };
     }
 
     @Override
@@ -113,43 +122,7 @@ public sealed interface Rows
 
     @Override
     public List<Rows> cut(Cutting cutting) {
-      return rows.cut(cutting).stream().map(piece -> piece.map(step)).toList();
-    }
-  }
-
-  /** See {@link #making}. */
-  record Made(Rows rows, Step step) implements Rows {
-    @Override
-    public String sql(Session session, UnaryOperator<String> narrow) {
-      return narrow.apply(step.apply(session, rows.sql(session)));
-    }
-
-    @Override
-    public Size size() {
-      return rows.size();
-    }
-
-    @Override
-    public List<Rows> cut(Cutting cutting) {
-      return rows.cut(cutting).stream().map(piece -> piece.making(step)).toList();
-    }
-  }
-
-  /** See {@link #narrowed}. */
-  record Narrowed(Rows rows, Step step) implements Rows {
-    @Override
-    public String sql(Session session, UnaryOperator<String> narrow) {
-      return rows.sql(session, all -> narrow.apply(step.apply(session, all)));
-    }
-
-    @Override
-    public Size size() {
-      return rows.size();
-    }
-
-    @Override
-    public List<Rows> cut(Cutting cutting) {
-      return rows.cut(cutting).stream().map(piece -> piece.narrowed(step)).toList();
+      return rows.cut(cutting).stream().<Rows>map(piece -> new Stepped(piece, step, kind)).toList();
     }
   }
 
