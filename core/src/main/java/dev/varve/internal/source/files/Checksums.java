@@ -2,6 +2,7 @@ package dev.varve.internal.source.files;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.tasks.Engine;
