@@ -37,6 +37,8 @@ public class TrinoShell {
             .setCatalog("lake")
             .setSchema("main")
             .setTimeZoneKey(TimeZoneKey.UTC_KEY)
+            // The input has no statistics, so left to choose, Trino may hash the stored rows.
+            .setSystemProperty("join_distribution_type", "PARTITIONED")
             .setSystemProperty("task_concurrency", "" + Integer.highestOneBit(Math.max(2, cores)))
             .build();
     // The testing server listens on loopback only. It always has four worker threads, which is
