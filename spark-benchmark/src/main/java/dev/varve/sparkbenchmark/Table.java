@@ -101,6 +101,8 @@ record Table(Path folder, Source source, int parts, Programs programs, List<Stri
     Path loaded = folder.resolve("loaded");
     if (Files.exists(loaded)) {
       linkAll(loaded, lake());
+      // New links make the load's files look touched, and the timed run would hash them again.
+      programs.varve("run", "-c", settingsFile(), "--engine", "embedded");
     } else {
       programs.varve("run", "-c", settingsFile(), "--engine", "embedded");
       Path partial = folder.resolve("partial");
