@@ -13,6 +13,7 @@ RUN bin/build
 FROM java
 RUN useradd --uid 10001 --home-dir /scratch --create-home --shell /usr/sbin/nologin varve
 COPY --from=build /opt/varve/varve /opt/varve/LICENSE /opt/varve/
+COPY --from=build /opt/varve/bin/compiler-options /opt/varve/bin/
 COPY --from=build /opt/varve/.build /opt/varve/.build
 ENV VARVE_JAVA_OPTS=-Djava.io.tmpdir=/scratch
 # Fargate gives a volume the owner that it has here.

@@ -18,9 +18,9 @@ final class Programs {
       spark:
         master: '%s'
         task_memory: 2GB
-        properties: {spark.executor.memory: 1g, spark.executor.extraJavaOptions: '%s'}
+        properties: {spark.executor.memory: 1g, spark.executor.extraJavaOptions: -XX:+UseSerialGC}
       """
-          .formatted(MASTER, COLLECTOR);
+          .formatted(MASTER);
 
   private final Path checkout;
   private final Path folder;

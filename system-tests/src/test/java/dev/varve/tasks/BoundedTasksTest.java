@@ -1,5 +1,10 @@
 package dev.varve.tasks;
 
+import dev.varve.MaintainOptions;
+import dev.varve.Settings;
+import dev.varve.Varve;
+import java.util.Collection;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.tasks.Stage;
@@ -76,6 +81,23 @@ class BoundedTasksTest {
         .isNotEmpty()
         .allSatisfy(stage -> assertThat(stage.rows()).isLessThan(3000));
     assertThat(orders.days(Orders.TABLE)).isEqualTo(Map.of("0", 8900L, "2", 1100L));
+  }
+
+  @Test
+  void filesThatAreNearlyAllDeadAreNotCompactedByOneTask() {
+    Orders orders = orders("worn", Orders.RANDOM);
+    orders.pipeline().settings(settings("file_size: 64KB, outputs: mirror"));
+    orders.load(10_000);
+    orders.run();
+    orders.change(2, IntStream.range(0, 10_000).filter(n -> n % 100 > 0));
+    orders.run();
+
+    Collection<Stage> stages = StandInCluster.watch(orders.pipeline().lakeFolder());
+    Varve.open(Settings.load(orders.pipeline().settingsFile())).maintain(MaintainOptions.defaults());
+
+    assertThat(stages).isNotEmpty().allSatisfy(stage -> assertThat(stage.largestTaskBytes()).isLessThanOrEqualTo(128 << 10));
+    assertThat(orders.pipeline().tables().deadRows(Orders.TABLE)).isZero();
+    assertThat(orders.days(Orders.TABLE)).isEqualTo(Map.of("0", 100L, "2", 9900L));
   }
 
   @Test

@@ -61,7 +61,7 @@ final class Increment {
     List<Bounds> bounds = reload != null || linked != null ? List.of() : touched.bounds();
     List<DataFile> files = basis.files(bounds);
     Rows stored = basis.rows(files, bounds);
-    Rows starts = starts(stored, touched);
+    Rows starts = starts(stored, files, touched);
     starts = late == null ? starts : late.notAmong(starts);
     long rows = Log.rows(news) + (reload == null ? Log.rows(news) : DataFile.rows(files));
     Engine engine = Engine.of(session);
@@ -95,11 +95,13 @@ final class Increment {
   }
 
   /** The rows from which keys carry on. {@link SingleChanges} picks the touched ones itself. */
-  private Rows starts(Rows stored, Touched touched) {
+  private Rows starts(Rows stored, List<DataFile> files, Touched touched) {
     Rows open = log.settings().rowTime() == null ? stored.where("open") : stored;
     Rows starts = isBlind(stored) ? keysOnly(open) : Scope.marked(open, false);
     if (single) {
-      return Log.rows(news) * FEW < stored.size().rows() ? touched.keys().roughly(starts) : starts;
+      // Its join comes after the check for dead rows, and on a cluster may move the rows.
+      boolean costly = !touched.keys().isShared() || files.stream().anyMatch(file -> !file.deletes().isEmpty());
+      return costly && Log.rows(news) * FEW < stored.size().rows() ? touched.keys().roughly(starts) : starts;
     }
     return reload == null ? touched.keys().among(starts) : starts;
   }

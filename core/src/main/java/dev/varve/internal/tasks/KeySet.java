@@ -36,7 +36,8 @@ public record KeySet(Engine engine, KeyColumns key, Rows rows) {
         : Optional.of(new KeySet(engine, key, distinct));
   }
 
-  private boolean isShared() {
+  /** Whether every task gets a copy. */
+  public boolean isShared() {
     return rows.size().rows() <= engine.sharedKeys();
   }
 

@@ -1,5 +1,7 @@
 package dev.varve.spark.entry;
 
+import dev.varve.internal.run.WarmUp;
+
 import java.util.List;
 import java.util.function.Function;
 
@@ -7,6 +9,6 @@ import java.util.function.Function;
 public final class LaunchEntry implements Function<String[], Integer> {
   @Override
   public Integer apply(String[] arguments) {
-    return Outcome.of(List.of(arguments)).status();
+    return WarmUp.during(() -> Outcome.of(List.of(arguments)).status());
   }
 }

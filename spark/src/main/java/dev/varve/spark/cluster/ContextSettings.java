@@ -1,7 +1,10 @@
 package dev.varve.spark.cluster;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.VarveException;
 import dev.varve.internal.config.SparkSettings;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.apache.commons.lang3.StringUtils;
@@ -47,6 +50,7 @@ final class ContextSettings {
       conf.setIfMissing("spark.log.level", "WARN");
     } else {
       handOut(conf, jar);
+      conf.setIfMissing("spark.executor.defaultJavaOptions", compilerOptions());
     }
     return conf;
   }
@@ -79,6 +83,13 @@ final class ContextSettings {
   private static long megabytes(SparkConf conf, String name, String otherwise) {
     String size = conf.get(name, otherwise).strip();
     return StringUtils.isNumeric(size) ? Long.parseLong(size) : conf.getSizeAsMb(name, otherwise);
+  }
+
+  /** The launcher's suit executors too, whose hot code is DuckDB's. */
+  private static String compilerOptions() {
+    return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
+        .filter(option -> option.matches("-XX:(Tier|C1|CompileCommand).*|-Dsun.reflect.*"))
+        .collect(joining(" "));
   }
 
   private static void handOut(SparkConf conf, String jar) {

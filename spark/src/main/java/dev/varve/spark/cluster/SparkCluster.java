@@ -1,5 +1,7 @@
 package dev.varve.spark.cluster;
 
+import java.util.Collections;
+
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 import dev.varve.internal.tasks.Cluster;
@@ -7,6 +9,7 @@ import dev.varve.internal.tasks.Stage;
 import dev.varve.spark.bridge.Failure;
 import dev.varve.spark.bridge.Isolation;
 import dev.varve.spark.bridge.TaskCall;
+import dev.varve.spark.bridge.WarmUpCall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
@@ -32,6 +35,14 @@ final class SparkCluster implements Cluster {
   SparkCluster(JavaSparkContext context, boolean owned) {
     this.context = context;
     this.owned = owned;
+  }
+
+  /** The first stages are small, and would start the executors one after another. */
+  SparkCluster warmingUp() {
+    int slots = slots();
+    Future<?> unused =
+        context.parallelize(new ArrayList<>(Collections.nCopies(slots, 0)), slots).foreachAsync(new WarmUpCall());
+    return this;
   }
 
   @Override

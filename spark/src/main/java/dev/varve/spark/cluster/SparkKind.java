@@ -48,7 +48,7 @@ public final class SparkKind implements Cluster.Kind {
       JavaSparkContext context = new JavaSparkContext(conf);
       if (!context.sc().isStopped()) {
         ContextSettings.shortfall(conf, settings).ifPresent(LOG::warn);
-        return new SparkCluster(context, true);
+        return new SparkCluster(context, true).warmingUp();
       }
     } catch (Exception e) { // Scala throws checked exceptions without declaring them.
       LOG.debug("Spark did not start", e);

@@ -1,0 +1,16 @@
+package dev.varve.spark.cluster;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.sql.Database;
+import dev.varve.internal.util.Json;
+import java.util.function.Function;
+
+/** What a {@link dev.varve.spark.bridge.WarmUpCall} does within Varve. */
+public final class ExecutorWarmUp implements Function<Integer, Integer> {
+  @Override
+  public Integer apply(Integer slot) {
+    Database.loadDriver();
+    Json.prepare(JsonNode.class);
+    return slot;
+  }
+}
