@@ -77,7 +77,7 @@ final class DeltaWrite implements Write {
       List<NewFile> files = new ArrayList<>(edit.added());
       List<DataFile> misfits = misfits(edit);
       files.addAll(
-          new TableWriter(session, this)
+          new TableWriter(session, shape())
               .merge(FileGroups.filling(storage.fileBytes(), misfits), List.of()));
       removed.addAll(entries(misfits));
       added.addAll(new NewFiles(log, fields, partitions).place(session, files));

@@ -83,6 +83,8 @@ public final class SparkBenchmark implements Callable<Integer> {
 
   private void peer(Table table) throws Exception {
     heading("A 1%% merge into %,d rows".formatted(table.rows()), "| Engine " + Usage.HEADING);
+    // The launcher prepares its cache in a first run.
+    table.mergeByVarve(Changes.FEW);
     VarveMerge varve = table.mergeByVarve(Changes.FEW);
     smallMerges.put(table.parts(), varve);
     System.out.println("| Varve: history and changelog " + varve.usage().row());

@@ -1,16 +1,15 @@
 package dev.varve.tasks;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.varve.MaintainOptions;
 import dev.varve.Settings;
 import dev.varve.Varve;
-import java.util.Collection;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
 import dev.varve.internal.tasks.Stage;
 import dev.varve.testing.Pipeline;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.function.IntFunction;
@@ -93,9 +92,12 @@ class BoundedTasksTest {
     orders.run();
 
     Collection<Stage> stages = StandInCluster.watch(orders.pipeline().lakeFolder());
-    Varve.open(Settings.load(orders.pipeline().settingsFile())).maintain(MaintainOptions.defaults());
+    Varve.open(Settings.load(orders.pipeline().settingsFile()))
+        .maintain(MaintainOptions.defaults());
 
-    assertThat(stages).isNotEmpty().allSatisfy(stage -> assertThat(stage.largestTaskBytes()).isLessThanOrEqualTo(128 << 10));
+    assertThat(stages)
+        .isNotEmpty()
+        .allSatisfy(stage -> assertThat(stage.largestTaskBytes()).isLessThanOrEqualTo(128 << 10));
     assertThat(orders.pipeline().tables().deadRows(Orders.TABLE)).isZero();
     assertThat(orders.days(Orders.TABLE)).isEqualTo(Map.of("0", 100L, "2", 9900L));
   }

@@ -174,7 +174,7 @@ public final class Derived {
 
   /** Plans the commit that adds rows, and kills those at some positions of the files. */
   Commit edit(Session session, @Nullable Rows newRows, List<DataFile> files, @Nullable Rows dead) {
-    TableWriter writer = new TableWriter(session, write);
+    TableWriter writer = new TableWriter(session, write.shape());
     List<NewFile> added = newRows == null ? List.of() : writer.rows(newRows, columns());
     if (reached == 0) {
       return replaceAll(added);
@@ -185,7 +185,7 @@ public final class Derived {
   /** Plans the commit of a table that is made anew, if the load's files can be copied. */
   Optional<Commit> copy(Session session, WholeLoad load, Rows.Step asRows) {
     String blank = log.schema().nullsBut(List.of()) + ", " + load.time() + "::BIGINT AS t";
-    return new TableWriter(session, write)
+    return new TableWriter(session, write.shape())
         .graft(
             load.files(),
             load.columns(),

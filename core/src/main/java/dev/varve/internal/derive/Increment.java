@@ -100,8 +100,11 @@ final class Increment {
     Rows starts = isBlind(stored) ? keysOnly(open) : Scope.marked(open, false);
     if (single) {
       // Its join comes after the check for dead rows, and on a cluster may move the rows.
-      boolean costly = !touched.keys().isShared() || files.stream().anyMatch(file -> !file.deletes().isEmpty());
-      return costly && Log.rows(news) * FEW < stored.size().rows() ? touched.keys().roughly(starts) : starts;
+      boolean costly =
+          !touched.keys().isShared() || files.stream().anyMatch(file -> !file.deletes().isEmpty());
+      return costly && Log.rows(news) * FEW < stored.size().rows()
+          ? touched.keys().roughly(starts)
+          : starts;
     }
     return reload == null ? touched.keys().among(starts) : starts;
   }

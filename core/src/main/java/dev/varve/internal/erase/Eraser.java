@@ -159,7 +159,7 @@ public final class Eraser {
         catalog.begin(changelog, state.tableSettings().layout(Output.CHANGELOG).storage());
     Edit edit = new Rewriter(session, write.shape()).without(files, touched);
     List<NewFile> rewritten = new ArrayList<>(edit.added());
-    rewritten.addAll(Changelog.write(session, write, state, added, Rows.in(kept)));
+    rewritten.addAll(Changelog.write(session, write.shape(), state, added, Rows.in(kept)));
     write.commit(new Edit(rewritten, edit.removed(), Map.of()), Json.write(state.withErasures()));
   }
 

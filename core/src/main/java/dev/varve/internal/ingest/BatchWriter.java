@@ -89,7 +89,9 @@ final class BatchWriter {
       added.put(Added.SNAPSHOT, "event.snapshot");
       added.put(Added.PATCH, "event.patch");
     }
-    return Changelog.write(session, write, state, added, withInputs(rows, parts));
+    long read = delivery.rows().rowsRead().values().stream().mapToLong(Long::longValue).sum();
+    return Changelog.write(
+        session, write.shape().sharedAmongCores(read), state, added, withInputs(rows, parts));
   }
 
   /** Takes each slice's rejects, and the step that leaves out those of erased keys. */
@@ -133,9 +135,15 @@ final class BatchWriter {
   }
 
   /** The ledger's entries, from what the files really hold. */
-  List<Entry> entries(List<NewFile> files, Map<Long, LoadPart> parts, Map<Long, Long> erased) {
+  List<Entry> entries(
+      List<NewFile> files,
+      Map<Long, LoadPart> parts,
+      Map<Long, Long> erased,
+      boolean mayHaveOldValues) {
     Map<Long, Input> inputs = delivery.inputs().stream().collect(toMap(Input::id, input -> input));
     Map<Long, Contents> contents = new HashMap<>();
+    // A column of maps is slow to read, even if all are NULL.
+    String old = mayHaveOldValues ? "_before IS NOT NULL" : "false";
     String sums =
         Engine.of(session)
             .gather(
@@ -146,12 +154,14 @@ final class BatchWriter {
                     fill(
                         """
                         (SELECT _input, count(*) AS n, min(_changed_at) AS earliest, max(_changed_at) AS latest, max(${sequence}) AS seq,
-                                flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS NOT NULL)) AS gaps, bool_or(_before IS NOT NULL) AS old,
+                                flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS NOT NULL)) AS gaps, bool_or(${old}) AS old,
                                 bool_or(_patch IS NOT NULL) AS patches, bool_or(_op = 'tombstone') AS tombstones, bool_or(_op = 'truncate') AS truncates
                          FROM ${rows} GROUP BY _input)\
                         """,
                         "sequence",
                         Sequences.sortable("_sequence"),
+                        "old",
+                        old,
                         "rows",
                         some));
     session.forEach(

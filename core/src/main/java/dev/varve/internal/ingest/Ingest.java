@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -137,6 +138,7 @@ public final class Ingest {
                     inputs));
 
     List<NewFile> files = rows == null ? List.of() : writer.changelog(rows, parts);
+    CompletableFuture<Void> flushed = NewFile.flush(files);
     List<Rows> rejects =
         writer.rejects(
             base.name(),
@@ -144,7 +146,9 @@ public final class Ingest {
             good.rejects(),
             remarks);
     List<Entry> entries = new ArrayList<>(earlier);
-    entries.addAll(writer.entries(files, parts, good.dropped()));
+    boolean oldValues =
+        events || typed.stream().flatMap(slice -> slice.values().stream()).anyMatch(Arriving::old);
+    entries.addAll(writer.entries(files, parts, good.dropped(), oldValues));
     requireMended(delivery, entries);
     Changelog changelog = new Changelog(state, write.fields(), kept, files);
     Set<Long> duplicated =
@@ -156,6 +160,7 @@ public final class Ingest {
             duplicated.contains(entry.id()) && parts.containsKey(entry.id())
                 ? entry.with(entry.part().withDuplicates())
                 : entry);
+    flushed.join();
     return new Staged(
         log(state, changelog, entries, rejects),
         write,

@@ -50,10 +50,7 @@ record Looks(
     if (slice.form() != Slice.Form.TEXT
         && time != null
         && slice.fields().get(time).type() == Type.Scalar.STRING
-        && session.count(
-                "(FROM %s WHERE NOT %s LIMIT 1)"
-                    .formatted(slice.relation(), TimeText.Form.PLAIN.fits(Slice.alias(time))))
-            == 0) {
+        && hasPlainTimes(session, slice, Slice.alias(time))) {
       looks.set(time, new Looks(true, false, TimeText.Form.PLAIN, false, false));
     }
     if (texts.isEmpty()) {
@@ -104,5 +101,17 @@ record Looks(
   static String stacked(List<String> texts, String beside, String rows) {
     return "(FROM (SELECT %s unnest([%s]) AS v, unnest(range(%d)) AS n FROM %s) WHERE v IS NOT NULL)"
         .formatted(beside, String.join(", ", texts), texts.size(), rows);
+  }
+
+  /** A load's rows share few times, so each is looked at once. */
+  private static boolean hasPlainTimes(Session session, Slice slice, String time) {
+    return session.number(
+            "SELECT count_if(NOT %s) FROM (SELECT %s %s FROM %s)"
+                .formatted(
+                    TimeText.Form.PLAIN.fits(time),
+                    slice.isLoad() ? "DISTINCT" : "",
+                    time,
+                    slice.relation()))
+        == 0;
   }
 }

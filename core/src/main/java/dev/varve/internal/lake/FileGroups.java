@@ -8,15 +8,17 @@ public final class FileGroups {
   private FileGroups() {}
 
   /**
-   * Runs of neighbours whose live rows fill one file at most, unless a single one is larger. Dead rows
-   * must be read too, so with them a run is at most twice that.
+   * Runs of neighbours whose live rows fill one file at most, unless a single one is larger. Dead
+   * rows must be read too, so with them a run is at most twice that.
    */
   public static List<List<DataFile>> filling(long fileBytes, List<DataFile> files) {
     List<List<DataFile>> groups = new ArrayList<>();
     long filled = 0;
     long read = 0;
     for (DataFile file : files) {
-      if (groups.isEmpty() || filled + file.liveBytes() > fileBytes || read + file.bytes() > 2 * fileBytes) {
+      if (groups.isEmpty()
+          || filled + file.liveBytes() > fileBytes
+          || read + file.bytes() > 2 * fileBytes) {
         groups.add(new ArrayList<>());
         filled = 0;
         read = 0;

@@ -13,7 +13,31 @@ public record FileShape(
     List<StoredField> fields,
     List<HiddenField> hiddenFields,
     Storage storage,
-    Partitioning partitioning) {
+    Partitioning partitioning,
+    long rowGroupRows) {
+  /** DuckDB's own. */
+  private static final long USUAL_ROW_GROUP = 122_880;
+
+  private static final long LEAST_ROW_GROUP = 16_384;
+
+  public FileShape(
+      List<StoredField> fields,
+      List<HiddenField> hiddenFields,
+      Storage storage,
+      Partitioning partitioning) {
+    this(fields, hiddenFields, storage, partitioning, USUAL_ROW_GROUP);
+  }
+
+  /** For rows that are about to be read again. Only one core can read a row group. */
+  public FileShape sharedAmongCores(long rows) {
+    long each = 1 + rows / Runtime.getRuntime().availableProcessors();
+    return new FileShape(
+        fields,
+        hiddenFields,
+        storage,
+        partitioning,
+        Math.min(USUAL_ROW_GROUP, Math.max(LEAST_ROW_GROUP, each)));
+  }
 
   /** A file holds one partition. */
   public interface Partitioning extends Serializable {

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
@@ -85,7 +86,7 @@ public final class Graft {
   private final FileShape shape;
   private final Map<String, StoredField> shared;
   private final LongFunction<String> rest;
-  private final Map<Long, Parquet> stocks = new HashMap<>();
+  private final Map<Long, Parquet> stocks = new ConcurrentHashMap<>();
 
   /**
    * @param shared the other table's column for some of this one's, by name
@@ -102,18 +103,14 @@ public final class Graft {
     this.rest = rest;
   }
 
-  /** Empty unless the file is just as this table's own would be. It must have no dead rows. */
+  /**
+   * Empty unless the file is just as this table's own would be. It must have no dead rows. Several
+   * threads may call this.
+   */
   public Optional<NewFile> of(DataFile file) {
     try {
       Parquet source = Parquet.at(file.handle().fetch(session.scratch()));
-      for (RowGroup group : source.footer.getRow_groups()) {
-        if (!stocks.containsKey(group.getNum_rows())) {
-          String rows = rest.apply(group.getNum_rows());
-          stocks.put(
-              group.getNum_rows(),
-              Parquet.at(new ParquetWriter(session, shape).oneFile(rows, shape.fields())));
-        }
-      }
+      addStocks(source);
       boolean whole =
           stocks.values().stream().allMatch(stock -> stock.footer.getRow_groupsSize() == 1);
       if (!whole || file.rows() == 0) {
@@ -124,6 +121,18 @@ public final class Graft {
       return chunks.isEmpty() ? Optional.empty() : Optional.of(write(source, stock, chunks.get()));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot copy the columns of " + file.handle(), e);
+    }
+  }
+
+  /** The other columns, for each length of row group. */
+  private synchronized void addStocks(Parquet source) throws IOException {
+    for (RowGroup group : source.footer.getRow_groups()) {
+      if (!stocks.containsKey(group.getNum_rows())) {
+        Path file =
+            new ParquetWriter(session, shape)
+                .oneFile(rest.apply(group.getNum_rows()), shape.fields());
+        stocks.put(group.getNum_rows(), Parquet.at(file));
+      }
     }
   }
 

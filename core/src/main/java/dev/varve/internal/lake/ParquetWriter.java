@@ -157,11 +157,12 @@ public final class ParquetWriter {
   private List<NewFile> copy(String query, List<StoredField> fields, String partitioning) {
     long fileBytes = shape.storage().fileBytes();
     String sql =
-        "COPY (%s) TO %s (%s, ROW_GROUP_SIZE_BYTES %d, FILE_SIZE_BYTES %d, FIELD_IDS %s, RETURN_STATS%s)"
+        "COPY (%s) TO %s (%s, ROW_GROUP_SIZE %d, ROW_GROUP_SIZE_BYTES %d, FILE_SIZE_BYTES %d, FIELD_IDS %s, RETURN_STATS%s)"
             .formatted(
                 query,
                 literal(session.scratch().next("").toString()),
                 format(),
+                shape.rowGroupRows(),
                 Math.min(ROW_GROUP_BYTES, fileBytes),
                 fileBytes,
                 FieldIds.toWrite(fields),

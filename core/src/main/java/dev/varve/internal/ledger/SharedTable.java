@@ -90,7 +90,7 @@ public final class SharedTable {
   public void append(Session session, Rows rows) {
     Map<String, String> columns =
         Field.names(fields).stream().collect(toMap(column -> column, Sql::identifier));
-    append(write -> new TableWriter(session, write).rows(rows, columns));
+    append(write -> new TableWriter(session, write.shape()).rows(rows, columns));
   }
 
   private void append(Function<Write, List<NewFile>> files) {

@@ -9,12 +9,12 @@ import dev.varve.internal.config.OutputSettings;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.lake.Bounds;
 import dev.varve.internal.lake.DataFile;
+import dev.varve.internal.lake.FileShape;
 import dev.varve.internal.lake.Layout;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.Scan;
 import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Table;
-import dev.varve.internal.lake.Write;
 import dev.varve.internal.schema.Column;
 import dev.varve.internal.schema.Conversion;
 import dev.varve.internal.schema.Field;
@@ -188,7 +188,7 @@ public final class Changelog implements Serializable {
 
   /** Writes rows that have the schema's aliases, given SQL for each added column. */
   public static List<NewFile> write(
-      Session session, Write write, LogState state, Map<Added, String> added, Rows rows) {
+      Session session, FileShape shape, LogState state, Map<Added, String> added, Rows rows) {
     Map<String, String> columns = new LinkedHashMap<>();
     for (int i = 0; i < state.schema().columns().size(); i++) {
       String alias = Schema.alias(i);
@@ -200,7 +200,7 @@ public final class Changelog implements Serializable {
           .ifPresent(slot -> columns.put(slot.name(), alias));
     }
     added.forEach((column, value) -> columns.put(state.field(column).name(), value));
-    return new TableWriter(session, write).rows(rows, columns);
+    return new TableWriter(session, shape).rows(rows, columns);
   }
 
   /** A query that shows the changelog to users, with each column's slots put together. */

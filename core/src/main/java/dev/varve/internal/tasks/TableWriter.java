@@ -8,7 +8,6 @@ import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.ParquetWriter;
 import dev.varve.internal.lake.Rewriter;
 import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.lake.Write;
 import dev.varve.internal.sql.Session;
 import java.util.List;
 import java.util.Map;
@@ -22,10 +21,10 @@ public final class TableWriter {
   private final Engine engine;
   private final FileShape shape;
 
-  public TableWriter(Session session, Write write) {
+  public TableWriter(Session session, FileShape shape) {
     this.session = session;
     this.engine = Engine.of(session);
-    this.shape = write.shape();
+    this.shape = shape;
   }
 
   /** Takes SQL for some of the table's columns, by name. The others are NULL. */
@@ -76,11 +75,7 @@ public final class TableWriter {
                           shared,
                           n ->
                               "SELECT " + values + " FROM " + rest.apply(task, "range(" + n + ")"));
-                  return some.stream()
-                      .map(graft::of)
-                      .takeWhile(Optional::isPresent)
-                      .map(Optional::orElseThrow)
-                      .toList();
+                  return some.parallelStream().map(graft::of).flatMap(Optional::stream).toList();
                 }));
     return made.size() == sources.size() ? Optional.of(made) : Optional.empty();
   }

@@ -133,7 +133,7 @@ final class TableUpkeep {
         Write write = catalog.begin(table, target.storage());
         Engine.of(session).about(table.name().toString());
         write.commitCompaction(
-            files, new TableWriter(session, write).merge(groups, target.order()));
+            files, new TableWriter(session, write.shape()).merge(groups, target.order()));
       }
     }
     compacted.addAll(files);

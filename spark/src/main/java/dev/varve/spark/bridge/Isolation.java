@@ -1,19 +1,16 @@
 package dev.varve.spark.bridge;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
-import java.util.jar.JarEntry;
-import java.util.jar.JarFile;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * and Hudi writes class names into its tables.
  */
 public final class Isolation {
-  private static final String LIBRARIES = "META-INF/varve/lib/";
+
   private static final ClassLoader PLATFORM = Isolation.class.getClassLoader();
   private static final List<String> SHARED =
       List.of("org.apache.spark.", "scala.", Isolation.class.getPackageName() + ".");
@@ -70,28 +67,22 @@ public final class Isolation {
   private static synchronized ClassLoader varve() {
     if (varve == null) {
       // A program that uses Varve as a library has it on its own class path.
-      varve = PLATFORM.getResource(LIBRARIES) == null ? PLATFORM : new Loader(unpack());
+      varve = PLATFORM.getResource(Libraries.WITHIN) == null ? PLATFORM : unpacked();
     }
     return varve;
   }
 
-  private static URL[] unpack() {
-    URL source = Isolation.class.getProtectionDomain().getCodeSource().getLocation();
-    try (JarFile jar = new JarFile(Path.of(source.toURI()).toFile(), false)) {
-      Path folder = Files.createTempDirectory("varve-lib-");
-      folder.toFile().deleteOnExit();
-      List<URL> libraries = new ArrayList<>();
-      for (JarEntry entry : Collections.list(jar.entries())) {
-        if (entry.getName().startsWith(LIBRARIES) && !entry.isDirectory()) {
-          Path file = folder.resolve(Path.of(entry.getName()).getFileName());
-          file.toFile().deleteOnExit();
-          try (InputStream in = jar.getInputStream(entry)) {
-            Files.copy(in, file);
-          }
-          libraries.add(file.toUri().toURL());
+  private static ClassLoader unpacked() {
+    try {
+      Path folder = Libraries.unpack();
+      List<URL> jars = new ArrayList<>();
+      try (Stream<Path> files = Files.list(folder)) {
+        for (Path file : files.filter(path -> path.toString().endsWith(".jar")).sorted().toList()) {
+          jars.add(file.toUri().toURL());
         }
       }
-      return libraries.toArray(URL[]::new);
+      Path duckDb = folder.resolve(Libraries.DUCKDB);
+      return new Loader(jars.toArray(URL[]::new), Files.exists(duckDb) ? duckDb : null);
     } catch (IOException | URISyntaxException e) {
       throw new IllegalStateException(
           "Cannot unpack Varve into %s: %s. Make room there, or set java.io.tmpdir."
@@ -105,8 +96,22 @@ public final class Isolation {
       registerAsParallelCapable();
     }
 
-    Loader(URL[] libraries) {
+    private final @Nullable Path duckDb;
+
+    Loader(URL[] libraries, @Nullable Path duckDb) {
       super("varve", libraries, getPlatformClassLoader());
+      this.duckDb = duckDb;
+    }
+
+    /** DuckDB looks outside its jar only if the jar has no library. */
+    @Override
+    public @Nullable URL findResource(String name) {
+      return duckDb != null && name.contains(Libraries.DUCKDB) ? null : super.findResource(name);
+    }
+
+    @Override
+    protected @Nullable String findLibrary(String name) {
+      return duckDb != null && name.equals("duckdb_java") ? duckDb.toString() : null;
     }
 
     @Override

@@ -50,7 +50,7 @@ final class ContextSettings {
       conf.setIfMissing("spark.log.level", "WARN");
     } else {
       handOut(conf, jar);
-      conf.setIfMissing("spark.executor.defaultJavaOptions", compilerOptions());
+      conf.setIfMissing("spark.executor.defaultJavaOptions", launcherOptions(conf));
     }
     return conf;
   }
@@ -85,10 +85,13 @@ final class ContextSettings {
     return StringUtils.isNumeric(size) ? Long.parseLong(size) : conf.getSizeAsMb(name, otherwise);
   }
 
-  /** The launcher's suit executors too, whose hot code is DuckDB's. */
-  private static String compilerOptions() {
+  /**
+   * How the launcher compiles suits executors too. Those on this machine can also use its cache.
+   */
+  private static String launcherOptions(SparkConf conf) {
+    String shared = conf.get(MASTER).startsWith("local") ? "|-Dvarve.spark.cache=\\S*" : "";
     return ManagementFactory.getRuntimeMXBean().getInputArguments().stream()
-        .filter(option -> option.matches("-XX:(Tier|C1|CompileCommand).*|-Dsun.reflect.*"))
+        .filter(option -> option.matches("-XX:(Tier|C1|CompileCommand).*|-Dsun.reflect.*" + shared))
         .collect(joining(" "));
   }
 

@@ -1,7 +1,5 @@
 package dev.varve.spark.cluster;
 
-import java.util.Collections;
-
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 import dev.varve.internal.tasks.Cluster;
@@ -11,6 +9,7 @@ import dev.varve.spark.bridge.Isolation;
 import dev.varve.spark.bridge.TaskCall;
 import dev.varve.spark.bridge.WarmUpCall;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
@@ -41,7 +40,9 @@ final class SparkCluster implements Cluster {
   SparkCluster warmingUp() {
     int slots = slots();
     Future<?> unused =
-        context.parallelize(new ArrayList<>(Collections.nCopies(slots, 0)), slots).foreachAsync(new WarmUpCall());
+        context
+            .parallelize(new ArrayList<>(Collections.nCopies(slots, 0)), slots)
+            .foreachAsync(new WarmUpCall());
     return this;
   }
 
