@@ -169,7 +169,7 @@ public final class Derived {
     return Rows.numbered(
         files,
         (session, some, narrow) ->
-            read(new Scan(stored, some).within(bounds), columns, kind, settings, narrow));
+            read(new Scan(stored, some).within(bounds).toJoin(), columns, kind, settings, narrow));
   }
 
   /** Plans the commit that adds rows, and kills those at some positions of the files. */

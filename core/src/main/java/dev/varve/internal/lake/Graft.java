@@ -46,10 +46,7 @@ public final class Graft {
     }
 
     boolean is(StoredField field) {
-      SchemaElement top = elements.get(0);
-      return field.nameInFiles() == null
-          ? top.isSetField_id() && top.getField_id() == field.id()
-          : top.getName().equals(field.nameInFiles());
+      return field.isStoredAs(elements.get(0));
     }
 
     /** All that decides how its pages are read. */

@@ -39,11 +39,22 @@ final class ParquetRead {
   /** What follows FROM: the call, and the filter of the bounds. */
   String rows() {
     return "read_parquet(%s, hive_partitioning = false, schema = %s)%s%s"
-        .formatted(
-            Sql.files(files.stream().map(FileHandle::path).toList()),
-            FieldIds.toRead(columns, this::alias),
-            read.mark(),
-            ranges.isEmpty() ? "" : " WHERE " + Sql.all(ranges, this::condition));
+        .formatted(paths(), FieldIds.toRead(columns, this::alias), read.mark(), filter());
+  }
+
+  /** As {@link #rows}, for rows of which a join will keep few. */
+  String rowsToJoin() {
+    return SameColumns.of(files, columns)
+        .map(same -> same.rows(paths(), columns, this::alias) + filter())
+        .orElseGet(this::rows);
+  }
+
+  private String paths() {
+    return Sql.files(files.stream().map(FileHandle::path).toList());
+  }
+
+  private String filter() {
+    return ranges.isEmpty() ? "" : " WHERE " + Sql.all(ranges, this::condition);
   }
 
   private String condition(Wanted.Range range) {

@@ -22,6 +22,7 @@ public final class Scan {
   private final Map<String, Field> wanted = new LinkedHashMap<>();
 
   private List<Bounds> bounds = List.of();
+  private boolean joined;
 
   public Scan(List<StoredField> fields, List<DataFile> files) {
     this.fields = fields;
@@ -51,6 +52,13 @@ public final class Scan {
   @CanIgnoreReturnValue
   public Scan within(List<Bounds> bounds) {
     this.bounds = bounds;
+    return this;
+  }
+
+  /** Says that a join will keep few of the rows, which makes a look at each footer worthwhile. */
+  @CanIgnoreReturnValue
+  public Scan toJoin() {
+    this.joined = true;
     return this;
   }
 
@@ -94,7 +102,8 @@ public final class Scan {
       return "SELECT " + String.join(", ", columns) + " WHERE false";
     }
     columns.add("file_index::BIGINT AS file_no, file_row_number AS pos");
-    return "SELECT %s FROM %s".formatted(String.join(", ", columns), read.rows());
+    return "SELECT %s FROM %s"
+        .formatted(String.join(", ", columns), joined ? read.rowsToJoin() : read.rows());
   }
 
   private List<Bounds> boundsOnHeldColumns() {

@@ -4,6 +4,7 @@ import dev.varve.internal.schema.Type;
 import dev.varve.internal.util.Names;
 import java.util.List;
 import java.util.Optional;
+import org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,6 +22,12 @@ public record StoredField(
   /** One that is found by its id. */
   public StoredField(int id, String name, Type type, List<StoredField> children) {
     this(id, name, type, children, null);
+  }
+
+  boolean isStoredAs(SchemaElement column) {
+    return nameInFiles == null
+        ? column.isSetField_id() && column.getField_id() == id
+        : column.getName().equals(nameInFiles);
   }
 
   public static Optional<StoredField> find(List<StoredField> fields, String name) {

@@ -55,10 +55,26 @@ public final class Footer {
   }
 
   public static FileMetaData read(FileHandle file) throws IOException {
+    return Util.readFileMetaData(bytesOf(file));
+  }
+
+  /** Listed depth first from its root. */
+  public static List<SchemaElement> schema(FileHandle file) throws IOException {
+    return Util.readFileMetaData(bytesOf(file), /* skipRowGroups= */ true).getSchema();
+  }
+
+  private static InputStream bytesOf(FileHandle file) throws IOException {
     long end = file.bytes() - TRAILER;
     int length =
-        ByteBuffer.wrap(read(file, end, Integer.BYTES)).order(ByteOrder.LITTLE_ENDIAN).getInt();
-    return Util.readFileMetaData(new ByteArrayInputStream(read(file, end - length, length)));
+        end < 0
+            ? -1
+            : ByteBuffer.wrap(read(file, end, Integer.BYTES))
+                .order(ByteOrder.LITTLE_ENDIAN)
+                .getInt();
+    if (length < 0 || length > end) {
+      throw new IOException("it does not end as a Parquet file does");
+    }
+    return new ByteArrayInputStream(read(file, end - length, length));
   }
 
   /** Where a chunk's first page lies. */

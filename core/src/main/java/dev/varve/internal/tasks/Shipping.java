@@ -1,8 +1,5 @@
 package dev.varve.internal.tasks;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.internal.config.Node;
-import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.lake.VectorFunction;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.store.FileHandle;
@@ -10,7 +7,6 @@ import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Reads;
 import dev.varve.internal.store.Store;
 import dev.varve.internal.store.StoreAccess;
-import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Scratch;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -19,6 +15,7 @@ import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -49,7 +46,7 @@ final class Shipping implements AutoCloseable {
 
   private record SentPath(String path) implements Serializable {}
 
-  private record SentSettings(String json) implements Serializable {}
+  private record SentCharset(String name) implements Serializable {}
 
   private record SentFunction(String name, VectorFunction.Decoder decoder)
       implements Serializable {}
@@ -156,8 +153,8 @@ final class Shipping implements AutoCloseable {
       return part;
     } else if (part instanceof Path path) {
       return new SentPath(path.toString());
-    } else if (part instanceof TableSettings settings) {
-      return new SentSettings(Json.write(settings.tree()));
+    } else if (part instanceof Charset charset) {
+      return new SentCharset(charset.name());
     } else if (part instanceof VectorFunction function) {
       return new SentFunction(function.name(), function.decoder());
     } else if (part instanceof Record value) {
@@ -178,8 +175,8 @@ final class Shipping implements AutoCloseable {
           : reads.remote(file.location, file.bytes, new StoreAccess(store(place), place));
     } else if (part instanceof SentPath path) {
       return Path.of(path.path);
-    } else if (part instanceof SentSettings settings) {
-      return TableSettings.of(new Node("", Json.read(settings.json, JsonNode.class)));
+    } else if (part instanceof SentCharset charset) {
+      return Charset.forName(charset.name);
     } else if (part instanceof SentFunction sent) {
       VectorFunction function = new VectorFunction(sent.name, sessions, sent.decoder);
       function.register();
