@@ -117,15 +117,13 @@ public final class Pipeline {
     String lake = catalog.isEmpty() ? "path: lake" : "path: lake, catalog: {" + catalog + "}";
     Folders.write(
         settingsFile(),
-        engine
-            + "\nsource: "
+        "source: "
             + source
             + "\nlake: {"
             + lake
             + ", format: "
             + format
-            + "}\n"
-            + settings);
+            + "}\n" + settings + "\n" + engine);
     return this;
   }
 }
