@@ -123,7 +123,10 @@ public final class Pipeline {
             + lake
             + ", format: "
             + format
-            + "}\n" + settings + "\n" + engine);
+            + "}\n"
+            + settings
+            + "\n"
+            + engine);
     return this;
   }
 }
