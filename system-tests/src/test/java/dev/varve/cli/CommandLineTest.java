@@ -131,7 +131,7 @@ class CommandLineTest extends Story {
           run   | --kee=id                         | Did you mean '--key'?
           run   | --memory=lots                    | a size such as
           run   | --outputs=mirror,histroy         | Choose from
-          run   | --table=itmes                    | Did you mean 'main.items'?
+          run   | --table=itmes                    | Did you mean 'items'?
           run   | --format=orc                     | iceberg
           run   | --columns=id:lung                | Did you mean 'long'?
           run   | --from=/no/such/folder           | not a folder

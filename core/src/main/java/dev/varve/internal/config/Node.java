@@ -24,9 +24,7 @@ public record Node(String path, JsonNode value) {
   private static final Set<String> NOTHING = Set.of("", "~", "null");
 
   public Node get(String name) {
-    if (isSet() && !value.isObject()) {
-      throw wrong("must hold 'name: value' pairs, with a space after each colon");
-    }
+    requirePairs();
     return new Node(
         path.isEmpty() ? name : path + "." + name,
         value.isObject() ? value.path(name) : MissingNode.getInstance());
@@ -53,9 +51,7 @@ public record Node(String path, JsonNode value) {
   }
 
   public Map<String, Node> entries() {
-    if (isSet() && !value.isObject()) {
-      throw wrong("must hold 'name: value' pairs, with a space after each colon");
-    }
+    requirePairs();
     Map<String, Node> entries = new LinkedHashMap<>();
     value.fieldNames().forEachRemaining(name -> entries.put(name, get(name)));
     return entries;
@@ -144,6 +140,12 @@ public record Node(String path, JsonNode value) {
   public VarveException wrong(String problem) {
     return VarveException.wrongSettings(
         "The setting '%s' %s%s", path, problem, problem.matches(".*[.?]") ? "" : ".");
+  }
+
+  private void requirePairs() {
+    if (isSet() && !value.isObject()) {
+      throw wrong("must hold 'name: value' pairs, with a space after each colon");
+    }
   }
 
   private String expand(String text) {

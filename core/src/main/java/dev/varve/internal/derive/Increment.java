@@ -30,13 +30,12 @@ final class Increment {
   private final @Nullable Load reload;
   private final boolean single;
 
-  /** Takes the timeline that the table reflects. */
-  Increment(Session session, Log log, Derived basis, Tuning tuning, Timeline before) {
+  Increment(Session session, Log log, Derived basis, Tuning tuning) {
     this.session = session;
     this.log = log;
     this.basis = basis;
     this.tuning = tuning;
-    this.before = before;
+    this.before = Timeline.of(log.upTo(basis.reached()));
     this.news = log.after(basis.reached());
     this.reload =
         log.timeline().loads().stream().skip(before.loads().size()).findFirst().orElse(null);

@@ -27,12 +27,8 @@ final class KeylessMerge {
   static Outcome plan(Session session, Log log, List<Derived> tables, List<Load> guarded) {
     long reached = tables.get(0).reached();
     Timeline before = Timeline.of(log.upTo(reached));
-    boolean reshaped =
-        reached == 0
-            || !log.timeline().continues(before, reached)
-            || log.after(reached).stream()
-                .anyMatch(entry -> entry.contents().has(Contents.Trait.TRUNCATES));
-    int livePeriod = Keyless.livePeriod(log, before);
+    boolean reshaped = reached == 0 || !log.carriesOnFrom(reached);
+int livePeriod = Keyless.livePeriod(log, before);
     boolean replaced = Keyless.livePeriod(log, log.timeline()) != livePeriod;
     Engine engine = Engine.of(session);
     Rows rewritten = new Events(log).of(reshaped || replaced ? log.entries() : log.after(reached));

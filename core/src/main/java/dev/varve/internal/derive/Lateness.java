@@ -1,5 +1,7 @@
 package dev.varve.internal.derive;
 
+import dev.varve.internal.fold.Fold;
+
 import static dev.varve.internal.sql.Sql.fill;
 
 import dev.varve.internal.fold.Events;
@@ -115,7 +117,7 @@ final class Lateness {
     return touched.map(
         (task, keys) ->
             "(FROM %s SEMI JOIN %s cut ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %d))"
-                .formatted(keys, new Events(log).truncates(task), Micros.of(Duration.ofHours(1))));
+                .formatted(keys, new Events(log).truncates(task), Fold.LONGEST_PAUSE));
   }
 
   private List<Entry> recentInputs(Touched touched) {

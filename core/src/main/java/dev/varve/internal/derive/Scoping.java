@@ -62,12 +62,9 @@ final class Scoping {
           ? aroundOnlyLoad()
           : everyKey(basis.rows(List.of(), List.of()), List.of());
     }
-    Timeline before = Timeline.of(log.upTo(basis.reached()));
-    if (log.timeline().continues(before, basis.reached())
-        && log.after(basis.reached()).stream()
-            .noneMatch(entry -> entry.contents().has(Contents.Trait.TRUNCATES))) {
-      return new Increment(session, log, basis, tuning, before).scope(linkedKeys());
-    }
+    if (log.carriesOnFrom(basis.reached())) {
+      return new Increment(session, log, basis, tuning).scope(linkedKeys());
+}
     List<DataFile> files = basis.files(List.of());
     return everyKey(basis.rows(files, List.of()), files);
   }

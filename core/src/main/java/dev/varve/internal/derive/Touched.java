@@ -45,8 +45,14 @@ record Touched(
             key,
             List.of(changes.select(key + ", t, seq, op, server, " + hash + " AS values_hash")),
             events ->
-                "SELECT %1$s, min(t) AS first_t, min(coalesce(seq, '')) AS first_seq, bool_or(op = 'X') AS tombstone, CASE WHEN min(server) = max(server) THEN min(server) END AS server, CASE WHEN count(*) = 1 THEN nullif(any_value(op), 'X') END AS only_op, any_value(values_hash) AS values_hash FROM %2$s GROUP BY %1$s"
-                    .formatted(key, events.get(0)));
+                """
+                SELECT %1$s, min(t) AS first_t, min(coalesce(seq, '')) AS first_seq,
+                  bool_or(op = 'X') AS tombstone,
+                  CASE WHEN min(server) = max(server) THEN min(server) END AS server,
+                  CASE WHEN count(*) = 1 THEN nullif(any_value(op), 'X') END AS only_op,
+                  any_value(values_hash) AS values_hash
+                FROM %2$s GROUP BY %1$s\
+                """.formatted(key, events.get(0)));
     String spans =
         engine.gather(
             "spans",

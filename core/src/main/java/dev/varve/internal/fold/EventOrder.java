@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 /** The steps that put each key's events in order. They end in {@code ordered}, which adds n. */
 final class EventOrder {
   private static final String ORIGIN = "name_rank, place, path_rank";
-  private static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
+  
 
   private final Session session;
   private final Log log;
@@ -69,7 +69,7 @@ final class EventOrder {
                               OR max(stamp) - min(stamp) > %d AS restarts
                        FROM %s WHERE tier >= 0 AND op <> 'X') WHERE restarts)\
                 """
-                    .formatted(LONGEST_PAUSE, events))
+                    .formatted(Fold.LONGEST_PAUSE, events))
             > 0;
   }
 
@@ -120,7 +120,7 @@ final class EventOrder {
         WINDOW w AS ${byTime}\
         """,
         "pause",
-        LONGEST_PAUSE,
+        Fold.LONGEST_PAUSE,
         "byTime",
         "(PARTITION BY %s ORDER BY period, tier, stamp, NOT snapshot, seq NULLS FIRST, %s)"
             .formatted(key, ORIGIN));

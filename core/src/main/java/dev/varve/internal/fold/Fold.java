@@ -1,5 +1,8 @@
 package dev.varve.internal.fold;
 
+import dev.varve.internal.util.Micros;
+import java.time.Duration;
+
 import static dev.varve.internal.sql.Sql.fill;
 import static dev.varve.internal.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
@@ -21,6 +24,9 @@ import java.util.TreeMap;
 
 /** Turns keys' {@link Events} into the states that each key held. */
 public final class Fold {
+  /** Log positions order only changes that follow each other within this many microseconds. */
+  public static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
+
   private final Session session;
   private final Log log;
   private final Key key;

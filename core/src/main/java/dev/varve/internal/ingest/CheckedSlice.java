@@ -67,8 +67,7 @@ record CheckedSlice(
                 values.add(
                     Arriving.of(
                         slice, i, looks.get(i), owner, true, settings, times, Rewrite.NONE)));
-    List<Arriving> key =
-        values.stream().filter(value -> !value.old() && settings.isKey(value.name())).toList();
+    List<Arriving> key = keyAmong(values, settings);
     Integer time = roles.time();
     String verdict = "*, CASE " + problems(slice, roles, values, key, settings) + " END AS problem";
     String facts =
@@ -118,6 +117,10 @@ record CheckedSlice(
         values.stream().map(Arriving::field).toList());
   }
 
+  private static List<Arriving> keyAmong(List<Arriving> values, TableSettings settings) {
+    return values.stream().filter(value -> !value.old() && settings.isKey(value.name())).toList();
+  }
+
   private static String operation(Slice slice, Roles roles) {
     if (slice.isLoad()) {
       return literal(Operations.LOAD);
@@ -139,8 +142,7 @@ record CheckedSlice(
 
   /** Each (input, row_no, reason, raw, layout, message, key). */
   Rows rejects(TableSettings settings) {
-    List<Arriving> key =
-        values.stream().filter(value -> !value.old() && settings.isKey(value.name())).toList();
+    List<Arriving> key = keyAmong(values, settings);
     return slice
         .rows()
         .where("problem IS NOT NULL")

@@ -42,7 +42,7 @@ public final class Graft {
   /** A top-level column: its part of the schema, and the position of its first chunk. */
   private record Tree(List<SchemaElement> elements, int firstChunk) {
     int chunks() {
-      return (int) elements.stream().filter(element -> element.getNum_children() == 0).count();
+      return Footer.leaves(elements);
     }
 
     boolean is(StoredField field) {
@@ -63,19 +63,14 @@ public final class Graft {
       return new Parquet(path, Footer.read(new FileHandle.Local(path)));
     }
 
-    /** The schema is listed depth first from its root. Chunks follow its leaves. */
     List<Tree> trees() {
-      List<SchemaElement> schema = footer.getSchema();
       List<Tree> trees = new ArrayList<>();
-      for (int next = 1, chunk = 0; next < schema.size(); ) {
-        int start = next;
-        for (int open = 1; open > 0; next++) {
-          open += schema.get(next).getNum_children() - 1;
-        }
-        trees.add(new Tree(schema.subList(start, next), chunk));
-        chunk += trees.get(trees.size() - 1).chunks();
+      int chunk = 0;
+      for (List<SchemaElement> column : Footer.columns(footer.getSchema())) {
+        trees.add(new Tree(column, chunk));
+        chunk += Footer.leaves(column);
       }
-      return trees;
+return trees;
     }
   }
 

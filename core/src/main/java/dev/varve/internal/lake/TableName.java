@@ -1,5 +1,9 @@
 package dev.varve.internal.lake;
 
+import dev.varve.VarveException;
+import java.util.Collection;
+import java.util.List;
+
 import static java.util.Comparator.comparing;
 
 import dev.varve.internal.util.Names;
@@ -19,6 +23,14 @@ public record TableName(String namespace, String name) implements Comparable<Tab
     return dot < 0
         ? new TableName(MAIN, text)
         : new TableName(text.substring(0, dot), text.substring(dot + 1));
+  }
+
+  /** The error for a name that fits no table. It suggests one, spelt as fully as the name is. */
+  public static VarveException unknown(String name, Collection<TableName> known) {
+    List<String> spellings =
+        known.stream().map(table -> name.contains(".") ? table.toString() : table.name()).toList();
+    return VarveException.wrongSettings(
+        "No table is called '%s'.%s", name, Names.suggestion(name, spellings));
   }
 
   public TableName withSuffix(String suffix) {

@@ -76,6 +76,12 @@ public record Log(
     return new Log(table, state, settings, changelog, then, Timeline.of(then), rejectedKeys);
   }
 
+  /** Whether later batches leave one's past alone: no truncate is new, and new loads come last. */
+  public boolean carriesOnFrom(long batch) {
+    return timeline.continues(Timeline.of(upTo(batch)), batch)
+        && after(batch).stream().noneMatch(entry -> entry.contents().has(Contents.Trait.TRUNCATES));
+  }
+
   public List<Entry> after(long batch) {
     return entries.stream().filter(entry -> entry.batch() > batch).toList();
   }

@@ -1,5 +1,10 @@
 package dev.varve.internal.run;
 
+import dev.varve.internal.lake.TableName;
+import dev.varve.internal.upkeep.Upkeep;
+import dev.varve.internal.workspace.TableChoice;
+import java.util.List;
+
 import dev.varve.MaintainOptions;
 import dev.varve.MaintainReport;
 import dev.varve.internal.config.Config;
@@ -10,9 +15,16 @@ public final class Maintain {
   private Maintain() {}
 
   public static MaintainReport execute(Config config, MaintainOptions options) {
-    // Opening a lake to write would create it, wherever a mistyped --lake points.
-    Workspace.read(config, (workspace, session) -> true);
-    return Workspace.with(
-        config, options.dryRun(), workspace -> workspace.upkeep().maintain(options));
+    return Workspace.withExisting(
+        config,
+        options.dryRun(),
+        (workspace, session) -> {
+          Upkeep upkeep = workspace.upkeep();
+          List<TableName> chosen =
+              TableChoice.matching(upkeep.tables(), options.tables()).stream()
+                  .filter(table -> !options.tables().isEmpty() || !config.excludes(table))
+                  .toList();
+          return upkeep.maintain(chosen, options.dryRun());
+        });
   }
 }

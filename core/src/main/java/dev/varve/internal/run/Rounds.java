@@ -122,10 +122,8 @@ final class Rounds {
             .flatMap(List::stream)
             .toList()) {
       if (seen.stream().noneMatch(table -> config.naming().matches(table, pattern))) {
-        throw VarveException.wrongSettings(
-            "No table is called '%s'.%s",
-            pattern, Names.suggestion(pattern, seen.stream().map(TableName::toString).toList()));
-      }
+        throw TableName.unknown(pattern, seen);
+}
     }
   }
 

@@ -40,7 +40,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** One table's part in a run. For each batch: open, prepare, commit, release. */
-public final class TableJob {
+final class TableJob {
   private static final Logger LOG = LoggerFactory.getLogger(TableJob.class);
   private static final int MAX_CONFLICTS = 5;
 

@@ -32,7 +32,7 @@ import org.slf4j.LoggerFactory;
  * is derived from that. Until a changelog's commit nothing counts; after it, all else can be made
  * again.
  */
-public final class Waves implements AutoCloseable {
+final class Waves implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Waves.class);
   private static final int WAVE_TABLES = 64;
   private static final int WAITING_PER_CORE = 4;
@@ -54,7 +54,7 @@ public final class Waves implements AutoCloseable {
 
   private final Heartbeat heartbeat = new Heartbeat();
 
-  public Waves(Workspace workspace, boolean dryRun) {
+  Waves(Workspace workspace, boolean dryRun) {
     this.workspace = workspace;
     this.dryRun = dryRun;
     this.ledger = new Ledger(workspace.catalog());
@@ -66,7 +66,7 @@ public final class Waves implements AutoCloseable {
     this.waiting = Executors.newFixedThreadPool(cores == 1 ? 1 : WAITING_PER_CORE * cores);
   }
 
-  public void run(List<TableJob> jobs) {
+  void run(List<TableJob> jobs) {
     Instant start = Instant.now();
     Deque<TableJob> queue = new ArrayDeque<>(jobs);
     while (!queue.isEmpty()) {

@@ -1,5 +1,7 @@
 package dev.varve.internal.store;
 
+import java.util.Collections;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElseGet;
 
@@ -143,19 +145,27 @@ public final class Footer {
     return Arrays.compareUnsigned(stored, 0, length, other, 0, length);
   }
 
-  /** The schema is a tree, listed depth first from its root. Chunks follow its leaves. */
-  private static List<SchemaElement> topOfEachLeaf(List<SchemaElement> schema) {
-    List<SchemaElement> tops = new ArrayList<>();
+  /** A schema's top-level columns, each with its members. It is listed depth first from its root. */
+  public static List<List<SchemaElement>> columns(List<SchemaElement> schema) {
+    List<List<SchemaElement>> columns = new ArrayList<>();
     for (int next = 1; next < schema.size(); ) {
-      SchemaElement top = schema.get(next);
+      int start = next;
       for (int open = 1; open > 0; next++) {
-        int children = schema.get(next).getNum_children();
-        open += children - 1;
-        if (children == 0) {
-          tops.add(top);
-        }
+        open += schema.get(next).getNum_children() - 1;
       }
+      columns.add(schema.subList(start, next));
     }
-    return tops;
+    return columns;
+  }
+
+  /** A row group has a chunk for each leaf. */
+  public static int leaves(List<SchemaElement> column) {
+    return (int) column.stream().filter(element -> element.getNum_children() == 0).count();
+  }
+
+  private static List<SchemaElement> topOfEachLeaf(List<SchemaElement> schema) {
+    return columns(schema).stream()
+        .flatMap(column -> Collections.nCopies(leaves(column), column.get(0)).stream())
+        .toList();
   }
 }

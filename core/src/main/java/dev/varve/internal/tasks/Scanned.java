@@ -53,7 +53,7 @@ record Scanned(List<DataFile> files, int firstFile, FileQuery query) implements 
   private List<Rows> pieces(Size limit) {
     List<Rows> pieces = new ArrayList<>();
     int first = firstFile;
-    for (List<DataFile> run : limit.runsOf(files, file -> new Size(file.rows(), file.bytes()))) {
+    for (List<DataFile> run : limit.runsOf(files, Size::ofFile)) {
       pieces.add(new Scanned(run, first, query));
       first += firstFile == UNNUMBERED ? 0 : run.size();
     }

@@ -14,6 +14,10 @@ public record Size(long rows, long bytes) {
     return new Size(0, bytes);
   }
 
+  static Size ofFile(DataFile file) {
+    return new Size(file.rows(), file.bytes());
+  }
+
   public static Size ofFiles(Collection<DataFile> files) {
     return new Size(DataFile.rows(files), DataFile.bytes(files));
   }

@@ -65,7 +65,7 @@ public final class TableWriter {
         flat(
             engine.map(
                 "copying",
-                engine.runs(sources, file -> new Size(file.rows(), file.bytes())),
+                engine.runs(sources, Size::ofFile),
                 Size::ofFiles,
                 (task, some) -> {
                   Graft graft =

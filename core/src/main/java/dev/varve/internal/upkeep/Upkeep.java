@@ -52,31 +52,19 @@ public final class Upkeep {
     }
   }
 
+  /** The source tables, and the lake's own. */
+  public List<TableName> tables() {
+    return catalog.tables().stream()
+        .flatMap(
+            name -> isShared(name) ? Stream.of(name) : Output.CHANGELOG.sourceOf(name).stream())
+        .sorted()
+        .toList();
+  }
+
   /** Does all that is worth doing, due or not. */
-  public MaintainReport maintain(MaintainOptions options) {
-    List<TableName> known =
-        catalog.tables().stream()
-            .flatMap(
-                name -> isShared(name) ? Stream.of(name) : Output.CHANGELOG.sourceOf(name).stream())
-            .sorted()
-            .toList();
-    for (String pattern : options.tables()) {
-      if (known.stream().noneMatch(name -> name.matches(pattern))) {
-        throw VarveException.wrongSettings(
-            "No table is called '%s'.%s",
-            pattern, Names.suggestion(pattern, known.stream().map(TableName::toString).toList()));
-      }
-    }
-    List<TableName> chosen =
-        known.stream()
-            .filter(
-                name ->
-                    options.tables().isEmpty()
-                        ? !config.excludes(name)
-                        : options.tables().stream().anyMatch(name::matches))
-            .toList();
+  public MaintainReport maintain(List<TableName> tables, boolean dryRun) {
     return new MaintainReport(
-        options.dryRun(), keep(chosen, new Occasion(null, options.dryRun(), config.runsOnSpark())));
+        dryRun, keep(tables, new Occasion(null, dryRun, config.runsOnSpark())));
   }
 
   private List<MaintainReport.Table> keep(List<TableName> tables, Occasion occasion) {

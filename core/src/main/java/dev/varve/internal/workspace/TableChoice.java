@@ -26,7 +26,7 @@ public final class TableChoice {
             .filter(table -> Names.same(table.toString(), name) || Names.same(table.name(), name))
             .toList();
     if (exact.isEmpty()) {
-      throw unknown(known, name);
+      throw TableName.unknown(name, known);
     }
     if (exact.size() > 1) {
       throw VarveException.wrongSettings(
@@ -39,18 +39,11 @@ public final class TableChoice {
   public static List<TableName> matching(Collection<TableName> known, List<String> patterns) {
     for (String pattern : patterns) {
       if (known.stream().noneMatch(table -> table.matches(pattern))) {
-        throw unknown(known, pattern);
+        throw TableName.unknown(pattern, known);
       }
     }
     return known.stream()
         .filter(table -> patterns.isEmpty() || patterns.stream().anyMatch(table::matches))
         .toList();
-  }
-
-  private static VarveException unknown(Collection<TableName> known, String name) {
-    List<String> spellings =
-        known.stream().map(table -> name.contains(".") ? table.toString() : table.name()).toList();
-    return VarveException.wrongSettings(
-        "No table is called '%s'.%s", name, Names.suggestion(name, spellings));
   }
 }

@@ -115,14 +115,17 @@ public final class Workspace implements AutoCloseable {
 
   /** Changes a lake, which must exist. */
   public static <T> T change(Config config, BiFunction<Workspace, Session, T> work) {
-    // Opening it to write would make it, if it is not there.
-    read(config, (workspace, session) -> true);
     return withExisting(config, false, work);
   }
 
-  private static <T> T withExisting(
+  /** Reads or changes a lake, which must exist. */
+  public static <T> T withExisting(
       Config config, boolean readOnly, BiFunction<Workspace, Session, T> work) {
-    return with(
+    if (!readOnly) {
+      // Opening it to write would make it, if it is not there.
+      read(config, (workspace, session) -> true);
+    }
+return with(
         config,
         readOnly,
         workspace -> {
