@@ -153,8 +153,9 @@ class CommandLineTest extends Story {
           defaults: {keys: id}                       | Unknown setting 'defaults.keys'. Did you mean 'key'?
           tables: {items: {history: {ignor: [a]}}}   | Did you mean 'ignore'?
           defaults: {columns: {a: decimal(9,2)}}     | with quotes
-          defaults: {key: id, key: other}            | line 4
-          defaults: [key                             | line 4
+          defaults: {key: id, key: other}            | line 3: found duplicate key
+          defaults: [key                             | starts on line 3
+          memory 1GB                                 | starts on line 3
           defaults: {time: '${VARVE_NO_SUCH_NAME}'}  | VARVE_NO_SUCH_NAME
           defaults: {partition_by: [week(ts)]}       | bucket(16, c)
           defaults: &a {names: *a}                   | limit

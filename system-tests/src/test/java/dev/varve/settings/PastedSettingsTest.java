@@ -6,12 +6,15 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.varve.Settings;
 import dev.varve.VarveException;
 import dev.varve.testing.Pipeline;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Settings that went through a web page or a word processor. */
@@ -40,6 +43,21 @@ class PastedSettingsTest {
     assertThatThrownBy(() -> Settings.load(pipeline.settingsFile()))
         .isInstanceOf(VarveException.class)
         .hasMessageContaining("line 3 has a " + character);
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "'%s|source: {path: raw}|lake: {path: lake}', 1",
+    "'source: {path: raw}|%s||# the lake|lake: {path: lake}', 2",
+    "'source: {path: raw}|lake: {path: lake}|%s', 3",
+    "'source: {path: raw}|lake: {path: lake}|%s|', 3"
+  })
+  void wideColonIsNamedWhereverItsLineIs(String lines, int line) throws IOException {
+    String text = lines.formatted("memory\uFF1A1GB").replace('|', '\n');
+    Path file = Files.writeString(folder.resolve("varve.yaml"), text);
+
+    assertThatThrownBy(() -> Settings.load(file))
+        .hasMessageContaining("line " + line + " has a fullwidth colon");
   }
 
   @Test

@@ -2,11 +2,12 @@ package dev.varve.internal.config;
 
 import dev.varve.internal.util.Names;
 import java.io.StringReader;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import org.yaml.snakeyaml.Yaml;
-import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.events.Event;
 import org.yaml.snakeyaml.events.ScalarEvent;
@@ -43,24 +44,31 @@ final class LookAlikes {
             && scalar.getValue().length() > 1) {
           Matcher found = AS_PUNCTUATION.matcher(scalar.getValue());
           if (found.find()) {
-            return Optional.of(advice(scalar.getStartMark(), found.group()));
+            return Optional.of(advice(scalar.getStartMark().getLine(), found.group()));
           }
         }
       }
       return Optional.empty();
     } catch (MarkedYAMLException e) {
-      Mark mark = e.getProblemMark();
-      Matcher found = ANY.matcher(text.lines().skip(mark.getLine()).findFirst().orElse(""));
-      return found.find()
-          ? Optional.of(advice(mark, found.group()) + " YAML's complaint: " + e.getProblem() + ".")
-          : Optional.empty();
+      return near(e.getProblemMark().getLine(), text.lines().toList())
+          .map(advice -> advice + " YAML's complaint: " + e.getProblem() + ".");
     }
   }
 
-  private static String advice(Mark mark, String match) {
+  /** The parser often takes a damaged line for the start of a value, and stumbles on the next. */
+  private static Optional<String> near(int stumbledOn, List<String> lines) {
+    return IntStream.iterate(Math.min(stumbledOn, lines.size() - 1), n -> n >= 0, n -> n - 1)
+        .filter(n -> !lines.get(n).isBlank() && !lines.get(n).strip().startsWith("#"))
+        .limit(2)
+        .boxed()
+        .flatMap(n -> ANY.matcher(lines.get(n)).results().map(found -> advice(n, found.group())))
+        .findFirst();
+  }
+
+  private static String advice(int line, String match) {
     char culprit = match.charAt(match.length() - 1);
     return ("line %d has a %s (U+%04X), as text copied from a web page or a document can. Type"
             + " the plain character instead; if it is meant, put the value in straight quotes.")
-        .formatted(mark.getLine() + 1, Names.fold(Character.getName(culprit)), (int) culprit);
+        .formatted(line + 1, Names.fold(Character.getName(culprit)), (int) culprit);
   }
 }

@@ -20,6 +20,7 @@ import org.yaml.snakeyaml.DumperOptions;
 import org.yaml.snakeyaml.LoaderOptions;
 import org.yaml.snakeyaml.Yaml;
 import org.yaml.snakeyaml.constructor.SafeConstructor;
+import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
 import org.yaml.snakeyaml.nodes.Tag;
@@ -65,12 +66,21 @@ public final class YamlFile {
       throw VarveException.wrongSettings(
           "%s must hold settings such as 'source:' and 'lake:'.", file);
     } catch (MarkedYAMLException e) {
-      throw VarveException.wrongSettings(
-          "%s, line %d: %s. Correct the YAML there.",
-          file, e.getProblemMark().getLine() + 1, e.getProblem());
+      throw VarveException.wrongSettings("%s, %s. Correct the YAML there.", file, problem(e));
     } catch (IOException | YAMLException e) {
       throw unreadable(file, e);
     }
+  }
+
+  /** A missing colon, quote or bracket is noticed on a later line than it is missing from. */
+  private static String problem(MarkedYAMLException e) {
+    int line = e.getProblemMark().getLine();
+    Mark start = e.getContextMark();
+    String context =
+        start == null || start.getLine() == line
+            ? ""
+            : ", %s that starts on line %d".formatted(e.getContext(), start.getLine() + 1);
+    return "line %d: %s%s".formatted(line + 1, e.getProblem(), context);
   }
 
   private static VarveException unreadable(String file, Exception cause) {
