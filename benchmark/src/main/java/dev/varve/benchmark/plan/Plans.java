@@ -57,7 +57,7 @@ public final class Plans {
       case "heavy" ->
           new Plan().add(1, Shape.usual(10 * MILLION), MAIN, BOTH, List.of(Job.MERGE_99));
       case "matrix" -> matrix();
-      case "huge" -> growth(100 * MILLION);
+      case "huge" -> growth(100 * MILLION).then(hundred(100 * MILLION));
       case "full" -> full();
       default ->
           throw new IllegalArgumentException(
@@ -110,10 +110,14 @@ public final class Plans {
         .add(3, shape, MAIN, BOTH, merges)
         .add(1, shape, MAIN_AND_BOUNDS, MIRROR, LOAD_AND_MERGE)
         .add(1, shape, List.of(FLOOR), HISTORY, ONE_PERCENT)
-        .add(3, Shape.ascending(MILLION), List.of(VARVE), MIRROR, List.of(Job.HUNDRED))
-        .add(3, Shape.ascending(10 * MILLION), List.of(VARVE), MIRROR, List.of(Job.HUNDRED))
+        .then(hundred(MILLION))
+        .then(hundred(10 * MILLION))
         .then(growth(MILLION))
         .then(growth(10 * MILLION));
+  }
+
+  private static Plan hundred(long rows) {
+    return new Plan().add(3, Shape.ascending(rows), List.of(VARVE), MIRROR, List.of(Job.HUNDRED));
   }
 
   private static Plan growth(long rows) {
@@ -183,8 +187,7 @@ public final class Plans {
           .add(3, new Shape(rows, 10, Shape.Kind.MD5), everyone, BOTH, LOAD_AND_MERGE)
           .add(3, new Shape(rows, 100, Shape.Kind.MD5), everyone, BOTH, LOAD_AND_MERGE);
     }
-    return plan.add(3, Shape.ascending(100 * MILLION), List.of(VARVE), MIRROR, List.of(Job.HUNDRED))
-        .add(
-            1, Shape.usual(100 * MILLION), List.of(VARVE, SPARK_COLD, TRINO), BOTH, LOAD_AND_MERGE);
+    return plan.add(
+        1, Shape.usual(100 * MILLION), List.of(VARVE, SPARK_COLD, TRINO), BOTH, LOAD_AND_MERGE);
   }
 }
