@@ -12,6 +12,7 @@ import dev.varve.internal.lake.Bounds;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Edit;
+import dev.varve.internal.lake.FileShape;
 import dev.varve.internal.lake.Layout;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.PartitionField;
@@ -174,12 +175,19 @@ public final class Derived {
 
   /** Plans the commit that adds rows, and kills those at some positions of the files. */
   Commit edit(Session session, @Nullable Rows newRows, List<DataFile> files, @Nullable Rows dead) {
-    TableWriter writer = new TableWriter(session, write.shape());
-    List<NewFile> added = newRows == null ? List.of() : writer.rows(newRows, columns());
+    FileShape shape = write.shape();
+    List<NewFile> added =
+        newRows == null
+            ? List.of()
+            : new TableWriter(session, shape.sharedAmongCores(Log.rows(log.after(reached))))
+                .rows(newRows, columns());
     if (reached == 0) {
       return replaceAll(added);
     }
-    return commit(dead == null ? Edit.adding(added) : writer.edit(added, files, dead));
+    return commit(
+        dead == null
+            ? Edit.adding(added)
+            : new TableWriter(session, shape).edit(added, files, dead));
   }
 
   /** Plans the commit of a table that is made anew, if the load's files can be copied. */

@@ -1,5 +1,7 @@
 package dev.varve.internal.derive;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.fold.Events;
@@ -24,22 +26,28 @@ final class Increment {
   private final Session session;
   private final Log log;
   private final Derived basis;
-  private final Tuning tuning;
   private final Timeline before;
   private final List<Entry> news;
   private final @Nullable Load reload;
   private final boolean single;
 
+  /** A large mirror's values are not worth reading, unless a change may leave some as they are. */
+  private final boolean blind;
+
   Increment(Session session, Log log, Derived basis, Tuning tuning) {
     this.session = session;
     this.log = log;
     this.basis = basis;
-    this.tuning = tuning;
     this.before = Timeline.of(log.upTo(basis.reached()));
     this.news = log.after(basis.reached());
     this.reload =
         log.timeline().loads().stream().skip(before.loads().size()).findFirst().orElse(null);
     this.single = reload == null && SingleChanges.suits(log, news);
+    this.blind =
+        basis.output() == Output.MIRROR
+            && reload == null
+            && news.stream().noneMatch(entry -> entry.contents().hasGaps())
+            && requireNonNull(basis.base()).health().rows() > tuning.compareRows();
   }
 
   Scope scope(@Nullable Rows linked) {
@@ -54,7 +62,7 @@ final class Increment {
                     news.stream()
                         .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
                         .toList()),
-            log.schema().hash(single ? log.values() : List.of(), ""));
+            log.schema().hash(single && !blind ? log.values() : List.of(), ""));
     KeySet late = lateness.lateKeys(touched, linked);
 
     List<Bounds> bounds = reload != null || linked != null ? List.of() : touched.bounds();
@@ -96,7 +104,7 @@ final class Increment {
   /** The rows from which keys carry on. {@link SingleChanges} picks the touched ones itself. */
   private Rows starts(Rows stored, List<DataFile> files, Touched touched) {
     Rows open = log.settings().rowTime() == null ? stored.where("open") : stored;
-    Rows starts = isBlind(stored) ? keysOnly(open) : Scope.marked(open, false);
+    Rows starts = blind ? keysOnly(open) : Scope.marked(open, false);
     if (single) {
       // Its join comes after the check for dead rows, and on a cluster may move the rows.
       boolean costly =
@@ -106,14 +114,6 @@ final class Increment {
           : starts;
     }
     return reload == null ? touched.keys().among(starts) : starts;
-  }
-
-  /** A large mirror's values are not worth reading, unless a change may leave some as they are. */
-  private boolean isBlind(Rows stored) {
-    return basis.output() == Output.MIRROR
-        && reload == null
-        && stored.size().rows() > tuning.compareRows()
-        && news.stream().noneMatch(entry -> entry.contents().hasGaps());
   }
 
   private Rows keysOnly(Rows rows) {

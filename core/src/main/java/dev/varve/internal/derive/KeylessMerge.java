@@ -6,7 +6,6 @@ import dev.varve.internal.derive.Outcome.Impact;
 import dev.varve.internal.fold.Events;
 import dev.varve.internal.fold.Keyless;
 import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.ledger.Contents;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.loads.Load;
 import dev.varve.internal.loads.Timeline;
@@ -28,7 +27,7 @@ final class KeylessMerge {
     long reached = tables.get(0).reached();
     Timeline before = Timeline.of(log.upTo(reached));
     boolean reshaped = reached == 0 || !log.carriesOnFrom(reached);
-int livePeriod = Keyless.livePeriod(log, before);
+    int livePeriod = Keyless.livePeriod(log, before);
     boolean replaced = Keyless.livePeriod(log, log.timeline()) != livePeriod;
     Engine engine = Engine.of(session);
     Rows rewritten = new Events(log).of(reshaped || replaced ? log.entries() : log.after(reached));

@@ -1,10 +1,9 @@
 package dev.varve.internal.derive;
 
-import dev.varve.internal.fold.Fold;
-
 import static dev.varve.internal.sql.Sql.fill;
 
 import dev.varve.internal.fold.Events;
+import dev.varve.internal.fold.Fold;
 import dev.varve.internal.ledger.Contents;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.loads.Load;
@@ -17,7 +16,6 @@ import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.tasks.KeySet;
 import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Micros;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

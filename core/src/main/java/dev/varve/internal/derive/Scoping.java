@@ -9,7 +9,6 @@ import dev.varve.internal.lake.Table;
 import dev.varve.internal.ledger.Contents;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.loads.Load;
-import dev.varve.internal.loads.Timeline;
 import dev.varve.internal.log.Key;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.sql.Session;
@@ -64,7 +63,7 @@ final class Scoping {
     }
     if (log.carriesOnFrom(basis.reached())) {
       return new Increment(session, log, basis, tuning).scope(linkedKeys());
-}
+    }
     List<DataFile> files = basis.files(List.of());
     return everyKey(basis.rows(files, List.of()), files);
   }

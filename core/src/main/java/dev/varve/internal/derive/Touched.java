@@ -52,7 +52,8 @@ record Touched(
                   CASE WHEN count(*) = 1 THEN nullif(any_value(op), 'X') END AS only_op,
                   any_value(values_hash) AS values_hash
                 FROM %2$s GROUP BY %1$s\
-                """.formatted(key, events.get(0)));
+                """
+                    .formatted(key, events.get(0)));
     String spans =
         engine.gather(
             "spans",

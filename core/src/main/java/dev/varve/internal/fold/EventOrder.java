@@ -6,14 +6,11 @@ import dev.varve.internal.ledger.Contents;
 import dev.varve.internal.log.Key;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.sql.Session;
-import dev.varve.internal.util.Micros;
-import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The steps that put each key's events in order. They end in {@code ordered}, which adds n. */
 final class EventOrder {
   private static final String ORIGIN = "name_rank, place, path_rank";
-  
 
   private final Session session;
   private final Log log;

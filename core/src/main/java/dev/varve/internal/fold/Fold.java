@@ -1,8 +1,5 @@
 package dev.varve.internal.fold;
 
-import dev.varve.internal.util.Micros;
-import java.time.Duration;
-
 import static dev.varve.internal.sql.Sql.fill;
 import static dev.varve.internal.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
@@ -17,6 +14,8 @@ import dev.varve.internal.schema.Conversion;
 import dev.varve.internal.schema.Schema;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
+import dev.varve.internal.util.Micros;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -65,8 +65,8 @@ final class BatchWriter {
     this.times = times;
   }
 
-  /** Takes rows as {@link TypedSlice#rows} gives them. */
-  List<NewFile> changelog(Rows rows, Map<Long, LoadPart> parts) {
+  /** Takes rows as {@link TypedSlice#rows} gives them, and their {@link TypedSlice#maps}. */
+  List<NewFile> changelog(Rows rows, Set<Added> maps, Map<Long, LoadPart> parts) {
     Map<Added, String> added = new EnumMap<>(Added.class);
     added.put(Added.OP, "op");
     added.put(Added.CHANGED_AT, "make_timestamptz(coalesce(stamp, input_time))");
@@ -76,9 +76,8 @@ final class BatchWriter {
     added.put(Added.INPUT, "input");
     added.put(Added.BATCH, String.valueOf(state.attempt().batch()));
     added.put(Added.INGESTED_AT, "make_timestamptz(" + Micros.now() + ")");
-    added.put(Added.BEFORE, "old");
     added.put(Added.UNAVAILABLE, "unavailable");
-    added.put(Added.AS_WRITTEN, "as_written");
+    maps.forEach(map -> added.put(map, map == Added.BEFORE ? "old" : "as_written"));
     if (state.events() && delivery.rows().slices().stream().anyMatch(Slice::isEvents)) {
       added.put(Added.TOPIC, "event.topic");
       added.put(Added.TOPIC_PARTITION, "event.partition");
@@ -136,7 +135,7 @@ final class BatchWriter {
 
   /** The ledger's entries, from what the files really hold. */
   List<Entry> entries(
-      List<NewFile> files,
+      Changelog changelog,
       Map<Long, LoadPart> parts,
       Map<Long, Long> erased,
       boolean mayHaveOldValues) {
@@ -148,8 +147,7 @@ final class BatchWriter {
         Engine.of(session)
             .gather(
                 "summing up",
-                new Changelog(state, write.fields(), null, files)
-                    .scan(Input.ids(delivery.inputs()), List.of(), SUMMED_UP),
+                changelog.scan(Input.ids(delivery.inputs()), List.of(), SUMMED_UP),
                 (task, some) ->
                     fill(
                         """

@@ -2,6 +2,7 @@ package dev.varve.internal.ingest;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.config.Added;
 import dev.varve.internal.config.Output;
@@ -125,19 +126,15 @@ public final class Ingest {
                 remarks)
             : KeptRows.all(all);
     Rows rows = good.rows();
+    Changelog committed = new Changelog(state, write.fields(), kept);
     Map<Long, LoadPart> parts =
         times.ofLoads(
             settings,
-            inputs ->
-                LoadChecks.sharedKeys(
-                    session,
-                    settings,
-                    state,
-                    new Changelog(state, write.fields(), kept, List.of()),
-                    rows,
-                    inputs));
+            inputs -> LoadChecks.sharedKeys(session, settings, state, committed, rows, inputs));
 
-    List<NewFile> files = rows == null ? List.of() : writer.changelog(rows, parts);
+    Set<Added> maps =
+        typed.stream().flatMap(slice -> slice.maps(state.schema()).stream()).collect(toSet());
+    List<NewFile> files = rows == null ? List.of() : writer.changelog(rows, maps, parts);
     CompletableFuture<Void> flushed = NewFile.flush(files);
     List<Rows> rejects =
         writer.rejects(
@@ -145,12 +142,11 @@ public final class Ingest {
             checked.stream().map(slice -> slice.rejects(settings)).toList(),
             good.rejects(),
             remarks);
+    Changelog changelog = committed.with(files, Entry.nextId(earlier));
     List<Entry> entries = new ArrayList<>(earlier);
-    boolean oldValues =
-        events || typed.stream().flatMap(slice -> slice.values().stream()).anyMatch(Arriving::old);
-    entries.addAll(writer.entries(files, parts, good.dropped(), oldValues));
+    entries.addAll(writer.entries(changelog, parts, good.dropped(), maps.contains(Added.BEFORE)));
     requireMended(delivery, entries);
-    Changelog changelog = new Changelog(state, write.fields(), kept, files);
+
     Set<Long> duplicated =
         typed.isEmpty()
             ? Set.of()
@@ -176,7 +172,7 @@ public final class Ingest {
     LogState state =
         state(evolution(), requireNonNull(base.state()).attempt(), Delivery.NOTHING.rows());
     Write write = begin(state);
-    Changelog changelog = new Changelog(state, write.fields(), base.changelog(), List.of());
+    Changelog changelog = new Changelog(state, write.fields(), base.changelog());
     return new Staged(
         log(state, changelog, base.entries(), List.of()), write, Edit.adding(List.of()), List.of());
   }

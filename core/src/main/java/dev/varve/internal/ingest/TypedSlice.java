@@ -4,6 +4,7 @@ import static dev.varve.internal.sql.Sql.fill;
 import static dev.varve.internal.sql.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.internal.config.Added;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.schema.Column;
 import dev.varve.internal.schema.Conversion;
@@ -14,10 +15,12 @@ import dev.varve.internal.sql.Sql;
 import dev.varve.internal.tasks.Rows;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -99,6 +102,23 @@ record TypedSlice(CheckedSlice checked, List<Arriving> values, List<Integer> tar
                 events ? "event_unavailable" : textList(unavailable.values()),
                 "spellings",
                 textMap(spellings)));
+  }
+
+  /** Which of {@code old} and {@code as_written} can have a value, as the changelog's columns. */
+  Set<Added> maps(Schema schema) {
+    Set<Added> maps = EnumSet.noneOf(Added.class);
+    for (int i = 0; i < values.size(); i++) {
+      Arriving value = values.get(i);
+      if (value.old()) {
+        maps.add(Added.BEFORE);
+      } else if (canLoseSpelling(value, schema.columns().get(targets.get(i)))) {
+        maps.add(Added.AS_WRITTEN);
+      }
+    }
+    if (checked.slice().isEvents()) {
+      maps.add(Added.BEFORE);
+    }
+    return maps;
   }
 
   private static String valueIn(Column column, Arriving value, Schema schema) {

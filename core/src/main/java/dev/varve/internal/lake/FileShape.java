@@ -1,7 +1,9 @@
 package dev.varve.internal.lake;
 
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.util.Names;
 import java.io.Serializable;
+import java.util.Collection;
 import java.util.List;
 
 /**
@@ -28,7 +30,7 @@ public record FileShape(
     this(fields, hiddenFields, storage, partitioning, USUAL_ROW_GROUP);
   }
 
-  /** For rows that are about to be read again. Only one core can read a row group. */
+  /** For about so many rows. Only one core can write or read a row group. */
   public FileShape sharedAmongCores(long rows) {
     long each = 1 + rows / Runtime.getRuntime().availableProcessors();
     return new FileShape(
@@ -37,6 +39,22 @@ public record FileShape(
         storage,
         partitioning,
         Math.min(USUAL_ROW_GROUP, Math.max(LEAST_ROW_GROUP, each)));
+  }
+
+  /**
+   * Leaves off the last columns, as long as they are nested and not among those that have values.
+   * Such a column is slow to write even if it is empty. To readers, it was added after the file.
+   */
+  public FileShape endingWith(Collection<String> filled) {
+    List<String> names = List.copyOf(filled);
+    int end = fields.size();
+    while (end > 1
+        && fields.get(end - 1).type().isNested()
+        && !Names.contains(names, fields.get(end - 1).name())) {
+      end--;
+    }
+    return new FileShape(
+        List.copyOf(fields.subList(0, end)), hiddenFields, storage, partitioning, rowGroupRows);
   }
 
   /** A file holds one partition. */

@@ -22,7 +22,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.apache.parquet.format.ColumnChunk;
@@ -70,7 +73,7 @@ public final class Graft {
         trees.add(new Tree(column, chunk));
         chunk += Footer.leaves(column);
       }
-return trees;
+      return trees;
     }
   }
 
@@ -96,10 +99,21 @@ return trees;
   }
 
   /**
-   * Empty unless the file is just as this table's own would be. It must have no dead rows. Several
-   * threads may call this.
+   * The files must have no dead rows. One that is not just as this table's own would be is left
+   * out. Each copy goes to the disk while the next are made.
    */
-  public Optional<NewFile> of(DataFile file) {
+  public List<NewFile> of(List<DataFile> files) {
+    Queue<CompletableFuture<Void>> flushes = new ConcurrentLinkedQueue<>();
+    List<NewFile> made =
+        files.parallelStream()
+            .flatMap(file -> of(file).stream())
+            .peek(file -> flushes.add(NewFile.flush(List.of(file))))
+            .toList();
+    flushes.forEach(CompletableFuture::join);
+    return made;
+  }
+
+  private Optional<NewFile> of(DataFile file) {
     try {
       Parquet source = Parquet.at(file.handle().fetch(session.scratch()));
       addStocks(source);
@@ -122,7 +136,7 @@ return trees;
       if (!stocks.containsKey(group.getNum_rows())) {
         Path file =
             new ParquetWriter(session, shape)
-                .oneFile(rest.apply(group.getNum_rows()), shape.fields());
+                .oneRowGroup(rest.apply(group.getNum_rows()), shape.fields());
         stocks.put(group.getNum_rows(), Parquet.at(file));
       }
     }

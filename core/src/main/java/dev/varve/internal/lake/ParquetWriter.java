@@ -124,15 +124,20 @@ public final class ParquetWriter {
 
   /** Writes a query that has exactly the given columns and types to one file, however large. */
   public Path oneFile(String rows, List<StoredField> fields) {
+    return oneFile(rows, fields, "ROW_GROUP_SIZE_BYTES " + ROW_GROUP_BYTES);
+  }
+
+  /** As {@link #oneFile}, for rows that have been seen to fit in one row group. */
+  Path oneRowGroup(String rows, List<StoredField> fields) {
+    return oneFile(rows, fields, "ROW_GROUP_SIZE " + Integer.MAX_VALUE);
+  }
+
+  private Path oneFile(String rows, List<StoredField> fields, String rowGroups) {
     Path path = session.scratch().next(".parquet");
     session.execute(
-        "COPY (%s) TO %s (%s, ROW_GROUP_SIZE_BYTES %d, FIELD_IDS %s)"
+        "COPY (%s) TO %s (%s, %s, FIELD_IDS %s)"
             .formatted(
-                rows,
-                literal(path.toString()),
-                format(),
-                ROW_GROUP_BYTES,
-                FieldIds.toWrite(fields)));
+                rows, literal(path.toString()), format(), rowGroups, FieldIds.toWrite(fields)));
     return path;
   }
 

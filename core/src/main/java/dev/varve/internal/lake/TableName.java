@@ -1,12 +1,11 @@
 package dev.varve.internal.lake;
 
-import dev.varve.VarveException;
-import java.util.Collection;
-import java.util.List;
-
 import static java.util.Comparator.comparing;
 
+import dev.varve.VarveException;
 import dev.varve.internal.util.Names;
+import java.util.Collection;
+import java.util.List;
 import org.apache.commons.io.FilenameUtils;
 
 /** A table in a lake. */

@@ -52,8 +52,8 @@ public final class Changelog implements Serializable {
           Added.INPUT,
           Added.BATCH,
           Added.INGESTED_AT,
-          Added.BEFORE,
           Added.UNAVAILABLE,
+          Added.BEFORE,
           Added.AS_WRITTEN,
           Added.TOPIC,
           Added.TOPIC_PARTITION,
@@ -68,7 +68,7 @@ public final class Changelog implements Serializable {
   private final List<StoredField> fields;
   private final Finder finder;
 
-  /** Finds the files that may hold rows within some bounds. */
+  /** Finds the files that may hold rows within the bounds of some inputs, or all for none. */
   private interface Finder {
     List<DataFile> files(List<Bounds> bounds);
   }
@@ -84,17 +84,9 @@ public final class Changelog implements Serializable {
     }
   }
 
-  /** The committed rows, and those of a batch that is about to be. */
-  public Changelog(
-      LogState state, List<StoredField> fields, @Nullable Table committed, List<NewFile> staged) {
-    this(
-        state,
-        fields,
-        bounds ->
-            Stream.concat(
-                    committed == null ? Stream.empty() : committed.files(bounds).stream(),
-                    staged.stream().map(NewFile::staged))
-                .toList());
+  /** The committed rows, if there are any. */
+  public Changelog(LogState state, List<StoredField> fields, @Nullable Table committed) {
+    this(state, fields, (Finder) bounds -> committed == null ? List.of() : committed.files(bounds));
   }
 
   private Changelog(LogState state, List<StoredField> fields, Finder finder) {
@@ -104,7 +96,22 @@ public final class Changelog implements Serializable {
   }
 
   public static Changelog of(Table table, LogState state) {
-    return new Changelog(state, table.fields(), table, List.of());
+    return new Changelog(state, table.fields(), table);
+  }
+
+  /** With the rows of a batch that is about to be committed. No older row has one of its inputs. */
+  public Changelog with(List<NewFile> staged, long firstInput) {
+    return new Changelog(
+        state,
+        fields,
+        (Finder)
+            bounds -> {
+              boolean allNew = !bounds.isEmpty() && (Long) bounds.get(0).lower() >= firstInput;
+              return Stream.concat(
+                      allNew ? Stream.empty() : finder.files(bounds).stream(),
+                      staged.stream().map(NewFile::staged))
+                  .toList();
+            });
   }
 
   public static Layout layout(LogState state, TableSettings settings) {
@@ -200,7 +207,7 @@ public final class Changelog implements Serializable {
           .ifPresent(slot -> columns.put(slot.name(), alias));
     }
     added.forEach((column, value) -> columns.put(state.field(column).name(), value));
-    return new TableWriter(session, shape).rows(rows, columns);
+    return new TableWriter(session, shape.endingWith(columns.keySet())).rows(rows, columns);
   }
 
   /** A query that shows the changelog to users, with each column's slots put together. */

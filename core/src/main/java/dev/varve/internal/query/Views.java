@@ -145,8 +145,7 @@ final class Views {
       return Optional.empty();
     }
     if (LogState.isChangelog(latest)) {
-      return Optional.of(
-          new Changelog(LogState.of(latest), latest.fields(), table, List.of()).forUsers());
+      return Optional.of(new Changelog(LogState.of(latest), latest.fields(), table).forUsers());
     }
     return Optional.of(Scan.whole(table.shownFields(), table.files()));
   }

@@ -1,14 +1,13 @@
 package dev.varve.internal.run;
 
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.upkeep.Upkeep;
-import dev.varve.internal.workspace.TableChoice;
-import java.util.List;
-
 import dev.varve.MaintainOptions;
 import dev.varve.MaintainReport;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.lake.TableName;
+import dev.varve.internal.upkeep.Upkeep;
+import dev.varve.internal.workspace.TableChoice;
 import dev.varve.internal.workspace.Workspace;
+import java.util.List;
 
 /** Upkeep of a lake on request. */
 public final class Maintain {

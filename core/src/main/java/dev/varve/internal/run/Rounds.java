@@ -18,7 +18,6 @@ import dev.varve.internal.source.Source;
 import dev.varve.internal.source.files.FolderSource;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.util.Micros;
-import dev.varve.internal.util.Names;
 import dev.varve.internal.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
@@ -123,7 +122,7 @@ final class Rounds {
             .toList()) {
       if (seen.stream().noneMatch(table -> config.naming().matches(table, pattern))) {
         throw TableName.unknown(pattern, seen);
-}
+      }
     }
   }
 

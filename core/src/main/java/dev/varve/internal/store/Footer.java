@@ -1,18 +1,19 @@
 package dev.varve.internal.store;
 
-import java.util.Collections;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElseGet;
 
 import java.io.ByteArrayInputStream;
+import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
@@ -62,7 +63,25 @@ public final class Footer {
 
   /** Listed depth first from its root. */
   public static List<SchemaElement> schema(FileHandle file) throws IOException {
-    return Util.readFileMetaData(bytesOf(file), /* skipRowGroups= */ true).getSchema();
+    FileMetaData start = new FileMetaData();
+    // The schema comes first, and even skipping the row groups takes ten times as long.
+    InputStream untilSchema =
+        new ProxyInputStream(bytesOf(file)) {
+          @Override
+          protected void beforeRead(int length) throws IOException {
+            if (start.isSetSchema()) {
+              throw new EOFException();
+            }
+          }
+        };
+    try {
+      Util.readFileMetaData(untilSchema, new Util.DefaultFileMetaDataConsumer(start));
+    } catch (IOException e) {
+      if (!start.isSetSchema()) {
+        throw e;
+      }
+    }
+    return start.getSchema();
   }
 
   private static InputStream bytesOf(FileHandle file) throws IOException {
@@ -145,7 +164,9 @@ public final class Footer {
     return Arrays.compareUnsigned(stored, 0, length, other, 0, length);
   }
 
-  /** A schema's top-level columns, each with its members. It is listed depth first from its root. */
+  /**
+   * A schema's top-level columns, each with its members. It is listed depth first from its root.
+   */
   public static List<List<SchemaElement>> columns(List<SchemaElement> schema) {
     List<List<SchemaElement>> columns = new ArrayList<>();
     for (int next = 1; next < schema.size(); ) {

@@ -75,7 +75,7 @@ public final class TableWriter {
                           shared,
                           n ->
                               "SELECT " + values + " FROM " + rest.apply(task, "range(" + n + ")"));
-                  return some.parallelStream().map(graft::of).flatMap(Optional::stream).toList();
+                  return graft.of(some);
                 }));
     return made.size() == sources.size() ? Optional.of(made) : Optional.empty();
   }

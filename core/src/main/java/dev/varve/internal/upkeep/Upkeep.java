@@ -1,6 +1,5 @@
 package dev.varve.internal.upkeep;
 
-import dev.varve.MaintainOptions;
 import dev.varve.MaintainReport;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Config;
@@ -9,7 +8,6 @@ import dev.varve.internal.config.UpkeepSettings;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.sql.Session;
-import dev.varve.internal.util.Names;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -125,7 +125,7 @@ public final class Workspace implements AutoCloseable {
       // Opening it to write would make it, if it is not there.
       read(config, (workspace, session) -> true);
     }
-return with(
+    return with(
         config,
         readOnly,
         workspace -> {
