@@ -176,11 +176,11 @@ public final class Derived {
   /** Plans the commit that adds rows, and kills those at some positions of the files. */
   Commit edit(Session session, @Nullable Rows newRows, List<DataFile> files, @Nullable Rows dead) {
     FileShape shape = write.shape();
+    // A merge's few rows would be one row group, and so leave the other cores idle.
+    FileShape ofNewRows =
+        reached == 0 ? shape : shape.sharedAmongCores(Log.rows(log.after(reached)));
     List<NewFile> added =
-        newRows == null
-            ? List.of()
-            : new TableWriter(session, shape.sharedAmongCores(Log.rows(log.after(reached))))
-                .rows(newRows, columns());
+        newRows == null ? List.of() : new TableWriter(session, ofNewRows).rows(newRows, columns());
     if (reached == 0) {
       return replaceAll(added);
     }
