@@ -21,8 +21,11 @@ public record SparkSettings(
     @Nullable Location staging) {
   private static final long LEAST_TASK_MEMORY = 256L << 20;
 
-  /** Files take several times their size once they are unpacked. */
-  private static final int MEMORY_PER_FILE_BYTE = 8;
+  /**
+   * Files are read as a stream, and each task has its own copy of the changed keys to set up, so
+   * tasks are large. A quarter would just fail to fit two files, which end a little past 128 MB.
+   */
+  private static final double FILE_BYTES_PER_MEMORY = 0.3;
 
   static SparkSettings of(Node node, Location folder) {
     node.allow("master", "properties", "task_memory", "task_size", "staging");
@@ -34,7 +37,8 @@ public record SparkSettings(
         node.get("master").text().orElse(null),
         node.get("properties").textMap(),
         taskMemory,
-        Math.max(1, node.get("task_size").size().orElse(taskMemory / MEMORY_PER_FILE_BYTE)),
+        Math.max(
+            1, node.get("task_size").size().orElse((long) (taskMemory * FILE_BYTES_PER_MEMORY))),
         node.get("staging")
             .parse(folder::resolve, "the path of a folder, or s3://bucket/prefix")
             .orElse(null));
