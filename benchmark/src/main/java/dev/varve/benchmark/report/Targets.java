@@ -19,6 +19,8 @@ import java.util.function.BiFunction;
 final class Targets {
   private static final Shape USUAL = Shape.usual(10 * MILLION);
 
+  private static final String UNMEASURED = "not measured";
+
   private record Verdict(String measured, boolean met) {}
 
   private final Results results;
@@ -91,10 +93,14 @@ final class Targets {
       String measured = verdicts.stream().map(Verdict::measured).collect(joining(", "));
       // One miss settles it, but to meet it takes both.
       boolean settled = !met || verdicts.size() == Output.values().length;
-      add(
-          job.title(),
-          "2 times as fast as " + name,
-          settled ? Optional.of(new Verdict(measured, met)) : Optional.empty());
+      String target = "2 times as fast as " + name;
+      if (settled) {
+        add(job.title(), target, Optional.of(new Verdict(measured, met)));
+      } else {
+        rows.add(
+            List.of(
+                job.title(), target, measured, verdicts.isEmpty() ? UNMEASURED : "half measured"));
+      }
     }
   }
 
@@ -153,7 +159,7 @@ final class Targets {
             job,
             target,
             verdict.map(Verdict::measured).orElse(""),
-            verdict.map(found -> found.met() ? "met" : "**missed**").orElse("not measured")));
+            verdict.map(found -> found.met() ? "met" : "**missed**").orElse(UNMEASURED)));
   }
 
   private static String ratio(Result one, Result other) {
