@@ -87,7 +87,7 @@ class ReportTest {
             "| 1% merge, history | 10 times as fast |  | not measured |",
             "| first load, mirror | 3 times as fast | failed | **missed** |",
             "| 1% merge | 2 times as fast as warm Trino | mirror 1.50 | **missed** |",
-            "| 1% merge | 2 times as fast as warm Spark |  | not measured |");
+            "| 1% merge | 2 times as fast as warm Spark | mirror 2.50 | half measured |");
   }
 
   @Test
