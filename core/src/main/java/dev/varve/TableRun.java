@@ -1,5 +1,6 @@
 package dev.varve;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -22,25 +23,25 @@ import org.jspecify.annotations.Nullable;
  * @param heldLoads why each load is held by the guard, or waits for parts
  */
 public record TableRun(
-    String table,
-    String run,
-    Instant finishedAt,
-    double runSeconds,
-    int cores,
-    long memoryBytes,
-    double seconds,
-    long files,
-    long rowsLogged,
-    long rowsRejected,
-    KeyCounts keys,
-    long bytesRead,
-    long bytesWritten,
-    @Nullable Double lagSeconds,
-    @Nullable String stopReason,
-    Map<String, String> pendingFiles,
-    List<String> heldLoads,
-    List<String> schemaChanges,
-    List<String> notes) {
+    @JsonProperty("table") String table,
+    @JsonProperty("run") String run,
+    @JsonProperty("finished_at") Instant finishedAt,
+    @JsonProperty("run_seconds") double runSeconds,
+    @JsonProperty("cores") int cores,
+    @JsonProperty("memory_bytes") long memoryBytes,
+    @JsonProperty("seconds") double seconds,
+    @JsonProperty("files") long files,
+    @JsonProperty("rows_logged") long rowsLogged,
+    @JsonProperty("rows_rejected") long rowsRejected,
+    @JsonProperty("keys") KeyCounts keys,
+    @JsonProperty("bytes_read") long bytesRead,
+    @JsonProperty("bytes_written") long bytesWritten,
+    @JsonProperty("lag_seconds") @Nullable Double lagSeconds,
+    @JsonProperty("stop_reason") @Nullable String stopReason,
+    @JsonProperty("pending_files") Map<String, String> pendingFiles,
+    @JsonProperty("held_loads") List<String> heldLoads,
+    @JsonProperty("schema_changes") List<String> schemaChanges,
+    @JsonProperty("notes") List<String> notes) {
   public TableRun {
     pendingFiles = Collections.unmodifiableMap(new TreeMap<>(pendingFiles));
     heldLoads = List.copyOf(heldLoads);

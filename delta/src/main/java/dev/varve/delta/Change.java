@@ -1,7 +1,7 @@
 package dev.varve.delta;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;
@@ -64,7 +64,7 @@ record Change(
         .with(
             DeltaTable.MARKER,
             marker != null || table == null ? marker : table.marker().orElse(null))
-        .with(LastCommit.PROPERTY, Json.write(last.after(this, table)));
+        .with(LastCommit.PROPERTY, StoredJson.write(last.after(this, table)));
   }
 
   /** Whether this, which was planned on one version, is just as right on a later one. */

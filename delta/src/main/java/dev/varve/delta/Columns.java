@@ -5,8 +5,8 @@ import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Type;
-import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Names;
+import dev.varve.internal.util.StoredJson;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.MapType;
@@ -64,7 +64,7 @@ final class Columns {
 
   /** Those that Varve made, as it made them. */
   List<Field> own() {
-    return List.of(Json.read(table.property(OWN).orElse("[]"), Field[].class));
+    return List.of(StoredJson.read(table.property(OWN).orElse("[]"), Field[].class));
   }
 
   /** By their physical names. */

@@ -7,7 +7,7 @@ import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.store.StoredFile;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -133,7 +133,9 @@ final class DeltaTable implements Table {
   }
 
   Optional<LastCommit> lastCommit() {
-    return definition.property(LastCommit.PROPERTY).map(json -> Json.read(json, LastCommit.class));
+    return definition
+        .property(LastCommit.PROPERTY)
+        .map(json -> StoredJson.read(json, LastCommit.class));
   }
 
   Optional<Long> ownVersion() {

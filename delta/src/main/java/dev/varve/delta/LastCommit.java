@@ -2,6 +2,7 @@ package dev.varve.delta;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.store.StoredFile;
 import java.util.Collection;
 import java.util.NavigableMap;
@@ -21,13 +22,13 @@ import org.jspecify.annotations.Nullable;
  * @param recent the ids of Varve's latest commits, by version
  */
 record LastCommit(
-    long version,
-    long changed,
-    long compacted,
-    long purged,
-    long rows,
-    long files,
-    NavigableMap<Long, String> recent) {
+    @JsonProperty("version") long version,
+    @JsonProperty("changed") long changed,
+    @JsonProperty("compacted") long compacted,
+    @JsonProperty("purged") long purged,
+    @JsonProperty("rows") long rows,
+    @JsonProperty("files") long files,
+    @JsonProperty("recent") NavigableMap<Long, String> recent) {
   static final String PROPERTY = "varve.last-commit";
   static final LastCommit NONE = new LastCommit(-1, -1, -1, -1, 0, 0, new TreeMap<>());
 

@@ -6,8 +6,8 @@ import dev.varve.internal.lake.PartitionField;
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.schema.Widening;
-import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Names;
+import dev.varve.internal.util.StoredJson;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.MapType;
@@ -51,7 +51,8 @@ final class LayoutChange {
         layout.fields().stream()
             .map(field -> new Field(field.name(), columns.type(field.name()).orElseThrow()))
             .toList();
-    return partitioned(after.with(Columns.OWN, Json.write(own)), columns, layout.partitioning());
+    return partitioned(
+        after.with(Columns.OWN, StoredJson.write(own)), columns, layout.partitioning());
   }
 
   /**
@@ -120,7 +121,7 @@ final class LayoutChange {
       }
     }
     return new Definition(table.schema(), List.copyOf(names), table.properties())
-        .with(Partitions.GROUPS, groups.isEmpty() ? null : Json.write(groups));
+        .with(Partitions.GROUPS, groups.isEmpty() ? null : StoredJson.write(groups));
   }
 
   private static boolean extendsTo(Type from, Type to) {

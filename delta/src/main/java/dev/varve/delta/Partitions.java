@@ -12,6 +12,7 @@ import dev.varve.internal.schema.Type;
 import dev.varve.internal.schema.Type.Scalar;
 import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Names;
+import dev.varve.internal.util.StoredJson;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,7 +41,7 @@ final class Partitions {
     this.fields = fields;
     this.columns = new Columns(definition).partitionColumns();
     this.groups =
-        List.of(Json.read(definition.property(GROUPS).orElse("[]"), PartitionField[].class));
+        List.of(StoredJson.read(definition.property(GROUPS).orElse("[]"), PartitionField[].class));
   }
 
   /**

@@ -2,9 +2,10 @@ package dev.varve.delta;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Store;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
@@ -34,7 +35,7 @@ final class SymlinkManifests {
   private final Location stateFile;
 
   /** A digest of each manifest, by its path. It is null while one may be half changed. */
-  private record State(Map<String, @Nullable String> digests) {}
+  private record State(@JsonProperty("digests") Map<String, @Nullable String> digests) {}
 
   SymlinkManifests(DeltaLog log) {
     this.log = log;
@@ -128,7 +129,7 @@ final class SymlinkManifests {
 
   private Map<String, @Nullable String> readState() throws IOException {
     try (InputStream in = store.read(stateFile)) {
-      return Json.read(new String(in.readAllBytes(), UTF_8), State.class).digests();
+      return StoredJson.read(new String(in.readAllBytes(), UTF_8), State.class).digests();
     } catch (NoSuchFileException e) {
       // Another engine may have made some.
       Map<String, @Nullable String> found = new TreeMap<>();
@@ -138,7 +139,7 @@ final class SymlinkManifests {
   }
 
   private void writeState(Map<String, @Nullable String> digests) throws IOException {
-    store.write(stateFile, Json.write(new State(digests)).getBytes(UTF_8));
+    store.write(stateFile, StoredJson.write(new State(digests)).getBytes(UTF_8));
   }
 
   private static String escape(String text) {

@@ -1,5 +1,6 @@
 package dev.varve.hudi;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.lake.Bounds;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.sql.Sql;
@@ -15,9 +16,13 @@ import java.util.regex.Pattern;
  *
  * @param ranges the least and greatest values of lookup columns, by field id
  */
-record BaseFile(Name name, long rows, long bytes, Map<Integer, Range> ranges) {
+record BaseFile(
+    @JsonProperty("name") Name name,
+    @JsonProperty("rows") long rows,
+    @JsonProperty("bytes") long bytes,
+    @JsonProperty("ranges") Map<Integer, Range> ranges) {
   /** Both ends are inclusive. */
-  record Range(String least, String greatest) {
+  record Range(@JsonProperty("least") String least, @JsonProperty("greatest") String greatest) {
     boolean meets(Bounds bounds) {
       if (bounds.lower() instanceof Long lower && bounds.upper() instanceof Long upper) {
         return Long.parseLong(least) <= upper && lower <= Long.parseLong(greatest);
@@ -28,7 +33,10 @@ record BaseFile(Name name, long rows, long bytes, Map<Integer, Range> ranges) {
   }
 
   /** What a file's path tells Hudi's readers. */
-  record Name(String partition, String group, String instant) {
+  record Name(
+      @JsonProperty("partition") String partition,
+      @JsonProperty("group") String group,
+      @JsonProperty("instant") String instant) {
     private static final Pattern FORM = Pattern.compile("([\\w-]+?)_[\\d-]+_(\\d+)\\.parquet");
 
     static Name fresh(String partition, String instant) {

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.varve.VarveException;
 import dev.varve.internal.lake.CommitConflict;
 import dev.varve.internal.store.StoredFile;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,7 +78,9 @@ final class Journal {
 
   /** Empty if the commit has expired. */
   Optional<State> state(long number) {
-    return folder.text(MetaListing.entryPath(number)).map(text -> Json.read(text, State.class));
+    return folder
+        .text(MetaListing.entryPath(number))
+        .map(text -> StoredJson.read(text, State.class));
   }
 
   /** Takes an instant that no other writer has, and says that files may follow. */
@@ -93,7 +95,7 @@ final class Journal {
   /** Tries to make a state the next, and returns the latest, which may be a rival's. */
   Head claim(State state) {
     String entry = MetaListing.entryPath(state.number());
-    boolean created = folder.create(entry, Json.write(state).getBytes(UTF_8));
+    boolean created = folder.create(entry, StoredJson.write(state).getBytes(UTF_8));
     Head head = head().orElseThrow();
     if (created && !head.state().descendsFrom(state.instant())) {
       // The number was free only because its entry had been deleted, many commits later.

@@ -2,6 +2,7 @@ package dev.varve.hudi;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.lake.PartitionField;
 import dev.varve.internal.lake.StoredField;
 import java.util.List;
@@ -16,13 +17,13 @@ import java.util.Set;
  * @param lookups the columns whose ranges are recorded for each file
  */
 record Shape(
-    List<StoredField> fields,
-    int lastId,
-    List<PartitionField> partitioning,
-    List<String> key,
-    List<String> lookups,
-    Map<String, String> properties,
-    TableVersion version) {
+    @JsonProperty("fields") List<StoredField> fields,
+    @JsonProperty("last_id") int lastId,
+    @JsonProperty("partitioning") List<PartitionField> partitioning,
+    @JsonProperty("key") List<String> key,
+    @JsonProperty("lookups") List<String> lookups,
+    @JsonProperty("properties") Map<String, String> properties,
+    @JsonProperty("version") TableVersion version) {
 
   Shape with(TableVersion other) {
     return new Shape(fields, lastId, partitioning, key, lookups, properties, other);

@@ -2,6 +2,7 @@ package dev.varve.hudi;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -15,20 +16,24 @@ import org.jspecify.annotations.Nullable;
  * @param foreign the instants of other writers' commits that have been undone
  */
 record State(
-    Shape shape,
-    @Nullable String marker,
-    List<BaseFile> files,
-    List<Commit> commits,
-    List<String> foreign,
-    Landmarks landmarks,
-    Effects effects) {
+    @JsonProperty("shape") Shape shape,
+    @JsonProperty("marker") @Nullable String marker,
+    @JsonProperty("files") List<BaseFile> files,
+    @JsonProperty("commits") List<Commit> commits,
+    @JsonProperty("foreign") List<String> foreign,
+    @JsonProperty("landmarks") Landmarks landmarks,
+    @JsonProperty("effects") Effects effects) {
 
   /**
    * One of Varve's commits.
    *
    * @param namesPartitions whether its instant holds the names of partitions, which are values
    */
-  record Commit(long number, String instant, String completed, boolean namesPartitions) {}
+  record Commit(
+      @JsonProperty("number") long number,
+      @JsonProperty("instant") String instant,
+      @JsonProperty("completed") String completed,
+      @JsonProperty("names_partitions") boolean namesPartitions) {}
 
   /**
    * The numbers of the latest commits of some kinds.
@@ -36,7 +41,11 @@ record State(
    * @param change any but a compaction
    * @param partitionedSince the instant before which Hudi's readers no longer find the partitions
    */
-  record Landmarks(long change, long compaction, long purge, String partitionedSince) {}
+  record Landmarks(
+      @JsonProperty("change") long change,
+      @JsonProperty("compaction") long compaction,
+      @JsonProperty("purge") long purge,
+      @JsonProperty("partitioned_since") String partitionedSince) {}
 
   /**
    * What publishing the commit does, besides showing its new files.
@@ -45,7 +54,10 @@ record State(
    * @param retired partitions that belong to an earlier partitioning
    * @param reconfigures whether the table's properties must be written
    */
-  record Effects(Map<String, List<String>> replaced, List<String> retired, boolean reconfigures) {}
+  record Effects(
+      @JsonProperty("replaced") Map<String, List<String>> replaced,
+      @JsonProperty("retired") List<String> retired,
+      @JsonProperty("reconfigures") boolean reconfigures) {}
 
   /**
    * The empty commit with which a table begins. Hudi takes any file that is older than the timeline

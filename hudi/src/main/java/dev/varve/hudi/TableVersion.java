@@ -1,13 +1,16 @@
 package dev.varve.hudi;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.VarveException;
 import java.util.stream.Stream;
 
 /** The versions of Hudi's table format that Varve writes. */
 enum TableVersion {
   /** Hudi 0.14's, which Athena reads. */
+  @JsonProperty("SIX")
   SIX(6, TableFolder.META + "/"),
   /** Hudi 1.1's. */
+  @JsonProperty("NINE")
   NINE(9, MetaListing.NEW_TIMELINE);
 
   static final String PROPERTY = "hoodie.table.version";

@@ -1,6 +1,5 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.util.Names;
 import java.util.EnumSet;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -12,21 +11,27 @@ import org.jspecify.annotations.Nullable;
 
 /** Who made a snapshot, and why. Varve writes this into the summary of its own. */
 enum CommitKind {
-  MARKED,
-  UNMARKED,
-  COMPACTION,
-  INDEX,
-  PURGE,
-  FOREIGN_COMPACTION,
-  FOREIGN_CHANGE;
+  MARKED("marked"),
+  UNMARKED("unmarked"),
+  COMPACTION("compaction"),
+  INDEX("index"),
+  PURGE("purge"),
+  FOREIGN_COMPACTION("foreign_compaction"),
+  FOREIGN_CHANGE("foreign_change");
 
   private static final String SUMMARY_KEY = "varve.commit";
+
+  private final String word;
+
+  CommitKind(String word) {
+    this.word = word;
+  }
 
   static CommitKind of(Snapshot snapshot) {
     String word =
         snapshot.summary() == null ? "" : snapshot.summary().getOrDefault(SUMMARY_KEY, "");
     return Stream.of(values())
-        .filter(kind -> Names.same(kind.name(), word))
+        .filter(kind -> kind.word.equals(word))
         .findFirst()
         .orElse(
             DataOperations.REPLACE.equals(snapshot.operation())
@@ -39,7 +44,7 @@ enum CommitKind {
   }
 
   void stamp(SnapshotUpdate<?> update) {
-    update.set(SUMMARY_KEY, Names.fold(name()));
+    update.set(SUMMARY_KEY, word);
   }
 
   /** Passes a commit of this kind if nothing that it minds lies between its base and it. */

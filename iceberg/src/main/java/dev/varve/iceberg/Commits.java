@@ -4,7 +4,7 @@ import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 import dev.varve.internal.lake.CommitConflict;
 import dev.varve.internal.lake.TableName;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import org.apache.iceberg.SnapshotAncestryValidator;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Transaction;
@@ -36,7 +36,8 @@ final class Commits {
     }
     UpdateProperties properties = transaction.updateProperties();
     properties.set(
-        LastCommit.PROPERTY, Json.write(LastCommit.at(transaction.table().currentSnapshot())));
+        LastCommit.PROPERTY,
+        StoredJson.write(LastCommit.at(transaction.table().currentSnapshot())));
     if (marker != null) {
       properties.set(IcebergTable.MARKER, marker);
     }

@@ -3,8 +3,9 @@ package dev.varve.iceberg;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_POS_DELETES_PROP;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_RECORDS_PROP;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -19,7 +20,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rows those alive; null if other appends may have come first
  */
-record LastCommit(long snapshot, long sequence, @Nullable Long rows) {
+record LastCommit(
+    @JsonProperty("snapshot") long snapshot,
+    @JsonProperty("sequence") long sequence,
+    @JsonProperty("rows") @Nullable Long rows) {
   static final String PROPERTY = "varve.last-commit";
 
   /** What has happened to the rows since. */
@@ -32,7 +36,7 @@ record LastCommit(long snapshot, long sequence, @Nullable Long rows) {
 
   static Optional<LastCommit> of(TableMetadata metadata) {
     return Optional.ofNullable(metadata.properties().get(PROPERTY))
-        .map(json -> Json.read(json, LastCommit.class));
+        .map(json -> StoredJson.read(json, LastCommit.class));
   }
 
   static LastCommit at(Snapshot snapshot) {

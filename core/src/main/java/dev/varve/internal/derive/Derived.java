@@ -29,9 +29,9 @@ import dev.varve.internal.schema.Type;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.tasks.TableWriter;
-import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Micros;
 import dev.varve.internal.util.Names;
+import dev.varve.internal.util.StoredJson;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -223,7 +223,7 @@ public final class Derived {
   }
 
   private Commit commit(Edit edit) {
-    return new Commit(write, edit, Json.write(Progress.reached(log, output)));
+    return new Commit(write, edit, StoredJson.write(Progress.reached(log, output)));
   }
 
   private String value(Added column) {

@@ -3,6 +3,7 @@ package dev.varve.internal.derive;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.config.Added;
 import dev.varve.internal.config.HistorySettings;
 import dev.varve.internal.config.Output;
@@ -28,7 +29,11 @@ import java.util.stream.Stream;
  * @param columns the source's columns as it holds them
  */
 public record Progress(
-    int formatVersion, String log, long batch, Map<String, String> rules, List<Field> columns) {
+    @JsonProperty("format_version") int formatVersion,
+    @JsonProperty("log") String log,
+    @JsonProperty("batch") long batch,
+    @JsonProperty("rules") Map<String, String> rules,
+    @JsonProperty("columns") List<Field> columns) {
   public static Progress of(Table table) {
     return FormatVersion.read(table, Progress.class);
   }

@@ -33,7 +33,7 @@ import dev.varve.internal.schema.Schema;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.status.Runs;
 import dev.varve.internal.tasks.Rows;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import dev.varve.internal.workspace.Snapshot;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -160,7 +160,8 @@ public final class Eraser {
     Edit edit = new Rewriter(session, write.shape()).without(files, touched);
     List<NewFile> rewritten = new ArrayList<>(edit.added());
     rewritten.addAll(Changelog.write(session, write.shape(), state, added, Rows.in(kept)));
-    write.commit(new Edit(rewritten, edit.removed(), Map.of()), Json.write(state.withErasures()));
+    write.commit(
+        new Edit(rewritten, edit.removed(), Map.of()), StoredJson.write(state.withErasures()));
   }
 
   /** Rows that are dead are still on the disk, so they are looked through too. */

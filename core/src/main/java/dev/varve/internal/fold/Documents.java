@@ -15,6 +15,7 @@ import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
 import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Scratch;
+import dev.varve.internal.util.StoredJson;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -111,7 +112,7 @@ final class Documents {
               return;
             }
             key.columns().forEach(part -> document.set(part.name(), given.get(part.name())));
-            for (Patch.Step step : Json.read(patch, Patch.Step[].class)) {
+            for (Patch.Step step : StoredJson.read(patch, Patch.Step[].class)) {
               PatchStep.apply(step, document, given, schema.renames());
             }
             String line =

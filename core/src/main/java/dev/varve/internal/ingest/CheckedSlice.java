@@ -17,7 +17,7 @@ import dev.varve.internal.sql.Rewrite;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
 import dev.varve.internal.tasks.Rows;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -150,7 +150,7 @@ record CheckedSlice(
             "input, row_no, problem AS reason, %s AS raw, %s AS layout, %s AS message, CASE WHEN key_readable THEN %s END AS key"
                 .formatted(
                     slice.raw(),
-                    literal(Json.write(slice.layout())),
+                    literal(StoredJson.write(slice.layout())),
                     slice.isEvents()
                         ? "CASE WHEN event.topic IS NOT NULL THEN CAST(event AS %s) END"
                             .formatted(Rejects.MESSAGE.sql())

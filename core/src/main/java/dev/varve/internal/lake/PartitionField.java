@@ -1,5 +1,6 @@
 package dev.varve.internal.lake;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.util.Names;
 import java.util.Optional;
 import java.util.regex.Matcher;
@@ -11,7 +12,10 @@ import java.util.stream.Stream;
  *
  * @param width the number of buckets, or the width to truncate to; otherwise 0
  */
-public record PartitionField(Transform transform, String column, int width) {
+public record PartitionField(
+    @JsonProperty("transform") Transform transform,
+    @JsonProperty("column") String column,
+    @JsonProperty("width") int width) {
   private static final Pattern CALL = Pattern.compile("(\\w+?)s?\\s*\\((.*)\\)");
   private static final Pattern WIDTH_FIRST =
       Pattern.compile("(?<width>[1-9]\\d{0,8})\\s*,\\s*(?<column>.+)");
@@ -20,12 +24,19 @@ public record PartitionField(Transform transform, String column, int width) {
 
   /** Iceberg's transforms. */
   public enum Transform {
+    @JsonProperty("IDENTITY")
     IDENTITY,
+    @JsonProperty("YEAR")
     YEAR,
+    @JsonProperty("MONTH")
     MONTH,
+    @JsonProperty("DAY")
     DAY,
+    @JsonProperty("HOUR")
     HOUR,
+    @JsonProperty("BUCKET")
     BUCKET,
+    @JsonProperty("TRUNCATE")
     TRUNCATE
   }
 

@@ -1,5 +1,6 @@
 package dev.varve.internal.lake;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.util.Names;
 import java.util.List;
@@ -14,7 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param nameInFiles for a format whose files need not have ids; otherwise null
  */
 public record StoredField(
-    int id, String name, Type type, List<StoredField> children, @Nullable String nameInFiles) {
+    @JsonProperty("id") int id,
+    @JsonProperty("name") String name,
+    @JsonProperty("type") Type type,
+    @JsonProperty("children") List<StoredField> children,
+    @JsonProperty("name_in_files") @Nullable String nameInFiles) {
   public StoredField {
     children = List.copyOf(children);
   }

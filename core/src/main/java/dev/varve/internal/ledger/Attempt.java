@@ -1,5 +1,6 @@
 package dev.varve.internal.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,11 @@ import org.jspecify.annotations.Nullable;
  * @param log the id of the changelog's first attempt, which tells one changelog from another
  * @param previous the attempt that won the batch before; this chain names all the winners
  */
-public record Attempt(String log, long batch, String id, @Nullable String previous) {
+public record Attempt(
+    @JsonProperty("log") String log,
+    @JsonProperty("batch") long batch,
+    @JsonProperty("id") String id,
+    @JsonProperty("previous") @Nullable String previous) {
   /** A fresh attempt on top of the latest committed one, if there is any. */
   public static Attempt after(@Nullable Attempt committed) {
     String id = UUID.randomUUID().toString();

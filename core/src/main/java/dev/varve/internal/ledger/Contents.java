@@ -2,6 +2,7 @@ package dev.varve.internal.ledger;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.sql.Sql;
 import java.util.List;
 import java.util.Objects;
@@ -21,17 +22,17 @@ import org.jspecify.annotations.Nullable;
  * @param unavailable columns of which some row left the value out
  */
 public record Contents(
-    long logged,
-    long rejected,
-    long rejectedWithoutKey,
-    boolean dated,
-    long time,
-    long earliest,
-    long latest,
-    long end,
-    @Nullable String lastSequence,
-    List<String> unavailable,
-    Set<Trait> traits) {
+    @JsonProperty("logged") long logged,
+    @JsonProperty("rejected") long rejected,
+    @JsonProperty("rejected_without_key") long rejectedWithoutKey,
+    @JsonProperty("dated") boolean dated,
+    @JsonProperty("time") long time,
+    @JsonProperty("earliest") long earliest,
+    @JsonProperty("latest") long latest,
+    @JsonProperty("end") long end,
+    @JsonProperty("last_sequence") @Nullable String lastSequence,
+    @JsonProperty("unavailable") List<String> unavailable,
+    @JsonProperty("traits") Set<Trait> traits) {
   /** A table may have a million of these in memory, and most lists are empty. */
   public Contents {
     unavailable = List.copyOf(unavailable);
@@ -44,9 +45,13 @@ public record Contents(
   /** Kinds of row that take extra work, which is spared where there are none. */
   public enum Trait {
     /** Rows that name old values, and so may change a key. */
+    @JsonProperty("BEFORE_IMAGES")
     BEFORE_IMAGES,
+    @JsonProperty("PATCHES")
     PATCHES,
+    @JsonProperty("TOMBSTONES")
     TOMBSTONES,
+    @JsonProperty("TRUNCATES")
     TRUNCATES
   }
 

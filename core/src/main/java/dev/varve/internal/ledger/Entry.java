@@ -2,6 +2,7 @@ package dev.varve.internal.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -18,14 +19,14 @@ import org.jspecify.annotations.Nullable;
  * @param retryOf the input whose rejects these were. Those that still fail are now this one's
  */
 public record Entry(
-    long id,
-    long lastId,
-    Attempt attempt,
-    Origin origin,
-    Contents contents,
-    @Nullable LoadPart load,
-    @Nullable SnapshotPart snapshot,
-    @Nullable Long retryOf) {
+    @JsonProperty("id") long id,
+    @JsonProperty("last_id") long lastId,
+    @JsonProperty("attempt") Attempt attempt,
+    @JsonProperty("origin") Origin origin,
+    @JsonProperty("contents") Contents contents,
+    @JsonProperty("load") @Nullable LoadPart load,
+    @JsonProperty("snapshot") @Nullable SnapshotPart snapshot,
+    @JsonProperty("retry_of") @Nullable Long retryOf) {
   /** Every {@code _input} that the entries cover. */
   public static List<Long> ids(Collection<Entry> entries) {
     return entries.stream()

@@ -9,8 +9,8 @@ import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Type.Scalar;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
-import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Micros;
+import dev.varve.internal.util.StoredJson;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -59,7 +59,7 @@ public final class Ledger {
         () -> {
           List<Entry> entries =
               page.parallelStream()
-                  .map(row -> Json.read(row.getValue(), Entry.class).sharing(attempts))
+                  .map(row -> StoredJson.read(row.getValue(), Entry.class).sharing(attempts))
                   .toList();
           for (int i = 0; i < page.size(); i++) {
             rows.computeIfAbsent(page.get(i).getKey(), name -> new ArrayList<>())
@@ -88,7 +88,7 @@ public final class Ledger {
             .formatted(
                 table.relation(),
                 onlyShared ? "json_array_length(entry, '$.origin.tables') > 0" : "true"),
-        row -> Json.read(row.getString(1), Origin.class));
+        row -> StoredJson.read(row.getString(1), Origin.class));
   }
 
   public void append(Session session, List<Row> rows) {
@@ -115,7 +115,9 @@ public final class Ledger {
               Contents counted = row.seenAgain() ? Contents.NOTHING : entry.contents();
               out.append(row.table().toString()).append(entry.id()).append(entry.batch());
               out.append(entry.attempt().id()).append(entry.origin().path());
-              out.append(counted.logged()).append(counted.rejected()).append(Json.write(entry));
+              out.append(counted.logged())
+                  .append(counted.rejected())
+                  .append(StoredJson.write(entry));
             });
     return "SELECT *, make_timestamptz(%d) AS recorded_at FROM %s".formatted(Micros.now(), staged);
   }

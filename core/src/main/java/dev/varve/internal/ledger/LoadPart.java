@@ -1,5 +1,6 @@
 package dev.varve.internal.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -10,18 +11,30 @@ import java.util.List;
  * @param duplicates whether its load holds some key twice
  */
 public record LoadPart(
-    LoadRole role, long time, Dating dating, List<Long> sharesKeysWith, boolean duplicates) {
+    @JsonProperty("role") LoadRole role,
+    @JsonProperty("time") long time,
+    @JsonProperty("dating") Dating dating,
+    @JsonProperty("shares_keys_with") List<Long> sharesKeysWith,
+    @JsonProperty("duplicates") boolean duplicates) {
   /** Where a time came from. */
   public enum Dating {
+    @JsonProperty("SETTING")
     SETTING("the load_time setting"),
+    @JsonProperty("ROWS")
     ROWS("its earliest row"),
+    @JsonProperty("NAME")
     NAME("its name"),
+    @JsonProperty("DATABASE")
     DATABASE("the database's clock"),
+    @JsonProperty("MODIFIED")
     MODIFIED("its modification time"),
+    @JsonProperty("OTHER_PART")
     OTHER_PART("another part of the load"),
+    @JsonProperty("EPOCH")
     EPOCH(
         "nothing: it is the first load and carries no time. Set load_time before a load is taken to"
             + " date it"),
+    @JsonProperty("AFTER_CHANGES")
     AFTER_CHANGES(
         "the newest change so far: it carries no time. Set load_time before a load is taken to date"
             + " it");

@@ -1,5 +1,6 @@
 package dev.varve.internal.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,12 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param unread the file could not be read, and only holds its load's imputed deletes back
  */
 public record LoadRole(
-    String lane,
-    String series,
-    boolean export,
-    long firstPart,
-    @Nullable Long replaces,
-    boolean unread) {
+    @JsonProperty("lane") String lane,
+    @JsonProperty("series") String series,
+    @JsonProperty("export") boolean export,
+    @JsonProperty("first_part") long firstPart,
+    @JsonProperty("replaces") @Nullable Long replaces,
+    @JsonProperty("unread") boolean unread) {
 
   /** Segments of one folder, or partition folders beside each other. */
   public boolean liesBeside(LoadRole other) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +10,10 @@ import org.jspecify.annotations.Nullable;
  * @param taken every change before this point is in the changelog
  * @param copy what the source keeps of the table's latest copy; null where it is as before
  */
-public record LogPosition(String log, String taken, @Nullable String copy) {
+public record LogPosition(
+    @JsonProperty("log") String log,
+    @JsonProperty("taken") String taken,
+    @JsonProperty("copy") @Nullable String copy) {
   /** This position, completed from the one before it. */
   public LogPosition after(@Nullable LogPosition earlier) {
     return copy != null || earlier == null ? this : new LogPosition(log, taken, earlier.copy);

@@ -1,5 +1,6 @@
 package dev.varve.internal.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -9,4 +10,9 @@ import java.util.List;
  * @param sharedWith other tables that have messages in the range
  */
 public record OffsetRange(
-    String topic, String topicId, int partition, long from, long to, List<String> sharedWith) {}
+    @JsonProperty("topic") String topic,
+    @JsonProperty("topic_id") String topicId,
+    @JsonProperty("partition") int partition,
+    @JsonProperty("from") long from,
+    @JsonProperty("to") long to,
+    @JsonProperty("shared_with") List<String> sharedWith) {}

@@ -2,6 +2,8 @@ package dev.varve.internal.ledger;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -15,14 +17,15 @@ import org.jspecify.annotations.Nullable;
  * @param offsets for messages from Kafka; then the path only names their topics
  * @param position for rows from a database; then the path names the database
  */
+@JsonIgnoreProperties("file") // Release 0.1.0 also stored this, which follows from the rest.
 public record Origin(
-    String path,
-    long modified,
-    Stamp seen,
-    String checksum,
-    List<String> tables,
-    List<OffsetRange> offsets,
-    @Nullable LogPosition position) {
+    @JsonProperty("path") String path,
+    @JsonProperty("modified") long modified,
+    @JsonProperty("seen") Stamp seen,
+    @JsonProperty("checksum") String checksum,
+    @JsonProperty("tables") List<String> tables,
+    @JsonProperty("offsets") List<OffsetRange> offsets,
+    @JsonProperty("position") @Nullable LogPosition position) {
   public Origin(
       String path,
       long modified,
@@ -38,7 +41,10 @@ public record Origin(
    *
    * @param version changes whenever the file is written, even if its clock is set back
    */
-  public record Stamp(long bytes, long modified, String version) {}
+  public record Stamp(
+      @JsonProperty("bytes") long bytes,
+      @JsonProperty("modified") long modified,
+      @JsonProperty("version") String version) {}
 
   public static Origin ofOffsets(List<OffsetRange> offsets, long bytes) {
     String topics =

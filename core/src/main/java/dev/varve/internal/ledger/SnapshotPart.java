@@ -1,5 +1,6 @@
 package dev.varve.internal.ledger;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.util.Micros;
 import java.time.Duration;
 
@@ -10,7 +11,11 @@ import java.time.Duration;
  * @param first whether the table's first row is among them
  * @param last whether its last row is
  */
-public record SnapshotPart(String server, String position, boolean first, boolean last) {
+public record SnapshotPart(
+    @JsonProperty("server") String server,
+    @JsonProperty("position") String position,
+    @JsonProperty("first") boolean first,
+    @JsonProperty("last") boolean last) {
   private static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
 
   /** Whether rows that were read this many microseconds later can be of the same snapshot. */

@@ -3,7 +3,7 @@ package dev.varve.internal.log;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.VarveException;
 import dev.varve.internal.lake.Table;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 
 /** The version of what Varve stores in a lake, recorded with every commit. */
 public final class FormatVersion {
@@ -22,12 +22,12 @@ public final class FormatVersion {
                         "The lake has a table %s that Varve did not make. Rename or drop it, or"
                             + " exclude the source table.",
                         table.name()));
-    int version = Json.read(marker, JsonNode.class).path("format_version").asInt();
+    int version = StoredJson.read(marker, JsonNode.class).path("format_version").asInt();
     if (version > CURRENT) {
       throw VarveException.failed(
           "%s has format version %d, but this Varve knows only %d. Upgrade Varve.",
           table.name(), version, CURRENT);
     }
-    return Json.read(marker, type);
+    return StoredJson.read(marker, type);
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.log;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.config.Added;
 import dev.varve.internal.config.Node;
@@ -27,15 +28,15 @@ import org.jspecify.annotations.Nullable;
  * @param source the folder that its latest input came from
  */
 public record LogState(
-    int formatVersion,
-    Attempt attempt,
-    Schema schema,
-    JsonNode settings,
-    Map<String, String> names,
-    boolean events,
-    boolean documents,
-    boolean erasures,
-    @Nullable String source) {
+    @JsonProperty("format_version") int formatVersion,
+    @JsonProperty("attempt") Attempt attempt,
+    @JsonProperty("schema") Schema schema,
+    @JsonProperty("settings") JsonNode settings,
+    @JsonProperty("names") Map<String, String> names,
+    @JsonProperty("events") boolean events,
+    @JsonProperty("documents") boolean documents,
+    @JsonProperty("erasures") boolean erasures,
+    @JsonProperty("source") @Nullable String source) {
   public static LogState of(Table changelog) {
     return FormatVersion.read(changelog, LogState.class);
   }

@@ -25,7 +25,7 @@ import dev.varve.internal.source.files.events.JsonLines;
 import dev.varve.internal.source.files.events.Messages;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -69,7 +69,7 @@ final class RejectDecoder {
           row -> {
             Input input = requireNonNull(inputs.get(row.getLong(1)));
             String raw = requireNonNullElse(row.getString(3), "");
-            RawLayout layout = Json.read(row.getString(4), RawLayout.class);
+            RawLayout layout = StoredJson.read(row.getString(4), RawLayout.class);
             switch (layout.form()) {
               case DELIMITED -> csv.addRaw(input, row.getLong(2), raw, layout);
               case EVENT -> {
@@ -155,7 +155,7 @@ final class RejectDecoder {
                 String.join(", ", values),
                 rejects,
                 Sql.in("input", ids),
-                literal(Json.write(layout)));
+                literal(StoredJson.write(layout)));
     return new Slice(
         session.keep("typed", rows),
         layout.names().stream().map(name -> new Field(name, Type.Scalar.STRING)).toList(),

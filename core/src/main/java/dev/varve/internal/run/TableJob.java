@@ -27,7 +27,7 @@ import dev.varve.internal.source.Remarks;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.tasks.Rows;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import dev.varve.internal.workspace.Snapshot;
 import dev.varve.internal.workspace.Workspace;
 import java.util.HashSet;
@@ -182,7 +182,7 @@ final class TableJob {
       return;
     }
     planned.taken().forEach(entry -> ownAttempts.add(entry.attempt()));
-    String marker = Json.write(staged.log().state());
+    String marker = StoredJson.write(staged.log().state());
     Table changelog = requireNonNull(snapshot).changelog();
     if (changelog == null
         || staged.write().changesLayout()

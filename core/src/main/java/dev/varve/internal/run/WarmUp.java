@@ -9,6 +9,7 @@ import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.log.LogState;
 import dev.varve.internal.sql.Database;
 import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import java.io.InputStream;
 import java.util.List;
 import java.util.UUID;
@@ -42,7 +43,7 @@ public final class WarmUp {
         () -> YamlFile.read(InputStream.nullInputStream(), "nothing"),
         Tuning::machineMemory,
         UUID::randomUUID,
-        () -> Json.prepare(LogState.class, Entry.class, Progress.class),
+        () -> StoredJson.prepare(LogState.class, Entry.class, Progress.class),
         () -> Json.prepare(TableRun.class, RunReport.class));
   }
 

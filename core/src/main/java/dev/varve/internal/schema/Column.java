@@ -1,5 +1,6 @@
 package dev.varve.internal.schema;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -13,7 +14,11 @@ import java.util.stream.Stream;
  * @param slots the changelog's columns that hold this one
  * @param formerNames names from before a declared rename
  */
-public record Column(String name, Type type, List<Field> slots, List<String> formerNames) {
+public record Column(
+    @JsonProperty("name") String name,
+    @JsonProperty("type") Type type,
+    @JsonProperty("slots") List<Field> slots,
+    @JsonProperty("former_names") List<String> formerNames) {
   public Column {
     slots = List.copyOf(slots);
     formerNames = List.copyOf(formerNames);

@@ -2,6 +2,7 @@ package dev.varve.internal.schema;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.VarveException;
 import dev.varve.internal.util.Names;
 import java.util.List;
@@ -10,7 +11,8 @@ import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Every column that a source table has ever had. */
-public record Schema(List<Column> columns, Renames renames) {
+public record Schema(
+    @JsonProperty("columns") List<Column> columns, @JsonProperty("renames") Renames renames) {
   /** The most columns that a table may have. */
   public static final int MAX_COLUMNS = 2000;
 

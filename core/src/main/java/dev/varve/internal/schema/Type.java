@@ -55,22 +55,24 @@ public sealed interface Type {
   /** A type without parameters. */
   enum Scalar implements Type {
     /** Only NULLs so far. Stored as text until a value shows the real type. */
-    UNKNOWN("VARCHAR"),
-    BOOLEAN("BOOLEAN"),
-    INT("INTEGER"),
-    LONG("BIGINT"),
-    FLOAT("FLOAT"),
-    DOUBLE("DOUBLE"),
-    DATE("DATE"),
-    TIME("TIME"),
-    TIMESTAMP("TIMESTAMP"),
-    TIMESTAMPTZ("TIMESTAMPTZ"),
-    STRING("VARCHAR"),
-    BINARY("BLOB");
+    UNKNOWN("unknown", "VARCHAR"),
+    BOOLEAN("boolean", "BOOLEAN"),
+    INT("int", "INTEGER"),
+    LONG("long", "BIGINT"),
+    FLOAT("float", "FLOAT"),
+    DOUBLE("double", "DOUBLE"),
+    DATE("date", "DATE"),
+    TIME("time", "TIME"),
+    TIMESTAMP("timestamp", "TIMESTAMP"),
+    TIMESTAMPTZ("timestamptz", "TIMESTAMPTZ"),
+    STRING("string", "VARCHAR"),
+    BINARY("binary", "BLOB");
 
+    private final String spelling;
     private final String sql;
 
-    Scalar(String sql) {
+    Scalar(String spelling, String sql) {
+      this.spelling = spelling;
       this.sql = sql;
     }
 
@@ -82,7 +84,7 @@ public sealed interface Type {
     @JsonValue
     @Override
     public String spelling() {
-      return Names.fold(name());
+      return spelling;
     }
 
     @Override

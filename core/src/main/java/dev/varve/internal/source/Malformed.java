@@ -11,6 +11,7 @@ import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Micros;
 import dev.varve.internal.util.Scratch;
+import dev.varve.internal.util.StoredJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -41,7 +42,7 @@ public final class Malformed {
             .put("input", input)
             .put("row_no", row)
             .put("raw", raw)
-            .put("layout", Json.write(layout));
+            .put("layout", StoredJson.write(layout));
     fields.put("reason", StringUtils.abbreviateMiddle(reason, "...", 500));
     if (place.topic() != null) {
       fields

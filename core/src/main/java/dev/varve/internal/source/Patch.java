@@ -1,6 +1,7 @@
 package dev.varve.internal.source;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -12,8 +13,11 @@ public final class Patch {
 
   /** What a step does at its path. */
   public enum Action {
+    @JsonProperty("SET")
     SET,
+    @JsonProperty("REMOVE")
     REMOVE,
+    @JsonProperty("TRUNCATE")
     TRUNCATE
   }
 
@@ -25,10 +29,10 @@ public final class Patch {
    * @param size of a truncated array
    */
   public record Step(
-      Action action,
-      List<String> path,
-      List<String> from,
-      @JsonInclude(JsonInclude.Include.NON_DEFAULT) int size) {
+      @JsonProperty("action") Action action,
+      @JsonProperty("path") List<String> path,
+      @JsonProperty("from") List<String> from,
+      @JsonProperty("size") @JsonInclude(JsonInclude.Include.NON_DEFAULT) int size) {
     public static Step set(List<String> path, List<String> from) {
       return new Step(Action.SET, path, from, 0);
     }

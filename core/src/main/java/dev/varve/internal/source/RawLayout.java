@@ -1,5 +1,6 @@
 package dev.varve.internal.source;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.List;
 
 /**
@@ -8,7 +9,11 @@ import java.util.List;
  * @param names of a row's fields
  * @param flagged whether a delimited row had no header, and its first field is the operation
  */
-public record RawLayout(Form form, List<String> names, boolean flagged, String delimiter) {
+public record RawLayout(
+    @JsonProperty("form") Form form,
+    @JsonProperty("names") List<String> names,
+    @JsonProperty("flagged") boolean flagged,
+    @JsonProperty("delimiter") String delimiter) {
   public static final RawLayout EVENT = new RawLayout(Form.EVENT, List.of(), false, "");
 
   public static RawLayout json(List<String> names) {
@@ -17,10 +22,13 @@ public record RawLayout(Form form, List<String> names, boolean flagged, String d
 
   /** The kinds of raw text. */
   public enum Form {
+    @JsonProperty("DELIMITED")
     DELIMITED,
     /** A JSON object, for a row of Parquet. */
+    @JsonProperty("JSON")
     JSON,
     /** A line of an event file. */
+    @JsonProperty("EVENT")
     EVENT
   }
 }

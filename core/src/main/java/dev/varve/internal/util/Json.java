@@ -12,7 +12,9 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
 import java.io.UncheckedIOException;
 
-/** The one JSON dialect of reports and stored state: snake_case names and ISO times. */
+/**
+ * The JSON of reports and messages: snake_case names and ISO times. See also {@link StoredJson}.
+ */
 public final class Json {
   private static final ObjectMapper MAPPER =
       JsonMapper.builder()

@@ -2,13 +2,14 @@ package dev.varve.database.capture;
 
 import static java.util.stream.Collectors.toSet;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.ledger.LogPosition;
 import dev.varve.internal.log.Taken;
 import dev.varve.internal.sql.Session;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.util.StoredJson;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -33,7 +34,10 @@ public record Bookmark(String log, String taken, Copied copied) {
    * @param snapshot says which changes the copy holds, in the server's own terms
    * @param shape of the table, in the server's own terms
    */
-  public record Copied(long time, String snapshot, String shape) {}
+  public record Copied(
+      @JsonProperty("time") long time,
+      @JsonProperty("snapshot") String snapshot,
+      @JsonProperty("shape") String shape) {}
 
   /** Empty for a table that has never been copied. */
   public static Optional<Bookmark> of(List<Entry> entries) {
@@ -47,7 +51,8 @@ public record Bookmark(String log, String taken, Copied copied) {
     return latest == null || latest.copy() == null
         ? Optional.empty()
         : Optional.of(
-            new Bookmark(latest.log(), latest.taken(), Json.read(latest.copy(), Copied.class)));
+            new Bookmark(
+                latest.log(), latest.taken(), StoredJson.read(latest.copy(), Copied.class)));
   }
 
   /** Those of all the lake's tables. */
@@ -82,6 +87,6 @@ public record Bookmark(String log, String taken, Copied copied) {
   /** For the ledger, which need not repeat what its previous entry says. */
   LogPosition position(@Nullable Bookmark previous) {
     boolean same = previous != null && previous.copied.equals(copied);
-    return new LogPosition(log, taken, same ? null : Json.write(copied));
+    return new LogPosition(log, taken, same ? null : StoredJson.write(copied));
   }
 }

@@ -19,8 +19,8 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.source.LiveSource;
 import dev.varve.internal.source.Pace;
-import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Scratch;
+import dev.varve.internal.util.StoredJson;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -168,7 +168,7 @@ public final class PostgresServer implements Server {
                 followed,
                 from,
                 new Bookmark.Copied(
-                    snapshot.time(), snapshot.visibility(), Json.write(shape(table, null)))));
+                    snapshot.time(), snapshot.visibility(), StoredJson.write(shape(table, null)))));
   }
 
   @Override
@@ -251,7 +251,7 @@ public final class PostgresServer implements Server {
       return SourceTable.afresh(
           name, table.key(), "", bookmark == null ? SourceTable.NEW : SourceTable.OTHER_LOG);
     }
-    Shape then = Json.read(bookmark.copied().shape(), Shape.class);
+    Shape then = StoredJson.read(bookmark.copied().shape(), Shape.class);
     Shape now = shape(table, then);
     if (!now.identity().equals(then.identity())) {
       return SourceTable.afresh(
@@ -260,7 +260,7 @@ public final class PostgresServer implements Server {
     return new SourceTable(
         name,
         table.key(),
-        Json.write(now),
+        StoredJson.write(now),
         true,
         then.outdatedBy(table, now, jdbc).orElse(null),
         null);

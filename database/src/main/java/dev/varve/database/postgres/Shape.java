@@ -2,6 +2,7 @@ package dev.varve.database.postgres;
 
 import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.database.capture.Jdbc;
 import dev.varve.database.postgres.PgTable.Column;
 import dev.varve.database.postgres.PgTable.Leaf;
@@ -21,12 +22,12 @@ import org.jspecify.annotations.Nullable;
  * @param storage of each leaf
  */
 record Shape(
-    String identity,
-    Map<Integer, Definition> columns,
-    int versions,
-    Map<Long, Long> storage,
-    Map<Long, String> labels) {
-  record Definition(String name, long type) {}
+    @JsonProperty("identity") String identity,
+    @JsonProperty("columns") Map<Integer, Definition> columns,
+    @JsonProperty("versions") int versions,
+    @JsonProperty("storage") Map<Long, Long> storage,
+    @JsonProperty("labels") Map<Long, String> labels) {
+  record Definition(@JsonProperty("name") String name, @JsonProperty("type") long type) {}
 
   static Shape of(PgTable table, long membership, @Nullable Shape earlier) {
     Map<Integer, Definition> columns = new TreeMap<>(earlier == null ? Map.of() : earlier.columns);

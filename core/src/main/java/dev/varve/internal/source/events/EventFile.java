@@ -16,8 +16,8 @@ import dev.varve.internal.source.Slice;
 import dev.varve.internal.source.events.Typing.Target;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
-import dev.varve.internal.util.Json;
 import dev.varve.internal.util.Scratch;
+import dev.varve.internal.util.StoredJson;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -146,7 +146,7 @@ final class EventFile {
     number(out, "published", place.publishedAt());
     text(out, "seq", capture.position());
     text(out, "raw", row.raw());
-    text(out, "patch", event.patch() == null ? null : Json.write(event.patch()));
+    text(out, "patch", event.patch() == null ? null : StoredJson.write(event.patch()));
     if (place.topic() != null) {
       out.writeStringField("topic", place.topic());
       out.writeNumberField("part", place.partition());
