@@ -17,7 +17,7 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** Keys that must be folded together, because a change of key left values unavailable. */
-final class KeyLinks {
+public final class KeyLinks {
   private KeyLinks() {}
 
   /** Each such key with the (input, row_no) that links it; null if there are none. */
@@ -34,9 +34,16 @@ final class KeyLinks {
 
   /** Narrows rows to one key, and those that a chain of links joins to it. */
   static UnaryOperator<String> around(Session session, Log log, KeyValue wanted) {
+    return log.entries().stream().anyMatch(Fold::linksKeys)
+        ? around(session, log, wanted.relation())
+        : wanted::narrow;
+  }
+
+  /** The same for the keys in a relation that has just the key's aliases. */
+  public static UnaryOperator<String> around(Session session, Log log, String wanted) {
     Rows links = all(session, log);
     if (links == null) {
-      return wanted::narrow;
+      return rows -> log.key().among(rows, wanted);
     }
     Key key = log.key();
     String family =
@@ -51,7 +58,7 @@ final class KeyLinks {
                 FROM family\
                 """,
                 "wanted",
-                wanted.relation(),
+                wanted,
                 "far",
                 Sql.list(key.aliases(), part -> "far." + part),
                 "links",

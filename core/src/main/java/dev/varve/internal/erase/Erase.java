@@ -1,7 +1,6 @@
 package dev.varve.internal.erase;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -11,7 +10,6 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Node;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.erasures.ErasedKeys;
 import dev.varve.internal.erasures.Erasures;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.TableName;
@@ -57,7 +55,7 @@ public final class Erase {
             Log log =
                 Log.read(
                     session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
-            erasures.request(name, log.settings().key(), texts(session, log, keys));
+            erasures.request(log, typed(session, log, keys));
           }
           List<String> requests = erasures.unfinished().get(name);
           if (requests == null) {
@@ -116,8 +114,8 @@ public final class Erase {
         });
   }
 
-  /** Spells each key as the table's types do, so that 007 finds the number 7. */
-  private static String texts(Session session, Log log, List<Map<String, @Nullable String>> keys) {
+  /** A table of the keys in the table's types, so that 007 finds the number 7. */
+  private static String typed(Session session, Log log, List<Map<String, @Nullable String>> keys) {
     // This checks the columns' names, with the message that explain gives.
     keys.stream()
         .collect(toMap(Map::keySet, key -> key, (first, next) -> first))
@@ -159,12 +157,6 @@ public final class Erase {
                 row.getString(1), log.table());
           });
     }
-    List<String> parts = log.settings().key();
-    return "SELECT %s FROM %s"
-        .formatted(
-            IntStream.range(0, parts.size())
-                .mapToObj(i -> ErasedKeys.text(log.schema(), parts.get(i)) + " AS k" + i)
-                .collect(joining(", ")),
-            rows);
+    return session.keep("keys", "SELECT %s FROM %s".formatted(key, rows));
   }
 }

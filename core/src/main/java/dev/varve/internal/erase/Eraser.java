@@ -110,7 +110,10 @@ public final class Eraser {
         .forEach((output, table) -> removeFromDerived(table, state, output, keys));
 
     SharedTable rejects = new Rejects(catalog).table();
-    String erased = "table_name = %s AND %s".formatted(literal(name.toString()), keys.inReject());
+    String erased =
+        "table_name = %s AND %s"
+            .formatted(
+                literal(name.toString()), keys.inReject(state.schema(), state.tableSettings()));
     session.forEach(
         "SELECT DISTINCT file FROM %s WHERE %s".formatted(rejects.relation(), erased),
         row -> rejectFiles.add(row.getString(1)));
@@ -135,8 +138,9 @@ public final class Eraser {
                     Changelog.of(changelog, state).rowsOf(files),
                     keys.inRow(schema),
                     keys.inOldKey(schema, "_before")));
-    String kept =
-        session.keep("kept", keys.scrub(schema, state.tableSettings().key(), "FROM " + touched));
+    String completed =
+        Heirs.completed(session, Log.read(session, catalog, name, changelog), touched);
+    String kept = session.keep("kept", keys.scrub(schema, state.tableSettings().key(), completed));
     String lost =
         "SELECT _input AS input, _batch AS batch, _row AS \"row\" FROM %s ANTI JOIN %s USING (file_no, pos)"
             .formatted(touched, kept);

@@ -2,12 +2,17 @@ package dev.varve.internal.erasures;
 
 import static dev.varve.internal.sql.Sql.literal;
 
+import dev.varve.internal.config.Added;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.TableName;
+import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.ledger.SharedTable;
+import dev.varve.internal.log.Changelog;
 import dev.varve.internal.log.Log;
+import dev.varve.internal.schema.Conversion;
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Schema;
+import dev.varve.internal.schema.TextValues;
 import dev.varve.internal.schema.Type.Scalar;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
@@ -17,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.stream.IntStream;
 
 /**
  * The table of erasures. A request is written before any row is removed, so that it can be resumed.
@@ -37,7 +41,8 @@ public final class Erasures {
           new Field("input", Scalar.LONG),
           new Field("batch", Scalar.LONG),
           new Field("row", Scalar.LONG),
-          new Field("recorded_at", Scalar.TIMESTAMPTZ));
+          new Field("recorded_at", Scalar.TIMESTAMPTZ),
+          new Field("key_kinds", Scalar.STRING));
 
   private final SharedTable table;
   private final Session session;
@@ -47,8 +52,14 @@ public final class Erasures {
     this.session = session;
   }
 
-  /** Takes a query of the keys' texts, with a column {@code k<n>} for each part. */
-  public void request(TableName source, List<String> keyColumns, String keys) {
+  /**
+   * Records keys under each spelling that the changelog has for them, which it shows if their
+   * column becomes text.
+   *
+   * @param keys a table with the key's aliases
+   */
+  public void request(Log log, String keys) {
+    TableName source = log.table();
     String salt =
         session
             .list(
@@ -57,16 +68,32 @@ public final class Erasures {
             .stream()
             .findFirst()
             .orElseGet(() -> UUID.randomUUID().toString());
-    List<String> parts = IntStream.range(0, keyColumns.size()).mapToObj(i -> "k" + i).toList();
+    Schema schema = log.schema();
+    Recipe recipe = Recipe.of(schema, log.settings().key(), salt);
+    Recipe.Texts typed = ErasedKeys.ofRow(schema);
+    // A local spelling is left out where it would plainly be another value: 1.000 for a thousand.
+    Recipe.Texts asWritten =
+        (column, family) -> {
+          String written = Changelog.entry("_as_written", column);
+          String plainly =
+              TextValues.parse(written, column.type(), log.settings().capture().times());
+          return "coalesce(CASE WHEN coalesce(%s = %s, true) THEN %s END, %2$s)"
+              .formatted(
+                  Conversion.toText(plainly, column.type()), typed.of(column, family), written);
+        };
+    String logged =
+        log.changelog()
+            .rows(Entry.ids(log.entries()), log.key().aliases(), List.of(Added.AS_WRITTEN));
     append(
         source,
-        "SELECT DISTINCT %s AS request, 'key' AS kind, %s AS key_columns, %s AS salt, %s AS hash FROM (%s)"
+        "SELECT %s AS request, 'key' AS kind, %s, hash FROM (SELECT %s AS hash FROM %s UNION SELECT %s FROM %s)"
             .formatted(
                 literal(UUID.randomUUID().toString()),
-                literal(Json.write(keyColumns)),
-                literal(salt),
-                ErasedKeys.hash(salt, parts),
-                keys));
+                recipe.stored(),
+                recipe.hash(schema, typed),
+                keys,
+                recipe.hash(schema, asWritten),
+                log.key().among(logged, keys)));
   }
 
   /** Takes a query of (input, batch, row) for the changelog rows that are about to go. */
@@ -102,14 +129,17 @@ public final class Erasures {
     String hashes =
         session.keep(
             "erased",
-            "SELECT key_columns, salt, hash FROM %s AND kind = 'key'".formatted(of(source)));
+            "SELECT key_columns, coalesce(key_kinds, '[]') AS key_kinds, salt, hash FROM %s AND kind = 'key'"
+                .formatted(of(source)));
     return new ErasedKeys(
         hashes,
         session.list(
-            "SELECT DISTINCT key_columns, salt FROM " + hashes,
+            "SELECT DISTINCT key_columns, key_kinds, salt FROM " + hashes,
             row ->
-                new ErasedKeys.Recipe(
-                    List.of(Json.read(row.getString(1), String[].class)), row.getString(2))));
+                new Recipe(
+                    List.of(Json.read(row.getString(1), String[].class)),
+                    List.of(Json.read(row.getString(2), String[].class)),
+                    row.getString(3))));
   }
 
   /** How many changelog rows each input has lost; to some requests, or to all for none. */

@@ -65,9 +65,7 @@ public final class Fold {
    * @param fromPeriod no event lies before this period
    */
   public String states(String events, int fromPeriod) {
-    if (log.entries().stream().anyMatch(Fold::linksKeys) && !gappy.isEmpty()) {
-      inheritAcrossKeyChanges(events, fromPeriod);
-    }
+    inheritAcrossKeyChanges(events, fromPeriod);
     if (log.has(Contents.Trait.PATCHES)) {
       new Documents(log.schema()).complete(session, key, events, filled(events, fromPeriod));
     }
@@ -208,7 +206,10 @@ public final class Fold {
    * Copies unavailable values from the old key's last state into the row that changes the key. Each
    * round carries them one link further along a chain of key changes.
    */
-  private void inheritAcrossKeyChanges(String events, int fromPeriod) {
+  public void inheritAcrossKeyChanges(String events, int fromPeriod) {
+    if (gappy.isEmpty() || log.entries().stream().noneMatch(Fold::linksKeys)) {
+      return;
+    }
     for (long rounds = session.count(events + " WHERE moves AND op = 'U'"); rounds > 0; rounds--) {
       String gifts =
           session.keep(

@@ -122,7 +122,7 @@ public final class Ingest {
                 all,
                 session,
                 state.schema(),
-                settings.key(),
+                settings,
                 remarks)
             : KeptRows.all(all);
     Rows rows = good.rows();

@@ -1,6 +1,8 @@
 package dev.varve.internal.ingest;
 
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.erasures.ErasedKeys;
+import dev.varve.internal.erasures.Recipe;
 import dev.varve.internal.schema.Schema;
 import dev.varve.internal.source.Remarks;
 import dev.varve.internal.sql.Session;
@@ -28,14 +30,16 @@ record KeptRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> dropped)
       @Nullable Rows all,
       Session session,
       Schema schema,
-      List<String> key,
+      TableSettings settings,
       Remarks remarks) {
     Rows hashes = Rows.in(erased.hashes());
-    List<ErasedKeys.Recipe> recipes = erased.recipes();
+    List<String> key = settings.key();
+    List<Recipe> recipes = erased.recipes();
     Rows.Step rejects =
         (task, rows) ->
             "(FROM %s WHERE NOT %s)"
-                .formatted(rows, new ErasedKeys(hashes.sql(task), recipes).inReject());
+                .formatted(
+                    rows, new ErasedKeys(hashes.sql(task), recipes).inReject(schema, settings));
     if (all == null) {
       return new KeptRows(null, rejects, Map.of());
     }
