@@ -4,15 +4,20 @@ import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.schema.Type.Scalar;
+import java.nio.ByteBuffer;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.apache.iceberg.types.Types.NestedField;
+import org.apache.iceberg.util.ByteBuffers;
+import org.jspecify.annotations.Nullable;
 
 /** Varve's types as Iceberg's, and back. */
 final class IcebergTypes {
@@ -83,7 +88,17 @@ final class IcebergTypes {
                   .findFirst()
                   .orElse(Scalar.STRING);
         };
-    return new StoredField(field.fieldId(), names.apply(field), varve, children);
+    return new StoredField(
+        field.fieldId(), names.apply(field), varve, children, null, initialDefault(field));
+  }
+
+  /** As text that DuckDB casts to the field's type. */
+  private static @Nullable String initialDefault(NestedField field) {
+    Object value = field.initialDefault();
+    if (value instanceof ByteBuffer bytes) {
+      return HexFormat.of().withPrefix("\\x").formatHex(ByteBuffers.toByteArray(bytes));
+    }
+    return value == null ? null : Transforms.identity().toHumanString(field.type(), value);
   }
 
   private static org.apache.iceberg.types.Type of(Type type, AtomicInteger ids) {

@@ -12,7 +12,6 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.derive.Derivation;
 import dev.varve.internal.erasures.Erasures;
 import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.ledger.Rejects;
 import dev.varve.internal.log.Key;
@@ -59,8 +58,7 @@ public final class Explain {
             .map(part -> part.getKey() + "=" + requireNonNullElse(part.getValue(), "NULL"))
             .collect(joining(" "));
 
-    Table changelog = tables.changelog();
-    Log log = changelog == null ? null : Log.read(session, catalog, name, changelog);
+    Log log = tables.changelog() == null ? null : tables.soundLog(session, catalog, name);
     if (log == null || !Derivation.isPossible(log.schema(), log.settings())) {
       return new Explanation(name.toString(), spelt, List.of(), null, List.of(), 0, caveats);
     }
@@ -84,6 +82,7 @@ public final class Explain {
 
   private static List<String> caveats(TableName name, Snapshot tables, @Nullable TableRun last) {
     List<String> caveats = new ArrayList<>(last == null ? List.of() : last.problems());
+    tables.doubt().ifPresent(caveats::add);
     Standing.of(name, tables).forEach(standing -> standing.caveat().ifPresent(caveats::add));
     return caveats;
   }

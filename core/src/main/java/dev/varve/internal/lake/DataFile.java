@@ -4,6 +4,7 @@ import dev.varve.internal.store.FileHandle;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A live Parquet file of a table.
@@ -56,6 +57,11 @@ public record DataFile(
 
   public List<FileHandle> deadRowFiles() {
     return deletes.stream().map(DeadRows::file).toList();
+  }
+
+  /** The file itself, and those that say which of its rows are dead. */
+  public Stream<FileHandle> withDeadRowFiles() {
+    return Stream.concat(Stream.of(handle), deadRowFiles().stream());
   }
 
   public double deadShare() {

@@ -15,7 +15,7 @@ import java.util.function.Function;
 final class FieldIds {
   private FieldIds() {}
 
-  /** The value of read_parquet's option {@code schema}. What a file lacks is NULL. */
+  /** The value of read_parquet's option {@code schema}. What a file lacks has its default. */
   static String toRead(Collection<StoredField> columns, Function<StoredField, String> alias) {
     return "MAP {"
         + Sql.list(columns, field -> toRead(field, key(field), alias.apply(field)))
@@ -34,11 +34,12 @@ final class FieldIds {
             field.nameInFiles() != null && field.type() instanceof Type.ListOf
                 ? "'list'"
                 : key(child);
-    return "%s: {name: %s, type: %s, default_value: NULL, children: %s}"
+    return "%s: {name: %s, type: %s, default_value: %s, children: %s}"
         .formatted(
             key,
             literal(name),
             literal(field.type().sql()),
+            literal(field.initialDefault()),
             field.children().isEmpty()
                 ? "NULL"
                 : "MAP {"

@@ -1,5 +1,6 @@
 package dev.varve.internal.lake;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.util.Names;
@@ -13,15 +14,23 @@ import org.jspecify.annotations.Nullable;
  *
  * @param children a struct's members, a list's element, or a map's key and value
  * @param nameInFiles for a format whose files need not have ids; otherwise null
+ * @param initialDefault as text, its value in files that lack it
  */
 public record StoredField(
     @JsonProperty("id") int id,
     @JsonProperty("name") String name,
     @JsonProperty("type") Type type,
     @JsonProperty("children") List<StoredField> children,
-    @JsonProperty("name_in_files") @Nullable String nameInFiles) {
+    @JsonProperty("name_in_files") @Nullable String nameInFiles,
+    @JsonIgnore @Nullable String initialDefault) {
   public StoredField {
     children = List.copyOf(children);
+  }
+
+  /** One that is NULL in files that lack it. */
+  public StoredField(
+      int id, String name, Type type, List<StoredField> children, @Nullable String nameInFiles) {
+    this(id, name, type, children, nameInFiles, null);
   }
 
   /** One that is found by its id. */

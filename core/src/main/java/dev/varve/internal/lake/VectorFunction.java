@@ -5,7 +5,9 @@ import dev.varve.internal.store.FileHandle;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.PrimitiveIterator;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.duckdb.DuckDBDataChunkWriter;
@@ -64,14 +66,14 @@ public final class VectorFunction {
                 DuckDBFunctions.tableFunction()
                     .withName(name)
                     .withParameters(String.class, Long.class, Long.class, Long.class)
-                    .withFunction(new Positions(decoder))
+                    .withFunction(new Positions(decoder, session.readableFiles()))
                     .register(connection));
       }
       registered = true;
     }
   }
 
-  private record Positions(Decoder decoder)
+  private record Positions(Decoder decoder, Predicate<Path> readable)
       implements DuckDBTableFunction<Place, PrimitiveIterator.OfLong, Void> {
     @Override
     public Place bind(DuckDBTableFunctionBindInfo call) {
@@ -80,6 +82,9 @@ public final class VectorFunction {
           DuckDBValue offset = call.getParameter(1);
           DuckDBValue bytes = call.getParameter(2);
           DuckDBValue rows = call.getParameter(3)) {
+        if (!readable.test(Path.of(path.getString()))) {
+          throw new IllegalArgumentException("Permission Error: Cannot access " + path.getString());
+        }
         call.setCardinality(rows.getLong(), true);
         return new Place(path.getString(), offset.getLong(), bytes.getLong(), rows.getLong());
       }

@@ -30,13 +30,28 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A mirror as the source was at some time. */
-final class AsOf {
-  private AsOf() {}
-
-  static String mirror(Session session, Catalog catalog, TableName name, Instant time) {
+/**
+ * A mirror as the source was at some time.
+ *
+ * @param history null if it cannot stand in for a fold of the changelog
+ */
+record AsOf(Log log, Table changelog, @Nullable Table history) {
+  static AsOf load(Session session, Catalog catalog, TableName name) {
     Snapshot tables = Snapshot.load(catalog, name);
-    Log log = Log.read(session, catalog, name, requireNonNull(tables.changelog()));
+    Log log = tables.soundLog(session, catalog, name);
+    Table history = tables.derived().get(Output.HISTORY);
+    return new AsOf(
+        log,
+        requireNonNull(tables.changelog()),
+        history != null && serves(history, log) ? history : null);
+  }
+
+  /** The table whose files are read. */
+  Table source() {
+    return history == null ? changelog : history;
+  }
+
+  String mirror(Session session, Instant time) {
     OutputSettings mirror = log.settings().layout(Output.MIRROR);
     List<Field> fields = log.schema().fields();
     return fill(
@@ -53,16 +68,21 @@ final class AsOf {
         "appliedAt",
         identifier(mirror.name(Added.APPLIED_AT)),
         "versions",
-        versions(session, log, tables.derived().get(Output.HISTORY)),
+        versions(session),
         "time",
         Micros.of(time));
   }
 
-  /** History serves if it is up to date and complete. Ignored columns show later values in it. */
-  private static String versions(Session session, Log log, @Nullable Table history) {
-    if (history != null
-        && log.settings().history().ignored().isEmpty()
-        && Progress.of(history).isUpToDate(log, Output.HISTORY)) {
+  /** It must be up to date and as Varve left it. Ignored columns show later values in it. */
+  private static boolean serves(Table history, Log log) {
+    return log.settings().history().ignored().isEmpty()
+        && history.foreignChange().isEmpty()
+        && !history.hasUnseenCommits()
+        && Progress.of(history).isUpToDate(log, Output.HISTORY);
+  }
+
+  private String versions(Session session) {
+    if (history != null) {
       return Derived.read(
           new Scan(history.fields(), history.files()),
           log.schema().fields(),

@@ -8,6 +8,7 @@ import dev.varve.RowHandler.Heading;
 import dev.varve.RowHandler.Kind;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.sql.Confinement;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.SqlFailure;
 import dev.varve.internal.workspace.Workspace;
@@ -34,9 +35,18 @@ public final class Query {
         (workspace, session) -> {
           Views views = new Views(session, workspace.catalog(), config.naming(), options);
           views.createFor(sql);
+          session.execute("SET preserve_insertion_order = true");
+          Confinement.impose(session, views.files());
           try {
             run(session, "query(" + literal(sql) + ")" + views.marks(), handler);
           } catch (SqlFailure e) {
+            if (Confinement.refused(e)) {
+              throw VarveException.wrongSettings(
+                  "query is read-only, and reads only the lake's tables: it cannot open other"
+                      + " files, change settings or run a second statement. Select from tables by"
+                      + " name. (%s)",
+                  e.getMessage());
+            }
             throw e.isMistake()
                 ? VarveException.wrongSettings("%s%s", explain(e), views.hints())
                 : e;
@@ -45,11 +55,8 @@ public final class Query {
         });
   }
 
-  /**
-   * DuckDB's {@code query} function takes one SELECT and nothing else, which keeps this read-only.
-   */
+  /** DuckDB's {@code query} function takes one SELECT and nothing else. */
   private static void run(Session session, String result, RowHandler handler) {
-    session.execute("SET preserve_insertion_order = true");
     List<String> values = new ArrayList<>();
     List<Heading> headings =
         session.list(
@@ -66,9 +73,11 @@ public final class Query {
                               : type.equals("BLOB") ? "hex(" + value + ")" : value));
               return new Heading(row.getString(1), kind);
             });
+    // The handler hears nothing until the lake has been read, so a failed read can be repeated.
+    String rows = session.keep("result", "SELECT " + String.join(", ", values) + " FROM " + result);
     handler.begin(headings);
-    session.forEachOfMany(
-        "SELECT " + String.join(", ", values) + " FROM " + result,
+    session.forEachKept(
+        rows,
         row -> {
           List<@Nullable String> cells = new ArrayList<>();
           for (int i = 0; i < headings.size(); i++) {

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.QueryOptions;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.lake.Catalog;
+import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Naming;
 import dev.varve.internal.lake.Scan;
 import dev.varve.internal.lake.Table;
@@ -15,9 +16,12 @@ import dev.varve.internal.log.Changelog;
 import dev.varve.internal.log.LogState;
 import dev.varve.internal.source.Remarks;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.store.FileHandle;
 import dev.varve.internal.store.Reads;
 import dev.varve.internal.util.Names;
+import java.nio.file.Path;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +41,7 @@ final class Views {
   private final QueryOptions options;
   private final Set<String> hints = new LinkedHashSet<>();
 
+  private final Set<Path> files = new HashSet<>();
   private final StringBuilder marks = new StringBuilder();
 
   Views(Session session, Catalog catalog, Naming naming, QueryOptions options) {
@@ -86,6 +91,11 @@ final class Views {
     return marks.toString();
   }
 
+  /** The files that the views read. */
+  Set<Path> files() {
+    return files;
+  }
+
   /** Sentences that may explain why a statement did not find a table. */
   String hints() {
     return hints.stream().map(hint -> " " + hint).collect(joining());
@@ -132,7 +142,9 @@ final class Views {
   private Optional<String> query(TableName name) {
     Instant asOf = options.asOf();
     if (asOf != null && catalog.load(Output.CHANGELOG.of(name)).isPresent()) {
-      return Optional.of(AsOf.mirror(session, catalog, name, asOf));
+      AsOf past = AsOf.load(session, catalog, name);
+      addFiles(past.source().files());
+      return Optional.of(past.mirror(session, asOf));
     }
     Table latest = catalog.load(name).orElse(null);
     if (latest == null) {
@@ -144,9 +156,15 @@ final class Views {
       hints.add("The lake keeps no commit of %s from that time or before.".formatted(name));
       return Optional.empty();
     }
+    List<DataFile> live = table.files();
+    addFiles(live);
     if (LogState.isChangelog(latest)) {
       return Optional.of(new Changelog(LogState.of(latest), latest.fields(), table).forUsers());
     }
-    return Optional.of(Scan.whole(table.shownFields(), table.files()));
+    return Optional.of(Scan.whole(table.shownFields(), live));
+  }
+
+  private void addFiles(List<DataFile> read) {
+    read.stream().flatMap(DataFile::withDeadRowFiles).map(FileHandle::path).forEach(files::add);
   }
 }

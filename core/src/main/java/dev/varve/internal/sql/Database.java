@@ -5,10 +5,12 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Predicate;
 import org.duckdb.DuckDBConnection;
 import org.duckdb.DuckDBDriver;
 
@@ -19,6 +21,7 @@ public final class Database implements AutoCloseable {
   private final Session.Inputs inputs;
   private final Object counting = new Object();
   private int sessions;
+  private volatile Predicate<Path> readable = file -> true;
 
   /** Starts DuckDB in the background, so that it overlaps with opening the catalog. */
   public Database(
@@ -62,6 +65,14 @@ public final class Database implements AutoCloseable {
     } catch (SQLException e) {
       throw new SqlFailure(e);
     }
+  }
+
+  void limitTo(Collection<Path> files) {
+    readable = Set.copyOf(files)::contains;
+  }
+
+  boolean mayRead(Path file) {
+    return readable.test(file);
   }
 
   Session.Inputs inputs() {

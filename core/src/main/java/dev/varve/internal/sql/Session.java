@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.util.Scratch;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -11,6 +12,7 @@ import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.duckdb.DuckDBAppender;
@@ -64,6 +66,15 @@ public final class Session implements AutoCloseable {
     return scratch;
   }
 
+  Database database() {
+    return database;
+  }
+
+  /** For a Java function that opens files, which DuckDB's own {@link Confinement} cannot see. */
+  public Predicate<Path> readableFiles() {
+    return database::mayRead;
+  }
+
   public void execute(String sql) {
     run(sql, statement -> statement.execute(sql));
   }
@@ -86,6 +97,12 @@ public final class Session implements AutoCloseable {
    */
   public void forEachOfMany(String sql, Action<ResultSet> action) {
     String result = keep("result", sql);
+    forEachKept(result, action);
+    drop(result);
+  }
+
+  /** Goes through a table of {@link #keep}, a page at a time. */
+  public void forEachKept(String result, Action<ResultSet> action) {
     long rows = count(result);
     for (long from = 0; from < rows; from += PAGE_ROWS) {
       forEach(
@@ -93,7 +110,6 @@ public final class Session implements AutoCloseable {
               .formatted(result, from, from + PAGE_ROWS),
           action);
     }
-    drop(result);
   }
 
   public <T> List<T> list(String sql, RowMapper<T> mapper) {

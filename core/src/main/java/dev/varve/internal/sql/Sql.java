@@ -35,9 +35,12 @@ public final class Sql {
 
   /** A list of files to read. DuckDB takes each path as a pattern, so wildcards are disarmed. */
   public static String files(Collection<Path> paths) {
-    return paths.stream()
-        .map(path -> literal(GLOB_CHARACTER.matcher(path.toString()).replaceAll("[$0]")))
-        .collect(joining(", ", "[", "]"));
+    return "[" + list(paths, path -> literal(pattern(path))) + "]";
+  }
+
+  /** The pattern that matches one file alone. */
+  static String pattern(Path file) {
+    return GLOB_CHARACTER.matcher(file.toString()).replaceAll("[$0]");
   }
 
   /** Replaces each {@code ${name}}, given names and values in turn. Values are not searched. */

@@ -1,11 +1,16 @@
 package dev.varve.internal.workspace;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.VarveException;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
+import dev.varve.internal.ledger.Ledger;
+import dev.varve.internal.log.Log;
 import dev.varve.internal.log.LogState;
+import dev.varve.internal.sql.Session;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -42,6 +47,13 @@ public record Snapshot(
               + " says how.",
           changelog.name(), changelog.foreignChange().get());
     }
+  }
+
+  /** The log, which must exist, unless another engine has changed the changelog or the ledger. */
+  public Log soundLog(Session session, Catalog catalog, TableName table) {
+    requireSoundChangelog();
+    new Ledger(catalog).table().requireUnchanged();
+    return Log.read(session, catalog, table, requireNonNull(changelog));
   }
 
   public Optional<String> doubt() {

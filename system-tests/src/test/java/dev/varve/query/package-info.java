@@ -1,0 +1,2 @@
+/** Tests of the query command. */
+package dev.varve.query;
