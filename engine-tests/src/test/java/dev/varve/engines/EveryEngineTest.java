@@ -22,6 +22,7 @@ import java.util.TreeMap;
 import java.util.concurrent.FutureTask;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -61,6 +62,17 @@ class EveryEngineTest {
     lake.configure("shops", "columns: {opens: time}");
     new SourceTable(lake, "shops", "id BIGINT", "opens TIME")
         .load(List.of(row(7L, LocalTime.of(8, 7, 1))));
+    ParquetFiles.write(
+        lake.sourceFile("readings", "LOAD00000001.parquet"),
+        """
+        SELECT 'I' AS Op, '2024-03-01 12:00:00' AS ts, n AS id,
+          CASE n WHEN 1 THEN 'nan'::DOUBLE WHEN 2 THEN -5 ELSE n END AS ratio,
+          if(n = 3, repeat('中', 90), 't' || n) AS note,
+          if(n = 4, unhex(repeat('ff', 300)), 't'::BLOB) AS bytes,
+          CASE n WHEN 5 THEN '-0.0'::DOUBLE WHEN 6 THEN 'inf'::DOUBLE ELSE 1 END AS edge,
+          if(n = 7, repeat('z', 300), NULL) AS sparse
+        FROM range(250000) t(n)
+        """);
     partitionBy("region");
     change(0, id -> true, id -> false);
     change(1, id -> id % 2 == 0, id -> id % 10 == 1);
@@ -120,6 +132,33 @@ class EveryEngineTest {
                         || (order.region() == null && order.id() >= 31)
                         || "C99".equals(order.coupon()))
             .map(order -> row(order.id())));
+  }
+
+  /** The first row group has no bounds for three columns, and the others only NULLs in a fourth. */
+  @ParameterizedTest
+  @EnumSource(names = {"SPARK", "TRINO"})
+  void filtersFindRowsInRowGroupsWithoutBounds(Engine engine) throws Exception {
+    List<String> filters =
+        List.of(
+            "ratio = 0",
+            "note = 't1'",
+            "ratio < 0",
+            "note > 'u'",
+            "bytes > X'75'",
+            "edge < 1",
+            "edge > 1",
+            "sparse > 'zz'");
+    String sql =
+        IntStream.range(0, filters.size())
+            .mapToObj(i -> "SELECT %d, id FROM main.readings WHERE %s".formatted(i, filters.get(i)))
+            .collect(joining(" UNION ALL "));
+
+    assertThat(lake.spark().count("main.readings.data_files WHERE size(split_offsets) > 1"))
+        .isPositive();
+    assertSameRows(
+        engine + "'s ids, each after the index of its filter",
+        query(engine, sql),
+        IntStream.range(0, filters.size()).mapToObj(i -> row(i, (long) i)).toList());
   }
 
   @ParameterizedTest

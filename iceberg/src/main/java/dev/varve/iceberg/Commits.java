@@ -5,6 +5,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.lake.CommitConflict;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.util.StoredJson;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotAncestryValidator;
 import org.apache.iceberg.SnapshotUpdate;
 import org.apache.iceberg.Transaction;
@@ -26,8 +27,27 @@ final class Commits {
       CommitKind kind,
       SnapshotAncestryValidator fence,
       @Nullable String marker) {
+    finish(transaction, update, kind, fence, marker, false);
+  }
+
+  /** As above. A commit that {@code mends} begins the record of {@link CheckedBounds}. */
+  static void finish(
+      Transaction transaction,
+      SnapshotUpdate<?> update,
+      CommitKind kind,
+      SnapshotAncestryValidator fence,
+      @Nullable String marker,
+      boolean mends) {
+    Snapshot base = transaction.table().currentSnapshot();
+    boolean checked =
+        mends || base == null || CheckedBounds.holds(transaction.table().properties());
+    SnapshotAncestryValidator unbroken = CheckedBounds.unbrokenSince(base);
     kind.stamp(update);
-    update.validateWith(fence);
+    if (checked) {
+      CheckedBounds.stamp(update);
+    }
+    update.validateWith(
+        ancestors -> fence.validate(ancestors) && (!checked || unbroken.validate(ancestors)));
     ManifestThreads.use(update, transaction.table().io());
     try {
       update.commit();
@@ -35,9 +55,11 @@ final class Commits {
       throw new CommitFailedException(e, "The base has expired");
     }
     UpdateProperties properties = transaction.updateProperties();
-    properties.set(
-        LastCommit.PROPERTY,
-        StoredJson.write(LastCommit.at(transaction.table().currentSnapshot())));
+    LastCommit last = LastCommit.at(transaction.table().currentSnapshot());
+    properties.set(LastCommit.PROPERTY, StoredJson.write(last));
+    if (checked) {
+      properties.set(CheckedBounds.PROPERTY, String.valueOf(last.snapshot()));
+    }
     if (marker != null) {
       properties.set(IcebergTable.MARKER, marker);
     }

@@ -37,6 +37,11 @@ final class IcebergHousekeeping implements Housekeeping {
   }
 
   @Override
+  public Chore mendBounds() {
+    return table.hasUncheckedBounds() ? new FalseBounds(table).plan() : Chore.NONE;
+  }
+
+  @Override
   public Chore expire(int commitsToKeep, Instant abandonedBefore) {
     if (!mayDeleteFiles()) {
       return Chore.NONE;

@@ -10,6 +10,7 @@ import dev.varve.internal.lake.Health;
 import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
+import dev.varve.internal.schema.Type;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -97,11 +98,14 @@ final class IcebergTable implements Table {
     TableScan scan = ManifestThreads.use(table.newScan(), io()).useSnapshot(snapshot.snapshotId());
     Schema then = SnapshotUtil.schemaFor(table, snapshot.snapshotId());
     List<StoredField> fields = fields();
+    // Those of integers are true in any table.
+    boolean trustsText = snapshot.equals(metadata.currentSnapshot()) && !hasUncheckedBounds();
     for (Bounds range : bounds) {
       // A column that is new has no statistics to go by.
       String column =
           StoredField.find(fields, range.column())
               .filter(field -> range.fits(field.type()))
+              .filter(field -> trustsText || field.type() != Type.Scalar.STRING)
               .map(field -> then.findColumnName(field.id()))
               .orElse(null);
       if (column != null) {
@@ -150,6 +154,11 @@ final class IcebergTable implements Table {
   }
 
   @Override
+  public boolean hasUncheckedBounds() {
+    return snapshot != null && isOwn() && !CheckedBounds.holds(metadata.properties());
+  }
+
+  @Override
   public Optional<Table> atCommit(Instant time) {
     return Optional.ofNullable(SnapshotUtil.nullableSnapshotIdAsOfTime(table, time.toEpochMilli()))
         .map(
@@ -187,6 +196,10 @@ final class IcebergTable implements Table {
 
   FileIO io() {
     return table.io();
+  }
+
+  TableFiles tableFiles() {
+    return tableFiles;
   }
 
   Vectors vectors() {

@@ -84,6 +84,10 @@ final class IcebergWrite implements Write {
 
   @Override
   public void commit(Edit edit, @Nullable String marker) {
+    commit(edit, marker, false);
+  }
+
+  private void commit(Edit edit, @Nullable String marker, boolean anew) {
     Commits.attempt(
         name,
         () -> {
@@ -96,8 +100,13 @@ final class IcebergWrite implements Write {
           files.sync();
           CommitKind kind = marker == null ? CommitKind.UNMARKED : CommitKind.MARKED;
           Commits.finish(
-              real, update, kind, kind.fence(base == null ? null : base.snapshot()), marker);
+              real, update, kind, kind.fence(base == null ? null : base.snapshot()), marker, anew);
         });
+  }
+
+  @Override
+  public void commitAnew(Edit edit, String marker) {
+    commit(edit, marker, true);
   }
 
   /**

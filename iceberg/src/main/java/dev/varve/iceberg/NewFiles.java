@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.store.FileHandle;
-import dev.varve.internal.store.Footer;
 import dev.varve.internal.store.LocalStore;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Transfers;
@@ -17,7 +16,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.stream.Stream;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
@@ -25,7 +23,6 @@ import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.parquet.ParquetUtil;
-import org.apache.parquet.format.converter.ParquetMetadataConverter;
 import org.apache.parquet.hadoop.metadata.ParquetMetadata;
 
 /** Moves DuckDB's files from scratch space into a table, and describes them to Iceberg. */
@@ -53,9 +50,7 @@ final class NewFiles {
         .withFormat(FileFormat.PARQUET)
         .withFileSizeInBytes(moved.bytes())
         .withPartition(Partitions.tuple(table.spec(), file.partition()))
-        .withMetrics(
-            ParquetUtil.footerMetrics(
-                moved.footer(), Stream.empty(), MetricsConfig.forTable(table)))
+        .withMetrics(new ColumnBounds(moved.footer()).metrics(MetricsConfig.forTable(table)))
         .withSplitOffsets(ParquetUtil.getSplitOffsets(moved.footer()))
         .build();
   }
@@ -72,9 +67,7 @@ final class NewFiles {
         .withFileSizeInBytes(moved.bytes())
         .withPartition(target.file().partition())
         .withReferencedDataFile(target.file().location())
-        .withMetrics(
-            ParquetUtil.footerMetrics(
-                moved.footer(), Stream.empty(), MetricsConfig.forPositionDelete()))
+        .withMetrics(new ColumnBounds(moved.footer()).metrics(MetricsConfig.forPositionDelete()))
         .withSplitOffsets(ParquetUtil.getSplitOffsets(moved.footer()))
         .build();
   }
@@ -95,7 +88,7 @@ final class NewFiles {
         table.locationProvider().newDataLocation(UUID.randomUUID() + suffix + ".parquet");
     Location target = Location.parse(location);
     try {
-      Placed result = new Placed(location, handle.bytes(), footer(handle));
+      Placed result = new Placed(location, handle.bytes(), ColumnBounds.footer(handle));
       Path file = handle.path();
       if (handle instanceof FileHandle.Remote staged) {
         staged.access().copyTo(target);
@@ -113,10 +106,5 @@ final class NewFiles {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write " + target, e);
     }
-  }
-
-  /** Parquet's own file reader needs Hadoop. */
-  private static ParquetMetadata footer(FileHandle file) throws IOException {
-    return new ParquetMetadataConverter().fromParquetMetadata(Footer.read(file));
   }
 }

@@ -26,10 +26,10 @@ import org.apache.iceberg.io.OutputFileFactory;
 import org.apache.iceberg.parquet.Parquet;
 
 /** What other engines do to an unpartitioned table, done with Iceberg's own writers. */
-final class OtherEngine {
+public final class OtherEngine {
   private OtherEngine() {}
 
-  static List<FileScanTask> tasks(Table table) {
+  public static List<FileScanTask> tasks(Table table) {
     List<FileScanTask> tasks = new ArrayList<>();
     try (CloseableIterable<FileScanTask> planned =
         table.newScan().includeColumnStats().planFiles()) {

@@ -22,10 +22,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /** Plans the commits that bring a source table's mirror and history up to its log. */
 public final class Derivation {
+  private static final String FALSE_BOUNDS =
+      "release 0.1.0 may have merged it by false column bounds, which doubles rows and loses"
+          + " deletes";
+
   private final Session session;
   private final Catalog catalog;
   private final Tuning tuning;
@@ -42,17 +47,24 @@ public final class Derivation {
    * Tables that have reached the same batch share one fold.
    *
    * @param existing the derived tables that exist
+   * @param doubtful those of them whose rows false bounds may have made wrong
    * @param guarded loads whose impact is to be counted
    * @param anew whether to make the tables from the changelog alone, whatever they hold
    */
-  public Outcome plan(Log log, Map<Output, Table> existing, List<Load> guarded, boolean anew) {
+  public Outcome plan(
+      Log log,
+      Map<Output, Table> existing,
+      Set<Output> doubtful,
+      List<Load> guarded,
+      boolean anew) {
     if (!isPossible(log.schema(), log.settings())) {
       return Outcome.NONE;
     }
     NavigableMap<Long, List<Derived>> groups = new TreeMap<>();
     for (Output output : log.settings().derived()) {
       Table table = existing.get(output);
-      long reached = table == null || anew ? 0 : reached(log, output, table);
+      long reached =
+          table == null || anew ? 0 : reached(log, output, table, doubtful.contains(output));
       groups
           .computeIfAbsent(reached, batch -> new ArrayList<>())
           .add(new Derived(catalog, log, output, table, reached));
@@ -65,7 +77,8 @@ public final class Derivation {
     }
     Outcome outcome = null;
     for (List<Derived> group : groups.descendingMap().values()) {
-      Outcome own = catchUp(log, group, outcome == null ? guarded : List.of(), !anew);
+      boolean compareWithOld = !anew && !doubtful.contains(group.get(0).output());
+      Outcome own = catchUp(log, group, outcome == null ? guarded : List.of(), compareWithOld);
       outcome = outcome == null ? own : outcome.and(own.commits());
     }
     return requireNonNullElse(outcome, Outcome.NONE);
@@ -91,7 +104,7 @@ public final class Derivation {
   }
 
   /** The batch that a table can carry on from; 0 if it has to be made anew. */
-  private long reached(Log log, Output output, Table table) {
+  private long reached(Log log, Output output, Table table, boolean doubtful) {
     Progress progress = Progress.of(table);
     if (!progress.log().equals(log.state().attempt().log()) || progress.batch() > log.batch()) {
       throw VarveException.failed(
@@ -112,7 +125,13 @@ public final class Derivation {
     Optional<String> reason =
         table.hasUnseenCommits()
             ? Optional.of("another engine's commits expired before Varve could check them")
-            : table.foreignChange().or(() -> rewriteReason(progress, log.schema()));
+            : table
+                .foreignChange()
+                .or(
+                    () ->
+                        Optional.of(FALSE_BOUNDS)
+                            .filter(why -> doubtful && table.hasUncheckedBounds()))
+                .or(() -> rewriteReason(progress, log.schema()));
     reason.ifPresent(
         why -> remarks.note("Wrote %s again from the changelog: %s.".formatted(table.name(), why)));
     return reason.isPresent() ? 0 : progress.batch();

@@ -219,11 +219,16 @@ public final class Derived {
   }
 
   private Commit replaceAll(List<NewFile> added) {
-    return commit(new Edit(added, base == null ? List.of() : base.files(), Map.of()));
+    return new Commit(
+        write, new Edit(added, base == null ? List.of() : base.files(), Map.of()), marker(), true);
   }
 
   private Commit commit(Edit edit) {
-    return new Commit(write, edit, StoredJson.write(Progress.reached(log, output)));
+    return new Commit(write, edit, marker(), false);
+  }
+
+  private String marker() {
+    return StoredJson.write(Progress.reached(log, output));
   }
 
   private String value(Added column) {

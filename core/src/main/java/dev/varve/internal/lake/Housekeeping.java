@@ -16,6 +16,14 @@ public interface Housekeeping {
   Chore tidyIndex();
 
   /**
+   * Takes out false column bounds, and ends {@link Table#hasUncheckedBounds}, so it is only for a
+   * table whose rows are right. Counts the files that had any; the work is due even for none.
+   */
+  default Chore mendBounds() {
+    return Chore.NONE;
+  }
+
+  /**
    * Forgets all but the newest commits, and deletes the files that only they used. Counts commits.
    * What the table's own properties, tags or branches ask to keep is kept.
    *

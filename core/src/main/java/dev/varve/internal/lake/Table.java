@@ -40,6 +40,14 @@ public interface Table {
    */
   boolean hasUnseenCommits();
 
+  /**
+   * Whether release 0.1.0 has written to the table since it was last found sound. It may then have
+   * false column bounds, which {@link #files} does not go by, and rows that those have made wrong.
+   */
+  default boolean hasUncheckedBounds() {
+    return false;
+  }
+
   /** The table as it was then; empty if it did not exist yet. */
   Optional<Table> atCommit(Instant time);
 }

@@ -27,6 +27,14 @@ public interface Write {
   void commit(Edit edit, @Nullable String marker);
 
   /**
+   * As {@link #commit}, for an edit that replaces every file with rows that owe nothing to the old
+   * ones. It ends {@link Table#hasUncheckedBounds}.
+   */
+  default void commitAnew(Edit edit, String marker) {
+    commit(edit, marker);
+  }
+
+  /**
    * Swaps files for others with the same live rows, and leaves the layout and the marker alone.
    * Varve's commits since the base conflict only if they touched those files.
    *

@@ -17,6 +17,8 @@ import dev.varve.internal.source.Pace;
 import dev.varve.internal.source.Source;
 import dev.varve.internal.source.files.FolderSource;
 import dev.varve.internal.sql.Session;
+import dev.varve.internal.upkeep.BoundsRepair;
+import dev.varve.internal.upkeep.Upkeep;
 import dev.varve.internal.util.Micros;
 import dev.varve.internal.workspace.Workspace;
 import java.util.ArrayList;
@@ -28,9 +30,13 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Takes what a source finds to the tables, one round at a time. */
 final class Rounds {
+  private static final Logger LOG = LoggerFactory.getLogger(Rounds.class);
+
   private final Config config;
   private final RunOptions options;
   private final Workspace workspace;
@@ -77,6 +83,11 @@ final class Rounds {
   RunReport next(Pace pace) {
     long start = System.nanoTime();
     try (Session session = workspace.session()) {
+      if (first) {
+        BoundsRepair repair =
+            new BoundsRepair(workspace.catalog(), workspace::session, options.dryRun(), LOG::warn);
+        workspace.catalog().tables().stream().filter(Upkeep::isShared).forEach(repair::ofShared);
+      }
       List<String> problems =
           new ArrayList<>(
               first && !options.dryRun()

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.TableReport;
 import dev.varve.TableRun;
+import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.derive.Commit;
 import dev.varve.internal.derive.Derivation;
@@ -27,11 +28,13 @@ import dev.varve.internal.source.Remarks;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.tasks.Rows;
+import dev.varve.internal.upkeep.BoundsRepair;
 import dev.varve.internal.util.StoredJson;
 import dev.varve.internal.workspace.Snapshot;
 import dev.varve.internal.workspace.Workspace;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -59,6 +62,7 @@ final class TableJob {
   private final Set<Attempt> lostAttempts = new HashSet<>();
   private final Set<Attempt> ownAttempts = new HashSet<>();
   private Set<Attempt> rivals = Set.of();
+  private Set<Output> doubtful = Set.of();
   private @Nullable Snapshot snapshot;
   private @Nullable Session session;
   private @Nullable Plan plan;
@@ -78,10 +82,20 @@ final class TableJob {
     return name;
   }
 
-  void open() {
+  void open(boolean dryRun) {
     snapshot = Snapshot.load(workspace.catalog(), name);
     snapshot.requireSoundChangelog();
     snapshot.doubt().ifPresent(account.remarks()::note);
+    doubtful = Set.of();
+    if (snapshot.hasUncheckedBounds()) {
+      doubtful =
+          new BoundsRepair(workspace.catalog(), workspace::session, dryRun, account.remarks()::note)
+              .ofSource(
+                  requireNonNull(snapshot.changelog()),
+                  task.anew() ? Map.of() : snapshot.derived());
+      snapshot = Snapshot.load(workspace.catalog(), name);
+      snapshot.requireSoundChangelog();
+    }
   }
 
   long bytes() {
@@ -139,6 +153,7 @@ final class TableJob {
             .plan(
                 log,
                 tables.derived(),
+                doubtful,
                 task.loadAccepted() ? List.of() : review.newlyWhole(),
                 task.anew());
     review.guard(outcome.impacts());

@@ -74,7 +74,7 @@ final class Waves implements AutoCloseable {
       while (!queue.isEmpty() && wave.size() < WAVE_TABLES) {
         wave.add(queue.remove());
       }
-      each(wave, "opening", waiting, TableJob::open);
+      each(wave, "opening", waiting, job -> job.open(dryRun));
       Map<Boolean, List<TableJob>> bySize =
           running(wave).stream().collect(groupingBy(job -> job.bytes() > largeBytes));
       runWave(bySize.getOrDefault(false, List.of()));

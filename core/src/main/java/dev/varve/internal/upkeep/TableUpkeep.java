@@ -11,7 +11,6 @@ import dev.varve.internal.lake.Housekeeping.Chore;
 import dev.varve.internal.lake.Storage;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.Write;
-import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.tasks.TableWriter;
@@ -63,7 +62,7 @@ final class TableUpkeep {
 
   /** Upkeep would hide a foreign change, and expire the commit to which one could roll back. */
   private void requireSound() {
-    if (table.marker().isEmpty() && !table.name().equals(Ledger.NAME)) {
+    if (!Target.isGuarded(table)) {
       return;
     }
     String change = table.foreignChange().orElse(null);

@@ -11,6 +11,7 @@ import dev.varve.internal.lake.Layout;
 import dev.varve.internal.lake.Storage;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
+import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.log.LogState;
 import dev.varve.internal.schema.Column;
 import java.util.ArrayList;
@@ -55,6 +56,11 @@ record Target(
     return catalog.load(name).filter(Table::isOwn).stream()
         .map(table -> new Target(table, Layout.PLAIN, upkeep, List.of("table_name", "input"), true))
         .toList();
+  }
+
+  /** Whether it matters if another engine changes the table's rows. */
+  static boolean isGuarded(Table table) {
+    return table.marker().isPresent() || table.name().equals(Ledger.NAME);
   }
 
   private static List<String> order(Output output, LogState state, TableSettings settings) {

@@ -88,7 +88,7 @@ public final class Upkeep {
     return reports;
   }
 
-  private static boolean isShared(TableName name) {
+  public static boolean isShared(TableName name) {
     return name.namespace().equals(TableName.VARVE);
   }
 }

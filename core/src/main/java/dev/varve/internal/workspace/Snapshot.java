@@ -35,6 +35,12 @@ public record Snapshot(
     return new Snapshot(changelog, changelog == null ? null : LogState.of(changelog), derived);
   }
 
+  public boolean hasUncheckedBounds() {
+    return changelog != null
+        && (changelog.hasUncheckedBounds()
+            || derived.values().stream().anyMatch(Table::hasUncheckedBounds));
+  }
+
   public long bytes() {
     return changelog == null ? 0 : changelog.bytes();
   }
