@@ -1,4 +1,4 @@
-# No bucket keeps old versions: DMS advises against it, and they would outlive `varve erase`.
+# No bucket keeps old versions: DMS advises against it, and every file that upkeep deletes would still be paid for.
 locals {
   buckets = toset(["raw", "lake", "results"])
 }

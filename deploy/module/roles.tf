@@ -34,6 +34,12 @@ resource "aws_iam_role_policy" "task" {
         Resource = [aws_s3_bucket.this["raw"].arn, aws_s3_bucket.this["lake"].arn]
       },
       {
+        # With s3:DeleteObjectVersion, for `varve erase` should the bucket ever keep versions.
+        Effect   = "Allow"
+        Action   = ["s3:ListBucketVersions", "s3:GetBucketVersioning"]
+        Resource = aws_s3_bucket.this["lake"].arn
+      },
+      {
         Effect   = "Allow"
         Action   = "s3:GetObject"
         Resource = ["${aws_s3_bucket.this["raw"].arn}/*", "${aws_s3_bucket.this["lake"].arn}/${aws_s3_object.settings.key}"]
@@ -41,7 +47,7 @@ resource "aws_iam_role_policy" "task" {
       {
         # These also let Spark's driver copy files from the staging folder, which lies within.
         Effect   = "Allow"
-        Action   = ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:AbortMultipartUpload"]
+        Action   = ["s3:GetObject", "s3:PutObject", "s3:DeleteObject", "s3:DeleteObjectVersion", "s3:AbortMultipartUpload"]
         Resource = "${aws_s3_bucket.this["lake"].arn}/${local.lake_folder}/*"
       },
       {

@@ -134,6 +134,7 @@ public final class Varve {
    * them.
    *
    * @param keys each as {@link #explain} takes it; none to finish an interrupted erasure
+   * @throws ErasurePending if old files are left that only a service can delete
    */
   public Erasure erase(String table, List<Map<String, @Nullable String>> keys) {
     return Erase.execute(config, table, keys);

@@ -1,6 +1,8 @@
 package dev.varve.aws;
 
 import dev.varve.internal.store.Store;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.services.s3.S3Client;
 
 /** Opens {@code s3://} locations. */
 public final class S3Kind implements Store.Kind {
@@ -10,7 +12,7 @@ public final class S3Kind implements Store.Kind {
   }
 
   @Override
-  public Store open() {
-    return new S3Store();
+  public Store open(@Nullable Object client) {
+    return new S3Store(client instanceof S3Client given ? given : null);
   }
 }

@@ -26,7 +26,6 @@ import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.core.sync.ResponseTransformer;
 import software.amazon.awssdk.services.s3.S3Client;
-import software.amazon.awssdk.services.s3.model.DeleteObjectsResponse;
 import software.amazon.awssdk.services.s3.model.EncodingType;
 import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Response;
@@ -42,7 +41,14 @@ final class S3Store implements Store {
   /** S3 refuses a conditional write while another of the same key is under way. */
   private static final int CONFLICT_TRIES = 10;
 
+  private final boolean ownsClient;
   private @Nullable S3Client client;
+
+  /** A client that is given stays open. */
+  S3Store(@Nullable S3Client client) {
+    this.client = client;
+    this.ownsClient = client == null;
+  }
 
   @Override
   public void list(Location folder, Consumer<StoredFile> each) throws IOException {
@@ -168,10 +174,43 @@ final class S3Store implements Store {
   @Override
   public void delete(Collection<Location> files) throws IOException {
     for (List<Location> bucket : files.stream().collect(groupingBy(Location::bucket)).values()) {
-      for (int from = 0; from < bucket.size(); from += KEYS_PER_DELETE) {
-        deleteTogether(bucket.subList(from, Math.min(bucket.size(), from + KEYS_PER_DELETE)));
+      Location first = bucket.get(0);
+      List<ObjectIdentifier> keys =
+          bucket.stream().map(file -> ObjectIdentifier.builder().key(file.key()).build()).toList();
+      try {
+        List<S3Error> errors = delete(s3(), first.bucket(), keys);
+        if (!errors.isEmpty()) {
+          S3Error error = errors.get(0);
+          throw new IOException("Cannot delete " + at(first, error.key()) + ": " + error.message());
+        }
+      } catch (SdkException e) {
+        throw S3Failures.of(first, e);
       }
     }
+  }
+
+  /** Returns the keys that failed, despite which a request succeeds. */
+  static List<S3Error> delete(S3Client s3, String bucket, List<ObjectIdentifier> keys) {
+    List<S3Error> errors = new ArrayList<>();
+    for (int from = 0; from < keys.size(); from += KEYS_PER_DELETE) {
+      List<ObjectIdentifier> some =
+          keys.subList(from, Math.min(keys.size(), from + KEYS_PER_DELETE));
+      errors.addAll(
+          s3.deleteObjects(
+                  request -> request.bucket(bucket).delete(what -> what.objects(some).quiet(true)))
+              .errors());
+    }
+    return errors;
+  }
+
+  @Override
+  public boolean hasOldVersions(Location folder) {
+    return new OldVersions(s3(), folder).exist();
+  }
+
+  @Override
+  public void removeOldVersions(Location folder) {
+    new OldVersions(s3(), folder).remove();
   }
 
   @Override
@@ -181,7 +220,7 @@ final class S3Store implements Store {
 
   @Override
   public synchronized void close() {
-    if (client != null) {
+    if (ownsClient && client != null) {
       client.close();
     }
   }
@@ -195,27 +234,6 @@ final class S3Store implements Store {
               S3Client.builder().forcePathStyle(byPath).crossRegionAccessEnabled(!byPath));
     }
     return client;
-  }
-
-  /** The request succeeds even if some of its keys fail. */
-  private void deleteTogether(List<Location> files) throws IOException {
-    Location first = files.get(0);
-    List<ObjectIdentifier> keys =
-        files.stream().map(file -> ObjectIdentifier.builder().key(file.key()).build()).toList();
-    try {
-      DeleteObjectsResponse done =
-          s3().deleteObjects(
-                  request ->
-                      request
-                          .bucket(first.bucket())
-                          .delete(what -> what.objects(keys).quiet(true)));
-      if (!done.errors().isEmpty()) {
-        S3Error error = done.errors().get(0);
-        throw new IOException("Cannot delete " + at(first, error.key()) + ": " + error.message());
-      }
-    } catch (SdkException e) {
-      throw S3Failures.of(first, e);
-    }
   }
 
   private boolean isListed(Location file) throws IOException {
@@ -284,7 +302,7 @@ final class S3Store implements Store {
         StringUtils.strip(eTag, "\""));
   }
 
-  private static Location at(Location inBucket, String key) {
+  static Location at(Location inBucket, String key) {
     return new Location("s3://" + inBucket.bucket() + "/" + key);
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.Erasure;
+import dev.varve.ErasurePending;
 import dev.varve.ExitStatus;
 import dev.varve.Varve;
 import dev.varve.VarveException;
@@ -62,12 +63,22 @@ final class EraseCommand extends LakeCommand {
     if (!yes && !confirmed(keys.size())) {
       throw VarveException.wrongSettings("Nothing was erased. Answer yes, or pass --yes.");
     }
-    Erasure erasure = varve.erase(table, keys);
+    try {
+      show(varve.erase(table, keys));
+    } catch (ErasurePending pending) {
+      if (!keys.isEmpty()) {
+        show(pending.erasure());
+      }
+      throw pending;
+    }
+    return ExitStatus.DONE.code();
+  }
+
+  private void show(Erasure erasure) {
     if (json()) {
       out().println(Json.write(erasure));
     }
     describe(erasure).forEach(line -> err().println(Terminal.safe(line)));
-    return ExitStatus.DONE.code();
   }
 
   private boolean confirmed(int keys) throws IOException {

@@ -80,6 +80,9 @@ final class Expiry {
           expiry.commit();
           transaction.commitTransaction();
         });
+    if (S3Tables.holds(table)) {
+      return;
+    }
     TableMetadata after = table.reload().metadata();
     UsedFiles used = new UsedFiles(table.io());
     used.addStatistics(after);

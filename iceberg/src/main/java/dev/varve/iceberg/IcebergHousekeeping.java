@@ -4,6 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.lake.Housekeeping;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.DeleteFile;
@@ -18,10 +19,17 @@ import org.apache.iceberg.io.FileInfo;
 final class IcebergHousekeeping implements Housekeeping {
   private final IcebergTable table;
   private final Orphans orphans;
+  private final Supplier<Stream<TableMetadata>> everyTable;
 
   IcebergHousekeeping(IcebergTable table, Supplier<Stream<TableMetadata>> everyTable) {
     this.table = table;
     this.orphans = new Orphans(table, everyTable);
+    this.everyTable = everyTable;
+  }
+
+  @Override
+  public Optional<FileService> fileService() {
+    return S3Tables.holds(table) ? Optional.of(S3Tables.SERVICE) : Optional.empty();
   }
 
   @Override
@@ -53,7 +61,7 @@ final class IcebergHousekeeping implements Housekeeping {
 
   @Override
   public Chore removeOrphans(Instant writtenBefore) {
-    if (!mayDeleteFiles() || !orphans.canList()) {
+    if (!mayDeleteFiles() || S3Tables.holds(table) || !orphans.canList()) {
       return Chore.NONE;
     }
     List<String> unused = orphans.unused(orphans.list(), writtenBefore, true);
@@ -69,7 +77,18 @@ final class IcebergHousekeeping implements Housekeeping {
     if (table.snapshot() == null) {
       return;
     }
+    if (S3Tables.holds(table)) {
+      forgetEarlierCommits();
+      return;
+    }
     List<FileInfo> listed = orphans.list();
+    forgetEarlierCommits();
+    table.reload().metadata().previousFiles().forEach(entry -> table.io().deleteFile(entry.file()));
+    orphans.unused(listed, Instant.MAX, false).forEach(table.io()::deleteFile);
+    ObjectVersions.remove(table, everyTable);
+  }
+
+  private void forgetEarlierCommits() {
     new Manifests(table).purge();
     IcebergTable fenced = table.reload();
     List<Snapshot> earlier =
@@ -77,8 +96,6 @@ final class IcebergHousekeeping implements Housekeeping {
             .filter(snapshot -> !snapshot.equals(fenced.snapshot()))
             .toList();
     new Expiry(fenced).expire(earlier);
-    table.reload().metadata().previousFiles().forEach(entry -> table.io().deleteFile(entry.file()));
-    orphans.unused(listed, Instant.MAX, false).forEach(table.io()::deleteFile);
   }
 
   private void requirePurgeable() {
@@ -93,7 +110,7 @@ final class IcebergHousekeeping implements Housekeeping {
     if (!mayDeleteFiles()) {
       throw refusal("it has gc.enabled=false. Set that to true");
     }
-    if (!orphans.canList()) {
+    if (!S3Tables.holds(table) && !orphans.canList()) {
       throw refusal("its file layer cannot list files. Choose another io-impl");
     }
     if (table.marker().isPresent() && table.foreignChange().isPresent()) {

@@ -13,10 +13,10 @@ import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
 
 /** What a file of a lake holds, with its compression undone. */
-final class Disk {
+public final class Disk {
   private Disk() {}
 
-  static String contents(Path file) {
+  public static String contents(Path file) {
     StringBuilder text = new StringBuilder();
     try {
       text.append(Files.readString(file, StandardCharsets.ISO_8859_1));

@@ -58,12 +58,13 @@ public final class Erase {
             erasures.request(log, typed(session, log, keys));
           }
           List<String> requests = erasures.unfinished().get(name);
+          Eraser eraser = new Eraser(session, workspace, name);
           if (requests == null) {
+            eraser.requireNoFilesLeft(new Erasure(name.toString(), 0, 0, 0, List.of(), 0));
             throw VarveException.wrongSettings(
                 "Name a key to erase, such as id=7. No erasure in %s is unfinished.", name);
           }
-          workspace.clearStaging();
-          return new Eraser(session, catalog, name).carryOut(requests, keys.size());
+          return eraser.carryOut(requests, keys.size());
         });
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.Erasure;
+import dev.varve.ErasurePending;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Added;
 import dev.varve.internal.config.Output;
@@ -15,6 +16,7 @@ import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.CommitConflict;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Edit;
+import dev.varve.internal.lake.Housekeeping.FileService;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.Rewriter;
 import dev.varve.internal.lake.Scan;
@@ -35,12 +37,17 @@ import dev.varve.internal.status.Runs;
 import dev.varve.internal.tasks.Rows;
 import dev.varve.internal.util.StoredJson;
 import dev.varve.internal.workspace.Snapshot;
+import dev.varve.internal.workspace.Workspace;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.IntStream;
@@ -51,28 +58,32 @@ public final class Eraser {
   private static final int TRIES = 5;
 
   private final Session session;
+  private final Workspace workspace;
   private final Catalog catalog;
   private final Erasures erasures;
   private final TableName name;
   private long rejectsRemoved;
   private final Set<String> rejectFiles = new TreeSet<>();
 
-  public Eraser(Session session, Catalog catalog, TableName name) {
+  Eraser(Session session, Workspace workspace, TableName name) {
     this.session = session;
-    this.catalog = catalog;
+    this.workspace = workspace;
+    this.catalog = workspace.catalog();
     this.erasures = new Erasures(session, catalog);
     this.name = name;
   }
 
   /** Finishes the erasures that a crash has interrupted. Returns what went wrong. */
-  public static List<String> resumeAll(Session session, Catalog catalog) {
+  public static List<String> resumeAll(Session session, Workspace workspace) {
     List<String> problems = new ArrayList<>();
-    new Erasures(session, catalog)
+    new Erasures(session, workspace.catalog())
         .unfinished()
         .forEach(
             (table, requests) -> {
               try {
-                new Eraser(session, catalog, table).carryOut(requests, 0);
+                new Eraser(session, workspace, table).carryOut(requests, 0);
+              } catch (ErasurePending e) {
+                problems.add(VarveException.describe(e));
               } catch (RuntimeException e) {
                 problems.add(
                     "An erasure in %s is unfinished: %s"
@@ -87,8 +98,11 @@ public final class Eraser {
     for (int tries = 1; ; tries++) {
       try {
         removeEverywhere(requests.get(0));
+        purge();
         erasures.finish(name, requests);
-        return report(requests, keys);
+        Erasure erasure = report(requests, keys);
+        requireNoFilesLeft(erasure);
+        return erasure;
       } catch (CommitConflict e) {
         if (tries == TRIES) {
           throw e;
@@ -119,11 +133,67 @@ public final class Eraser {
         row -> rejectFiles.add(row.getString(1)));
     rejectsRemoved += rejects.replace(session, erased, null);
     new Runs(catalog).forgetValues(session, name);
-    Stream.concat(
+  }
+
+  /** What one table refuses does not hold the others back. */
+  private void purge() {
+    List<Runnable> steps = new ArrayList<>(List.of(workspace::clearStaging));
+    holders().forEach(table -> steps.add(() -> catalog.purge(table.name())));
+    List<String> refusals = new ArrayList<>();
+    for (Runnable step : steps) {
+      try {
+        step.run();
+      } catch (CommitConflict e) {
+        throw e;
+      } catch (VarveException e) {
+        refusals.add(VarveException.describe(e));
+      }
+    }
+    if (!refusals.isEmpty()) {
+      throw VarveException.failed(
+          "The keys are out of %s, but old files still hold them. Once the following is put right,"
+              + " 'varve erase %1$s --yes' or the next run finishes the erasure.%n  %s",
+          name, String.join(System.lineSeparator() + "  ", refusals));
+    }
+  }
+
+  /** The tables whose files may hold the keys. */
+  private List<Table> holders() {
+    return Stream.concat(
             Stream.of(Output.values()).map(output -> output.of(name)),
             Stream.of(Rejects.NAME, Runs.NAME))
-        .filter(table -> catalog.load(table).isPresent())
-        .forEach(catalog::purge);
+        .flatMap(table -> catalog.load(table).stream())
+        .toList();
+  }
+
+  /** Fails while a service may have yet to delete the files that the latest erasure left to it. */
+  void requireNoFilesLeft(Erasure erasure) {
+    List<TableName> tables = new ArrayList<>();
+    FileService service = null;
+    for (Table table : holders()) {
+      Optional<FileService> found = catalog.housekeeping(table).fileService();
+      if (found.isPresent()) {
+        service = found.get();
+        tables.add(table.name());
+      }
+    }
+    if (service == null) {
+      return;
+    }
+    Instant due = erasures.lastFinished(name).orElse(Instant.EPOCH).plus(service.delay());
+    if (due.isAfter(Instant.now())) {
+      throw new ErasurePending(
+          erasure,
+          ("No snapshot of %s has the erased keys, but the old data and manifest files of %s still"
+                  + " do. Only %s can delete those, and it should have by about %s. %s Varve cannot"
+                  + " see when they are gone, and has nothing more to do.")
+              .formatted(
+                  name,
+                  tables,
+                  service.name(),
+                  LocalDate.ofInstant(due, ZoneOffset.UTC),
+                  service.terms()));
+    }
   }
 
   private void removeFromChangelog(

@@ -17,9 +17,11 @@ import dev.varve.internal.schema.Type.Scalar;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
 import dev.varve.internal.util.Json;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 
@@ -108,6 +110,16 @@ public final class Erasures {
         source,
         "SELECT unnest([%s]) AS request, 'done' AS kind"
             .formatted(Sql.list(requests, Sql::literal)));
+  }
+
+  public Optional<Instant> lastFinished(TableName source) {
+    return session
+        .list(
+            "SELECT epoch_ms(recorded_at) FROM %s AND kind = 'done' ORDER BY 1 DESC LIMIT 1"
+                .formatted(of(source)),
+            row -> Instant.ofEpochMilli(row.getLong(1)))
+        .stream()
+        .findFirst();
   }
 
   /** The requests that have not been carried out to the end, by table. */

@@ -1,6 +1,8 @@
 package dev.varve.internal.lake;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.util.Optional;
 
 /**
  * Plans work on one table's metadata and old files. None of it changes the table's rows, and any of
@@ -10,6 +12,19 @@ public interface Housekeeping {
   /** Work on some number of things. It may throw {@link CommitConflict}. */
   record Chore(long count, Runnable work) {
     public static final Chore NONE = new Chore(0, () -> {});
+  }
+
+  /**
+   * A service that lets nobody else list or delete a table's files, and removes unused ones itself.
+   *
+   * @param delay how long that takes by default
+   * @param terms a sentence on what the delay depends on
+   */
+  record FileService(String name, Duration delay, String terms) {}
+
+  /** Where there is one, expiry and {@link Catalog#purge} only forget commits. */
+  default Optional<FileService> fileService() {
+    return Optional.empty();
   }
 
   /** Merges small index files, and forgets delete files that no longer apply. Counts both. */

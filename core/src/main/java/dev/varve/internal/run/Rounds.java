@@ -90,9 +90,7 @@ final class Rounds {
       }
       List<String> problems =
           new ArrayList<>(
-              first && !options.dryRun()
-                  ? Eraser.resumeAll(session, workspace.catalog())
-                  : List.of());
+              first && !options.dryRun() ? Eraser.resumeAll(session, workspace) : List.of());
       Source.Found found = source.find(session, workspace.catalog(), pace);
       pace.advance();
       problems.addAll(found.problems());

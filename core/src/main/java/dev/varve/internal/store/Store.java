@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A local disk or an object store. Safe for use from several threads. A file that is not there is a
@@ -63,6 +64,18 @@ public interface Store extends AutoCloseable {
   /** Files that are not there are passed over. */
   void delete(Collection<Location> files) throws IOException;
 
+  /** Whether the store keeps deleted or overwritten files below a folder. */
+  default boolean hasOldVersions(Location folder) {
+    return false;
+  }
+
+  /**
+   * Deletes for good what the store keeps of such files, names included.
+   *
+   * @throws VarveException if any may be left
+   */
+  default void removeOldVersions(Location folder) {}
+
   /** Opens the queue to which the store sends word of its files. */
   default Arrivals arrivals(String queue) {
     throw VarveException.wrongSettings("Only a source in S3 can have a queue.");
@@ -73,6 +86,11 @@ public interface Store extends AutoCloseable {
 
   /** The store in which a location lies. */
   static Store of(Location location) {
+    return of(location, null);
+  }
+
+  /** The same through another library's client, if it is one that the store can use. */
+  static Store of(Location location, @Nullable Object client) {
     if (location.isLocal()) {
       return new LocalStore();
     }
@@ -83,13 +101,13 @@ public interface Store extends AutoCloseable {
                     "Cannot reach %s. Write a folder, or s3://bucket/prefix with varve-aws on the"
                         + " class path.",
                     location))
-        .open();
+        .open(client);
   }
 
   /** A kind of remote store, found through {@link java.util.ServiceLoader}. */
   interface Kind {
     String scheme();
 
-    Store open();
+    Store open(@Nullable Object client);
   }
 }

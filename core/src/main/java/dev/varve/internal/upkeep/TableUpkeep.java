@@ -48,9 +48,21 @@ final class TableUpkeep {
   }
 
   MaintainReport.Table run() {
+    return attempt(this::steps);
+  }
+
+  /**
+   * For a table that a service maintains. It expires commits by their age alone, and refuses the
+   * table once their list is too long.
+   */
+  MaintainReport.Table capCommits() {
+    return attempt(() -> expire(target.settings().keepCommits()));
+  }
+
+  private MaintainReport.Table attempt(Runnable steps) {
     try {
       requireSound();
-      steps();
+      steps.run();
       return report(null);
     } catch (RuntimeException e) {
       LOG.debug("Upkeep of {} stopped", table.name(), e);
@@ -82,15 +94,21 @@ final class TableUpkeep {
     if (occasion.isIndexDue(table.health())) {
       tidied = commit(catalog.housekeeping(table).tidyIndex());
     }
-    Instant horizon = Instant.now().minus(settings.keep());
-    int keep = Math.min(settings.keepCommits(), commitsToReach(horizon, table.health()));
-    if (occasion.isExpiryDue(table.health(), keep)) {
-      expired = commit(catalog.housekeeping(table).expire(keep, horizon));
-    }
+    expire(Math.min(settings.keepCommits(), commitsToReach(horizon(), table.health())));
     if (sweep) {
       Instant old = Instant.now().minus(settings.orphanGrace());
       orphans = commit(catalog.housekeeping(table).removeOrphans(old));
     }
+  }
+
+  private void expire(int keep) {
+    if (occasion.isExpiryDue(table.health(), keep)) {
+      expired = commit(catalog.housekeeping(table).expire(keep, horizon()));
+    }
+  }
+
+  private Instant horizon() {
+    return Instant.now().minus(target.settings().keep());
   }
 
   /** The commit that was current at the horizon is older than it. */

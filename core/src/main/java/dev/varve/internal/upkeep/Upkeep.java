@@ -73,12 +73,14 @@ public final class Upkeep {
             isShared(name)
                 ? Target.ofShared(catalog, config, name)
                 : Target.ofSource(catalog, config, name);
-        targets.stream()
-            .filter(
-                target ->
-                    occasion.isThorough() || target.settings().when() == UpkeepSettings.When.AUTO)
-            .forEach(
-                target -> reports.add(new TableUpkeep(catalog, sessions, target, occasion).run()));
+        for (Target target : targets) {
+          TableUpkeep upkeep = new TableUpkeep(catalog, sessions, target, occasion);
+          if (occasion.isThorough() || target.settings().when() == UpkeepSettings.When.AUTO) {
+            reports.add(upkeep.run());
+          } else if (catalog.housekeeping(target.table()).fileService().isPresent()) {
+            reports.add(upkeep.capCommits());
+          }
+        }
       } catch (RuntimeException e) {
         reports.add(
             new MaintainReport.Table(

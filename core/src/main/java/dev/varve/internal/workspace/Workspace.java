@@ -156,6 +156,7 @@ public final class Workspace implements AutoCloseable {
     try {
       if (config.spark().staging() != null || !config.hasRestCatalog() || config.runsOnSpark()) {
         new Staging(store, folder).clear();
+        store.removeOldVersions(folder);
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot clear " + folder, e);

@@ -1,0 +1,67 @@
+package dev.varve.iceberg;
+
+import dev.varve.VarveException;
+import dev.varve.internal.store.Location;
+import dev.varve.internal.store.Store;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.common.DynMethods;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.util.LocationUtil;
+import org.jspecify.annotations.Nullable;
+
+/** The old versions that a bucket keeps of a table's files, of which Iceberg knows nothing. */
+final class ObjectVersions {
+  private ObjectVersions() {}
+
+  static void remove(IcebergTable table, Supplier<Stream<TableMetadata>> everyTable) {
+    TableMetadata own = table.metadata();
+    for (Location folder : folders(own)) {
+      try (Store store = Store.of(folder, client(table.io(), folder))) {
+        if (Location.parse(own.location()).contains(folder) || !isShared(folder, own, everyTable)) {
+          store.removeOldVersions(folder);
+        } else if (store.hasOldVersions(folder)) {
+          throw VarveException.failed(
+              "Old object versions are left in %s/, where those of %s cannot be told from other"
+                  + " tables'. Delete the noncurrent versions there yourself.",
+              folder, table.name());
+        }
+      }
+    }
+  }
+
+  private static boolean isShared(
+      Location folder, TableMetadata own, Supplier<Stream<TableMetadata>> everyTable) {
+    return everyTable
+        .get()
+        .filter(other -> !other.uuid().equals(own.uuid()))
+        .flatMap(other -> folders(other).stream())
+        .anyMatch(other -> other.contains(folder) || folder.contains(other));
+  }
+
+  /** Those in S3 to which a table writes. */
+  private static List<Location> folders(TableMetadata table) {
+    String location = LocationUtil.stripTrailingSlash(table.location());
+    return Stream.of(
+            location + "/data",
+            location + "/metadata",
+            table.property(TableProperties.WRITE_DATA_LOCATION, ""),
+            table.property(TableProperties.WRITE_METADATA_LOCATION, ""))
+        .filter(folder -> folder.matches("s3[an]?://.+"))
+        .map(Location::parse)
+        .distinct()
+        .toList();
+  }
+
+  /** It has the catalog's endpoint and credentials. Its type is the AWS module's business. */
+  private static @Nullable Object client(FileIO io, Location folder) {
+    return DynMethods.builder("client")
+        .impl(io.getClass(), String.class)
+        .orNoop()
+        .build()
+        .invoke(io, folder + "/");
+  }
+}
