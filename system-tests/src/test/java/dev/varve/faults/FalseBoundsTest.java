@@ -196,13 +196,7 @@ class FalseBoundsTest {
     for (String name : TABLES) {
       pipeline
           .lake()
-          .inspect(
-              name,
-              table -> {
-                table.updateProperties().remove("varve.last-commit").commit();
-                return true;
-              })
-          .orElseThrow();
+          .alter(name, table -> table.updateProperties().remove("varve.last-commit").commit());
     }
 
     run();

@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.function.Consumer;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.ManifestFile;
@@ -61,20 +60,22 @@ public final class FirstRelease {
    * for another engine's compaction, and trusts the table as much as before.
    */
   public void falsifyBounds(String name) {
-    alter(
-        name,
-        table -> {
-          RewriteManifests rewrite = table.rewriteManifests();
-          for (ManifestFile manifest : table.currentSnapshot().dataManifests(table.io())) {
-            rewrite.deleteManifest(manifest).addManifest(falsified(table, manifest));
-          }
-          rewrite.commit();
-        });
+    pipeline
+        .lake()
+        .alter(
+            name,
+            table -> {
+              RewriteManifests rewrite = table.rewriteManifests();
+              for (ManifestFile manifest : table.currentSnapshot().dataManifests(table.io())) {
+                rewrite.deleteManifest(manifest).addManifest(falsified(table, manifest));
+              }
+              rewrite.commit();
+            });
   }
 
   /** Makes the latest commit of each table one of that release, which changes no rows. */
   public void commitTo(List<String> names) {
-    names.forEach(name -> alter(name, FirstRelease::commit));
+    names.forEach(name -> pipeline.lake().alter(name, FirstRelease::commit));
   }
 
   private static void commit(Table table) {
@@ -85,18 +86,6 @@ public final class FirstRelease {
     last.put("snapshot", made.snapshotId()).put("sequence", made.sequenceNumber());
     transaction.updateProperties().set(LAST_COMMIT, last.toString()).commit();
     transaction.commitTransaction();
-  }
-
-  private void alter(String name, Consumer<Table> change) {
-    pipeline
-        .lake()
-        .inspect(
-            name,
-            table -> {
-              change.accept(table);
-              return true;
-            })
-        .orElseThrow();
   }
 
   private static ManifestFile falsified(Table table, ManifestFile manifest) {

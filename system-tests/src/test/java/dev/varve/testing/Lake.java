@@ -1,5 +1,7 @@
 package dev.varve.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -9,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Snapshot;
@@ -93,6 +96,19 @@ public final class Lake implements Tables {
     } catch (NoSuchTableException e) {
       return Optional.empty();
     }
+  }
+
+  /** Changes a table, which must exist, as another engine would. */
+  public void alter(String table, Consumer<Table> change) {
+    assertThat(
+            inspect(
+                table,
+                found -> {
+                  change.accept(found);
+                  return true;
+                }))
+        .as(table)
+        .isPresent();
   }
 
   private static List<List<Row>> readSnapshots(Table table) {

@@ -145,12 +145,7 @@ public final class Items {
 
   /** Acts as another engine would. */
   void alter(String table, Consumer<Table> change) {
-    ask(
-        table,
-        found -> {
-          change.accept(found);
-          return true;
-        });
+    lake().alter(table, change);
   }
 
   /** A figure from the current snapshot's summary, such as {@code total-data-files}. */

@@ -110,15 +110,7 @@ class QueryBesideOtherEnginesTest {
   }
 
   private void change(String name, Consumer<Table> change) {
-    pipeline
-        .lake()
-        .inspect(
-            name,
-            table -> {
-              change.accept(table);
-              return true;
-            })
-        .orElseThrow();
+    pipeline.lake().alter(name, change);
   }
 
   private Command varve(Object... words) {
