@@ -153,7 +153,9 @@ class EveryEngineTest {
             .mapToObj(i -> "SELECT %d, id FROM main.readings WHERE %s".formatted(i, filters.get(i)))
             .collect(joining(" UNION ALL "));
 
-    assertThat(lake.spark().count("main.readings.data_files WHERE size(split_offsets) > 1"))
+    // Iceberg shows the offsets only if the file's size is read too.
+    String ofSeveralRowGroups = "size(split_offsets) > 1 AND file_size_in_bytes > 0";
+    assertThat(lake.spark().count("main.readings.data_files WHERE " + ofSeveralRowGroups))
         .isPositive();
     assertSameRows(
         engine + "'s ids, each after the index of its filter",
