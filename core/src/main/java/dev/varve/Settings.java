@@ -1,7 +1,10 @@
 package dev.varve;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.node.TextNode;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Node;
 import dev.varve.internal.config.YamlFile;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Store;
@@ -88,7 +91,17 @@ public final class Settings {
       parent =
           parent.get(steps[i]) instanceof ObjectNode child ? child : parent.putObject(steps[i]);
     }
-    parent.set(steps[steps.length - 1], Json.tree(value));
+    parent.set(steps[steps.length - 1], asText(Json.tree(value)));
     return copy;
+  }
+
+  /** A flag's or a program's "null" is a word. Only an empty one leaves a setting unset. */
+  private static JsonNode asText(JsonNode value) {
+    if (value instanceof ObjectNode group) {
+      group.properties().forEach(member -> member.setValue(asText(member.getValue())));
+    }
+    return value.isTextual() && !value.asText().isEmpty()
+        ? TextNode.valueOf(Node.quoted(value.asText()))
+        : value;
   }
 }

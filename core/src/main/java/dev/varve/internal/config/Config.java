@@ -287,6 +287,9 @@ public final class Config {
   }
 
   private Optional<Location> path(Node node) {
+    if (node.text().filter(String::isBlank).isPresent()) {
+      throw node.wrong("is empty. Write a path, such as '.' for the folder of the settings");
+    }
     return node.parse(folder::resolve, "the path of a folder, or s3://bucket/prefix");
   }
 

@@ -23,6 +23,14 @@ public record Node(String path, JsonNode value) {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
   private static final Set<String> NOTHING = Set.of("", "~", "null");
 
+  /** Marks one of those as text. Lakes record their settings, and there a bare one means unset. */
+  private static final String QUOTED = "\0";
+
+  /** How the tree holds a value that is text, whatever it looks like. */
+  public static String quoted(String text) {
+    return NOTHING.contains(text) ? QUOTED + text : text;
+  }
+
   public Node get(String name) {
     requirePairs();
     return new Node(
@@ -67,7 +75,12 @@ public record Node(String path, JsonNode value) {
     if (value.isContainerNode()) {
       throw wrong("must be a single value");
     }
-    return value.isMissingNode() || value.isNull() ? Optional.empty() : Optional.of(value.asText());
+    if (value.isMissingNode() || value.isNull()) {
+      return Optional.empty();
+    }
+    String text = value.asText();
+    return Optional.of(
+        NOTHING.stream().filter(word -> quoted(word).equals(text)).findAny().orElse(text));
   }
 
   /** A list; a single value is a list of one. */

@@ -23,6 +23,9 @@ import org.yaml.snakeyaml.constructor.SafeConstructor;
 import org.yaml.snakeyaml.error.Mark;
 import org.yaml.snakeyaml.error.MarkedYAMLException;
 import org.yaml.snakeyaml.error.YAMLException;
+import org.yaml.snakeyaml.nodes.MappingNode;
+import org.yaml.snakeyaml.nodes.NodeTuple;
+import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 import org.yaml.snakeyaml.representer.Representer;
@@ -115,7 +118,23 @@ public final class YamlFile {
           }
         };
     DumperOptions unused = new DumperOptions();
-    return new Yaml(
-        new SafeConstructor(options), new Representer(unused), unused, options, textOnly);
+    return new Yaml(new QuoteKeeper(options), new Representer(unused), unused, options, textOnly);
+  }
+
+  /** Tells a setting in quotes from a bare one, which may mean that it is not set. */
+  private static final class QuoteKeeper extends SafeConstructor {
+    QuoteKeeper(LoaderOptions options) {
+      super(options);
+    }
+
+    @Override
+    protected void constructMapping2ndStep(MappingNode node, Map<Object, Object> mapping) {
+      super.constructMapping2ndStep(node, mapping);
+      for (NodeTuple pair : node.getValue()) {
+        if (pair.getValueNode() instanceof ScalarNode value && !value.isPlain()) {
+          mapping.put(constructObject(pair.getKeyNode()), Node.quoted(value.getValue()));
+        }
+      }
+    }
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.internal.init;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Node;
 import dev.varve.internal.schema.Field;
 import dev.varve.internal.schema.Type;
 import dev.varve.internal.store.Location;
@@ -134,7 +135,7 @@ final class SettingsText {
   }
 
   private static String scalar(String value) {
-    return PLAIN.matcher(value).matches()
+    return PLAIN.matcher(value).matches() && Node.quoted(value).equals(value)
         ? value
         : '"' + printable(value.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
   }
