@@ -113,6 +113,7 @@ record CheckedSlice(
         slice.form(),
         slice.readAs(),
         slice.layout(),
+        slice.problems(),
         slice.isLoad(),
         values.stream().map(Arriving::field).toList());
   }
@@ -164,6 +165,7 @@ record CheckedSlice(
   private static String problems(
       Slice slice, Roles roles, List<Arriving> values, List<Arriving> key, TableSettings settings) {
     List<String> cases = new ArrayList<>(List.of("WHEN op = 'truncate' THEN NULL::VARCHAR"));
+    slice.problems().forEach(why -> cases.add("WHEN (%s) IS NOT NULL THEN %1$s".formatted(why)));
     if (roles.operation() != null) {
       cases.add(
           when(

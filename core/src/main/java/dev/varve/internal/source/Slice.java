@@ -13,6 +13,7 @@ import java.util.Map;
  *     event_op, event_stamp, event_seq, event_unavailable, event_old and the struct event
  * @param readAs for fields that are given as text, their real types
  * @param raw SQL for a row's raw text
+ * @param problems each is SQL for why the decoder rejects a row, or NULL
  */
 public record Slice(
     Rows rows,
@@ -21,7 +22,8 @@ public record Slice(
     Map<Integer, Type> readAs,
     String raw,
     RawLayout layout,
-    List<Input> inputs) {
+    List<Input> inputs,
+    List<String> problems) {
   /** What is known of the fields. */
   public enum Form {
     /** Text that has yet to be given a type. */
@@ -31,6 +33,18 @@ public record Slice(
     EVENTS,
     /** Events in which a field that is absent may simply have no value. */
     SPARSE_EVENTS
+  }
+
+  /** One in which the decoder finds nothing to reject. */
+  public Slice(
+      Rows rows,
+      List<Field> fields,
+      Form form,
+      Map<Integer, Type> readAs,
+      String raw,
+      RawLayout layout,
+      List<Input> inputs) {
+    this(rows, fields, form, readAs, raw, layout, inputs, List.of());
   }
 
   /** One that a session holds. */
@@ -46,7 +60,7 @@ public record Slice(
   }
 
   public Slice with(Rows other) {
-    return new Slice(other, fields, form, readAs, raw, layout, inputs);
+    return new Slice(other, fields, form, readAs, raw, layout, inputs, problems);
   }
 
   /** For one that the session holds. */

@@ -110,6 +110,8 @@ public final class Database implements AutoCloseable {
       try (Statement statement = connection.createStatement()) {
         // Left alone, both follow the machine's locale, and so would the tables.
         statement.execute("SET GLOBAL TimeZone = 'UTC'; SET GLOBAL Calendar = 'gregorian'");
+        // GeoParquet's columns stay the bytes that they are.
+        statement.execute("SET GLOBAL enable_geoparquet_conversion = false");
       }
       return connection.unwrap(DuckDBConnection.class);
     } catch (SQLException e) {

@@ -20,21 +20,30 @@ import dev.varve.internal.source.files.parquet.ParquetSchemas.Shape;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
 import dev.varve.internal.sql.SqlFailure;
+import dev.varve.internal.tasks.Rows;
+import dev.varve.internal.util.Scratch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** Presents a batch's Parquet files as slices, one for each schema. DuckDB reads them in place. */
 public final class ParquetDecoder {
-  private record Group(Shape shape, boolean load) {}
+  private static final Pattern UNSUPPORTED =
+      Pattern.compile(
+          "(?i)(unsupported|only supported).*(encoding|codec)|encoding.*only supported");
+
+  /** {@code decoded} has the columns, by position, that are read from their bytes. */
+  private record Group(Shape shape, Map<Integer, Int96Column> decoded, boolean load) {}
 
   private final Session session;
   private final Map<Path, Input> inputs = new LinkedHashMap<>();
@@ -53,28 +62,32 @@ public final class ParquetDecoder {
       }
       file = unpacked;
     }
-    inputs.put(file, arrival.input());
+    inputs.put(Retyped.geometry(file, session.scratch()).orElse(file), arrival.input());
   }
 
   /** Adds the files that cannot be read to {@code unreadable}. */
   public Decoded finish(Map<String, String> unreadable) {
     Map<Path, Shape> shapes = new HashMap<>();
     readFooters(List.copyOf(inputs.keySet()), shapes, unreadable);
-    Map<Group, List<Path>> groups = new LinkedHashMap<>();
+    Map<Group, Map<Path, Input>> groups = new LinkedHashMap<>();
     inputs.forEach(
         (file, input) -> {
           Shape shape = shapes.get(file);
           if (shape != null) {
+            Path bytes = Retyped.int96(file, session.scratch()).orElse(null);
+            Map<Integer, Int96Column> decoded =
+                bytes == null ? Map.of() : extremeTimes(shape, bytes);
             groups
-                .computeIfAbsent(new Group(shape, input.load() != null), group -> new ArrayList<>())
-                .add(file);
+                .computeIfAbsent(
+                    new Group(shape, decoded, input.load() != null), group -> new LinkedHashMap<>())
+                .put(bytes == null || decoded.isEmpty() ? file : bytes, input);
           }
         });
     List<Slice> slices = new ArrayList<>();
     groups.forEach(
         (group, files) -> {
           try {
-            slices.add(slice(group.shape(), files));
+            slices.add(slice(group, files));
           } catch (Unreadable e) {
             unreadable.putAll(e.reasons());
           }
@@ -93,7 +106,11 @@ public final class ParquetDecoder {
                     .formatted(Sql.files(List.of(file))));
           } catch (SqlFailure e) {
             if (!e.getMessage().contains("Out of Memory")) {
-              damaged.put(input.origin().path(), notParquet(e));
+              damaged.put(
+                  input.origin().path(),
+                  UNSUPPORTED.matcher(e.getMessage()).find()
+                      ? unsupported(file, e)
+                      : notParquet(e));
             }
           }
         });
@@ -122,47 +139,91 @@ public final class ParquetDecoder {
     }
   }
 
-  private Slice slice(Shape shape, List<Path> files) {
-    List<Input> members = files.stream().map(this::input).toList();
+  /** The INT96 columns of a file, if DuckDB may misread any. If not, the copy is removed. */
+  private Map<Integer, Int96Column> extremeTimes(Shape shape, Path copy) {
+    List<Described> asBytes =
+        requireNonNull(ParquetSchemas.read(session, List.of(copy)).get(copy)).columns();
+    Map<Integer, Int96Column> columns = new TreeMap<>();
+    try {
+      for (int i = 0; i < asBytes.size(); i++) {
+        Described column = shape.columns().get(i);
+        if (!column.equals(asBytes.get(i))) {
+          columns.put(
+              i,
+              new Int96Column(
+                  column.name(),
+                  stored(i),
+                  TypeParser.ofDuckDb(column.type(), false),
+                  TypeParser.ofDuckDb(asBytes.get(i).type(), false)));
+        }
+      }
+    } catch (IllegalArgumentException e) {
+      // The file is refused for that type when its slice is made.
+      columns.clear();
+    }
+    String extreme = Sql.any(columns.values(), Int96Column::isExtreme);
+    if (session.count(read(List.of(copy), asBytes.size()) + " WHERE " + extreme) > 0) {
+      return columns;
+    }
+    Scratch.remove(copy);
+    return Map.of();
+  }
+
+  private static String read(Collection<Path> files, int columns) {
+    return "read_parquet(%s, hive_partitioning = false) t(%s)"
+        .formatted(
+            Sql.files(files),
+            IntStream.range(0, columns).mapToObj(ParquetDecoder::stored).collect(joining(", ")));
+  }
+
+  /** The alias of a column as the file has it. */
+  private static String stored(int column) {
+    return "p" + column;
+  }
+
+  private Slice slice(Group group, Map<Path, Input> files) {
+    Shape shape = group.shape();
+    List<Input> members = List.copyOf(files.values());
     if (shape.lossy() != null) {
       throw Unreadable.all(
           members,
           "its column '" + shape.lossy() + "' has more than 38 digits. Export that column as text");
     }
     List<Described> columns = shape.columns();
-    String read =
-        "read_parquet(%s, hive_partitioning = false) t(%s)"
-            .formatted(
-                Sql.files(files),
-                IntStream.range(0, columns.size()).mapToObj(Slice::alias).collect(joining(", ")));
+    String read = read(files.keySet(), columns.size());
     List<Field> fields = new ArrayList<>();
     List<String> values = new ArrayList<>();
     List<String> raw = new ArrayList<>();
     for (Described column : columns) {
       String alias = Slice.alias(fields.size());
-      Type type = lakeType(column, alias, read, members);
+      Int96Column times = group.decoded().get(fields.size());
+      String value = times == null ? stored(fields.size()) : times.timestamps();
+      Type type = lakeType(column, value, read, members);
       fields.add(new Field(column.name(), type));
-      values.add("CAST(%s AS %s) AS %1$s".formatted(alias, type.sql()));
-      raw.add(
-          literal(column.name())
-              + ", "
-              + (type.isNested() ? alias : Conversion.toText(alias, type)));
+      values.add("CAST(%s AS %s) AS %s".formatted(value, type.sql(), alias));
+      String text = type.isNested() ? alias : Conversion.toText(alias, type);
+      if (times != null) {
+        values.add(times.value());
+        text = times.texts();
+      }
+      raw.add(literal(column.name()) + ", " + text);
     }
     String relation =
         "(SELECT [%s][file_index::BIGINT + 1]::BIGINT AS input, file_row_number + 1 AS row_no, %s FROM %s)"
             .formatted(
                 Sql.list(Input.ids(members), String::valueOf), String.join(", ", values), read);
     return new Slice(
-        relation,
+        Rows.in(relation),
         fields,
         Slice.Form.TYPED,
         Map.of(),
         "json_object(" + String.join(", ", raw) + ")::VARCHAR",
         RawLayout.json(Field.names(fields)),
-        members);
+        members,
+        group.decoded().values().stream().map(Int96Column::problem).toList());
   }
 
-  private Type lakeType(Described column, String alias, String read, List<Input> members) {
+  private Type lakeType(Described column, String value, String read, List<Input> members) {
     try {
       Type micros = TypeParser.ofDuckDb(column.type(), false);
       Type exact = TypeParser.ofDuckDb(column.type(), true);
@@ -170,7 +231,7 @@ public final class ParquetDecoder {
           micros.equals(exact)
               || session.count(
                       "%s WHERE CAST(CAST(%s AS %s) AS %s) IS DISTINCT FROM %2$s"
-                          .formatted(read, alias, micros.sql(), column.type()))
+                          .formatted(read, value, micros.sql(), column.type()))
                   == 0;
       return fits ? micros : exact;
     } catch (IllegalArgumentException e) {
@@ -181,6 +242,19 @@ public final class ParquetDecoder {
 
   private Input input(Path file) {
     return requireNonNull(inputs.get(file));
+  }
+
+  private String unsupported(Path file, SqlFailure failure) {
+    List<String> split =
+        session.list(
+            "SELECT DISTINCT path_in_schema FROM parquet_metadata(%s) WHERE type = 'FIXED_LEN_BYTE_ARRAY' AND contains(encodings, 'BYTE_STREAM_SPLIT') ORDER BY 1"
+                .formatted(Sql.files(List.of(file))),
+            row -> row.getString(1));
+    return split.isEmpty()
+        ? "it has an encoding or compression that Varve cannot read (%s). Write it again with the writer's defaults"
+            .formatted(failure.getMessage())
+        : "its fixed-length column '%s' has the encoding BYTE_STREAM_SPLIT, which Varve reads only for floats and integers. Write it again without that encoding"
+            .formatted(split.get(0));
   }
 
   private static String notParquet(SqlFailure e) {
