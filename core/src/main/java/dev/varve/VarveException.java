@@ -3,6 +3,7 @@ package dev.varve;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.FormatMethod;
+import dev.varve.internal.util.FullDisk;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -13,7 +14,7 @@ public class VarveException extends RuntimeException {
   private final ExitStatus status;
 
   public VarveException(ExitStatus status, String message, @Nullable Throwable cause) {
-    super(message, cause);
+    super(FullDisk.withAdvice(message), cause);
     this.status = status;
   }
 
@@ -38,7 +39,7 @@ public class VarveException extends RuntimeException {
     String outer = requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());
     String inner = requireNonNullElse(root.getMessage(), "");
     String whole = outer.contains(inner) ? outer : outer + ": " + inner;
-    return whole.lines().findFirst().orElse(whole);
+    return FullDisk.withAdvice(whole.lines().findFirst().orElse(whole));
   }
 
   public ExitStatus status() {

@@ -15,6 +15,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.io.BulkDeletionFailureException;
 import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileInfo;
@@ -102,7 +103,12 @@ public class LocalFileIO implements DelegateFileIO {
   private record Input(String location, InputFile file) implements InputFile {
     @Override
     public long getLength() {
-      return file.getLength();
+      long length = file.getLength();
+      // Java gives 0 for a file that is not there, which a reader would take for damage.
+      if (length == 0 && !file.exists()) {
+        throw new NotFoundException("Location does not exist: %s", location);
+      }
+      return length;
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.erase.Eraser;
 import dev.varve.internal.lake.Naming;
+import dev.varve.internal.lake.StaleRead;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.log.LogState;
 import dev.varve.internal.source.Feed;
@@ -90,8 +91,10 @@ final class Rounds {
       }
       List<String> problems =
           new ArrayList<>(
-              first && !options.dryRun() ? Eraser.resumeAll(session, workspace) : List.of());
-      Source.Found found = source.find(session, workspace.catalog(), pace);
+              first && !options.dryRun()
+                  ? StaleRead.retrying(() -> Eraser.resumeAll(session, workspace))
+                  : List.of());
+      Source.Found found = StaleRead.retrying(() -> find(session, pace));
       pace.advance();
       problems.addAll(found.problems());
       start = pace.isWatch() ? System.nanoTime() : start;
@@ -113,6 +116,15 @@ final class Rounds {
           secondsSince(start),
           jobs.stream().map(TableJob::report).toList(),
           problems);
+    } catch (RuntimeException e) {
+      source.reset();
+      throw e;
+    }
+  }
+
+  private Source.Found find(Session session, Pace pace) {
+    try {
+      return source.find(session, workspace.catalog(), pace);
     } catch (RuntimeException e) {
       source.reset();
       throw e;

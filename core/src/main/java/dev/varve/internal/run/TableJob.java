@@ -4,23 +4,27 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.TableReport;
 import dev.varve.TableRun;
+import dev.varve.VarveException;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.derive.Commit;
 import dev.varve.internal.derive.Derivation;
 import dev.varve.internal.derive.Outcome;
+import dev.varve.internal.erasures.Erasures;
 import dev.varve.internal.ingest.Ingest;
 import dev.varve.internal.ingest.Staged;
-import dev.varve.internal.lake.CommitConflict;
+import dev.varve.internal.lake.StaleRead;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.ledger.Attempt;
 import dev.varve.internal.ledger.Entry;
 import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.ledger.Recorded;
+import dev.varve.internal.ledger.Rejects;
 import dev.varve.internal.ledger.Summary;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.log.LogState;
+import dev.varve.internal.log.MissingFile;
 import dev.varve.internal.source.Delivery;
 import dev.varve.internal.source.Feed;
 import dev.varve.internal.source.Known;
@@ -45,7 +49,6 @@ import org.slf4j.LoggerFactory;
 /** One table's part in a run. For each batch: open, prepare, commit, release. */
 final class TableJob {
   private static final Logger LOG = LoggerFactory.getLogger(TableJob.class);
-  private static final int MAX_CONFLICTS = 5;
 
   /** All that one batch will commit. {@code staged} is null for a table that has no log yet. */
   private record Plan(
@@ -69,6 +72,7 @@ final class TableJob {
   private Optional<Summary> summary = Optional.empty();
   private boolean fed = true;
   private boolean more;
+  private boolean overtaken;
   private boolean wrote;
   private int conflicts;
 
@@ -83,6 +87,7 @@ final class TableJob {
   }
 
   void open(boolean dryRun) {
+    overtaken = false;
     snapshot = Snapshot.load(workspace.catalog(), name);
     snapshot.requireSoundChangelog();
     snapshot.doubt().ifPresent(account.remarks()::note);
@@ -234,14 +239,28 @@ final class TableJob {
     }
   }
 
-  /** After a conflict with another writer, the batch is planned again on what that left. */
+  /** If another writer has overtaken the batch, it is planned again on what that left. */
   void fail(RuntimeException cause) {
-    if (cause instanceof CommitConflict && ++conflicts <= MAX_CONFLICTS) {
-      more = true;
-      plan = new Plan(null, List.of(), List.of(), Outcome.NONE, new Remarks());
+    Optional<VarveException> loss =
+        MissingFile.behind(cause, workspace.catalog(), this::tablesRead);
+    if (loss.isEmpty() && StaleRead.mayExplain(cause) && ++conflicts <= StaleRead.RETRIES) {
+      LOG.debug("{} was overtaken", name, cause);
+      overtaken = true;
     } else {
-      stop(cause);
+      stop(loss.isPresent() ? loss.get() : cause);
     }
+  }
+
+  /** Whether the batch must be opened again before anything else is done with it. */
+  boolean isOvertaken() {
+    return overtaken;
+  }
+
+  private List<TableName> tablesRead() {
+    return Stream.concat(
+            Stream.of(Output.values()).map(output -> output.of(name)),
+            Stream.of(Ledger.NAME, Rejects.NAME, Erasures.NAME))
+        .toList();
   }
 
   void stop(RuntimeException cause) {

@@ -3,7 +3,7 @@ package dev.varve.internal.run;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.varve.internal.lake.CommitConflict;
+import dev.varve.internal.lake.StaleRead;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.ledger.Attempt;
 import dev.varve.internal.ledger.Entry;
@@ -74,12 +74,14 @@ final class Waves implements AutoCloseable {
       while (!queue.isEmpty() && wave.size() < WAVE_TABLES) {
         wave.add(queue.remove());
       }
-      each(wave, "opening", waiting, job -> job.open(dryRun));
+      each(unstopped(wave), "opening", waiting, job -> job.open(dryRun));
       Map<Boolean, List<TableJob>> bySize =
           running(wave).stream().collect(groupingBy(job -> job.bytes() > largeBytes));
       runWave(bySize.getOrDefault(false, List.of()));
       bySize.getOrDefault(true, List.of()).forEach(job -> runWave(List.of(job)));
-      running(wave).stream().filter(job -> job.hasMore() && !dryRun).forEach(queue::add);
+      unstopped(wave).stream()
+          .filter(job -> job.isOvertaken() || (job.hasMore() && !dryRun))
+          .forEach(queue::add);
     }
     if (!dryRun) {
       removeLostAttempts(jobs.stream().flatMap(job -> job.lostAttempts().stream()).toList());
@@ -106,7 +108,7 @@ final class Waves implements AutoCloseable {
       Map<TableName, List<Entry>> rows =
           ledger.read(session, wave.stream().map(TableJob::name).toList());
       each(
-          wave,
+          running(wave),
           "reading and merging",
           threads,
           job -> job.prepare(requireNonNull(rows.get(job.name()))));
@@ -121,9 +123,9 @@ final class Waves implements AutoCloseable {
         rejects.append(
             session, running(wave).stream().flatMap(job -> job.rejects().stream()).toList());
       }
-      each(wave, "committing", waiting, TableJob::commit);
+      each(running(wave), "committing", waiting, TableJob::commit);
     } catch (RuntimeException e) {
-      running(wave).forEach(job -> job.stop(e));
+      running(wave).forEach(job -> job.fail(e));
     } finally {
       wave.forEach(TableJob::release);
     }
@@ -133,7 +135,7 @@ final class Waves implements AutoCloseable {
   private void each(
       List<TableJob> jobs, String activity, ExecutorService pool, Consumer<TableJob> step) {
     List<CompletableFuture<Void>> steps = new ArrayList<>();
-    for (TableJob job : running(jobs)) {
+    for (TableJob job : jobs) {
       Runnable guarded =
           () -> {
             long start = System.nanoTime();
@@ -157,20 +159,32 @@ final class Waves implements AutoCloseable {
     try (Session session = workspace.session()) {
       rejects.table().removeAttempts(session, lost);
       ledger.table().removeAttempts(session, lost);
-    } catch (CommitConflict e) {
-      LOG.debug("Left the rows of lost attempts to the next run", e);
+    } catch (RuntimeException e) {
+      leaveToNextRun("the rows of lost attempts", e);
     }
   }
 
   private void sumUp(TableName table, Summary summary) {
     try (Session session = workspace.session()) {
       ledger.replace(session, table, summary);
-    } catch (CommitConflict e) {
-      LOG.debug("Left the ledger's old entries to the next run", e);
+    } catch (RuntimeException e) {
+      leaveToNextRun("the ledger's old entries", e);
     }
   }
 
+  private static void leaveToNextRun(String what, RuntimeException failure) {
+    if (!StaleRead.mayExplain(failure)) {
+      throw failure;
+    }
+    LOG.debug("Left {} to the next run", what, failure);
+  }
+
+  /** Those that go on with their present batch. */
   private static List<TableJob> running(List<TableJob> jobs) {
+    return unstopped(jobs).stream().filter(job -> !job.isOvertaken()).toList();
+  }
+
+  private static List<TableJob> unstopped(List<TableJob> jobs) {
     return jobs.stream().filter(job -> !job.isStopped()).toList();
   }
 }

@@ -2,8 +2,12 @@ package dev.varve.internal.sql;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
+import dev.varve.internal.util.FullDisk;
+import dev.varve.internal.util.Json;
+import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.regex.Pattern;
 
@@ -27,12 +31,30 @@ public final class SqlFailure extends VarveException {
 
   private static String explain(String message) {
     String text =
-        message
+        unwrap(message)
             .lines()
             .takeWhile(line -> !line.isBlank())
             .limit(2)
             .collect(joining(" "))
             .replaceFirst("^Error: ", "");
-    return text.contains("Out of Memory") ? text + " Give the run more with --memory." : text;
+    return text.contains("Out of Memory") && !FullDisk.isCauseOf(text)
+        ? text + " Give the run more with --memory."
+        : text;
+  }
+
+  /** Some failures come as the JSON in which DuckDB passes them between its threads. */
+  private static String unwrap(String message) {
+    int start = message.indexOf("{\"exception_type\"");
+    if (start < 0) {
+      return message;
+    }
+    try {
+      JsonNode failure = Json.read(message.substring(start), JsonNode.class);
+      return failure.path("exception_type").asText()
+          + " Error: "
+          + unwrap(failure.path("exception_message").asText());
+    } catch (UncheckedIOException e) {
+      return message;
+    }
   }
 }

@@ -4,19 +4,21 @@ import dev.varve.MaintainReport;
 import dev.varve.VarveException;
 import dev.varve.internal.config.UpkeepSettings;
 import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.CommitConflict;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Health;
 import dev.varve.internal.lake.Housekeeping.Chore;
+import dev.varve.internal.lake.StaleRead;
 import dev.varve.internal.lake.Storage;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.Write;
+import dev.varve.internal.log.MissingFile;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.tasks.Engine;
 import dev.varve.internal.tasks.TableWriter;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -66,8 +68,12 @@ final class TableUpkeep {
       return report(null);
     } catch (RuntimeException e) {
       LOG.debug("Upkeep of {} stopped", table.name(), e);
+      Optional<VarveException> loss = MissingFile.behind(e, catalog, () -> List.of(table.name()));
+      if (loss.isPresent()) {
+        return report(VarveException.describe(loss.get()));
+      }
       // The run that won will do it.
-      boolean overtaken = e instanceof CommitConflict && !occasion.isThorough();
+      boolean overtaken = StaleRead.mayExplain(e) && !occasion.isThorough();
       return report(overtaken ? null : VarveException.describe(e));
     }
   }

@@ -8,8 +8,10 @@ import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.LakeAccess;
+import dev.varve.internal.lake.StaleRead;
 import dev.varve.internal.lake.TableFormat;
 import dev.varve.internal.lake.TableName;
+import dev.varve.internal.log.MissingFile;
 import dev.varve.internal.sql.Database;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.store.Location;
@@ -25,6 +27,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 
@@ -99,7 +102,7 @@ public final class Workspace implements AutoCloseable {
   /** Does some work on a lake, and reports any failure as a {@link VarveException}. */
   public static <T> T with(Config config, boolean readOnly, Function<Workspace, T> work) {
     try (Workspace workspace = new Workspace(config, config.tuning(), readOnly)) {
-      return work.apply(workspace);
+      return workspace.namingLostFiles(work);
     } catch (VarveException e) {
       throw e;
     } catch (RuntimeException e) {
@@ -107,10 +110,19 @@ public final class Workspace implements AutoCloseable {
     }
   }
 
-  /** Reads a lake, which must exist. */
+  private <T> T namingLostFiles(Function<Workspace, T> work) {
+    try {
+      return work.apply(this);
+    } catch (RuntimeException e) {
+      Optional<VarveException> loss = MissingFile.behind(e, catalog, catalog::tables);
+      throw loss.isPresent() ? loss.get() : e;
+    }
+  }
+
+  /** Reads a lake, which must exist. Starts again if what it is reading expires meanwhile. */
   @CanIgnoreReturnValue
   public static <T> T read(Config config, BiFunction<Workspace, Session, T> work) {
-    return withExisting(config, true, work);
+    return StaleRead.retrying(() -> withExisting(config, true, work));
   }
 
   /** Changes a lake, which must exist. */
