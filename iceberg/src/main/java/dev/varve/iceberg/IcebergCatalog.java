@@ -4,6 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.LakeAccess;
 import dev.varve.internal.lake.Layout;
+import dev.varve.internal.lake.StaleRead;
 import dev.varve.internal.lake.Storage;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
@@ -62,7 +63,9 @@ final class IcebergCatalog implements Catalog {
   @Override
   public Optional<Table> load(TableName name) {
     try {
-      org.apache.iceberg.Table table = catalog.loadTable(identifierOf(name));
+      // A purge may delete the metadata file that the catalog has just named.
+      org.apache.iceberg.Table table =
+          StaleRead.retrying(() -> catalog.loadTable(identifierOf(name)));
       requireInLake(name, table.location());
       return NewTables.isOnlyReserved(table)
           ? Optional.empty()

@@ -20,6 +20,7 @@ import dev.varve.internal.lake.Housekeeping.FileService;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.Rewriter;
 import dev.varve.internal.lake.Scan;
+import dev.varve.internal.lake.StaleRead;
 import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.lake.Write;
@@ -103,8 +104,8 @@ public final class Eraser {
         Erasure erasure = report(requests, keys);
         requireNoFilesLeft(erasure);
         return erasure;
-      } catch (CommitConflict e) {
-        if (tries == TRIES) {
+      } catch (RuntimeException e) {
+        if (tries == TRIES || !StaleRead.mayExplain(e)) {
           throw e;
         }
       }
