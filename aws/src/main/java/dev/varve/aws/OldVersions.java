@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.VarveException;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.util.Words;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -29,14 +31,19 @@ final class OldVersions {
   private static final Pattern UNIQUE_NAME =
       Pattern.compile("\\p{XDigit}{8}(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}[^/]*$");
 
+  /** S3 refuses a request from a clock that is further off than this. */
+  private static final Duration CLOCK_SKEW = Duration.ofMinutes(15);
+
   private record Listing(List<ObjectIdentifier> noncurrent, List<ObjectIdentifier> markers) {}
 
   private final S3Client s3;
   private final Location folder;
+  private final Instant horizon;
 
-  OldVersions(S3Client s3, Location folder) {
+  OldVersions(S3Client s3, Location folder, Instant writtenBy) {
     this.s3 = s3;
     this.folder = folder;
+    this.horizon = writtenBy.plus(CLOCK_SKEW);
   }
 
   /** Markers go last, and only where they hide nothing: an old version would come back to life. */
@@ -82,9 +89,10 @@ final class OldVersions {
                       .prefix(prefix())
                       .encodingType(EncodingType.URL))) {
         page.versions().stream()
-            .filter(version -> !version.isLatest())
+            .filter(version -> !version.isLatest() && version.lastModified().isBefore(horizon))
             .forEach(version -> listing.noncurrent().add(id(version.key(), version.versionId())));
-        page.deleteMarkers()
+        page.deleteMarkers().stream()
+            .filter(marker -> marker.lastModified().isBefore(horizon))
             .forEach(marker -> listing.markers().add(id(marker.key(), marker.versionId())));
       }
     } catch (S3Exception refusal) {

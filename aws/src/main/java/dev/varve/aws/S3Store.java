@@ -204,13 +204,13 @@ final class S3Store implements Store {
   }
 
   @Override
-  public boolean hasOldVersions(Location folder) {
-    return new OldVersions(s3(), folder).exist();
+  public boolean hasOldVersions(Location folder, Instant writtenBy) {
+    return new OldVersions(s3(), folder, writtenBy).exist();
   }
 
   @Override
-  public void removeOldVersions(Location folder) {
-    new OldVersions(s3(), folder).remove();
+  public void removeOldVersions(Location folder, Instant writtenBy) {
+    new OldVersions(s3(), folder, writtenBy).remove();
   }
 
   @Override

@@ -94,7 +94,6 @@ final class DeltaCatalog implements Catalog {
   public void purge(TableName name) {
     load(name)
         .ifPresent(table -> publish(new DeltaHousekeeping(writable((DeltaTable) table)).purge()));
-    lake.store().removeOldVersions(lake.folder(name));
   }
 
   /** Delta's type widening would shut out all but the newest readers. */

@@ -57,6 +57,11 @@ final class DeltaHousekeeping implements Housekeeping {
   }
 
   @Override
+  public void removeOldVersions(Instant writtenBy) {
+    log.lake().store().removeOldVersions(log.folder(), writtenBy);
+  }
+
+  @Override
   public Chore removeOrphans(Instant writtenBefore) {
     List<Location> old =
         listFolder().stream()

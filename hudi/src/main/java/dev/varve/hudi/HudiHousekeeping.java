@@ -40,6 +40,12 @@ final class HudiHousekeeping implements Housekeeping {
   }
 
   @Override
+  public void removeOldVersions(Instant writtenBy) {
+    TableFolder folder = journal.folder();
+    folder.lake().store().removeOldVersions(folder.location(""), writtenBy);
+  }
+
+  @Override
   public Chore removeOrphans(Instant writtenBefore) {
     Cleaner cleaner = cleanerFrom(head.readable().get(0)).orElse(null);
     if (cleaner == null) {

@@ -43,7 +43,6 @@ final class Purge {
     if (folder.location("").isLocal()) {
       removeEmptyPartitionFolders(folder.location(""));
     }
-    folder.lake().store().removeOldVersions(folder.location(""));
   }
 
   /** Whether a file is no part of a Hudi table. */

@@ -85,7 +85,13 @@ final class IcebergHousekeeping implements Housekeeping {
     forgetEarlierCommits();
     table.reload().metadata().previousFiles().forEach(entry -> table.io().deleteFile(entry.file()));
     orphans.unused(listed, Instant.MAX, false).forEach(table.io()::deleteFile);
-    ObjectVersions.remove(table, everyTable);
+  }
+
+  @Override
+  public void removeOldVersions(Instant writtenBy) {
+    if (!S3Tables.holds(table)) {
+      ObjectVersions.remove(table, writtenBy, everyTable);
+    }
   }
 
   private void forgetEarlierCommits() {

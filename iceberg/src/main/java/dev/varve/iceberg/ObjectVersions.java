@@ -3,6 +3,7 @@ package dev.varve.iceberg;
 import dev.varve.VarveException;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Store;
+import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -17,13 +18,14 @@ import org.jspecify.annotations.Nullable;
 final class ObjectVersions {
   private ObjectVersions() {}
 
-  static void remove(IcebergTable table, Supplier<Stream<TableMetadata>> everyTable) {
+  static void remove(
+      IcebergTable table, Instant writtenBy, Supplier<Stream<TableMetadata>> everyTable) {
     TableMetadata own = table.metadata();
     for (Location folder : folders(own)) {
       try (Store store = Store.of(folder, client(table.io(), folder))) {
         if (Location.parse(own.location()).contains(folder) || !isShared(folder, own, everyTable)) {
-          store.removeOldVersions(folder);
-        } else if (store.hasOldVersions(folder)) {
+          store.removeOldVersions(folder, writtenBy);
+        } else if (store.hasOldVersions(folder, writtenBy)) {
           throw VarveException.failed(
               "Old object versions are left in %s/, where those of %s cannot be told from other"
                   + " tables'. Delete the noncurrent versions there yourself.",

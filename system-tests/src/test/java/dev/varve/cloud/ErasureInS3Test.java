@@ -89,6 +89,7 @@ class ErasureInS3Test {
     assertThatThrownBy(this::erase)
         .hasMessageContainingAll("items__history/data/", "rejects/", "s3:ListBucketVersions");
 
+    List<Object> purged = snapshots("shop.items__changes");
     String locked =
         "<DeleteResult><Error><Key>k</Key><Code>AccessDenied</Code><Message>object"
             + " lock</Message></Error></DeleteResult>";
@@ -108,6 +109,7 @@ class ErasureInS3Test {
                   .contains("unfinished", message);
             });
     assertThat(versionsWithTheSecret()).isNotEmpty();
+    assertThat(snapshots("shop.items__changes")).as("a retry commits nothing").isEqualTo(purged);
 
     intercept(request -> null);
     estate.run();

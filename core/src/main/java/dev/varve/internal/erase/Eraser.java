@@ -51,6 +51,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -98,8 +99,13 @@ public final class Eraser {
   Erasure carryOut(List<String> requests, long keys) {
     for (int tries = 1; ; tries++) {
       try {
-        removeEverywhere(requests.get(0));
-        purge();
+        Optional<Instant> purged = erasures.purgedAt(name, requests);
+        if (purged.isPresent()) {
+          removeOldVersions(purged.get());
+        } else {
+          removeEverywhere(requests.get(0));
+          purge(requests);
+        }
         erasures.finish(name, requests);
         Erasure erasure = report(requests, keys);
         requireNoFilesLeft(erasure);
@@ -136,10 +142,30 @@ public final class Eraser {
     new Runs(catalog).forgetValues(session, name);
   }
 
+  /**
+   * A purge makes old versions of its own, and so does later upkeep. If each try had to delete
+   * those too, an erasure that waits for a lock to end would never finish.
+   */
+  private void purge(List<String> requests) {
+    forEachHolder(workspace::clearStaging, table -> catalog.purge(table.name()));
+    try {
+      removeOldVersions(Instant.now());
+    } catch (VarveException e) {
+      erasures.notePurged(name, requests);
+      throw e;
+    }
+  }
+
+  private void removeOldVersions(Instant writtenBy) {
+    forEachHolder(
+        () -> workspace.removeStagedVersions(writtenBy),
+        table -> catalog.housekeeping(table).removeOldVersions(writtenBy));
+  }
+
   /** What one table refuses does not hold the others back. */
-  private void purge() {
-    List<Runnable> steps = new ArrayList<>(List.of(workspace::clearStaging));
-    holders().forEach(table -> steps.add(() -> catalog.purge(table.name())));
+  private void forEachHolder(Runnable inStaging, Consumer<Table> inTable) {
+    List<Runnable> steps = new ArrayList<>(List.of(inStaging));
+    holders().forEach(table -> steps.add(() -> inTable.accept(table)));
     List<String> refusals = new ArrayList<>();
     for (Runnable step : steps) {
       try {

@@ -27,7 +27,8 @@ import java.util.UUID;
 
 /**
  * The table of erasures. A request is written before any row is removed, so that it can be resumed.
- * Each row is of one {@code kind}: a key's salted hash, a changelog row that goes, or the end.
+ * Each row is of one {@code kind}: a key's salted hash, a changelog row that goes, the point from
+ * which only old object versions are left, or the end.
  */
 public final class Erasures {
   public static final TableName NAME = new TableName(TableName.VARVE, "erasures");
@@ -105,21 +106,24 @@ public final class Erasures {
         "SELECT %s AS request, 'row' AS kind, * FROM (%s)".formatted(literal(request), rows));
   }
 
+  /** Notes that nothing is left of some requests but old object versions. */
+  public void notePurged(TableName source, List<String> requests) {
+    mark(source, requests, "purged");
+  }
+
+  /** When that was noted, if it was for all of them. */
+  public Optional<Instant> purgedAt(TableName source, List<String> requests) {
+    return latest(
+        "%s AND kind = 'purged' HAVING list_has_all(list(request), [%s])"
+            .formatted(of(source), Sql.list(requests, Sql::literal)));
+  }
+
   public void finish(TableName source, List<String> requests) {
-    append(
-        source,
-        "SELECT unnest([%s]) AS request, 'done' AS kind"
-            .formatted(Sql.list(requests, Sql::literal)));
+    mark(source, requests, "done");
   }
 
   public Optional<Instant> lastFinished(TableName source) {
-    return session
-        .list(
-            "SELECT epoch_ms(recorded_at) FROM %s AND kind = 'done' ORDER BY 1 DESC LIMIT 1"
-                .formatted(of(source)),
-            row -> Instant.ofEpochMilli(row.getLong(1)))
-        .stream()
-        .findFirst();
+    return latest(of(source) + " AND kind = 'done' HAVING count(*) > 0");
   }
 
   /** The requests that have not been carried out to the end, by table. */
@@ -181,6 +185,22 @@ public final class Erasures {
   /** Whether the key in a relation with the schema's aliases has been erased. */
   public boolean covers(TableName source, Schema schema, String keyRelation) {
     return session.count(keyRelation + " WHERE " + keys(source).inRow(schema)) > 0;
+  }
+
+  private void mark(TableName source, List<String> requests, String kind) {
+    append(
+        source,
+        "SELECT unnest([%s]) AS request, %s AS kind"
+            .formatted(Sql.list(requests, Sql::literal), literal(kind)));
+  }
+
+  private Optional<Instant> latest(String rows) {
+    return session
+        .list(
+            "SELECT epoch_ms(max(recorded_at)) FROM " + rows,
+            row -> Instant.ofEpochMilli(row.getLong(1)))
+        .stream()
+        .findFirst();
   }
 
   private String of(TableName source) {

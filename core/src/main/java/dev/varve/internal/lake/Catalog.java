@@ -31,8 +31,8 @@ public interface Catalog extends AutoCloseable {
 
   /**
    * Leaves nothing of a table but its live files: no earlier commit, no statistics of removed
-   * files, no old metadata, no old object version, and no unused file in its folder, however new.
-   * Dead rows in live files stay. It is safe to repeat, and must be repeated after any failure.
+   * files, no old metadata, and no unused file in its folder, however new. Dead rows in live files
+   * stay. It is safe to repeat, and must be repeated after any failure.
    *
    * <p>Varve's commits in flight are fenced: each either is kept whole, or fails and is made again.
    * Files that such a commit writes after the purge has begun stay until the next one. Other

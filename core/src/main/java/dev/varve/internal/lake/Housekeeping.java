@@ -27,6 +27,13 @@ public interface Housekeeping {
     return Optional.empty();
   }
 
+  /**
+   * Deletes what a versioned bucket keeps of the table's deleted files that were written by then.
+   *
+   * @throws dev.varve.VarveException if any may be left
+   */
+  void removeOldVersions(Instant writtenBy);
+
   /** Merges small index files, and forgets delete files that no longer apply. Counts both. */
   Chore tidyIndex();
 

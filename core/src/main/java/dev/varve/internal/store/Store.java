@@ -5,6 +5,7 @@ import dev.varve.internal.util.Plugins;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -64,8 +65,8 @@ public interface Store extends AutoCloseable {
   /** Files that are not there are passed over. */
   void delete(Collection<Location> files) throws IOException;
 
-  /** Whether the store keeps deleted or overwritten files below a folder. */
-  default boolean hasOldVersions(Location folder) {
+  /** Whether the store keeps deleted or overwritten files below a folder, written by some time. */
+  default boolean hasOldVersions(Location folder, Instant writtenBy) {
     return false;
   }
 
@@ -74,7 +75,7 @@ public interface Store extends AutoCloseable {
    *
    * @throws VarveException if any may be left
    */
-  default void removeOldVersions(Location folder) {}
+  default void removeOldVersions(Location folder, Instant writtenBy) {}
 
   /** Opens the queue to which the store sends word of its files. */
   default Arrivals arrivals(String queue) {

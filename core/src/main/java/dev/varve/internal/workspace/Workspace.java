@@ -26,6 +26,7 @@ import dev.varve.internal.util.Scratch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
@@ -166,13 +167,23 @@ public final class Workspace implements AutoCloseable {
   public void clearStaging() {
     Location folder = Staging.of(config);
     try {
-      if (config.spark().staging() != null || !config.hasRestCatalog() || config.runsOnSpark()) {
+      if (mayHaveStaging()) {
         new Staging(store, folder).clear();
-        store.removeOldVersions(folder);
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot clear " + folder, e);
     }
+  }
+
+  /** Deletes what a versioned bucket keeps of the files that such runs had written by then. */
+  public void removeStagedVersions(Instant writtenBy) {
+    if (mayHaveStaging()) {
+      store.removeOldVersions(Staging.of(config), writtenBy);
+    }
+  }
+
+  private boolean mayHaveStaging() {
+    return config.spark().staging() != null || !config.hasRestCatalog() || config.runsOnSpark();
   }
 
   public Upkeep upkeep() {
