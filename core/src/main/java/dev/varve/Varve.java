@@ -13,6 +13,7 @@ import dev.varve.internal.run.Maintain;
 import dev.varve.internal.run.Repair;
 import dev.varve.internal.run.Run;
 import dev.varve.internal.run.Watcher;
+import dev.varve.internal.workspace.Workspace;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -67,6 +68,14 @@ public final class Varve {
   /** Compacts tables and removes their old files now, rather than when a run finds it due. */
   public MaintainReport maintain(MaintainOptions options) {
     return Maintain.execute(config, options);
+  }
+
+  /**
+   * Makes the catalog again from the tables' folders, after it was lost, damaged or put back from
+   * an older copy. Until then every other call on such a lake fails. It deletes nothing.
+   */
+  public Recovery recover() {
+    return Workspace.recover(config);
   }
 
   /**

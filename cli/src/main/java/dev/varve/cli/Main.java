@@ -49,6 +49,7 @@ public final class Main {
           RebuildCommand.class,
           EraseCommand.class,
           MaintainCommand.class,
+          RecoverCommand.class,
           DetachCommand.class,
           DbtCommand.class,
           CompletionCommand.class,

@@ -4,6 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.lake.CommitConflict;
 import dev.varve.internal.store.StoredFile;
 import java.util.List;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,8 +18,10 @@ final class Committer {
   private static final int TRIES = 100;
 
   private final DeltaLog log;
+  private final UUID tableId;
 
-  Committer(DeltaLog log) {
+  Committer(DeltaLog log, UUID tableId) {
+    this.tableId = tableId;
     this.log = log;
   }
 
@@ -54,6 +57,7 @@ final class Committer {
             Kernel.commit(
                 previous == null ? log.engine(Listing.EMPTY, null) : previous.engine(),
                 previous == null ? null : previous.snapshot(),
+                tableId,
                 change.definitionAfter(previous),
                 change.actions()));
   }

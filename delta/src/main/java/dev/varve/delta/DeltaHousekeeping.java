@@ -2,7 +2,9 @@ package dev.varve.delta;
 
 import dev.varve.VarveException;
 import dev.varve.internal.lake.CommitConflict;
+import dev.varve.internal.lake.FileIds;
 import dev.varve.internal.lake.Housekeeping;
+import dev.varve.internal.store.LocalStore;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.StoredFile;
 import java.time.Instant;
@@ -14,19 +16,12 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.regex.Pattern;
 
 /**
  * Checkpoints, log clean-up and vacuum. A version's files go together with its commit, so whatever
  * the log offers can be read.
  */
 final class DeltaHousekeeping implements Housekeeping {
-  /** What Varve, Spark and delta-rs write, and what a write that was cut short leaves. */
-  private static final Pattern TABLE_FILE =
-      Pattern.compile(
-          NewFiles.FOLDER
-              + "/[^/]+\\.parquet|(.*/)?(part-[^/]+\\.parquet|deletion_vector_[^/]+\\.bin|\\.[^/]+\\.tmp)");
-
   private final DeltaTable table;
   private final DeltaLog log;
 
@@ -63,11 +58,12 @@ final class DeltaHousekeeping implements Housekeeping {
 
   @Override
   public Chore removeOrphans(Instant writtenBefore) {
+    FileIds ids = new FileIds(table.id());
     List<Location> old =
         listFolder().stream()
             .filter(file -> DeltaTable.time(file).isBefore(writtenBefore))
             .map(StoredFile::location)
-            .filter(file -> TABLE_FILE.matcher(log.folder().pathTo(file)).matches())
+            .filter(file -> ids.isIn(file.name()) || LocalStore.isUnfinished(file.name()))
             .toList();
     if (old.isEmpty()) {
       return Chore.NONE;
@@ -90,7 +86,7 @@ final class DeltaHousekeeping implements Housekeeping {
     }
     List<StoredFile> listed = listFolder();
     DeltaTable now =
-        new Committer(log)
+        new Committer(log, table.id())
             .commit(
                 table,
                 new Change(

@@ -17,6 +17,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** A Delta table at one version. */
@@ -130,6 +131,10 @@ final class DeltaTable implements Table {
 
   long version() {
     return snapshot.getVersion();
+  }
+
+  UUID id() {
+    return UUID.fromString(Kernel.tableId(snapshot()));
   }
 
   Optional<LastCommit> lastCommit() {

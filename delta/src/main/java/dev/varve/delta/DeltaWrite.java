@@ -3,6 +3,7 @@ package dev.varve.delta;
 import dev.varve.internal.lake.DataFile;
 import dev.varve.internal.lake.Edit;
 import dev.varve.internal.lake.FileGroups;
+import dev.varve.internal.lake.FileIds;
 import dev.varve.internal.lake.FileShape;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.Storage;
@@ -14,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class DeltaWrite implements Write {
   private final DeltaLog log;
   private final @Nullable DeltaTable base;
+  private final FileIds ids;
   private final Definition layout;
   private final boolean keepsFiles;
   private final List<StoredField> fields;
@@ -37,6 +40,7 @@ final class DeltaWrite implements Write {
       Consumer<DeltaTable> afterCommit) {
     this.log = log;
     this.base = base;
+    this.ids = new FileIds(base == null ? UUID.randomUUID() : base.id());
     this.layout = layout;
     this.afterCommit = afterCommit;
     Columns columns = new Columns(layout);
@@ -80,7 +84,7 @@ final class DeltaWrite implements Write {
           new TableWriter(session, shape())
               .merge(FileGroups.filling(storage.fileBytes(), misfits), List.of()));
       removed.addAll(entries(misfits));
-      added.addAll(new NewFiles(log, fields, partitions).place(session, files));
+      added.addAll(new NewFiles(log, ids, fields, partitions).place(session, files));
       edit.deadRows()
           .forEach(
               (file, positions) -> {
@@ -90,7 +94,7 @@ final class DeltaWrite implements Write {
                     entry.thinned(
                         log.attempt(
                             "write to",
-                            () -> log.vectors().write(session, log.folder(), positions)),
+                            () -> log.vectors().write(session, ids, log.folder(), positions)),
                         file.rows()));
               });
     }
@@ -99,17 +103,18 @@ final class DeltaWrite implements Write {
     Definition needed =
         edit.deadRows().isEmpty() ? layout : layout.with(DeltaProperties.VECTORS, "true");
     afterCommit.accept(
-        new Committer(log).commit(base, new Change(kind, needed, removed, added, marker)));
+        new Committer(log, ids.table())
+            .commit(base, new Change(kind, needed, removed, added, marker)));
   }
 
   @Override
   public void commitCompaction(List<DataFile> removed, List<NewFile> added) {
     List<FileEntry> placed;
     try (Session session = log.lake().sessions().get()) {
-      placed = new NewFiles(log, fields, partitions).place(session, added);
+      placed = new NewFiles(log, ids, fields, partitions).place(session, added);
     }
     afterCommit.accept(
-        new Committer(log)
+        new Committer(log, ids.table())
             .commit(
                 base, new Change(Change.Kind.COMPACTION, layout, entries(removed), placed, null)));
   }

@@ -95,8 +95,12 @@ final class Kernel {
    * has such a version already.
    */
   static boolean commit(
-      Engine engine, @Nullable Snapshot base, Definition definition, List<ObjectNode> actions) {
-    Metadata metadata = metadata(base == null ? null : base.getMetadata(), definition);
+      Engine engine,
+      @Nullable Snapshot base,
+      UUID tableId,
+      Definition definition,
+      List<ObjectNode> actions) {
+    Metadata metadata = metadata(base == null ? null : base.getMetadata(), tableId, definition);
     Optional<Protocol> protocol =
         TableFeatures.autoUpgradeProtocolBasedOnMetadata(
                 metadata, List.of(), base == null ? LOWEST : base.getProtocol())
@@ -191,9 +195,9 @@ final class Kernel {
     return Base85Codec.decodeBytes(text, bytes);
   }
 
-  private static Metadata metadata(@Nullable Metadata before, Definition definition) {
+  private static Metadata metadata(@Nullable Metadata before, UUID tableId, Definition definition) {
     return new Metadata(
-        before == null ? UUID.randomUUID().toString() : before.getId(),
+        before == null ? tableId.toString() : before.getId(),
         before == null ? Optional.empty() : before.getName(),
         before == null ? Optional.empty() : before.getDescription(),
         new Format(),

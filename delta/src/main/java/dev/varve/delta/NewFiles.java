@@ -1,5 +1,6 @@
 package dev.varve.delta;
 
+import dev.varve.internal.lake.FileIds;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.lake.StoredField;
 import dev.varve.internal.sql.Session;
@@ -7,10 +8,9 @@ import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.UUID;
 
 /** Moves DuckDB's files from scratch space into a table, and describes them for its log. */
-record NewFiles(DeltaLog log, List<StoredField> fields, Partitions partitions) {
+record NewFiles(DeltaLog log, FileIds ids, List<StoredField> fields, Partitions partitions) {
   /** Only the log says what a file's partition is, so no value has to fit into a folder's name. */
   static final String FOLDER = "data";
 
@@ -29,7 +29,7 @@ record NewFiles(DeltaLog log, List<StoredField> fields, Partitions partitions) {
   }
 
   private FileEntry place(NewFile file, String statistics, long time) throws IOException {
-    String path = FOLDER + "/" + UUID.randomUUID() + ".parquet";
+    String path = FOLDER + "/" + ids.next() + ".parquet";
     long bytes = file.handle().bytes();
     log.lake().place(file.handle(), log.folder().child(path));
     return new FileEntry(

@@ -2,6 +2,7 @@ package dev.varve.delta;
 
 import dev.varve.internal.lake.DeadPositions;
 import dev.varve.internal.lake.DeadRows;
+import dev.varve.internal.lake.FileIds;
 import dev.varve.internal.lake.LakeAccess;
 import dev.varve.internal.lake.VectorFunction;
 import dev.varve.internal.sql.Session;
@@ -100,7 +101,8 @@ final class Vectors {
   }
 
   /** Each vector has a file to itself, so that the file can go as soon as the vector does. */
-  FileEntry.Vector write(Session session, Location table, FileHandle positions) throws IOException {
+  FileEntry.Vector write(Session session, FileIds ids, Location table, FileHandle positions)
+      throws IOException {
     Roaring64NavigableMap dead = new Roaring64NavigableMap();
     session.forEach(DeadPositions.in(positions), row -> dead.addLong(row.getLong(1)));
     dead.runOptimize();
@@ -112,7 +114,7 @@ final class Vectors {
     FileEntry.Vector vector =
         new FileEntry.Vector(
             BY_ID,
-            NewFiles.FOLDER + Kernel.toBase85(UUID.randomUUID()),
+            NewFiles.FOLDER + Kernel.toBase85(ids.next()),
             1,
             bytes.length,
             dead.getLongCardinality());

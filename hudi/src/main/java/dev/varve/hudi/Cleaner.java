@@ -44,11 +44,6 @@ final class Cleaner {
         : !oldestPaths.contains(path);
   }
 
-  /** Whether it is what the local store leaves of a small file when it is cut short. */
-  static boolean isHalfMade(String path) {
-    return path.endsWith(".tmp") && path.startsWith(".", path.lastIndexOf('/') + 1);
-  }
-
   /** The journal's entries go last, so that work which was cut short is found again. */
   void run() {
     new Timeline(folder, head.shape().version())

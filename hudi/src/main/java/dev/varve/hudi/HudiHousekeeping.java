@@ -1,6 +1,7 @@
 package dev.varve.hudi;
 
 import dev.varve.internal.lake.Housekeeping;
+import dev.varve.internal.store.LocalStore;
 import dev.varve.internal.util.Micros;
 import java.time.Instant;
 import java.util.List;
@@ -55,7 +56,7 @@ final class HudiHousekeeping implements Housekeeping {
         journal.folder().list("").entrySet().stream()
             .filter(file -> Micros.of(writtenBefore) > file.getValue().modified())
             .map(Map.Entry::getKey)
-            .filter(path -> cleaner.isDead(path) || Cleaner.isHalfMade(path))
+            .filter(path -> cleaner.isDead(path) || LocalStore.isUnfinished(path))
             .toList();
     return new Chore(orphans.size(), () -> journal.folder().delete(orphans));
   }

@@ -103,7 +103,16 @@ final class HudiWrite implements Write {
     throw new CommitConflict(folder.name(), new IllegalStateException(obstacle));
   }
 
+  /** Hudi's readers would show files that are older than the timeline, and upkeep delete them. */
   private Head found() {
+    TableFolder folder = journal.folder();
+    if (folder.list("").keySet().stream().anyMatch(path -> BaseFile.Name.of(path).isPresent())
+        && journal.head().isEmpty()) {
+      throw VarveException.failed(
+          "%s holds the data files of a Hudi table, but its folder %s is gone. Restore that from a"
+              + " backup, or move the files out of the lake.",
+          folder.location(""), TableFolder.META);
+    }
     return journal.claim(State.founding(shape, journal.reserve(Instants.after(""))));
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.hudi;
 
 import dev.varve.VarveException;
 import dev.varve.internal.lake.Layout;
+import dev.varve.internal.store.LocalStore;
 import dev.varve.internal.store.Location;
 import dev.varve.internal.store.Store;
 import java.io.IOException;
@@ -48,7 +49,7 @@ final class Purge {
   /** Whether a file is no part of a Hudi table. */
   private static boolean isStray(String path) {
     return path.startsWith(TableFolder.META + "/")
-        ? Cleaner.isHalfMade(path)
+        ? LocalStore.isUnfinished(path)
         : BaseFile.Name.of(path).isEmpty() && !path.contains(Publisher.PARTITION_MARK);
   }
 

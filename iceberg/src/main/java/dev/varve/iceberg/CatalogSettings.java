@@ -27,7 +27,6 @@ import org.jspecify.annotations.Nullable;
 record CatalogSettings(
     String name, Kind kind, Map<String, String> properties, @Nullable Location ownFolder) {
   private static final String DEFAULT_NAME = "varve";
-  private static final String SQLITE_FILE = "catalog.db";
   private static final String S3_FILE_IO = "org.apache.iceberg.aws.s3.S3FileIO";
 
   /** The catalogs that need care of their own. */
@@ -83,12 +82,30 @@ record CatalogSettings(
         text = text.replace(property.getValue(), "its " + property.getKey());
       }
     }
-    return text;
+    return SqliteFile.isDamage(failure)
+        ? text
+            + ". The catalog is damaged; 'varve recover' makes it again from the tables' folders."
+        : text;
+  }
+
+  /** False for a table that the catalog cannot vouch for, and that lies somewhere else. */
+  boolean isInLake(String location) {
+    return ownFolder == null || real(ownFolder).contains(real(Location.parse(location)));
   }
 
   @Override
   public String toString() {
     return name;
+  }
+
+  private static Location real(Location location) {
+    try {
+      return location.isLocal() && Files.exists(location.path())
+          ? Location.of(location.path().toRealPath())
+          : location;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static Kind kind(Map<String, String> properties) {
@@ -112,12 +129,12 @@ record CatalogSettings(
                 + " ...}.",
             lake.root());
       }
-      Path file = lake.root().path().resolve(SQLITE_FILE);
-      boolean absent = lake.readOnly() && !Files.exists(file);
+      SqliteFile file = SqliteFile.in(lake.root().path());
+      boolean absent = lake.readOnly() && !Files.exists(file.path());
       if (!absent) {
         createFolder(lake.root().path());
       }
-      properties.put(CatalogProperties.URI, "jdbc:sqlite:" + (absent ? ":memory:" : file.toUri()));
+      properties.put(CatalogProperties.URI, absent ? "jdbc:sqlite::memory:" : file.uri());
     }
     if (properties.getOrDefault(CatalogProperties.URI, "").contains("sqlite:")) {
       // SQLite takes one writer at a time, and by default fails instead of waiting.

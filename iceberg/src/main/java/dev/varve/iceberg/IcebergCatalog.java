@@ -2,6 +2,7 @@ package dev.varve.iceberg;
 
 import dev.varve.VarveException;
 import dev.varve.internal.lake.Catalog;
+import dev.varve.internal.lake.Discrepancy;
 import dev.varve.internal.lake.LakeAccess;
 import dev.varve.internal.lake.Layout;
 import dev.varve.internal.lake.StaleRead;
@@ -10,19 +11,15 @@ import dev.varve.internal.lake.Table;
 import dev.varve.internal.lake.TableName;
 import dev.varve.internal.lake.Write;
 import dev.varve.internal.schema.Type;
-import dev.varve.internal.store.Location;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.BooleanSupplier;
+import java.util.function.Predicate;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Transaction;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.SupportsNamespaces;
-import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
@@ -33,6 +30,7 @@ final class IcebergCatalog implements Catalog {
   private final org.apache.iceberg.catalog.Catalog catalog;
   private final CatalogSettings settings;
   private final LakeAccess lake;
+  private final CatalogEntries entries;
   private final TableFiles tableFiles;
   private final NewTables newTables;
 
@@ -42,21 +40,36 @@ final class IcebergCatalog implements Catalog {
     this.settings = settings;
     this.lake = lake;
     this.tableFiles = new TableFiles(lake, new Vectors(lake.sessions()));
-    this.newTables = new NewTables(catalog, settings, lake);
+    this.entries = new CatalogEntries(catalog, lake);
+    this.newTables = new NewTables(catalog, entries, settings, lake);
   }
 
   @Override
   public List<TableName> tables() {
     try {
-      List<String> all =
-          ((SupportsNamespaces) catalog)
-              .listNamespaces().stream().map(Namespace::toString).toList();
-      // A lake's own SQLite file holds no other lake, whatever the namespaces are called.
-      return (lake.catalog().isEmpty() ? all : lake.naming().own(all))
-          .stream().map(Namespace::of).flatMap(this::tablesIn).toList();
+      return entries.tables();
     } catch (RuntimeException e) {
-      throw VarveException.failed(
-          "Cannot list the catalog of %s: %s", lake.root(), settings.describe(e));
+      throw cannotList(e);
+    }
+  }
+
+  /**
+   * Only on a local disk can every command afford to look into every folder. Elsewhere it looks if
+   * the catalog shows no lake at all. A REST catalog decides for itself where its tables lie.
+   */
+  @Override
+  public List<Discrepancy> discrepancies(Predicate<TableName> tables) {
+    try {
+      BooleanSupplier inDoubt =
+          () ->
+              catalog instanceof LocalJdbcCatalog
+                  || (settings.kind() != CatalogSettings.Kind.REST && !entries.hasOwnTables());
+      List<Discrepancy> found =
+          inDoubt.getAsBoolean() ? recovery().discrepancies(tables) : List.of();
+      // Another process may have been making the lake meanwhile.
+      return found.isEmpty() || inDoubt.getAsBoolean() ? found : List.of();
+    } catch (RuntimeException e) {
+      throw cannotList(e);
     }
   }
 
@@ -65,7 +78,7 @@ final class IcebergCatalog implements Catalog {
     try {
       // A purge may delete the metadata file that the catalog has just named.
       org.apache.iceberg.Table table =
-          StaleRead.retrying(() -> catalog.loadTable(identifierOf(name)));
+          StaleRead.retrying(() -> catalog.loadTable(entries.identifierOf(name)));
       requireInLake(name, table.location());
       return NewTables.isOnlyReserved(table)
           ? Optional.empty()
@@ -74,7 +87,8 @@ final class IcebergCatalog implements Catalog {
       return Optional.empty();
     } catch (NotFoundException e) {
       throw VarveException.failed(
-          "Cannot open %s: %s. Iceberg records absolute paths, so a lake cannot be moved.",
+          "Cannot open %s: %s. If the catalog was put back from an older copy, run 'varve recover'."
+              + " If the lake was moved, move it back: Iceberg records absolute paths.",
           name, VarveException.describe(e));
     }
   }
@@ -87,7 +101,7 @@ final class IcebergCatalog implements Catalog {
       return write(
           table, change, LayoutChange.apply(change, layout, lake.naming()), layout.storage());
     }
-    return newTables.begin(name, identifierOf(name), layout);
+    return newTables.begin(name, entries.identifierOf(name), layout);
   }
 
   @Override
@@ -104,7 +118,7 @@ final class IcebergCatalog implements Catalog {
             tables().stream()
                 .map(
                     name ->
-                        ((BaseTable) catalog.loadTable(identifierOf(name)))
+                        ((BaseTable) catalog.loadTable(entries.identifierOf(name)))
                             .operations()
                             .current()));
   }
@@ -130,6 +144,15 @@ final class IcebergCatalog implements Catalog {
     }
   }
 
+  CatalogRecovery recovery() {
+    return new CatalogRecovery(entries, settings, lake);
+  }
+
+  private VarveException cannotList(RuntimeException failure) {
+    return VarveException.failed(
+        "Cannot list the catalog of %s: %s", lake.root(), settings.describe(failure));
+  }
+
   private Write write(
       IcebergTable table, Transaction change, boolean changesLayout, Storage storage) {
     return new IcebergWrite(
@@ -139,53 +162,17 @@ final class IcebergCatalog implements Catalog {
         lake.transfers());
   }
 
-  /** Glue has other teams' databases too, and a role may see their names but not their tables. */
-  private Stream<TableName> tablesIn(Namespace namespace) {
-    Optional<String> own = lake.naming().inLake(namespace.toString());
-    try {
-      return own.stream()
-          .flatMap(
-              name ->
-                  catalog.listTables(namespace).stream().map(id -> new TableName(name, id.name())))
-          .toList()
-          .stream();
-    } catch (RuntimeException e) {
-      boolean denied =
-          e instanceof ForbiddenException
-              || e.getClass().getSimpleName().equals("AccessDeniedException");
-      if (denied
-          && lake.naming().namespacePrefix().isEmpty()
-          && !own.equals(Optional.of(TableName.VARVE))) {
-        return Stream.empty();
-      }
-      throw e;
-    }
-  }
-
   /** A copy of a lake still points at the original, and writing to it would damage both. */
   private void requireInLake(TableName name, String location) {
-    Location folder = settings.ownFolder();
-    if (folder != null && !real(folder).contains(real(Location.parse(location)))) {
+    if (!settings.isInLake(location)) {
       throw VarveException.failed(
           "%s lies at %s, outside the lake %s. %s",
           name,
           location,
-          folder,
+          settings.ownFolder(),
           settings.kind() == CatalogSettings.Kind.GLUE
               ? "Lakes that share Glue each need their own lake.namespace_prefix."
               : "Iceberg records absolute paths, so a lake cannot be copied or moved.");
     }
-  }
-
-  private static Location real(Location location) {
-    try {
-      return location.isLocal() ? Location.of(location.path().toRealPath()) : location;
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private TableIdentifier identifierOf(TableName name) {
-    return TableIdentifier.of(lake.naming().namespace(name), lake.naming().name(name.name()));
   }
 }

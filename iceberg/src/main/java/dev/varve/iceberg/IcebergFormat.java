@@ -1,9 +1,15 @@
 package dev.varve.iceberg;
 
+import dev.varve.Recovery;
 import dev.varve.VarveException;
 import dev.varve.internal.lake.Catalog;
 import dev.varve.internal.lake.LakeAccess;
 import dev.varve.internal.lake.TableFormat;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 
 /** Opens Iceberg lakes. By default the catalog is a SQLite file in the lake's folder. */
@@ -15,10 +21,42 @@ public final class IcebergFormat implements TableFormat {
 
   @Override
   public Catalog open(LakeAccess lake) {
+    return open(lake, CatalogSettings.of(lake));
+  }
+
+  @Override
+  public Recovery recover(LakeAccess lake) {
     CatalogSettings settings = CatalogSettings.of(lake);
+    Optional<Path> damaged =
+        lake.root().isLocal()
+            ? Optional.of(SqliteFile.in(lake.root().path()))
+                .filter(file -> file.uri().equals(settings.properties().get(CatalogProperties.URI)))
+                .flatMap(SqliteFile::setAsideIfDamaged)
+            : Optional.empty();
+    try (IcebergCatalog catalog = open(lake, settings)) {
+      Recovery done = catalog.recovery().recover();
+      List<String> notes = new ArrayList<>(done.notes());
+      damaged.ifPresent(file -> notes.add(0, "The damaged catalog is kept as " + file + "."));
+      return new Recovery(done.added(), done.updated(), notes);
+    } catch (VarveException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw VarveException.failed(
+          "Cannot recover the catalog of %s: %s. No file was deleted, so try again.",
+          lake.root(), settings.describe(e));
+    }
+  }
+
+  private static IcebergCatalog open(LakeAccess lake, CatalogSettings settings) {
+    boolean localJdbc =
+        lake.root().isLocal()
+            && CatalogUtil.ICEBERG_CATALOG_TYPE_JDBC.equalsIgnoreCase(
+                settings.properties().get(CatalogUtil.ICEBERG_CATALOG_TYPE));
     try {
       return new IcebergCatalog(
-          CatalogUtil.buildIcebergCatalog(settings.name(), settings.properties(), null),
+          localJdbc
+              ? LocalJdbcCatalog.open(settings)
+              : CatalogUtil.buildIcebergCatalog(settings.name(), settings.properties(), null),
           settings,
           lake);
     } catch (RuntimeException e) {

@@ -64,7 +64,7 @@ final class IcebergHousekeeping implements Housekeeping {
     if (!mayDeleteFiles() || S3Tables.holds(table) || !orphans.canList()) {
       return Chore.NONE;
     }
-    List<String> unused = orphans.unused(orphans.list(), writtenBefore, true);
+    List<String> unused = orphans.leftovers(orphans.list(), writtenBefore);
     return new Chore(unused.size(), () -> unused.forEach(table.io()::deleteFile));
   }
 
@@ -84,7 +84,7 @@ final class IcebergHousekeeping implements Housekeeping {
     List<FileInfo> listed = orphans.list();
     forgetEarlierCommits();
     table.reload().metadata().previousFiles().forEach(entry -> table.io().deleteFile(entry.file()));
-    orphans.unused(listed, Instant.MAX, false).forEach(table.io()::deleteFile);
+    orphans.allUnused(listed).forEach(table.io()::deleteFile);
   }
 
   @Override

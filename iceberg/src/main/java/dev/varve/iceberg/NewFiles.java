@@ -2,6 +2,7 @@ package dev.varve.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.lake.FileIds;
 import dev.varve.internal.lake.NewFile;
 import dev.varve.internal.store.FileHandle;
 import dev.varve.internal.store.LocalStore;
@@ -14,7 +15,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Set;
-import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.DeleteFile;
@@ -85,7 +85,9 @@ final class NewFiles {
 
   private Placed place(FileHandle handle, String suffix) {
     String location =
-        table.locationProvider().newDataLocation(UUID.randomUUID() + suffix + ".parquet");
+        table
+            .locationProvider()
+            .newDataLocation(new FileIds(table.uuid()).next() + suffix + ".parquet");
     Location target = Location.parse(location);
     try {
       Placed result = new Placed(location, handle.bytes(), ColumnBounds.footer(handle));

@@ -18,8 +18,6 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.Transactions;
-import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.io.FileIO;
@@ -36,11 +34,17 @@ final class NewTables {
   private static final String RESERVED = "varve.created-empty";
 
   private final org.apache.iceberg.catalog.Catalog catalog;
+  private final CatalogEntries entries;
   private final CatalogSettings settings;
   private final LakeAccess lake;
 
-  NewTables(org.apache.iceberg.catalog.Catalog catalog, CatalogSettings settings, LakeAccess lake) {
+  NewTables(
+      org.apache.iceberg.catalog.Catalog catalog,
+      CatalogEntries entries,
+      CatalogSettings settings,
+      LakeAccess lake) {
     this.catalog = catalog;
+    this.entries = entries;
     this.settings = settings;
     this.lake = lake;
   }
@@ -73,7 +77,7 @@ final class NewTables {
           creation,
           layout,
           () -> {
-            createNamespace(id.namespace());
+            entries.createNamespace(id.namespace());
             return creation;
           });
     } catch (AlreadyExistsException e) {
@@ -100,7 +104,7 @@ final class NewTables {
         plan,
         layout,
         () -> {
-          createNamespace(id.namespace());
+          entries.createNamespace(id.namespace());
           org.apache.iceberg.Table made =
               catalog
                   .buildTable(id, plan.table().schema())
@@ -139,20 +143,6 @@ final class NewTables {
     }
     Location table = folder.child(name.namespace()).child(name.name());
     return table.isLocal() ? LocalFileIO.location(table.path()) : table.text();
-  }
-
-  private synchronized void createNamespace(Namespace namespace) {
-    SupportsNamespaces all = (SupportsNamespaces) catalog;
-    try {
-      if (!all.namespaceExists(namespace)) {
-        all.createNamespace(namespace);
-      }
-    } catch (RuntimeException e) {
-      // Catalogs differ in how they report that another process has just created it.
-      if (!all.namespaceExists(namespace)) {
-        throw e;
-      }
-    }
   }
 
   /** Behind a transaction that only works out a layout, and is never committed. */

@@ -1,22 +1,31 @@
 package dev.varve.iceberg;
 
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.VarveException;
+import dev.varve.internal.lake.FileIds;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.apache.iceberg.util.LocationUtil;
 
-/** Finds the files in a table's folder that nothing uses. */
+/**
+ * Finds the files in a table's folder that nothing uses. That the table does not use a file is not
+ * enough: the folder may hold an earlier table, or commits that the catalog has forgotten.
+ */
 final class Orphans {
-  private static final String METADATA = ".metadata.json";
   private static final Pattern TABLE_FILE =
-      Pattern.compile(".*(\\.parquet|\\.avro|\\.puffin|\\.stats|\\.metadata\\.json)");
+      Pattern.compile(".*(\\.parquet|\\.avro|\\.puffin|\\.stats|\\.metadata\\.json|\\.pending)");
 
   private final IcebergTable table;
   private final Supplier<Stream<TableMetadata>> everyTable;
@@ -38,19 +47,18 @@ final class Orphans {
   /** The files of the kinds that tables have, in the folders where they have them. */
   List<FileInfo> list() {
     List<FileInfo> files = new ArrayList<>();
-    String folder = LocationUtil.stripTrailingSlash(table.metadata().location());
-    for (String part : List.of("/data/", "/metadata/")) {
-      ((SupportsPrefixOperations) table.io()).listPrefix(folder + part).forEach(files::add);
+    for (String part : List.of("data", MetadataFolder.NAME)) {
+      ((SupportsPrefixOperations) table.io()).listPrefix(folder(part) + "/").forEach(files::add);
     }
     return files.stream().filter(file -> TABLE_FILE.matcher(file.location()).matches()).toList();
   }
 
   /**
-   * Judges by the table as it is after the listing, so that a commit in between loses nothing.
-   *
-   * @param keepMetadataLog whether the earlier metadata files that the table names count as used
+   * The old files that can be shown to be this table's leftovers, in an order in which they can be
+   * deleted. It judges by the table as it is after the listing, so that a commit in between loses
+   * nothing.
    */
-  List<String> unused(List<FileInfo> listed, Instant writtenBefore, boolean keepMetadataLog) {
+  List<String> leftovers(List<FileInfo> listed, Instant writtenBefore) {
     List<String> old =
         listed.stream()
             .filter(file -> Instant.ofEpochMilli(file.createdAtMillis()).isBefore(writtenBefore))
@@ -61,35 +69,103 @@ final class Orphans {
     }
     TableMetadata current = table.reload().metadata();
     UsedFiles used = new UsedFiles(table.io());
-    used.addTable(current);
-    if (keepMetadataLog) {
-      current.previousFiles().forEach(entry -> used.add(entry.file()));
+    used.addTableAndLog(current);
+    MetadataFolder folder = metadataFolder(listed);
+    for (TableMetadata stray : folder.commits(name -> !used.contains(name))) {
+      if (mayHoldOtherRows(stray, current, folder)
+          || !(stray.uuid().equals(current.uuid()) || folder.isPending(stray))) {
+        used.add(stray.metadataFileLocation());
+        used.addStatistics(stray);
+        used.addSnapshots(
+            stray, stray.snapshots().stream().filter(s -> !folder.isGone(s)).toList());
+      }
     }
-    // A table that was renamed stays in its folder, and Varve then makes a new one there.
-    if (listed.stream()
-        .map(FileInfo::location)
-        .anyMatch(file -> !used.contains(file) && isMetadataOfAnother(file, current))) {
-      everyTable
-          .get()
-          .filter(other -> !other.uuid().equals(current.uuid()))
-          .filter(other -> isWithin(other.location() + "/", current.location()))
-          .forEach(
-              other -> {
-                used.addTable(other);
-                other.previousFiles().forEach(entry -> used.add(entry.file()));
-              });
-    }
-    return old.stream().filter(location -> !used.contains(location)).toList();
+    folder.unreadable().forEach(used::add);
+    FileIds ids = new FileIds(UUID.fromString(current.uuid()));
+    List<String> unused = old.stream().filter(file -> !used.contains(file)).toList();
+    // A commit goes before its files and its mark, so that none is ever found half there.
+    return Stream.concat(
+            unused.stream().filter(MetadataFolder::isCommit),
+            unused.stream()
+                .filter(
+                    file ->
+                        file.endsWith(".avro")
+                            || file.endsWith(PendingCommits.SUFFIX)
+                            || (!MetadataFolder.isCommit(file) && ids.isIn(file))))
+        .toList();
   }
 
-  private boolean isMetadataOfAnother(String location, TableMetadata own) {
-    try {
-      return location.endsWith(METADATA)
-          && !own.uuid().equals(TableMetadataParser.read(table.io(), location).uuid());
-    } catch (RuntimeException e) {
-      // It may only be torn, but asking the catalog is the safe side.
-      return true;
+  /**
+   * All the listed files that neither this table's present commit nor another table in the catalog
+   * uses, whoever wrote them.
+   *
+   * @throws VarveException if some are of a table that the catalog has lost
+   */
+  List<String> allUnused(List<FileInfo> listed) {
+    TableMetadata current = table.reload().metadata();
+    UsedFiles used = new UsedFiles(table.io());
+    used.addTable(current);
+    MetadataFolder folder = metadataFolder(listed);
+    List<TableMetadata> strays =
+        folder.commits(name -> !used.contains(name)).stream()
+            .filter(stray -> mayHoldOtherRows(stray, current, folder))
+            .toList();
+    if (!strays.isEmpty()) {
+      // A table that was renamed stays in its folder, and Varve then makes a new one there.
+      List<TableMetadata> others =
+          everyTable
+              .get()
+              .filter(other -> !other.uuid().equals(current.uuid()))
+              .filter(other -> isWithin(other.location() + "/", current.location()))
+              .toList();
+      others.forEach(used::addTableAndLog);
+      Set<String> known = others.stream().map(TableMetadata::uuid).collect(toSet());
+      requireNoLostTable(
+          strays.stream().filter(stray -> !known.contains(stray.uuid())).toList(), current);
     }
+    return listed.stream().map(FileInfo::location).filter(file -> !used.contains(file)).toList();
+  }
+
+  /** Whether a commit that the table does not name has rows that may once have been visible. */
+  private static boolean mayHoldOtherRows(
+      TableMetadata stray, TableMetadata current, MetadataFolder folder) {
+    Snapshot rows = stray.currentSnapshot();
+    return rows != null
+        && current.snapshot(rows.snapshotId()) == null
+        && !folder.isPending(stray)
+        && !folder.isGone(rows);
+  }
+
+  /** A lone commit of this table has failed. One that has a successor had taken effect. */
+  private void requireNoLostTable(List<TableMetadata> strays, TableMetadata current) {
+    boolean lost =
+        strays.stream()
+            .anyMatch(
+                stray ->
+                    !stray.uuid().equals(current.uuid())
+                        || strays.stream().anyMatch(next -> MetadataFolder.descends(next, stray)));
+    if (lost) {
+      throw VarveException.failed(
+          "Cannot purge %s: its folder also holds rows that the catalog does not list, as after a"
+              + " table was dropped or a catalog was lost. To keep them, move a copy of the folder"
+              + " out of the lake. Then delete these files from %s, and try again: %s.",
+          table.name(),
+          folder(MetadataFolder.NAME),
+          strays.stream()
+              .map(stray -> MetadataFolder.fileName(stray.metadataFileLocation()))
+              .collect(joining(" ")));
+    }
+  }
+
+  private MetadataFolder metadataFolder(List<FileInfo> listed) {
+    return new MetadataFolder(
+        table.io(),
+        folder(MetadataFolder.NAME),
+        listed.stream().map(file -> MetadataFolder.fileName(file.location())).toList());
+  }
+
+  private String folder(String part) {
+    return LocationUtil.stripTrailingSlash(table.metadata().location()) + "/" + part;
   }
 
   private static String withoutScheme(String location) {

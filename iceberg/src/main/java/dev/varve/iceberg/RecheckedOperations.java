@@ -7,17 +7,14 @@ import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.Transactions;
-import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.exceptions.CommitFailedException;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 
 /**
  * Looks whether a refused commit is in the table after all. A catalog's client that loses its
  * connection repeats the request, which is then refused because the first one took effect. Iceberg
  * would take that for a conflict, and delete manifests that the table now needs.
  */
-record RecheckedOperations(TableOperations table) implements TableOperations {
+record RecheckedOperations(TableOperations table) implements ForwardingOperations {
   static Transaction newTransaction(Table table) {
     BaseTable base = (BaseTable) table;
     return Transactions.newTransaction(
@@ -35,50 +32,5 @@ record RecheckedOperations(TableOperations table) implements TableOperations {
         throw e;
       }
     }
-  }
-
-  @Override
-  public TableMetadata current() {
-    return table.current();
-  }
-
-  @Override
-  public TableMetadata refresh() {
-    return table.refresh();
-  }
-
-  @Override
-  public FileIO io() {
-    return table.io();
-  }
-
-  @Override
-  public EncryptionManager encryption() {
-    return table.encryption();
-  }
-
-  @Override
-  public String metadataFileLocation(String fileName) {
-    return table.metadataFileLocation(fileName);
-  }
-
-  @Override
-  public LocationProvider locationProvider() {
-    return table.locationProvider();
-  }
-
-  @Override
-  public TableOperations temp(TableMetadata uncommitted) {
-    return table.temp(uncommitted);
-  }
-
-  @Override
-  public long newSnapshotId() {
-    return table.newSnapshotId();
-  }
-
-  @Override
-  public boolean requireStrictCleanup() {
-    return table.requireStrictCleanup();
   }
 }

@@ -26,7 +26,7 @@ final class UsedFiles {
   }
 
   boolean contains(String location) {
-    return byName.containsKey(name(location));
+    return byName.containsKey(MetadataFolder.fileName(location));
   }
 
   /** Everything but the table's earlier metadata files. */
@@ -34,6 +34,11 @@ final class UsedFiles {
     add(metadata.metadataFileLocation());
     addStatistics(metadata);
     addSnapshots(metadata, metadata.snapshots());
+  }
+
+  void addTableAndLog(TableMetadata metadata) {
+    addTable(metadata);
+    metadata.previousFiles().forEach(entry -> add(entry.file()));
   }
 
   void addSnapshots(TableMetadata metadata, List<Snapshot> snapshots) {
@@ -54,7 +59,7 @@ final class UsedFiles {
   }
 
   void add(String location) {
-    byName.putIfAbsent(name(location), location);
+    byName.putIfAbsent(MetadataFolder.fileName(location), location);
   }
 
   /** The locations that were added after the first {@code count}. */
@@ -75,9 +80,5 @@ final class UsedFiles {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot read " + manifest.path(), e);
     }
-  }
-
-  private static String name(String location) {
-    return location.substring(location.lastIndexOf('/') + 1);
   }
 }

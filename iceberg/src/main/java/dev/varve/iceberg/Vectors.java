@@ -4,12 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.lake.DeadPositions;
 import dev.varve.internal.lake.DeadRows;
+import dev.varve.internal.lake.FileIds;
 import dev.varve.internal.lake.VectorFunction;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.store.FileHandle;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DeleteFile;
@@ -43,7 +43,7 @@ final class Vectors {
     OutputFileFactory files =
         OutputFileFactory.builderFor(table, 0, 0)
             .format(FileFormat.PUFFIN)
-            .operationId(UUID.randomUUID().toString())
+            .operationId(new FileIds(table.uuid()).next().toString())
             .suffix("deletes")
             .build();
     DVFileWriter writer = new BaseDVFileWriter(files, location -> PositionDeleteIndex.empty());

@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableUtil;
+import org.apache.iceberg.catalog.Namespace;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -79,6 +80,32 @@ class CatalogsTest {
           .isNotEmpty()
           .anyMatch(key -> !keys().contains(key));
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"glue", "jdbc"})
+  void aCatalogThatLostTheLakeIsRecoveredFromTheBucket(String type, @TempDir Path folder) {
+    estate.catalog(
+        type.equals("glue")
+            ? Map.of("type", type)
+            : Map.of("type", type, "uri", "jdbc:sqlite:" + folder.resolve("shared.db")));
+    estate.put("shop/items/LOAD00000001.csv", LOAD).run();
+    estate.put("shop/items/20240302-000000000.csv", CHANGES).run();
+    estate.inCatalog(
+        catalog ->
+            Stream.of("shop", "varve")
+                .flatMap(name -> catalog.listTables(Namespace.of(estate.prefix + name)).stream())
+                .map(table -> catalog.dropTable(table, false))
+                .toList());
+    List<String> before = keys();
+
+    assertThatThrownBy(estate.varve()::run).hasMessageContaining("'varve recover'");
+    assertThat(keys()).isEqualTo(before);
+    assertThat(estate.varve().recover().added()).hasSize(6).contains("shop.items__changes");
+
+    estate.run();
+    assertThat(estate.lines("shop.items__changes", "id")).containsExactly("1", "1", "2", "2", "3");
+    assertThat(estate.lines("shop.items", "name")).containsExactly("screw", "secret");
   }
 
   @Test

@@ -46,7 +46,7 @@ class UpkeepFaultsTest {
     tap = Tap.on(items.pipeline());
     lake = items.pipeline().lakeFolder();
     items.load(20).change(1, -2);
-    Folders.write(lake.resolve("main/items").resolve(format.strayFile()), "lost");
+    Folders.write(format.strayFile(lake.resolve("main/items")), "lost");
     Folders.replace(folder.resolve("backup"), lake);
   }
 
@@ -139,7 +139,7 @@ class UpkeepFaultsTest {
     Disk.age(lake);
     assertThat(items.maintain().exitStatus()).isEqualTo(ExitStatus.DONE);
     items.assertRows();
-    Path data = lake.resolve("main/items").resolve(format.strayFile()).getParent();
+    Path data = format.strayFile(lake.resolve("main/items")).getParent();
     assertThat(Disk.files(data))
         .filteredOn(
             file ->

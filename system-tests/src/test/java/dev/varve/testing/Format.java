@@ -9,19 +9,17 @@ import java.util.stream.Stream;
 /** A table format, as the tests that every format must pass know it. */
 @SuppressWarnings("ImmutableEnumChecker") // A constructor reference and an unmodifiable list.
 public enum Format {
-  ICEBERG(Lake::new, "data/lost.parquet", "position_deletes", "deletion_vectors"),
-  DELTA(DeltaLake::new, "data/lost.parquet", "deletion_vectors"),
-  HUDI(HudiLake::new, ".lost.tmp");
+  ICEBERG(Lake::new, "position_deletes", "deletion_vectors"),
+  DELTA(DeltaLake::new, "deletion_vectors"),
+  HUDI(HudiLake::new);
 
   private static final boolean FULL = Boolean.getBoolean("varve.fullSweep");
 
   private final Function<Path, Tables> reader;
-  private final String strayFile;
   private final List<String> markingModes;
 
-  Format(Function<Path, Tables> reader, String strayFile, String... markingModes) {
+  Format(Function<Path, Tables> reader, String... markingModes) {
     this.reader = reader;
-    this.strayFile = strayFile;
     this.markingModes = List.of(markingModes);
   }
 
@@ -39,9 +37,13 @@ public enum Format {
     return reader.apply(lake);
   }
 
-  /** Within a table's folder, a file such as a commit that failed would leave. */
-  public String strayFile() {
-    return strayFile;
+  /** The place for a file such as a commit that failed would leave in a table's folder. */
+  public Path strayFile(Path table) {
+    if (this == HUDI) {
+      return table.resolve(".lost.tmp");
+    }
+    String tableId = table.resolve("data").toFile().list()[0].substring(0, 8);
+    return table.resolve("data/" + tableId + "-0000-4000-8000-000000000000.parquet");
   }
 
   /** The write modes that mark rows dead. Every format also has copy_on_write. */

@@ -1,7 +1,5 @@
 package dev.varve.testing;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -64,12 +62,7 @@ public final class LocalAws {
   /** Starts it if need be. Without moto the test is skipped, but under CI it fails. */
   public static synchronized LocalAws get() {
     if (running == null) {
-      String python = System.getenv("MOTO_PYTHON");
-      String missing = "moto is not installed; run: eval \"$(.ci/install-moto)\"";
-      if (python == null && System.getenv("CI") != null) {
-        throw new AssertionError(missing);
-      }
-      assumeTrue(python != null, missing);
+      String python = Installed.variable("MOTO_PYTHON", "install-moto");
       try {
         running = new LocalAws(python);
       } catch (IOException e) {

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.varve.ExitStatus;
 import dev.varve.testing.Folders;
+import dev.varve.testing.Format;
 import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.util.ArrayList;
@@ -83,16 +84,18 @@ class MaintainTest {
     Items items = new Items(folder, "rewrite_below: 0").load(20).change(1);
     Path lake = items.pipeline().lakeFolder();
     items.maintain();
+    Path stray = Format.ICEBERG.strayFile(lake.resolve("main/items"));
     List<Path> strangers =
         List.of(
             lake.resolve("main/other/data/a.parquet"),
             lake.resolve("main/items/data/notes.txt"),
+            lake.resolve("main/items/metadata/torn.metadata.json"),
             lake.resolve("main/items/export.parquet"));
     strangers.forEach(file -> Folders.write(file, "not Varve's"));
     Disk.age(lake);
     List<Path> expected = new ArrayList<>(Disk.files(lake));
-    Folders.write(lake.resolve("main/items/data/lost.parquet"), "lost");
-    Folders.write(lake.resolve("main/items/metadata/torn.metadata.json"), "{");
+    Folders.write(stray, "lost");
+    Folders.write(lake.resolve("main/items/metadata/lost-m0.avro"), "lost");
     Disk.age(lake);
     expected.add(lake.resolve("main/items/data/in-flight.parquet"));
     Folders.write(expected.get(expected.size() - 1), "new");

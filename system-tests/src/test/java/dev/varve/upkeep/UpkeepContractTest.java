@@ -23,6 +23,7 @@ import dev.varve.testing.Pipeline;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,11 +97,14 @@ class UpkeepContractTest {
     Items items = items("rewrite_below: 0").load(20).change(1);
     items.maintain();
     Path home = items.pipeline().lakeFolder().resolve("main/items");
+    Path stray = format.strayFile(home);
     Folders.write(home.resolve("notes.txt"), "not Varve's");
     Folders.write(home.resolve("export.parquet"), "not Varve's");
+    Folders.write(home.resolve("data/export.parquet"), "not Varve's");
+    Folders.write(home.resolve("data/" + UUID.randomUUID() + ".parquet"), "an earlier table's");
     Disk.age(home);
     List<Path> kept = Disk.files(home);
-    Folders.write(home.resolve(format.strayFile()), "in flight");
+    Folders.write(stray, "in flight");
 
     assertThat(items.command("maintain")).doesNotContain("orphan");
     Disk.age(home);

@@ -3,11 +3,20 @@ package dev.varve.internal.lake;
 import dev.varve.internal.schema.Type;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** The tables of one lake. Safe for use from several threads. */
 public interface Catalog extends AutoCloseable {
   List<TableName> tables();
+
+  /**
+   * Those of some tables that {@link TableFormat#recover} would have to put right. None in a format
+   * whose folders are its catalog.
+   */
+  default List<Discrepancy> discrepancies(Predicate<TableName> tables) {
+    return List.of();
+  }
 
   Optional<Table> load(TableName name);
 

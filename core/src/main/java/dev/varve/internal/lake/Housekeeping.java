@@ -53,6 +53,9 @@ public interface Housekeeping {
    */
   Chore expire(int commitsToKeep, Instant abandonedBefore);
 
-  /** Deletes files in the table's folder that no kept commit uses. Counts files. */
+  /**
+   * Deletes files that no kept commit uses, if they can be shown to have been written for this very
+   * table. Counts files.
+   */
   Chore removeOrphans(Instant writtenBefore);
 }

@@ -1,5 +1,7 @@
 package dev.varve.internal.lake;
 
+import dev.varve.Recovery;
+
 /**
  * A table format. Found through {@link dev.varve.internal.util.Plugins}, so a command loads only
  * its own.
@@ -9,4 +11,9 @@ public interface TableFormat {
   String name();
 
   Catalog open(LakeAccess lake);
+
+  /** Makes the catalog list the latest commit in each table's folder. It deletes no file. */
+  default Recovery recover(LakeAccess lake) {
+    return Recovery.NONE;
+  }
 }

@@ -25,7 +25,7 @@ public record Recorded(List<Entry> entries, Set<Attempt> losers) {
       Attempt attempt = attempts.remove(id);
       if (attempt == null) {
         throw VarveException.failed(
-            "%s lacks rows for input that the changelog holds. Roll it forward or restore it;"
+            "%s lacks rows for input that the changelog holds. Run 'varve recover', or restore it;"
                 + " without them files would be taken twice.",
             Ledger.NAME);
       }

@@ -12,6 +12,7 @@ import dev.varve.internal.erase.Eraser;
 import dev.varve.internal.lake.Naming;
 import dev.varve.internal.lake.StaleRead;
 import dev.varve.internal.lake.TableName;
+import dev.varve.internal.ledger.Ledger;
 import dev.varve.internal.log.LogState;
 import dev.varve.internal.source.Feed;
 import dev.varve.internal.source.Pace;
@@ -99,6 +100,10 @@ final class Rounds {
       problems.addAll(found.problems());
       start = pace.isWatch() ? System.nanoTime() : start;
       List<TableJob> jobs = jobs(found);
+      if (!first && !jobs.isEmpty()) {
+        // The catalog can be replaced under a watch, and an older copy lacks the ledger's commits.
+        workspace.requireCurrentCatalog(Ledger.NAME::equals);
+      }
       waves.run(jobs);
       if (!options.dryRun() && !jobs.isEmpty()) {
         RunRecorder.write(workspace, jobs, secondsSince(start));

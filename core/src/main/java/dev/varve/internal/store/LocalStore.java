@@ -131,6 +131,11 @@ public final class LocalStore implements Store {
     }
   }
 
+  /** Whether a file's name is one under which this store writes it, until it is whole. */
+  public static boolean isUnfinished(String name) {
+    return name.endsWith(".tmp") && name.startsWith(".", name.lastIndexOf('/') + 1);
+  }
+
   private static Path beside(Location file, byte[] contents) throws IOException {
     createFolder(file.parent().path());
     Path whole =

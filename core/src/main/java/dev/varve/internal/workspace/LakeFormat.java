@@ -62,6 +62,13 @@ final class LakeFormat {
     return format;
   }
 
+  /** Whether the folder holds a lake at all. */
+  static boolean isFound(Config config) {
+    try (Store store = Store.of(config.lakeFolder())) {
+      return !found(store, config.lakeFolder()).isEmpty();
+    }
+  }
+
   private static List<String> found(Store store, Location lake) {
     Set<String> formats = new TreeSet<>();
     try {

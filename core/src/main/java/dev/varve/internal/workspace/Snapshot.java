@@ -47,6 +47,15 @@ public record Snapshot(
 
   /** The changelog cannot be made again from anything, so a change to it needs a person. */
   public void requireSoundChangelog() {
+    for (Table table : derived.values()) {
+      if (changelog == null && table.marker().isPresent()) {
+        throw VarveException.failed(
+            "%s is there, but the changelog that it was made from is gone, and a new one would"
+                + " replace its rows. Restore the changelog from a backup. To start the table anew,"
+                + " drop its mirror and history too.",
+            table.name());
+      }
+    }
     if (changelog != null && changelog.foreignChange().isPresent()) {
       throw VarveException.failed(
           "%s is the record of all input, but %s. Put it back as Varve left it; docs/engines.md"

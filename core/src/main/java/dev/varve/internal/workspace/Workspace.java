@@ -1,7 +1,10 @@
 package dev.varve.internal.workspace;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.ExitStatus;
+import dev.varve.Recovery;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Output;
@@ -29,8 +32,12 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 
 /** An open lake, with the DuckDB and the scratch space that work on it. */
 public final class Workspace implements AutoCloseable {
@@ -44,10 +51,11 @@ public final class Workspace implements AutoCloseable {
   private final Tuning tuning;
   private final Upkeep upkeep;
 
-  private Workspace(Config config, Tuning tuning, boolean readOnly) {
+  private Workspace(
+      Config config, boolean readOnly, BiConsumer<TableFormat, LakeAccess> beforeOpening) {
     Location lake = config.lakeFolder();
     this.config = config;
-    this.tuning = tuning;
+    this.tuning = config.tuning();
     this.store = Store.of(lake);
     TableFormat format;
     try {
@@ -78,17 +86,18 @@ public final class Workspace implements AutoCloseable {
             reads);
     try {
       this.engines = new Engines(config, scratch, reads, this::session);
-      this.catalog =
-          format.open(
-              new LakeAccess(
-                  lake,
-                  store,
-                  config.catalogProperties(),
-                  config.naming(),
-                  readOnly,
-                  this::session,
-                  reads,
-                  transfers));
+      LakeAccess access =
+          new LakeAccess(
+              lake,
+              store,
+              config.catalogProperties(),
+              config.naming(),
+              readOnly,
+              this::session,
+              reads,
+              transfers);
+      beforeOpening.accept(format, access);
+      this.catalog = format.open(access);
     } catch (RuntimeException e) {
       try (store;
           transfers;
@@ -102,7 +111,28 @@ public final class Workspace implements AutoCloseable {
 
   /** Does some work on a lake, and reports any failure as a {@link VarveException}. */
   public static <T> T with(Config config, boolean readOnly, Function<Workspace, T> work) {
-    try (Workspace workspace = new Workspace(config, config.tuning(), readOnly)) {
+    return with(() -> new Workspace(config, readOnly, (format, access) -> {}), work);
+  }
+
+  /** Makes the catalog of a lake, which must exist, agree with its folders. */
+  public static Recovery recover(Config config) {
+    if (config.hasRestCatalog()) {
+      throw VarveException.wrongSettings(
+          "A REST catalog decides where its tables lie, so Varve cannot recover it. Restore it by"
+              + " its own means.");
+    }
+    if (!LakeFormat.isFound(config)) {
+      throw noTables(config);
+    }
+    AtomicReference<Recovery> done = new AtomicReference<>(Recovery.NONE);
+    return with(
+        () -> new Workspace(config, false, (format, access) -> done.set(format.recover(access))),
+        workspace -> requireNonNull(done.get()));
+  }
+
+  private static <T> T with(Supplier<Workspace> open, Function<Workspace, T> work) {
+    try (Workspace workspace = open.get()) {
+      workspace.requireCurrentCatalog(table -> true);
       return workspace.namingLostFiles(work);
     } catch (VarveException e) {
       throw e;
@@ -143,14 +173,23 @@ public final class Workspace implements AutoCloseable {
         readOnly,
         workspace -> {
           if (workspace.catalog.tables().isEmpty()) {
-            throw VarveException.wrongSettings(
-                "There are no tables in %s. Check --lake, or make them with 'varve run'.",
-                config.lakeFolder());
+            throw noTables(config);
           }
           try (Session session = workspace.session()) {
             return work.apply(workspace, session);
           }
         });
+  }
+
+  private static VarveException noTables(Config config) {
+    return VarveException.wrongSettings(
+        "There are no tables in %s. Check --lake, or make them with 'varve run'.",
+        config.lakeFolder());
+  }
+
+  /** Fails unless the catalog has the latest commits of some tables. */
+  public void requireCurrentCatalog(Predicate<TableName> tables) {
+    CatalogCheck.requireCurrent(catalog, config.lakeFolder(), tables);
   }
 
   public Catalog catalog() {

@@ -1,0 +1,31 @@
+package dev.varve.cli;
+
+import dev.varve.ExitStatus;
+import dev.varve.Recovery;
+import dev.varve.Varve;
+import dev.varve.internal.util.Json;
+import picocli.CommandLine.Command;
+
+@Command(
+    name = "recover",
+    description =
+        "Makes the catalog again from the tables' folders, after it was lost, damaged or put back"
+            + " from an older copy. It deletes nothing.",
+    footer = "  varve recover --lake lake")
+final class RecoverCommand extends LakeCommand {
+  @Override
+  public Integer call() {
+    Recovery recovery = Varve.open(settings()).recover();
+    if (json()) {
+      out().println(Json.write(recovery));
+    } else {
+      recovery.notes().forEach(out()::println);
+      recovery.added().forEach(table -> out().println(table + ": added to the catalog"));
+      recovery.updated().forEach(table -> out().println(table + ": moved on to its latest commit"));
+      if (recovery.added().isEmpty() && recovery.updated().isEmpty()) {
+        out().println("Nothing to recover: every table is at its latest commit.");
+      }
+    }
+    return ExitStatus.DONE.code();
+  }
+}
