@@ -60,7 +60,12 @@ public final class BoundsRepair {
 
   /** Mends the ledger, the rejects or another table of the lake's own. */
   public void ofShared(TableName name) {
-    catalog.load(name).filter(BoundsRepair::isDue).ifPresent(this::mend);
+    try {
+      catalog.load(name).filter(BoundsRepair::isDue).ifPresent(this::mend);
+    } catch (VarveException e) {
+      // Whatever needs the table reports this, and a run then still accounts for each source table.
+      LOG.debug("Cannot open {}", name, e);
+    }
   }
 
   /**
