@@ -25,9 +25,7 @@ public record Recipe(List<String> columns, List<String> kinds, String salt) {
 
   /** Gives SQL for the text that one of a key's columns has. */
   interface Texts {
-    /**
-     * @param family the columns of this part of the key: its own, and any siblings
-     */
+    /** The family is the columns of this part of the key: its own, and any siblings. */
     String of(Column column, List<Column> family);
   }
 
