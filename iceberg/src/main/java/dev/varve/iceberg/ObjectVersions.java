@@ -9,7 +9,6 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.common.DynMethods;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.util.LocationUtil;
 import org.jspecify.annotations.Nullable;
@@ -60,10 +59,12 @@ final class ObjectVersions {
 
   /** It has the catalog's endpoint and credentials. Its type is the AWS module's business. */
   private static @Nullable Object client(FileIO io, Location folder) {
-    return DynMethods.builder("client")
-        .impl(io.getClass(), String.class)
-        .orNoop()
-        .build()
-        .invoke(io, folder + "/");
+    try {
+      return io.getClass().getMethod("client", String.class).invoke(io, folder + "/");
+    } catch (NoSuchMethodException notS3FileIO) {
+      return null;
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot reach " + folder, e);
+    }
   }
 }
