@@ -32,6 +32,14 @@ public final class KeyLinks {
             new Events(log).of(linking).where("moves").select(log.key() + ", input, row_no"));
   }
 
+  /** The events by which some keys took over from others, with the values that they inherited. */
+  public static String heirs(Session session, Log log, String keys) {
+    Rows all = new Events(log).of(log.entries());
+    String events = session.keep("events", "FROM " + all.sql(session, around(session, log, keys)));
+    new Fold(session, log).inheritAcrossKeyChanges(events, 0);
+    return "(FROM %s WHERE moves AND op = 'U')".formatted(events);
+  }
+
   /** Narrows rows to one key, and those that a chain of links joins to it. */
   static UnaryOperator<String> around(Session session, Log log, KeyValue wanted) {
     return log.entries().stream().anyMatch(Fold::linksKeys)
@@ -39,8 +47,8 @@ public final class KeyLinks {
         : wanted::narrow;
   }
 
-  /** The same for the keys in a relation that has just the key's aliases. */
-  public static UnaryOperator<String> around(Session session, Log log, String wanted) {
+  /** Narrows rows in the same way to the keys in a relation that has just the key's aliases. */
+  private static UnaryOperator<String> around(Session session, Log log, String wanted) {
     Rows links = all(session, log);
     if (links == null) {
       return rows -> log.key().among(rows, wanted);

@@ -3,8 +3,6 @@ package dev.varve.internal.erase;
 import static dev.varve.internal.sql.Sql.fill;
 
 import dev.varve.internal.audit.KeyLinks;
-import dev.varve.internal.fold.Events;
-import dev.varve.internal.fold.Fold;
 import dev.varve.internal.log.Log;
 import dev.varve.internal.sql.Session;
 import dev.varve.internal.sql.Sql;
@@ -27,25 +25,17 @@ final class Heirs {
       return "FROM " + rows;
     }
     String keys = session.keep("heirs", "SELECT DISTINCT %s FROM %s".formatted(log.key(), gappy));
-    String events =
-        session.keep(
-            "events",
-            "FROM "
-                + new Events(log)
-                    .of(log.entries())
-                    .sql(session, KeyLinks.around(session, log, keys)));
-    new Fold(session, log).inheritAcrossKeyChanges(events, 0);
     return fill(
         """
         SELECT logged.* REPLACE (${values}, CASE WHEN heir.input IS NULL THEN unavailable END AS unavailable)
-        FROM ${rows} logged LEFT JOIN (FROM ${events} WHERE moves AND op = 'U') heir ON heir.input = _input AND heir.row_no = _row\
+        FROM ${rows} logged LEFT JOIN ${heirs} heir ON heir.input = _input AND heir.row_no = _row\
         """,
         "values",
         Sql.list(
             log.values(), value -> "coalesce(logged.%1$s, heir.%1$s) AS %1$s".formatted(value)),
         "rows",
         rows,
-        "events",
-        events);
+        "heirs",
+        KeyLinks.heirs(session, log, keys));
   }
 }
