@@ -20,25 +20,25 @@
   <modules>
     <module>core</module>
     <module>aws</module>
-    <module>iceberg</module>
-    <module>delta</module>
-    <module>hudi</module>
-    <module>kafka</module>
-    <module>database</module>
+    <module>formats/iceberg</module>
+    <module>formats/delta</module>
+    <module>formats/hudi</module>
+    <module>sources/kafka</module>
+    <module>sources/database</module>
     <module>cli</module>
-    <module>spark</module>
-    <module>spark-jar</module>
-    <module>local-kafka</module>
-    <module>local-databases</module>
-    <module>system-tests</module>
-    <module>database-tests</module>
-    <module>engine-tests</module>
-    <module>project-tests</module>
-    <module>spark-tests</module>
-    <module>benchmark</module>
-    <module>stream-benchmark</module>
-    <module>database-benchmark</module>
-    <module>spark-benchmark</module>
+    <module>spark/engine</module>
+    <module>spark/jar</module>
+    <module>tests/local-kafka</module>
+    <module>tests/local-databases</module>
+    <module>tests/system</module>
+    <module>tests/database</module>
+    <module>tests/engines</module>
+    <module>tests/project</module>
+    <module>tests/spark</module>
+    <module>benchmarks/batch</module>
+    <module>benchmarks/stream</module>
+    <module>benchmarks/database</module>
+    <module>benchmarks/spark</module>
   </modules>
 
   <properties>

@@ -1,0 +1,41 @@
+package dev.varve.architecture;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** The product's compiled classes. */
+final class Code {
+  static final String API = "dev.varve";
+  static final String INTERNAL = "dev.varve.internal..";
+  static final String[] TABLES = internal("lake", "store", "schema", "sql", "util");
+  static final JavaClasses ALL =
+      new ClassFileImporter()
+          .importPaths(
+              Stream.of(
+                      "core",
+                      "formats/iceberg",
+                      "formats/delta",
+                      "formats/hudi",
+                      "sources/kafka",
+                      "sources/database",
+                      "aws",
+                      "cli",
+                      "spark/engine",
+                      "spark/jar")
+                  .map(
+                      module ->
+                          Path.of(System.getProperty("varve.checkout"), module, "target/classes"))
+                  .toList());
+
+  private Code() {}
+
+  static String[] modules(String... names) {
+    return Stream.of(names).map(name -> "dev.varve." + name + "..").toArray(String[]::new);
+  }
+
+  static String[] internal(String... names) {
+    return Stream.of(names).map(name -> "dev.varve.internal." + name + "..").toArray(String[]::new);
+  }
+}
