@@ -1,7 +1,7 @@
 package dev.varve;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

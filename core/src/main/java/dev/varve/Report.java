@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.internal.report.Page;
+import dev.varve.internal.command.status.Page;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;

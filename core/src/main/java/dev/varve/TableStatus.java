@@ -1,7 +1,7 @@
 package dev.varve;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.ToLongFunction;

@@ -3,7 +3,7 @@ package dev.varve;
 import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.FormatMethod;
-import dev.varve.internal.util.FullDisk;
+import dev.varve.internal.base.util.FullDisk;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 

@@ -3,7 +3,7 @@ package dev.varve.aws;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.VarveException;
-import dev.varve.internal.definitions.GlueDefinitions;
+import dev.varve.internal.command.init.definitions.GlueDefinitions;
 import java.util.List;
 import java.util.Map;
 import software.amazon.awssdk.core.exception.SdkException;

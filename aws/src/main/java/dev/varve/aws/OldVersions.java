@@ -3,8 +3,8 @@ package dev.varve.aws;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.VarveException;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.util.Words;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.util.Words;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;

@@ -3,8 +3,8 @@ package dev.varve.aws;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.util.Json;
 import java.io.UncheckedIOException;
 import java.net.URLDecoder;
 import java.util.ArrayList;

@@ -3,7 +3,7 @@ package dev.varve.aws;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.VarveException;
-import dev.varve.internal.store.Location;
+import dev.varve.internal.base.store.Location;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import software.amazon.awssdk.core.exception.SdkException;

@@ -1,6 +1,6 @@
 package dev.varve.aws;
 
-import dev.varve.internal.store.Store;
+import dev.varve.internal.base.store.Store;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.S3Client;
 

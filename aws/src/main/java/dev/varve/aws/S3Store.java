@@ -2,13 +2,13 @@ package dev.varve.aws;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.varve.internal.store.Arrivals;
-import dev.varve.internal.store.FileChanged;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.S3Addresses;
-import dev.varve.internal.store.Store;
-import dev.varve.internal.store.StoredFile;
-import dev.varve.internal.util.Micros;
+import dev.varve.internal.base.store.Arrivals;
+import dev.varve.internal.base.store.FileChanged;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.S3Addresses;
+import dev.varve.internal.base.store.Store;
+import dev.varve.internal.base.store.StoredFile;
+import dev.varve.internal.base.util.Micros;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

@@ -1,7 +1,7 @@
 package dev.varve.aws;
 
-import dev.varve.internal.store.Arrivals;
-import dev.varve.internal.store.Location;
+import dev.varve.internal.base.store.Arrivals;
+import dev.varve.internal.base.store.Location;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashSet;

@@ -2,7 +2,7 @@ package dev.varve.cli;
 
 import dev.varve.ExitStatus;
 import dev.varve.Varve;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;

@@ -7,7 +7,7 @@ import dev.varve.Explanation.Change;
 import dev.varve.Explanation.Fate;
 import dev.varve.Explanation.Reject;
 import dev.varve.Explanation.Step;
-import dev.varve.internal.util.Words;
+import dev.varve.internal.base.util.Words;
 import java.util.ArrayList;
 import java.util.List;
 

@@ -1,6 +1,6 @@
 package dev.varve.cli;
 
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.StringJoiner;

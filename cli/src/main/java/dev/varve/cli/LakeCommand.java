@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.RunReport;
 import dev.varve.Settings;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,11 +1,11 @@
 package dev.varve.cli;
 
-import static dev.varve.internal.util.Words.count;
+import static dev.varve.internal.base.util.Words.count;
 
 import dev.varve.MaintainOptions;
 import dev.varve.MaintainReport;
 import dev.varve.Varve;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;

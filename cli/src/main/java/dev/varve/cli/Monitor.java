@@ -10,7 +10,7 @@ import dev.varve.KeyCounts;
 import dev.varve.RunReport;
 import dev.varve.TableReport;
 import dev.varve.VarveException;
-import dev.varve.internal.util.Words;
+import dev.varve.internal.base.util.Words;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.binder.jvm.JvmMemoryMetrics;
 import io.micrometer.prometheusmetrics.PrometheusConfig;

@@ -3,7 +3,7 @@ package dev.varve.cli;
 import dev.varve.ExitStatus;
 import dev.varve.Recovery;
 import dev.varve.Varve;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import picocli.CommandLine.Command;
 
 @Command(

@@ -1,7 +1,7 @@
 package dev.varve.cli;
 
-import dev.varve.internal.run.WarmUp;
-import dev.varve.internal.sql.Sql;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.pipeline.run.WarmUp;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;

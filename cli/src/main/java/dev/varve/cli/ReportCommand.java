@@ -7,7 +7,7 @@ import dev.varve.ExitStatus;
 import dev.varve.Report;
 import dev.varve.Varve;
 import dev.varve.VarveException;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.apache.commons.io.FileUtils;

@@ -3,7 +3,7 @@ package dev.varve.cli;
 import dev.varve.KeyCounts;
 import dev.varve.RunReport;
 import dev.varve.TableReport;
-import dev.varve.internal.util.Words;
+import dev.varve.internal.base.util.Words;
 import java.io.PrintWriter;
 import java.util.Locale;
 

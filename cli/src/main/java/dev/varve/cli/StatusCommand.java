@@ -2,7 +2,7 @@ package dev.varve.cli;
 
 import dev.varve.Status;
 import dev.varve.Varve;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
 

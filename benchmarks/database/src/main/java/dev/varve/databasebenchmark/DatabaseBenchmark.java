@@ -1,6 +1,6 @@
 package dev.varve.databasebenchmark;
 
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.base.util.Scratch;
 import dev.varve.localdatabases.LocalPostgres;
 import dev.varve.localdatabases.SqlDatabase;
 import java.io.IOException;

@@ -1,7 +1,7 @@
 package dev.varve.internal.config;
 
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
 
 /** The columns that Varve adds to the source's. Each can be given another name. */
 public enum Added {

@@ -1,7 +1,7 @@
 package dev.varve.internal.config;
 
-import dev.varve.internal.schema.TimeText;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.schema.TimeText;
+import dev.varve.internal.base.util.Names;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;

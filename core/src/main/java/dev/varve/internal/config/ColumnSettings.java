@@ -2,10 +2,10 @@ package dev.varve.internal.config;
 
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Renames;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Renames;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.util.Names;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

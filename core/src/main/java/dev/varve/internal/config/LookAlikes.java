@@ -1,6 +1,6 @@
 package dev.varve.internal.config;
 
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
 import java.io.StringReader;
 import java.util.List;
 import java.util.Optional;

@@ -3,7 +3,7 @@ package dev.varve.internal.config;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.varve.VarveException;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
 import java.time.DateTimeException;
 import java.time.Duration;
 import java.util.Collection;

@@ -1,7 +1,7 @@
 package dev.varve.internal.config;
 
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.TableName;
 import java.util.Optional;
 
 /** The three tables that Varve keeps for a source table. */

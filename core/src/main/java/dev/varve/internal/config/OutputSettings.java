@@ -1,8 +1,8 @@
 package dev.varve.internal.config;
 
-import dev.varve.internal.lake.PartitionField;
-import dev.varve.internal.lake.Storage;
-import dev.varve.internal.schema.Field;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.format.Storage;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;

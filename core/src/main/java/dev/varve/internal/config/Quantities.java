@@ -1,6 +1,6 @@
 package dev.varve.internal.config;
 
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;

@@ -1,6 +1,6 @@
 package dev.varve.internal.config;
 
-import dev.varve.internal.store.Location;
+import dev.varve.internal.base.store.Location;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 

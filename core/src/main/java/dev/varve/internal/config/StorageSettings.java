@@ -1,6 +1,6 @@
 package dev.varve.internal.config;
 
-import dev.varve.internal.lake.Storage;
+import dev.varve.internal.format.Storage;
 
 /** Reads the settings of how rows are put into files. */
 final class StorageSettings {

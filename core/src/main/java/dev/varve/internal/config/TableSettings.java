@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.varve.internal.schema.Renames;
-import dev.varve.internal.schema.Siblings;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.schema.Renames;
+import dev.varve.internal.base.schema.Siblings;
+import dev.varve.internal.base.util.Json;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -120,5 +120,21 @@ public record TableSettings(
     }
     outputs.remove(Output.CHANGELOG);
     return outputs;
+  }
+
+  /** The columns that a mirror or history has besides the source's. */
+  public List<Added> added(Output output) {
+    if (output == Output.MIRROR) {
+      return List.of(Added.CHANGED_AT, Added.APPLIED_AT);
+    }
+    return Stream.of(
+            Added.VALID_FROM,
+            Added.VALID_TO,
+            Added.IS_CURRENT,
+            Added.ENDED_BY,
+            Added.IS_DELETED,
+            Added.APPLIED_AT)
+        .filter(column -> column != Added.IS_DELETED || history().recordDeletes())
+        .toList();
   }
 }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.VarveException;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;

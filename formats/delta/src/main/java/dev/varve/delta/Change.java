@@ -1,7 +1,7 @@
 package dev.varve.delta;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.util.StoredJson;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.UUID;

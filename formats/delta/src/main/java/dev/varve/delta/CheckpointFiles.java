@@ -1,10 +1,10 @@
 package dev.varve.delta;
 
-import static dev.varve.internal.sql.Sql.identifier;
-import static dev.varve.internal.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.literal;
 
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.engine.FileReadResult;

@@ -1,6 +1,6 @@
 package dev.varve.delta;
 
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
 import io.delta.kernel.types.FieldMetadata;
 import io.delta.kernel.types.StructField;
 import io.delta.kernel.types.StructType;

@@ -1,12 +1,12 @@
 package dev.varve.delta;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.util.Names;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.TableName;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.MapType;

@@ -1,8 +1,8 @@
 package dev.varve.delta;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.CommitConflict;
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.base.store.StoredFile;
+import dev.varve.internal.format.CommitConflict;
 import java.util.List;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;

@@ -1,15 +1,15 @@
 package dev.varve.delta;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.Housekeeping;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.Layout;
-import dev.varve.internal.lake.Storage;
-import dev.varve.internal.lake.Table;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.lake.Write;
-import dev.varve.internal.schema.Type;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.Housekeeping;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.Storage;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.Write;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.varve.delta;
 
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.TableFormat;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableFormat;
 
 /** Opens lakes of Delta tables. */
 public final class DeltaFormat implements TableFormat {

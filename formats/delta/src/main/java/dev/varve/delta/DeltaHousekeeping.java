@@ -1,12 +1,12 @@
 package dev.varve.delta;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.CommitConflict;
-import dev.varve.internal.lake.FileIds;
-import dev.varve.internal.lake.Housekeeping;
-import dev.varve.internal.store.LocalStore;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.base.store.LocalStore;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.StoredFile;
+import dev.varve.internal.format.CommitConflict;
+import dev.varve.internal.format.FileIds;
+import dev.varve.internal.format.Housekeeping;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,9 +1,9 @@
 package dev.varve.delta;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Storage;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.Storage;
+import dev.varve.internal.format.TableName;
 import io.delta.kernel.exceptions.KernelException;
 import java.time.Duration;
 import java.time.Instant;

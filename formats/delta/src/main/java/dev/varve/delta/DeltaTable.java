@@ -1,13 +1,13 @@
 package dev.varve.delta;
 
-import dev.varve.internal.lake.Bounds;
-import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.lake.Health;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.lake.Table;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.store.StoredFile;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.store.StoredFile;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.format.Bounds;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Health;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableName;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;

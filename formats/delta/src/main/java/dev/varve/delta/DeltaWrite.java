@@ -1,16 +1,16 @@
 package dev.varve.delta;
 
-import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.lake.Edit;
-import dev.varve.internal.lake.FileGroups;
-import dev.varve.internal.lake.FileIds;
-import dev.varve.internal.lake.FileShape;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.Storage;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.lake.Write;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.tasks.TableWriter;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.exec.TableWriter;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Edit;
+import dev.varve.internal.format.FileIds;
+import dev.varve.internal.format.FileShape;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.Storage;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.Write;
+import dev.varve.internal.format.parquet.FileGroups;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;

@@ -1,15 +1,15 @@
 package dev.varve.delta;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
-import dev.varve.internal.store.FileHandle;
-import dev.varve.internal.store.Reads;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.StoredField;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.time.format.DateTimeFormatter;

@@ -1,8 +1,8 @@
 package dev.varve.delta;
 
 import dev.varve.aws.GlueTables;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.varve.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.base.store.StoredFile;
 import java.util.Collection;
 import java.util.NavigableMap;
 import java.util.TreeMap;

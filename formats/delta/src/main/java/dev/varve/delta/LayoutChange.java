@@ -1,13 +1,13 @@
 package dev.varve.delta;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Layout;
-import dev.varve.internal.lake.PartitionField;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Widening;
-import dev.varve.internal.util.Names;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.PartitionField;
 import io.delta.kernel.types.ArrayType;
 import io.delta.kernel.types.DataType;
 import io.delta.kernel.types.MapType;

@@ -1,8 +1,8 @@
 package dev.varve.delta;
 
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.Store;
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.Store;
+import dev.varve.internal.base.store.StoredFile;
 import java.io.IOException;
 import java.util.Comparator;
 import java.util.HashMap;

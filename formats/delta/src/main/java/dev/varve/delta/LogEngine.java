@@ -1,6 +1,6 @@
 package dev.varve.delta;
 
-import dev.varve.internal.sql.Session;
+import dev.varve.internal.base.sql.Session;
 import io.delta.kernel.defaults.engine.DefaultExpressionHandler;
 import io.delta.kernel.defaults.engine.DefaultFileSystemClient;
 import io.delta.kernel.defaults.engine.DefaultJsonHandler;

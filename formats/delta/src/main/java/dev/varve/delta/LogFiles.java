@@ -2,9 +2,9 @@ package dev.varve.delta;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.Store;
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.Store;
+import dev.varve.internal.base.store.StoredFile;
 import io.delta.kernel.defaults.engine.fileio.FileIO;
 import io.delta.kernel.defaults.engine.fileio.InputFile;
 import io.delta.kernel.defaults.engine.fileio.OutputFile;

@@ -1,9 +1,9 @@
 package dev.varve.delta;
 
-import dev.varve.internal.lake.FileIds;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.sql.Session;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.format.FileIds;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.StoredField;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;

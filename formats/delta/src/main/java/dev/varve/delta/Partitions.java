@@ -1,18 +1,18 @@
 package dev.varve.delta;
 
-import static dev.varve.internal.sql.Sql.identifier;
-import static dev.varve.internal.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.PartitionField;
-import dev.varve.internal.lake.PartitionField.Transform;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
-import dev.varve.internal.util.Json;
-import dev.varve.internal.util.Names;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.format.PartitionField.Transform;
+import dev.varve.internal.format.StoredField;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -3,9 +3,9 @@ package dev.varve.delta;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.Store;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.Store;
+import dev.varve.internal.base.util.StoredJson;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.NoSuchFileException;

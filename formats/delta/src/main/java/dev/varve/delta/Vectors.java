@@ -1,14 +1,14 @@
 package dev.varve.delta;
 
-import dev.varve.internal.lake.DeadPositions;
-import dev.varve.internal.lake.DeadRows;
-import dev.varve.internal.lake.FileIds;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.VectorFunction;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.store.FileHandle;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.StoredFile;
+import dev.varve.internal.format.DeadRows;
+import dev.varve.internal.format.FileIds;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.parquet.DeadPositions;
+import dev.varve.internal.format.parquet.VectorFunction;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.DataInputStream;

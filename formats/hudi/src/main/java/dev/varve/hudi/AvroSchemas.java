@@ -1,8 +1,8 @@
 package dev.varve.hudi;
 
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.schema.Type;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.TableName;
 import java.math.BigInteger;
 import java.util.List;
 import org.apache.avro.LogicalTypes;

@@ -1,10 +1,10 @@
 package dev.varve.hudi;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.varve.internal.lake.Bounds;
-import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.sql.Sql;
-import dev.varve.internal.store.Location;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.format.Bounds;
+import dev.varve.internal.format.DataFile;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -2,9 +2,9 @@ package dev.varve.hudi;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.store.Location;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.NewFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;

@@ -1,12 +1,12 @@
 package dev.varve.hudi;
 
-import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.lake.FileGroups;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.Rewriter;
-import dev.varve.internal.lake.Write;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.Write;
+import dev.varve.internal.format.parquet.FileGroups;
+import dev.varve.internal.format.parquet.Rewriter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.VarveException;
 import dev.varve.aws.GlueTables;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.TableName;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;

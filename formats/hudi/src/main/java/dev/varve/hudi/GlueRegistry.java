@@ -1,9 +1,9 @@
 package dev.varve.hudi;
 
 import dev.varve.aws.GlueTables;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.schema.Field;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableName;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

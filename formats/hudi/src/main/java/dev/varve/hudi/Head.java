@@ -1,6 +1,6 @@
 package dev.varve.hudi;
 
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.base.store.StoredFile;
 import java.util.List;
 import java.util.Optional;
 

@@ -1,8 +1,8 @@
 package dev.varve.hudi;
 
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.TableFormat;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableFormat;
 
 /** Opens Hudi lakes, in which each table is the folder {@code namespace/name}. */
 public final class HudiFormat implements TableFormat {

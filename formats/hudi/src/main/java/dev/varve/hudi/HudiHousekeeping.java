@@ -1,8 +1,8 @@
 package dev.varve.hudi;
 
-import dev.varve.internal.lake.Housekeeping;
-import dev.varve.internal.store.LocalStore;
-import dev.varve.internal.util.Micros;
+import dev.varve.internal.base.store.LocalStore;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.format.Housekeeping;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;

@@ -2,12 +2,12 @@ package dev.varve.hudi;
 
 import static java.util.Comparator.comparing;
 
-import dev.varve.internal.lake.Bounds;
-import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.lake.Health;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.lake.Table;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.Bounds;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Health;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableName;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;

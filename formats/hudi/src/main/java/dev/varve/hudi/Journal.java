@@ -3,9 +3,9 @@ package dev.varve.hudi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.CommitConflict;
-import dev.varve.internal.store.StoredFile;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.store.StoredFile;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.format.CommitConflict;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

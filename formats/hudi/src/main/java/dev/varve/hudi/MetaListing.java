@@ -2,7 +2,7 @@ package dev.varve.hudi;
 
 import static java.util.stream.Collectors.toSet;
 
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.base.store.StoredFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;

@@ -1,8 +1,8 @@
 package dev.varve.hudi;
 
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.format.StoredField;
 import java.util.List;
 
 /** Takes a nested type apart, and puts it together again. */

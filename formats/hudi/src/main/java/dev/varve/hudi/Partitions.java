@@ -1,18 +1,18 @@
 package dev.varve.hudi;
 
-import static dev.varve.internal.sql.Sql.fill;
-import static dev.varve.internal.sql.Sql.identifier;
-import static dev.varve.internal.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.literal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.PartitionField;
-import dev.varve.internal.lake.PartitionField.Transform;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.format.PartitionField.Transform;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;

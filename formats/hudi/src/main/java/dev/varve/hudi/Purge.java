@@ -1,10 +1,10 @@
 package dev.varve.hudi;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Layout;
-import dev.varve.internal.store.LocalStore;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.Store;
+import dev.varve.internal.base.store.LocalStore;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.Store;
+import dev.varve.internal.format.Layout;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

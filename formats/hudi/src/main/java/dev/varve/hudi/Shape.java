@@ -3,8 +3,8 @@ package dev.varve.hudi;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.varve.internal.lake.PartitionField;
-import dev.varve.internal.lake.StoredField;
+import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.format.StoredField;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

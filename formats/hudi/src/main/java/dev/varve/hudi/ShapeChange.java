@@ -1,12 +1,12 @@
 package dev.varve.hudi;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Layout;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Widening;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.TableName;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

@@ -1,19 +1,19 @@
 package dev.varve.hudi;
 
-import static dev.varve.internal.sql.Sql.identifier;
-import static dev.varve.internal.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.ParquetWriter;
-import dev.varve.internal.lake.Scan;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.lake.Write;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.Write;
+import dev.varve.internal.format.parquet.ParquetWriter;
+import dev.varve.internal.format.parquet.Scan;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.varve.hudi;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.StoredField;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

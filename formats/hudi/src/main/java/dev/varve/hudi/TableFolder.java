@@ -3,10 +3,10 @@ package dev.varve.hudi;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.StoredFile;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.StoredFile;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableName;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

@@ -2,8 +2,8 @@ package dev.varve.hudi;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.schema.Field;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.format.TableName;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;

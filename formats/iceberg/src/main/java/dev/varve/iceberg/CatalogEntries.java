@@ -1,7 +1,7 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableName;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

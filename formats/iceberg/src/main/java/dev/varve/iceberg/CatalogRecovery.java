@@ -8,11 +8,11 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.Recovery;
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Discrepancy;
-import dev.varve.internal.lake.Discrepancy.Kind;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.store.Location;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.format.Discrepancy;
+import dev.varve.internal.format.Discrepancy.Kind;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -3,11 +3,11 @@ package dev.varve.iceberg;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.store.LocalStore;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.S3Addresses;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.store.LocalStore;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.S3Addresses;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.LakeAccess;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,6 +1,6 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.util.StoredJson;
 import java.util.Map;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotAncestryValidator;

@@ -1,7 +1,7 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.store.FileHandle;
-import dev.varve.internal.store.Footer;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.base.store.Footer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;

@@ -2,9 +2,9 @@ package dev.varve.iceberg;
 
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
-import dev.varve.internal.lake.CommitConflict;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.format.CommitConflict;
+import dev.varve.internal.format.TableName;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotAncestryValidator;
 import org.apache.iceberg.SnapshotUpdate;

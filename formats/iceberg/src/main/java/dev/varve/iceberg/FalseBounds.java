@@ -2,7 +2,7 @@ package dev.varve.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.lake.Housekeeping.Chore;
+import dev.varve.internal.format.Housekeeping.Chore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

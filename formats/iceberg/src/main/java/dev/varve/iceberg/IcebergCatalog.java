@@ -1,16 +1,16 @@
 package dev.varve.iceberg;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.Discrepancy;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.Layout;
-import dev.varve.internal.lake.StaleRead;
-import dev.varve.internal.lake.Storage;
-import dev.varve.internal.lake.Table;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.lake.Write;
-import dev.varve.internal.schema.Type;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.Discrepancy;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.StaleRead;
+import dev.varve.internal.format.Storage;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.Write;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;

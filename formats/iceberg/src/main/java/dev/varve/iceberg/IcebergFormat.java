@@ -2,9 +2,9 @@ package dev.varve.iceberg;
 
 import dev.varve.Recovery;
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.TableFormat;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableFormat;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

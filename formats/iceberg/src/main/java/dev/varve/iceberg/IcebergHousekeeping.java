@@ -1,7 +1,7 @@
 package dev.varve.iceberg;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Housekeeping;
+import dev.varve.internal.format.Housekeeping;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -4,9 +4,9 @@ import static org.apache.iceberg.util.PropertyUtil.propertyAsInt;
 import static org.apache.iceberg.util.PropertyUtil.propertyAsLong;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Layout;
-import dev.varve.internal.lake.Storage;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.Storage;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.RowLevelOperationMode;

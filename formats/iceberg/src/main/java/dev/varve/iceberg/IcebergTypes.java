@@ -1,9 +1,9 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.format.StoredField;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;
 import java.util.List;

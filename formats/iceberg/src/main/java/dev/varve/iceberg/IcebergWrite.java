@@ -2,16 +2,16 @@ package dev.varve.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.lake.Edit;
-import dev.varve.internal.lake.FileShape;
-import dev.varve.internal.lake.HiddenField;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.Storage;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.lake.Write;
-import dev.varve.internal.store.Transfers;
+import dev.varve.internal.base.store.Transfers;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Edit;
+import dev.varve.internal.format.FileShape;
+import dev.varve.internal.format.HiddenField;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.Storage;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.Write;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Supplier;

@@ -4,8 +4,8 @@ import static org.apache.iceberg.SnapshotSummary.TOTAL_POS_DELETES_PROP;
 import static org.apache.iceberg.SnapshotSummary.TOTAL_RECORDS_PROP;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.format.DataFile;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;

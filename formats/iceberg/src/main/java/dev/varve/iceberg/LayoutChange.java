@@ -1,14 +1,14 @@
 package dev.varve.iceberg;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.Layout;
-import dev.varve.internal.lake.Naming;
-import dev.varve.internal.lake.PartitionField;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Widening;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.Naming;
+import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.format.StoredField;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;

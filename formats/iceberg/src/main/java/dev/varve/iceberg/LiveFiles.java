@@ -2,10 +2,10 @@ package dev.varve.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.lake.DataFile;
-import dev.varve.internal.lake.DeadRows;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.store.FileHandle;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.DeadRows;
+import dev.varve.internal.format.StoredField;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.varve.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.store.LocalStore;
-import dev.varve.internal.store.Location;
+import dev.varve.internal.base.store.LocalStore;
+import dev.varve.internal.base.store.Location;
 import java.io.BufferedOutputStream;
 import java.io.File;
 import java.io.IOException;

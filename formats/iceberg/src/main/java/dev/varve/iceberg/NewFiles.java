@@ -2,12 +2,12 @@ package dev.varve.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.lake.FileIds;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.store.FileHandle;
-import dev.varve.internal.store.LocalStore;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.Transfers;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.base.store.LocalStore;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.Transfers;
+import dev.varve.internal.format.FileIds;
+import dev.varve.internal.format.NewFile;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;

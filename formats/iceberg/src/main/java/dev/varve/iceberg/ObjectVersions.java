@@ -1,8 +1,8 @@
 package dev.varve.iceberg;
 
 import dev.varve.VarveException;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.store.Store;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.Store;
 import java.time.Instant;
 import java.util.List;
 import java.util.function.Supplier;

@@ -4,7 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.FileIds;
+import dev.varve.internal.format.FileIds;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,11 +4,11 @@ import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.internal.lake.Naming;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.Naming;
+import dev.varve.internal.format.StoredField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

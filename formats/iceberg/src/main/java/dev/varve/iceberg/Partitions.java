@@ -1,15 +1,15 @@
 package dev.varve.iceberg;
 
-import static dev.varve.internal.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.identifier;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.FileShape;
-import dev.varve.internal.lake.PartitionField;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.FileShape;
+import dev.varve.internal.format.PartitionField;
+import dev.varve.internal.format.StoredField;
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.util.HexFormat;

@@ -1,6 +1,6 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.store.LocalStore;
+import dev.varve.internal.base.store.LocalStore;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

@@ -1,8 +1,8 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.lake.HiddenField;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Type;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.format.HiddenField;
+import dev.varve.internal.format.StoredField;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.MetadataColumns;

@@ -1,6 +1,6 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.lake.Housekeeping.FileService;
+import dev.varve.internal.format.Housekeeping.FileService;
 import java.time.Duration;
 
 /** Amazon S3 Tables, whose files can be written and read, but neither listed nor deleted. */

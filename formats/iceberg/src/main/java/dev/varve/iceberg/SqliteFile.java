@@ -1,6 +1,6 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.util.Micros;
+import dev.varve.internal.base.util.Micros;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;

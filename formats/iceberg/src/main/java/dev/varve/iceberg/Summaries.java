@@ -1,6 +1,6 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.lake.Health;
+import dev.varve.internal.format.Health;
 import java.time.Instant;
 import java.util.List;
 import org.apache.iceberg.Snapshot;

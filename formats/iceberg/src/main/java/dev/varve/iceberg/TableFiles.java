@@ -1,8 +1,8 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.store.FileHandle;
-import dev.varve.internal.store.Location;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.format.LakeAccess;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

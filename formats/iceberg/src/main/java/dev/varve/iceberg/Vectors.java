@@ -2,12 +2,12 @@ package dev.varve.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.lake.DeadPositions;
-import dev.varve.internal.lake.DeadRows;
-import dev.varve.internal.lake.FileIds;
-import dev.varve.internal.lake.VectorFunction;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.store.FileHandle;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.format.DeadRows;
+import dev.varve.internal.format.FileIds;
+import dev.varve.internal.format.parquet.DeadPositions;
+import dev.varve.internal.format.parquet.VectorFunction;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.function.Supplier;

@@ -9,7 +9,7 @@ import dev.varve.database.mysql.MySqlServer;
 import dev.varve.database.postgres.PostgresServer;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.source.Source;
+import dev.varve.internal.pipeline.source.Source;
 
 /** Opens {@code source.database}. */
 public final class DatabaseKind implements Source.Kind {

@@ -3,7 +3,7 @@ package dev.varve.kafka;
 import dev.varve.RunOptions;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.source.Source;
+import dev.varve.internal.pipeline.source.Source;
 
 /** Opens {@code source.kafka}. */
 public final class KafkaKind implements Source.Kind {

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.RunOptions;
 import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.source.Pace;
-import dev.varve.internal.source.Source;
-import dev.varve.internal.sql.Session;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.Source;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

@@ -1,11 +1,11 @@
 package dev.varve.kafka;
 
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.ledger.Entry;
-import dev.varve.internal.ledger.OffsetRange;
-import dev.varve.internal.log.Taken;
-import dev.varve.internal.sql.Session;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.state.changelog.Taken;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.OffsetRange;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -3,7 +3,7 @@ package dev.varve.kafka;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.TableName;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,7 +1,7 @@
 package dev.varve.kafka;
 
 import dev.varve.VarveException;
-import dev.varve.internal.source.Pace;
+import dev.varve.internal.pipeline.source.Pace;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;

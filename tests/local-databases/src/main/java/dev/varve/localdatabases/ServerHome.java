@@ -1,6 +1,6 @@
 package dev.varve.localdatabases;
 
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.base.util.Scratch;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 final class Code {
   static final String API = "dev.varve";
   static final String INTERNAL = "dev.varve.internal..";
-  static final String[] TABLES = internal("lake", "store", "schema", "sql", "util");
+  static final String[] TABLES = internal("base", "format");
   static final JavaClasses ALL =
       new ClassFileImporter()
           .importPaths(

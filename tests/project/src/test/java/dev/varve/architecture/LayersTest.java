@@ -19,43 +19,55 @@ class LayersTest {
     layeredArchitecture()
         .consideringOnlyDependenciesInLayers()
         .ensureAllClassesAreContainedInArchitecture()
-        .layer("commands")
-        .definedBy(
-            internal(
-                "run", "replay", "query", "audit", "report", "erase", "init", "definitions", "dbt"))
-        .layer("open lake")
-        .definedBy(internal("workspace", "upkeep"))
-        .layer("rules")
-        .definedBy(internal("ingest", "fold", "derive"))
-        .layer("input")
-        .definedBy(
-            internal("source", "log", "ledger", "loads", "erasures", "status", "config", "tasks"))
-        .layer("tables")
-        .definedBy(Code.TABLES)
-        .whereLayer("open lake")
-        .mayOnlyAccessLayers("rules", "input", "tables")
-        .whereLayer("rules")
-        .mayOnlyAccessLayers("input", "tables")
-        .whereLayer("input")
-        .mayOnlyAccessLayers("tables")
-        .whereLayer("tables")
+        .layer("command")
+        .definedBy(internal("command"))
+        .layer("pipeline")
+        .definedBy(internal("pipeline"))
+        .layer("state")
+        .definedBy(internal("state"))
+        .layer("exec")
+        .definedBy(internal("exec"))
+        .layer("config")
+        .definedBy(internal("config"))
+        .layer("format")
+        .definedBy(internal("format"))
+        .layer("base")
+        .definedBy(internal("base"))
+        .whereLayer("pipeline")
+        .mayOnlyAccessLayers("state", "exec", "config", "format", "base")
+        .whereLayer("state")
+        .mayOnlyAccessLayers("exec", "config", "format", "base")
+        .whereLayer("exec")
+        .mayOnlyAccessLayers("config", "format", "base")
+        .whereLayer("config")
+        .mayOnlyAccessLayers("format", "base")
+        .whereLayer("format")
+        .mayOnlyAccessLayers("base")
+        .whereLayer("base")
         .mayNotAccessAnyLayer()
         .check(CORE);
   }
 
   @Test
   void packagesFormNoCycle() {
-    slices().matching("dev.varve.internal.(*)..").should().beFreeOfCycles().check(CORE);
+    slices().matching("dev.varve.internal.(*).(*)..").should().beFreeOfCycles().check(CORE);
   }
 
   @Test
-  void foldIsAppliedByDeriveAndReplayedByReaders() {
+  void foldIsAppliedByMergeAndReplayedByReaders() {
     classes()
         .that()
-        .resideInAnyPackage(internal("fold"))
+        .resideInAnyPackage(internal("pipeline.fold"))
         .should()
         .onlyHaveDependentClassesThat()
-        .resideInAnyPackage(internal("fold", "derive", "query", "audit"))
+        .resideInAnyPackage(
+            internal(
+                "pipeline.fold",
+                "pipeline.merge",
+                "pipeline.erase",
+                "command.query",
+                "command.explain",
+                "command.verify"))
         .check(Code.ALL);
   }
 }

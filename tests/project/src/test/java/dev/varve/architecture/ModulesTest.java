@@ -15,14 +15,14 @@ import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
 import dev.varve.cli.Main;
 import dev.varve.cli.Rehearsal;
+import dev.varve.internal.base.sql.Database;
+import dev.varve.internal.command.status.StatusWords;
 import dev.varve.internal.config.Quantities;
-import dev.varve.internal.lake.Housekeeping;
-import dev.varve.internal.lake.TableFormat;
-import dev.varve.internal.lake.Write;
-import dev.varve.internal.log.KeyValue;
-import dev.varve.internal.report.StatusWords;
-import dev.varve.internal.run.WarmUp;
-import dev.varve.internal.sql.Database;
+import dev.varve.internal.format.Housekeeping;
+import dev.varve.internal.format.TableFormat;
+import dev.varve.internal.format.Write;
+import dev.varve.internal.pipeline.run.WarmUp;
+import dev.varve.internal.state.changelog.KeyValue;
 import org.duckdb.DuckDBDriver;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -88,7 +88,7 @@ class ModulesTest {
         .dependOnClassesThat(
             resideInAPackage(INTERNAL)
                 .and(not(resideInAnyPackage(Code.TABLES)))
-                .and(not(resideInAnyPackage(internal("tasks")))))
+                .and(not(resideInAnyPackage(internal("exec")))))
         .check(Code.ALL);
   }
 
@@ -96,11 +96,17 @@ class ModulesTest {
   void sourcesNeitherWriteTablesNorApplyTheRules() {
     noClasses()
         .that()
-        .resideInAnyPackage(modules("internal.source", "kafka", "database"))
+        .resideInAnyPackage(modules("internal.pipeline.source", "kafka", "database"))
         .should()
         .dependOnClassesThat(
             belongToAnyOf(TableFormat.class, Write.class, Housekeeping.class)
-                .or(resideInAnyPackage(internal("ingest", "fold", "derive", "workspace"))))
+                .or(
+                    resideInAnyPackage(
+                        internal(
+                            "pipeline.ingest",
+                            "pipeline.fold",
+                            "pipeline.merge",
+                            "pipeline.workspace"))))
         .check(Code.ALL);
   }
 
@@ -115,7 +121,7 @@ class ModulesTest {
         .should()
         .dependOnClassesThat(
             resideInAPackage(INTERNAL)
-                .and(not(resideInAnyPackage(internal("util"))))
+                .and(not(resideInAnyPackage(internal("base.util"))))
                 .and(
                     not(
                         belongToAnyOf(

@@ -9,11 +9,11 @@ import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.KeyCounts;
 import dev.varve.TableRun;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.Added;
-import dev.varve.internal.ledger.Entry;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.util.Json;
-import dev.varve.internal.util.StoredJson;
+import dev.varve.internal.state.ledger.Entry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.ParameterizedType;
@@ -36,14 +36,14 @@ class StoredFormatTest {
   static Stream<Arguments> records() throws ClassNotFoundException {
     return Stream.of(
         Arguments.of("ledger-entries", Entry[].class),
-        Arguments.of("changelog-marker", type("internal.log.LogState")),
-        Arguments.of("output-marker", type("internal.derive.Progress")),
-        Arguments.of("reject-layout", type("internal.source.RawLayout")),
-        Arguments.of("patch", type("internal.source.Patch$Step").arrayType()),
+        Arguments.of("changelog-marker", type("internal.state.changelog.LogState")),
+        Arguments.of("output-marker", type("internal.state.changelog.Progress")),
+        Arguments.of("reject-layout", type("internal.pipeline.source.RawLayout")),
+        Arguments.of("patch", type("internal.pipeline.source.Patch$Step").arrayType()),
         Arguments.of("iceberg-last-commit", type("iceberg.LastCommit")),
         Arguments.of("delta-last-commit", type("delta.LastCommit")),
         Arguments.of("delta-manifests", type("delta.SymlinkManifests$State")),
-        Arguments.of("delta-partitioning", type("internal.lake.PartitionField").arrayType()),
+        Arguments.of("delta-partitioning", type("internal.format.PartitionField").arrayType()),
         Arguments.of("hudi-journal-entry", type("hudi.State")),
         Arguments.of("database-copy", type("database.capture.Bookmark$Copied")),
         Arguments.of("postgres-shape", type("database.postgres.Shape")));
@@ -82,12 +82,12 @@ class StoredFormatTest {
 
   @ParameterizedTest(name = "{0}")
   @CsvSource({
-    "internal.ledger.Contents$Trait, BEFORE_IMAGES PATCHES TOMBSTONES TRUNCATES",
-    "internal.ledger.LoadPart$Dating, SETTING ROWS NAME DATABASE MODIFIED OTHER_PART EPOCH"
+    "internal.state.ledger.Contents$Trait, BEFORE_IMAGES PATCHES TOMBSTONES TRUNCATES",
+    "internal.state.ledger.LoadPart$Dating, SETTING ROWS NAME DATABASE MODIFIED OTHER_PART EPOCH"
         + " AFTER_CHANGES",
-    "internal.source.RawLayout$Form, DELIMITED JSON EVENT",
-    "internal.source.Patch$Action, SET REMOVE TRUNCATE",
-    "internal.lake.PartitionField$Transform, IDENTITY YEAR MONTH DAY HOUR BUCKET TRUNCATE",
+    "internal.pipeline.source.RawLayout$Form, DELIMITED JSON EVENT",
+    "internal.pipeline.source.Patch$Action, SET REMOVE TRUNCATE",
+    "internal.format.PartitionField$Transform, IDENTITY YEAR MONTH DAY HOUR BUCKET TRUNCATE",
     "hudi.TableVersion, SIX NINE"
   })
   void everyConstantKeepsItsWord(String name, String words) throws ClassNotFoundException {

@@ -3,7 +3,7 @@ package dev.varve.audit;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Settings;
 import dev.varve.Varve;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import dev.varve.testing.Command;
 import dev.varve.testing.Pipeline;
 import java.util.stream.Stream;

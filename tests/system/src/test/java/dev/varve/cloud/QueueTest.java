@@ -8,7 +8,7 @@ import dev.varve.RunReport;
 import dev.varve.Settings;
 import dev.varve.Varve;
 import dev.varve.Watch;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import dev.varve.testing.Gateway;
 import dev.varve.testing.LocalAws;
 import dev.varve.testing.Pipeline;

@@ -8,7 +8,7 @@ import dev.varve.ExitStatus;
 import dev.varve.QueryOptions;
 import dev.varve.Settings;
 import dev.varve.Varve;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import dev.varve.testing.Command;
 import dev.varve.testing.Folders;
 import dev.varve.testing.Pipeline;

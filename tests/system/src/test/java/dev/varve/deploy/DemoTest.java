@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.ExitStatus;
 import dev.varve.Settings;
 import dev.varve.Varve;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import dev.varve.testing.Command;
 import dev.varve.testing.Folders;
 import dev.varve.testing.Pipeline;

@@ -1,6 +1,6 @@
 package dev.varve.faults;
 
-import dev.varve.internal.store.Location;
+import dev.varve.internal.base.store.Location;
 import dev.varve.testing.Format;
 import dev.varve.testing.Pipeline;
 import java.util.Map;

@@ -2,9 +2,9 @@ package dev.varve.faults;
 
 import dev.varve.delta.DeltaFormat;
 import dev.varve.hudi.HudiFormat;
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.LakeAccess;
-import dev.varve.internal.lake.TableFormat;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableFormat;
 import java.util.function.Supplier;
 
 /**

@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
-import dev.varve.internal.lake.Edit;
-import dev.varve.internal.lake.Storage;
-import dev.varve.internal.lake.Table;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.Edit;
+import dev.varve.internal.format.Storage;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableName;
 import dev.varve.testing.Folders;
 import dev.varve.testing.Format;
 import dev.varve.testing.HudiLake;

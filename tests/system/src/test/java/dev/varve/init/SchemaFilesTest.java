@@ -12,7 +12,7 @@ import dev.varve.Draft;
 import dev.varve.ExitStatus;
 import dev.varve.RunReport;
 import dev.varve.VarveException;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.base.util.Names;
 import dev.varve.testing.Pipeline;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

@@ -1,21 +1,21 @@
 package dev.varve.lake;
 
-import static dev.varve.internal.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.literal;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.internal.lake.FileShape;
-import dev.varve.internal.lake.Graft;
-import dev.varve.internal.lake.NewFile;
-import dev.varve.internal.lake.Storage;
-import dev.varve.internal.lake.StoredField;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
-import dev.varve.internal.sql.Database;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.store.FileHandle;
-import dev.varve.internal.store.Reads;
-import dev.varve.internal.store.Transfers;
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Database;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.store.Transfers;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.format.FileShape;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.Storage;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.parquet.Graft;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;

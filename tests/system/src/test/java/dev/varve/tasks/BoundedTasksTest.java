@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.MaintainOptions;
 import dev.varve.Settings;
 import dev.varve.Varve;
-import dev.varve.internal.tasks.Stage;
+import dev.varve.internal.exec.Stage;
 import dev.varve.testing.Pipeline;
 import java.nio.file.Path;
 import java.util.ArrayList;

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.ExitStatus;
 import dev.varve.RunReport;
-import dev.varve.internal.tasks.Stage;
+import dev.varve.internal.exec.Stage;
 import dev.varve.testing.Pipeline;
 import java.time.Instant;
 import java.util.Collection;

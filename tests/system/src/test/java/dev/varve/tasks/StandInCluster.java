@@ -1,8 +1,8 @@
 package dev.varve.tasks;
 
 import dev.varve.internal.config.Config;
-import dev.varve.internal.tasks.Cluster;
-import dev.varve.internal.tasks.Stage;
+import dev.varve.internal.exec.Cluster;
+import dev.varve.internal.exec.Stage;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.varve.testing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;

@@ -17,7 +17,7 @@ import dev.varve.ExitStatus;
 import dev.varve.MaintainOptions;
 import dev.varve.Settings;
 import dev.varve.Varve;
-import dev.varve.internal.sql.Sql;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.testing.Folders;
 import dev.varve.testing.Format;
 import dev.varve.testing.Pipeline;

@@ -3,12 +3,12 @@ package dev.varve.database.capture;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.internal.base.schema.Renames;
+import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.schema.Renames;
-import dev.varve.internal.util.Names;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;

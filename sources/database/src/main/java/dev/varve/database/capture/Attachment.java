@@ -2,12 +2,12 @@ package dev.varve.database.capture;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.source.Pace;
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Pace;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,7 +1,7 @@
 package dev.varve.database.capture;
 
 import dev.varve.database.debezium.Messages;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.TableName;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;

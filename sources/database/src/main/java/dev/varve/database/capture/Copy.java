@@ -1,7 +1,7 @@
 package dev.varve.database.capture;
 
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.source.LiveSource;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.LiveSource;
 
 /** Some tables as they were at one moment. */
 public interface Copy extends AutoCloseable {

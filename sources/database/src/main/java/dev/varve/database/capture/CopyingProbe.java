@@ -2,14 +2,14 @@ package dev.varve.database.capture;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.source.Known;
-import dev.varve.internal.source.LiveSource;
-import dev.varve.internal.source.LiveSource.LiveTable;
-import dev.varve.internal.source.LiveSource.Suspects;
-import dev.varve.internal.source.Pace;
-import dev.varve.internal.sql.Session;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.LiveSource;
+import dev.varve.internal.pipeline.source.LiveSource.LiveTable;
+import dev.varve.internal.pipeline.source.LiveSource.Suspects;
+import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.state.changelog.Known;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.TreeMap;

@@ -5,8 +5,8 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.VarveException;
+import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.Node;
-import dev.varve.internal.util.Names;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.LinkedHashMap;

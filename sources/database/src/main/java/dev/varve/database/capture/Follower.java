@@ -3,8 +3,8 @@ package dev.varve.database.capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.database.debezium.Messages;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.source.events.Capture;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.events.Capture;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;

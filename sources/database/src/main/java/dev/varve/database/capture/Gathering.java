@@ -1,11 +1,11 @@
 package dev.varve.database.capture;
 
 import dev.varve.database.debezium.Messages;
+import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.source.events.Capture;
-import dev.varve.internal.source.events.EventSpool;
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.events.Capture;
+import dev.varve.internal.pipeline.source.events.EventSpool;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;

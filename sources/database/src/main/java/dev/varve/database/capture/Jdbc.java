@@ -1,7 +1,7 @@
 package dev.varve.database.capture;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.varve.internal.sql.Session;
+import dev.varve.internal.base.sql.Session;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;

@@ -1,11 +1,11 @@
 package dev.varve.database.capture;
 
 import dev.varve.VarveException;
-import dev.varve.internal.source.Delivery;
-import dev.varve.internal.source.Feed;
-import dev.varve.internal.source.Known;
-import dev.varve.internal.source.Remarks;
-import dev.varve.internal.sql.Session;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.changelog.Known;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 

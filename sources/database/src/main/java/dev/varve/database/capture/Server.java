@@ -1,11 +1,11 @@
 package dev.varve.database.capture;
 
 import dev.varve.RetainedLog;
+import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.source.LiveSource;
-import dev.varve.internal.source.Pace;
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.LiveSource;
+import dev.varve.internal.pipeline.source.Pace;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.varve.database.capture;
 
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.TableName;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

@@ -2,9 +2,9 @@ package dev.varve.database.capture;
 
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.lake.Catalog;
-import dev.varve.internal.log.Taken;
-import dev.varve.internal.source.Known;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.Taken;
 
 /**
  * A table of the lake that rows are being read for.

@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.format.TableName;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;

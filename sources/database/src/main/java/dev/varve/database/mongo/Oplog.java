@@ -6,7 +6,7 @@ import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.ChangeStream;
 import dev.varve.database.debezium.Engine;
 import dev.varve.database.debezium.Messages;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.TableName;
 import io.debezium.connector.mongodb.ResumeTokens;
 import java.time.Duration;
 import java.util.Map;

@@ -5,7 +5,7 @@ import dev.varve.database.capture.ChangeStream;
 import dev.varve.database.debezium.Engine;
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.TableName;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.Map;

@@ -1,6 +1,6 @@
 package dev.varve.database.mysql;
 
-import static dev.varve.internal.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.literal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toMap;
@@ -14,10 +14,10 @@ import dev.varve.database.capture.Server;
 import dev.varve.database.capture.SnapshotCopy;
 import dev.varve.database.capture.SourceTable;
 import dev.varve.database.capture.Target;
+import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.source.Pace;
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Pace;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;

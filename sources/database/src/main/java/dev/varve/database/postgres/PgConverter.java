@@ -1,7 +1,7 @@
 package dev.varve.database.postgres;
 
 import dev.varve.database.postgres.PgType.Kind;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
 import io.debezium.connector.postgresql.UnchangedToastedReplicationMessageColumn;
 import io.debezium.spi.converter.CustomConverter;
 import io.debezium.spi.converter.RelationalColumn;

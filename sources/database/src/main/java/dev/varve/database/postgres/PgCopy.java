@@ -1,13 +1,13 @@
 package dev.varve.database.postgres;
 
-import static dev.varve.internal.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.identifier;
 
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.Copy;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.source.LiveSource;
-import dev.varve.internal.source.Slice;
-import dev.varve.internal.sql.Sql;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.LiveSource;
+import dev.varve.internal.pipeline.source.Slice;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;

@@ -1,10 +1,10 @@
 package dev.varve.database.postgres;
 
-import static dev.varve.internal.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.identifier;
 
 import dev.varve.database.capture.Jdbc;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.format.TableName;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.varve.database.postgres;
 
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
 import java.util.Optional;
 import org.postgresql.core.Oid;
 

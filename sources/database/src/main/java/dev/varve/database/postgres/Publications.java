@@ -1,6 +1,6 @@
 package dev.varve.database.postgres;
 
-import static dev.varve.internal.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.identifier;
 
 import dev.varve.VarveException;
 import dev.varve.database.capture.Jdbc;

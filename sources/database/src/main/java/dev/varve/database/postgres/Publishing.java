@@ -1,12 +1,12 @@
 package dev.varve.database.postgres;
 
-import static dev.varve.internal.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.identifier;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.database.postgres.PgTable.Column;
 import dev.varve.database.postgres.PgTable.Leaf;
+import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.util.Names;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;

@@ -1,18 +1,18 @@
 package dev.varve.database.postgres;
 
-import static dev.varve.internal.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.identifier;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.database.postgres.PgTable.Column;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.schema.Conversion;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Schema;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
-import dev.varve.internal.util.Names;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -1,14 +1,14 @@
 package dev.varve.database.postgres;
 
-import static dev.varve.internal.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.VarveException;
 import dev.varve.database.capture.DatabaseSettings;
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.lake.TableName;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.format.TableName;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

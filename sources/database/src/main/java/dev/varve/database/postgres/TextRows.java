@@ -1,21 +1,21 @@
 package dev.varve.database.postgres;
 
-import static dev.varve.internal.sql.Sql.fill;
-import static dev.varve.internal.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.database.postgres.PgTable.Column;
-import dev.varve.internal.schema.Conversion;
-import dev.varve.internal.schema.Field;
-import dev.varve.internal.schema.Type;
-import dev.varve.internal.schema.Type.Scalar;
-import dev.varve.internal.schema.Widening;
-import dev.varve.internal.source.Decoded;
-import dev.varve.internal.source.Input;
-import dev.varve.internal.source.RawLayout;
-import dev.varve.internal.source.Slice;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.sql.Sql;
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.pipeline.source.Slice;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

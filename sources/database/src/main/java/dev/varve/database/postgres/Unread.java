@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.Jdbc;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.TableName;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.sql.PreparedStatement;

@@ -1,14 +1,14 @@
 package dev.varve.database.postgres;
 
 import dev.varve.database.postgres.PgTable.Column;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.source.Decoded;
-import dev.varve.internal.source.Input;
-import dev.varve.internal.source.LiveSource;
-import dev.varve.internal.source.Remarks;
-import dev.varve.internal.source.Slice;
-import dev.varve.internal.sql.Session;
-import dev.varve.internal.util.Scratch;
+import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.LiveSource;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Slice;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

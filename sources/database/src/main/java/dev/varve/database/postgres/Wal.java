@@ -10,7 +10,7 @@ import dev.varve.database.capture.DatabaseSettings;
 import dev.varve.database.debezium.Engine;
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.lake.TableName;
+import dev.varve.internal.format.TableName;
 import io.debezium.connector.postgresql.PostgresConnector;
 import java.sql.SQLException;
 import java.util.HashMap;

@@ -2,7 +2,7 @@ package dev.varve.database.postgres;
 
 import dev.varve.VarveException;
 import dev.varve.database.capture.Jdbc;
-import dev.varve.internal.source.Pace;
+import dev.varve.internal.pipeline.source.Pace;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;

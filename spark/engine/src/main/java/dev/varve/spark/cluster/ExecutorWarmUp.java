@@ -1,8 +1,8 @@
 package dev.varve.spark.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.internal.sql.Database;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.base.sql.Database;
+import dev.varve.internal.base.util.Json;
 import java.util.function.Function;
 
 /** What a {@link dev.varve.spark.bridge.WarmUpCall} does within Varve. */

@@ -2,8 +2,8 @@ package dev.varve.spark.cluster;
 
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
-import dev.varve.internal.tasks.Cluster;
-import dev.varve.internal.tasks.Stage;
+import dev.varve.internal.exec.Cluster;
+import dev.varve.internal.exec.Stage;
 import dev.varve.spark.bridge.Failure;
 import dev.varve.spark.bridge.Isolation;
 import dev.varve.spark.bridge.TaskCall;

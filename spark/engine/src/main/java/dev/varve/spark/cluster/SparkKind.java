@@ -3,7 +3,7 @@ package dev.varve.spark.cluster;
 import dev.varve.VarveException;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.SparkSettings;
-import dev.varve.internal.tasks.Cluster;
+import dev.varve.internal.exec.Cluster;
 import dev.varve.spark.bridge.Isolation;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.spark.SparkConf;

@@ -1,7 +1,7 @@
 package dev.varve.spark.cluster;
 
 import dev.varve.VarveException;
-import dev.varve.internal.tasks.Stage;
+import dev.varve.internal.exec.Stage;
 import dev.varve.spark.bridge.Failure;
 import java.io.IOException;
 import java.util.Collections;

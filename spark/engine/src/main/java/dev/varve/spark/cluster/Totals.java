@@ -1,6 +1,6 @@
 package dev.varve.spark.cluster;
 
-import dev.varve.internal.tasks.Stage;
+import dev.varve.internal.exec.Stage;
 import java.util.Locale;
 
 /** What a command has given the cluster to do, as it was planned. */

@@ -1,6 +1,6 @@
 package dev.varve.spark.entry;
 
-import dev.varve.internal.run.WarmUp;
+import dev.varve.internal.pipeline.run.WarmUp;
 import java.util.List;
 import java.util.function.Function;
 

@@ -1,9 +1,9 @@
 package dev.varve.spark.entry;
 
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.store.Location;
-import dev.varve.internal.tasks.Cluster;
-import dev.varve.internal.util.Json;
+import dev.varve.internal.exec.Cluster;
 import dev.varve.spark.cluster.SparkKind;
 import java.nio.file.Path;
 import java.util.List;

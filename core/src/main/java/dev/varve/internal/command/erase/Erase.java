@@ -1,0 +1,164 @@
+package dev.varve.internal.command.erase;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.Erasure;
+import dev.varve.VarveException;
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.TextValues;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Node;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.erase.Eraser;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.files.ExportFiles;
+import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.TableChoice;
+import dev.varve.internal.pipeline.workspace.Workspace;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.KeyValue;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.erasures.Erasures;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code erase} command. */
+public final class Erase {
+  private Erase() {}
+
+  /** Without keys it only finishes an erasure that was interrupted. */
+  public static Erasure execute(
+      Config config, String table, List<Map<String, @Nullable String>> keys) {
+    return Workspace.change(
+        config,
+        (workspace, session) -> {
+          Catalog catalog = workspace.catalog();
+          TableName name = TableChoice.one(workspace.sourceTables(), table);
+          Erasures erasures = new Erasures(session, catalog);
+          if (!keys.isEmpty()) {
+            Log log =
+                Log.read(
+                    session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
+            erasures.request(log, typed(session, log, keys));
+          }
+          List<String> requests = erasures.unfinished().get(name);
+          Eraser eraser = new Eraser(session, workspace, name);
+          if (requests == null) {
+            eraser.requireNoFilesLeft(new Erasure(name.toString(), 0, 0, 0, List.of(), 0));
+            throw VarveException.wrongSettings(
+                "Name a key to erase, such as id=7. No erasure in %s is unfinished.", name);
+          }
+          return eraser.carryOut(requests, keys.size());
+        });
+  }
+
+  public static List<Map<String, @Nullable String>> keysIn(Config config, String table, Path file) {
+    return Workspace.read(
+        config,
+        (workspace, session) -> {
+          TableName name = TableChoice.one(workspace.sourceTables(), table);
+          TableSettings settings =
+              requireNonNull(Snapshot.load(workspace.catalog(), name).state()).tableSettings();
+          ObjectNode keyOnly = Json.object().set("key", Json.tree(settings.key()));
+          ExportFiles files =
+              ExportFiles.read(session, file, TableSettings.of(new Node("", keyOnly)));
+          session.forEach(
+              files.malformed() + " LIMIT 1",
+              row -> {
+                throw VarveException.wrongSettings(
+                    "Cannot read %s. Nothing was erased.", row.getString(1));
+              });
+          List<Map<String, @Nullable String>> keys = new ArrayList<>();
+          for (Slice slice : files.slices()) {
+            List<Integer> parts =
+                IntStream.range(0, slice.fields().size())
+                    .filter(i -> settings.isKey(slice.fields().get(i).name()))
+                    .boxed()
+                    .toList();
+            if (parts.isEmpty()) {
+              throw VarveException.wrongSettings(
+                  "%s needs a header that names the key: %s.",
+                  file, String.join(",", settings.key()));
+            }
+            session.forEach(
+                "SELECT %s FROM %s"
+                    .formatted(
+                        Sql.list(
+                            parts,
+                            i -> Conversion.toText(Slice.alias(i), slice.fields().get(i).type())),
+                        slice.relation()),
+                row -> {
+                  Map<String, @Nullable String> key = new LinkedHashMap<>();
+                  for (int part : parts) {
+                    key.put(slice.fields().get(part).name(), row.getString(key.size() + 1));
+                  }
+                  keys.add(key);
+                });
+          }
+          return keys;
+        });
+  }
+
+  /** A table of the keys in the table's types, so that 007 finds the number 7. */
+  private static String typed(Session session, Log log, List<Map<String, @Nullable String>> keys) {
+    // This checks the columns' names, with the message that explain gives.
+    keys.stream()
+        .collect(toMap(Map::keySet, key -> key, (first, next) -> first))
+        .values()
+        .forEach(key -> KeyValue.of(session, log, key));
+    if (keys.stream().anyMatch(values -> values.values().stream().allMatch(Objects::isNull))) {
+      throw VarveException.wrongSettings("A key to erase is empty. Nothing was erased.");
+    }
+    Key key = log.key();
+    String given =
+        session.keep(
+            "given",
+            Sql.list(key.aliases(), alias -> "g" + alias + " VARCHAR"),
+            keys,
+            (row, values) -> {
+              Map<String, @Nullable String> byAlias = new HashMap<>();
+              values.forEach(
+                  (column, text) -> byAlias.put(Schema.alias(log.schema().indexOf(column)), text));
+              for (String alias : key.aliases()) {
+                row.append(byAlias.get(alias));
+              }
+            });
+    List<String> typed = new ArrayList<>();
+    for (Column column : key.columns()) {
+      String alias = key.aliases().get(typed.size());
+      typed.add(
+          TextValues.parse("g" + alias, column.type().stored(), log.settings().capture().times())
+              + " AS "
+              + alias);
+    }
+    String rows = "(SELECT *, %s FROM %s)".formatted(String.join(", ", typed), given);
+    for (String alias : key.aliases()) {
+      session.forEach(
+          "SELECT g%1$s FROM %2$s WHERE g%1$s IS NOT NULL AND %1$s IS NULL LIMIT 1"
+              .formatted(alias, rows),
+          row -> {
+            throw VarveException.wrongSettings(
+                "'%s' cannot be a value of the key of %s. Nothing was erased.",
+                row.getString(1), log.table());
+          });
+    }
+    return session.keep("keys", "SELECT %s FROM %s".formatted(key, rows));
+  }
+}

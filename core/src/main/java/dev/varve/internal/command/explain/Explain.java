@@ -1,0 +1,109 @@
+package dev.varve.internal.command.explain;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.Explanation;
+import dev.varve.Explanation.Reject;
+import dev.varve.TableRun;
+import dev.varve.VarveException;
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.config.Config;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.merge.Derivation;
+import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.Standing;
+import dev.varve.internal.pipeline.workspace.TableChoice;
+import dev.varve.internal.pipeline.workspace.Workspace;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.KeyValue;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.runs.Runs;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Tells one key's life. */
+public final class Explain {
+  private Explain() {}
+
+  public static Explanation execute(
+      Config config, String table, Map<String, @Nullable String> key) {
+    return Workspace.read(config, (workspace, session) -> explain(workspace, session, table, key));
+  }
+
+  private static Explanation explain(
+      Workspace workspace, Session session, String table, Map<String, @Nullable String> given) {
+    Catalog catalog = workspace.catalog();
+    List<String> caveats = new ArrayList<>();
+    Map<String, TableRun> runs = Map.of();
+    try {
+      runs = Runs.latest(session, new Runs(catalog).table().relation());
+    } catch (RuntimeException e) {
+      caveats.add("Pending files and held loads are unknown. " + VarveException.describe(e));
+    }
+    TableName name = TableChoice.one(TableChoice.known(workspace, runs.keySet()), table);
+    Snapshot tables = Snapshot.load(catalog, name);
+    caveats.addAll(caveats(name, tables, runs.get(name.toString())));
+    String spelt =
+        given.entrySet().stream()
+            .map(part -> part.getKey() + "=" + requireNonNullElse(part.getValue(), "NULL"))
+            .collect(joining(" "));
+
+    Log log = tables.changelog() == null ? null : tables.soundLog(session, catalog, name);
+    if (log == null || !Derivation.isPossible(log.schema(), log.settings())) {
+      return new Explanation(name.toString(), spelt, List.of(), null, List.of(), 0, caveats);
+    }
+    KeyValue key = KeyValue.of(session, log, given);
+    if (log.state().erasures()
+        && new Erasures(session, catalog).covers(name, log.schema(), key.relation())) {
+      caveats.add("This key has been erased, and input for it is dropped.");
+    }
+    KeyEvents events = new KeyEvents(session, log, key);
+    KeyEvents.Life life = events.read();
+    String rejects = new Rejects(catalog).standing(name, log.entries());
+    return new Explanation(
+        name.toString(),
+        spelt,
+        Fates.judge(life.events(), events.setAside(), log),
+        life.row(),
+        rejectsOf(session, log, rejects, key),
+        session.count(rejects + " WHERE key IS NULL"),
+        caveats);
+  }
+
+  private static List<String> caveats(TableName name, Snapshot tables, @Nullable TableRun last) {
+    List<String> caveats = new ArrayList<>(last == null ? List.of() : last.problems());
+    tables.doubt().ifPresent(caveats::add);
+    Standing.of(name, tables).forEach(standing -> standing.caveat().ifPresent(caveats::add));
+    return caveats;
+  }
+
+  private static List<Reject> rejectsOf(Session session, Log log, String rejects, KeyValue wanted) {
+    Key key = log.key();
+    List<String> parts = new ArrayList<>();
+    for (Column column : key.columns()) {
+      String text =
+          "list_filter(map_entries(key), lambda part: lower(part.key) IN (%s))[1].value"
+              .formatted(Sql.list(column.allNames(), name -> "lower(" + literal(name) + ")"));
+      parts.add(
+          Conversion.fromText(text, column.type()) + " AS " + key.aliases().get(parts.size()));
+    }
+    return session.list(
+        """
+        SELECT coalesce(message.topic || ' partition ' || message.partition || ' offset ' || message['offset'], file || ' row ' || "row"),
+               batch, reason, raw FROM (SELECT *, %s FROM %s WHERE key IS NOT NULL)
+        WHERE %s ORDER BY input, "row"\
+        """
+            .formatted(String.join(", ", parts), rejects, wanted.condition()),
+        row -> new Reject(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)));
+  }
+}

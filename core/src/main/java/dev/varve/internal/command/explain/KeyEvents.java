@@ -1,0 +1,221 @@
+package dev.varve.internal.command.explain;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.Explanation.Change;
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.command.explain.KeyEvent.Receipt;
+import dev.varve.internal.pipeline.fold.Events;
+import dev.varve.internal.pipeline.fold.Fold;
+import dev.varve.internal.pipeline.fold.KeyLinks;
+import dev.varve.internal.state.changelog.KeyValue;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.ledger.Contents;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.loads.Load;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Folds one key, and traces each of its events back to the changelog. */
+final class KeyEvents {
+  /** A changelog row's place in its source, for people. */
+  private static final String ORIGIN =
+      "coalesce(_topic || ' partition ' || _topic_partition || ' offset ' || _offset, _source_file"
+          + " || ' row ' || _row)";
+
+  /** The events in order, and the row that they leave; null if they leave none. */
+  record Life(List<KeyEvent> events, @Nullable Map<String, @Nullable String> row) {}
+
+  private final Session session;
+  private final Log log;
+  private final KeyValue wanted;
+
+  /** The values of the latest state read so far; empty while the key is not live. */
+  private final Map<String, @Nullable String> held = new LinkedHashMap<>();
+
+  KeyEvents(Session session, Log log, KeyValue wanted) {
+    this.session = session;
+    this.log = log;
+    this.wanted = wanted;
+  }
+
+  Life read() {
+    String events =
+        session.keep(
+            "events",
+            "FROM "
+                + new Events(log)
+                    .of(log.entries())
+                    .sql(session, KeyLinks.around(session, log, wanted)));
+    Fold fold = new Fold(session, log);
+    // Comes first, since it also hands values on across changes of key.
+    String states = session.keep("states", fold.states(events, 0));
+    String filled =
+        session.keep(
+            "filled", "WITH %s FROM %s".formatted(fold.filled(events, 0), wanted.narrow("filled")));
+    String logged = logged(filled);
+    String sql =
+        fill(
+            """
+            SELECT t, op, period, input, row_no, n IN (SELECT n FROM ${states}) AS opens_state,
+                   md5(to_json([op, period::VARCHAR, _changed_at::VARCHAR, _sequence, ${texts}])) AS content,
+                   _op, _sequence, origin, _batch, CASE WHEN op = 'D' THEN new_key ELSE old_key END AS other_key,
+                   to_json([${texts}]) AS texts
+            FROM ${filled} LEFT JOIN ${logged} USING (input, row_no) LEFT JOIN ${oldKeys} USING (input, row_no) ORDER BY n\
+            """,
+            "states",
+            wanted.narrow(states),
+            "texts",
+            texts(),
+            "filled",
+            filled,
+            "logged",
+            logged,
+            "oldKeys",
+            oldKeys(logged));
+    held.clear();
+    List<KeyEvent> life = session.list(sql, this::event);
+    return new Life(life, held.isEmpty() ? null : held);
+  }
+
+  /** The key's rows in files that belong to no load any more, which the fold never sees. */
+  List<KeyEvent> setAside() {
+    List<Entry> unplaced =
+        log.entries().stream()
+            .filter(entry -> entry.load() != null && log.timeline().loadOf(entry.id()).isEmpty())
+            .toList();
+    return session.list(
+        """
+        SELECT epoch_us(_changed_at) AS t, _op, _sequence, %s AS origin, _batch, _input AS input, _row AS row_no,
+               NULL::VARCHAR AS other_key
+        FROM %s ORDER BY _input, _row\
+        """
+            .formatted(ORIGIN, wanted.narrow(log.changelog().rows(Entry.ids(unplaced)))),
+        row -> new KeyEvent(row.getLong("t"), "U", false, "", List.of(), receipt(row)));
+  }
+
+  /** Looks rows up by number: statistics spare most of a file then, which a hashed key cannot. */
+  private String logged(String filled) {
+    Function<String, List<Long>> distinct =
+        column ->
+            session.list(
+                "SELECT DISTINCT %1$s FROM %2$s WHERE %1$s IS NOT NULL".formatted(column, filled),
+                row -> row.getLong(1));
+    return session.keep(
+        "logged",
+        fill(
+            """
+            SELECT _input AS input, _row AS row_no, _op, _changed_at, _sequence, ${origin} AS origin, _batch,
+                   _before IS NOT NULL AS names_old_values, CASE WHEN (${isWanted}) IS NOT TRUE THEN ${key} END AS new_key
+            FROM (FROM ${rows} WHERE ${numbers}) SEMI JOIN ${filled} ON _input = input AND _row = row_no\
+            """,
+            "origin",
+            ORIGIN,
+            "isWanted",
+            wanted.condition(),
+            "key",
+            log.key().describe(),
+            "rows",
+            log.changelog().rows(distinct.apply("input")),
+            "numbers",
+            Sql.in("_row", distinct.apply("row_no")),
+            "filled",
+            filled));
+  }
+
+  /** (input, row_no, old_key) of the rows that gave this key to a row which had another. */
+  private String oldKeys(String logged) {
+    Set<Long> naming =
+        Set.copyOf(
+            session.list(
+                "SELECT input FROM " + logged + " WHERE names_old_values", row -> row.getLong(1)));
+    List<Entry> inputs =
+        log.entries().stream()
+            .filter(
+                entry ->
+                    entry.contents().has(Contents.Trait.BEFORE_IMAGES)
+                        && Entry.ids(List.of(entry)).stream().anyMatch(naming::contains))
+            .toList();
+    return fill(
+        """
+        (SELECT input, row_no, ${key} AS old_key FROM ${events} SEMI JOIN ${logged} USING (input, row_no)
+         WHERE op = 'D' AND (${isWanted}) IS NOT TRUE)\
+        """,
+        "key",
+        log.key().describe(),
+        "events",
+        new Events(log).of(inputs).sql(session),
+        "logged",
+        logged,
+        "isWanted",
+        wanted.condition());
+  }
+
+  private String texts() {
+    List<Column> columns = log.schema().columns();
+    return IntStream.range(0, columns.size())
+        .mapToObj(i -> Conversion.toText(Schema.alias(i), columns.get(i).type()))
+        .collect(joining(", "));
+  }
+
+  private KeyEvent event(ResultSet row) throws SQLException {
+    String op = row.getString("op");
+    boolean opensState = row.getBoolean("opens_state");
+    Map<String, @Nullable String> values = new LinkedHashMap<>();
+    List<Change> changes = new ArrayList<>();
+    if (op.equals("U")) {
+      JsonNode texts = Json.read(row.getString("texts"), JsonNode.class);
+      for (int i = 0; i < texts.size(); i++) {
+        String column = log.schema().columns().get(i).name();
+        String value = texts.get(i).textValue();
+        values.put(column, value);
+        if (!log.key().aliases().contains(Schema.alias(i))
+            && !Objects.equals(held.get(column), value)) {
+          changes.add(new Change(column, held.get(column), value));
+        }
+      }
+    }
+    if (opensState) {
+      held.clear();
+      held.putAll(values);
+    }
+    Receipt receipt = op.equals("I") ? imputedBy(row.getInt("period")) : receipt(row);
+    return new KeyEvent(
+        row.getLong("t"), op, opensState, row.getString("content"), changes, receipt);
+  }
+
+  private Receipt imputedBy(int period) {
+    Load load = log.timeline().loads().get(period - 1);
+    Entry first = Collections.min(load.parts(), comparingLong(Entry::id));
+    return new Receipt("imputed", null, load.toString(), first.batch(), first.id(), 0, null);
+  }
+
+  private static Receipt receipt(ResultSet row) throws SQLException {
+    return new Receipt(
+        row.getString("_op"),
+        row.getString("_sequence"),
+        row.getString("origin"),
+        row.getLong("_batch"),
+        row.getLong("input"),
+        row.getLong("row_no"),
+        row.getString("other_key"));
+  }
+}

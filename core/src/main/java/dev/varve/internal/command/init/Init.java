@@ -1,0 +1,127 @@
+package dev.varve.internal.command.init;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.Draft;
+import dev.varve.InitOptions;
+import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Database;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.store.Transfers;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.command.init.definitions.Definition;
+import dev.varve.internal.command.init.definitions.Definitions;
+import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Tuning;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.files.Excerpts;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** Drafts a job's settings. It writes nothing, and does not open the lake. */
+public final class Init {
+  private Init() {}
+
+  public static Draft execute(Config config, InitOptions options) {
+    if (!config.sourceKind().equals("path")) {
+      throw VarveException.wrongSettings(
+          "init looks at files. A source of the kind '%s' names its tables and keys itself.",
+          config.sourceKind());
+    }
+    List<String> warnings = new ArrayList<>();
+    Definitions definitions = Definitions.read(options, warnings::add);
+    Map<TableName, Evidence> tables = sample(config, definitions, warnings);
+    if (tables.isEmpty()) {
+      throw VarveException.wrongSettings(
+          "There are no data files in %s. Point --from at the folder that holds them.",
+          config.sourceFolder());
+    }
+    addTablesWithoutFiles(tables, definitions);
+    List<TablePlan> plans =
+        plan(tables, definitions, Habits.of(plan(tables, definitions, Habits.UNKNOWN)));
+    return new Draft(
+        plans.stream().map(TablePlan::report).toList(),
+        warnings,
+        SettingsText.of(config, Location.of(options.folder()), plans));
+  }
+
+  private static Map<TableName, Evidence> sample(
+      Config config, Definitions definitions, List<String> warnings) {
+    Map<TableName, Evidence> tables = new TreeMap<>();
+    Tuning tuning = config.tuning();
+    try (Scratch scratch = Scratch.under(Path.of(System.getProperty("java.io.tmpdir")));
+        Transfers transfers = new Transfers();
+        Database database =
+            new Database(
+                tuning.databaseMemory(),
+                tuning.threads(),
+                scratch.next(".spill"),
+                0,
+                new Reads(scratch.newFolder(), 0, transfers))) {
+      List<Map<TableName, Evidence>> folders =
+          Excerpts.look(
+              config,
+              scratch,
+              transfers,
+              warnings,
+              folder -> {
+                try (Session session = database.session(scratch)) {
+                  return Sampler.read(folder, session, columnsOf(folder.table(), definitions));
+                }
+              });
+      for (Map<TableName, Evidence> folder : folders) {
+        folder.forEach(
+            (table, seen) -> tables.computeIfAbsent(table, name -> new Evidence()).addAll(seen));
+      }
+    }
+    return tables;
+  }
+
+  private static Set<String> columnsOf(TableName table, Definitions definitions) {
+    return definitions.of(table, Set.of()).stream()
+        .flatMap(definition -> definition.columns().stream())
+        .map(column -> Names.fold(column.name()))
+        .collect(toSet());
+  }
+
+  /** DMS makes no folder for an empty table, whose first change would then lack a key. */
+  private static void addTablesWithoutFiles(
+      Map<TableName, Evidence> tables, Definitions definitions) {
+    Set<String> namespaces = namespaces(tables);
+    Set<String> found =
+        tables.keySet().stream().map(table -> Names.fold(table.toString())).collect(toSet());
+    for (Definition definition : definitions.all()) {
+      TableName name = new TableName(definition.schema(), definition.name());
+      if (!definition.key().isEmpty()
+          && namespaces.contains(Names.fold(name.namespace()))
+          && !found.contains(Names.fold(name.toString()))) {
+        tables.put(name, new Evidence());
+      }
+    }
+  }
+
+  private static List<TablePlan> plan(
+      Map<TableName, Evidence> tables, Definitions definitions, Habits habits) {
+    Set<String> namespaces = namespaces(tables);
+    return tables.entrySet().stream()
+        .map(
+            table ->
+                TablePlan.of(
+                    table.getKey(),
+                    table.getValue(),
+                    definitions.of(table.getKey(), namespaces),
+                    habits))
+        .toList();
+  }
+
+  private static Set<String> namespaces(Map<TableName, Evidence> tables) {
+    return tables.keySet().stream().map(table -> Names.fold(table.namespace())).collect(toSet());
+  }
+}

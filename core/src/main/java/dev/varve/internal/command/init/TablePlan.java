@@ -1,0 +1,124 @@
+package dev.varve.internal.command.init;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.Draft;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.base.util.Words;
+import dev.varve.internal.command.init.definitions.Definition;
+import dev.varve.internal.format.TableName;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * What the settings will say of one table.
+ *
+ * @param about its files, in a few words
+ * @param keySource where the key is declared
+ * @param nullWord whether its files spell NULL out
+ */
+record TablePlan(
+    TableName name,
+    long files,
+    String about,
+    Columns columns,
+    CaptureColumns capture,
+    List<String> key,
+    String keySource,
+    Optional<KeyGuess> guess,
+    boolean nullWord,
+    List<String> todo) {
+
+  static TablePlan of(
+      TableName name, Evidence evidence, List<Definition> definitions, Habits habits) {
+    List<String> todo = new ArrayList<>(evidence.problems());
+    Definition definition = definitions.size() == 1 ? definitions.get(0) : null;
+    if (definitions.size() > 1) {
+      todo.add("Its definitions disagree, so none is used: %s.".formatted(definitions));
+    }
+    List<Sample> bare =
+        evidence.samples().stream().filter(file -> file.form() == Sample.Form.HEADERLESS).toList();
+    Columns columns =
+        bare.isEmpty()
+            ? Columns.named(evidence.samples(), definition)
+            : Headerless.of(bare, definition, habits);
+    todo.addAll(columns.todo());
+    List<String> names = columns.names();
+    List<Sample> samples =
+        evidence.samples().stream()
+            .map(file -> file.form() == Sample.Form.HEADERLESS ? file.named(names) : file)
+            .toList();
+    CaptureColumns capture =
+        samples.stream().allMatch(file -> file.form() == Sample.Form.EVENTS)
+            ? CaptureColumns.NONE
+            : CaptureColumns.of(samples, names, definition, habits);
+
+    List<String> key =
+        samples.stream().map(Sample::key).filter(k -> !k.isEmpty()).findFirst().orElse(List.of());
+    String keySource = "that its events carry";
+    if (key.isEmpty() && definition != null && !definition.key().isEmpty()) {
+      keySource = "of " + definition;
+      boolean unnamed = names.isEmpty() || (!bare.isEmpty() && !columns.declare());
+      if (unnamed || definition.key().stream().allMatch(part -> Names.contains(names, part))) {
+        key = definition.key();
+      } else {
+        todo.add("Its files lack the key %s %s.".formatted(definition.key(), keySource));
+      }
+    }
+    Optional<KeyGuess> guess = Optional.empty();
+    if (key.isEmpty()) {
+      guess = KeyGuess.of(samples, names, data(names, capture), definition);
+      todo.add("Set its 'key'; or, if it has none, 'mode: append' or 'mode: replace'.");
+    }
+    return new TablePlan(
+        name,
+        evidence.files(),
+        about(evidence),
+        columns,
+        capture,
+        key,
+        keySource,
+        guess,
+        columns.declare() && spellsNull(samples, columns),
+        todo);
+  }
+
+  Draft.Table report() {
+    return new Draft.Table(
+        name.toString(),
+        files,
+        columns.names(),
+        key,
+        guess.map(KeyGuess::columns).orElse(List.of()),
+        capture.time(),
+        capture.sequence(),
+        todo);
+  }
+
+  private static List<String> data(List<String> names, CaptureColumns capture) {
+    return names.stream()
+        .filter(name -> !name.equals(capture.time()) && !capture.sequence().contains(name))
+        .filter(name -> !name.matches("(?i)bi_.+"))
+        .toList();
+  }
+
+  /** In a column of numbers or dates, the word can mean nothing else. */
+  private static boolean spellsNull(List<Sample> samples, Columns columns) {
+    return columns.fields().stream()
+        .filter(field -> field.type().stored() != Type.Scalar.STRING)
+        .anyMatch(field -> Sample.values(samples, field.name()).contains(Looks.NULL_WORD));
+  }
+
+  private static String about(Evidence evidence) {
+    if (evidence.files() == 0) {
+      return "No files yet";
+    }
+    return Stream.concat(
+            Stream.of(Words.count(evidence.files(), "file")),
+            evidence.samples().stream().map(file -> file.form().words()).distinct())
+        .collect(joining(", "));
+  }
+}

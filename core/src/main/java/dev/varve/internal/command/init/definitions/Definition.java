@@ -1,0 +1,50 @@
+package dev.varve.internal.command.init.definitions;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.util.Names;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A table as its database declares it.
+ *
+ * @param schema empty if the definition names none
+ * @param columns in order; a type that Varve should infer is unknown
+ * @param unique the columns of a unique constraint, which may hold NULL and so are no key
+ * @param origin names the file or Glue database, for messages
+ * @param kind how far the columns can be taken for those of the files
+ */
+public record Definition(
+    String schema,
+    String name,
+    List<Field> columns,
+    List<String> key,
+    List<String> unique,
+    String origin,
+    Kind kind) {
+
+  /** What the columns are. */
+  public enum Kind {
+    /** The source table's, without any that the capture adds. */
+    SOURCE,
+    /** Those of the files, which may include the capture's. */
+    FILES,
+    /** Some of the source table's, or all in an order that is not known. */
+    PARTIAL
+  }
+
+  public Definition {
+    columns = List.copyOf(columns);
+    key = List.copyOf(key);
+    unique = List.copyOf(unique);
+  }
+
+  public Optional<Field> column(String name) {
+    return columns.stream().filter(column -> Names.same(column.name(), name)).findFirst();
+  }
+
+  @Override
+  public String toString() {
+    return (schema.isEmpty() ? name : schema + "." + name) + " in " + origin;
+  }
+}

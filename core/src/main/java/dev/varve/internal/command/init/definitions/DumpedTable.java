@@ -1,0 +1,117 @@
+package dev.varve.internal.command.init.definitions;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.util.Names;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** A table as the statements so far have left it. */
+final class DumpedTable {
+  private final String schema;
+  private final String name;
+  private final Function<List<Token>, Type> types;
+  private final List<Field> columns = new ArrayList<>();
+  private List<String> key = List.of();
+  private List<String> unique = List.of();
+  private boolean whole = true;
+
+  /** {@code types} reads what follows a column's name. */
+  DumpedTable(String schema, String name, Function<List<Token>, Type> types) {
+    this.schema = schema;
+    this.name = name;
+    this.types = types;
+  }
+
+  boolean isIn(String other) {
+    return schema.isEmpty() || other.isEmpty() || Names.same(schema, other);
+  }
+
+  /** Adds a column or a constraint. */
+  void add(List<Token> element) {
+    Token first = Token.at(element, 0);
+    if (first.is("CONSTRAINT")) {
+      // MySQL lets a constraint go without a name.
+      int start = Token.at(element, 1).is("PRIMARY", "UNIQUE", "FOREIGN", "CHECK") ? 1 : 2;
+      constrain(element.subList(Math.min(start, element.size()), element.size()));
+    } else if (first.is("PRIMARY", "UNIQUE")) {
+      constrain(element);
+    } else if (first.is("LIKE") || !first.isName()) {
+      whole = false;
+    } else if (!isOtherConstraint(element)) {
+      column(first.text(), element.subList(1, element.size()));
+    }
+  }
+
+  /** Follows one action of an ALTER TABLE. */
+  void alter(List<Token> action) {
+    int start = Token.at(action, 0).is("WITH") ? 2 : 0;
+    Token verb = Token.at(action, start);
+    List<Token> rest = action.subList(Math.min(start + 1, action.size()), action.size());
+    if (verb.is("ADD") && Token.at(rest, 0).isGroup()) {
+      Token.split(rest.get(0).inside()).forEach(this::add);
+    } else if (verb.is("ADD")) {
+      add(rest.stream().dropWhile(token -> token.is("COLUMN", "IF", "NOT", "EXISTS")).toList());
+      whole &= rest.stream().noneMatch(token -> token.is("AFTER", "FIRST"));
+    } else if (verb.is("DROP") && Token.at(rest, 0).is("PRIMARY")) {
+      key = List.of();
+    } else if (verb.is("CONSTRAINT")) {
+      add(action);
+    } else if (verb.is("DROP", "RENAME", "CHANGE")) {
+      whole &= Token.at(rest, 0).is("CONSTRAINT", "INDEX", "KEY", "FOREIGN", "CHECK");
+    }
+  }
+
+  /** Its columns include some that the statement does not list. */
+  void inherits() {
+    whole = false;
+  }
+
+  Definition definition(String origin) {
+    return new Definition(
+        schema,
+        name,
+        columns,
+        key,
+        unique,
+        origin,
+        whole ? Definition.Kind.SOURCE : Definition.Kind.PARTIAL);
+  }
+
+  private void column(String column, List<Token> rest) {
+    if (!Names.contains(Field.names(columns), column)) {
+      columns.add(new Field(column, types.apply(rest)));
+    }
+    if (rest.stream().anyMatch(token -> token.is("PRIMARY"))
+        && rest.stream().anyMatch(token -> token.is("KEY"))) {
+      key = List.of(column);
+    } else if (unique.isEmpty() && rest.stream().anyMatch(token -> token.is("UNIQUE"))) {
+      unique = List.of(column);
+    }
+  }
+
+  private void constrain(List<Token> constraint) {
+    if (Token.at(constraint, 0).is("PRIMARY")) {
+      key = Elements.keyColumns(constraint).orElse(List.of());
+    } else if (Token.at(constraint, 0).is("UNIQUE") && unique.isEmpty()) {
+      unique = Elements.keyColumns(constraint).orElse(List.of());
+    }
+  }
+
+  /** PostgreSQL lets a column be called key, index or period; its type's brackets hold numbers. */
+  private static boolean isOtherConstraint(List<Token> element) {
+    Token first = element.get(0);
+    Token second = Token.at(element, 1);
+    if (first.is("KEY", "INDEX", "FULLTEXT", "SPATIAL", "EXCLUDE")) {
+      return element.stream()
+          .takeWhile(token -> !token.is("DEFAULT", "REFERENCES", "CHECK", "GENERATED"))
+          .filter(Token::isGroup)
+          .limit(1)
+          .anyMatch(group -> !Token.at(group.inside(), 0).text().matches("(?i)\\d+|max"));
+    }
+    return first.is("FOREIGN", "CHECK", "DEFAULT")
+        || (first.is("PERIOD") && second.is("FOR"))
+        || (first.is("SUPPLEMENTAL") && second.is("LOG"));
+  }
+}

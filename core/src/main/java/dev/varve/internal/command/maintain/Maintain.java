@@ -1,0 +1,104 @@
+package dev.varve.internal.command.maintain;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.MaintainOptions;
+import dev.varve.MaintainReport;
+import dev.varve.TableReport;
+import dev.varve.VarveException;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.run.TableJob;
+import dev.varve.internal.pipeline.run.Task;
+import dev.varve.internal.pipeline.run.Waves;
+import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.upkeep.BoundsRepair;
+import dev.varve.internal.pipeline.upkeep.Upkeep;
+import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.TableChoice;
+import dev.varve.internal.pipeline.workspace.Workspace;
+import dev.varve.internal.state.changelog.LogState;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Upkeep of a lake on request. */
+public final class Maintain {
+  private static final Logger LOG = LoggerFactory.getLogger(Maintain.class);
+
+  private Maintain() {}
+
+  public static MaintainReport execute(Config config, MaintainOptions options) {
+    return Workspace.withExisting(
+        config,
+        options.dryRun(),
+        (workspace, session) -> {
+          Upkeep upkeep = workspace.upkeep();
+          List<TableName> chosen =
+              TableChoice.matching(upkeep.tables(), options.tables()).stream()
+                  .filter(table -> !options.tables().isEmpty() || !config.excludes(table))
+                  .toList();
+          List<MaintainReport.Table> reports = new ArrayList<>();
+          for (TableName table : chosen) {
+            try {
+              mendBounds(workspace, table, options.dryRun());
+            } catch (RuntimeException e) {
+              reports.add(
+                  new MaintainReport.Table(
+                      table.toString(), 0, 0, 0, 0, 0, 0, VarveException.describe(e)));
+            }
+          }
+          reports.addAll(upkeep.maintain(chosen, options.dryRun()).tables());
+          return new MaintainReport(options.dryRun(), reports);
+        });
+  }
+
+  private static void mendBounds(Workspace workspace, TableName table, boolean dryRun) {
+    Catalog catalog = workspace.catalog();
+    BoundsRepair repair = new BoundsRepair(catalog, workspace::session, dryRun, LOG::warn);
+    if (Upkeep.isShared(table)) {
+      repair.ofShared(table);
+      return;
+    }
+    if (catalog.load(Output.CHANGELOG.of(table)).filter(LogState::isChangelog).isEmpty()) {
+      return;
+    }
+    Snapshot tables = Snapshot.load(catalog, table);
+    Set<Output> doubtful = repair.ofSource(requireNonNull(tables.changelog()), tables.derived());
+    if (dryRun) {
+      doubtful.forEach(
+          output -> LOG.warn("Would write {} again from the changelog.", output.of(table)));
+    } else if (!doubtful.isEmpty()) {
+      runWithoutInput(workspace, table, requireNonNull(tables.state()));
+    }
+  }
+
+  /** By the settings that the lake has recorded. */
+  private static void runWithoutInput(Workspace workspace, TableName table, LogState state) {
+    TableJob job =
+        new TableJob(
+            workspace,
+            new Task(
+                table,
+                Feed.empty(),
+                now -> Optional.empty(),
+                state.source(),
+                false,
+                false,
+                Micros.now()));
+    try (Waves waves = new Waves(workspace, false)) {
+      waves.run(List.of(job));
+    }
+    TableReport report = job.report();
+    report.notes().forEach(LOG::warn);
+    if (report.stopped()) {
+      throw VarveException.failed("%s", String.join(" ", report.problems()));
+    }
+  }
+}

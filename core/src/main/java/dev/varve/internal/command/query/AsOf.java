@@ -1,0 +1,101 @@
+package dev.varve.internal.command.query;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.identifier;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.Added;
+import dev.varve.internal.config.HistorySettings;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.config.OutputSettings;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.parquet.Scan;
+import dev.varve.internal.pipeline.fold.Events;
+import dev.varve.internal.pipeline.fold.Fold;
+import dev.varve.internal.pipeline.fold.Keyless;
+import dev.varve.internal.pipeline.fold.Versions;
+import dev.varve.internal.pipeline.merge.Derived;
+import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.changelog.Progress;
+import java.time.Instant;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A mirror as the source was at some time.
+ *
+ * @param history null if it cannot stand in for a fold of the changelog
+ */
+record AsOf(Log log, Table changelog, @Nullable Table history) {
+  static AsOf load(Session session, Catalog catalog, TableName name) {
+    Snapshot tables = Snapshot.load(catalog, name);
+    Log log = tables.soundLog(session, catalog, name);
+    Table history = tables.derived().get(Output.HISTORY);
+    return new AsOf(
+        log,
+        requireNonNull(tables.changelog()),
+        history != null && serves(history, log) ? history : null);
+  }
+
+  /** The table whose files are read. */
+  Table source() {
+    return history == null ? changelog : history;
+  }
+
+  String mirror(Session session, Instant time) {
+    OutputSettings mirror = log.settings().layout(Output.MIRROR);
+    List<Field> fields = log.schema().fields();
+    return fill(
+        """
+        SELECT ${columns}, make_timestamptz(valid_from) AS ${changedAt}, NULL::TIMESTAMPTZ AS ${appliedAt} FROM ${versions}
+        WHERE valid_from <= ${time} AND (valid_to IS NULL OR valid_to > ${time}) AND NOT is_deleted\
+        """,
+        "columns",
+        IntStream.range(0, fields.size())
+            .mapToObj(i -> Schema.alias(i) + " AS " + identifier(fields.get(i).name()))
+            .collect(joining(", ")),
+        "changedAt",
+        identifier(mirror.name(Added.CHANGED_AT)),
+        "appliedAt",
+        identifier(mirror.name(Added.APPLIED_AT)),
+        "versions",
+        versions(session),
+        "time",
+        Micros.of(time));
+  }
+
+  /** It must be up to date and as Varve left it. Ignored columns show later values in it. */
+  private static boolean serves(Table history, Log log) {
+    return log.settings().history().ignored().isEmpty()
+        && history.foreignChange().isEmpty()
+        && !history.hasUnseenCommits()
+        && Progress.of(history).isUpToDate(log, Output.HISTORY);
+  }
+
+  private String versions(Session session) {
+    if (history != null) {
+      return Derived.read(
+          new Scan(history.fields(), history.files()),
+          log.schema().fields(),
+          Output.HISTORY,
+          log.settings(),
+          rows -> rows);
+    }
+    String events = new Events(log).of(log.entries()).sql(session);
+    if (log.settings().key().isEmpty()) {
+      return "(" + Keyless.versions(session, log, events) + ")";
+    }
+    String states =
+        "(" + new Fold(session, log).states(session.keep("events", "FROM " + events), 0) + ")";
+    return "(" + new Versions(log, new HistorySettings(false, List.of(), null)).of(states) + ")";
+  }
+}

@@ -1,0 +1,168 @@
+package dev.varve.internal.command.repair;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.events.EventDecoder;
+import dev.varve.internal.pipeline.source.events.EventSpool;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.Place;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.files.csv.CsvDecoder;
+import dev.varve.internal.pipeline.source.files.messages.JsonLines;
+import dev.varve.internal.pipeline.source.files.messages.Messages;
+import dev.varve.internal.state.changelog.Known;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+
+/** Decodes rejects' raw text again, by today's settings. */
+final class RejectDecoder {
+  private final Session session;
+  private final TableSettings settings;
+  private final Known table;
+
+  RejectDecoder(Session session, TableSettings settings, Known table) {
+    this.session = session;
+    this.settings = settings;
+    this.table = table;
+  }
+
+  /**
+   * @param rejects a relation of the rejects table's rows
+   * @param inputs for the id of each input whose rejects are wanted, the input that takes them
+   */
+  Decoded decode(String rejects, Map<Long, Input> inputs, Remarks remarks) {
+    String wanted =
+        session.keep(
+            "wanted", "FROM %s WHERE %s".formatted(rejects, Sql.in("input", inputs.keySet())));
+    EventSpool events = new EventSpool(session.scratch(), new RowReader(settings), table, null);
+    List<Input> eventInputs = new ArrayList<>();
+    Map<RawLayout, Set<Long>> typedRows = new LinkedHashMap<>();
+    Map<Long, Long> typedCounts = new HashMap<>();
+    Decoded text;
+    try (CsvDecoder csv = new CsvDecoder(session, settings, remarks)) {
+      session.forEachOfMany(
+          """
+          SELECT input, "row", raw, layout, message.topic, message.partition, message['offset'], epoch_us(message.published_at)
+          FROM %s ORDER BY input, "row\"\
+          """
+              .formatted(wanted),
+          row -> {
+            Input input = requireNonNull(inputs.get(row.getLong(1)));
+            String raw = requireNonNullElse(row.getString(3), "");
+            RawLayout layout = StoredJson.read(row.getString(4), RawLayout.class);
+            switch (layout.form()) {
+              case DELIMITED -> csv.addRaw(input, row.getLong(2), raw, layout);
+              case EVENT -> {
+                Place place =
+                    row.getString(5) == null
+                        ? Place.line(row.getLong(2))
+                        : new Place(
+                            row.getString(5),
+                            row.getInt(6),
+                            row.getLong(7),
+                            (Long) row.getObject(8));
+                eventInputs.add(input);
+                addEvent(events, input.id(), place, raw);
+              }
+              case JSON -> {
+                typedRows.computeIfAbsent(layout, l -> new TreeSet<>()).add(row.getLong(1));
+                typedCounts.merge(input.id(), 1L, Long::sum);
+              }
+            }
+          });
+      text = csv.finish();
+    }
+    List<Slice> slices = new ArrayList<>();
+    typedRows.forEach(
+        (layout, ids) ->
+            ids.stream()
+                .collect(groupingBy(id -> requireNonNull(inputs.get(id)).load() != null))
+                .values()
+                .forEach(alike -> slices.add(typed(wanted, layout, alike, inputs))));
+    return text.plus(Decoded.rows(slices, List.of(), typedCounts))
+        .plus(events.finish(session, eventInputs, 0, remarks));
+  }
+
+  private static void addEvent(EventSpool events, long input, Place place, String raw) {
+    List<Message> messages = new ArrayList<>();
+    List<String> problems = new ArrayList<>();
+    JsonLines.parse(
+        raw,
+        new Messages() {
+          @Override
+          public void message(Message message, long bytes) {
+            messages.add(message);
+          }
+
+          @Override
+          public void unreadable(long line, String reason, String text) {
+            problems.add(reason);
+          }
+        });
+    if (problems.isEmpty() && messages.size() == 1 && !EventDecoder.isPassedOver(messages.get(0))) {
+      events.add(
+          input,
+          new Message(messages.get(0).key(), messages.get(0).value(), null, place),
+          raw.length());
+    } else {
+      events.reject(
+          input, place, problems.isEmpty() ? "it is not one change event" : problems.get(0), raw);
+    }
+  }
+
+  /** The raw text of a typed row has lost the types, so the table's are used. */
+  private Slice typed(String rejects, RawLayout layout, List<Long> ids, Map<Long, Input> inputs) {
+    List<String> values = new ArrayList<>();
+    Map<Integer, Type> readAs = new HashMap<>();
+    for (String name : layout.names()) {
+      int index = values.size();
+      table
+          .schema()
+          .column(name)
+          .map(Column::type)
+          .filter(type -> type != Type.Scalar.UNKNOWN)
+          .ifPresent(type -> readAs.put(index, type));
+      String pointer = "/" + name.replace("~", "~0").replace("/", "~1");
+      values.add(
+          "json_extract_string(TRY_CAST(raw AS JSON), %s) AS %s"
+              .formatted(literal(pointer), Slice.alias(index)));
+    }
+    String rows =
+        "SELECT MAP([%s], [%s])[input]::BIGINT AS input, \"row\" AS row_no, raw, %s FROM (FROM %s WHERE %s AND layout = %s)"
+            .formatted(
+                Sql.list(ids, String::valueOf),
+                Sql.list(ids, id -> String.valueOf(requireNonNull(inputs.get(id)).id())),
+                String.join(", ", values),
+                rejects,
+                Sql.in("input", ids),
+                literal(StoredJson.write(layout)));
+    return new Slice(
+        session.keep("typed", rows),
+        layout.names().stream().map(name -> new Field(name, Type.Scalar.STRING)).toList(),
+        Slice.Form.TEXT,
+        readAs,
+        "raw",
+        layout,
+        ids.stream().map(id -> requireNonNull(inputs.get(id))).toList());
+  }
+}

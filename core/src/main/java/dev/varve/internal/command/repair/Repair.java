@@ -1,0 +1,96 @@
+package dev.varve.internal.command.repair;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.RunReport;
+import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.run.Rounds;
+import dev.varve.internal.pipeline.run.TableJob;
+import dev.varve.internal.pipeline.run.Task;
+import dev.varve.internal.pipeline.run.Waves;
+import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.TableChoice;
+import dev.varve.internal.pipeline.workspace.Workspace;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.ledger.Rejects;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code retry} and {@code rebuild} commands: runs whose input is the lake itself. */
+public final class Repair {
+  private interface Feeds {
+    Feed of(Catalog catalog, TableName table, TableSettings settings);
+  }
+
+  private Repair() {}
+
+  /** Applies the rejects of some tables, or of all for none, that today's settings allow. */
+  public static RunReport retry(Config config, List<String> tables, @Nullable Path mended) {
+    if (mended != null && !Files.isRegularFile(mended)) {
+      throw VarveException.wrongSettings("There is no file %s.", mended);
+    }
+    return run(
+        config,
+        tables,
+        false,
+        (catalog, table, settings) -> new RetryFeed(catalog, table, settings, mended));
+  }
+
+  public static RunReport rebuild(Config config, List<String> tables) {
+    return run(config, tables, true, RelogFeed::new);
+  }
+
+  private static RunReport run(Config config, List<String> patterns, boolean anew, Feeds feeds) {
+    long start = System.nanoTime();
+    return Workspace.change(
+        config,
+        (workspace, session) -> {
+          Catalog catalog = workspace.catalog();
+          List<TableJob> jobs = new ArrayList<>();
+          for (TableName table : TableChoice.matching(workspace.sourceTables(), patterns)) {
+            LogState state = requireNonNull(Snapshot.load(catalog, table).state());
+            TableSettings settings = config.tableOver(table, state.settings());
+            Task task =
+                new Task(
+                    table,
+                    feeds.of(catalog, table, settings),
+                    now -> Optional.of(settings),
+                    state.source(),
+                    anew,
+                    anew,
+                    Micros.now());
+            jobs.add(new TableJob(workspace, task));
+          }
+          try (Waves waves = new Waves(workspace, false)) {
+            waves.run(jobs);
+          }
+          jobs.stream()
+              .filter(job -> !job.isStopped())
+              .forEach(job -> removeSupersededRejects(session, catalog, job.name()));
+          return new RunReport(
+              false,
+              Rounds.secondsSince(start),
+              jobs.stream().map(TableJob::report).toList(),
+              List.of());
+        });
+  }
+
+  private static void removeSupersededRejects(Session session, Catalog catalog, TableName table) {
+    Log log =
+        Log.read(session, catalog, table, catalog.load(Output.CHANGELOG.of(table)).orElseThrow());
+    new Rejects(catalog).removeSuperseded(session, table, log.entries(), log.batch());
+  }
+}

@@ -1,0 +1,114 @@
+package dev.varve.internal.command.repair;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlFailure;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.NothingMended;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Unreadable;
+import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.Rejects;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's rejects as input. Each input's rejects become a new input that stands in its place on
+ * the timeline, and that takes over those which still fail.
+ */
+public final class RetryFeed implements Feed {
+  private final Catalog catalog;
+  private final TableName name;
+  private final TableSettings settings;
+  private final @Nullable Path mended;
+
+  /** The lines of {@code mended} replace the raw text of the rejects that they name. */
+  public RetryFeed(Catalog catalog, TableName name, TableSettings settings, @Nullable Path mended) {
+    this.catalog = catalog;
+    this.name = name;
+    this.settings = settings;
+    this.mended = mended;
+  }
+
+  @Override
+  public long bytes() {
+    return 0;
+  }
+
+  @Override
+  public <T> T next(Session session, Known table, Remarks remarks, Function<Delivery, T> stage) {
+    String rejects =
+        session.keep(
+            "rejects", withMends(session, new Rejects(catalog).standing(name, table.entries())));
+    Set<Long> wanted =
+        new TreeSet<>(session.list("SELECT DISTINCT input FROM " + rejects, row -> row.getLong(1)));
+    while (true) {
+      Map<Long, Input> inputs = new LinkedHashMap<>();
+      long firstId = Entry.nextId(table.entries());
+      for (Entry entry : table.entries()) {
+        if (wanted.contains(entry.id())) {
+          inputs.put(
+              entry.id(),
+              new Input(
+                  firstId + inputs.size(),
+                  entry.origin(),
+                  entry.contents().time(),
+                  entry.load() == null ? null : entry.part().role(),
+                  null,
+                  entry));
+        }
+      }
+      try {
+        Decoded rows = new RejectDecoder(session, settings, table).decode(rejects, inputs, remarks);
+        return stage.apply(
+            new Delivery(List.copyOf(inputs.values()), rows, List.of(), false, false, false));
+      } catch (NothingMended e) {
+        e.reasons().forEach(remarks::note);
+        wanted.removeAll(e.inputs());
+      } catch (Unreadable e) {
+        throw VarveException.failed("Cannot read the rejects of %s.", e.summary());
+      }
+    }
+  }
+
+  private String withMends(Session session, String rejects) {
+    if (mended == null) {
+      return "FROM " + rejects;
+    }
+    String mends;
+    try {
+      mends =
+          session.keep(
+              "mends",
+              """
+              SELECT input, "row", last(raw) AS mended
+              FROM read_json(%s, hive_partitioning = false, columns = {table_name: 'VARCHAR', input: 'BIGINT', "row": 'BIGINT', raw: 'VARCHAR'})
+              WHERE table_name = %s OR CASE WHEN table_name IS NULL OR input IS NULL OR "row" IS NULL THEN error('a field is missing') END
+              GROUP BY ALL\
+              """
+                  .formatted(Sql.files(List.of(mended)), literal(name.toString())));
+    } catch (SqlFailure e) {
+      throw VarveException.failed(
+          "Cannot read %s as JSON lines of table_name, input, row and raw: %s",
+          mended, e.getMessage());
+    }
+    return "SELECT r.* REPLACE (coalesce(mended, raw) AS raw) FROM %s r LEFT JOIN %s USING (input, \"row\")"
+        .formatted(rejects, mends);
+  }
+}

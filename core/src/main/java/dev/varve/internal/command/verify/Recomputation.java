@@ -1,0 +1,251 @@
+package dev.varve.internal.command.verify;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.Finding.Check;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.command.verify.Comparison.Side;
+import dev.varve.internal.command.verify.Findings.Fault;
+import dev.varve.internal.config.Added;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.exec.ByKey;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.Size;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.parquet.Scan;
+import dev.varve.internal.pipeline.fold.Events;
+import dev.varve.internal.pipeline.fold.Fold;
+import dev.varve.internal.pipeline.fold.KeyLinks;
+import dev.varve.internal.pipeline.fold.Keyless;
+import dev.varve.internal.pipeline.fold.Versions;
+import dev.varve.internal.pipeline.workspace.Standing;
+import dev.varve.internal.state.changelog.Log;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Folds every event of every key, a range of keys at a time, and compares the tables with that. */
+final class Recomputation {
+  private static final String LOG = "the changelog";
+  private static final String VALID_FROM = Added.VALID_FROM.standardName();
+
+  private final Session session;
+  private final Log log;
+  private final Findings findings;
+  private final boolean keyed;
+
+  /** The source's columns, by alias. */
+  private final Map<String, Field> columns = new LinkedHashMap<>();
+
+  /** Those that history adds, less the time of writing, which no recomputation can give. */
+  private final Map<String, Field> bookkeeping = new LinkedHashMap<>();
+
+  /** What one range of keys showed. */
+  private record Range(Findings findings, long liveRows) {}
+
+  Recomputation(Session session, Log log, Findings findings) {
+    this.session = session;
+    this.log = log;
+    this.findings = findings;
+    this.keyed = !log.settings().key().isEmpty();
+    log.schema().fields().forEach(field -> columns.put(Schema.alias(columns.size()), field));
+    log.settings().added(Output.HISTORY).stream()
+        .filter(column -> column != Added.APPLIED_AT)
+        .forEach(
+            column ->
+                bookkeeping.put(
+                    column.standardName(), log.settings().layout(Output.HISTORY).field(column)));
+  }
+
+  /** Returns the number of live rows. */
+  @CanIgnoreReturnValue
+  long compare(List<Standing> tables, @Nullable Export export) {
+    List<Rows> inputs = new ArrayList<>();
+    Map<Output, String> names = new LinkedHashMap<>();
+    for (Standing standing : tables) {
+      inputs.add(
+          rows(
+              requireNonNull(standing.table()),
+              standing.output() == Output.HISTORY ? historyColumns() : columns));
+      names.put(standing.output(), standing.name().toString());
+    }
+    long rows = Log.rows(log.entries()) + Size.sum(inputs, Rows::size).rows();
+    if (export != null) {
+      inputs.add(export.relation());
+      rows += export.rows();
+    }
+    inputs.add(new Events(log).of(log.entries()));
+    Log whole = log;
+    List<Range> ranges =
+        Engine.of(session)
+            .byKey(
+                "verifying",
+                new ByKey(
+                    KeyColumns.of(identity(export == null ? columns : export.columns())),
+                    inputs,
+                    KeyLinks.all(session, log),
+                    rows,
+                    log.changelog().rowBytes()),
+                (task, parts, outputs) ->
+                    new Recomputation(task, whole, new Findings()).range(names, export, parts))
+            .results();
+    ranges.forEach(range -> findings.addAll(range.findings));
+    return ranges.stream().mapToLong(Range::liveRows).sum();
+  }
+
+  private static Rows rows(Table table, Map<String, Field> columns) {
+    List<StoredField> fields = table.fields();
+    return Rows.of(
+        table.files(),
+        (task, files, narrow) -> {
+          Scan scan = new Scan(fields, files);
+          columns.forEach(scan::column);
+          return scan.relation(narrow);
+        });
+  }
+
+  /** Takes a relation for each table, then any export's, then the events. */
+  private Range range(Map<Output, String> tables, @Nullable Export export, List<String> relations) {
+    List<String> parts =
+        relations.stream().map(rows -> session.keep("range", "FROM " + rows)).toList();
+    Map<Output, Side> stored = new EnumMap<>(Output.class);
+    tables.forEach((output, name) -> stored.put(output, new Side(name, parts.get(stored.size()))));
+    String folded = fold(parts.get(parts.size() - 1));
+    Side live = new Side(LOG, live(folded));
+    long liveRows = session.count(live.relation());
+    compareTables(folded, live, stored.get(Output.MIRROR), stored.get(Output.HISTORY));
+    if (export != null) {
+      compareExport(live, export, parts.get(tables.size()));
+    }
+    session.drop(folded);
+    session.drop(parts.toArray(String[]::new));
+    return new Range(findings, liveRows);
+  }
+
+  /** A table of states; without a key, of versions. */
+  private String fold(String events) {
+    return session.keep(
+        "folded",
+        keyed ? new Fold(session, log).states(events, 0) : Keyless.versions(session, log, events));
+  }
+
+  private String live(String folded) {
+    return "(FROM %s WHERE %s)"
+        .formatted(folded, keyed ? "next_period IS NULL AND op = 'U'" : "valid_to IS NULL");
+  }
+
+  private void compareTables(
+      String folded, Side live, @Nullable Side mirror, @Nullable Side history) {
+    if (mirror != null) {
+      findDuplicates(Check.UNIQUE_KEYS, mirror);
+      comparison(columns).run(Check.MIRROR, "row", live, mirror);
+    }
+    if (history != null) {
+      findOverlaps(history);
+      String versions =
+          session.keep(
+              "versions",
+              asStored(
+                  keyed
+                      ? new Versions(log, log.settings().history()).of(folded)
+                      : "FROM " + folded));
+      List<String> identity = new ArrayList<>(identity(historyColumns()));
+      if (keyed) {
+        identity.add(VALID_FROM);
+      }
+      new Comparison(session, findings, historyColumns(), identity, keyed)
+          .run(Check.HISTORY, "version", new Side(LOG, versions), history);
+      session.drop(versions);
+    }
+    if (mirror != null && history != null) {
+      Side open =
+          new Side("the open versions", "(FROM " + history.relation() + " WHERE _is_current)");
+      comparison(columns).run(Check.OPEN_VERSIONS, "row", open, mirror);
+    }
+  }
+
+  private void compareExport(Side live, Export export, String part) {
+    Side exported = new Side(export.name(), part, true);
+    findDuplicates(Check.AGAINST, exported);
+    comparison(export.columns())
+        .run(Check.AGAINST, "row", new Side(log.table().toString(), live.relation()), exported);
+  }
+
+  private String asStored(String versions) {
+    Instant openEnd = log.settings().history().openEnd();
+    return fill(
+        """
+        SELECT ${columns}, make_timestamptz(valid_from) AS _valid_from, make_timestamptz(coalesce(valid_to, ${openEnd})) AS _valid_to,
+               ended_by IS NULL AND NOT is_deleted AS _is_current, ended_by AS _ended_by, is_deleted AS _is_deleted
+        FROM (${versions})\
+        """,
+        "columns",
+        String.join(", ", columns.keySet()),
+        "openEnd",
+        openEnd == null ? "NULL" : Micros.of(openEnd),
+        "versions",
+        versions);
+  }
+
+  private void findDuplicates(Check check, Side side) {
+    if (keyed) {
+      findings.addRows(
+          session,
+          new Fault(check, side.name() + " has", "key", "in more than one row"),
+          "SELECT %s AS subject FROM %s GROUP BY %s HAVING count(*) > 1"
+              .formatted(log.key().describe(), side.relation(), log.key()));
+    }
+  }
+
+  private void findOverlaps(Side history) {
+    if (keyed) {
+      findings.addRows(
+          session,
+          new Fault(
+              Check.INTERVALS,
+              history.name() + " has",
+              "key",
+              "with versions that overlap or last no time"),
+          fill(
+              """
+              SELECT DISTINCT ${describe} AS subject FROM (
+                SELECT ${key} FROM ${history}
+                QUALIFY _valid_to <= _valid_from
+                     OR lead(_valid_from) OVER (PARTITION BY ${key} ORDER BY _valid_from) < coalesce(_valid_to, 'infinity'))\
+              """,
+              "describe",
+              log.key().describe(),
+              "key",
+              log.key(),
+              "history",
+              history.relation()));
+    }
+  }
+
+  private Comparison comparison(Map<String, Field> compared) {
+    return new Comparison(session, findings, compared, identity(compared), keyed);
+  }
+
+  /** Without a key, a row is known only by all its values. */
+  private List<String> identity(Map<String, Field> compared) {
+    return keyed ? log.key().aliases() : List.copyOf(compared.keySet());
+  }
+
+  private Map<String, Field> historyColumns() {
+    Map<String, Field> all = new LinkedHashMap<>(columns);
+    all.putAll(bookkeeping);
+    return all;
+  }
+}

@@ -1,0 +1,181 @@
+package dev.varve.internal.command.verify;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.Finding.Check;
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.base.util.Words;
+import dev.varve.internal.command.verify.Comparison.Side;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.parquet.Scan;
+import dev.varve.internal.pipeline.fold.Events;
+import dev.varve.internal.pipeline.ingest.Ingest;
+import dev.varve.internal.pipeline.merge.Derived;
+import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.LiveSource.LiveTable;
+import dev.varve.internal.pipeline.source.LiveSource.Suspects;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.changelog.Progress;
+import dev.varve.internal.state.ledger.Contents;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LogPosition;
+import dev.varve.internal.state.ledger.Origin;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * Compares one mirror with the live database. The database's rows are staged as a run would stage
+ * them, so that declared types, renames and erasures apply, but nothing is committed.
+ */
+final class SourceCheck {
+  private final Catalog catalog;
+  private final Table changelog;
+  private final Table mirror;
+  private final Log log;
+
+  private SourceCheck(Catalog catalog, Table changelog, Table mirror, Log log) {
+    this.catalog = catalog;
+    this.changelog = changelog;
+    this.mirror = mirror;
+    this.log = log;
+  }
+
+  /** Fixes the state to compare, whatever a run commits meanwhile. Empty without a mirror. */
+  static Optional<SourceCheck> of(Session session, Catalog catalog, TableName name) {
+    Snapshot tables = Snapshot.load(catalog, name);
+    Table changelog = requireNonNull(tables.changelog());
+    return Optional.ofNullable(tables.derived().get(Output.MIRROR))
+        .map(
+            mirror ->
+                new SourceCheck(
+                    catalog, changelog, mirror, Log.read(session, catalog, name, changelog)));
+  }
+
+  Known mirrored() {
+    return log.state().known(log.upTo(Progress.of(mirror).batch()));
+  }
+
+  void run(Session session, LiveTable live, Findings findings) {
+    List<Field> held = Progress.of(mirror).columns();
+    String rows =
+        Derived.read(
+            new Scan(mirror.fields(), mirror.files()),
+            held,
+            Output.MIRROR,
+            log.settings(),
+            all -> all);
+    Suspects suspects = live.suspects(session, rows, held, log.settings().key());
+    Input source = input(0);
+    Input inFlight = input(1);
+    Decoded sourceRows = suspects.source().decode(session, source, new Remarks());
+    Log staged =
+        stage(
+            session,
+            List.of(source, inFlight),
+            sourceRows.plus(suspects.inFlight().decode(session, inFlight, new Remarks())));
+    List<Entry> changes =
+        staged.entries().stream().filter(entry -> entry.id() == inFlight.id()).toList();
+    if (changes.get(0).contents().has(Contents.Trait.TRUNCATES)) {
+      findings.note("Not compared with the database: a truncate is in flight.");
+      return;
+    }
+    Map<String, Field> columns = compared(staged.schema(), sourceRows);
+    boolean keyed = !staged.settings().key().isEmpty();
+    Key identity =
+        keyed ? staged.key() : new Key(List.copyOf(columns.keySet()), staged.schema().columns());
+    String moving =
+        session.keep(
+            "moving",
+            "SELECT DISTINCT %s FROM %s"
+                .formatted(identity, new Events(staged).of(changes).sql(session)));
+    new Comparison(session, findings, columns, identity.aliases(), keyed)
+        .run(
+            Check.SOURCE,
+            "row",
+            new Side(
+                "the database",
+                identity.notAmong(staged.changelog().rows(List.of(source.id())), moving)),
+            new Side(
+                mirror.name().toString(),
+                identity.notAmong(widened(suspects.mirror(), held, staged.schema()), moving)));
+    long skipped = session.count(moving);
+    findings.note(
+        skipped == 0
+            ? "Compared with the database."
+            : "Compared with the database, but for %s in flight."
+                .formatted(Words.count(skipped, "row")));
+  }
+
+  private Input input(int number) {
+    return new Input(
+        Entry.nextId(log.entries()) + number,
+        Origin.ofPosition("the database", new LogPosition("", "", null), 0),
+        null,
+        null,
+        null);
+  }
+
+  private Log stage(Session session, List<Input> inputs, Decoded rows) {
+    Ingest.Base base =
+        new Ingest.Base(log.table(), log.settings(), changelog, log.state(), log.entries(), null);
+    return new Ingest(session, catalog, base, new Remarks())
+        .stage(new Delivery(inputs, rows, List.of(), false, false), Micros.now())
+        .log();
+  }
+
+  /** By alias. A column that the database has dropped keeps its values in the mirror's old rows. */
+  private Map<String, Field> compared(Schema schema, Decoded source) {
+    Set<Integer> present =
+        source.slices().stream()
+            .flatMap(slice -> slice.fields().stream())
+            .map(field -> schema.indexOf(field.name()))
+            .collect(toSet());
+    Map<String, Field> columns = new LinkedHashMap<>();
+    for (int i = 0; i < schema.columns().size(); i++) {
+      if (present.isEmpty() || present.contains(i) || log.state().documents()) {
+        columns.put(Schema.alias(i), schema.columns().get(i).field());
+      }
+    }
+    return columns;
+  }
+
+  /** The mirror's rows in the types that also hold the database's. */
+  private static String widened(String rows, List<Field> held, Schema schema) {
+    List<String> values = new ArrayList<>();
+    for (Column column : schema.columns()) {
+      int old = Names.indexOf(Field.names(held), column.name());
+      String value =
+          old < 0
+              ? Conversion.nullOf(column.type())
+              : schema
+                  .conversion()
+                  .convert(
+                      column.name(),
+                      "held." + Schema.alias(old),
+                      held.get(old).type(),
+                      column.type());
+      values.add(value + " AS " + Schema.alias(values.size()));
+    }
+    return "(SELECT %s FROM %s held)".formatted(String.join(", ", values), rows);
+  }
+}

@@ -1,5 +1,0 @@
-/** Describes a lake's tables to dbt. */
-@NullMarked
-package dev.varve.internal.dbt;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,8 +1,0 @@
-/**
- * Brings mirror and history up to the changelog: which keys to fold, in which tasks, and the edit
- * that results.
- */
-@NullMarked
-package dev.varve.internal.derive;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Forgetting keys: removing what the lake has of them. */
-@NullMarked
-package dev.varve.internal.erase;
-
-import org.jspecify.annotations.NullMarked;

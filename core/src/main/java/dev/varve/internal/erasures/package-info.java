@@ -1,5 +1,0 @@
-/** The record of erased keys, by which runs drop their later input. */
-@NullMarked
-package dev.varve.internal.erasures;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,45 @@
+package dev.varve.internal.exec;
+
+import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Session;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Work that needs all the rows of a key together, from each of its inputs.
+ *
+ * @param linked keys that must share a task
+ * @param rows about how many the inputs have
+ * @param rowBytes about how much memory one takes
+ */
+public record ByKey(
+    KeyColumns key, List<Rows> inputs, @Nullable Rows linked, long rows, long rowBytes) {
+
+  /** The work on one range of keys, given a relation for each input. */
+  public interface Task<R> extends Serializable {
+    R run(Session session, List<String> inputs, Outputs outputs);
+  }
+
+  /** Gathers rows from all ranges. */
+  public interface Outputs {
+    void add(String name, String query);
+  }
+
+  /**
+   * What all ranges gave.
+   *
+   * @param outputs those to which some range added
+   */
+  public record Done<R>(List<R> results, Map<String, Rows> outputs) {}
+
+  /** SQL for a row's place among {@link Dealer#HASHES}. */
+  String place(Session session) {
+    String hash = "hash(" + key.list() + ")";
+    return linked == null
+        ? Dealer.place(hash)
+        : "CASE WHEN %1$s IN (SELECT %1$s FROM %2$s) THEN 0 ELSE %3$s END"
+            .formatted(hash, linked.sql(session), Dealer.place(hash));
+  }
+}

@@ -1,5 +1,0 @@
-/** The rules that turn a key's changes into its versions, as SQL. They exist only here. */
-@NullMarked
-package dev.varve.internal.fold;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,18 @@
+package dev.varve.internal.format;
+
+import dev.varve.ExitStatus;
+import dev.varve.VarveException;
+
+/** Another writer got there first. The commit did not take effect. */
+public final class CommitConflict extends VarveException {
+  private static final long serialVersionUID = 1L;
+
+  public CommitConflict(TableName table, Throwable cause) {
+    super(
+        ExitStatus.FAILED,
+        "Another writer keeps changing "
+            + table
+            + ". Nothing was lost; run again when it has finished.",
+        cause);
+  }
+}

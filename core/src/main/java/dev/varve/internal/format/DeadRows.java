@@ -1,0 +1,23 @@
+package dev.varve.internal.format;
+
+import dev.varve.internal.base.sql.Rewrite;
+import dev.varve.internal.base.store.FileHandle;
+import java.util.List;
+
+/** A file that may mark rows of a data file dead. */
+public sealed interface DeadRows {
+  FileHandle file();
+
+  /** Parquet rows of (file_path, pos). They may name other data files too. */
+  record Positions(FileHandle file) implements DeadRows {}
+
+  /**
+   * A bitmap for one data file.
+   *
+   * @param query gives each {@code pos} in it, given SQL for the file's path
+   */
+  record Vector(FileHandle file, Rewrite query) implements DeadRows {}
+
+  /** Parquet rows that kill every row with the same values in some columns. */
+  record Values(FileHandle file, List<StoredField> columns) implements DeadRows {}
+}

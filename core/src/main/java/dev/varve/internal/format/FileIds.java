@@ -1,0 +1,26 @@
+package dev.varve.internal.format;
+
+import java.util.UUID;
+
+/**
+ * The random ids in the names of a table's data and delete files. Each begins with the first eight
+ * digits of the table's own id. A folder can outlive a table, and this is what shows that a file
+ * which nothing uses was written for this table and not for an earlier one.
+ */
+public record FileIds(UUID table) {
+  private static final long TABLE_PART = 0xFFFF_FFFF_0000_0000L;
+
+  public UUID next() {
+    UUID random = UUID.randomUUID();
+    return new UUID(
+        (table.getMostSignificantBits() & TABLE_PART)
+            | (random.getMostSignificantBits() & ~TABLE_PART),
+        random.getLeastSignificantBits());
+  }
+
+  /** Whether a file's name holds one of these ids. */
+  public boolean isIn(String fileName) {
+    return fileName.matches(
+        ".*" + table.toString().substring(0, 8) + "(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}[^/]*");
+  }
+}

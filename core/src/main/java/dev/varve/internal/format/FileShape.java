@@ -1,0 +1,70 @@
+package dev.varve.internal.format;
+
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.format.parquet.Rewriter;
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.List;
+
+/**
+ * All that it takes to write files for a commit, on any machine.
+ *
+ * @param hiddenFields columns that only a {@link Rewriter} writes
+ */
+public record FileShape(
+    List<StoredField> fields,
+    List<HiddenField> hiddenFields,
+    Storage storage,
+    Partitioning partitioning,
+    long rowGroupRows) {
+  /** DuckDB's own. */
+  private static final long USUAL_ROW_GROUP = 122_880;
+
+  private static final long LEAST_ROW_GROUP = 16_384;
+
+  public FileShape(
+      List<StoredField> fields,
+      List<HiddenField> hiddenFields,
+      Storage storage,
+      Partitioning partitioning) {
+    this(fields, hiddenFields, storage, partitioning, USUAL_ROW_GROUP);
+  }
+
+  /** For about so many rows. Only one core can write or read a row group. */
+  public FileShape sharedAmongCores(long rows) {
+    long each = 1 + rows / Runtime.getRuntime().availableProcessors();
+    return new FileShape(
+        fields,
+        hiddenFields,
+        storage,
+        partitioning,
+        Math.min(USUAL_ROW_GROUP, Math.max(LEAST_ROW_GROUP, each)));
+  }
+
+  /**
+   * Leaves off the last columns, as long as they are nested and not among those that have values.
+   * Such a column is slow to write even if it is empty. To readers, it was added after the file.
+   */
+  public FileShape endingWith(Collection<String> filled) {
+    List<String> names = List.copyOf(filled);
+    int end = fields.size();
+    while (end > 1
+        && fields.get(end - 1).type().isNested()
+        && !Names.contains(names, fields.get(end - 1).name())) {
+      end--;
+    }
+    return new FileShape(
+        List.copyOf(fields.subList(0, end)), hiddenFields, storage, partitioning, rowGroupRows);
+  }
+
+  /** A file holds one partition. */
+  public interface Partitioning extends Serializable {
+    /** SQL for each partition value, over the table's column names. */
+    List<String> values(Session session);
+
+    static Partitioning by(List<String> values) {
+      return session -> values;
+    }
+  }
+}

@@ -1,0 +1,77 @@
+package dev.varve.internal.format.parquet;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.store.Wanted;
+import dev.varve.internal.format.Bounds;
+import dev.varve.internal.format.StoredField;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+
+/** One read of some columns of some Parquet files, local or remote. */
+final class ParquetRead {
+  private final List<FileHandle> files;
+  private final Collection<StoredField> columns;
+  private final List<Wanted.Range> ranges = new ArrayList<>();
+  private final Reads.Read read;
+
+  /** Bounds on a column that is not read, or that is stored as another kind, are passed over. */
+  ParquetRead(List<FileHandle> files, Collection<StoredField> columns, List<Bounds> bounds) {
+    this.files = files;
+    this.columns = columns;
+    for (Bounds range : bounds) {
+      StoredField.find(List.copyOf(columns), range.column())
+          .filter(field -> range.fits(field.type()))
+          .ifPresent(
+              field -> ranges.add(new Wanted.Range(wanted(field), range.lower(), range.upper())));
+    }
+    this.read =
+        Reads.of(files, new Wanted(columns.stream().map(ParquetRead::wanted).toList(), ranges));
+  }
+
+  String alias(StoredField field) {
+    return read.alias(field.id());
+  }
+
+  /** What follows FROM: the call, and the filter of the bounds. */
+  String rows() {
+    return "read_parquet(%s, hive_partitioning = false, schema = %s)%s%s"
+        .formatted(paths(), FieldIds.toRead(columns, this::alias), read.mark(), filter());
+  }
+
+  /** As {@link #rows}, for rows of which a join will keep few. */
+  String rowsToJoin() {
+    return SameColumns.of(files, columns)
+        .map(same -> same.rows(paths(), columns, this::alias) + filter())
+        .orElseGet(this::rows);
+  }
+
+  private String paths() {
+    return Sql.files(files.stream().map(FileHandle::path).toList());
+  }
+
+  private String filter() {
+    return ranges.isEmpty() ? "" : " WHERE " + Sql.all(ranges, this::condition);
+  }
+
+  private String condition(Wanted.Range range) {
+    return "%s BETWEEN %s AND %s"
+        .formatted(read.alias(range.column().id()), value(range.lower()), value(range.upper()));
+  }
+
+  private static String value(Object end) {
+    return end instanceof String text ? literal(text) : end.toString();
+  }
+
+  private static Wanted.Column wanted(StoredField field) {
+    return new Wanted.Column(
+        field.id(),
+        Objects.requireNonNullElse(field.nameInFiles(), field.name()),
+        field.nameInFiles() != null);
+  }
+}

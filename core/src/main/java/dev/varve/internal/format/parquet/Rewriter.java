@@ -1,0 +1,101 @@
+package dev.varve.internal.format.parquet;
+
+import static dev.varve.internal.base.sql.Sql.identifier;
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Edit;
+import dev.varve.internal.format.FileShape;
+import dev.varve.internal.format.HiddenField;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.StoredField;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Copies files' live rows into new files, with every stored column as it is, whoever added it. */
+public final class Rewriter {
+  private final Session session;
+  private final FileShape shape;
+
+  public Rewriter(Session session, FileShape shape) {
+    this.session = session;
+    this.shape = shape;
+  }
+
+  /** Puts files together, clustered by those of the named columns that the table has. */
+  public List<NewFile> merge(List<DataFile> files, List<String> order) {
+    List<String> columns =
+        order.stream()
+            .flatMap(name -> StoredField.find(shape.fields(), name).stream())
+            .map(field -> identifier(field.name()))
+            .toList();
+    return copy(
+        files, rows -> rows, columns.isEmpty() ? "" : " ORDER BY " + String.join(", ", columns));
+  }
+
+  /**
+   * The edit that writes files again without some rows, whatever the table's write mode. Rows that
+   * were dead already go too. Files that {@code dead} does not name are left alone.
+   *
+   * <p>A dead row is still on disk. To find every file that holds some row, scan them {@linkplain
+   * DataFile#withDeadRowsShown with their dead rows}, but pass the files themselves here.
+   *
+   * @param dead a table of (file_no, pos), as a {@link Scan} of {@code files} gave them
+   */
+  public Edit without(List<DataFile> files, String dead) {
+    List<DataFile> touched =
+        session.list(
+            "SELECT DISTINCT file_no FROM " + dead + " ORDER BY 1",
+            row -> files.get(row.getInt(1)));
+    return new Edit(survivors(touched, files, dead), touched, Map.of());
+  }
+
+  /** Copies the rows of {@code sources} that {@code dead}, which numbers {@code files}, spares. */
+  List<NewFile> survivors(List<DataFile> sources, List<DataFile> files, String dead) {
+    List<NewFile> written = new ArrayList<>();
+    List<DataFile> byPartition = sources.stream().sorted(comparing(DataFile::partition)).toList();
+    for (List<DataFile> group : FileGroups.filling(shape.storage().fileBytes(), byPartition)) {
+      String renumbered =
+          "SELECT list_position([%1$s], file_no) - 1 AS file_no, pos FROM %2$s WHERE file_no IN (%1$s)"
+              .formatted(Sql.list(group, file -> String.valueOf(files.indexOf(file))), dead);
+      written.addAll(
+          copy(
+              group,
+              rows ->
+                  "(FROM %s ANTI JOIN (%s) dying USING (file_no, pos))".formatted(rows, renumbered),
+              ""));
+    }
+    return written;
+  }
+
+  private List<NewFile> copy(List<DataFile> files, UnaryOperator<String> narrow, String ordering) {
+    List<StoredField> fields = new ArrayList<>(shape.fields());
+    List<String> values = new ArrayList<>();
+    fields.forEach(field -> values.add(alias(field) + " AS " + identifier(field.name())));
+    for (HiddenField hidden : shape.hiddenFields()) {
+      fields.add(hidden.field());
+      values.add(carried(hidden, files) + " AS " + identifier(hidden.field().name()));
+    }
+    Scan scan = new Scan(fields, files);
+    fields.forEach(field -> scan.column(alias(field), new Field(field.name(), field.type())));
+    String rows = "SELECT %s FROM %s".formatted(String.join(", ", values), scan.relation(narrow));
+    return new ParquetWriter(session, shape).files("FROM (" + rows + ")" + ordering, fields);
+  }
+
+  private static String carried(HiddenField hidden, List<DataFile> files) {
+    return IntStream.range(0, files.size())
+        .mapToObj(n -> "WHEN %d THEN %s".formatted(n, hidden.inherited().in(files.get(n))))
+        .collect(joining(" ", "coalesce(" + alias(hidden.field()) + ", CASE file_no ", " END)"));
+  }
+
+  private static String alias(StoredField field) {
+    return "s" + field.id();
+  }
+}

@@ -1,5 +1,0 @@
-/** From decoded input to the files of one changelog commit: roles, checks, types and rejects. */
-@NullMarked
-package dev.varve.internal.ingest;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Looks at a source, and drafts its settings. */
-@NullMarked
-package dev.varve.internal.init;
-
-import org.jspecify.annotations.NullMarked;

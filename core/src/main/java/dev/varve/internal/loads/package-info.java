@@ -1,5 +1,0 @@
-/** Full loads: which files make one, when it happened, and how loads cut time into periods. */
-@NullMarked
-package dev.varve.internal.loads;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * A source table's changelog and ledger entries: the truth from which its other tables are derived.
- */
-@NullMarked
-package dev.varve.internal.log;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,329 @@
+package dev.varve.internal.pipeline.erase;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.Erasure;
+import dev.varve.ErasurePending;
+import dev.varve.VarveException;
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.config.Added;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.CommitConflict;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Edit;
+import dev.varve.internal.format.Housekeeping.FileService;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.StaleRead;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.Write;
+import dev.varve.internal.format.parquet.Rewriter;
+import dev.varve.internal.format.parquet.Scan;
+import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.Workspace;
+import dev.varve.internal.state.changelog.Changelog;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.changelog.Progress;
+import dev.varve.internal.state.erasures.ErasedKeys;
+import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.SharedTable;
+import dev.varve.internal.state.runs.Runs;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Carries out a table's erasures. Every step is safe to repeat. */
+public final class Eraser {
+  private static final int TRIES = 5;
+
+  private final Session session;
+  private final Workspace workspace;
+  private final Catalog catalog;
+  private final Erasures erasures;
+  private final TableName name;
+  private long rejectsRemoved;
+  private final Set<String> rejectFiles = new TreeSet<>();
+
+  public Eraser(Session session, Workspace workspace, TableName name) {
+    this.session = session;
+    this.workspace = workspace;
+    this.catalog = workspace.catalog();
+    this.erasures = new Erasures(session, catalog);
+    this.name = name;
+  }
+
+  /** Finishes the erasures that a crash has interrupted. Returns what went wrong. */
+  public static List<String> resumeAll(Session session, Workspace workspace) {
+    List<String> problems = new ArrayList<>();
+    new Erasures(session, workspace.catalog())
+        .unfinished()
+        .forEach(
+            (table, requests) -> {
+              try {
+                new Eraser(session, workspace, table).carryOut(requests, 0);
+              } catch (ErasurePending e) {
+                problems.add(VarveException.describe(e));
+              } catch (RuntimeException e) {
+                problems.add(
+                    "An erasure in %s is unfinished: %s"
+                        .formatted(table, VarveException.describe(e)));
+              }
+            });
+    return problems;
+  }
+
+  @CanIgnoreReturnValue
+  public Erasure carryOut(List<String> requests, long keys) {
+    for (int tries = 1; ; tries++) {
+      try {
+        Optional<Instant> purged = erasures.purgedAt(name, requests);
+        if (purged.isPresent()) {
+          removeOldVersions(purged.get());
+        } else {
+          removeEverywhere(requests.get(0));
+          purge(requests);
+        }
+        erasures.finish(name, requests);
+        Erasure erasure = report(requests, keys);
+        requireNoFilesLeft(erasure);
+        return erasure;
+      } catch (RuntimeException e) {
+        if (tries == TRIES || !StaleRead.mayExplain(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  /** The changelog's commit comes first: it makes any batch in flight start again, and filter. */
+  private void removeEverywhere(String request) {
+    ErasedKeys keys = erasures.keys(name);
+    Snapshot tables = Snapshot.load(catalog, name);
+    tables.requireSoundChangelog();
+    Table changelog = requireNonNull(tables.changelog());
+    LogState state = requireNonNull(tables.state());
+    removeFromChangelog(changelog, state, keys, request);
+    Snapshot.load(catalog, name)
+        .derived()
+        .forEach((output, table) -> removeFromDerived(table, state, output, keys));
+
+    SharedTable rejects = new Rejects(catalog).table();
+    String erased =
+        "table_name = %s AND %s"
+            .formatted(
+                literal(name.toString()), keys.inReject(state.schema(), state.tableSettings()));
+    session.forEach(
+        "SELECT DISTINCT file FROM %s WHERE %s".formatted(rejects.relation(), erased),
+        row -> rejectFiles.add(row.getString(1)));
+    rejectsRemoved += rejects.replace(session, erased, null);
+    new Runs(catalog).forgetValues(session, name);
+  }
+
+  /**
+   * A purge makes old versions of its own, and so does later upkeep. If each try had to delete
+   * those too, an erasure that waits for a lock to end would never finish.
+   */
+  private void purge(List<String> requests) {
+    forEachHolder(workspace::clearStaging, table -> catalog.purge(table.name()));
+    try {
+      removeOldVersions(Instant.now());
+    } catch (VarveException e) {
+      erasures.notePurged(name, requests);
+      throw e;
+    }
+  }
+
+  private void removeOldVersions(Instant writtenBy) {
+    forEachHolder(
+        () -> workspace.removeStagedVersions(writtenBy),
+        table -> catalog.housekeeping(table).removeOldVersions(writtenBy));
+  }
+
+  /** What one table refuses does not hold the others back. */
+  private void forEachHolder(Runnable inStaging, Consumer<Table> inTable) {
+    List<Runnable> steps = new ArrayList<>(List.of(inStaging));
+    holders().forEach(table -> steps.add(() -> inTable.accept(table)));
+    List<String> refusals = new ArrayList<>();
+    for (Runnable step : steps) {
+      try {
+        step.run();
+      } catch (CommitConflict e) {
+        throw e;
+      } catch (VarveException e) {
+        refusals.add(VarveException.describe(e));
+      }
+    }
+    if (!refusals.isEmpty()) {
+      throw VarveException.failed(
+          "The keys are out of %s, but old files still hold them. Once the following is put right,"
+              + " 'varve erase %1$s --yes' or the next run finishes the erasure.%n  %s",
+          name, String.join(System.lineSeparator() + "  ", refusals));
+    }
+  }
+
+  /** The tables whose files may hold the keys. */
+  private List<Table> holders() {
+    return Stream.concat(
+            Stream.of(Output.values()).map(output -> output.of(name)),
+            Stream.of(Rejects.NAME, Runs.NAME))
+        .flatMap(table -> catalog.load(table).stream())
+        .toList();
+  }
+
+  /** Fails while a service may have yet to delete the files that the latest erasure left to it. */
+  public void requireNoFilesLeft(Erasure erasure) {
+    List<TableName> tables = new ArrayList<>();
+    FileService service = null;
+    for (Table table : holders()) {
+      Optional<FileService> found = catalog.housekeeping(table).fileService();
+      if (found.isPresent()) {
+        service = found.get();
+        tables.add(table.name());
+      }
+    }
+    if (service == null) {
+      return;
+    }
+    Instant due = erasures.lastFinished(name).orElse(Instant.EPOCH).plus(service.delay());
+    if (due.isAfter(Instant.now())) {
+      throw new ErasurePending(
+          erasure,
+          ("No snapshot of %s has the erased keys, but the old data and manifest files of %s still"
+                  + " do. Only %s can delete those, and it should have by about %s. %s Varve cannot"
+                  + " see when they are gone, and has nothing more to do.")
+              .formatted(
+                  name,
+                  tables,
+                  service.name(),
+                  LocalDate.ofInstant(due, ZoneOffset.UTC),
+                  service.terms()));
+    }
+  }
+
+  private void removeFromChangelog(
+      Table changelog, LogState state, ErasedKeys keys, String request) {
+    Schema schema = state.schema();
+    List<DataFile> files = changelog.files();
+    String touched =
+        session.keep(
+            "touched",
+            "SELECT * RENAME (_op AS op, _before AS old, _unavailable AS unavailable, _as_written AS as_written) FROM %s WHERE %s OR %s"
+                .formatted(
+                    Changelog.of(changelog, state).rowsOf(files),
+                    keys.inRow(schema),
+                    keys.inOldKey(schema, "_before")));
+    String completed =
+        Heirs.completed(session, Log.read(session, catalog, name, changelog), touched);
+    String kept = session.keep("kept", keys.scrub(schema, state.tableSettings().key(), completed));
+    String lost =
+        "SELECT _input AS input, _batch AS batch, _row AS \"row\" FROM %s ANTI JOIN %s USING (file_no, pos)"
+            .formatted(touched, kept);
+    if (session.count("(" + lost + ")") > 0) {
+      erasures.noteRows(name, request, lost);
+    }
+    Map<Added, String> added = new EnumMap<>(Added.class);
+    state.added().forEach(column -> added.put(column, column.standardName()));
+    added.putAll(
+        Map.of(
+            Added.OP,
+            "op",
+            Added.BEFORE,
+            "old",
+            Added.UNAVAILABLE,
+            "unavailable",
+            Added.AS_WRITTEN,
+            "as_written"));
+    Write write =
+        catalog.begin(changelog, state.tableSettings().layout(Output.CHANGELOG).storage());
+    Edit edit = new Rewriter(session, write.shape()).without(files, touched);
+    List<NewFile> rewritten = new ArrayList<>(edit.added());
+    rewritten.addAll(Changelog.write(session, write.shape(), state, added, Rows.in(kept)));
+    write.commit(
+        new Edit(rewritten, edit.removed(), Map.of()), StoredJson.write(state.withErasures()));
+  }
+
+  /** Rows that are dead are still on the disk, so they are looked through too. */
+  private void removeFromDerived(Table table, LogState state, Output output, ErasedKeys keys) {
+    List<Field> columns = Progress.of(table).columns();
+    Schema own =
+        new Schema(
+            columns.stream()
+                .map(
+                    field ->
+                        new Column(
+                            state.schema().renames().column(field.name()),
+                            field.type(),
+                            List.of(),
+                            List.of()))
+                .toList(),
+            state.schema().renames());
+    List<DataFile> files = table.files();
+    Scan scan = new Scan(table.fields(), files.stream().map(DataFile::withDeadRowsShown).toList());
+    IntStream.range(0, columns.size()).forEach(i -> scan.column(Schema.alias(i), columns.get(i)));
+    String dead =
+        session.keep(
+            "dead",
+            "SELECT file_no, pos FROM %s WHERE %s".formatted(scan.relation(), keys.inRow(own)));
+    if (table.foreignChange().isPresent()) {
+      throw VarveException.failed(
+          "%s cannot be trusted: %s. Let 'varve rebuild %s' repair it, then erase again.",
+          table.name(), table.foreignChange().get(), name);
+    }
+    // The commit is made even without rows, to stop a merge that was planned before the erasure.
+    Write write = catalog.begin(table, state.tableSettings().layout(output).storage());
+    write.commit(
+        new Rewriter(session, write.shape()).without(files, dead), table.marker().orElseThrow());
+  }
+
+  private Erasure report(List<String> requests, long keys) {
+    Log log =
+        Log.read(session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
+    Map<Long, Long> rows = erasures.rowsByInput(log, requests);
+    Set<String> sources = new TreeSet<>(rejectFiles);
+    String folder = log.state().source();
+    for (Entry entry : log.entries()) {
+      if (rows.keySet().stream()
+          .anyMatch(input -> entry.id() <= input && input <= entry.lastId())) {
+        sources.add(entry.origin().path());
+      }
+    }
+    // Where the source is in reach, only the files that are still there need attention.
+    if (folder != null && Files.isDirectory(Path.of(folder))) {
+      sources.removeIf(path -> Files.notExists(Path.of(folder, path)));
+    }
+    long unread =
+        session.count(
+            "%s WHERE table_name = %s AND key IS NULL"
+                .formatted(new Rejects(catalog).table().relation(), literal(name.toString())));
+    return new Erasure(
+        name.toString(),
+        keys,
+        rows.values().stream().mapToLong(Long::longValue).sum(),
+        rejectsRemoved,
+        List.copyOf(sources),
+        unread);
+  }
+}

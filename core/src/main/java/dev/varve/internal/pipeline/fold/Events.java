@@ -1,0 +1,249 @@
+package dev.varve.internal.pipeline.fold;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Sequences;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.config.Added;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.state.changelog.Changelog;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.ledger.Contents;
+import dev.varve.internal.state.ledger.Entry;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/**
+ * Changelog rows as the events that the {@link Fold} takes. Besides the schema's aliases they have:
+ *
+ * <ul>
+ *   <li>{@code op}: U (the row now is this), D (delete), X (tombstone) or K (a load had the key, in
+ *       a rejected row)
+ *   <li>{@code period}, {@code tier} (-1 for a seed, 0 for a load's row, 1 for a change), {@code
+ *       seq}, {@code stamp}, {@code name_rank}, {@code place}, {@code path_rank}, {@code server},
+ *       {@code snapshot}, {@code part}: the order
+ *   <li>{@code t}: the time, in microseconds
+ *   <li>{@code missing}: the names of unavailable columns
+ *   <li>{@code moves}: whether this is one half of a key change that leaves values unavailable
+ *   <li>{@code patch}: the steps of a partial update
+ *   <li>{@code input} and {@code row_no}: the changelog row
+ * </ul>
+ */
+public final class Events implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private static final Set<Added> UNUSED =
+      EnumSet.of(
+          Added.SOURCE_FILE,
+          Added.BATCH,
+          Added.INGESTED_AT,
+          Added.AS_WRITTEN,
+          Added.TOPIC,
+          Added.CAPTURED_AT,
+          Added.PUBLISHED_AT);
+
+  private final Log log;
+  private final Key key;
+
+  public Events(Log log) {
+    this.log = log;
+    this.key = log.key();
+  }
+
+  /** The events of some inputs. Narrow them by key, and little is computed for the others. */
+  public Rows of(List<Entry> inputs) {
+    Rows logged =
+        Rows.of(
+            log.changelog().filesOf(Entry.ids(inputs)),
+            (session, files, narrow) -> logged(session, inputs, files, narrow));
+    List<Entry> rejecting =
+        inputs.stream()
+            .filter(
+                entry ->
+                    log.timeline().loadOf(entry.id()).isPresent()
+                        && entry.contents().rejected() > entry.contents().rejectedWithoutKey())
+            .toList();
+    if (rejecting.isEmpty() || key.aliases().isEmpty()) {
+      return logged;
+    }
+    Rows kept =
+        log.rejectedKeys()
+            .apply(rejecting)
+            .making(
+                (session, rejects) ->
+                    "("
+                        + placed(
+                            keptKeys(rejects), Placement.of(session, log, inputs), "'K'", "false")
+                        + ")");
+    return Rows.union(List.of(logged, kept));
+  }
+
+  private String logged(
+      Session session, List<Entry> inputs, List<DataFile> files, UnaryOperator<String> narrow) {
+    String placement = Placement.of(session, log, inputs);
+    String all =
+        log.changelog().rows(files, Entry.ids(inputs), log.schema().aliases(), used(inputs));
+    String rows =
+        log.has(Contents.Trait.TRUNCATES) ? "(FROM " + all + " WHERE _op <> 'truncate')" : all;
+    List<Entry> moving =
+        key.aliases().isEmpty()
+            ? List.of()
+            : inputs.stream()
+                .filter(
+                    entry ->
+                        entry.holdsChanges() && entry.contents().has(Contents.Trait.BEFORE_IMAGES))
+                .toList();
+    List<String> parts = new ArrayList<>();
+    parts.add(
+        placed(
+            narrow.apply(rows),
+            placement,
+            "CASE _op WHEN 'delete' THEN 'D' WHEN 'tombstone' THEN 'X' ELSE 'U' END",
+            moving.isEmpty() ? "false" : changesKey()));
+    if (!moving.isEmpty()) {
+      parts.add(placed(narrow.apply(oldKeys(files, moving)), placement, "'D'", "true"));
+    }
+    return Sql.unionAll(parts);
+  }
+
+  private static List<Added> used(List<Entry> inputs) {
+    boolean oldValues =
+        inputs.stream().anyMatch(entry -> entry.contents().has(Contents.Trait.BEFORE_IMAGES));
+    return Changelog.ADDED.stream()
+        .filter(column -> !UNUSED.contains(column) && (oldValues || column != Added.BEFORE))
+        .toList();
+  }
+
+  /** A table of the truncates, as events with the op T and no columns of the schema. */
+  public String truncates(Session session) {
+    List<Entry> inputs = log.truncating();
+    String rows = "(FROM " + log.changelog().rows(Entry.ids(inputs)) + " WHERE _op = 'truncate')";
+    return session.keep(
+        "truncates",
+        "SELECT * EXCLUDE (%s) FROM (%s)"
+            .formatted(
+                String.join(", ", log.schema().aliases()),
+                placed(rows, Placement.of(session, log, log.entries()), "'T'", "false")));
+  }
+
+  /**
+   * Events that stand for all that came before: each key's state as a table holds it.
+   *
+   * @param rows with the schema's aliases, {@code live} and {@code t}
+   */
+  public String seeds(String rows, int period) {
+    return fill(
+        """
+        SELECT ${columns}, CASE WHEN live THEN 'U' ELSE 'D' END AS op, ${period} AS period, -1 AS tier, NULL::VARCHAR AS seq,
+               t AS stamp, 0::BIGINT AS name_rank, 0::BIGINT AS row_no, 0::BIGINT AS path_rank, t,
+               NULL::VARCHAR[] AS missing, false AS moves, 0::BIGINT AS input, 0::BIGINT AS place,
+               NULL::VARCHAR AS server, false AS snapshot, NULL::INTEGER AS part, NULL::VARCHAR AS patch
+        FROM ${rows}\
+        """,
+        "columns",
+        String.join(", ", log.schema().aliases()),
+        "period",
+        period,
+        "rows",
+        rows);
+  }
+
+  private String placed(String rows, String placement, String op, String changesKey) {
+    return fill(
+        """
+        SELECT ${columns}, ${op} AS op, period, CASE WHEN load_time IS NULL THEN 1 ELSE 0 END AS tier, ${seq} AS seq,
+               epoch_us(_changed_at) AS stamp, name_rank, _row AS row_no, path_rank, coalesce(load_time, epoch_us(_changed_at)) AS t,
+               _unavailable AS missing, _unavailable IS NOT NULL AND load_time IS NULL AND ${changesKey} AS moves, input,
+               coalesce(_offset, _row) AS place, ${server} AS server, (_snapshot AND ${server} IS NOT NULL) IS TRUE AS snapshot, _topic_partition AS part, _patch AS patch
+        FROM ${rows} JOIN ${placement} ON _input = input
+        WHERE epoch_us(_changed_at) >= from_time AND epoch_us(_changed_at) < to_time\
+        """,
+        "columns",
+        String.join(", ", log.schema().aliases()),
+        "op",
+        op,
+        "seq",
+        Sequences.sortable("_sequence"),
+        // A declared sequence is trusted never to restart.
+        "server",
+        log.settings().capture().sequence().isEmpty() ? "_server" : "NULL::VARCHAR",
+        "changesKey",
+        changesKey,
+        "rows",
+        rows,
+        "placement",
+        placement);
+  }
+
+  private String changesKey() {
+    List<Integer> parts = IntStream.range(0, key.aliases().size()).boxed().toList();
+    return "(_op <> 'delete' AND _before IS NOT NULL AND %s)"
+        .formatted(Sql.any(parts, i -> oldPart(i) + " IS DISTINCT FROM " + key.aliases().get(i)));
+  }
+
+  /** A part that the before-image leaves empty has not changed. */
+  private String oldPart(int part) {
+    Column column = key.columns().get(part);
+    return "coalesce(%s, %s)"
+        .formatted(
+            Conversion.fromText(Changelog.entry("_before", column), column.type()),
+            key.aliases().get(part));
+  }
+
+  private String oldKeys(List<DataFile> files, List<Entry> inputs) {
+    return "(SELECT %s, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server, false AS _snapshot, _topic_partition, NULL::VARCHAR AS _patch FROM (FROM %s WHERE %s))"
+        .formatted(
+            keyOnly(this::oldPart),
+            log.changelog().rows(files, Entry.ids(inputs), key.aliases(), used(inputs)),
+            changesKey());
+  }
+
+  private String keptKeys(String rejects) {
+    return fill(
+        """
+        (SELECT ${columns}, make_timestamptz(0) AS _changed_at, NULL::VARCHAR AS _sequence, 0::BIGINT AS _row,
+                input AS _input, NULL::VARCHAR[] AS _unavailable, NULL::BIGINT AS _offset, NULL::VARCHAR AS _server,
+                false AS _snapshot, NULL::INTEGER AS _topic_partition, NULL::VARCHAR AS _patch
+         FROM (SELECT input, map_from_entries(list_transform(map_entries(key), lambda e: (lower(e.key), e.value))) AS key FROM ${rejects}))\
+        """,
+        "columns",
+        keyOnly(
+            part -> {
+              Column column = key.columns().get(part);
+              String text =
+                  "coalesce("
+                      + Sql.list(column.allNames(), name -> "key[lower(" + literal(name) + ")]")
+                      + ")";
+              return Conversion.fromText(text, column.type());
+            }),
+        "rejects",
+        rejects);
+  }
+
+  private String keyOnly(IntFunction<String> keyPart) {
+    List<Column> columns = log.schema().columns();
+    return IntStream.range(0, columns.size())
+        .mapToObj(
+            i -> {
+              int part = key.aliases().indexOf(Schema.alias(i));
+              return (part < 0 ? Conversion.nullOf(columns.get(i).type()) : keyPart.apply(part))
+                  + " AS "
+                  + Schema.alias(i);
+            })
+        .collect(joining(", "));
+  }
+}

@@ -1,0 +1,60 @@
+package dev.varve.internal.pipeline.fold;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.ledger.Contents;
+import dev.varve.internal.state.loads.Load;
+import dev.varve.internal.state.loads.Timeline;
+import java.util.stream.Stream;
+
+/** The rule for tables without a key: a row stays for good, or until the next whole load. */
+public final class Keyless {
+  private Keyless() {}
+
+  /** The period of the load that replaced everything before it; 0 if none has. */
+  public static int livePeriod(Log log, Timeline timeline) {
+    return replacing(log, timeline).mapToInt(Load::period).max().orElse(0);
+  }
+
+  /** Turns {@link Events} into rows as {@link Versions#of} gives them, with {@code t} too. */
+  public static String versions(Session session, Log log, String events) {
+    String end =
+        replacing(log, log.timeline())
+            .map(load -> "WHEN period < %d THEN %d".formatted(load.period(), load.time()))
+            .collect(joining(" "));
+    String cuts = log.has(Contents.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
+    String truncated =
+        cuts == null
+            ? "NULL"
+            : "(SELECT min(cut.t) FROM %s cut WHERE (cut.t, coalesce(cut.seq, ''), cut.name_rank, cut.place) > (e.t, coalesce(e.seq, ''), e.name_rank, e.place))"
+                .formatted(cuts);
+    String ends =
+        "(SELECT *, (%s)::BIGINT AS replaced, (%s)::BIGINT AS truncated FROM %s e)"
+            .formatted(end.isEmpty() ? "NULL" : "CASE " + end + " END", truncated, events);
+    return fill(
+        """
+        FROM (${rows}) WHERE valid_to IS NULL OR valid_from < valid_to\
+        """,
+        "rows",
+        new Versions(log, log.settings().history())
+            .ofSoleStates(
+                ends,
+                "least(replaced, truncated)",
+                "CASE WHEN truncated = valid_to THEN 'truncate' WHEN replaced = valid_to THEN"
+                    + " 'imputed' END"));
+  }
+
+  private static Stream<Load> replacing(Log log, Timeline timeline) {
+    return timeline.loads().stream()
+        .filter(Load::whole)
+        .filter(
+            load ->
+                log.settings().mode() == TableSettings.Mode.REPLACE
+                    // A database's copy holds the rows that were appended before it, too.
+                    || load.head().origin().fromDatabase());
+  }
+}

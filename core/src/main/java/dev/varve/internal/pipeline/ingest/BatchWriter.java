@@ -1,0 +1,275 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Sequences;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.Added;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.Write;
+import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.Unreadable;
+import dev.varve.internal.state.changelog.Changelog;
+import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.ledger.Contents;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LoadPart;
+import dev.varve.internal.state.ledger.Rejects;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.EnumSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Writes a batch's changelog rows and rejects, and accounts for every row that was read. */
+final class BatchWriter {
+  private static final List<Added> SUMMED_UP =
+      List.of(
+          Added.INPUT,
+          Added.OP,
+          Added.CHANGED_AT,
+          Added.SEQUENCE,
+          Added.UNAVAILABLE,
+          Added.BEFORE,
+          Added.PATCH);
+
+  private record Named(long id, String file, long time) {}
+
+  private final Session session;
+  private final LogState state;
+  private final Write write;
+  private final Delivery delivery;
+  private final InputTimes times;
+
+  BatchWriter(Session session, LogState state, Write write, Delivery delivery, InputTimes times) {
+    this.session = session;
+    this.state = state;
+    this.write = write;
+    this.delivery = delivery;
+    this.times = times;
+  }
+
+  /** Takes rows as {@link TypedSlice#rows} gives them, and their {@link TypedSlice#maps}. */
+  List<NewFile> changelog(Rows rows, Set<Added> maps, Map<Long, LoadPart> parts) {
+    Map<Added, String> added = new EnumMap<>(Added.class);
+    added.put(Added.OP, "op");
+    added.put(Added.CHANGED_AT, "make_timestamptz(coalesce(stamp, input_time))");
+    added.put(Added.SEQUENCE, "seq");
+    added.put(Added.SOURCE_FILE, delivery.inputs().get(0).origin().fromKafka() ? "NULL" : "file");
+    added.put(Added.ROW, "row_no");
+    added.put(Added.INPUT, "input");
+    added.put(Added.BATCH, String.valueOf(state.attempt().batch()));
+    added.put(Added.INGESTED_AT, "make_timestamptz(" + Micros.now() + ")");
+    added.put(Added.UNAVAILABLE, "unavailable");
+    maps.forEach(map -> added.put(map, map == Added.BEFORE ? "old" : "as_written"));
+    if (state.events() && delivery.rows().slices().stream().anyMatch(Slice::isEvents)) {
+      added.put(Added.TOPIC, "event.topic");
+      added.put(Added.TOPIC_PARTITION, "event.partition");
+      added.put(Added.OFFSET, "event['offset']");
+      added.put(Added.CAPTURED_AT, "event.captured_at");
+      added.put(Added.PUBLISHED_AT, "event.published_at");
+      added.put(Added.SERVER, "event.server");
+      added.put(Added.SNAPSHOT, "event.snapshot");
+      added.put(Added.PATCH, "event.patch");
+    }
+    long read = delivery.rows().rowsRead().values().stream().mapToLong(Long::longValue).sum();
+    return Changelog.write(
+        session, write.shape().sharedAmongCores(read), state, added, withInputs(rows, parts));
+  }
+
+  /** Takes each slice's rejects, and the step that leaves out those of erased keys. */
+  List<Rows> rejects(TableName table, List<Rows> rejected, Rows.Step kept, Remarks remarks) {
+    if (!times.hasRejects()) {
+      return List.of();
+    }
+    List<Rows> all = new ArrayList<>(rejected);
+    all.add(
+        delivery
+            .rows()
+            .allMalformed()
+            .select("*, " + Conversion.nullOf(Type.MapOf.OF_TEXT) + " AS key"));
+    Rows staged =
+        Rejects.stage(
+            session, table, state.attempt(), withInputs(Rows.union(all), Map.of()).map(kept));
+    // Reasons that differ only in the value that they quote are one kind of problem.
+    String kinds =
+        Engine.of(session)
+            .gather(
+                "reasons",
+                staged,
+                (task, some) ->
+                    """
+                    (SELECT regexp_replace(reason, '(?s)''.*''', '') AS kind, count(*) AS n, min({'input': input, 'row': "row"}) AS place,
+                            arg_min(coalesce(message.topic || ' offset ' || message['offset'], file || ' row ' || "row") || ': ' || reason, (input, "row")) AS example
+                     FROM %s GROUP BY kind ORDER BY n DESC LIMIT 1000)\
+                    """
+                        .formatted(some));
+    session.forEach(
+        "SELECT sum(n)::BIGINT, arg_min(example, place) FROM "
+            + kinds
+            + " GROUP BY kind ORDER BY 1 DESC, 2 LIMIT 20",
+        row ->
+            remarks.note(
+                "Rejected %s%s."
+                    .formatted(
+                        row.getLong(1) == 1 ? "" : row.getLong(1) + " rows like ",
+                        row.getString(2))));
+    return List.of(staged);
+  }
+
+  /** The ledger's entries, from what the files really hold. */
+  List<Entry> entries(
+      Changelog changelog,
+      Map<Long, LoadPart> parts,
+      Map<Long, Long> erased,
+      boolean mayHaveOldValues) {
+    Map<Long, Input> inputs = delivery.inputs().stream().collect(toMap(Input::id, input -> input));
+    Map<Long, Contents> contents = new HashMap<>();
+    // A column of maps is slow to read, even if all are NULL.
+    String old = mayHaveOldValues ? "_before IS NOT NULL" : "false";
+    String sums =
+        Engine.of(session)
+            .gather(
+                "summing up",
+                changelog.scan(Input.ids(delivery.inputs()), List.of(), SUMMED_UP),
+                (task, some) ->
+                    fill(
+                        """
+                        (SELECT _input, count(*) AS n, min(_changed_at) AS earliest, max(_changed_at) AS latest, max(${sequence}) AS seq,
+                                flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS NOT NULL)) AS gaps, bool_or(${old}) AS old,
+                                bool_or(_patch IS NOT NULL) AS patches, bool_or(_op = 'tombstone') AS tombstones, bool_or(_op = 'truncate') AS truncates
+                         FROM ${rows} GROUP BY _input)\
+                        """,
+                        "sequence",
+                        Sequences.sortable("_sequence"),
+                        "old",
+                        old,
+                        "rows",
+                        some));
+    session.forEach(
+        """
+        SELECT _input, sum(n)::BIGINT, epoch_us(min(earliest)), epoch_us(max(latest)), max(seq), to_json(list_sort(list_distinct(flatten(list(gaps))))),
+               bool_or(old), bool_or(patches), bool_or(tombstones), bool_or(truncates)
+        FROM %s GROUP BY _input\
+        """
+            .formatted(sums),
+        row -> {
+          Input input = requireNonNull(inputs.get(row.getLong(1)));
+          Tally tally = times.tally(input);
+          List<String> unavailable =
+              List.of(Json.read(requireNonNullElse(row.getString(6), "[]"), String[].class));
+          Set<Contents.Trait> traits = EnumSet.noneOf(Contents.Trait.class);
+          int column = 7;
+          for (Contents.Trait trait :
+              List.of(
+                  Contents.Trait.BEFORE_IMAGES,
+                  Contents.Trait.PATCHES,
+                  Contents.Trait.TOMBSTONES,
+                  Contents.Trait.TRUNCATES)) {
+            if (row.getBoolean(column++)) {
+              traits.add(trait);
+            }
+          }
+          contents.put(
+              input.id(),
+              new Contents(
+                  row.getLong(2),
+                  tally.rejected(),
+                  tally.rejectedWithoutKey(),
+                  times.isDated(input),
+                  timeOf(input, parts),
+                  row.getLong(3),
+                  row.getLong(4),
+                  times.end(input),
+                  row.getString(5),
+                  unavailable,
+                  traits));
+        });
+    return delivery.inputs().stream()
+        .map(
+            input ->
+                new Entry(
+                    input.id(),
+                    input.id(),
+                    state.attempt(),
+                    input.origin(),
+                    accounted(
+                        input,
+                        contents.get(input.id()),
+                        timeOf(input, parts),
+                        erased.getOrDefault(input.id(), 0L)),
+                    parts.get(input.id()),
+                    input.snapshot(),
+                    input.retries() == null ? null : input.retries().id()))
+        .toList();
+  }
+
+  private Contents accounted(Input input, @Nullable Contents logged, long time, long erased) {
+    Tally tally = times.tally(input);
+    Contents contents =
+        logged != null
+            ? logged
+            : new Contents(
+                0,
+                tally.rejected(),
+                tally.rejectedWithoutKey(),
+                times.isDated(input),
+                time,
+                0,
+                0,
+                0,
+                null,
+                List.of(),
+                Set.of());
+    long read = delivery.rows().rowsRead().getOrDefault(input.id(), 0L) - erased;
+    if (read != contents.logged() + contents.rejected()) {
+      throw Unreadable.all(
+          List.of(input),
+          "it should hold %d rows, but %d came out of it. Replace it"
+              .formatted(read, contents.logged() + contents.rejected()));
+    }
+    return contents;
+  }
+
+  private Rows withInputs(Rows rows, Map<Long, LoadPart> parts) {
+    List<Named> inputs =
+        delivery.inputs().stream()
+            .map(input -> new Named(input.id(), input.origin().path(), timeOf(input, parts)))
+            .toList();
+    return rows.map(
+        (task, some) ->
+            "(FROM %s JOIN %s USING (input))"
+                .formatted(
+                    some,
+                    task.once(
+                        inputs,
+                        () ->
+                            task.keep(
+                                "inputs",
+                                "input BIGINT, file VARCHAR, input_time BIGINT",
+                                inputs,
+                                (row, input) ->
+                                    row.append(input.id).append(input.file).append(input.time)))));
+  }
+
+  private long timeOf(Input input, Map<Long, LoadPart> parts) {
+    LoadPart part = parts.get(input.id());
+    return part == null ? times.ofChanges(input) : part.time();
+  }
+}

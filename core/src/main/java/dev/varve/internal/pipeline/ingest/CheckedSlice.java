@@ -1,0 +1,252 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Sequences;
+import dev.varve.internal.base.schema.TimeText;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Rewrite;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.pipeline.source.Operations;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.state.ledger.Rejects;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * A slice whose rows have been judged.
+ *
+ * @param slice its rows also have {@code op}, {@code stamp} (the row's own time), {@code seq},
+ *     {@code problem} (NULL for a good row) and {@code key_readable}
+ * @param values the data columns, then the before-images
+ */
+record CheckedSlice(
+    Slice slice, List<Arriving> values, TimeText times, boolean hasTime, boolean hasSequence) {
+  static CheckedSlice of(
+      Session session, Slice given, TableSettings settings, Schema schema, Remarks remarks) {
+    Slice slice = given.with(Rows.in(given.rows().sql(session)));
+    Roles roles = Roles.of(session, slice, settings, schema);
+    List<Looks> looks = Looks.of(session, slice, roles.time(), settings);
+    LocalForms forms = new LocalForms(session, slice, roles.data(), looks, settings);
+    TimeText times =
+        SlashedDates.settle(
+            session,
+            slice,
+            timeTexts(slice, roles, looks, settings),
+            forms.possibleDates(),
+            settings.capture());
+    List<Arriving> values = new ArrayList<>();
+    roles
+        .data()
+        .forEach(
+            i ->
+                values.add(
+                    Arriving.of(
+                        slice,
+                        i,
+                        looks.get(i),
+                        slice.fields().get(i).name(),
+                        false,
+                        settings,
+                        times,
+                        forms.plain(i, times, remarks))));
+    roles
+        .oldValues()
+        .forEach(
+            (i, owner) ->
+                values.add(
+                    Arriving.of(
+                        slice, i, looks.get(i), owner, true, settings, times, Rewrite.NONE)));
+    List<Arriving> key = keyAmong(values, settings);
+    Integer time = roles.time();
+    String verdict = "*, CASE " + problems(slice, roles, values, key, settings) + " END AS problem";
+    String facts =
+        fill(
+            "*, ${op} AS op, ${stamp} AS stamp, ${seq} AS seq, NOT (${noKey}) AND NOT"
+                + " coalesce(${badKey}, false) AS key_readable",
+            "op",
+            operation(slice, roles),
+            "stamp",
+            orEvents(
+                slice,
+                time == null
+                    ? "NULL::BIGINT"
+                    : times
+                        .knowing(looks.get(time).times())
+                        .micros(Slice.alias(time), slice.fields().get(time).type()),
+                "event_stamp"),
+            "seq",
+            orEvents(
+                slice,
+                Sequences.join(roles.sequence().stream().map(i -> positionText(slice, i)).toList()),
+                "event_seq"),
+            "noKey",
+            key.isEmpty() ? "false" : Sql.all(key, part -> part.source() + " IS NULL"),
+            "badKey",
+            Sql.any(key, part -> part.misfits() + " OR " + part.isUnavailable(settings)));
+    Rows judged = given.rows().select(facts).select(verdict);
+    if (slice.form() == Slice.Form.TEXT) {
+      // Judging text costs more than storing the verdict.
+      judged = Rows.in(session.keep("checked", "FROM " + judged.sql(session)));
+      if (given.rows() instanceof Rows.InSession held) {
+        session.drop(held.relation());
+      }
+    }
+    return new CheckedSlice(
+        slice.with(judged), values, times, time != null, !roles.sequence().isEmpty());
+  }
+
+  /** The same for slices that would have been one, had a single task decoded them all. */
+  List<Object> shape() {
+    return List.of(
+        slice.fields(),
+        slice.form(),
+        slice.readAs(),
+        slice.layout(),
+        slice.problems(),
+        slice.isLoad(),
+        values.stream().map(Arriving::field).toList());
+  }
+
+  private static List<Arriving> keyAmong(List<Arriving> values, TableSettings settings) {
+    return values.stream().filter(value -> !value.old() && settings.isKey(value.name())).toList();
+  }
+
+  private static String operation(Slice slice, Roles roles) {
+    if (slice.isLoad()) {
+      return literal(Operations.LOAD);
+    }
+    if (roles.operation() == null) {
+      return slice.isEvents() ? "event_op" : literal(Operations.INSERT);
+    }
+    return Operations.parse(text(slice, roles.operation()));
+  }
+
+  /** A declared column goes before what an event says of itself. */
+  private static String orEvents(Slice slice, String declared, String own) {
+    return slice.isEvents() ? "coalesce(" + declared + ", " + own + ")" : declared;
+  }
+
+  Rows goodRows() {
+    return slice.rows().where("problem IS NULL");
+  }
+
+  /** Each (input, row_no, reason, raw, layout, message, key). */
+  Rows rejects(TableSettings settings) {
+    List<Arriving> key = keyAmong(values, settings);
+    return slice
+        .rows()
+        .where("problem IS NOT NULL")
+        .select(
+            "input, row_no, problem AS reason, %s AS raw, %s AS layout, %s AS message, CASE WHEN key_readable THEN %s END AS key"
+                .formatted(
+                    slice.raw(),
+                    literal(StoredJson.write(slice.layout())),
+                    slice.isEvents()
+                        ? "CASE WHEN event.topic IS NOT NULL THEN CAST(event AS %s) END"
+                            .formatted(Rejects.MESSAGE.sql())
+                        : Conversion.nullOf(Rejects.MESSAGE),
+                    "MAP([%s]::VARCHAR[], [%s]::VARCHAR[])"
+                        .formatted(
+                            Sql.list(key, part -> literal(part.name())),
+                            Sql.list(key, part -> Conversion.toText(part.value(), part.type())))));
+  }
+
+  private static String problems(
+      Slice slice, Roles roles, List<Arriving> values, List<Arriving> key, TableSettings settings) {
+    List<String> cases = new ArrayList<>(List.of("WHEN op = 'truncate' THEN NULL::VARCHAR"));
+    slice.problems().forEach(why -> cases.add("WHEN (%s) IS NOT NULL THEN %1$s".formatted(why)));
+    if (roles.operation() != null) {
+      cases.add(
+          when(
+              "op IS NULL",
+              "the operation",
+              text(slice, roles.operation()),
+              "is none of I, U, D, insert, update, delete, c and r"));
+    }
+    if (roles.time() != null) {
+      String text = text(slice, roles.time());
+      cases.add(
+          when(
+              (slice.isEvents() ? settings.capture().times().micros(text) : "stamp")
+                  + " IS NULL AND trim("
+                  + text
+                  + ") <> ''",
+              "the time",
+              text,
+              "cannot be read; time_format can name its form"));
+    }
+    if (key.isEmpty()) {
+      cases.add(
+          "WHEN op IN ('delete', 'tombstone') THEN 'a delete cannot be applied to a table without a"
+              + " key'");
+    } else {
+      cases.add(
+          "WHEN %s THEN 'the key is marked as unavailable'"
+              .formatted(Sql.any(key, part -> part.isUnavailable(settings))));
+      cases.add(
+          "WHEN %s THEN 'the key is empty'"
+              .formatted(Sql.all(key, part -> part.source() + " IS NULL")));
+    }
+    for (Arriving value : values) {
+      boolean isKey = settings.isKey(value.name());
+      if (value.canMisfit() && (isKey || !value.old())) {
+        String condition = (isKey ? "" : "op <> 'delete' AND ") + value.misfits();
+        cases.add(
+            when(
+                condition,
+                value.name() + ":",
+                value.sourceText(),
+                "does not fit the type " + value.type().spelling()));
+      }
+    }
+    return String.join("\n", cases);
+  }
+
+  private static String when(String condition, String subject, String text, String verdict) {
+    return "WHEN %s THEN %s || left(%s, 100) || %s"
+        .formatted(condition, literal(subject + " '"), text, literal("' " + verdict));
+  }
+
+  private static List<String> timeTexts(
+      Slice slice, Roles roles, List<Looks> looks, TableSettings settings) {
+    Set<Type> temporal = Set.of(Type.Scalar.DATE, Type.Scalar.TIMESTAMP, Type.Scalar.TIMESTAMPTZ);
+    Stream<Integer> declared =
+        roles.data().stream()
+            .filter(
+                i ->
+                    settings
+                        .columns()
+                        .typeOf(slice.fields().get(i).name())
+                        .filter(temporal::contains)
+                        .isPresent());
+    return Stream.concat(Stream.ofNullable(roles.time()), declared)
+        .filter(i -> slice.fields().get(i).type() == Type.Scalar.STRING)
+        .filter(i -> looks.get(i).times() == TimeText.Form.ANY)
+        .map(Slice::alias)
+        .toList();
+  }
+
+  private static String text(Slice slice, int field) {
+    return Conversion.toText(Slice.alias(field), slice.fields().get(field).type());
+  }
+
+  /** A time's fraction needs all its digits, or .5 would sort before .25. */
+  private static String positionText(Slice slice, int field) {
+    Type type = slice.fields().get(field).type();
+    if (type == Type.Scalar.TIMESTAMP || type == Type.Scalar.TIMESTAMPTZ) {
+      return "strftime(" + Slice.alias(field) + ", '%Y-%m-%d %H:%M:%S.%f')";
+    }
+    return "trim(" + text(slice, field) + ")";
+  }
+}

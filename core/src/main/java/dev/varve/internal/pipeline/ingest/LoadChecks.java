@@ -1,0 +1,169 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+
+import dev.varve.VarveException;
+import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.Added;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.KeySet;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.state.changelog.Changelog;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.loads.Load;
+import dev.varve.internal.state.loads.LoadDating;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** What must hold of a load's own rows before it is logged. */
+final class LoadChecks {
+  private static final long LONGEST_LOAD = Micros.of(LoadDating.LONGEST);
+
+  private LoadChecks() {}
+
+  /** Checks the loads that gained a part, and returns the parts of those that hold a key twice. */
+  static Set<Long> check(Session session, Log log) {
+    List<String> problems = new ArrayList<>();
+    Set<Long> withDuplicates = new HashSet<>();
+    for (Load load : log.timeline().loads()) {
+      if (load.hasPartAfter(log.batch() - 1) && !load.isSnapshot()) {
+        checkSpan(load, log.settings()).ifPresent(problems::add);
+        if (!log.settings().key().isEmpty() && hasDuplicates(session, log, load, problems)) {
+          withDuplicates.addAll(Entry.ids(load.parts()));
+        }
+      }
+    }
+    if (!problems.isEmpty()) {
+      throw VarveException.failed("%s", String.join(" ", problems));
+    }
+    return withDuplicates;
+  }
+
+  private static Optional<String> checkSpan(Load load, TableSettings settings) {
+    LongSummaryStatistics times =
+        load.parts().stream()
+            .filter(part -> part.contents().logged() > 0 && part.contents().dated())
+            .flatMapToLong(
+                part -> LongStream.of(part.contents().earliest(), part.contents().latest()))
+            .summaryStatistics();
+    if (times.getCount() == 0
+        || times.getMax() - times.getMin() <= LONGEST_LOAD
+        || settings.capture().time() == null) {
+      return Optional.empty();
+    }
+    return Optional.of(
+        "In the load %s, '%s' runs from %s to %s, so it is not the capture's stamp. If it dates each row, name it in row_time instead of time."
+            .formatted(
+                load.head().origin().path(),
+                settings.capture().time(),
+                Micros.toInstant(times.getMin()),
+                Micros.toInstant(times.getMax())));
+  }
+
+  private static boolean hasDuplicates(Session session, Log log, Load load, List<String> problems) {
+    Engine engine = Engine.of(session);
+    Key key = log.key();
+    List<Long> parts = Entry.ids(load.parts());
+    // Sorting hashes takes a fraction of the memory and time of grouping keys, and misses no
+    // duplicate.
+    KeyColumns byHash = KeyColumns.of(List.of("h"));
+    String hash = "hash(" + key + ") AS h";
+    Rows suspects =
+        engine.keepByKey(
+            "suspects",
+            byHash,
+            List.of(log.changelog().scan(parts, key.aliases(), List.of()).select(hash)),
+            hashes -> "SELECT h FROM " + hashes.get(0) + " QUALIFY h = lag(h) OVER (ORDER BY h)");
+    if (engine.count(suspects) == 0) {
+      return false;
+    }
+    if (!log.settings().loads().keepLatestDuplicate()) {
+      Rows rows =
+          log.changelog()
+              .scan(parts, log.schema().aliases(), List.of(Added.SOURCE_FILE, Added.ROW))
+              .making((task, some) -> "(SELECT *, " + hash + " FROM " + some + ")");
+      List<String> clashes =
+          clashes(session, log, new KeySet(engine, byHash, suspects).roughly(rows));
+      if (!clashes.isEmpty()) {
+        problems.add(
+            "A load has different rows under one key, such as %s. The key is probably wrong: correct it, or set 'duplicates: latest'."
+                .formatted(String.join(", ", clashes)));
+      }
+    }
+    return true;
+  }
+
+  /** Names a few keys under which there are different rows. */
+  private static List<String> clashes(Session session, Log log, Rows rows) {
+    Engine engine = Engine.of(session);
+    Key key = log.key();
+    String columns = String.join(", ", log.schema().aliases());
+    Rows found =
+        engine.keepByKey(
+            "clashes",
+            key,
+            List.of(rows),
+            some ->
+                fill(
+                    """
+                    SELECT ${key}, ${described} || ' (' || string_agg(place, ' and ' ORDER BY place) FILTER (n <= 2) || ')' AS clash
+                    FROM (SELECT ${columns}, min(_source_file || ' row ' || _row) AS place, row_number() OVER (PARTITION BY ${key} ORDER BY place) AS n
+                          FROM ${rows} GROUP BY ${columns})
+                    GROUP BY ${key} HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
+                    """,
+                    "described",
+                    key.describe(),
+                    "columns",
+                    columns,
+                    "key",
+                    key,
+                    "rows",
+                    some.get(0)));
+    return session.list(
+        "SELECT clash FROM %s ORDER BY %s LIMIT 5".formatted(found.sql(session), key),
+        row -> row.getString(1));
+  }
+
+  /** The sets of inputs, new or logged, that have a key in common. */
+  static List<Set<Long>> sharedKeys(
+      Session session,
+      TableSettings settings,
+      LogState state,
+      Changelog old,
+      @Nullable Rows newRows,
+      Set<Long> inputs) {
+    if (settings.key().isEmpty() || newRows == null) {
+      return List.of();
+    }
+    Key key = Key.of(state.schema(), settings.key());
+    Rows sets =
+        Engine.of(session)
+            .keepByKey(
+                "overlaps",
+                key,
+                List.of(
+                    newRows.where(Sql.in("input", inputs)).select(key + ", input"),
+                    old.scan(List.copyOf(inputs), key.aliases(), List.of(Added.INPUT))
+                        .select(key + ", _input")),
+                both ->
+                    "SELECT DISTINCT list_sort(list(input))::VARCHAR AS inputs FROM (FROM %s UNION FROM %s) GROUP BY %s HAVING count(*) > 1"
+                        .formatted(both.get(0), both.get(1), key));
+    return session.list(
+        "SELECT DISTINCT inputs FROM " + sets.sql(session),
+        row -> Set.of(Json.read(row.getString(1), Long[].class)));
+  }
+}

@@ -1,0 +1,90 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.internal.base.schema.TimeText;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.config.CaptureSettings;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.Unreadable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** Settles, file by file, whether dates like 01/02/2024 put the day or the month first. */
+final class SlashedDates {
+  private SlashedDates() {}
+
+  /**
+   * @param required SQL for the fields that must hold times
+   * @param possible SQL for those that stay text if their dates could be either
+   * @throws Unreadable naming the files in which a date could be either
+   */
+  static TimeText settle(
+      Session session,
+      Slice slice,
+      List<String> required,
+      List<String> possible,
+      CaptureSettings capture) {
+    List<String> texts = Stream.concat(required.stream(), possible.stream()).toList();
+    if (texts.isEmpty() || capture.timeFormat() != null) {
+      return capture.times();
+    }
+    String sql =
+        fill(
+            """
+            SELECT input, bool_or(a > 12 AND b <= 12), bool_or(b > 12 AND a <= 12),
+                   arg_min('row ' || row_no || ' has the date ' || text, row_no) FILTER (required AND a <= 12 AND b <= 12 AND a <> b)
+            FROM (SELECT *, ${a} AS a, ${b} AS b FROM (${values}) WHERE regexp_matches(text, ${slashed}))
+            GROUP BY input\
+            """,
+            "a",
+            TimeText.slashedPart("text", 1),
+            "b",
+            TimeText.slashedPart("text", 2),
+            "values",
+            Sql.unionAll(
+                texts.stream()
+                    .map(
+                        text ->
+                            "SELECT input, row_no, %s AS text, %s AS required FROM %s"
+                                .formatted(text, required.contains(text), slice.relation()))
+                    .toList()),
+            "slashed",
+            literal(TimeText.SLASHED));
+    Map<Long, String> paths =
+        slice.inputs().stream().collect(toMap(Input::id, input -> input.origin().path()));
+    List<Long> dayFirst = new ArrayList<>();
+    List<Long> monthFirst = new ArrayList<>();
+    Map<String, String> ambiguous = new TreeMap<>();
+    session.forEach(
+        sql,
+        row -> {
+          if (row.getBoolean(2) != row.getBoolean(3)) {
+            (row.getBoolean(2) ? dayFirst : monthFirst).add(row.getLong(1));
+          } else if (row.getString(4) != null) {
+            ambiguous.put(
+                requireNonNull(paths.get(row.getLong(1))),
+                row.getString(4)
+                    + ", which is ambiguous: day or month could come first. Set time_format, such"
+                    + " as '%d/%m/%Y %H:%M:%S'");
+          }
+        });
+    if (!ambiguous.isEmpty()) {
+      throw new Unreadable(ambiguous);
+    }
+    return new TimeText(
+        capture.zone(),
+        null,
+        "CASE WHEN %s THEN true WHEN %s THEN false END"
+            .formatted(Sql.in("input", dayFirst), Sql.in("input", monthFirst)),
+        TimeText.Form.ANY);
+  }
+}

@@ -1,0 +1,96 @@
+package dev.varve.internal.pipeline.ingest;
+
+import dev.varve.VarveException;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.Unreadable;
+import dev.varve.internal.state.ledger.Entry;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Judges all the slices of a batch, so that every file's problem is found at once. */
+record SliceChecks(Session session, TableSettings settings, List<Entry> taken, Remarks remarks) {
+  /** The slice is null if it is unreadable. */
+  private record Result(
+      @Nullable CheckedSlice slice, Map<String, String> unreadable, Remarks remarks) {}
+
+  List<CheckedSlice> check(Delivery delivery, Schema schema) {
+    TableSettings rules = settings;
+    List<Result> results =
+        Engine.of(session)
+            .map(
+                "checking",
+                delivery.rows().slices(),
+                slice -> slice.rows().size(),
+                (task, slice) -> {
+                  Remarks own = new Remarks();
+                  try {
+                    return new Result(
+                        CheckedSlice.of(task, slice, rules, schema, own), Map.of(), own);
+                  } catch (Unreadable e) {
+                    return new Result(null, e.reasons(), own);
+                  }
+                });
+    List<CheckedSlice> checked = new ArrayList<>();
+    Map<String, String> unreadable = new TreeMap<>();
+    for (Result result : results) {
+      Optional.ofNullable(result.slice).ifPresent(checked::add);
+      unreadable.putAll(result.unreadable);
+      remarks.addAll(result.remarks);
+    }
+    if (!unreadable.isEmpty()) {
+      throw new Unreadable(unreadable);
+    }
+    if (taken.stream().noneMatch(Entry::holdsChanges)) {
+      requireOrderColumn(checked, "time", settings.capture().time(), CheckedSlice::hasTime);
+      requireOrderColumn(
+          checked,
+          "sequence",
+          settings.capture().sequence().stream().findFirst().orElse(null),
+          CheckedSlice::hasSequence);
+    }
+    return checked;
+  }
+
+  /** A misspelt name would leave the changes in the wrong order without a word. */
+  private void requireOrderColumn(
+      List<CheckedSlice> slices,
+      String setting,
+      @Nullable String column,
+      Predicate<CheckedSlice> has) {
+    if (column == null || slices.stream().anyMatch(has)) {
+      return;
+    }
+    for (CheckedSlice checked : slices) {
+      Slice slice = checked.slice();
+      String problem =
+          "%s has no column '%s', which '%s' names.%s"
+              .formatted(
+                  slice.where(),
+                  column,
+                  setting,
+                  Names.suggestion(column, Field.names(slice.fields())));
+      if (!slice.isLoad()
+          && !slice.isEvents()
+          && slice.inputs().stream().anyMatch(input -> input.named() == null)
+          && taken.stream().noneMatch(entry -> entry.contents().dated())) {
+        throw VarveException.failed("%s Correct or remove the setting.", problem);
+      }
+      if (!slice.isLoad() || setting.equals("time")) {
+        remarks.note(problem);
+      }
+    }
+  }
+}

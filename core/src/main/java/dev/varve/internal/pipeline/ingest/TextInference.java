@@ -1,0 +1,221 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Siblings;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.config.ColumnSettings.OnConflict;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.Rows;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+
+/**
+ * Gives undeclared text its type. The type of many values is the widening of the types of each, so
+ * it does not depend on how they were cut into batches.
+ */
+final class TextInference {
+  private final Session session;
+  private final List<CheckedSlice> slices;
+  private final TableSettings settings;
+  private final Schema schema;
+
+  /** Each column's values, in each of the slices. */
+  private record Across(List<Arriving> values) {
+    Arriving first() {
+      return values.get(0);
+    }
+  }
+
+  private TextInference(
+      Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
+    this.session = session;
+    this.slices = slices;
+    this.settings = settings;
+    this.schema = schema;
+  }
+
+  /**
+   * Each slice's values with their types. Takes slices that are {@linkplain CheckedSlice#shape
+   * alike}.
+   */
+  static List<List<Arriving>> decide(
+      Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
+    TextInference inference = new TextInference(session, slices, settings, schema);
+    List<Across> columns =
+        IntStream.range(0, slices.get(0).values().size())
+            .mapToObj(i -> new Across(slices.stream().map(slice -> slice.values().get(i)).toList()))
+            .flatMap(inference::splitOddValues)
+            .toList();
+    List<Across> open =
+        columns.stream().filter(column -> inference.isOpen(column.first())).toList();
+    Map<Across, Type> types = open.isEmpty() ? Map.of() : inference.infer(open);
+    return IntStream.range(0, slices.size())
+        .mapToObj(
+            i ->
+                columns.stream()
+                    .map(
+                        column ->
+                            column.first().undecided()
+                                ? column
+                                    .values
+                                    .get(i)
+                                    .as(
+                                        types.getOrDefault(column, Scalar.STRING),
+                                        slices.get(i).times())
+                                : column.values.get(i))
+                    .toList())
+        .toList();
+  }
+
+  private boolean isOpen(Arriving value) {
+    return value.undecided()
+        && knownType(value) != Scalar.STRING
+        && (!value.old() || settings.isKey(value.name()));
+  }
+
+  private Type knownType(Arriving value) {
+    return schema.column(value.name()).map(Column::type).orElse(Scalar.UNKNOWN);
+  }
+
+  /** A delete needs only its key, so what else it holds must not decide a type. */
+  private static String kind(String text, boolean key) {
+    String kind = TextKind.classify(text, key);
+    return key ? kind : "CASE WHEN op = 'delete' THEN 0 ELSE " + kind + " END";
+  }
+
+  private Map<Across, Type> infer(List<Across> columns) {
+    List<Long> keys =
+        LongStream.range(0, columns.size())
+            .filter(n -> settings.isKey(columns.get((int) n).first().name()))
+            .boxed()
+            .toList();
+    Rows values =
+        overSlices(
+            i -> {
+              List<String> texts =
+                  columns.stream().map(column -> column.values.get(i).plainText()).toList();
+              return slices
+                  .get(i)
+                  .goodRows()
+                  .map((task, rows) -> Looks.stacked(texts, "op,", rows));
+            });
+    String seen =
+        Engine.of(session)
+            .gather(
+                "typing",
+                values,
+                (task, some) ->
+                    fill(
+                        """
+                        (SELECT n, bit_or(k) AS kinds, max(CASE WHEN k = 2 THEN strlen(ltrim(split_part(v, '.', 1), '-')) END) AS digits,
+                                max(CASE WHEN k = 2 THEN strlen(split_part(v, '.', 2)) END) AS scale
+                         FROM (SELECT n, v, CASE WHEN ${isKey} THEN ${ofKey} ELSE ${ofValue} END AS k FROM ${values})
+                         GROUP BY n)\
+                        """,
+                        "isKey",
+                        Sql.in("n", keys),
+                        "ofKey",
+                        kind("v", true),
+                        "ofValue",
+                        kind("v", false),
+                        "values",
+                        some));
+    IdentityHashMap<Across, Type> types = new IdentityHashMap<>();
+    columns.forEach(column -> types.put(column, Scalar.UNKNOWN));
+    session.forEach(
+        "SELECT n, bit_or(kinds), max(digits), max(scale) FROM " + seen + " GROUP BY n",
+        row ->
+            types.put(
+                columns.get(row.getInt(1)), typeOf(row.getInt(2), row.getInt(3), row.getInt(4))));
+    return types;
+  }
+
+  private static Type typeOf(int kinds, int wholeDigits, int scale) {
+    return Stream.of(TextKind.values())
+        .filter(kind -> (kinds & kind.bit()) != 0)
+        .map(
+            kind ->
+                switch (kind) {
+                  case DECIMAL ->
+                      Type.Decimal.holding(Math.max(wholeDigits, Widening.LONG_DIGITS), scale)
+                          .orElse(Scalar.STRING);
+                  case TEXT -> Scalar.STRING;
+                  default -> Scalar.valueOf(kind.name());
+                })
+        .reduce(Scalar.UNKNOWN, Widening::orText);
+  }
+
+  /** Under {@code split}, values unlike the column's type go to a sibling column as text. */
+  private Stream<Across> splitOddValues(Across column) {
+    Arriving first = column.first();
+    if (settings.columns().onConflict() != OnConflict.SPLIT
+        || !isOpen(first)
+        || settings.isKey(first.name())) {
+      return Stream.of(column);
+    }
+    IntFunction<String> kind = i -> kind(column.values.get(i).plainText(), false);
+    Map<Integer, Long> byFamily =
+        countByFamily(overSlices(i -> slices.get(i).goodRows().select(kind.apply(i) + " AS kind")));
+    int family =
+        knownType(first) == Scalar.UNKNOWN
+            ? byFamily.entrySet().stream()
+                .max(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .orElse(0)
+            : TextKind.of(knownType(first)).family();
+    if (family == TextKind.TEXT.family() || Set.of(family).containsAll(byFamily.keySet())) {
+      return Stream.of(column);
+    }
+    List<Arriving> usual = new ArrayList<>();
+    List<Arriving> odd = new ArrayList<>();
+    for (int i = 0; i < slices.size(); i++) {
+      Arriving value = column.values.get(i);
+      String isOdd = "(%s) & ~%d <> 0".formatted(kind.apply(i), family);
+      usual.add(value.part(value.name(), "NOT (" + isOdd + ")"));
+      odd.add(
+          value
+              .part(Siblings.name(value.name(), Scalar.STRING.kind()), isOdd)
+              .as(Scalar.STRING, slices.get(i).times()));
+    }
+    return Stream.of(new Across(usual), new Across(odd));
+  }
+
+  private Map<Integer, Long> countByFamily(Rows kinds) {
+    Map<Integer, Long> byFamily = new TreeMap<>();
+    session.forEach(
+        "FROM "
+            + Engine.of(session)
+                .gather(
+                    "typing",
+                    kinds,
+                    (task, some) -> "(SELECT kind, count(*) AS n FROM " + some + " GROUP BY kind)"),
+        row -> {
+          int bit = row.getInt(1);
+          long count = row.getLong(2);
+          Stream.of(TextKind.values())
+              .filter(found -> found.bit() == bit)
+              .forEach(found -> byFamily.merge(found.family(), count, Long::sum));
+        });
+    return byFamily;
+  }
+
+  private Rows overSlices(IntFunction<Rows> rows) {
+    return Rows.union(IntStream.range(0, slices.size()).mapToObj(rows).toList());
+  }
+}

@@ -1,0 +1,145 @@
+package dev.varve.internal.pipeline.merge;
+
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.config.Tuning;
+import dev.varve.internal.exec.ByKey;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.KeySet;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.pipeline.fold.Versions;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.changelog.Progress;
+import dev.varve.internal.state.loads.Load;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Folds the keys in a {@link Scope}, and turns how the result differs from the tables into edits.
+ */
+final class Merge {
+  private final Session session;
+  private final Engine engine;
+  private final Log log;
+  private final Key key;
+  private final Tuning tuning;
+  private final List<Derived> tables;
+  private final Derived basis;
+  private final List<Load> guarded;
+
+  /** History comes first among the tables if it is there: it knows all that the mirror does. */
+  Merge(Session session, Log log, Tuning tuning, List<Derived> tables, List<Load> guarded) {
+    this.session = session;
+    this.engine = Engine.of(session);
+    this.log = log;
+    this.key = log.key();
+    this.tuning = tuning;
+    this.tables = tables;
+    this.basis = tables.get(0);
+    this.guarded = guarded;
+  }
+
+  Outcome plan(boolean compareWithOld) {
+    Scope scope = new Scoping(session, log, basis, tuning).decide(compareWithOld);
+    ByKey.Done<Outcome> folded =
+        scope.rows() == 0 ? new ByKey.Done<>(List.of(), Map.of()) : fold(scope);
+    Outcome sum = folded.results().stream().reduce(Outcome.NONE, Outcome::plus);
+    if (scope.direct() != null) {
+      sum = sum.plus(Outcome.of(scope.direct().counts()));
+    }
+    return sum.and(tables.stream().map(table -> commit(table, scope, folded.outputs())).toList());
+  }
+
+  private Commit commit(Derived table, Scope scope, Map<String, Rows> folded) {
+    boolean history = table.output() == Output.HISTORY;
+    return Optional.ofNullable(scope.direct())
+        .map(Direct::whole)
+        .flatMap(
+            load -> table.copy(session, load, history ? asVersions(log) : (task, rows) -> rows))
+        .orElseGet(() -> history ? history(table, scope, folded) : mirror(table, scope, folded));
+  }
+
+  private ByKey.Done<Outcome> fold(Scope scope) {
+    Table base = basis.base();
+    RangeFold.Plan plan =
+        new RangeFold.Plan(
+            log,
+            tables.stream().map(Derived::output).toList(),
+            basis.reached(),
+            basis.reached() == 0 && base != null ? Progress.of(base).batch() : basis.reached(),
+            scope.fromPeriod(),
+            guarded);
+    return engine.byKey(
+        "merging",
+        new ByKey(
+            key,
+            List.of(scope.events(), scope.existing()),
+            scope.linked(),
+            scope.rows(),
+            log.changelog().rowBytes()),
+        (task, inputs, outputs) ->
+            new RangeFold(task, plan, outputs).run(inputs.get(0), inputs.get(1)));
+  }
+
+  private Commit history(Derived table, Scope scope, Map<String, Rows> folded) {
+    String columns = String.join(", ", log.schema().aliases());
+    Direct direct = scope.direct();
+    Rows ended = direct == null ? null : direct.ended();
+    Rows rows =
+        union(
+            columns + ", valid_from, valid_to, ended_by, is_deleted",
+            folded.get(RangeFold.HISTORY_ROWS),
+            direct == null ? null : direct.begun().map(asVersions(log)),
+            ended == null
+                ? null
+                : ended.select(
+                    columns + ", valid_from, ends AS valid_to, cause AS ended_by, is_deleted"));
+    return table.edit(
+        session,
+        rows,
+        scope.files(),
+        union("file_no, pos", folded.get(RangeFold.HISTORY_DEAD), ended));
+  }
+
+  private static Rows.Step asVersions(Log log) {
+    return (task, rows) ->
+        "(" + new Versions(log, log.settings().history()).ofSoleStates(rows, "NULL", "NULL") + ")";
+  }
+
+  private Commit mirror(Derived table, Scope scope, Map<String, Rows> folded) {
+    Direct direct = scope.direct();
+    Rows rows =
+        union(
+            String.join(", ", log.schema().aliases()) + ", t",
+            folded.get(RangeFold.MIRROR_ROWS),
+            direct == null ? null : direct.begun());
+    Rows dead =
+        union(
+            key + ", file_no, pos",
+            folded.get(RangeFold.MIRROR_DEAD),
+            direct == null ? null : direct.ended());
+    if (dead == null || table.reached() == 0 || table.equals(basis)) {
+      return table.edit(session, rows, scope.files(), dead);
+    }
+    Rows keys = engine.keep("dying", dead.select(key.list()));
+    List<DataFile> files = engine.count(keys) == 0 ? List.of() : table.files(scope.bounds());
+    Rows positions =
+        new KeySet(engine, key, keys)
+            .among(table.rows(files, scope.bounds()).select(key + ", file_no, pos"));
+    return table.edit(session, rows, files, engine.keep("dead", positions.select("file_no, pos")));
+  }
+
+  /** Some columns of those that are not null; null if all are. */
+  private static @Nullable Rows union(String columns, @Nullable Rows... all) {
+    List<Rows> some =
+        Stream.of(all).filter(Objects::nonNull).map(rows -> rows.select(columns)).toList();
+    return some.isEmpty() ? null : Rows.union(some);
+  }
+}

@@ -1,0 +1,13 @@
+package dev.varve.internal.pipeline.run;
+
+import dev.varve.ExitStatus;
+import dev.varve.VarveException;
+
+/** A reload would delete so much that a person has to accept it. */
+final class LoadHeld extends VarveException {
+  private static final long serialVersionUID = 1L;
+
+  LoadHeld(String message) {
+    super(ExitStatus.FAILED, message, null);
+  }
+}

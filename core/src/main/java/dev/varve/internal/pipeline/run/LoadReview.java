@@ -1,0 +1,90 @@
+package dev.varve.internal.pipeline.run;
+
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.pipeline.merge.Outcome;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.loads.Load;
+import dev.varve.internal.state.loads.Timeline;
+import java.util.List;
+import java.util.Map;
+
+/** Holds back a reload that looks broken, and tells the user what became of new loads. */
+final class LoadReview {
+  private static final long HARMLESS_DELETES = 100;
+
+  private final Log log;
+  private final long committedBatch;
+
+  LoadReview(Log log, long committedBatch) {
+    this.log = log;
+    this.committedBatch = committedBatch;
+  }
+
+  /** The loads that this batch lets impute deletes for the first time. */
+  List<Load> newlyWhole() {
+    Timeline before = Timeline.of(log.upTo(committedBatch));
+    return gainingParts().stream()
+        .filter(Load::whole)
+        .filter(
+            load ->
+                load.parts().stream()
+                    .noneMatch(part -> before.loadOf(part.id()).filter(Load::whole).isPresent()))
+        .toList();
+  }
+
+  void guard(Map<Integer, Outcome.Impact> impacts) {
+    impacts.forEach(
+        (period, impact) -> {
+          Load load = log.timeline().loads().get(period - 1);
+          boolean empty = load.rows() == 0 && impact.deleted() > 0;
+          if (empty
+              || (impact.deleted() > HARMLESS_DELETES && impact.deleted() * 2 > impact.live())) {
+            throw new LoadHeld(
+                ("The load %s %swould delete %d of %d live rows. If a part is missing, add it. If"
+                        + " that is right, run with --accept-load %s.")
+                    .formatted(
+                        load.head().origin().path(),
+                        empty ? "is empty, and " : "",
+                        impact.deleted(),
+                        impact.live(),
+                        log.table()));
+          }
+        });
+  }
+
+  void describe(Remarks remarks) {
+    for (Load load : gainingParts()) {
+      String path = load.head().origin().path();
+      if (load.head().batch() > committedBatch) {
+        remarks.note(
+            "Dated the load %s %s, from %s."
+                .formatted(path, Micros.toInstant(load.time()), load.dating().source()));
+      }
+      if (!load.whole()
+          && (load.period() > 1 || log.entries().stream().anyMatch(Entry::holdsChanges))) {
+        remarks.note(
+            "The load %s deletes no missing keys while one of its parts or keys is unreadable."
+                .formatted(path));
+      }
+    }
+    log.after(committedBatch).stream()
+        .filter(
+            entry ->
+                entry.load() != null
+                    && !entry.unread()
+                    && log.timeline().loadOf(entry.id()).isEmpty())
+        .forEach(
+            entry ->
+                remarks.note(
+                    entry.origin().path()
+                        + " is left over from an older load. It is logged, but not applied."));
+  }
+
+  private List<Load> gainingParts() {
+    return log.timeline().loads().stream()
+        .filter(load -> load.hasPartAfter(committedBatch))
+        .toList();
+  }
+}

@@ -1,0 +1,41 @@
+package dev.varve.internal.pipeline.run;
+
+import dev.varve.VarveException;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.state.changelog.ChangeOrder;
+import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.LogState;
+import org.jspecify.annotations.Nullable;
+
+/** Stops a table whose settings cannot work, or would mix two rules in one changelog. */
+final class SettingsCheck {
+  private SettingsCheck() {}
+
+  /** Messages may name the key, so this waits until there are rows. */
+  static void requireKey(TableSettings settings, Known known, Delivery delivery) {
+    boolean hasRows =
+        !known.schema().columns().isEmpty()
+            || delivery.rows().slices().stream().anyMatch(slice -> !slice.fields().isEmpty());
+    if (hasRows && settings.mode() == TableSettings.Mode.MERGE && settings.key().isEmpty()) {
+      throw VarveException.failed(
+          "It has no key. Name the key's columns with --key or 'key', or declare 'mode: append' or"
+              + " 'mode: replace'.");
+    }
+  }
+
+  static void requireSameOrder(TableName table, TableSettings settings, @Nullable LogState state) {
+    if (state == null || state.schema().columns().isEmpty()) {
+      return;
+    }
+    if (ChangeOrder.differs(state.tableSettings(), settings)) {
+      throw VarveException.failed(
+          "Its changes were ordered by %s, and the settings now say %s. Change them back, or apply"
+              + " them to all rows with 'varve rebuild %s'.",
+          ChangeOrder.describe(state.tableSettings(), settings),
+          ChangeOrder.describe(settings, settings),
+          table);
+    }
+  }
+}

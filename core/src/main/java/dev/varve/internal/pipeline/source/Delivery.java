@@ -1,0 +1,36 @@
+package dev.varve.internal.pipeline.source;
+
+import dev.varve.internal.state.ledger.Entry;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A batch of decoded input.
+ *
+ * @param picked the files or offsets that were read
+ * @param seenAgain known inputs whose stamp or path has changed
+ * @param clocksAgree whether files' modification times can be trusted
+ * @param more whether a backlog remains
+ * @param replacesAll whether these are all the table's inputs, to be logged again
+ */
+public record Delivery(
+    List<Input> picked,
+    Decoded rows,
+    List<Entry> seenAgain,
+    boolean clocksAgree,
+    boolean more,
+    boolean replacesAll) {
+  public Delivery(
+      List<Input> picked, Decoded rows, List<Entry> seenAgain, boolean clocksAgree, boolean more) {
+    this(picked, rows, seenAgain, clocksAgree, more, false);
+  }
+
+  public static final Delivery NOTHING =
+      new Delivery(
+          List.of(), Decoded.rows(List.of(), List.of(), Map.of()), List.of(), false, false);
+
+  public List<Input> inputs() {
+    return Stream.concat(picked.stream(), rows.snapshots().stream()).toList();
+  }
+}

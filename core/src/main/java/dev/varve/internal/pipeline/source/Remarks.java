@@ -1,0 +1,73 @@
+package dev.varve.internal.pipeline.source;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.Serializable;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** What a run has to tell the user about one table. Repeats count once. */
+public final class Remarks implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Set<String> notes = new LinkedHashSet<>();
+  private final Map<String, String> pending = new TreeMap<>();
+  private final Set<String> waitingLoads = new LinkedHashSet<>();
+  private final Set<String> schemaChanges = new LinkedHashSet<>();
+
+  public void note(String text) {
+    notes.add(text);
+  }
+
+  /** A note on a load that cannot be taken yet. */
+  public void loadWaits(String text) {
+    note(text);
+    waitingLoads.add(text);
+  }
+
+  /** A note on a column that is new or has changed. */
+  public void schemaChanged(String text) {
+    note(text);
+    schemaChanges.add(text);
+  }
+
+  public void addAll(Remarks other) {
+    notes.addAll(other.notes);
+    pending.putAll(other.pending);
+    waitingLoads.addAll(other.waitingLoads);
+    schemaChanges.addAll(other.schemaChanges);
+  }
+
+  public List<String> waitingLoads() {
+    return List.copyOf(waitingLoads);
+  }
+
+  public List<String> schemaChanges() {
+    return List.copyOf(schemaChanges);
+  }
+
+  public void pending(String path, String reason) {
+    pending.put(path, reason);
+  }
+
+  public List<String> notes() {
+    return List.copyOf(notes);
+  }
+
+  /** The reason why each file could not be read. */
+  public Map<String, String> pending() {
+    return Collections.unmodifiableMap(pending);
+  }
+
+  /** Names the first few of a list that may be long. */
+  public static String some(Collection<String> items) {
+    int shown = 3;
+    String first = items.stream().limit(shown).collect(joining(", "));
+    return items.size() <= shown ? first : first + " and " + (items.size() - shown) + " more";
+  }
+}

@@ -1,0 +1,87 @@
+package dev.varve.internal.pipeline.source;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.exec.Rows;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The rows of inputs that have the same fields, and are all loads or all changes.
+ *
+ * @param rows have the columns input, row_no and, for field n, {@code f<n>}. Events also have
+ *     event_op, event_stamp, event_seq, event_unavailable, event_old and the struct event
+ * @param readAs for fields that are given as text, their real types
+ * @param raw SQL for a row's raw text
+ * @param problems each is SQL for why the decoder rejects a row, or NULL
+ */
+public record Slice(
+    Rows rows,
+    List<Field> fields,
+    Form form,
+    Map<Integer, Type> readAs,
+    String raw,
+    RawLayout layout,
+    List<Input> inputs,
+    List<String> problems) {
+  /** What is known of the fields. */
+  public enum Form {
+    /** Text that has yet to be given a type. */
+    TEXT,
+    TYPED,
+    /** Typed, and with the capture described apart from the fields. */
+    EVENTS,
+    /** Events in which a field that is absent may simply have no value. */
+    SPARSE_EVENTS
+  }
+
+  /** One in which the decoder finds nothing to reject. */
+  public Slice(
+      Rows rows,
+      List<Field> fields,
+      Form form,
+      Map<Integer, Type> readAs,
+      String raw,
+      RawLayout layout,
+      List<Input> inputs) {
+    this(rows, fields, form, readAs, raw, layout, inputs, List.of());
+  }
+
+  /** One that a session holds. */
+  public Slice(
+      String relation,
+      List<Field> fields,
+      Form form,
+      Map<Integer, Type> readAs,
+      String raw,
+      RawLayout layout,
+      List<Input> inputs) {
+    this(Rows.in(relation), fields, form, readAs, raw, layout, inputs);
+  }
+
+  public Slice with(Rows other) {
+    return new Slice(other, fields, form, readAs, raw, layout, inputs, problems);
+  }
+
+  /** For one that the session holds. */
+  public String relation() {
+    return ((Rows.InSession) rows).relation();
+  }
+
+  public static String alias(int field) {
+    return "f" + field;
+  }
+
+  public boolean isLoad() {
+    return inputs.get(0).load() != null;
+  }
+
+  public boolean isEvents() {
+    return form == Form.EVENTS || form == Form.SPARSE_EVENTS;
+  }
+
+  /** A path to name in messages. */
+  public String where() {
+    return inputs.get(0).origin().path();
+  }
+}

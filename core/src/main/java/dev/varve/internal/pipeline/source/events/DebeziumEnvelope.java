@@ -1,0 +1,67 @@
+package dev.varve.internal.pipeline.source.events;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.pipeline.source.Operations;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Debezium's usual form, with before, after, source and op. */
+final class DebeziumEnvelope {
+  private DebeziumEnvelope() {}
+
+  static boolean isOne(JsonNode value) {
+    return value.has("op")
+        && (value.path("source").isObject() || (value.has("before") && value.has("after")));
+  }
+
+  static Event decode(Part value, Message message, RowReader rows) {
+    JsonNode envelope = value.payload();
+    String letter = envelope.path("op").asText();
+    String op = EventParts.operation(letter);
+    Capture capture =
+        Capture.of(envelope.path("source"), envelope, Names.same(letter, "r"), message.place());
+    if (op.equals(Operations.TRUNCATE)) {
+      return EventParts.truncate(capture);
+    }
+    if (envelope.path("source").has("collection") || envelope.path("after").isTextual()) {
+      return MongoChange.decode(op, capture, envelope, message.key());
+    }
+    boolean deletes = op.equals(Operations.DELETE);
+    Part row = value.get(deletes ? "before" : "after");
+    if (row == null && !deletes) {
+      throw new BadMessage("it has no row in 'after'");
+    }
+    Map<String, @Nullable Object> values = rows.read(deletes ? keyFields(row, message, rows) : row);
+    Part before =
+        message.oldKey() != null && values.containsValue(Values.UNAVAILABLE)
+            ? message.oldKey()
+            : value.get("before");
+    Map<String, @Nullable Object> old =
+        rows.read(deletes ? null : keyFields(before, message, rows));
+    return EventParts.event(
+        op, capture, values, row == null ? null : row.schema(), old, message, rows);
+  }
+
+  /**
+   * Besides the key, an old row may hold made-up defaults. Where the key is not known yet, all is
+   * kept.
+   */
+  private static @Nullable Part keyFields(@Nullable Part row, Message message, RowReader rows) {
+    if (row == null
+        || !(row.payload() instanceof ObjectNode all)
+        || (rows.settings().key().isEmpty() && message.key() == null)) {
+      return row;
+    }
+    ObjectNode key = Json.object();
+    all.properties().stream()
+        .filter(
+            field ->
+                rows.settings().isKey(field.getKey())
+                    || (message.key() != null && message.key().payload().has(field.getKey())))
+        .forEach(field -> key.set(field.getKey(), field.getValue()));
+    return new Part(key, row.schema());
+  }
+}

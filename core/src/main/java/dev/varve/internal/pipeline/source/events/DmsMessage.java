@@ -1,0 +1,89 @@
+package dev.varve.internal.pipeline.source.events;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.Quantities;
+import dev.varve.internal.pipeline.source.Operations;
+import java.time.DateTimeException;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** DMS's JSON, with data and metadata. It leaves out the columns that are null. */
+final class DmsMessage {
+  private DmsMessage() {}
+
+  static boolean isOne(JsonNode value) {
+    return value.path("metadata").has("record-type");
+  }
+
+  static boolean isTruncate(JsonNode metadata) {
+    return metadata.path("operation").asText().equals("truncate-table");
+  }
+
+  static Event decode(Part value, RowReader rows) {
+    JsonNode metadata = value.payload().path("metadata");
+    Long built = time(metadata.path("timestamp"));
+    Long committed = time(metadata.path("commit-timestamp"));
+    String operation = metadata.path("operation").asText();
+    boolean load = operation.equals("load");
+    String position = metadata.path("stream-position").asText("");
+    Capture capture =
+        new Capture(
+            committed == null ? built : committed,
+            built,
+            position.isEmpty() ? null : position,
+            "dms",
+            load ? Capture.Snapshot.INCREMENTAL : Capture.Snapshot.NO);
+    if (isTruncate(metadata)) {
+      return EventParts.truncate(capture);
+    }
+    if (!metadata.path("record-type").asText().equals("data")) {
+      List<String> key = new ArrayList<>();
+      value
+          .payload()
+          .path("control")
+          .path("table-def")
+          .path("primary-key")
+          .forEach(name -> key.add(name.asText()));
+      return new Event("", capture, Map.of(), null, key, Map.of(), null, false);
+    }
+    Map<String, @Nullable Object> row = rows.read(value.get("data"));
+    Map<String, @Nullable Object> old = new LinkedHashMap<>();
+    value.payload().properties().stream()
+        .filter(
+            field ->
+                field.getValue().isObject()
+                    && !Set.of("data", "metadata", "control").contains(field.getKey()))
+        .forEach(field -> old.putAll(rows.read(value.get(field.getKey()))));
+    // A column that is now null is left out, so its old value may be alone.
+    String prefix = rows.settings().capture().beforePrefix();
+    List.copyOf(row.keySet()).stream()
+        .filter(name -> name.startsWith(prefix))
+        .forEach(name -> old.put(name.substring(prefix.length()), row.remove(name)));
+    return new Event(
+        load ? Operations.INSERT : EventParts.operation(operation),
+        capture,
+        row,
+        null,
+        List.of(),
+        old,
+        null,
+        false);
+  }
+
+  private static @Nullable Long time(JsonNode text) {
+    try {
+      return text.isTextual()
+          ? Micros.of(Quantities.instant(text.textValue(), ZoneOffset.UTC, LocalTime.MIDNIGHT))
+          : null;
+    } catch (DateTimeException | ArithmeticException e) {
+      throw new BadMessage("its time, '%s', cannot be read", text.asText());
+    }
+  }
+}

@@ -1,0 +1,37 @@
+package dev.varve.internal.pipeline.source.events;
+
+import dev.varve.internal.pipeline.source.Operations;
+import dev.varve.internal.pipeline.source.Patch;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A change that a message states.
+ *
+ * @param op one of {@link Operations}
+ * @param row values as {@link Values} describes them; for a partial update, only the new ones
+ * @param schema of the row, if the message has one
+ * @param keyNames the fields of the message's key
+ * @param oldKey values from before the change, among which may be another key
+ * @param patch null unless this is a partial update
+ * @param document whether the row is a document, whose fields need not agree with other rows'
+ */
+public record Event(
+    String op,
+    Capture capture,
+    Map<String, @Nullable Object> row,
+    @Nullable ConnectSchema schema,
+    List<String> keyNames,
+    Map<String, @Nullable Object> oldKey,
+    @Nullable List<Patch.Step> patch,
+    boolean document) {
+
+  public Event with(Capture other) {
+    return new Event(op, other, row, schema, keyNames, oldKey, patch, document);
+  }
+
+  boolean removes() {
+    return op.equals(Operations.DELETE) || op.equals(Operations.TOMBSTONE);
+  }
+}

@@ -1,0 +1,188 @@
+package dev.varve.internal.pipeline.source.events;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.events.Typing.Target;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.IntStream;
+import org.apache.commons.io.output.CountingOutputStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A scratch file of JSON lines for decoded events that have the same fields. It becomes a slice.
+ */
+final class EventFile {
+  /**
+   * @param readAs for fields that are spooled as text, their real types
+   */
+  record Fields(List<Field> fields, Map<Integer, Type> readAs) {}
+
+  private static final String CAPTURE =
+      """
+      input: 'BIGINT', row_no: 'BIGINT', op: 'VARCHAR', stamp: 'BIGINT', seq: 'VARCHAR', server: 'VARCHAR',
+      snapshot: 'BOOLEAN', topic: 'VARCHAR', part: 'INTEGER', off: 'BIGINT', captured: 'BIGINT', published: 'BIGINT',
+      unavailable: 'VARCHAR[]', old: 'MAP(VARCHAR, VARCHAR)', patch: 'VARCHAR', raw: 'VARCHAR'\
+      """;
+
+  private final Fields fields;
+  private final Path file;
+  private final Set<Long> inputs = new TreeSet<>();
+  private boolean hasWholeRows;
+  private long longestLine;
+
+  EventFile(Fields fields, Path file) {
+    this.fields = fields;
+    this.file = file;
+  }
+
+  void append(List<Chunk.Row> rows, Typing.Members members) {
+    IdentityHashMap<Target, String> aliases = new IdentityHashMap<>();
+    members.targets().forEach(target -> aliases.put(target, Slice.alias(aliases.size())));
+    try (CountingOutputStream bytes =
+            new CountingOutputStream(
+                Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND));
+        JsonGenerator out =
+            Part.EXACT.createGenerator(bytes).setPrettyPrinter(new MinimalPrettyPrinter(""))) {
+      for (Chunk.Row row : rows) {
+        long start = bytes.getByteCount() + out.getOutputBuffered();
+        out.writeStartObject();
+        writeCapture(out, row);
+        ValueWriter.members(out, row.event().row(), members, aliases::get);
+        out.writeEndObject();
+        out.writeRaw('\n');
+        longestLine = Math.max(longestLine, bytes.getByteCount() + out.getOutputBuffered() - start);
+        inputs.add(row.input());
+        hasWholeRows |= row.event().schema() != null && !row.event().removes();
+      }
+    } catch (IOException e) {
+      throw Scratch.cannotWrite(file, e);
+    }
+  }
+
+  /** Input ids in the file are counted from {@code base}. */
+  Slice slice(Session session, long base, Map<Long, Input> byId) {
+    List<Integer> positions = IntStream.range(0, fields.fields().size()).boxed().toList();
+    String rows =
+        fill(
+            """
+            SELECT input + ${base} AS input, row_no, ${values} op AS event_op, stamp AS event_stamp, seq AS event_seq,
+                   unavailable AS event_unavailable, old AS event_old, raw AS event_raw,
+                   {'topic': topic, 'partition': part, 'offset': off, 'captured_at': make_timestamptz(captured),
+                    'published_at': make_timestamptz(published), 'server': server, 'snapshot': snapshot, 'patch': patch} AS event
+            FROM read_json(${file}, format = 'newline_delimited', maximum_object_size = ${longest}, hive_partitioning = false,
+                           columns = {${columns} ${capture}})\
+            """,
+            "base",
+            base,
+            "values",
+            positions.stream()
+                .map(
+                    i ->
+                        "CAST(%1$s AS %2$s) AS %1$s, "
+                            .formatted(Slice.alias(i), fields.fields().get(i).type().sql()))
+                .collect(joining()),
+            "file",
+            Sql.files(List.of(file)),
+            "longest",
+            Math.max(1 << 20, longestLine + 1),
+            "columns",
+            positions.stream()
+                .map(
+                    i ->
+                        Slice.alias(i)
+                            + ": "
+                            + literal(Conversion.asJsonHoldsIt(fields.fields().get(i).type()).sql())
+                            + ", ")
+                .collect(joining()),
+            "capture",
+            CAPTURE);
+    List<Input> members = inputs.stream().map(id -> requireNonNull(byId.get(id + base))).toList();
+    return new Slice(
+        session.keep("events", rows),
+        fields.fields(),
+        hasWholeRows ? Slice.Form.EVENTS : Slice.Form.SPARSE_EVENTS,
+        fields.readAs(),
+        "event_raw",
+        RawLayout.EVENT,
+        members);
+  }
+
+  private static void writeCapture(JsonGenerator out, Chunk.Row row) throws IOException {
+    Event event = row.event();
+    Capture capture = event.capture();
+    Place place = row.place();
+    out.writeNumberField("input", row.input());
+    out.writeNumberField("row_no", row.number());
+    out.writeStringField("op", event.op());
+    out.writeStringField("server", capture.server());
+    out.writeBooleanField("snapshot", capture.snapshot() != Capture.Snapshot.NO);
+    number(out, "stamp", capture.time() == null ? place.publishedAt() : capture.time());
+    number(out, "captured", capture.capturedAt());
+    number(out, "published", place.publishedAt());
+    text(out, "seq", capture.position());
+    text(out, "raw", row.raw());
+    text(out, "patch", event.patch() == null ? null : StoredJson.write(event.patch()));
+    if (place.topic() != null) {
+      out.writeStringField("topic", place.topic());
+      out.writeNumberField("part", place.partition());
+      out.writeNumberField("off", place.offset());
+    }
+    if (event.row().containsValue(Values.UNAVAILABLE)) {
+      out.writeObjectField(
+          "unavailable",
+          event.row().keySet().stream()
+              .filter(name -> Values.UNAVAILABLE.equals(event.row().get(name)))
+              .toList());
+    }
+    if (!event.oldKey().isEmpty()) {
+      Map<String, String> old = new LinkedHashMap<>();
+      event
+          .oldKey()
+          .forEach(
+              (name, value) ->
+                  Optional.ofNullable(value)
+                      .filter(v -> !Census.isNothing(v))
+                      .ifPresent(v -> old.put(name, Values.text(v))));
+      out.writeObjectField("old", old);
+    }
+  }
+
+  private static void number(JsonGenerator out, String name, @Nullable Long value)
+      throws IOException {
+    if (value != null) {
+      out.writeNumberField(name, value);
+    }
+  }
+
+  private static void text(JsonGenerator out, String name, @Nullable String value)
+      throws IOException {
+    if (value != null) {
+      out.writeStringField(name, value);
+    }
+  }
+}

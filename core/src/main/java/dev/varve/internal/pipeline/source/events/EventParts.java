@@ -1,0 +1,58 @@
+package dev.varve.internal.pipeline.source.events;
+
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.pipeline.source.Operations;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the forms of message have in common. */
+final class EventParts {
+  private EventParts() {}
+
+  /** An event whose row is completed by the message's key. */
+  static Event event(
+      String op,
+      Capture capture,
+      Map<String, @Nullable Object> row,
+      @Nullable ConnectSchema schema,
+      Map<String, @Nullable Object> old,
+      Message message,
+      RowReader rows) {
+    Part key = message.key();
+    if (key != null
+        && key.payload().isValueNode()
+        && message.value() == null
+        && rows.settings().key().size() == 1) {
+      key = new Part(Json.object().set(rows.settings().key().get(0), key.payload()), null);
+    }
+    Map<String, @Nullable Object> keyValues =
+        key == null || !key.payload().isObject() ? new LinkedHashMap<>() : rows.read(key);
+    // Debezium's router adds this field to keys when it merges topics.
+    keyValues.remove("__dbz__physicalTableIdentifier");
+    keyValues.forEach(row::putIfAbsent);
+    return new Event(
+        op,
+        capture,
+        row,
+        schema == null && key != null && message.value() == null ? key.schema() : schema,
+        List.copyOf(keyValues.keySet()),
+        old,
+        null,
+        false);
+  }
+
+  static Event truncate(Capture capture) {
+    return new Event(
+        Operations.TRUNCATE, capture, Map.of(), null, List.of(), Map.of(), null, false);
+  }
+
+  static String operation(String word) {
+    return Names.same(word, "t")
+        ? Operations.TRUNCATE
+        : Operations.of(word)
+            .orElseThrow(() -> new BadMessage("the operation '%s' is unknown", word));
+  }
+}

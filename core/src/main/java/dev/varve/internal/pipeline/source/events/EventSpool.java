@@ -1,0 +1,245 @@
+package dev.varve.internal.pipeline.source.events;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Renames;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.Malformed;
+import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.events.Typing.Target;
+import dev.varve.internal.state.changelog.Known;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.LongSupplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** One table's events for one batch. It holds a chunk in memory, and the rest in scratch space. */
+public final class EventSpool {
+  /** A source that fills several spools flushes them all after this many events. */
+  public static final long EVENTS_IN_ALL = 20_000;
+
+  private static final int CHUNK_EVENTS = 5_000;
+  private static final long CHUNK_BYTES = 16L << 20;
+
+  private final Scratch scratch;
+  private final RowReader reader;
+  private final Renames renames;
+  private final EventKeys keys;
+  private final Segments segments;
+  private final Malformed malformed;
+  private final Map<String, Field> known = new LinkedHashMap<>();
+  private final Map<EventFile.Fields, EventFile> files = new LinkedHashMap<>();
+  private final Map<Long, Long> counts = new HashMap<>();
+  private final Set<String> notes = new LinkedHashSet<>();
+  private final List<Chunk.Row> waiting = new ArrayList<>();
+
+  /** A chunk is written while the next is decoded. */
+  private CompletableFuture<?> writing = CompletableFuture.completedFuture(null);
+
+  private long waitingBytes;
+  private long received;
+  private long lastInput = -1;
+  private boolean documents;
+
+  /**
+   * {@code newIds} numbers the inputs that snapshots need; null leaves their rows where they are.
+   */
+  public EventSpool(Scratch scratch, RowReader reader, Known table, @Nullable LongSupplier newIds) {
+    this.scratch = scratch;
+    this.reader = reader;
+    this.renames = table.schema().renames().plus(reader.settings().columns().renames());
+    this.keys = new EventKeys(reader.settings(), renames, table.messageKey());
+    this.segments = new Segments(newIds);
+    this.malformed = new Malformed(scratch);
+    this.documents = table.documents();
+    table
+        .schema()
+        .fields()
+        .forEach(field -> remember(new Field(renames.column(field.name()), field.type())));
+  }
+
+  /** Decodes a message, and adds it as an event or as a reject. */
+  public void add(long input, Message message, long bytes) {
+    try {
+      add(input, message, EventDecoder.decode(message, reader, documents), bytes);
+    } catch (BadMessage e) {
+      reject(input, message.place(), e.reason(), message.toLine());
+    }
+  }
+
+  /** Adds a message that has been decoded elsewhere. */
+  public void add(long input, Message message, Event decoded, long bytes) {
+    keys.learn(decoded);
+    if (decoded.op().isEmpty()) {
+      return;
+    }
+    if (input != lastInput) {
+      keys.forgetPrevious();
+      lastInput = input;
+    }
+    Event event;
+    try {
+      requireDistinctNames(decoded.schema() == null ? decoded.row() : Map.of());
+      event = keys.settle(decoded, message.place());
+    } catch (BadMessage e) {
+      reject(input, message.place(), e.reason(), message.toLine());
+      return;
+    }
+    documents |= event.document();
+    long segment = segments.inputOf(input, message.place(), event);
+    waiting.add(
+        new Chunk.Row(
+            segment,
+            count(segment, message.place()),
+            event,
+            message.place(),
+            mayBeRejected(event) ? message.toLine() : null));
+    waitingBytes += bytes;
+    if (waiting.size() >= CHUNK_EVENTS || waitingBytes >= CHUNK_BYTES) {
+      flush();
+    }
+  }
+
+  public void reject(long input, Place place, String reason, String raw) {
+    long segment = segments.inputOfUnreadable(input, place);
+    malformed.add(segment, count(segment, place), reason, raw, RawLayout.EVENT, place);
+  }
+
+  /** Writes the events that are in memory to scratch space. */
+  public void flush() {
+    if (waiting.isEmpty()) {
+      return;
+    }
+    Chunk chunk =
+        new Chunk(
+            List.copyOf(waiting),
+            List.copyOf(known.values()),
+            renames,
+            reader.settings(),
+            notes::add);
+    List<Target> targets = new ArrayList<>();
+    Map<Integer, Type> readAs = new TreeMap<>();
+    for (Target target : chunk.members().targets()) {
+      remember(target.field());
+      if (chunk.mixesSpellings(target)) {
+        readAs.put(targets.size(), target.field().type());
+        targets.add(
+            new Target(
+                new Field(target.field().name(), Type.Scalar.STRING),
+                target.source(),
+                target.kinds(),
+                null));
+      } else {
+        targets.add(target);
+      }
+    }
+    Typing.Members members = new Typing.Members(targets);
+    EventFile file =
+        files.computeIfAbsent(
+            new EventFile.Fields(members.fields(), readAs),
+            fields -> new EventFile(fields, scratch.next(".json")));
+    awaitWriting();
+    writing = CompletableFuture.runAsync(() -> file.append(chunk.rows(), members));
+    waiting.clear();
+    waitingBytes = 0;
+  }
+
+  /**
+   * Ends the batch.
+   *
+   * @param inputs those that events were added to, with {@code base} added to their ids
+   */
+  public Decoded finish(Session session, List<Input> inputs, long base, Remarks remarks) {
+    flush();
+    awaitWriting();
+    Map<Long, Input> byId = new TreeMap<>();
+    inputs.forEach(input -> byId.put(input.id(), input));
+    List<Input> snapshots = new ArrayList<>();
+    for (Segments.Segment segment : segments.all()) {
+      Input whole = requireNonNull(byId.get(segment.within() + base));
+      snapshots.add(
+          new Input(segment.id() + base, whole.origin(), whole.named(), null, segment.part()));
+    }
+    snapshots.forEach(input -> byId.put(input.id(), input));
+    Stream.concat(notes.stream(), reader.notes().stream()).forEach(remarks::note);
+    Map<Long, Long> rowCounts =
+        counts.entrySet().stream()
+            .collect(toMap(count -> count.getKey() + base, Map.Entry::getValue));
+    return new Decoded(
+        files.values().stream().map(file -> file.slice(session, base, byId)).toList(),
+        malformed.rows(base).stream().toList(),
+        rowCounts,
+        snapshots,
+        reader.settings().key().isEmpty() ? keys.names() : List.of(),
+        documents);
+  }
+
+  private void awaitWriting() {
+    try {
+      writing.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  /** A file's events go by their line; a topic's by their place in the batch. */
+  private long count(long input, Place place) {
+    counts.merge(input, 1L, Long::sum);
+    return place.topic() == null ? place.offset() : ++received;
+  }
+
+  private void remember(Field field) {
+    known.merge(
+        Names.fold(field.name()),
+        field,
+        (old, next) -> new Field(old.name(), Widening.orText(old.type(), next.type())));
+  }
+
+  /** Java has checked all else, so only a declared column or time can still be at fault. */
+  private boolean mayBeRejected(Event event) {
+    TableSettings settings = reader.settings();
+    return !settings.columns().declared().isEmpty()
+        || settings.capture().time() != null
+        || settings.capture().operation() != null
+        || keys.names().isEmpty()
+        || !event.oldKey().isEmpty();
+  }
+
+  private static void requireDistinctNames(@Nullable Object value) {
+    if (value instanceof List) {
+      Values.asList(value).forEach(EventSpool::requireDistinctNames);
+    } else if (value instanceof Map) {
+      Map<String, @Nullable Object> fields = Values.asMap(value);
+      fields.forEach(
+          (name, member) -> {
+            String folded = Names.fold(name);
+            if (!folded.equals(name)
+                && fields.keySet().stream()
+                    .anyMatch(other -> !other.equals(name) && other.equalsIgnoreCase(name))) {
+              throw new BadMessage(
+                  "it has two fields called '%s' that differ only in letter case", name);
+            }
+            requireDistinctNames(member);
+          });
+    }
+  }
+}

@@ -1,0 +1,62 @@
+package dev.varve.internal.pipeline.source.events;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.pipeline.source.Operations;
+import java.util.Map;
+
+/** A bare row, with whatever Debezium's flattening has added under names that begin with __. */
+final class FlattenedEvent {
+  private FlattenedEvent() {}
+
+  static Event decode(Part value, Message message, RowReader rows) {
+    if (!(value.payload() instanceof ObjectNode all)) {
+      throw new BadMessage("it is not a JSON object");
+    }
+    ObjectNode row = Json.object();
+    all.properties().stream()
+        .filter(field -> !isMetadata(field.getKey()))
+        .forEach(field -> row.set(field.getKey(), field.getValue()));
+    String letter = all.path("__op").asText("c");
+    String op =
+        all.path("__deleted").asText().equals("true")
+            ? Operations.DELETE
+            : EventParts.operation(letter);
+    ObjectNode envelope = Json.object().set("ts_ms", all.get("__ts_ms"));
+    ObjectNode source = source(all);
+    if (!source.hasNonNull("ts_ms") && !source.hasNonNull("ts_us")) {
+      source.set("ts_ms", all.get("__ts_ms"));
+    }
+    Capture capture = Capture.of(source, envelope, Names.same(letter, "r"), message.place());
+    return op.equals(Operations.TRUNCATE)
+        ? EventParts.truncate(capture)
+        : EventParts.event(
+            op,
+            capture,
+            rows.read(new Part(row, value.schema())),
+            value.schema(),
+            Map.of(),
+            message,
+            rows);
+  }
+
+  /** Flattening adds source fields as {@code __name} or {@code __source_name}. */
+  static ObjectNode source(JsonNode value) {
+    ObjectNode source = Json.object();
+    value.properties().stream()
+        .filter(field -> isMetadata(field.getKey()) && !field.getKey().startsWith("__ts_"))
+        .forEach(
+            field ->
+                source.set(field.getKey().replaceFirst("^__(source_)?", ""), field.getValue()));
+    return source;
+  }
+
+  /** Data has such names too, as Mongoose's {@code __v} shows. */
+  private static boolean isMetadata(String field) {
+    return field.startsWith("__")
+        && field.matches(
+            "__(source_.*|transaction_.*|op|deleted|ts_[mun]s|db|schema|table|collection|name|connector|version|snapshot|sequence|lsn|txId|xmin|server_id|gtid|file|pos|row|thread|query|ord|rs)");
+  }
+}

@@ -1,0 +1,218 @@
+package dev.varve.internal.pipeline.source.events;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.util.Micros;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The values of events: null, Boolean, Integer, Long, BigDecimal, Float, Double, String, byte[],
+ * LocalDate, LocalDateTime, Instant, a List of values, or a Map from names to values.
+ */
+final class Values {
+  /** Stands for a value that the source left out. */
+  static final Object UNAVAILABLE = new Object();
+
+  /** No table format has an infinite time, so the ends of the SQL standard's range stand for it. */
+  static final LocalDateTime INFINITY = LocalDateTime.of(9999, 12, 31, 23, 59, 59, 999_999_000);
+
+  static final LocalDateTime MINUS_INFINITY = LocalDateTime.of(1, 1, 1, 0, 0);
+  static final long LAST_MICROS = Micros.of(INFINITY.toInstant(ZoneOffset.UTC));
+
+  /** Microseconds in 64 bits reach a little further. */
+  private static final int LAST_YEAR = 290_000;
+
+  private static final Map<Class<?>, Type> TYPES =
+      Map.of(
+          Boolean.class,
+          Scalar.BOOLEAN,
+          Integer.class,
+          Scalar.INT,
+          Long.class,
+          Scalar.LONG,
+          Float.class,
+          Scalar.FLOAT,
+          Double.class,
+          Scalar.DOUBLE,
+          String.class,
+          Scalar.STRING,
+          byte[].class,
+          Scalar.BINARY,
+          LocalDate.class,
+          Scalar.DATE,
+          LocalDateTime.class,
+          Scalar.TIMESTAMP,
+          Instant.class,
+          Scalar.TIMESTAMPTZ);
+
+  private Values() {}
+
+  /** The type of a value that is not null, a list or a map. */
+  static Type typeOf(Object value) {
+    return requireNonNull(flatTypeOf(value));
+  }
+
+  /** Null for a list, a map, and a value that is unavailable. */
+  static @Nullable Type flatTypeOf(Object value) {
+    if (value instanceof BigDecimal number) {
+      return Widening.forDigits(
+          Math.max(0, number.precision() - number.scale()), Math.max(0, number.scale()));
+    }
+    return TYPES.get(value.getClass());
+  }
+
+  /** A JSON value without a schema. Every number stays exact. */
+  static @Nullable Object of(JsonNode node) {
+    return switch (node.getNodeType()) {
+      case BOOLEAN -> node.booleanValue();
+      case STRING -> string(node);
+      case NUMBER ->
+          node.isIntegralNumber() && node.canConvertToLong()
+              ? (Object) node.longValue()
+              : node.isBigDecimal() || node.isIntegralNumber()
+                  ? node.decimalValue()
+                  : (Object) node.doubleValue();
+      case BINARY -> bytes(node);
+      case ARRAY -> list(node, Values::of);
+      case OBJECT -> map(node, (name, member) -> of(member));
+      default -> null;
+    };
+  }
+
+  static List<@Nullable Object> list(JsonNode array, Function<JsonNode, @Nullable Object> element) {
+    List<@Nullable Object> list = new ArrayList<>(array.size());
+    array.forEach(item -> list.add(element.apply(item)));
+    return list;
+  }
+
+  static Map<String, @Nullable Object> map(
+      JsonNode object, BiFunction<String, JsonNode, @Nullable Object> member) {
+    Map<String, @Nullable Object> map = new LinkedHashMap<>(object.size() * 2);
+    object
+        .properties()
+        .forEach(
+            field ->
+                map.put(whole(field.getKey()), member.apply(field.getKey(), field.getValue())));
+    return map;
+  }
+
+  @SuppressWarnings("unchecked") // Every map among the values is one from names to values.
+  static Map<String, @Nullable Object> asMap(Object value) {
+    return (Map<String, @Nullable Object>) value;
+  }
+
+  @SuppressWarnings("unchecked")
+  static List<@Nullable Object> asList(Object value) {
+    return (List<@Nullable Object>) value;
+  }
+
+  static String string(JsonNode node) {
+    return whole(node.isTextual() ? node.textValue() : node.toString());
+  }
+
+  static byte[] bytes(JsonNode node) {
+    try {
+      byte[] bytes = node.binaryValue();
+      if (bytes != null) {
+        return bytes;
+      }
+    } catch (IOException e) {
+      throw new BadMessage("%s is not base64", node);
+    }
+    throw new BadMessage("%s is not base64", node);
+  }
+
+  /** A time within the range that tables hold, or as text if it has nanoseconds. */
+  static Object timestamp(LocalDateTime time, boolean zoned) {
+    LocalDateTime bounded =
+        time.getYear() > LAST_YEAR ? INFINITY : time.getYear() < -LAST_YEAR ? MINUS_INFINITY : time;
+    Object value = zoned ? bounded.toInstant(ZoneOffset.UTC) : bounded;
+    return bounded.truncatedTo(ChronoUnit.MICROS).equals(bounded) ? value : text(value);
+  }
+
+  static Object timestamp(long count, ChronoUnit unit, boolean zoned) {
+    return timestamp(
+        LocalDateTime.ofInstant(Instant.EPOCH.plus(count, unit), ZoneOffset.UTC), zoned);
+  }
+
+  /** The text that DuckDB reads as the value, and would write for it. Nested values are JSON. */
+  static String text(Object value) {
+    if (value instanceof BigDecimal number) {
+      return Math.abs(number.scale()) > 1000 ? number.toString() : number.toPlainString();
+    }
+    if (value instanceof byte[] bytes) {
+      return HexFormat.of().withUpperCase().formatHex(bytes);
+    }
+    if (value instanceof LocalDate date) {
+      return date.getYear() > 0
+          ? date.toString().replace("+", "")
+          : "%04d-%02d-%02d (BC)"
+              .formatted(1 - date.getYear(), date.getMonthValue(), date.getDayOfMonth());
+    }
+    if (value instanceof LocalDateTime time) {
+      return text(time.toLocalDate()) + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time);
+    }
+    if (value instanceof Instant instant) {
+      return text(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)) + "+00";
+    }
+    return value instanceof Map || value instanceof List
+        ? json(value).toString()
+        : value.toString();
+  }
+
+  private static JsonNode json(@Nullable Object value) {
+    JsonNodeFactory nodes = Part.EXACT.getNodeFactory();
+    if (value instanceof Map) {
+      ObjectNode object = nodes.objectNode();
+      asMap(value).forEach((name, member) -> object.set(name, json(member)));
+      return object;
+    }
+    if (value instanceof List) {
+      ArrayNode array = nodes.arrayNode();
+      asList(value).forEach(item -> array.add(json(item)));
+      return array;
+    }
+    if (value == null) {
+      return nodes.nullNode();
+    }
+    return value instanceof Number || value instanceof Boolean
+        ? nodes.pojoNode(value)
+        : nodes.textNode(text(value));
+  }
+
+  /** JSON can escape half of a surrogate pair, which UTF-8 cannot hold. */
+  private static String whole(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      if (Character.isSurrogate(text.charAt(i)) && !UTF_8.newEncoder().canEncode(text)) {
+        throw new BadMessage("it holds text that is not valid Unicode");
+      }
+      if (Character.isSurrogate(text.charAt(i))) {
+        break;
+      }
+    }
+    return text;
+  }
+}

@@ -1,0 +1,126 @@
+package dev.varve.internal.pipeline.source.files;
+
+import static java.util.stream.Collectors.toMap;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.Size;
+import dev.varve.internal.state.ledger.Entry;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
+
+/** SHA-256 of files' contents, worked out once a round. */
+final class Checksums {
+  private final Map<String, String> byPath = new ConcurrentHashMap<>();
+
+  private final Engine engine;
+
+  Checksums(Engine engine) {
+    this.engine = engine;
+  }
+
+  /** A cluster reads them side by side. One machine would only fill its disk with copies. */
+  void learn(Session session, Stream<SourceFile> files) {
+    Engine own = Engine.of(session);
+    if (own.isCluster()) {
+      read(own, files.filter(file -> !byPath.containsKey(file.path())).toList());
+    }
+  }
+
+  /** For a file that a task has read anyway. */
+  void remember(String path, String checksum) {
+    // A file that could not be read may be readable by the next batch.
+    if (!checksum.isEmpty()) {
+      byPath.put(path, checksum);
+    }
+  }
+
+  static String compute(SourceFile file) {
+    return start(file, file.stamp().bytes(), false).checksum();
+  }
+
+  @CanIgnoreReturnValue
+  String of(SourceFile file) {
+    if (!byPath.containsKey(file.path())) {
+      read(engine, List.of(file));
+    }
+    return byPath.getOrDefault(file.path(), "");
+  }
+
+  private void read(Engine by, List<SourceFile> files) {
+    by.map(
+            "checksums",
+            by.runs(files, SourceFile::size),
+            run -> Size.sum(run, SourceFile::size),
+            (task, run) -> {
+              try (Courier courier = new Courier(task)) {
+                return run.stream().map(courier::bring).toList().stream()
+                    .collect(toMap(SourceFile::path, Checksums::compute));
+              }
+            })
+        .forEach(sums -> sums.forEach(this::remember));
+  }
+
+  boolean same(SourceFile file, Entry entry) {
+    return file.stamp().bytes() == entry.origin().seen().bytes()
+        && of(file).equals(entry.origin().checksum());
+  }
+
+  /** If the file is an earlier version with more appended, the complete lines which that had. */
+  OptionalLong linesBeforeGrowth(SourceFile file, Entry earlier) {
+    long known = earlier.origin().seen().bytes();
+    if (file.stamp().bytes() <= known) {
+      return OptionalLong.empty();
+    }
+    Start start =
+        engine
+            .map(
+                "checksums",
+                List.of(file),
+                SourceFile::size,
+                (task, grown) -> {
+                  try (Courier courier = new Courier(task)) {
+                    return start(courier.bring(grown), known, true);
+                  }
+                })
+            .get(0);
+    return start.checksum().equals(earlier.origin().checksum())
+        ? OptionalLong.of(start.lines())
+        : OptionalLong.empty();
+  }
+
+  private record Start(String checksum, long lines) {}
+
+  private static Start start(SourceFile file, long bytes, boolean countLines) {
+    try (InputStream in = Files.newInputStream(file.file())) {
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      byte[] buffer = new byte[(int) Math.min(bytes + 1, 1 << 16)];
+      long lines = 0;
+      int read;
+      for (long left = bytes;
+          left > 0 && (read = in.read(buffer, 0, (int) Math.min(left, buffer.length))) > 0;
+          left -= read) {
+        digest.update(buffer, 0, read);
+        for (int i = 0; countLines && i < read; i++) {
+          lines += buffer[i] == '\n' ? 1 : 0;
+        }
+      }
+      return new Start(HexFormat.of().formatHex(digest.digest()), lines);
+    } catch (IOException e) {
+      // It matches no version, so it is offered for decoding, which names the cause.
+      return new Start("", 0);
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException(e);
+    }
+  }
+}

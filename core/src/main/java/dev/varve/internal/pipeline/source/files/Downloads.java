@@ -1,0 +1,103 @@
+package dev.varve.internal.pipeline.source.files;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.internal.base.store.FileChanged;
+import dev.varve.internal.base.store.ScratchSpace;
+import dev.varve.internal.base.store.Store;
+import dev.varve.internal.base.store.StoredFile;
+import dev.varve.internal.base.store.Transfers;
+import dev.varve.internal.base.util.Scratch;
+import java.io.IOException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
+
+/** Copies of a source's remote files, fetched side by side and within a limit. */
+final class Downloads {
+  private final Store store;
+  private final Transfers transfers;
+  private final Map<StoredFile, Copy> copies = new HashMap<>();
+  private @Nullable Scratch scratch;
+  private long limit;
+  private long bytes;
+
+  /** A failure is kept too, so that all steps of a batch see the file alike. */
+  private record Copy(Path path, CompletableFuture<Optional<IOException>> failure) {}
+
+  Downloads(Store store, Transfers transfers) {
+    this.store = store;
+    this.transfers = transfers;
+  }
+
+  /** The copies of the round before have gone with its scratch space. */
+  synchronized void beginRound(Scratch scratch, long limit) {
+    this.scratch = scratch;
+    this.limit = limit;
+    copies.clear();
+    bytes = 0;
+  }
+
+  /** Files that may not be needed leave half of the room to those that are. */
+  synchronized void expect(StoredFile file) {
+    if (bytes + file.bytes() <= limit / 2) {
+      start(file);
+    }
+  }
+
+  Path open(StoredFile file) throws IOException {
+    Copy copy = start(file);
+    IOException failure = copy.failure().join().orElse(null);
+    if (failure != null) {
+      throw failure;
+    }
+    return copy.path();
+  }
+
+  synchronized boolean hasChanged(StoredFile file) {
+    Copy copy = copies.get(file);
+    return copy != null
+        && copy.failure()
+            .getNow(Optional.empty())
+            .filter(e -> e instanceof FileChanged || e instanceof NoSuchFileException)
+            .isPresent();
+  }
+
+  synchronized void release(StoredFile file) {
+    Copy copy = copies.remove(file);
+    if (copy != null) {
+      copy.failure().join();
+      Scratch.remove(copy.path());
+      bytes -= file.bytes();
+    }
+  }
+
+  @CanIgnoreReturnValue
+  private synchronized Copy start(StoredFile file) {
+    Copy copy = copies.get(file);
+    if (copy == null) {
+      if (bytes + file.bytes() > limit) {
+        throw ScratchSpace.tooSmall("The batch's files take over", bytes + file.bytes(), limit);
+      }
+      Path path = requireNonNull(scratch).next("");
+      copy = new Copy(path, transfers.start(() -> fetch(file, path)));
+      copies.put(file, copy);
+      bytes += file.bytes();
+    }
+    return copy;
+  }
+
+  private Optional<IOException> fetch(StoredFile file, Path target) {
+    try {
+      store.download(file, target);
+      return Optional.empty();
+    } catch (IOException e) {
+      return Optional.of(e);
+    }
+  }
+}

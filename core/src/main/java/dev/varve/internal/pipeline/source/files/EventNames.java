@@ -1,0 +1,68 @@
+package dev.varve.internal.pipeline.source.files;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.varve.internal.base.store.Transfers;
+import dev.varve.internal.pipeline.source.files.messages.MessageFile;
+import dev.varve.internal.state.ledger.Origin;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * Tells which files hold events. A remote file whose name does not say is looked into only once.
+ */
+final class EventNames {
+  private Map<Shelf.Handle, Boolean> known = new HashMap<>();
+
+  /** Learns about a round's remote files, from the ledger if it has taken them. */
+  void learn(Collection<SourceFile> files, Supplier<List<Origin>> ledger, Transfers transfers) {
+    Map<Shelf.Handle, Boolean> kept = new HashMap<>();
+    List<SourceFile> unknown = new ArrayList<>();
+    for (SourceFile file : files) {
+      if (file.handle().isAtomic() && MessageFile.byName(file.name()).isEmpty()) {
+        Boolean answer = known.get(file.handle());
+        if (answer == null) {
+          unknown.add(file);
+        } else {
+          kept.put(file.handle(), answer);
+        }
+      }
+    }
+    known = kept;
+    if (unknown.isEmpty()) {
+      return;
+    }
+    Map<String, List<Origin>> taken = ledger.get().stream().collect(groupingBy(Origin::path));
+    List<Boolean> answers =
+        transfers.map(
+            unknown,
+            file ->
+                taken.getOrDefault(file.path(), List.of()).stream()
+                    .filter(origin -> origin.seen().equals(file.stamp()))
+                    .map(origin -> !origin.tables().isEmpty())
+                    .findFirst()
+                    .orElseGet(() -> look(file)));
+    for (int i = 0; i < unknown.size(); i++) {
+      known.put(unknown.get(i).handle(), answers.get(i));
+    }
+  }
+
+  boolean holdsEvents(SourceFile file) {
+    Boolean answer = known.get(file.handle());
+    return answer != null ? answer : look(file);
+  }
+
+  /** A local file that cannot be opened is left to the decoder to report. */
+  private static boolean look(SourceFile file) {
+    try {
+      return MessageFile.isOne(file.name(), file.handle()::peek);
+    } catch (IOException e) {
+      return false;
+    }
+  }
+}

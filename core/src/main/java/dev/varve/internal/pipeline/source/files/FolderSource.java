@@ -1,0 +1,152 @@
+package dev.varve.internal.pipeline.source.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.store.ScratchSpace;
+import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Tuning;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.Source;
+import dev.varve.internal.state.ledger.Ledger;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A folder of change files, on a disk or in an object store, for one table or many. */
+public final class FolderSource implements Source {
+  private final Config config;
+  private final Tuning tuning;
+  private final SourceTree tree;
+  private final Stillness stillness = new Stillness();
+  private final EventNames eventNames = new EventNames();
+
+  /** Shared files that were offered in earlier rounds of one backlog. */
+  private final Set<String> offered = new HashSet<>();
+
+  private @Nullable Function<TableName, Feed> emptyFeeds;
+  private boolean due = true;
+
+  public FolderSource(Config config, Tuning tuning, List<String> selected) {
+    this.config = config;
+    this.tuning = tuning;
+    this.tree = new SourceTree(config, selected);
+  }
+
+  @Override
+  public Found find(Session session, Catalog catalog, Pace pace) {
+    pace.sleep(pace.remaining());
+    // The rounds of one backlog share a listing.
+    boolean changed = (!pace.isWatch() && !offered.isEmpty()) || tree.update(pace.isWatch());
+    if (!changed && !due && stillness.unfinished().isEmpty()) {
+      return new Found(Map.of(), List.of(), false);
+    }
+    due = true;
+    List<String> problems = new ArrayList<>();
+    Map<SourceFile, TableName> files = tree.list(problems);
+    Ledger ledger = new Ledger(catalog);
+    Tuning fitted =
+        tree.bucket().map(bucket -> begin(bucket, session, ledger, files.keySet())).orElse(tuning);
+    Map<TableName, List<SourceFile>> tables = new TreeMap<>();
+    Checksums checksums = new Checksums(Engine.of(session));
+    SharedFiles shared = new SharedFiles(Engine.of(session), config, checksums);
+    Set<String> moving = new HashSet<>();
+
+    Set<TableName> withOwnPath = config.tableFolders().keySet();
+    files.forEach(
+        (file, table) -> {
+          if (pace.isWatch() && stillness.isMoving(file)) {
+            moving.add(file.path());
+          }
+          if (isShared(file, table, withOwnPath.contains(table))) {
+            shared.add(file, table);
+          } else {
+            tables.computeIfAbsent(table, name -> new ArrayList<>()).add(file);
+          }
+        });
+    boolean more =
+        shared.offer(
+            () -> ledger.origins(session, true),
+            new SharedFiles.Round(moving, offered, fitted.batchBytes()),
+            tables,
+            problems);
+    if (!more) {
+      offered.clear();
+    }
+    // A table whose troublesome files were removed must get a round in which to say that it is
+    // well.
+    stillness.unfinished().forEach(table -> tables.putIfAbsent(table, List.of()));
+    emptyFeeds =
+        table ->
+            new FileFeed(
+                config.table(table), tuning, List.of(), Set.of(), shared.of(table), checksums);
+    Map<TableName, Feed> feeds = new TreeMap<>();
+    tables.forEach(
+        (table, own) -> {
+          if (!pace.isWatch()
+              || !stillness.isIdle(
+                  table, own, own.stream().anyMatch(file -> moving.contains(file.path())))) {
+            feeds.put(
+                table,
+                new FileFeed(
+                    config.table(table), fitted, own, moving, shared.of(table), checksums));
+          }
+        });
+    due = more || !problems.isEmpty();
+    return new Found(feeds, problems, more);
+  }
+
+  /** It still reports the files that have vanished. */
+  @Override
+  public Feed emptyFeed(TableName table) {
+    return requireNonNull(emptyFeeds).apply(table);
+  }
+
+  @Override
+  public void finished(Set<TableName> unfinished) {
+    stillness.roundEnded(unfinished);
+  }
+
+  @Override
+  public void reset() {
+    stillness.forgetTables();
+    offered.clear();
+    due = true;
+  }
+
+  @Override
+  public void close() {
+    tree.close();
+  }
+
+  /** Returns the tuning with batches that leave room for those of other tables. */
+  private Tuning begin(Bucket bucket, Session session, Ledger ledger, Set<SourceFile> files) {
+    eventNames.learn(files, () -> ledger.origins(session, false), bucket.transfers());
+    if (Engine.of(session).isCluster()) {
+      // The tasks fetch their own files.
+      bucket.downloads().beginRound(session.scratch(), -1);
+      return tuning;
+    }
+    long room = ScratchSpace.of(session.scratch().folder(), config.scratchLimit()).sourceCopies();
+    bucket.downloads().beginRound(session.scratch(), room);
+    return tuning.withBatchesUpTo(room / 2 / tuning.threads());
+  }
+
+  /**
+   * Events go to the table that they name, unless their file is a load or lies in a table's own
+   * path.
+   */
+  private boolean isShared(SourceFile file, TableName table, boolean inOwnPath) {
+    return SharedFiles.isTransactions(file)
+        || (!inOwnPath && eventNames.holdsEvents(file) && !tree.loads().isLoad(file, table));
+  }
+}

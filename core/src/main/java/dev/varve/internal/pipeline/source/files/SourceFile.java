@@ -1,0 +1,59 @@
+package dev.varve.internal.pipeline.source.files;
+
+import dev.varve.internal.exec.Size;
+import dev.varve.internal.state.ledger.Origin.Stamp;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/**
+ * A file as a listing found it.
+ *
+ * @param path below the source's folder, with forward slashes
+ * @param inTable the part of the path below the table's folder
+ * @param tables for a file that several tables share, all of them
+ */
+public record SourceFile(
+    Shelf.Handle handle, String path, String inTable, Stamp stamp, List<String> tables) {
+  /** Its bytes on this machine, under any name. */
+  public Path file() throws IOException {
+    return handle.open();
+  }
+
+  public String name() {
+    return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  boolean isShared() {
+    return !tables.isEmpty();
+  }
+
+  /** A shared file is fetched and released once for all its tables, not by each. */
+  void expect() {
+    if (!isShared()) {
+      handle.expect();
+    }
+  }
+
+  void release() {
+    if (!isShared()) {
+      handle.release();
+    }
+  }
+
+  Size size() {
+    return Size.ofBytes(stamp.bytes());
+  }
+
+  SourceFile at(Shelf.Handle other) {
+    return new SourceFile(other, path, inTable, stamp, tables);
+  }
+
+  SourceFile sharedBy(List<String> names) {
+    return new SourceFile(handle, path, inTable, stamp, names);
+  }
+
+  boolean isUnchanged() {
+    return handle.isUnchanged(stamp);
+  }
+}

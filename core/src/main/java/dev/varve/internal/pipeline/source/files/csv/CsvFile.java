@@ -1,0 +1,84 @@
+package dev.varve.internal.pipeline.source.files.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.CsvReader;
+import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
+import dev.varve.internal.pipeline.source.files.FileBytes;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
+import java.nio.file.Path;
+import org.apache.commons.lang3.exception.ExceptionUtils;
+
+/**
+ * A delimited file and the way to read it.
+ *
+ * @param padded whether spaces follow the delimiters
+ * @param numbered whether each record begins with its line number in another file
+ */
+record CsvFile(Path path, Charset encoding, char delimiter, boolean padded, boolean numbered) {
+  private static final char BYTE_ORDER_MARK = '\uFEFF';
+
+  /** Sees one record, and says whether to go on. */
+  interface Visitor {
+    boolean visit(CsvRow row) throws IOException;
+  }
+
+  /** One table's rows of a transaction file, as {@link TransactionSplitter} wrote them. */
+  static CsvFile ofShare(Path share) {
+    return new CsvFile(share, UTF_8, ',', false, true);
+  }
+
+  /** Visits the records that are not blank. */
+  void read(Visitor visitor) throws IOException {
+    read(new InputStreamReader(FileBytes.open(path), encoding.newDecoder()), visitor);
+  }
+
+  /** Reads other text in this file's dialect, and closes it. */
+  void read(Reader source, Visitor visitor) throws IOException {
+    CsvRow row = new CsvRow(padded);
+    try (BufferedReader text = new BufferedReader(source)) {
+      text.mark(1);
+      if (text.read() != BYTE_ORDER_MARK) {
+        text.reset();
+      }
+      CsvReader<CsvRow> records =
+          CsvReader.builder()
+              .fieldSeparator(delimiter)
+              .extraFieldStrategy(FieldMismatchStrategy.IGNORE)
+              .missingFieldStrategy(FieldMismatchStrategy.IGNORE)
+              .allowUnclosedQuote(false)
+              .trimWhitespacesAroundQuotes(padded)
+              .maxBufferSize(CsvRow.MAX_CHARACTERS)
+              .build(row, text);
+      for (CsvRow current : records) {
+        if (numbered) {
+          current.takeLineNumber();
+        }
+        if (!current.isBlank() && !visitor.visit(current)) {
+          return;
+        }
+      }
+    } catch (UncheckedIOException | CsvParseException e) {
+      throw explain(e, row.line());
+    }
+  }
+
+  private static IOException explain(RuntimeException failure, long line) {
+    Throwable cause = ExceptionUtils.getRootCause(failure);
+    if (cause instanceof IOException io) {
+      return io;
+    }
+    if (String.valueOf(cause.getMessage()).contains("buffer size")) {
+      return CsvRow.tooLong(line);
+    }
+    return new IOException(
+        "a quote in the record at line %d is not closed, or text follows it. A quote within a value must be doubled"
+            .formatted(line));
+  }
+}

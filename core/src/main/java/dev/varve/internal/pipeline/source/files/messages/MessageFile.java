@@ -1,0 +1,114 @@
+package dev.varve.internal.pipeline.source.files.messages;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.VarveException;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.pipeline.source.events.AvroAsJson;
+import dev.varve.internal.pipeline.source.events.AvroParts;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.Place;
+import dev.varve.internal.pipeline.source.files.FileBytes;
+import java.io.BufferedInputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.file.DataFileConstants;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.file.DataFileStream;
+import org.apache.commons.io.function.IOSupplier;
+
+/** Reads a file of events, in whichever form its first bytes show. */
+public final class MessageFile {
+  private static final String AVRO_MAGIC = "Obj\1";
+  private static final int SNIFFED_BYTES = 4096;
+  private static final Pattern NEVER = Pattern.compile(".*\\.(csv|tsv|parquet)(\\.gz)?");
+  private static final Pattern ALWAYS = Pattern.compile(".*\\.(json|jsonl|ndjson|avro)(\\.gz)?");
+  private static final Pattern JSON =
+      Pattern.compile(
+          "\uFEFF?\\s*(/\\*.*?\\*/\\s*)?([^\\t^\\n,]*[\\t^])?\\{\\s*\".*", Pattern.DOTALL);
+
+  private MessageFile() {}
+
+  /** Whether a file holds events, if its name says. */
+  public static Optional<Boolean> byName(String fileName) {
+    String name = Names.fold(fileName);
+    return NEVER.matcher(name).matches()
+        ? Optional.of(false)
+        : Optional.of(true).filter(events -> ALWAYS.matcher(name).matches());
+  }
+
+  /** Whether a file holds events. Its bytes are opened only if its name does not say. */
+  public static boolean isOne(String name, IOSupplier<InputStream> bytes) throws IOException {
+    Optional<Boolean> named = byName(name);
+    if (named.isPresent()) {
+      return named.get();
+    }
+    try (InputStream in = FileBytes.unpacked(bytes.get())) {
+      String start = new String(in.readNBytes(SNIFFED_BYTES), UTF_8);
+      return start.startsWith(AVRO_MAGIC) || JSON.matcher(start).matches();
+    }
+  }
+
+  public static void read(Path file, Messages messages) throws IOException {
+    if (FileBytes.startsWith(file, AVRO_MAGIC)) {
+      readAvro(file, messages);
+      return;
+    }
+    try (Reader text = new InputStreamReader(FileBytes.open(file), UTF_8.newDecoder())) {
+      new JsonLines(messages).read(text);
+    }
+  }
+
+  private static void readAvro(Path file, Messages messages) throws IOException {
+    try (InputStream in = FileBytes.open(file);
+        DataFileStream<JsonNode> records =
+            new DataFileStream<>(new BufferedInputStream(in), new AvroAsJson())) {
+      AvroParts parts = new AvroParts(records.getSchema());
+      long number = 0;
+      while (records.hasNext()) {
+        messages.message(
+            new Message(null, parts.of(records.next()), null, Place.line(++number)),
+            4 * records.getBlockSize() / Math.max(1, records.getBlockCount()));
+      }
+      requireWhole(file);
+    } catch (AvroRuntimeException | IndexOutOfBoundsException | NoClassDefFoundError e) {
+      throw new IOException(
+          "it is a damaged Avro file, or uses a codec other than deflate, bzip2, snappy or"
+              + " zstandard ("
+              + VarveException.describe(e)
+              + ")",
+          e);
+    }
+  }
+
+  /**
+   * Avro takes a block that is cut short for the end. A whole file ends with its header's marker.
+   */
+  private static void requireWhole(Path file) throws IOException {
+    if (FileBytes.isGzip(file)) {
+      return;
+    }
+    try (DataFileReader<JsonNode> reader = new DataFileReader<>(file.toFile(), new AvroAsJson())) {
+      long headerEnd = reader.previousSync();
+      if (!Arrays.equals(marker(file, headerEnd), marker(file, Files.size(file)))) {
+        throw new IOException("it is an Avro file that is cut short. Copy it again");
+      }
+    }
+  }
+
+  private static byte[] marker(Path file, long end) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      in.skipNBytes(end - DataFileConstants.SYNC_SIZE);
+      return in.readNBytes(DataFileConstants.SYNC_SIZE);
+    }
+  }
+}

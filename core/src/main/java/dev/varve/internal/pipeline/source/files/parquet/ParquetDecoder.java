@@ -1,0 +1,263 @@
+package dev.varve.internal.pipeline.source.files.parquet;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.TypeParser;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlFailure;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.Unreadable;
+import dev.varve.internal.pipeline.source.files.Arrival;
+import dev.varve.internal.pipeline.source.files.FileBytes;
+import dev.varve.internal.pipeline.source.files.parquet.ParquetSchemas.Described;
+import dev.varve.internal.pipeline.source.files.parquet.ParquetSchemas.Shape;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** Presents a batch's Parquet files as slices, one for each schema. DuckDB reads them in place. */
+public final class ParquetDecoder {
+  private static final Pattern UNSUPPORTED =
+      Pattern.compile(
+          "(?i)(unsupported|only supported).*(encoding|codec)|encoding.*only supported");
+
+  /** {@code decoded} has the columns, by position, that are read from their bytes. */
+  private record Group(Shape shape, Map<Integer, Int96Column> decoded, boolean load) {}
+
+  private final Session session;
+  private final Map<Path, Input> inputs = new LinkedHashMap<>();
+  private final Map<Long, Long> rowCounts = new HashMap<>();
+
+  public ParquetDecoder(Session session) {
+    this.session = session;
+  }
+
+  public void add(Arrival arrival) throws IOException {
+    Path file = arrival.file().file();
+    if (FileBytes.isGzip(file)) {
+      Path unpacked = session.scratch().next(".parquet");
+      try (InputStream in = FileBytes.open(file)) {
+        Files.copy(in, unpacked);
+      }
+      file = unpacked;
+    }
+    inputs.put(Retyped.geometry(file, session.scratch()).orElse(file), arrival.input());
+  }
+
+  /** Adds the files that cannot be read to {@code unreadable}. */
+  public Decoded finish(Map<String, String> unreadable) {
+    Map<Path, Shape> shapes = new HashMap<>();
+    readFooters(List.copyOf(inputs.keySet()), shapes, unreadable);
+    Map<Group, Map<Path, Input>> groups = new LinkedHashMap<>();
+    inputs.forEach(
+        (file, input) -> {
+          Shape shape = shapes.get(file);
+          if (shape != null) {
+            Path bytes = Retyped.int96(file, session.scratch()).orElse(null);
+            Map<Integer, Int96Column> decoded =
+                bytes == null ? Map.of() : extremeTimes(shape, bytes);
+            groups
+                .computeIfAbsent(
+                    new Group(shape, decoded, input.load() != null), group -> new LinkedHashMap<>())
+                .put(bytes == null || decoded.isEmpty() ? file : bytes, input);
+          }
+        });
+    List<Slice> slices = new ArrayList<>();
+    groups.forEach(
+        (group, files) -> {
+          try {
+            slices.add(slice(group, files));
+          } catch (Unreadable e) {
+            unreadable.putAll(e.reasons());
+          }
+        });
+    return Decoded.rows(slices, List.of(), rowCounts);
+  }
+
+  /** Reads every value of every file, and says why for those where that fails. */
+  public Map<String, String> findDamaged() {
+    Map<String, String> damaged = new TreeMap<>();
+    inputs.forEach(
+        (file, input) -> {
+          try {
+            session.execute(
+                "SELECT max(hash(COLUMNS(*))) FROM read_parquet(%s, hive_partitioning = false)"
+                    .formatted(Sql.files(List.of(file))));
+          } catch (SqlFailure e) {
+            if (!e.getMessage().contains("Out of Memory")) {
+              damaged.put(
+                  input.origin().path(),
+                  UNSUPPORTED.matcher(e.getMessage()).find()
+                      ? unsupported(file, e)
+                      : notParquet(e));
+            }
+          }
+        });
+    return damaged;
+  }
+
+  /** One query serves many files; halving finds the bad ones among them. */
+  private void readFooters(
+      List<Path> files, Map<Path, Shape> shapes, Map<String, String> unreadable) {
+    if (files.isEmpty()) {
+      return;
+    }
+    try {
+      Map<Path, Shape> read = ParquetSchemas.read(session, files);
+      session.forEach(
+          "SELECT file_name, num_rows FROM parquet_file_metadata(" + Sql.files(files) + ")",
+          row -> rowCounts.put(input(Path.of(row.getString(1))).id(), row.getLong(2)));
+      shapes.putAll(read);
+    } catch (SqlFailure e) {
+      if (files.size() == 1) {
+        unreadable.put(input(files.get(0)).origin().path(), notParquet(e));
+      } else {
+        readFooters(files.subList(0, files.size() / 2), shapes, unreadable);
+        readFooters(files.subList(files.size() / 2, files.size()), shapes, unreadable);
+      }
+    }
+  }
+
+  /** The INT96 columns of a file, if DuckDB may misread any. If not, the copy is removed. */
+  private Map<Integer, Int96Column> extremeTimes(Shape shape, Path copy) {
+    List<Described> asBytes =
+        requireNonNull(ParquetSchemas.read(session, List.of(copy)).get(copy)).columns();
+    Map<Integer, Int96Column> columns = new TreeMap<>();
+    try {
+      for (int i = 0; i < asBytes.size(); i++) {
+        Described column = shape.columns().get(i);
+        if (!column.equals(asBytes.get(i))) {
+          columns.put(
+              i,
+              new Int96Column(
+                  column.name(),
+                  stored(i),
+                  TypeParser.ofDuckDb(column.type(), false),
+                  TypeParser.ofDuckDb(asBytes.get(i).type(), false)));
+        }
+      }
+    } catch (IllegalArgumentException e) {
+      // The file is refused for that type when its slice is made.
+      columns.clear();
+    }
+    String extreme = Sql.any(columns.values(), Int96Column::isExtreme);
+    if (session.count(read(List.of(copy), asBytes.size()) + " WHERE " + extreme) > 0) {
+      return columns;
+    }
+    Scratch.remove(copy);
+    return Map.of();
+  }
+
+  private static String read(Collection<Path> files, int columns) {
+    return "read_parquet(%s, hive_partitioning = false) t(%s)"
+        .formatted(
+            Sql.files(files),
+            IntStream.range(0, columns).mapToObj(ParquetDecoder::stored).collect(joining(", ")));
+  }
+
+  /** The alias of a column as the file has it. */
+  private static String stored(int column) {
+    return "p" + column;
+  }
+
+  private Slice slice(Group group, Map<Path, Input> files) {
+    Shape shape = group.shape();
+    List<Input> members = List.copyOf(files.values());
+    if (shape.lossy() != null) {
+      throw Unreadable.all(
+          members,
+          "its column '" + shape.lossy() + "' has more than 38 digits. Export that column as text");
+    }
+    List<Described> columns = shape.columns();
+    String read = read(files.keySet(), columns.size());
+    List<Field> fields = new ArrayList<>();
+    List<String> values = new ArrayList<>();
+    List<String> raw = new ArrayList<>();
+    for (Described column : columns) {
+      String alias = Slice.alias(fields.size());
+      Int96Column times = group.decoded().get(fields.size());
+      String value = times == null ? stored(fields.size()) : times.timestamps();
+      Type type = lakeType(column, value, read, members);
+      fields.add(new Field(column.name(), type));
+      values.add("CAST(%s AS %s) AS %s".formatted(value, type.sql(), alias));
+      String text = type.isNested() ? alias : Conversion.toText(alias, type);
+      if (times != null) {
+        values.add(times.value());
+        text = times.texts();
+      }
+      raw.add(literal(column.name()) + ", " + text);
+    }
+    String relation =
+        "(SELECT [%s][file_index::BIGINT + 1]::BIGINT AS input, file_row_number + 1 AS row_no, %s FROM %s)"
+            .formatted(
+                Sql.list(Input.ids(members), String::valueOf), String.join(", ", values), read);
+    return new Slice(
+        Rows.in(relation),
+        fields,
+        Slice.Form.TYPED,
+        Map.of(),
+        "json_object(" + String.join(", ", raw) + ")::VARCHAR",
+        RawLayout.json(Field.names(fields)),
+        members,
+        group.decoded().values().stream().map(Int96Column::problem).toList());
+  }
+
+  private Type lakeType(Described column, String value, String read, List<Input> members) {
+    try {
+      Type micros = TypeParser.ofDuckDb(column.type(), false);
+      Type exact = TypeParser.ofDuckDb(column.type(), true);
+      boolean fits =
+          micros.equals(exact)
+              || session.count(
+                      "%s WHERE CAST(CAST(%s AS %s) AS %s) IS DISTINCT FROM %2$s"
+                          .formatted(read, value, micros.sql(), column.type()))
+                  == 0;
+      return fits ? micros : exact;
+    } catch (IllegalArgumentException e) {
+      throw Unreadable.all(
+          members, "its column '%s' cannot be stored: %s".formatted(column.name(), e.getMessage()));
+    }
+  }
+
+  private Input input(Path file) {
+    return requireNonNull(inputs.get(file));
+  }
+
+  private String unsupported(Path file, SqlFailure failure) {
+    List<String> split =
+        session.list(
+            "SELECT DISTINCT path_in_schema FROM parquet_metadata(%s) WHERE type = 'FIXED_LEN_BYTE_ARRAY' AND contains(encodings, 'BYTE_STREAM_SPLIT') ORDER BY 1"
+                .formatted(Sql.files(List.of(file))),
+            row -> row.getString(1));
+    return split.isEmpty()
+        ? "it has an encoding or compression that Varve cannot read (%s). Write it again with the writer's defaults"
+            .formatted(failure.getMessage())
+        : "its fixed-length column '%s' has the encoding BYTE_STREAM_SPLIT, which Varve reads only for floats and integers. Write it again without that encoding"
+            .formatted(split.get(0));
+  }
+
+  private static String notParquet(SqlFailure e) {
+    return "it is damaged, cut short or not Parquet (" + e.getMessage() + "). Replace or remove it";
+  }
+}

@@ -1,0 +1,189 @@
+package dev.varve.internal.pipeline.upkeep;
+
+import dev.varve.MaintainReport;
+import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.config.UpkeepSettings;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.TableWriter;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Health;
+import dev.varve.internal.format.Housekeeping.Chore;
+import dev.varve.internal.format.StaleRead;
+import dev.varve.internal.format.Storage;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.Write;
+import dev.varve.internal.state.changelog.MissingFile;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes one table through the steps of upkeep that are due. Each is a commit of its own. */
+final class TableUpkeep {
+  private static final Logger LOG = LoggerFactory.getLogger(TableUpkeep.class);
+
+  /** Bounds the scratch space, and the work that a conflict wastes. */
+  private static final long COMMIT_BYTES = 1L << 30;
+
+  private final Catalog catalog;
+  private final Supplier<Session> sessions;
+  private final Target target;
+  private final Occasion occasion;
+  private final List<DataFile> compacted = new ArrayList<>();
+  private Table table;
+  private long tidied;
+  private long expired;
+  private long orphans;
+
+  TableUpkeep(Catalog catalog, Supplier<Session> sessions, Target target, Occasion occasion) {
+    this.catalog = catalog;
+    this.sessions = sessions;
+    this.target = target;
+    this.occasion = occasion;
+    this.table = target.table();
+  }
+
+  MaintainReport.Table run() {
+    return attempt(this::steps);
+  }
+
+  /**
+   * For a table that a service maintains. It expires commits by their age alone, and refuses the
+   * table once their list is too long.
+   */
+  MaintainReport.Table capCommits() {
+    return attempt(() -> expire(target.settings().keepCommits()));
+  }
+
+  private MaintainReport.Table attempt(Runnable steps) {
+    try {
+      requireSound();
+      steps.run();
+      return report(null);
+    } catch (RuntimeException e) {
+      LOG.debug("Upkeep of {} stopped", table.name(), e);
+      Optional<VarveException> loss = MissingFile.behind(e, catalog, () -> List.of(table.name()));
+      if (loss.isPresent()) {
+        return report(VarveException.describe(loss.get()));
+      }
+      // The run that won will do it.
+      boolean overtaken = StaleRead.mayExplain(e) && !occasion.isThorough();
+      return report(overtaken ? null : VarveException.describe(e));
+    }
+  }
+
+  /** Upkeep would hide a foreign change, and expire the commit to which one could roll back. */
+  private void requireSound() {
+    if (!Target.isGuarded(table)) {
+      return;
+    }
+    String change = table.foreignChange().orElse(null);
+    if (change != null || (!target.isLog() && table.hasUnseenCommits())) {
+      throw VarveException.failed(
+          "Left as it is, since %s. 'varve run' repairs it or says what to do.",
+          change != null
+              ? change
+              : "another engine's commits expired before Varve could check them");
+    }
+  }
+
+  private void steps() {
+    UpkeepSettings settings = target.settings();
+    boolean sweep = occasion.isSweepDue(table.health());
+    compact();
+    if (occasion.isIndexDue(table.health())) {
+      tidied = commit(catalog.housekeeping(table).tidyIndex());
+    }
+    expire(Math.min(settings.keepCommits(), commitsToReach(horizon(), table.health())));
+    if (sweep) {
+      Instant old = Instant.now().minus(settings.orphanGrace());
+      orphans = commit(catalog.housekeeping(table).removeOrphans(old));
+    }
+  }
+
+  private void expire(int keep) {
+    if (occasion.isExpiryDue(table.health(), keep)) {
+      expired = commit(catalog.housekeeping(table).expire(keep, horizon()));
+    }
+  }
+
+  private Instant horizon() {
+    return Instant.now().minus(target.settings().keep());
+  }
+
+  /** The commit that was current at the horizon is older than it. */
+  private static int commitsToReach(Instant horizon, Health health) {
+    return 1 + (int) health.commits().stream().filter(time -> time.isAfter(horizon)).count();
+  }
+
+  private void compact() {
+    Storage storage = catalog.begin(table, target.storage()).storage();
+    Tiers tiers = new Tiers(storage, target.isLog(), occasion.isThorough());
+    if (!tiers.mayFindWork(table.health())) {
+      return;
+    }
+    List<List<DataFile>> pending = new ArrayList<>();
+    long bytes = 0;
+    long committedBytes = 0;
+    for (List<DataFile> group : tiers.groups(table.files())) {
+      if (bytes >= occasion.mostBytesToCompact(storage.fileBytes())) {
+        break;
+      }
+      pending.add(group);
+      bytes += DataFile.bytes(group);
+      if (bytes - committedBytes >= COMMIT_BYTES * occasion.scale()) {
+        rewrite(pending);
+        pending.clear();
+        committedBytes = bytes;
+      }
+    }
+    rewrite(pending);
+    if (!compacted.isEmpty()) {
+      reload();
+    }
+  }
+
+  private void rewrite(List<List<DataFile>> groups) {
+    List<DataFile> files = groups.stream().flatMap(List::stream).toList();
+    if (!occasion.dryRun() && !files.isEmpty()) {
+      try (Session session = sessions.get()) {
+        Write write = catalog.begin(table, target.storage());
+        Engine.of(session).about(table.name().toString());
+        write.commitCompaction(
+            files, new TableWriter(session, write.shape()).merge(groups, target.order()));
+      }
+    }
+    compacted.addAll(files);
+  }
+
+  private long commit(Chore chore) {
+    if (chore.count() > 0 && !occasion.dryRun()) {
+      chore.work().run();
+      reload();
+    }
+    return chore.count();
+  }
+
+  private void reload() {
+    table = catalog.load(table.name()).orElseThrow();
+    requireSound();
+  }
+
+  private MaintainReport.Table report(@Nullable String problem) {
+    return new MaintainReport.Table(
+        table.name().toString(),
+        compacted.size(),
+        DataFile.bytes(compacted),
+        compacted.stream().mapToLong(DataFile::deadRows).sum(),
+        tidied,
+        expired,
+        orphans,
+        problem);
+  }
+}

@@ -1,0 +1,48 @@
+package dev.varve.internal.pipeline.workspace;
+
+import dev.varve.VarveException;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.Discrepancy;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.erasures.Erasures;
+import java.util.List;
+import java.util.function.Predicate;
+
+/**
+ * Refuses a lake whose catalog was lost, or put back from an older copy. Reading it would give old
+ * rows, and writing to it would abandon the newer ones.
+ */
+final class CatalogCheck {
+  private CatalogCheck() {}
+
+  static void requireCurrent(Catalog catalog, Location lake, Predicate<TableName> tables) {
+    List<Discrepancy> found = catalog.discrepancies(tables);
+    List<String> outdated = names(found, table -> table.kind() == Discrepancy.Kind.OUTDATED);
+    if (!outdated.isEmpty()) {
+      throw VarveException.failed(
+          "The catalog of %s is older than its tables: it lacks the latest commits to %s. Run"
+              + " 'varve recover' to bring it up to date. Nothing has been changed.",
+          lake, Remarks.some(outdated));
+    }
+    List<String> missing = names(found, table -> cannotBeMadeAgain(table.table()));
+    if (!missing.isEmpty()) {
+      throw VarveException.failed(
+          "The catalog of %s lacks tables that lie in its folders: %s. Run 'varve recover' to list"
+              + " them again. If a table was dropped on purpose, move its folder out of the lake"
+              + " instead. Nothing has been changed.",
+          lake, Remarks.some(missing));
+    }
+  }
+
+  /** A mirror or history that someone has dropped is simply derived again. */
+  private static boolean cannotBeMadeAgain(TableName table) {
+    return Output.CHANGELOG.sourceOf(table).isPresent() || table.equals(Erasures.NAME);
+  }
+
+  private static List<String> names(List<Discrepancy> found, Predicate<Discrepancy> test) {
+    return found.stream().filter(test).map(table -> table.table().toString()).toList();
+  }
+}

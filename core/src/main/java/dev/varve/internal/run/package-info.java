@@ -1,5 +1,0 @@
-/** One run: tables in waves, each wave's commits in the order that makes a crash harmless. */
-@NullMarked
-package dev.varve.internal.run;
-
-import org.jspecify.annotations.NullMarked;

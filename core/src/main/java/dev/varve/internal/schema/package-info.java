@@ -1,5 +1,0 @@
-/** Column types, how they widen, and how values pass from one to another. */
-@NullMarked
-package dev.varve.internal.schema;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,7 +1,0 @@
-/**
- * Delimited text. Java finds each file's records and layout; DuckDB gives the values their types.
- */
-@NullMarked
-package dev.varve.internal.source.files.csv;
-
-import org.jspecify.annotations.NullMarked;

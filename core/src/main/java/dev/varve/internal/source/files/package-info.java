@@ -1,5 +1,0 @@
-/** Folders of change files: finding tables, and deciding which files are new. */
-@NullMarked
-package dev.varve.internal.source.files;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Embedded DuckDB, and the only ways in which text becomes SQL. */
-@NullMarked
-package dev.varve.internal.sql;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,289 @@
+package dev.varve.internal.state.changelog;
+
+import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.Added;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.config.OutputSettings;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TableWriter;
+import dev.varve.internal.format.Bounds;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.FileShape;
+import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.format.StoredField;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.parquet.Scan;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads a changelog, giving each source column its present name and type. */
+public final class Changelog implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  /** The columns besides the source's. Those from the topic on are only for events. */
+  public static final List<Added> ADDED =
+      List.of(
+          Added.OP,
+          Added.CHANGED_AT,
+          Added.SEQUENCE,
+          Added.SOURCE_FILE,
+          Added.ROW,
+          Added.INPUT,
+          Added.BATCH,
+          Added.INGESTED_AT,
+          Added.UNAVAILABLE,
+          Added.BEFORE,
+          Added.AS_WRITTEN,
+          Added.TOPIC,
+          Added.TOPIC_PARTITION,
+          Added.OFFSET,
+          Added.CAPTURED_AT,
+          Added.PUBLISHED_AT,
+          Added.SERVER,
+          Added.SNAPSHOT,
+          Added.PATCH);
+
+  private final LogState state;
+  private final List<StoredField> fields;
+  private final Finder finder;
+
+  /** Finds the files that may hold rows within the bounds of some inputs, or all for none. */
+  private interface Finder {
+    List<DataFile> files(List<Bounds> bounds);
+  }
+
+  /** What a task knows. */
+  private record Listed(List<Bounds> known, List<DataFile> found) implements Finder {
+    @Override
+    public List<DataFile> files(List<Bounds> bounds) {
+      if (known.isEmpty() || !bounds.equals(known)) {
+        throw new IllegalStateException("A task cannot look for the changelog's files");
+      }
+      return found;
+    }
+  }
+
+  /** The committed rows, if there are any. */
+  public Changelog(LogState state, List<StoredField> fields, @Nullable Table committed) {
+    this(state, fields, (Finder) bounds -> committed == null ? List.of() : committed.files(bounds));
+  }
+
+  private Changelog(LogState state, List<StoredField> fields, Finder finder) {
+    this.state = state;
+    this.fields = fields;
+    this.finder = finder;
+  }
+
+  public static Changelog of(Table table, LogState state) {
+    return new Changelog(state, table.fields(), table);
+  }
+
+  /** With the rows of a batch that is about to be committed. No older row has one of its inputs. */
+  public Changelog with(List<NewFile> staged, long firstInput) {
+    return new Changelog(
+        state,
+        fields,
+        (Finder)
+            bounds -> {
+              boolean allNew = !bounds.isEmpty() && (Long) bounds.get(0).lower() >= firstInput;
+              return Stream.concat(
+                      allNew ? Stream.empty() : finder.files(bounds).stream(),
+                      staged.stream().map(NewFile::staged))
+                  .toList();
+            });
+  }
+
+  public static Layout layout(LogState state, TableSettings settings) {
+    Schema schema = state.schema();
+    List<Field> all = new ArrayList<>(schema.slots());
+    state.added().forEach(column -> all.add(state.field(column)));
+    Function<String, Stream<String>> stored =
+        name ->
+            ADDED.stream().anyMatch(column -> Names.same(state.field(column).name(), name))
+                    && schema.indexOf(name) < 0
+                ? Stream.of(name)
+                : schema
+                    .columns()
+                    .get(schema.require(name, "partition_by"))
+                    .currentSlot()
+                    .map(Field::name)
+                    .stream();
+    OutputSettings output = settings.layout(Output.CHANGELOG);
+    List<String> lookups =
+        new ArrayList<>(
+            List.of(state.field(Added.INPUT).name(), state.field(Added.CHANGED_AT).name()));
+    settings.key().stream()
+        .flatMap(key -> schema.column(key).flatMap(Column::currentSlot).stream())
+        .forEach(slot -> lookups.add(slot.name()));
+    return new Layout(
+        all,
+        schema.columns().isEmpty()
+            ? List.of()
+            : output.partitioning().stream()
+                .flatMap(part -> stored.apply(part.column()).map(part::on))
+                .toList(),
+        lookups,
+        output.properties(),
+        output.storage());
+  }
+
+  /** The rows of some inputs: the schema's aliases, and added columns by their standard names. */
+  public String rows(Collection<Long> inputs) {
+    return rows(inputs, state.schema().aliases(), ADDED);
+  }
+
+  /**
+   * As {@link #rows}, with only some columns. DuckDB takes long to plan even those that go unused.
+   */
+  public String rows(Collection<Long> inputs, List<String> aliases, List<Added> added) {
+    return rows(filesOf(inputs), inputs, aliases, added);
+  }
+
+  /** As {@link #rows}, as far as they lie in some of {@link #filesOf their files}. */
+  public String rows(
+      List<DataFile> files, Collection<Long> inputs, List<String> aliases, List<Added> added) {
+    return relation(
+        new Scan(fields, files).within(range(inputs)), aliases, added, Sql.in("_input", inputs));
+  }
+
+  /** As {@link #rows}, for an engine. */
+  public Rows scan(List<Long> inputs, List<String> aliases, List<Added> added) {
+    Changelog reader = forTasks(List.of());
+    return Rows.of(
+        filesOf(inputs),
+        (session, files, narrow) -> narrow.apply(reader.rows(files, inputs, aliases, added)));
+  }
+
+  public StoredField stored(Field slot) {
+    return StoredField.find(fields, slot.name()).orElseThrow();
+  }
+
+  public List<DataFile> filesOf(Collection<Long> inputs) {
+    return inputs.isEmpty() ? List.of() : finder.files(range(inputs));
+  }
+
+  /** One that can travel, and knows the files of just these inputs. */
+  Changelog forTasks(Collection<Long> inputs) {
+    return new Changelog(state, fields, new Listed(range(inputs), filesOf(inputs)));
+  }
+
+  /** As {@link #rows}, for some files. Each row also has its {@code file_no} and {@code pos}. */
+  public String rowsOf(List<DataFile> files) {
+    return relation(new Scan(fields, files), state.schema().aliases(), ADDED, "true");
+  }
+
+  /** Writes rows that have the schema's aliases, given SQL for each added column. */
+  public static List<NewFile> write(
+      Session session, FileShape shape, LogState state, Map<Added, String> added, Rows rows) {
+    Map<String, String> columns = new LinkedHashMap<>();
+    for (int i = 0; i < state.schema().columns().size(); i++) {
+      String alias = Schema.alias(i);
+      state
+          .schema()
+          .columns()
+          .get(i)
+          .currentSlot()
+          .ifPresent(slot -> columns.put(slot.name(), alias));
+    }
+    added.forEach((column, value) -> columns.put(state.field(column).name(), value));
+    return new TableWriter(session, shape.endingWith(columns.keySet())).rows(rows, columns);
+  }
+
+  /** A query that shows the changelog to users, with each column's slots put together. */
+  public String forUsers() {
+    List<String> columns = new ArrayList<>();
+    List<String> added = state.added().stream().map(column -> state.field(column).name()).toList();
+    for (int i = 0; i < state.schema().columns().size(); i++) {
+      String name = state.schema().columns().get(i).name();
+      columns.add(
+          Schema.alias(i) + " AS " + identifier(Names.contains(added, name) ? name + "_2" : name));
+    }
+    state
+        .added()
+        .forEach(
+            column ->
+                columns.add(
+                    column.standardName() + " AS " + identifier(state.field(column).name())));
+    return "SELECT " + String.join(", ", columns) + " FROM " + rowsOf(finder.files(List.of()));
+  }
+
+  /** About how much memory a row takes. */
+  public long rowBytes() {
+    List<DataFile> files = finder.files(List.of());
+    long stored =
+        files.stream().mapToLong(DataFile::bytes).sum() / Math.max(1, DataFile.rows(files));
+    return 100 + 16L * state.schema().columns().size() + 3 * stored;
+  }
+
+  /** SQL for a column's entry in a map by name, whichever name it had when the row was logged. */
+  public static String entry(String map, Column column) {
+    return "coalesce(" + Sql.list(column.allNames(), name -> map + "[" + literal(name) + "]") + ")";
+  }
+
+  private List<Bounds> range(Collection<Long> inputs) {
+    return inputs.isEmpty()
+        ? List.of()
+        : List.of(
+            new Bounds(
+                state.field(Added.INPUT).name(), Collections.min(inputs), Collections.max(inputs)));
+  }
+
+  private String relation(Scan scan, List<String> aliases, List<Added> added, String condition) {
+    List<String> columns = new ArrayList<>();
+    Set<String> wanted = Set.copyOf(aliases);
+    for (int i = 0; i < state.schema().columns().size(); i++) {
+      String alias = Schema.alias(i);
+      if (wanted.contains(alias)) {
+        columns.add(value(state.schema().columns().get(i), alias, scan) + " AS " + alias);
+      }
+    }
+    scan.column(Added.INPUT.standardName(), state.field(Added.INPUT));
+    for (Added column : added) {
+      scan.column(column.standardName(), state.field(column));
+      columns.add(column.standardName());
+    }
+    return "(SELECT %s, file_no, pos FROM %s WHERE %s)"
+        .formatted(String.join(", ", columns), scan.relation(), condition);
+  }
+
+  /** A column that has become text shows each value as it was written, not as its type spelt it. */
+  private String value(Column column, String alias, Scan scan) {
+    List<String> values = new ArrayList<>();
+    if (column.type() == Type.Scalar.STRING
+        && column.slots().stream().anyMatch(slot -> slot.type() != Type.Scalar.STRING)) {
+      scan.column(Added.AS_WRITTEN.standardName(), state.field(Added.AS_WRITTEN));
+      values.add(entry(Added.AS_WRITTEN.standardName(), column));
+    }
+    for (Field slot : column.slots()) {
+      String stored = alias + "_" + values.size();
+      scan.column(stored, slot);
+      values.add(
+          state.schema().conversion().convert(column.name(), stored, slot.type(), column.type()));
+    }
+    if (values.size() <= 1) {
+      return values.isEmpty() ? Conversion.nullOf(column.type()) : values.get(0);
+    }
+    return "coalesce(" + String.join(", ", values) + ")";
+  }
+}

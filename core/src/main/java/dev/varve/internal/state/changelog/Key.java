@@ -1,0 +1,52 @@
+package dev.varve.internal.state.changelog;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Siblings;
+import dev.varve.internal.base.sql.KeyColumns;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/** The key's columns, as SQL aliases. Keys compare part by part, and NULL equals NULL. */
+public record Key(List<String> aliases, List<Column> columns) implements KeyColumns {
+  public static Key of(Schema schema, List<String> names) {
+    List<Integer> positions =
+        new ArrayList<>(names.stream().map(name -> schema.require(name, "key")).toList());
+    // Where a key's values are split by kind, its siblings keep the number 1 apart from the text 1.
+    List<String> all = Field.names(schema.fields());
+    IntStream.range(0, all.size())
+        .filter(
+            i ->
+                !positions.contains(i)
+                    && names.stream()
+                        .anyMatch(
+                            name -> Siblings.isFamily(schema.renames().column(name), all.get(i))))
+        .forEach(positions::add);
+    return new Key(
+        positions.stream().map(Schema::alias).toList(),
+        positions.stream().map(schema.columns()::get).toList());
+  }
+
+  /** SQL that spells a row's key for a message. */
+  public String describe() {
+    return IntStream.range(0, aliases.size())
+        .mapToObj(
+            i ->
+                "%s || coalesce(%s, 'NULL')"
+                    .formatted(
+                        literal(columns.get(i).name() + "="),
+                        Conversion.toText(aliases.get(i), columns.get(i).type())))
+        .collect(joining(" || ' ' || "));
+  }
+
+  @Override
+  public String toString() {
+    return list();
+  }
+}

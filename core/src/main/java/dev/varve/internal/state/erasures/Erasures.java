@@ -1,0 +1,216 @@
+package dev.varve.internal.state.erasures;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.TextValues;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.config.Added;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.state.changelog.Changelog;
+import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.SharedTable;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.UUID;
+
+/**
+ * The table of erasures. A request is written before any row is removed, so that it can be resumed.
+ * Each row is of one {@code kind}: a key's salted hash, a changelog row that goes, the point from
+ * which only old object versions are left, or the end.
+ */
+public final class Erasures {
+  public static final TableName NAME = new TableName(TableName.VARVE, "erasures");
+
+  private static final List<Field> FIELDS =
+      List.of(
+          new Field("table_name", Scalar.STRING),
+          new Field("request", Scalar.STRING),
+          new Field("kind", Scalar.STRING),
+          new Field("key_columns", Scalar.STRING),
+          new Field("salt", Scalar.STRING),
+          new Field("hash", Scalar.STRING),
+          new Field("input", Scalar.LONG),
+          new Field("batch", Scalar.LONG),
+          new Field("row", Scalar.LONG),
+          new Field("recorded_at", Scalar.TIMESTAMPTZ),
+          new Field("key_kinds", Scalar.STRING));
+
+  private final SharedTable table;
+  private final Session session;
+
+  public Erasures(Session session, Catalog catalog) {
+    this.table = new SharedTable(catalog, NAME, FIELDS);
+    this.session = session;
+  }
+
+  /**
+   * Records keys under each spelling that the changelog has for them, which it shows if their
+   * column becomes text.
+   *
+   * @param keys a table with the key's aliases
+   */
+  public void request(Log log, String keys) {
+    TableName source = log.table();
+    String salt =
+        session
+            .list(
+                "SELECT salt FROM %s AND kind = 'key' LIMIT 1".formatted(of(source)),
+                row -> row.getString(1))
+            .stream()
+            .findFirst()
+            .orElseGet(() -> UUID.randomUUID().toString());
+    Schema schema = log.schema();
+    Recipe recipe = Recipe.of(schema, log.settings().key(), salt);
+    Recipe.Texts typed = ErasedKeys.ofRow(schema);
+    // A local spelling is left out where it would plainly be another value: 1.000 for a thousand.
+    Recipe.Texts asWritten =
+        (column, family) -> {
+          String written = Changelog.entry("_as_written", column);
+          String plainly =
+              TextValues.parse(written, column.type(), log.settings().capture().times());
+          return "coalesce(CASE WHEN coalesce(%s = %s, true) THEN %s END, %2$s)"
+              .formatted(
+                  Conversion.toText(plainly, column.type()), typed.of(column, family), written);
+        };
+    String logged =
+        log.changelog()
+            .rows(Entry.ids(log.entries()), log.key().aliases(), List.of(Added.AS_WRITTEN));
+    append(
+        source,
+        "SELECT %s AS request, 'key' AS kind, %s, hash FROM (SELECT %s AS hash FROM %s UNION SELECT %s FROM %s)"
+            .formatted(
+                literal(UUID.randomUUID().toString()),
+                recipe.stored(),
+                recipe.hash(schema, typed),
+                keys,
+                recipe.hash(schema, asWritten),
+                log.key().among(logged, keys)));
+  }
+
+  /** Takes a query of (input, batch, row) for the changelog rows that are about to go. */
+  public void noteRows(TableName source, String request, String rows) {
+    append(
+        source,
+        "SELECT %s AS request, 'row' AS kind, * FROM (%s)".formatted(literal(request), rows));
+  }
+
+  /** Notes that nothing is left of some requests but old object versions. */
+  public void notePurged(TableName source, List<String> requests) {
+    mark(source, requests, "purged");
+  }
+
+  /** When that was noted, if it was for all of them. */
+  public Optional<Instant> purgedAt(TableName source, List<String> requests) {
+    return latest(
+        "%s AND kind = 'purged' HAVING list_has_all(list(request), [%s])"
+            .formatted(of(source), Sql.list(requests, Sql::literal)));
+  }
+
+  public void finish(TableName source, List<String> requests) {
+    mark(source, requests, "done");
+  }
+
+  public Optional<Instant> lastFinished(TableName source) {
+    return latest(of(source) + " AND kind = 'done' HAVING count(*) > 0");
+  }
+
+  /** The requests that have not been carried out to the end, by table. */
+  public Map<TableName, List<String>> unfinished() {
+    Map<TableName, List<String>> open = new TreeMap<>();
+    if (table.exists()) {
+      session.forEach(
+          "SELECT table_name, request FROM %s GROUP BY ALL HAVING count_if(kind = 'done') = 0 ORDER BY ALL"
+              .formatted(table.relation()),
+          row ->
+              open.computeIfAbsent(TableName.parse(row.getString(1)), name -> new ArrayList<>())
+                  .add(row.getString(2)));
+    }
+    return open;
+  }
+
+  /** The erased keys of a table. */
+  public ErasedKeys keys(TableName source) {
+    String hashes =
+        session.keep(
+            "erased",
+            "SELECT key_columns, coalesce(key_kinds, '[]') AS key_kinds, salt, hash FROM %s AND kind = 'key'"
+                .formatted(of(source)));
+    return new ErasedKeys(
+        hashes,
+        session.list(
+            "SELECT DISTINCT key_columns, key_kinds, salt FROM " + hashes,
+            row ->
+                new Recipe(
+                    List.of(Json.read(row.getString(1), String[].class)),
+                    List.of(Json.read(row.getString(2), String[].class)),
+                    row.getString(3))));
+  }
+
+  /** How many changelog rows each input has lost; to some requests, or to all for none. */
+  public Map<Long, Long> rowsByInput(Log log, List<String> requests) {
+    Map<Long, Long> counts = new TreeMap<>();
+    if (!log.state().erasures()) {
+      return counts;
+    }
+    // An input that has been logged again since was counted without the rows.
+    long firstBatch =
+        log.entries().stream()
+            .mapToLong(entry -> entry.batch() - (entry.lastId() - entry.id()))
+            .min()
+            .orElse(0);
+    session.forEach(
+        "SELECT input, count(DISTINCT \"row\") FROM %s AND kind = 'row' AND batch >= %d AND %s GROUP BY input"
+            .formatted(
+                of(log.table()),
+                firstBatch,
+                requests.isEmpty()
+                    ? "true"
+                    : "request IN (" + Sql.list(requests, Sql::literal) + ")"),
+        row -> counts.put(row.getLong(1), row.getLong(2)));
+    return counts;
+  }
+
+  /** Whether the key in a relation with the schema's aliases has been erased. */
+  public boolean covers(TableName source, Schema schema, String keyRelation) {
+    return session.count(keyRelation + " WHERE " + keys(source).inRow(schema)) > 0;
+  }
+
+  private void mark(TableName source, List<String> requests, String kind) {
+    append(
+        source,
+        "SELECT unnest([%s]) AS request, %s AS kind"
+            .formatted(Sql.list(requests, Sql::literal), literal(kind)));
+  }
+
+  private Optional<Instant> latest(String rows) {
+    return session
+        .list(
+            "SELECT epoch_ms(max(recorded_at)) FROM " + rows,
+            row -> Instant.ofEpochMilli(row.getLong(1)))
+        .stream()
+        .findFirst();
+  }
+
+  private String of(TableName source) {
+    return table.relation() + " WHERE table_name = " + literal(source.toString());
+  }
+
+  private void append(TableName source, String query) {
+    table.append(
+        session,
+        "SELECT * REPLACE (%s AS table_name, now() AS recorded_at) FROM (FROM %s WHERE false UNION ALL BY NAME %s)"
+            .formatted(literal(source.toString()), table.relation(), query));
+  }
+}

@@ -1,0 +1,101 @@
+package dev.varve.internal.state.erasures;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Siblings;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Names;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * How some erased keys were hashed.
+ *
+ * @param columns those that were the key then
+ * @param kinds for each column, what its type made of two spellings: see {@link #kind}. Release
+ *     0.1.0 recorded none; it took every text for a number, and siblings for one column
+ */
+public record Recipe(List<String> columns, List<String> kinds, String salt) {
+  private static final String NUMBER = "number";
+  private static final String DATE = "date";
+  private static final String EXACT = "exact";
+
+  /** Gives SQL for the text that one of a key's columns has. */
+  interface Texts {
+    /** The family is the columns of this part of the key: its own, and any siblings. */
+    String of(Column column, List<Column> family);
+  }
+
+  static Recipe of(Schema schema, List<String> key, String salt) {
+    return new Recipe(
+        key,
+        key.stream().map(name -> kind(schema.column(name).orElseThrow().type())).toList(),
+        salt);
+  }
+
+  /** The columns in which one part of a key can lie. */
+  static List<Column> family(Schema schema, String name) {
+    return schema.columns().stream()
+        .filter(column -> Siblings.isFamily(schema.renames().column(name), column.name()))
+        .toList();
+  }
+
+  /** SQL for a key's hash. A sibling's value is hashed with its name: the number 1 is not "1". */
+  String hash(Schema schema, Texts texts) {
+    List<String> parts = new ArrayList<>();
+    List<String> siblings = new ArrayList<>();
+    for (int i = 0; i < columns.size(); i++) {
+      String stem = schema.renames().column(columns.get(i));
+      List<Column> family = family(schema, stem);
+      List<String> own = new ArrayList<>(List.of("NULL::VARCHAR"));
+      for (Column column : family) {
+        String text = texts.of(column, family);
+        if (kinds.isEmpty() || Names.same(stem, column.name())) {
+          own.add(text);
+        } else {
+          String label = i + Names.fold(column.name().substring(stem.length()));
+          siblings.add(
+              ", %s || to_json(%s)".formatted(literal(label), plain(text, kind(column.type()))));
+        }
+      }
+      parts.add(
+          plain(
+              "coalesce(" + String.join(", ", own) + ")", kinds.isEmpty() ? NUMBER : kinds.get(i)));
+    }
+    return "sha256(concat(%s, to_json([%s])%s))"
+        .formatted(literal(salt), String.join(", ", parts), String.join("", siblings));
+  }
+
+  /** SQL for this recipe's values in the table of erasures, under their names. */
+  String stored() {
+    return "%s AS key_columns, %s AS key_kinds, %s AS salt"
+        .formatted(literal(Json.write(columns)), literal(Json.write(kinds)), literal(salt));
+  }
+
+  /** The condition that a row of the table of erasures was hashed in this way. */
+  String made() {
+    return "key_columns = %s AND key_kinds = %s AND salt = %s"
+        .formatted(literal(Json.write(columns)), literal(Json.write(kinds)), literal(salt));
+  }
+
+  /** A number or a date is the same in a wider type. Any other value has just one spelling. */
+  private static String kind(Type type) {
+    return switch (type.kind()) {
+      case "int", "long", "float", "double", "decimal" -> NUMBER;
+      case "date" -> DATE;
+      default -> EXACT;
+    };
+  }
+
+  /** Takes off what a wider type adds: the zeros of 7.00, and a date's midnight. */
+  private static String plain(String text, String kind) {
+    return switch (kind) {
+      case NUMBER -> "regexp_replace(" + text + ", '^(-?\\d+)(\\.0+|(\\.\\d*[1-9])0+)$', '\\1\\3')";
+      case DATE -> "regexp_replace(" + text + ", ' 00:00:00$', '')";
+      default -> text;
+    };
+  }
+}

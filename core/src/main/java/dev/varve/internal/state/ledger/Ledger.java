@@ -1,0 +1,124 @@
+package dev.varve.internal.state.ledger;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** The table of inputs taken. An input's latest row holds; {@code entry} has all that is known. */
+public final class Ledger {
+  public static final TableName NAME = new TableName(TableName.VARVE, "ledger");
+
+  private static final List<Field> FIELDS =
+      List.of(
+          new Field("table_name", Scalar.STRING),
+          new Field("input", Scalar.LONG),
+          new Field("batch", Scalar.LONG),
+          new Field("attempt", Scalar.STRING),
+          new Field("file", Scalar.STRING),
+          new Field("rows_logged", Scalar.LONG),
+          new Field("rows_rejected", Scalar.LONG),
+          new Field("recorded_at", Scalar.TIMESTAMPTZ),
+          new Field("entry", Scalar.STRING));
+
+  /** Parsing is most of a small run on a table of many files, so pages of rows share the cores. */
+  private static final int PAGE_ROWS = 5000;
+
+  private final SharedTable table;
+
+  /** An entry to record. One that is {@code seenAgain} adds no rows to the sums. */
+  public record Row(TableName table, Entry entry, boolean seenAgain) {}
+
+  public Ledger(Catalog catalog) {
+    this.table = new SharedTable(catalog, NAME, FIELDS);
+  }
+
+  public SharedTable table() {
+    return table;
+  }
+
+  /** All rows of some tables, oldest first. Load their changelogs before calling this. */
+  public Map<TableName, List<Entry>> read(Session session, Collection<TableName> tables) {
+    Map<String, List<Entry>> rows = new HashMap<>();
+    Map<Attempt, Attempt> attempts = new ConcurrentHashMap<>();
+    List<Map.Entry<String, String>> page = new ArrayList<>();
+    Runnable parse =
+        () -> {
+          List<Entry> entries =
+              page.parallelStream()
+                  .map(row -> StoredJson.read(row.getValue(), Entry.class).sharing(attempts))
+                  .toList();
+          for (int i = 0; i < page.size(); i++) {
+            rows.computeIfAbsent(page.get(i).getKey(), name -> new ArrayList<>())
+                .add(entries.get(i));
+          }
+          page.clear();
+        };
+    session.forEach(
+        "SELECT table_name, entry FROM %s WHERE table_name IN (%s) ORDER BY recorded_at"
+            .formatted(table.relation(), Sql.list(tables, name -> literal(name.toString()))),
+        row -> {
+          page.add(Map.entry(row.getString(1), row.getString(2)));
+          if (page.size() == PAGE_ROWS) {
+            parse.run();
+          }
+        });
+    parse.run();
+    return tables.stream()
+        .collect(toMap(name -> name, name -> rows.getOrDefault(name.toString(), List.of())));
+  }
+
+  /** The files taken, or only those that several tables share, as some table last saw them. */
+  public List<Origin> origins(Session session, boolean onlyShared) {
+    return session.list(
+        "SELECT DISTINCT json_extract(entry, '$.origin') FROM %s WHERE %s"
+            .formatted(
+                table.relation(),
+                onlyShared ? "json_array_length(entry, '$.origin.tables') > 0" : "true"),
+        row -> StoredJson.read(row.getString(1), Origin.class));
+  }
+
+  public void append(Session session, List<Row> rows) {
+    table.append(session, staged(session, rows));
+  }
+
+  /** Puts one entry in the place of those that it sums up. */
+  public void replace(Session session, TableName source, Summary summary) {
+    table.replace(
+        session,
+        SharedTable.ofAttempts(summary.attempts()),
+        staged(session, List.of(new Row(source, summary.entry(), false))));
+  }
+
+  private static String staged(Session session, List<Row> rows) {
+    String staged =
+        session.keep(
+            "ledger",
+            "table_name VARCHAR, input BIGINT, batch BIGINT, attempt VARCHAR, file VARCHAR,"
+                + " rows_logged BIGINT, rows_rejected BIGINT, entry VARCHAR",
+            rows,
+            (out, row) -> {
+              Entry entry = row.entry();
+              Contents counted = row.seenAgain() ? Contents.NOTHING : entry.contents();
+              out.append(row.table().toString()).append(entry.id()).append(entry.batch());
+              out.append(entry.attempt().id()).append(entry.origin().path());
+              out.append(counted.logged())
+                  .append(counted.rejected())
+                  .append(StoredJson.write(entry));
+            });
+    return "SELECT *, make_timestamptz(%d) AS recorded_at FROM %s".formatted(Micros.now(), staged);
+  }
+}

@@ -1,0 +1,32 @@
+package dev.varve.internal.state.ledger;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The part that a file plays in a full load, as its name and the files before it show.
+ *
+ * @param lane where successive loads appear: a folder and name prefix, or an export's path
+ * @param series the lane and the name's suffix
+ * @param export whether the {@code loads} pattern made it a load, rather than DMS's naming
+ * @param firstPart the input that began its load, which is itself for a first part
+ * @param replaces an earlier version of this part that it mends
+ * @param unread the file could not be read, and only holds its load's imputed deletes back
+ */
+public record LoadRole(
+    @JsonProperty("lane") String lane,
+    @JsonProperty("series") String series,
+    @JsonProperty("export") boolean export,
+    @JsonProperty("first_part") long firstPart,
+    @JsonProperty("replaces") @Nullable Long replaces,
+    @JsonProperty("unread") boolean unread) {
+
+  /** Segments of one folder, or partition folders beside each other. */
+  public boolean liesBeside(LoadRole other) {
+    return !export && !other.export && !lane.equals(other.lane) && depth() == other.depth();
+  }
+
+  private long depth() {
+    return lane.chars().filter(c -> c == '/').count();
+  }
+}

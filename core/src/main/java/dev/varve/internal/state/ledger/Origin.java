@@ -1,0 +1,75 @@
+package dev.varve.internal.state.ledger;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One version of a file, a stretch of some topics, or a database's copy or changes.
+ *
+ * @param path below the source's folder, with forward slashes
+ * @param modified its modification time when it was taken
+ * @param seen how it looked when its checksum was last confirmed
+ * @param tables for a file that several tables share, all of them
+ * @param offsets for messages from Kafka; then the path only names their topics
+ * @param position for rows from a database; then the path names the database
+ */
+@JsonIgnoreProperties("file") // Release 0.1.0 also stored this, which follows from the rest.
+public record Origin(
+    @JsonProperty("path") String path,
+    @JsonProperty("modified") long modified,
+    @JsonProperty("seen") Stamp seen,
+    @JsonProperty("checksum") String checksum,
+    @JsonProperty("tables") List<String> tables,
+    @JsonProperty("offsets") List<OffsetRange> offsets,
+    @JsonProperty("position") @Nullable LogPosition position) {
+  public Origin(
+      String path,
+      long modified,
+      Stamp seen,
+      String checksum,
+      List<String> tables,
+      List<OffsetRange> offsets) {
+    this(path, modified, seen, checksum, tables, offsets, null);
+  }
+
+  /**
+   * What a listing shows of a file. While it stays the same, the file is not read again.
+   *
+   * @param version changes whenever the file is written, even if its clock is set back
+   */
+  public record Stamp(
+      @JsonProperty("bytes") long bytes,
+      @JsonProperty("modified") long modified,
+      @JsonProperty("version") String version) {}
+
+  public static Origin ofOffsets(List<OffsetRange> offsets, long bytes) {
+    String topics =
+        offsets.stream().map(OffsetRange::topic).distinct().sorted().collect(joining(", "));
+    return new Origin(topics, 0, new Stamp(bytes, 0, ""), "", List.of(), offsets);
+  }
+
+  public static Origin ofPosition(String database, LogPosition position, long bytes) {
+    return new Origin(database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of(), position);
+  }
+
+  public boolean fromDatabase() {
+    return position != null;
+  }
+
+  public boolean isFile() {
+    return !fromKafka() && !fromDatabase();
+  }
+
+  public boolean fromKafka() {
+    return !offsets.isEmpty();
+  }
+
+  /** Empty for Kafka and databases, whose changes go by their position alone. */
+  public String fileName() {
+    return isFile() ? path.substring(path.lastIndexOf('/') + 1) : "";
+  }
+}

@@ -1,0 +1,164 @@
+package dev.varve.internal.state.ledger;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.Stored;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** The table of rows that could not be applied. */
+public final class Rejects {
+  public static final TableName NAME = new TableName(TableName.VARVE, "rejects");
+
+  /** Where in Kafka a rejected message is. */
+  public static final Type MESSAGE =
+      new Type.Struct(
+          List.of(
+              new Field("topic", Scalar.STRING),
+              new Field("partition", Scalar.INT),
+              new Field("offset", Scalar.LONG),
+              new Field("published_at", Scalar.TIMESTAMPTZ)));
+
+  private static final List<Field> FIELDS =
+      List.of(
+          new Field("table_name", Scalar.STRING),
+          new Field("file", Scalar.STRING),
+          new Field("row", Scalar.LONG),
+          new Field("reason", Scalar.STRING),
+          new Field("raw", Scalar.STRING),
+          new Field("layout", Scalar.STRING),
+          new Field("message", MESSAGE),
+          new Field("key", Type.MapOf.OF_TEXT),
+          new Field("input", Scalar.LONG),
+          new Field("batch", Scalar.LONG),
+          new Field("attempt", Scalar.STRING),
+          new Field("rejected_at", Scalar.TIMESTAMPTZ));
+
+  private final SharedTable table;
+
+  public Rejects(Catalog catalog) {
+    this.table = new SharedTable(catalog, NAME, FIELDS);
+  }
+
+  public SharedTable table() {
+    return table;
+  }
+
+  /** Puts (input, file, row_no, reason, raw, layout, message, key) in files for {@link #append}. */
+  public static Rows stage(Session session, TableName source, Attempt attempt, Rows rejects) {
+    Rows rows =
+        rejects.select(
+            fill(
+                """
+                ${table} AS table_name, file, row_no AS "row", reason, raw, layout, message, key, input,
+                ${batch} AS batch, ${attempt} AS attempt, now() AS rejected_at\
+                """,
+                "table",
+                literal(source.toString()),
+                "batch",
+                attempt.batch(),
+                "attempt",
+                literal(attempt.id())));
+    Engine engine = Engine.of(session);
+    return Rows.union(
+        engine.each(
+            "rejecting", engine.pieces(rows), (task, some) -> Stored.write(task, "FROM " + some)));
+  }
+
+  /**
+   * Without files this only creates the table, so that a query for rejects always has an answer.
+   */
+  public void append(Session session, List<Rows> staged) {
+    if (!staged.isEmpty()) {
+      table.append(session, Rows.union(staged));
+    } else if (!table.exists()) {
+      table.append(session, "FROM " + table.relation());
+    }
+  }
+
+  /** A table's rejects, less those of lost attempts and those that have been tried again. */
+  public String standing(TableName source, List<Entry> entries) {
+    return "(FROM %s WHERE table_name = %s AND %s)"
+        .formatted(table.relation(), literal(source.toString()), isStanding(entries));
+  }
+
+  /** Removes a table's rejects, up to a batch, that are not {@link #standing}. */
+  public void removeSuperseded(Session session, TableName source, List<Entry> entries, long batch) {
+    table.replace(
+        session,
+        "table_name = %s AND batch <= %d AND NOT %s"
+            .formatted(literal(source.toString()), batch, isStanding(entries)),
+        null);
+  }
+
+  /** How many rows one attempt wrote for one input. */
+  public record Count(String attempt, long input, long rows) {}
+
+  /** All rows counted, by table, standing or not. */
+  public Map<String, List<Count>> counts(Session session) {
+    Map<String, List<Count>> counts = new HashMap<>();
+    session.forEach(
+        "SELECT table_name, attempt, input, count(*) FROM " + table.relation() + " GROUP BY ALL",
+        row ->
+            counts
+                .computeIfAbsent(row.getString(1), name -> new ArrayList<>())
+                .add(new Count(row.getString(2), row.getLong(3), row.getLong(4))));
+    return counts;
+  }
+
+  /** The entries whose rejects stand. */
+  public static List<Entry> holders(List<Entry> entries) {
+    Map<Long, Attempt> retriedIn = new HashMap<>();
+    entries.forEach(
+        entry ->
+            Optional.ofNullable(entry.retryOf())
+                .ifPresent(id -> retriedIn.put(id, entry.attempt())));
+    return entries.stream()
+        .filter(
+            entry ->
+                entry.contents().rejected() > 0
+                    && retriedIn.getOrDefault(entry.id(), entry.attempt()).equals(entry.attempt()))
+        .toList();
+  }
+
+  private static String isStanding(List<Entry> entries) {
+    Map<String, List<Entry>> byAttempt =
+        holders(entries).stream().collect(groupingBy(entry -> entry.attempt().id()));
+    return "("
+        + Sql.any(
+            byAttempt.entrySet(),
+            inputs ->
+                "(attempt = %s AND %s)"
+                    .formatted(
+                        literal(inputs.getKey()), Sql.in("input", Entry.ids(inputs.getValue()))))
+        + ")";
+  }
+
+  /** (input, key) of the rejects of some inputs whose key could be read. */
+  public Rows keys(List<Entry> inputs, List<Rows> staged) {
+    return Rows.union(
+            Stream.concat(Stream.of(table.rows()), staged.stream())
+                .map(rows -> rows.select("input, key, attempt"))
+                .toList())
+        .where(
+            "key IS NOT NULL AND %s AND attempt IN (%s)"
+                .formatted(
+                    Sql.in("input", Entry.ids(inputs)),
+                    Sql.list(inputs, input -> literal(input.attempt().id()))));
+  }
+}

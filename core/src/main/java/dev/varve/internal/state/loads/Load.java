@@ -1,0 +1,68 @@
+package dev.varve.internal.state.loads;
+
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.state.ledger.Contents;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LoadPart;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+
+/**
+ * A statement of the whole table at one time.
+ *
+ * @param period its place on the timeline, from 1; period 0 lies before every load
+ * @param parts the one that began it comes first
+ * @param whole false while a part or a key is unreadable; then it imputes no deletes
+ */
+public record Load(int period, long time, List<Entry> parts, boolean whole) {
+  public Entry head() {
+    return parts.get(0);
+  }
+
+  public boolean isSnapshot() {
+    return head().snapshot() != null;
+  }
+
+  public LoadPart.Dating dating() {
+    return isSnapshot() ? LoadPart.Dating.ROWS : head().part().dating();
+  }
+
+  /** The time from which an input's changes belong after this load. */
+  long reach(Contents changes, Duration overlap) {
+    if (isSnapshot()) {
+      // MySQL stamps changes in whole seconds, and snapshots in milliseconds.
+      return Micros.of(Micros.toInstant(time).truncatedTo(ChronoUnit.SECONDS));
+    }
+    return changes.end() > time && !dating().isGuess() ? time - Micros.of(overlap) : time;
+  }
+
+  public long rows() {
+    return parts.stream()
+        .mapToLong(part -> part.contents().logged() + part.contents().rejected())
+        .sum();
+  }
+
+  /** A snapshot's rows may have been sent twice. */
+  public boolean hasDuplicates() {
+    return isSnapshot() || parts.stream().anyMatch(part -> part.part().duplicates());
+  }
+
+  public boolean hasPartAfter(long batch) {
+    return parts.stream().anyMatch(part -> part.batch() > batch);
+  }
+
+  public boolean sameAs(Load other) {
+    return time == other.time
+        && whole == other.whole
+        && Entry.ids(parts).equals(Entry.ids(other.parts));
+  }
+
+  @Override
+  public String toString() {
+    return (isSnapshot() ? "the snapshot in " : "the load ")
+        + head().origin().path()
+        + " of "
+        + Micros.toInstant(time);
+  }
+}

@@ -1,0 +1,226 @@
+package dev.varve.internal.state.loads;
+
+import static java.util.Comparator.comparing;
+import static java.util.Comparator.comparingLong;
+
+import dev.varve.VarveException;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.LoadSettings;
+import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LoadPart;
+import dev.varve.internal.state.ledger.LoadPart.Dating;
+import dev.varve.internal.state.ledger.LoadRole;
+import dev.varve.internal.state.ledger.Origin;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each new load file its time. */
+public final class LoadDating {
+  /** A load's rows are stamped within this time. A column whose times lie further apart is data. */
+  public static final Duration LONGEST = Duration.ofDays(7);
+
+  /**
+   * A new load file.
+   *
+   * @param stamped the earliest time among its rows
+   * @param named the time in its name
+   */
+  public record Candidate(
+      long id, LoadRole role, Origin origin, @Nullable Long stamped, @Nullable Long named) {
+    boolean first() {
+      return role.firstPart() == id;
+    }
+  }
+
+  /**
+   * What is known around the loads.
+   *
+   * @param newestChange among all changes so far, this batch's included
+   * @param clocksAgree whether change files' modification times agree with their names
+   */
+  public record Surroundings(List<Entry> taken, @Nullable Long newestChange, boolean clocksAgree) {}
+
+  /** Finds which of some first parts have a key in common. */
+  public interface KeyOverlap {
+    /** Each set names inputs that share a key. */
+    List<Set<Long>> among(Set<Long> inputs);
+  }
+
+  private record First(long id, long modified, LoadPart part) {}
+
+  private final LoadSettings settings;
+  private final Surroundings surroundings;
+  private final List<First> firsts = new ArrayList<>();
+  private final Map<Long, LoadPart> dated = new LinkedHashMap<>();
+
+  private LoadDating(LoadSettings settings, Surroundings surroundings) {
+    this.settings = settings;
+    this.surroundings = surroundings;
+    surroundings.taken().stream()
+        .filter(entry -> entry.beginsLoad() && !entry.unread())
+        .forEach(
+            entry -> firsts.add(new First(entry.id(), entry.origin().modified(), entry.part())));
+  }
+
+  /** Candidates come in order of name, which is the order of loads that carry no time. */
+  public static Map<Long, LoadPart> date(
+      List<Candidate> candidates,
+      LoadSettings settings,
+      Surroundings surroundings,
+      KeyOverlap overlap) {
+    LoadDating dating = new LoadDating(settings, surroundings);
+    List<Candidate> heads =
+        candidates.stream().filter(c -> c.first() && !c.role().unread()).toList();
+    List<Set<Long>> shared = dating.sharedKeys(heads, overlap);
+    heads.stream()
+        .sorted(comparing(head -> head.stamped() == null && head.named() == null))
+        .forEach(head -> dating.dateFirstPart(head, shared));
+    candidates.stream()
+        .filter(c -> !dating.dated.containsKey(c.id()))
+        .forEach(dating::dateLaterPart);
+    return dating.dated;
+  }
+
+  /** Only first parts that could be one parallel load are worth comparing. */
+  private List<Set<Long>> sharedKeys(List<Candidate> heads, KeyOverlap overlap) {
+    Set<Long> inputs = new TreeSet<>();
+    for (Candidate head : heads) {
+      Long own = head.stamped() != null ? head.stamped() : head.named();
+      List<Long> neighbours = new ArrayList<>();
+      heads.stream()
+          .filter(other -> other.role().liesBeside(head.role()))
+          .forEach(other -> neighbours.add(other.id()));
+      firsts.stream()
+          .filter(old -> old.part().role().liesBeside(head.role()))
+          .filter(
+              old ->
+                  near(old.modified(), head.origin().modified())
+                      || (own != null && near(old.part().time(), own)))
+          .forEach(old -> neighbours.add(old.id()));
+      if (!neighbours.isEmpty()) {
+        inputs.add(head.id());
+        inputs.addAll(neighbours);
+      }
+    }
+    return inputs.isEmpty() ? List.of() : overlap.among(inputs);
+  }
+
+  private void dateFirstPart(Candidate head, List<Set<Long>> shared) {
+    List<Long> sharing =
+        shared.stream()
+            .filter(set -> set.contains(head.id()))
+            .flatMap(Set::stream)
+            .filter(id -> id != head.id())
+            .distinct()
+            .sorted()
+            .toList();
+    BiFunction<Long, Dating, LoadPart> at =
+        (time, dating) -> new LoadPart(head.role(), time, dating, sharing, false);
+    Optional<First> sibling = parallelSibling(head, sharing);
+    long afterLoads =
+        firsts.stream().mapToLong(first -> first.part().time() + 1).max().orElse(Long.MIN_VALUE);
+    LoadPart part;
+    if (head.origin().fromDatabase() && head.named() != null) {
+      part = at.apply(head.named(), Dating.DATABASE);
+    } else if (settings.time() != null) {
+      part = at.apply(configuredTime(head, Micros.of(settings.time()), sibling), Dating.SETTING);
+    } else if (head.stamped() != null) {
+      part = at.apply(head.stamped(), Dating.ROWS);
+    } else if (head.named() != null) {
+      part = at.apply(head.named(), Dating.NAME);
+    } else if (sibling.isPresent()) {
+      Dating dating = sibling.get().part().dating();
+      part =
+          at.apply(sibling.get().part().time(), dating == Dating.ROWS ? Dating.OTHER_PART : dating);
+    } else if (surroundings.clocksAgree()) {
+      part = at.apply(head.origin().modified(), Dating.MODIFIED);
+    } else if (firsts.isEmpty()) {
+      part = at.apply(0L, Dating.EPOCH);
+    } else if (surroundings.newestChange() != null) {
+      part = at.apply(Math.max(afterLoads, surroundings.newestChange() + 1), Dating.AFTER_CHANGES);
+    } else {
+      part = at.apply(Math.max(afterLoads, head.origin().modified()), Dating.MODIFIED);
+    }
+    firsts.add(new First(head.id(), head.origin().modified(), part));
+    dated.put(head.id(), part);
+  }
+
+  /** A setting left over from the last load would put this one before changes that it has seen. */
+  private long configuredTime(Candidate head, long time, Optional<First> sibling) {
+    boolean used = firsts.stream().anyMatch(first -> first.part().time() == time);
+    if (used && sibling.filter(first -> first.part().time() == time).isEmpty()) {
+      throw VarveException.failed(
+          "%s begins a new load, but load_time (%s) dates another load already. Set it to the new"
+              + " load's time, or remove it.",
+          head.origin().path(), settings.time());
+    }
+    return time;
+  }
+
+  /** A first part of the latest load, if this one was written beside it and shares no key. */
+  private Optional<First> parallelSibling(Candidate head, List<Long> sharing) {
+    List<First> latest = new ArrayList<>();
+    for (First first :
+        firsts.stream().sorted(comparingLong((First f) -> f.part().time()).reversed()).toList()) {
+      boolean sameLoad =
+          latest.stream()
+              .allMatch(
+                  other ->
+                      near(other.part().time(), first.part().time())
+                          && other.part().role().liesBeside(first.part().role())
+                          && !other.part().sharesKeysWith().contains(first.id())
+                          && (other.part().time() == first.part().time()
+                              || first.part().dating() == Dating.ROWS));
+      if (!sameLoad) {
+        break;
+      }
+      latest.add(first);
+    }
+    boolean fits =
+        latest.stream()
+            .allMatch(f -> f.part().role().liesBeside(head.role()) && !sharing.contains(f.id()));
+    return latest.stream()
+        .filter(first -> fits && near(first.modified(), head.origin().modified()))
+        .findFirst();
+  }
+
+  private void dateLaterPart(Candidate part) {
+    LoadPart first =
+        firsts.stream()
+            .filter(f -> f.id() == part.role().firstPart())
+            .map(First::part)
+            .findFirst()
+            .orElse(null);
+    long time = first == null ? 0 : first.time();
+    Dating dating = Dating.OTHER_PART;
+    if (first != null && !part.role().unread()) {
+      if (part.stamped() != null
+          && (first.dating() == Dating.ROWS || (part.role().export() && settings.time() == null))) {
+        time = part.stamped();
+        dating = Dating.ROWS;
+      } else if (part.named() != null && first.dating() == Dating.NAME) {
+        time = part.named();
+        dating = Dating.NAME;
+      } else if (surroundings.clocksAgree()
+          && !part.role().export()
+          && first.dating() == Dating.MODIFIED
+          && part.origin().modified() < time - Timeline.PARALLEL_WINDOW) {
+        time = part.origin().modified();
+        dating = Dating.MODIFIED;
+      }
+    }
+    dated.put(part.id(), new LoadPart(part.role(), time, dating, List.of(), false));
+  }
+
+  private static boolean near(long one, long other) {
+    return Math.abs(one - other) <= Timeline.PARALLEL_WINDOW;
+  }
+}

@@ -1,5 +1,0 @@
-/** The record of what each run did, and how recent a table's input is. */
-@NullMarked
-package dev.varve.internal.status;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Work on rows, described once and done either in this process or as tasks on a cluster. */
-@NullMarked
-package dev.varve.internal.tasks;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Decides when tables are compacted and tidied, in any format. Never changes their rows. */
-@NullMarked
-package dev.varve.internal.upkeep;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Small helpers that know nothing of change data. */
-@NullMarked
-package dev.varve.internal.util;
-
-import org.jspecify.annotations.NullMarked;
