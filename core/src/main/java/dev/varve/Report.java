@@ -1,6 +1,6 @@
 package dev.varve;
 
-import dev.varve.internal.command.status.Page;
+import dev.varve.internal.command.status.ReportPage;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
@@ -36,6 +36,6 @@ public record Report(
 
   /** One page that needs no other file, and no network. */
   public String html() {
-    return Page.of(this);
+    return ReportPage.of(this);
   }
 }

@@ -7,7 +7,7 @@ import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.Store;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.config.Node;
+import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.YamlFile;
 import java.io.IOException;
 import java.io.InputStream;
@@ -101,7 +101,7 @@ public final class Settings {
       group.properties().forEach(member -> member.setValue(asText(member.getValue())));
     }
     return value.isTextual() && !value.asText().isEmpty()
-        ? TextNode.valueOf(Node.quoted(value.asText()))
+        ? TextNode.valueOf(SettingsNode.quoted(value.asText()))
         : value;
   }
 }

@@ -8,7 +8,7 @@ import dev.varve.internal.command.init.Init;
 import dev.varve.internal.command.maintain.Maintain;
 import dev.varve.internal.command.query.Query;
 import dev.varve.internal.command.repair.Repair;
-import dev.varve.internal.command.status.Survey;
+import dev.varve.internal.command.status.StatusReader;
 import dev.varve.internal.command.verify.Verify;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.pipeline.run.Run;
@@ -101,12 +101,12 @@ public final class Varve {
    * The state of each table. Reads metadata, and of the source only the log that a database keeps.
    */
   public Status status(StatusOptions options) {
-    return Survey.status(config, options);
+    return StatusReader.status(config, options);
   }
 
   /** The status with the runs over time, which {@link Report#html} shows as a page. */
   public Report report(StatusOptions options) {
-    return Survey.report(config, options);
+    return StatusReader.report(config, options);
   }
 
   /**

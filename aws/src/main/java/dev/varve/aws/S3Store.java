@@ -2,11 +2,11 @@ package dev.varve.aws;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.varve.internal.base.store.Arrivals;
 import dev.varve.internal.base.store.FileChanged;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.S3Addresses;
 import dev.varve.internal.base.store.Store;
+import dev.varve.internal.base.store.StoreEvents;
 import dev.varve.internal.base.store.StoredFile;
 import dev.varve.internal.base.util.Micros;
 import java.io.IOException;
@@ -214,8 +214,8 @@ final class S3Store implements Store {
   }
 
   @Override
-  public Arrivals arrivals(String queue) {
-    return new SqsArrivals(queue);
+  public StoreEvents arrivals(String queue) {
+    return new SqsEvents(queue);
   }
 
   @Override

@@ -1,6 +1,6 @@
 package dev.varve.databasebenchmark;
 
-import dev.varve.database.debezium.Engine;
+import dev.varve.database.debezium.Connector;
 import dev.varve.localdatabases.SqlDatabase;
 import io.debezium.connector.postgresql.PostgresConnector;
 import java.net.URI;
@@ -32,7 +32,7 @@ final class DebeziumSnapshot {
     connector.put("poll.interval.ms", "1");
     long start = System.nanoTime();
     Duration cpu = cpu();
-    try (Engine engine = new Engine(connector, Map.of())) {
+    try (Connector engine = new Connector(connector, Map.of())) {
       for (long read = 0; read < rows; ) {
         SourceRecord record = engine.poll();
         read += record == null || record.key() == null ? 0 : 1;

@@ -33,8 +33,8 @@ public record CaptureSettings(
           "before_prefix",
           "unavailable_value");
 
-  static CaptureSettings of(Node node) {
-    Node format = node.get("time_format");
+  static CaptureSettings of(SettingsNode node) {
+    SettingsNode format = node.get("time_format");
     if (format.text().filter(text -> !text.contains("%")).isPresent()) {
       throw format.wrong("must be a strptime pattern, such as '%d/%m/%Y %H:%M:%S'");
     }

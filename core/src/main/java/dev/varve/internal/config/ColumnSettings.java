@@ -47,7 +47,7 @@ public record ColumnSettings(
     STRICT
   }
 
-  static ColumnSettings of(Node node) {
+  static ColumnSettings of(SettingsNode node) {
     return new ColumnSettings(
         declared(node.get("columns")),
         node.get("columns").value().isObject()
@@ -81,7 +81,7 @@ public record ColumnSettings(
   }
 
   /** Either {@code {id: long, name: string}} or {@code [id, name]}. */
-  private static List<Field> declared(Node node) {
+  private static List<Field> declared(SettingsNode node) {
     if (!node.value().isObject()) {
       return node.names().stream().map(name -> new Field(name, Type.Scalar.UNKNOWN)).toList();
     }

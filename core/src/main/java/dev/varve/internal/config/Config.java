@@ -25,14 +25,14 @@ public final class Config {
   /** Names the engine where the settings do not. The jar for spark-submit sets it. */
   public static final String DEFAULT_ENGINE_PROPERTY = "varve.defaultEngine";
 
-  private final Node root;
-  private final Node everyTable;
+  private final SettingsNode root;
+  private final SettingsNode everyTable;
   private final Location folder;
   private final Tuning tuning;
   private final Naming naming;
   private final List<String> excluded;
 
-  private Config(Node root, Node everyTable, Location folder) {
+  private Config(SettingsNode root, SettingsNode everyTable, Location folder) {
     this.root = root;
     this.everyTable = everyTable;
     this.folder = folder;
@@ -48,7 +48,7 @@ public final class Config {
 
   /** Checks every setting now, also those of tables that have no input yet. */
   public static Config of(ObjectNode tree, ObjectNode everyTable, Location folder) {
-    Node root = new Node("", tree);
+    SettingsNode root = new SettingsNode("", tree);
     root.allow(
         "source",
         "lake",
@@ -68,7 +68,7 @@ public final class Config {
     }
     root.get("lake").allow("path", "format", "catalog", "names", "namespace_prefix");
     root.get("scratch").allow("path", "limit");
-    Config config = new Config(root, new Node("", everyTable), folder);
+    Config config = new Config(root, new SettingsNode("", everyTable), folder);
     config.interval();
     config.relist();
     config.queue();
@@ -102,14 +102,14 @@ public final class Config {
   }
 
   /** The source's own settings, which it checks itself. */
-  public Node source() {
+  public SettingsNode source() {
     return root.get("source").get(sourceKind());
   }
 
   /** The SQS queue that tells a watch of new files. */
   @CanIgnoreReturnValue
   public Optional<String> queue() {
-    Node queue = root.get("source").get("queue");
+    SettingsNode queue = root.get("source").get("queue");
     if (queue.isSet() && !isRemote(root.get("source").get("path"))) {
       throw queue.wrong("is only for a source.path in S3");
     }
@@ -137,7 +137,7 @@ public final class Config {
   }
 
   /** Where a watch serves its metrics. */
-  public Node metrics() {
+  public SettingsNode metrics() {
     return root.get("metrics");
   }
 
@@ -175,7 +175,7 @@ public final class Config {
   }
 
   /** AWS's catalogs take only plain names. */
-  private static Naming naming(Node lake) {
+  private static Naming naming(SettingsNode lake) {
     boolean onAws =
         Stream.of("type", "catalog-impl", "rest.signing-name")
             .flatMap(name -> lake.get("catalog").get(name).verbatim().stream())
@@ -196,7 +196,7 @@ public final class Config {
 
   /** The folder for work in progress, if the settings name one. */
   public Optional<Path> scratchFolder() {
-    Node setting = root.get("scratch").get("path");
+    SettingsNode setting = root.get("scratch").get("path");
     Optional<Location> named = path(setting);
     if (named.isPresent() && !named.get().isLocal()) {
       throw setting.wrong("must be a folder on this machine");
@@ -246,12 +246,14 @@ public final class Config {
         .forEach(entry -> merge(merged, entry.getValue()));
     merge(merged, everyTable);
     // An upload shows nothing until it is whole, so a load's next part may be long in coming.
-    Node path =
-        merged.has("path") ? new Node("path", merged.path("path")) : root.get("source").get("path");
+    SettingsNode path =
+        merged.has("path")
+            ? new SettingsNode("path", merged.path("path"))
+            : root.get("source").get("path");
     if (!merged.has("settle") && isRemote(path)) {
       merged.put("settle", "15m");
     }
-    return TableSettings.of(new Node("tables." + table, merged));
+    return TableSettings.of(new SettingsNode("tables." + table, merged));
   }
 
   /**
@@ -263,11 +265,11 @@ public final class Config {
     }
     ObjectNode merged = recorded.deepCopy();
     merge(merged, everyTable);
-    return TableSettings.of(new Node("tables." + table, merged));
+    return TableSettings.of(new SettingsNode("tables." + table, merged));
   }
 
   /** Groups of settings merge one by one; {@code columns} is a layout, and so is taken whole. */
-  private static void merge(ObjectNode into, Node layer) {
+  private static void merge(ObjectNode into, SettingsNode layer) {
     layer
         .entries()
         .forEach(
@@ -286,14 +288,14 @@ public final class Config {
     return name.contains("*") || name.contains("?");
   }
 
-  private Optional<Location> path(Node node) {
+  private Optional<Location> path(SettingsNode node) {
     if (node.text().filter(String::isBlank).isPresent()) {
       throw node.wrong("is empty. Write a path, such as '.' for the folder of the settings");
     }
     return node.parse(folder::resolve, "the path of a folder, or s3://bucket/prefix");
   }
 
-  private boolean isRemote(Node path) {
+  private boolean isRemote(SettingsNode path) {
     return path(path).filter(location -> !location.isLocal()).isPresent();
   }
 
@@ -301,7 +303,7 @@ public final class Config {
     return patterns.stream().anyMatch(pattern -> naming.matches(table, pattern));
   }
 
-  private static List<String> kinds(Node root) {
+  private static List<String> kinds(SettingsNode root) {
     return root.get("source").entries().keySet().stream()
         .filter(name -> !name.equals("queue") && !name.equals("relist"))
         .toList();

@@ -22,8 +22,8 @@ public record CsvSettings(
   static final List<String> SETTINGS =
       List.of("delimiter", "encoding", "null_value", "decimal_separator");
 
-  static CsvSettings of(Node node) {
-    Node delimiter = node.get("delimiter");
+  static CsvSettings of(SettingsNode node) {
+    SettingsNode delimiter = node.get("delimiter");
     Optional<String> text =
         delimiter.verbatim().map(d -> d.equals("\\t") || d.equals("tab") ? "\t" : d);
     if (text.filter(d -> d.length() != 1 || "\"\r\n".contains(d)).isPresent()) {

@@ -21,7 +21,7 @@ public record HistorySettings(
     RECORD
   }
 
-  static HistorySettings of(Node node) {
+  static HistorySettings of(SettingsNode node) {
     return new HistorySettings(
         node.get("deletes").choice(Deletes.class).orElse(Deletes.CLOSE) == Deletes.RECORD,
         node.get("ignore").names(),

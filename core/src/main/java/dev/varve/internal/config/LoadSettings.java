@@ -30,7 +30,7 @@ public record LoadSettings(
     LATEST
   }
 
-  static LoadSettings of(Node node, ZoneId zone) {
+  static LoadSettings of(SettingsNode node, ZoneId zone) {
     LoadSettings settings =
         new LoadSettings(
             node.get("loads").list(),

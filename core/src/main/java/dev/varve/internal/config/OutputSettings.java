@@ -18,15 +18,17 @@ public record OutputSettings(
       List.of("names", "partition_by", "properties", "write_mode", "file_size", "rewrite_below");
 
   /** An output's own settings go over the table's. */
-  static OutputSettings of(Node table, Node own) {
+  static OutputSettings of(SettingsNode table, SettingsNode own) {
     Map<String, String> names = new TreeMap<>();
     Map<String, String> properties = new TreeMap<>();
-    for (Node layer : List.of(table, own)) {
-      layer.get("names").allow(Stream.of(Added.values()).map(Added::standardName).toList());
+    for (SettingsNode layer : List.of(table, own)) {
+      layer
+          .get("names")
+          .allow(Stream.of(AddedColumn.values()).map(AddedColumn::standardName).toList());
       names.putAll(layer.get("names").textMap());
       properties.putAll(layer.get("properties").textMap());
     }
-    Node partitionBy = (own.get("partition_by").isSet() ? own : table).get("partition_by");
+    SettingsNode partitionBy = (own.get("partition_by").isSet() ? own : table).get("partition_by");
     return new OutputSettings(
         names,
         partitioning(partitionBy),
@@ -34,16 +36,16 @@ public record OutputSettings(
         StorageSettings.of(own, StorageSettings.of(table, Storage.DEFAULT)));
   }
 
-  public String name(Added column) {
+  public String name(AddedColumn column) {
     return names.getOrDefault(column.standardName(), column.standardName());
   }
 
-  public Field field(Added column) {
+  public Field field(AddedColumn column) {
     return new Field(name(column), column.type());
   }
 
   /** YAML cuts {@code [bucket(16, id)]} at the comma, so the list is joined and cut again. */
-  private static List<PartitionField> partitioning(Node node) {
+  private static List<PartitionField> partitioning(SettingsNode node) {
     return Quantities.splitOutsideBrackets(String.join(",", node.list())).stream()
         .map(
             text ->

@@ -27,7 +27,7 @@ public record SparkSettings(
    */
   private static final double FILE_BYTES_PER_MEMORY = 0.3;
 
-  static SparkSettings of(Node node, Location folder) {
+  static SparkSettings of(SettingsNode node, Location folder) {
     node.allow("master", "properties", "task_memory", "task_size", "staging");
     long taskMemory = node.get("task_memory").size().orElse(1L << 30);
     if (taskMemory < LEAST_TASK_MEMORY) {

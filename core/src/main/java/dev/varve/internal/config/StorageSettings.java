@@ -9,7 +9,7 @@ final class StorageSettings {
   private StorageSettings() {}
 
   /** What a place in the settings says, and otherwise what it inherits. */
-  static Storage of(Node node, Storage inherited) {
+  static Storage of(SettingsNode node, Storage inherited) {
     long fileBytes = node.get("file_size").size().orElse(inherited.fileBytes());
     if (fileBytes < LEAST_FILE_BYTES) {
       throw node.get("file_size").wrong("must be at least 64KB");

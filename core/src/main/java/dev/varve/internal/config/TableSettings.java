@@ -66,11 +66,11 @@ public record TableSettings(
   }
 
   @CanIgnoreReturnValue
-  public static TableSettings of(Node node) {
+  public static TableSettings of(SettingsNode node) {
     node.allow(SETTINGS);
     Map<Output, OutputSettings> layouts = new EnumMap<>(Output.class);
     for (Output output : Output.values()) {
-      Node own = node.get(output.word());
+      SettingsNode own = node.get(output.word());
       List<String> extra = output == Output.HISTORY ? HistorySettings.SETTINGS : List.of();
       own.allow(Stream.concat(OutputSettings.SETTINGS.stream(), extra.stream()).toList());
       layouts.put(output, OutputSettings.of(node, own));
@@ -98,7 +98,7 @@ public record TableSettings(
       return this;
     }
     ObjectNode copy = tree.deepCopy();
-    return of(new Node("", copy.set("key", Json.tree(named))));
+    return of(new SettingsNode("", copy.set("key", Json.tree(named))));
   }
 
   public OutputSettings layout(Output output) {
@@ -112,7 +112,7 @@ public record TableSettings(
         .anyMatch(part -> Siblings.isFamily(renames.column(part), renames.column(column)));
   }
 
-  private static Set<Output> derived(Node node) {
+  private static Set<Output> derived(SettingsNode node) {
     Set<Output> outputs = EnumSet.noneOf(Output.class);
     node.names().forEach(word -> outputs.add(node.choice(Output.class, word)));
     if (outputs.isEmpty()) {
@@ -123,18 +123,18 @@ public record TableSettings(
   }
 
   /** The columns that a mirror or history has besides the source's. */
-  public List<Added> added(Output output) {
+  public List<AddedColumn> added(Output output) {
     if (output == Output.MIRROR) {
-      return List.of(Added.CHANGED_AT, Added.APPLIED_AT);
+      return List.of(AddedColumn.CHANGED_AT, AddedColumn.APPLIED_AT);
     }
     return Stream.of(
-            Added.VALID_FROM,
-            Added.VALID_TO,
-            Added.IS_CURRENT,
-            Added.ENDED_BY,
-            Added.IS_DELETED,
-            Added.APPLIED_AT)
-        .filter(column -> column != Added.IS_DELETED || history().recordDeletes())
+            AddedColumn.VALID_FROM,
+            AddedColumn.VALID_TO,
+            AddedColumn.IS_CURRENT,
+            AddedColumn.ENDED_BY,
+            AddedColumn.IS_DELETED,
+            AddedColumn.APPLIED_AT)
+        .filter(column -> column != AddedColumn.IS_DELETED || history().recordDeletes())
         .toList();
   }
 }

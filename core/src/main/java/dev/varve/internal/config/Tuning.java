@@ -25,7 +25,8 @@ public record Tuning(
   private static final int TASK_COPIES = 8;
 
   /** In an object store, old values have to be fetched to be compared. */
-  static Tuning of(Node memoryNode, Node node, boolean remoteLake, boolean cluster) {
+  static Tuning of(
+      SettingsNode memoryNode, SettingsNode node, boolean remoteLake, boolean cluster) {
     node.allow("threads", "batch_files", "batch_events", "batch_size", "task_rows", "compare_rows");
     long memory = memoryNode.size().orElseGet(() -> Math.max(LEAST_MEMORY, machineMemory() / 2));
     if (memory < LEAST_MEMORY) {

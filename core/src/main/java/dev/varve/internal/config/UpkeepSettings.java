@@ -23,7 +23,7 @@ public record UpkeepSettings(When when, Duration keep, int keepCommits, Duration
     MANUAL
   }
 
-  static UpkeepSettings of(Node node) {
+  static UpkeepSettings of(SettingsNode node) {
     node.allow("when", "keep", "keep_commits", "orphan_grace");
     Duration grace = node.get("orphan_grace").duration().orElse(Duration.ofDays(3));
     if (grace.compareTo(LEAST_GRACE) < 0) {

@@ -132,7 +132,7 @@ public final class YamlFile {
       super.constructMapping2ndStep(node, mapping);
       for (NodeTuple pair : node.getValue()) {
         if (pair.getValueNode() instanceof ScalarNode value && !value.isPlain()) {
-          mapping.put(constructObject(pair.getKeyNode()), Node.quoted(value.getValue()));
+          mapping.put(constructObject(pair.getKeyNode()), SettingsNode.quoted(value.getValue()));
         }
       }
     }

@@ -34,12 +34,12 @@ public record ByKey(
    */
   public record Done<R>(List<R> results, Map<String, Rows> outputs) {}
 
-  /** SQL for a row's place among {@link Dealer#HASHES}. */
+  /** SQL for a row's place among {@link Partitioner#HASHES}. */
   String place(Session session) {
     String hash = "hash(" + key.list() + ")";
     return linked == null
-        ? Dealer.place(hash)
+        ? Partitioner.place(hash)
         : "CASE WHEN %1$s IN (SELECT %1$s FROM %2$s) THEN 0 ELSE %3$s END"
-            .formatted(hash, linked.sql(session), Dealer.place(hash));
+            .formatted(hash, linked.sql(session), Partitioner.place(hash));
   }
 }

@@ -26,8 +26,8 @@ final class Dispatcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
   private final Config config;
-  private final Shipping shipping;
-  private final Site.Terms terms;
+  private final TaskSerializer serializer;
+  private final ExecutorContext.Terms terms;
   private final Location folder;
   private final List<Path> missingFolders;
   private final AtomicLong engines = new AtomicLong();
@@ -35,11 +35,11 @@ final class Dispatcher implements AutoCloseable {
   private @Nullable Cluster cluster;
   private @Nullable RuntimeException refusal;
 
-  Dispatcher(Config config, Shipping shipping) {
+  Dispatcher(Config config, TaskSerializer serializer) {
     this.config = config;
-    this.shipping = shipping;
+    this.serializer = serializer;
     // The rest is for buffers that DuckDB does not count.
-    this.terms = new Site.Terms(UUID.randomUUID(), config.spark().taskMemory() / 4 * 3);
+    this.terms = new ExecutorContext.Terms(UUID.randomUUID(), config.spark().taskMemory() / 4 * 3);
     this.folder = Staging.of(config).child(terms.run().toString());
     this.missingFolders =
         folder.isLocal()
@@ -47,16 +47,16 @@ final class Dispatcher implements AutoCloseable {
             : List.of();
   }
 
-  Engine engine(Session session) {
+  TaskRunner engine(Session session) {
     Location staging = folder.child(String.valueOf(engines.incrementAndGet()));
     session.onClose(
         () -> {
           if (used.remove(staging)) {
-            shipping.forget(staging);
+            serializer.forget(staging);
             staging(staging).tidy();
           }
         });
-    return new ClusterEngine(session, this, staging);
+    return new ClusterTaskRunner(session, this, staging);
   }
 
   int slots() {
@@ -86,11 +86,15 @@ final class Dispatcher implements AutoCloseable {
     used.add(staging);
     Stage stage =
         new Stage(
-            name, terms, staging, shipping.pack(job, staging, Shipping.Handing.COPY, store), sizes);
+            name,
+            terms,
+            staging,
+            serializer.pack(job, staging, TaskSerializer.Handing.COPY, store),
+            sizes);
     List<R> results = new ArrayList<>();
     for (byte[] packed : machines.run(stage)) {
-      Object result = shipping.unpack(packed);
-      if (result instanceof Site.Failure failure) {
+      Object result = serializer.unpack(packed);
+      if (result instanceof ExecutorContext.Failure failure) {
         throw failure.cause();
       }
       results.add((R) result);
@@ -108,7 +112,7 @@ final class Dispatcher implements AutoCloseable {
   /** Frees the space of staged files that nothing will read again. */
   void delete(List<FileHandle> files) {
     try {
-      shipping
+      serializer
           .store(folder)
           .delete(files.stream().map(file -> Location.parse(file.toString())).toList());
     } catch (IOException e) {
@@ -119,10 +123,10 @@ final class Dispatcher implements AutoCloseable {
   /** An attempt that lost may have written after its stage ended. */
   @Override
   public synchronized void close() {
-    try (shipping) {
+    try (serializer) {
       if (cluster != null) {
         cluster.close();
-        Site.closeAll(terms);
+        ExecutorContext.closeAll(terms);
         staging(folder).tidy();
         // A dry run must not leave an empty lake. Folders that have gained files stay.
         missingFolders.forEach(path -> path.toFile().delete());
@@ -156,6 +160,6 @@ final class Dispatcher implements AutoCloseable {
   }
 
   private Staging staging(Location part) {
-    return new Staging(shipping.store(part), part);
+    return new Staging(serializer.store(part), part);
   }
 }

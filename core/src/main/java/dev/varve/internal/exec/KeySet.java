@@ -11,9 +11,9 @@ import java.util.stream.Stream;
  * Some keys, against which other rows are matched. While they are few, every task gets a copy.
  * Otherwise the rows are brought to them, so that nothing large is read by more than one task.
  *
- * @param rows {@linkplain Engine#keep kept} ones
+ * @param rows {@linkplain TaskRunner#keep kept} ones
  */
-public record KeySet(Engine engine, KeyColumns key, Rows rows) {
+public record KeySet(TaskRunner runner, KeyColumns key, Rows rows) {
   /** Beyond this, a sieve lets most rows through. */
   private static final int MOST_KEYS_PER_WORD = 32;
 
@@ -21,24 +21,24 @@ public record KeySet(Engine engine, KeyColumns key, Rows rows) {
 
   /** The keys of some rows; empty if there are none. */
   public static Optional<KeySet> ofDistinct(
-      Engine engine, String name, KeyColumns key, List<Rows> all) {
+      TaskRunner runner, String name, KeyColumns key, List<Rows> all) {
     if (all.isEmpty()) {
       return Optional.empty();
     }
     Rows distinct =
-        engine.keepByKey(
+        runner.keepByKey(
             name,
             key,
             List.of(Rows.union(all.stream().map(rows -> rows.select(key.list())).toList())),
             keys -> "SELECT DISTINCT * FROM " + keys.get(0));
-    return engine.count(distinct) == 0
+    return runner.count(distinct) == 0
         ? Optional.empty()
-        : Optional.of(new KeySet(engine, key, distinct));
+        : Optional.of(new KeySet(runner, key, distinct));
   }
 
   /** Whether every task gets a copy. */
   public boolean isShared() {
-    return rows.size().rows() <= engine.sharedKeys();
+    return rows.size().rows() <= runner.sharedKeys();
   }
 
   public Rows among(Rows others) {
@@ -57,11 +57,11 @@ public record KeySet(Engine engine, KeyColumns key, Rows rows) {
   }
 
   /** Takes a query of the other rows and then these, which treats each of the others by itself. */
-  public Rows join(Rows others, Engine.Query query) {
+  public Rows join(Rows others, TaskRunner.Query query) {
     Rows keys = rows;
     return isShared()
         ? others.map((session, all) -> "(" + query.over(List.of(all, keys.sql(session))) + ")")
-        : engine.keepByKey("matching", key, List.of(others, rows), query);
+        : runner.keepByKey("matching", key, List.of(others, rows), query);
   }
 
   /** The rows that have one of the keys, and perhaps more. No row is moved. */
@@ -72,7 +72,7 @@ public record KeySet(Engine engine, KeyColumns key, Rows rows) {
       return others.narrowed((session, all) -> by.among(all, keys.sql(session)));
     }
     long count = rows.size().rows();
-    long words = Math.min(count, WORDS_PER_SHARED_KEY * engine.sharedKeys());
+    long words = Math.min(count, WORDS_PER_SHARED_KEY * runner.sharedKeys());
     boolean spares = count <= MOST_KEYS_PER_WORD * words && count * 2 < others.size().rows();
     return spares ? sieved(others, words) : others;
   }
@@ -86,7 +86,7 @@ public record KeySet(Engine engine, KeyColumns key, Rows rows) {
             .map(shift -> "(1::UBIGINT << (%s >> %d) %% 63)".formatted(hash, shift))
             .collect(joining(" | ", "(", ")"));
     Rows sieve =
-        engine.keepByKey(
+        runner.keepByKey(
             "sieve",
             KeyColumns.of(List.of("varve_word")),
             List.of(rows.select(word + " AS varve_word, " + bits + " AS varve_bits")),

@@ -11,7 +11,8 @@ import java.util.function.UnaryOperator;
 /**
  * A relation, described so that one session can read it whole, or many tasks can each read a piece.
  */
-public sealed interface Rows permits Rows.InSession, Rows.Stepped, Rows.Union, Scanned, Stored {
+public sealed interface Rows
+    permits Rows.InSession, Rows.Stepped, Rows.Union, ScannedRows, StoredRows {
 
   /** Makes a relation of another. */
   interface Step extends Serializable {
@@ -32,12 +33,12 @@ public sealed interface Rows permits Rows.InSession, Rows.Stepped, Rows.Union, S
   }
 
   static Rows of(List<DataFile> files, FileQuery query) {
-    return new Scanned(files, Scanned.UNNUMBERED, query);
+    return new ScannedRows(files, ScannedRows.UNNUMBERED, query);
   }
 
   /** As {@link #of}, for rows that have, and keep, the {@code file_no} of their file. */
   static Rows numbered(List<DataFile> files, FileQuery query) {
-    return new Scanned(files, 0, query);
+    return new ScannedRows(files, 0, query);
   }
 
   /** Takes at least one, all with the same columns. */

@@ -13,13 +13,13 @@ public final class Stage implements Serializable {
 
   private final UUID id = UUID.randomUUID();
   private final String name;
-  private final Site.Terms terms;
+  private final ExecutorContext.Terms terms;
   private final String staging;
   private final byte[] job;
   private final long[] rows;
   private final long[] bytes;
 
-  Stage(String name, Site.Terms terms, Location staging, byte[] job, List<Size> sizes) {
+  Stage(String name, ExecutorContext.Terms terms, Location staging, byte[] job, List<Size> sizes) {
     this.name = name;
     this.terms = terms;
     this.staging = staging.text();
@@ -60,6 +60,7 @@ public final class Stage implements Serializable {
    * @param disk a folder on this machine for work in progress
    */
   public byte[] run(int task, Path disk) {
-    return Site.with(terms, disk, site -> site.run(id, job, task, new Location(staging)));
+    return ExecutorContext.with(
+        terms, disk, executor -> executor.run(id, job, task, new Location(staging)));
   }
 }

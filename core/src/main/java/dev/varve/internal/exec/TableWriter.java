@@ -6,7 +6,7 @@ import dev.varve.internal.format.Edit;
 import dev.varve.internal.format.FileShape;
 import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.StoredField;
-import dev.varve.internal.format.parquet.Graft;
+import dev.varve.internal.format.parquet.ColumnChunkCopier;
 import dev.varve.internal.format.parquet.ParquetWriter;
 import dev.varve.internal.format.parquet.Rewriter;
 import java.util.List;
@@ -18,12 +18,12 @@ public final class TableWriter {
   private record Part(Edit edit, boolean hasAdded) {}
 
   private final Session session;
-  private final Engine engine;
+  private final TaskRunner runner;
   private final FileShape shape;
 
   public TableWriter(Session session, FileShape shape) {
     this.session = session;
-    this.engine = Engine.of(session);
+    this.runner = TaskRunner.of(session);
     this.shape = shape;
   }
 
@@ -34,11 +34,11 @@ public final class TableWriter {
     // Or each task would write a small file for every partition.
     List<Rows> pieces =
         files.partitioning().values(session).isEmpty()
-            ? engine.pieces(typed)
-            : engine.piecesAlike(
+            ? runner.pieces(typed)
+            : runner.piecesAlike(
                 "writing", typed, task -> String.join(", ", files.partitioning().values(task)));
     return flat(
-        engine.each(
+        runner.each(
             "writing",
             pieces,
             (task, some) -> new ParquetWriter(task, files).files("FROM " + some, files.fields())));
@@ -46,7 +46,7 @@ public final class TableWriter {
 
   /**
    * As {@link #rows}, for rows that are those of some files but for columns that are the same in
-   * all. Empty if a file cannot be {@linkplain Graft grafted}.
+   * all. Empty if a file cannot be {@linkplain ColumnChunkCopier grafted}.
    *
    * @param rest makes what {@code columns} reads of a relation that has only the number of rows
    */
@@ -63,13 +63,13 @@ public final class TableWriter {
     String values = ParquetWriter.values(files.fields(), columns);
     List<NewFile> made =
         flat(
-            engine.map(
+            runner.map(
                 "copying",
-                engine.runs(sources, Size::ofFile),
+                runner.runs(sources, Size::ofFile),
                 Size::ofFiles,
                 (task, some) -> {
-                  Graft graft =
-                      new Graft(
+                  ColumnChunkCopier graft =
+                      new ColumnChunkCopier(
                           task,
                           files,
                           shared,
@@ -86,7 +86,7 @@ public final class TableWriter {
     // New rows can join the old in one file only if a single task has them all.
     int all = files.size();
     List<Part> parts =
-        engine.byFile(
+        runner.byFile(
             "removing",
             files,
             dead.select("file_no, pos"),
@@ -103,7 +103,7 @@ public final class TableWriter {
   public List<NewFile> merge(List<List<DataFile>> groups, List<String> order) {
     FileShape files = shape;
     return flat(
-        engine.map(
+        runner.map(
             "compacting",
             groups,
             Size::ofFiles,

@@ -1,6 +1,6 @@
 package dev.varve.internal.format;
 
-import dev.varve.internal.base.sql.Rewrite;
+import dev.varve.internal.base.sql.SqlRewrite;
 import dev.varve.internal.base.store.FileHandle;
 import java.util.List;
 
@@ -16,7 +16,7 @@ public sealed interface DeadRows {
    *
    * @param query gives each {@code pos} in it, given SQL for the file's path
    */
-  record Vector(FileHandle file, Rewrite query) implements DeadRows {}
+  record Vector(FileHandle file, SqlRewrite query) implements DeadRows {}
 
   /** Parquet rows that kill every row with the same values in some columns. */
   record Values(FileHandle file, List<StoredField> columns) implements DeadRows {}

@@ -3,7 +3,7 @@ package dev.varve.internal.format;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.Location;
-import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.store.Store;
 import dev.varve.internal.base.store.StoreAccess;
 import dev.varve.internal.base.store.Transfers;
@@ -28,7 +28,7 @@ public record LakeAccess(
     Naming naming,
     boolean readOnly,
     Supplier<Session> sessions,
-    Reads reads,
+    RemoteReads reads,
     Transfers transfers) {
   /** A table's file in the lake's store, for DuckDB to read. Nothing is fetched until it does. */
   public FileHandle file(Location file, long bytes) {

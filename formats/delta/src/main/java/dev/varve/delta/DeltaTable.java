@@ -4,10 +4,10 @@ import dev.varve.internal.base.store.StoredFile;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Health;
 import dev.varve.internal.format.StoredField;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.TableStats;
 import io.delta.kernel.Snapshot;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -83,8 +83,8 @@ final class DeltaTable implements Table {
   }
 
   @Override
-  public Health health() {
-    return new Health(
+  public TableStats health() {
+    return new TableStats(
         entries.size(),
         entries().stream().filter(file -> file.deletionVector() != null).count(),
         entries().stream().mapToLong(live::rows).sum(),

@@ -6,7 +6,7 @@ import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
-import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.StoredField;
@@ -64,7 +64,7 @@ final class FileStatistics {
           "SELECT file_name, column_id, num_values, stats_null_count, stats_min_value, stats_max_value FROM parquet_metadata(%s)%s"
               .formatted(
                   Sql.files(handles.stream().map(FileHandle::path).toList()),
-                  Reads.footers(handles)),
+                  RemoteReads.footers(handles)),
           row ->
               chunks
                   .computeIfAbsent(row.getString(1), file -> new HashMap<>())

@@ -4,10 +4,10 @@ import static java.util.Comparator.comparing;
 
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Health;
 import dev.varve.internal.format.StoredField;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.TableStats;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -56,8 +56,8 @@ record HudiTable(Journal journal, Head head, State state) implements Table {
   }
 
   @Override
-  public Health health() {
-    return new Health(
+  public TableStats health() {
+    return new TableStats(
         state.files().size(),
         0,
         state.files().stream().mapToLong(BaseFile::rows).sum(),

@@ -1,7 +1,7 @@
 package dev.varve.iceberg;
 
 import dev.varve.internal.base.store.FileHandle;
-import dev.varve.internal.base.store.Footer;
+import dev.varve.internal.base.store.ParquetFooter;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
@@ -44,7 +44,7 @@ final class ColumnBounds {
 
   /** Parquet's own file reader needs Hadoop. */
   static ParquetMetadata footer(FileHandle file) throws IOException {
-    return new ParquetMetadataConverter().fromParquetMetadata(Footer.read(file));
+    return new ParquetMetadataConverter().fromParquetMetadata(ParquetFooter.read(file));
   }
 
   /** For a new file's entry in a manifest. */

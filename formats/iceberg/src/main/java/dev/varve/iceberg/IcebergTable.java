@@ -7,10 +7,10 @@ import dev.varve.iceberg.LastCommit.Finding;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Health;
 import dev.varve.internal.format.StoredField;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.TableStats;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -132,7 +132,7 @@ final class IcebergTable implements Table {
   }
 
   @Override
-  public Health health() {
+  public TableStats health() {
     return Summaries.health(ancestry());
   }
 

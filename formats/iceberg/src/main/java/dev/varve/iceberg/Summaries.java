@@ -1,6 +1,6 @@
 package dev.varve.iceberg;
 
-import dev.varve.internal.format.Health;
+import dev.varve.internal.format.TableStats;
 import java.time.Instant;
 import java.util.List;
 import org.apache.iceberg.Snapshot;
@@ -19,9 +19,9 @@ final class Summaries {
   }
 
   /** Takes a snapshot and its ancestors. */
-  static Health health(List<Snapshot> ancestry) {
+  static TableStats health(List<Snapshot> ancestry) {
     Snapshot head = ancestry.isEmpty() ? null : ancestry.get(0);
-    return new Health(
+    return new TableStats(
         number(head, SnapshotSummary.TOTAL_DATA_FILES_PROP),
         number(head, SnapshotSummary.TOTAL_DELETE_FILES_PROP),
         number(head, SnapshotSummary.TOTAL_RECORDS_PROP),

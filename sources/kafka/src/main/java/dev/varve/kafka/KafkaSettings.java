@@ -1,6 +1,6 @@
 package dev.varve.kafka;
 
-import dev.varve.internal.config.Node;
+import dev.varve.internal.config.SettingsNode;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -16,7 +16,10 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
  * @param retryFor how long a broker or registry that is down is tried
  */
 record KafkaSettings(
-    List<Pattern> topics, Map<String, Object> properties, Node registry, Duration retryFor) {
+    List<Pattern> topics,
+    Map<String, Object> properties,
+    SettingsNode registry,
+    Duration retryFor) {
   /** Varve keeps the offsets itself, and must see no message of a transaction that may abort. */
   private static final Map<String, String> FIXED =
       Map.of(
@@ -25,7 +28,7 @@ record KafkaSettings(
           ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none",
           ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, "false");
 
-  static KafkaSettings of(Node node) {
+  static KafkaSettings of(SettingsNode node) {
     node.allow("topics", "properties", "registry", "retry_for");
     Duration retryFor = node.get("retry_for").duration().orElse(Duration.ofMinutes(2));
     Map<String, Object> properties = new HashMap<>();

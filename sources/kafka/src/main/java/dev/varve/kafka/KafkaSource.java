@@ -9,7 +9,7 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
 import java.time.Duration;
 import java.time.Instant;
@@ -43,7 +43,7 @@ final class KafkaSource implements Source {
   private final Set<TableName> behind = new HashSet<>();
 
   private @Nullable Broker broker;
-  private @Nullable Reading reading;
+  private @Nullable TopicReader reading;
   private @Nullable Map<TopicPartition, Long> ends;
   private Map<TableName, TopicFeed> feeds = Map.of();
   private Map<TopicPartition, Long> committed = Map.of();
@@ -59,17 +59,17 @@ final class KafkaSource implements Source {
   }
 
   @Override
-  public Found find(Session session, Catalog catalog, Pace pace) {
+  public Found find(Session session, Catalog catalog, RoundDeadline deadline) {
     // A watch reports an outage at once, and tries again in its next round.
-    Retry retry = new Retry(pace.isWatch() ? Broker.ONE_TRY : settings.retryFor(), pace);
-    if (pace.isWatch() && Instant.now().isAfter(rewindAt)) {
+    Retry retry = new Retry(deadline.isWatch() ? Broker.ONE_TRY : settings.retryFor(), deadline);
+    if (deadline.isWatch() && Instant.now().isAfter(rewindAt)) {
       behind.clear();
       reset();
     }
-    Reading read = reading(session, catalog, pace, retry);
-    Batch batch =
-        new Batch(
-            new Batch.Context(
+    TopicReader read = reading(session, catalog, deadline, retry);
+    RecordBatch batch =
+        new RecordBatch(
+            new RecordBatch.Context(
                 config,
                 records,
                 read.positions(),
@@ -81,7 +81,7 @@ final class KafkaSource implements Source {
             catalog);
     Map<TopicPartition, Long> from = read.current();
     boolean more = false;
-    if (pace.isWatch()) {
+    if (deadline.isWatch()) {
       fillUntilDue(read, batch, retry);
     } else {
       more = fillToEnd(read, batch, retry);
@@ -89,7 +89,7 @@ final class KafkaSource implements Source {
     reportGaps(read, batch);
     feeds = batch.finish(from, read.current());
     List<String> problems =
-        read.topicIds().isEmpty() && !pace.isWatch()
+        read.topicIds().isEmpty() && !deadline.isWatch()
             ? List.of("No topic of %s matches %s.".formatted(settings, settings.topics()))
             : List.of();
     return new Found(new TreeMap<>(feeds), problems, more);
@@ -97,7 +97,7 @@ final class KafkaSource implements Source {
 
   @Override
   public void finished(Set<TableName> unfinished) {
-    Reading read = requireNonNull(reading);
+    TopicReader read = requireNonNull(reading);
     feeds.forEach(
         (table, feed) -> {
           if (unfinished.contains(table)) {
@@ -131,7 +131,7 @@ final class KafkaSource implements Source {
   }
 
   /** An accepted gap goes into the ledger at once, or the next run would stop at it again. */
-  private void reportGaps(Reading read, Batch batch) {
+  private void reportGaps(TopicReader read, RecordBatch batch) {
     for (String topic : read.drainAcceptedGaps()) {
       goingOn(read, topic).forEach(table -> batch.feed(table).include(topic));
     }
@@ -148,7 +148,7 @@ final class KafkaSource implements Source {
   }
 
   /** A topic's tables that may be offered something. */
-  private List<TableName> goingOn(Reading read, String topic) {
+  private List<TableName> goingOn(TopicReader read, String topic) {
     return read.positions().tablesOf(topic).stream().filter(this::isOffered).toList();
   }
 
@@ -156,19 +156,20 @@ final class KafkaSource implements Source {
     return isWanted(table) && !behind.contains(table);
   }
 
-  private Reading reading(Session session, Catalog catalog, Pace pace, Retry retry) {
+  private TopicReader reading(
+      Session session, Catalog catalog, RoundDeadline deadline, Retry retry) {
     if (broker == null) {
       broker = new Broker(settings);
     }
     if (reading == null) {
       reading =
-          new Reading(
+          new TopicReader(
               broker,
               Positions.read(session, catalog),
               this::isWanted,
               table -> options.acceptedGaps().stream().anyMatch(table::matches));
     }
-    if (refreshAt.equals(Instant.MIN) || (pace.isWatch() && Instant.now().isAfter(refreshAt))) {
+    if (refreshAt.equals(Instant.MIN) || (deadline.isWatch() && Instant.now().isAfter(refreshAt))) {
       reading.refresh(retry);
       refreshAt = Instant.now().plus(REFRESH);
     }
@@ -178,19 +179,19 @@ final class KafkaSource implements Source {
   /**
    * After slow commits the round is overdue at once, so it still takes what has piled up meanwhile.
    */
-  private void fillUntilDue(Reading read, Batch batch, Retry retry) {
-    Pace pace = retry.pace();
+  private void fillUntilDue(TopicReader read, RecordBatch batch, Retry retry) {
+    RoundDeadline deadline = retry.deadline();
     Map<TopicPartition, Long> waiting = requireNonNull(broker).ends(read.current().keySet(), retry);
     boolean moved = true;
     while (!batch.isFull(tuning)
-        && !pace.isStopping()
-        && (!pace.remaining().isZero() || (moved && !read.hasReached(waiting)))) {
+        && !deadline.isStopping()
+        && (!deadline.remaining().isZero() || (moved && !read.hasReached(waiting)))) {
       moved = read.poll(batch, retry);
     }
   }
 
   /** Reads toward the end that the topics had at the start. Returns whether that is still ahead. */
-  private boolean fillToEnd(Reading read, Batch batch, Retry retry) {
+  private boolean fillToEnd(TopicReader read, RecordBatch batch, Retry retry) {
     if (ends == null) {
       ends = requireNonNull(broker).ends(read.current().keySet(), retry);
     }
@@ -208,7 +209,7 @@ final class KafkaSource implements Source {
   }
 
   /** A topic with a stopped table keeps its old offsets, so that its lag shows. */
-  private void commitToGroup(Reading read) {
+  private void commitToGroup(TopicReader read) {
     Map<TopicPartition, Long> done = new HashMap<>(read.current());
     done.keySet()
         .removeIf(

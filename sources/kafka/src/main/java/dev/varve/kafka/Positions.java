@@ -3,8 +3,8 @@ package dev.varve.kafka;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.state.changelog.Taken;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TakenInputs;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.OffsetRange;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +44,7 @@ final class Positions {
 
   static Positions read(Session session, Catalog catalog) {
     Positions positions = new Positions();
-    Taken.entries(session, catalog)
+    TakenInputs.entries(session, catalog)
         .forEach(
             (table, entries) ->
                 entries.forEach(entry -> positions.add(table, entry.origin().offsets())));
@@ -52,7 +52,7 @@ final class Positions {
   }
 
   /** The offset after the last that some entries took from a partition; 0 if they took none. */
-  static long takenBy(List<Entry> entries, Partition partition) {
+  static long takenBy(List<LedgerEntry> entries, Partition partition) {
     return entries.stream()
         .flatMap(entry -> entry.origin().offsets().stream())
         .filter(range -> partition.equals(of(range)))

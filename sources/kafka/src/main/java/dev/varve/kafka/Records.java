@@ -6,12 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.config.Node;
+import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.pipeline.source.events.AvroParts;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.Part;
-import dev.varve.internal.pipeline.source.events.Place;
+import dev.varve.internal.pipeline.source.events.MessageLocation;
+import dev.varve.internal.pipeline.source.events.MessagePart;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Base64;
@@ -32,16 +32,16 @@ final class Records {
 
   private final @Nullable Registry registry;
 
-  Records(Node registry) {
+  Records(SettingsNode registry) {
     this.registry = registry.isSet() ? new Registry(registry) : null;
   }
 
-  static Place placeOf(ConsumerRecord<byte[], byte[]> record) {
+  static MessageLocation placeOf(ConsumerRecord<byte[], byte[]> record) {
     Long published =
         record.timestamp() < 0 || record.timestamp() > Long.MAX_VALUE / 100_000
             ? null
             : record.timestamp() * 1000;
-    return new Place(record.topic(), record.partition(), record.offset(), published);
+    return new MessageLocation(record.topic(), record.partition(), record.offset(), published);
   }
 
   /** Key, tab and value; in base64 where they are not text. */
@@ -53,7 +53,7 @@ final class Records {
   }
 
   Message parse(ConsumerRecord<byte[], byte[]> record, Retry retry) {
-    Part value = part(record.value(), "value", record, retry);
+    MessagePart value = part(record.value(), "value", record, retry);
     Header oldKey = record.headers().lastHeader("__debezium.oldkey");
     return new Message(
         key(record.key(), record, retry),
@@ -62,7 +62,7 @@ final class Records {
         placeOf(record));
   }
 
-  private @Nullable Part key(
+  private @Nullable MessagePart key(
       byte @Nullable [] bytes, ConsumerRecord<byte[], byte[]> record, Retry retry) {
     return bytes == null
             || bytes.length == 0
@@ -72,22 +72,22 @@ final class Records {
   }
 
   /** A key need not be JSON. */
-  private static @Nullable Part plainKey(byte @Nullable [] bytes) {
+  private static @Nullable MessagePart plainKey(byte @Nullable [] bytes) {
     try {
-      return bytes == null ? null : Part.ofJson(bytes);
+      return bytes == null ? null : MessagePart.ofJson(bytes);
     } catch (BadMessage e) {
-      return new Part(Json.object().textNode(new String(bytes, UTF_8)), null);
+      return new MessagePart(Json.object().textNode(new String(bytes, UTF_8)), null);
     }
   }
 
-  private @Nullable Part part(
+  private @Nullable MessagePart part(
       byte @Nullable [] bytes, String role, ConsumerRecord<byte[], byte[]> record, Retry retry) {
     if (bytes == null || bytes.length == 0) {
       return null;
     }
     Optional<String> inHeader = idInHeader(role, record);
     if (inHeader.isEmpty() && bytes[0] != 0) {
-      return Part.ofJson(bytes);
+      return MessagePart.ofJson(bytes);
     }
     if (registry == null) {
       throw new Registry.UnknownSchema(
@@ -112,7 +112,7 @@ final class Records {
     Optional<AvroParts> avro = registry.schema(path, retry);
     return avro.isPresent()
         ? avro.get().binary(bytes, prefix)
-        : Part.ofJson(Arrays.copyOfRange(bytes, prefix, bytes.length));
+        : MessagePart.ofJson(Arrays.copyOfRange(bytes, prefix, bytes.length));
   }
 
   private static Optional<String> idInHeader(String role, ConsumerRecord<byte[], byte[]> record) {

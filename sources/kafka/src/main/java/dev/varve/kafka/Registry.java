@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.VarveException;
-import dev.varve.internal.config.Node;
+import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.pipeline.source.events.AvroParts;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Part;
+import dev.varve.internal.pipeline.source.events.MessagePart;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -52,7 +52,7 @@ final class Registry {
   private final HttpClient http = HttpClient.newBuilder().connectTimeout(TIMEOUT).build();
   private final Map<String, Optional<AvroParts>> schemas = new ConcurrentHashMap<>();
 
-  Registry(Node node) {
+  Registry(SettingsNode node) {
     node.allow("url", "type", "user", "password", "token");
     this.kind = node.get("type").choice(Kind.class).orElse(Kind.CONFLUENT);
     String given =
@@ -109,7 +109,7 @@ final class Registry {
         return Optional.of(
             new AvroParts(apicurio(path, path + "/references", parser, new HashSet<>(), retry)));
       }
-      JsonNode answer = Part.parse(get(path, retry));
+      JsonNode answer = MessagePart.parse(get(path, retry));
       String type = answer.path("schemaType").asText("AVRO");
       if (!type.equals("AVRO") && !type.equals("JSON")) {
         throw VarveException.failed(
@@ -131,7 +131,7 @@ final class Registry {
           "subjects/%s/versions/%s"
               .formatted(segment(reference, "subject"), segment(reference, "version"));
       if (isNew(path, parsed)) {
-        confluent(Part.parse(get(path + "?deleted=true", retry)), parser, parsed, retry);
+        confluent(MessagePart.parse(get(path + "?deleted=true", retry)), parser, parsed, retry);
       }
     }
     return parser.parse(answer.path("schema").asText());
@@ -141,7 +141,7 @@ final class Registry {
   private Schema apicurio(
       String content, String references, Schema.Parser parser, Set<String> parsed, Retry retry) {
     String text = get(content, retry);
-    for (JsonNode reference : Part.parse(get(references, retry))) {
+    for (JsonNode reference : MessagePart.parse(get(references, retry))) {
       String group = reference.hasNonNull("groupId") ? segment(reference, "groupId") : "default";
       String version =
           "groups/%s/artifacts/%s/versions/%s"

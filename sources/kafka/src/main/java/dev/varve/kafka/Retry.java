@@ -1,7 +1,7 @@
 package dev.varve.kafka;
 
 import dev.varve.VarveException;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -10,7 +10,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Tries again what may work later, for a limited time. */
-record Retry(Duration limit, Pace pace) {
+record Retry(Duration limit, RoundDeadline deadline) {
   private static final Logger LOG = LoggerFactory.getLogger(Retry.class);
   private static final Duration FIRST_WAIT = Duration.ofMillis(200);
   private static final Duration LONGEST_WAIT = Duration.ofSeconds(5);
@@ -32,12 +32,12 @@ record Retry(Duration limit, Pace pace) {
       try {
         return attempt.get();
       } catch (Outage e) {
-        if (System.nanoTime() - end > 0 || pace.isStopping()) {
+        if (System.nanoTime() - end > 0 || deadline.isStopping()) {
           throw VarveException.failed(
               "%s. No message was skipped; run again when it is back.", e.getMessage());
         }
         LOG.info("{}; trying again", e.getMessage());
-        pace.sleep(wait);
+        deadline.sleep(wait);
       }
     }
   }

@@ -7,11 +7,11 @@ import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.source.Unreadable;
+import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.pipeline.source.events.EventSpool;
 import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.state.changelog.Known;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.OffsetRange;
 import dev.varve.internal.state.ledger.Origin;
 import java.util.HashMap;
@@ -38,7 +38,7 @@ final class TopicFeed implements Feed {
   private boolean outrun;
 
   /** Inputs are numbered from 0 here, and get their real ids when they are delivered. */
-  TopicFeed(Scratch scratch, RowReader reader, Known table) {
+  TopicFeed(Scratch scratch, RowReader reader, TableState table) {
     this.spool = new EventSpool(scratch, reader, table, new AtomicLong(1)::getAndIncrement);
   }
 
@@ -91,7 +91,8 @@ final class TopicFeed implements Feed {
   }
 
   @Override
-  public <T> T next(Session session, Known table, Remarks remarks, Function<Delivery, T> stage) {
+  public <T> T next(
+      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
     if (failure != null) {
       throw failure;
     }
@@ -103,7 +104,8 @@ final class TopicFeed implements Feed {
       return stage.apply(Delivery.NOTHING);
     }
     Input input =
-        new Input(Entry.nextId(table.entries()), Origin.ofOffsets(ranges, bytes), null, null, null);
+        new Input(
+            LedgerEntry.nextId(table.entries()), Origin.ofOffsets(ranges, bytes), null, null, null);
     try {
       return stage.apply(
           new Delivery(
@@ -112,7 +114,7 @@ final class TopicFeed implements Feed {
               List.of(),
               false,
               false));
-    } catch (Unreadable e) {
+    } catch (UnreadableInput e) {
       throw VarveException.failed(
           "Cannot read %s: %s.", input.origin().path(), String.join("; ", e.reasons().values()));
     }

@@ -13,9 +13,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.base.DescribedPredicate;
 import com.tngtech.archunit.core.domain.JavaClass;
+import dev.varve.cli.ClassArchiveTraining;
 import dev.varve.cli.Main;
-import dev.varve.cli.Rehearsal;
-import dev.varve.internal.base.sql.Database;
+import dev.varve.internal.base.sql.DuckDb;
 import dev.varve.internal.command.status.StatusWords;
 import dev.varve.internal.config.Quantities;
 import dev.varve.internal.format.Housekeeping;
@@ -60,7 +60,7 @@ class ModulesTest {
   void oneClassStartsDuckDb() {
     noClasses()
         .that()
-        .doNotBelongToAnyOf(Database.class)
+        .doNotBelongToAnyOf(DuckDb.class)
         .should()
         .dependOnClassesThat()
         .belongToAnyOf(DuckDBDriver.class)
@@ -117,7 +117,7 @@ class ModulesTest {
         .that()
         .resideInAnyPackage(modules("cli"))
         .and()
-        .doNotBelongToAnyOf(Rehearsal.class)
+        .doNotBelongToAnyOf(ClassArchiveTraining.class)
         .should()
         .dependOnClassesThat(
             resideInAPackage(INTERNAL)

@@ -12,8 +12,8 @@ import dev.varve.TableRun;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.StoredJson;
-import dev.varve.internal.config.Added;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.reflect.ParameterizedType;
@@ -35,9 +35,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class StoredFormatTest {
   static Stream<Arguments> records() throws ClassNotFoundException {
     return Stream.of(
-        Arguments.of("ledger-entries", Entry[].class),
-        Arguments.of("changelog-marker", type("internal.state.changelog.LogState")),
-        Arguments.of("output-marker", type("internal.state.changelog.Progress")),
+        Arguments.of("ledger-entries", LedgerEntry[].class),
+        Arguments.of("changelog-marker", type("internal.state.changelog.ChangelogMarker")),
+        Arguments.of("output-marker", type("internal.state.changelog.OutputMarker")),
         Arguments.of("reject-layout", type("internal.pipeline.source.RawLayout")),
         Arguments.of("patch", type("internal.pipeline.source.Patch$Step").arrayType()),
         Arguments.of("iceberg-last-commit", type("iceberg.LastCommit")),
@@ -82,7 +82,7 @@ class StoredFormatTest {
 
   @ParameterizedTest(name = "{0}")
   @CsvSource({
-    "internal.state.ledger.Contents$Trait, BEFORE_IMAGES PATCHES TOMBSTONES TRUNCATES",
+    "internal.state.ledger.InputStats$Trait, BEFORE_IMAGES PATCHES TOMBSTONES TRUNCATES",
     "internal.state.ledger.LoadPart$Dating, SETTING ROWS NAME DATABASE MODIFIED OTHER_PART EPOCH"
         + " AFTER_CHANGES",
     "internal.pipeline.source.RawLayout$Form, DELIMITED JSON EVENT",
@@ -105,7 +105,7 @@ class StoredFormatTest {
 
   @Test
   void addedColumnsKeepTheirNames() {
-    assertThat(Stream.of(Added.values()).map(Added::standardName))
+    assertThat(Stream.of(AddedColumn.values()).map(AddedColumn::standardName))
         .containsExactlyInAnyOrder(
             """
             _op _changed_at _sequence _source_file _row _input _batch _ingested_at _before _unavailable
@@ -135,15 +135,15 @@ class StoredFormatTest {
         plain.replace("\"checksum\": \"a5d4\"", "\"checksum\": \"a5d4\", \"file\": true");
 
     assertThat(saying).isNotEqualTo(plain);
-    assertThat(StoredJson.read(saying, Entry[].class))
-        .isEqualTo(StoredJson.read(plain, Entry[].class));
+    assertThat(StoredJson.read(saying, LedgerEntry[].class))
+        .isEqualTo(StoredJson.read(plain, LedgerEntry[].class));
   }
 
   @Test
   void aPartThatIsNotKnownIsRefusedByName() throws IOException {
     String later = golden("ledger-entries").replace("\"retry_of\": 2", "\"retracted\": true");
 
-    assertThatThrownBy(() -> StoredJson.read(later, Entry[].class))
+    assertThatThrownBy(() -> StoredJson.read(later, LedgerEntry[].class))
         .hasMessageContaining("'retracted'")
         .hasMessageContaining("upgrade Varve");
   }

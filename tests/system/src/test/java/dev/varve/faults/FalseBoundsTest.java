@@ -20,7 +20,7 @@ import dev.varve.faults.Call.Kind;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.state.ledger.SharedTable;
+import dev.varve.internal.state.ledger.SystemTable;
 import dev.varve.testing.Command;
 import dev.varve.testing.FirstRelease;
 import dev.varve.testing.Folders;
@@ -139,7 +139,7 @@ class FalseBoundsTest {
     Items.inLake(
         pipeline,
         (catalog, session) ->
-            new SharedTable(
+            new SystemTable(
                     catalog,
                     new TableName("varve", "own"),
                     List.of(new Field("table_name", Type.Scalar.STRING)))

@@ -26,7 +26,7 @@ public final class Session implements AutoCloseable {
 
   private static final int PAGE_ROWS = 20_000;
 
-  private final Database database;
+  private final DuckDb database;
   private final DuckDBConnection connection;
   private final Scratch scratch;
   private final IdentityHashMap<Object, Object> known = new IdentityHashMap<>();
@@ -56,7 +56,7 @@ public final class Session implements AutoCloseable {
     void write(DuckDBAppender row, T item) throws SQLException;
   }
 
-  Session(Database database, DuckDBConnection connection, Scratch scratch) {
+  Session(DuckDb database, DuckDBConnection connection, Scratch scratch) {
     this.database = database;
     this.connection = connection;
     this.scratch = scratch;
@@ -66,7 +66,7 @@ public final class Session implements AutoCloseable {
     return scratch;
   }
 
-  Database database() {
+  DuckDb database() {
     return database;
   }
 

@@ -10,7 +10,7 @@ import java.nio.file.Path;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** A file of a table, which DuckDB can read through {@link Reads}. It never changes. */
+/** A file of a table, which DuckDB can read through {@link RemoteReads}. It never changes. */
 public sealed interface FileHandle {
   /** Where DuckDB finds it. A remote file is there only while a statement reads it. */
   Path path();
@@ -72,7 +72,7 @@ public sealed interface FileHandle {
   }
 
   /** A file in an object store. Two handles of one file are equal. */
-  record Remote(Path path, String location, long bytes, Access access, Reads reads)
+  record Remote(Path path, String location, long bytes, Access access, RemoteReads reads)
       implements FileHandle {
     @Override
     public OptionalLong presentBytes() {

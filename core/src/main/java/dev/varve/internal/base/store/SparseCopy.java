@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.internal.base.store.Footer.Span;
+import dev.varve.internal.base.store.ParquetFooter.Span;
 import java.io.BufferedInputStream;
 import java.io.EOFException;
 import java.io.IOException;
@@ -44,14 +44,14 @@ final class SparseCopy {
   /** The end of each stretch that is there, by its start. No two touch. */
   private final NavigableMap<Long, Long> present = new TreeMap<>();
 
-  private @Nullable Footer footer;
+  private @Nullable ParquetFooter footer;
 
   SparseCopy(FileHandle.Remote file) {
     this.file = file;
   }
 
   /** What a statement will read. The footer is fetched to find that out. */
-  List<Span> spans(Wanted wanted) throws IOException {
+  List<Span> spans(ReadRequest wanted) throws IOException {
     return wanted.columns() == null || file.bytes() <= SMALL_FILE
         ? List.of(new Span(0, file.bytes()))
         : footer().spans(wanted.columns(), wanted.ranges());
@@ -93,20 +93,20 @@ final class SparseCopy {
     return file;
   }
 
-  private synchronized Footer footer() throws IOException {
+  private synchronized ParquetFooter footer() throws IOException {
     if (footer == null) {
       fetchEnd(FOOTER_GUESS);
       try (FileChannel copy = open()) {
         ByteBuffer length = ByteBuffer.allocate(Integer.BYTES).order(ByteOrder.LITTLE_ENDIAN);
-        copy.read(length, file.bytes() - Footer.TRAILER);
-        long position = file.bytes() - Footer.TRAILER - length.getInt(0);
-        if (position < MAGIC.length || position > file.bytes() - Footer.TRAILER) {
+        copy.read(length, file.bytes() - ParquetFooter.TRAILER);
+        long position = file.bytes() - ParquetFooter.TRAILER - length.getInt(0);
+        if (position < MAGIC.length || position > file.bytes() - ParquetFooter.TRAILER) {
           throw new IOException("it does not end as a Parquet file does");
         }
         fetchEnd(file.bytes() - position);
         copy.write(ByteBuffer.wrap(MAGIC), 0);
         footer =
-            new Footer(
+            new ParquetFooter(
                 new BufferedInputStream(Channels.newInputStream(copy.position(position))),
                 position);
       }

@@ -78,7 +78,7 @@ public interface Store extends AutoCloseable {
   default void removeOldVersions(Location folder, Instant writtenBy) {}
 
   /** Opens the queue to which the store sends word of its files. */
-  default Arrivals arrivals(String queue) {
+  default StoreEvents arrivals(String queue) {
     throw VarveException.wrongSettings("Only a source in S3 can have a queue.");
   }
 

@@ -6,16 +6,16 @@ import dev.varve.DbtOptions;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.OutputSettings;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Naming;
 import dev.varve.internal.format.StoredField;
 import dev.varve.internal.format.Table;
-import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.OutputTables;
+import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.Key;
-import dev.varve.internal.state.changelog.LogState;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -32,8 +32,8 @@ import java.util.TreeMap;
  */
 record SourceTable(Output output, Table table, List<String> unique, String loadedAt) {
   /** The mirror, history and changelog, as far as they exist and are kept up. */
-  static List<SourceTable> of(Snapshot tables, Naming naming) {
-    LogState state = tables.state();
+  static List<SourceTable> of(OutputTables tables, Naming naming) {
+    ChangelogMarker state = tables.state();
     if (state == null) {
       return List.of();
     }
@@ -49,14 +49,14 @@ record SourceTable(Output output, Table table, List<String> unique, String loade
                     .map(Column::name)
                     .toList());
         if (output == Output.HISTORY && !unique.isEmpty()) {
-          unique.add(layout.name(Added.VALID_FROM));
+          unique.add(layout.name(AddedColumn.VALID_FROM));
         }
         found.add(
             new SourceTable(
                 output,
                 table,
                 unique.stream().map(naming::name).toList(),
-                naming.name(layout.name(Added.APPLIED_AT))));
+                naming.name(layout.name(AddedColumn.APPLIED_AT))));
       }
     }
     found.add(
@@ -64,7 +64,7 @@ record SourceTable(Output output, Table table, List<String> unique, String loade
             Output.CHANGELOG,
             requireNonNull(tables.changelog()),
             List.of(),
-            naming.name(state.field(Added.INGESTED_AT).name())));
+            naming.name(state.field(AddedColumn.INGESTED_AT).name())));
     return found;
   }
 

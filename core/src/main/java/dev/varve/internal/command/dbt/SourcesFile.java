@@ -6,7 +6,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.Naming;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import java.util.ArrayList;
@@ -32,7 +32,8 @@ public final class SourcesFile {
     Map<String, List<Object>> namespaces = new TreeMap<>();
     List<String> described = new ArrayList<>();
     for (TableName source : TableChoice.matching(workspace.sourceTables(), options.tables())) {
-      for (SourceTable table : SourceTable.of(Snapshot.load(workspace.catalog(), source), naming)) {
+      for (SourceTable table :
+          SourceTable.of(OutputTables.load(workspace.catalog(), source), naming)) {
         namespaces
             .computeIfAbsent(source.namespace(), name -> new ArrayList<>())
             .add(table.entry(text, options));

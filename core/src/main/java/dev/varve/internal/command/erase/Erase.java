@@ -14,20 +14,20 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.config.Node;
 import dev.varve.internal.config.Output;
+import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.erase.Eraser;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.files.ExportFiles;
-import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.KeyValue;
-import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.Erasures;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -53,8 +53,8 @@ public final class Erase {
           TableName name = TableChoice.one(workspace.sourceTables(), table);
           Erasures erasures = new Erasures(session, catalog);
           if (!keys.isEmpty()) {
-            Log log =
-                Log.read(
+            TableLog log =
+                TableLog.read(
                     session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
             erasures.request(log, typed(session, log, keys));
           }
@@ -75,10 +75,10 @@ public final class Erase {
         (workspace, session) -> {
           TableName name = TableChoice.one(workspace.sourceTables(), table);
           TableSettings settings =
-              requireNonNull(Snapshot.load(workspace.catalog(), name).state()).tableSettings();
+              requireNonNull(OutputTables.load(workspace.catalog(), name).state()).tableSettings();
           ObjectNode keyOnly = Json.object().set("key", Json.tree(settings.key()));
           ExportFiles files =
-              ExportFiles.read(session, file, TableSettings.of(new Node("", keyOnly)));
+              ExportFiles.read(session, file, TableSettings.of(new SettingsNode("", keyOnly)));
           session.forEach(
               files.malformed() + " LIMIT 1",
               row -> {
@@ -117,7 +117,8 @@ public final class Erase {
   }
 
   /** A table of the keys in the table's types, so that 007 finds the number 7. */
-  private static String typed(Session session, Log log, List<Map<String, @Nullable String>> keys) {
+  private static String typed(
+      Session session, TableLog log, List<Map<String, @Nullable String>> keys) {
     // This checks the columns' names, with the message that explain gives.
     keys.stream()
         .collect(toMap(Map::keySet, key -> key, (first, next) -> first))

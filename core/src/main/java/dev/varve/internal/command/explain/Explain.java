@@ -15,14 +15,14 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.merge.Derivation;
-import dev.varve.internal.pipeline.workspace.Snapshot;
-import dev.varve.internal.pipeline.workspace.Standing;
+import dev.varve.internal.pipeline.merge.CatchUp;
+import dev.varve.internal.pipeline.workspace.OutputLag;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.KeyValue;
-import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.Erasures;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.runs.Runs;
@@ -51,15 +51,15 @@ public final class Explain {
       caveats.add("Pending files and held loads are unknown. " + VarveException.describe(e));
     }
     TableName name = TableChoice.one(TableChoice.known(workspace, runs.keySet()), table);
-    Snapshot tables = Snapshot.load(catalog, name);
+    OutputTables tables = OutputTables.load(catalog, name);
     caveats.addAll(caveats(name, tables, runs.get(name.toString())));
     String spelt =
         given.entrySet().stream()
             .map(part -> part.getKey() + "=" + requireNonNullElse(part.getValue(), "NULL"))
             .collect(joining(" "));
 
-    Log log = tables.changelog() == null ? null : tables.soundLog(session, catalog, name);
-    if (log == null || !Derivation.isPossible(log.schema(), log.settings())) {
+    TableLog log = tables.changelog() == null ? null : tables.soundLog(session, catalog, name);
+    if (log == null || !CatchUp.isPossible(log.schema(), log.settings())) {
       return new Explanation(name.toString(), spelt, List.of(), null, List.of(), 0, caveats);
     }
     KeyValue key = KeyValue.of(session, log, given);
@@ -73,21 +73,23 @@ public final class Explain {
     return new Explanation(
         name.toString(),
         spelt,
-        Fates.judge(life.events(), events.setAside(), log),
+        EventVerdicts.judge(life.events(), events.setAside(), log),
         life.row(),
         rejectsOf(session, log, rejects, key),
         session.count(rejects + " WHERE key IS NULL"),
         caveats);
   }
 
-  private static List<String> caveats(TableName name, Snapshot tables, @Nullable TableRun last) {
+  private static List<String> caveats(
+      TableName name, OutputTables tables, @Nullable TableRun last) {
     List<String> caveats = new ArrayList<>(last == null ? List.of() : last.problems());
     tables.doubt().ifPresent(caveats::add);
-    Standing.of(name, tables).forEach(standing -> standing.caveat().ifPresent(caveats::add));
+    OutputLag.of(name, tables).forEach(lag -> lag.caveat().ifPresent(caveats::add));
     return caveats;
   }
 
-  private static List<Reject> rejectsOf(Session session, Log log, String rejects, KeyValue wanted) {
+  private static List<Reject> rejectsOf(
+      Session session, TableLog log, String rejects, KeyValue wanted) {
     Key key = log.key();
     List<String> parts = new ArrayList<>();
     for (Column column : key.columns()) {

@@ -15,11 +15,11 @@ import dev.varve.internal.base.util.Json;
 import dev.varve.internal.command.explain.KeyEvent.Receipt;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
-import dev.varve.internal.pipeline.fold.KeyLinks;
+import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.state.changelog.KeyValue;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Contents;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -45,13 +45,13 @@ final class KeyEvents {
   record Life(List<KeyEvent> events, @Nullable Map<String, @Nullable String> row) {}
 
   private final Session session;
-  private final Log log;
+  private final TableLog log;
   private final KeyValue wanted;
 
   /** The values of the latest state read so far; empty while the key is not live. */
   private final Map<String, @Nullable String> held = new LinkedHashMap<>();
 
-  KeyEvents(Session session, Log log, KeyValue wanted) {
+  KeyEvents(Session session, TableLog log, KeyValue wanted) {
     this.session = session;
     this.log = log;
     this.wanted = wanted;
@@ -64,7 +64,7 @@ final class KeyEvents {
             "FROM "
                 + new Events(log)
                     .of(log.entries())
-                    .sql(session, KeyLinks.around(session, log, wanted)));
+                    .sql(session, LinkedKeys.around(session, log, wanted)));
     Fold fold = new Fold(session, log);
     // Comes first, since it also hands values on across changes of key.
     String states = session.keep("states", fold.states(events, 0));
@@ -98,7 +98,7 @@ final class KeyEvents {
 
   /** The key's rows in files that belong to no load any more, which the fold never sees. */
   List<KeyEvent> setAside() {
-    List<Entry> unplaced =
+    List<LedgerEntry> unplaced =
         log.entries().stream()
             .filter(entry -> entry.load() != null && log.timeline().loadOf(entry.id()).isEmpty())
             .toList();
@@ -108,7 +108,7 @@ final class KeyEvents {
                NULL::VARCHAR AS other_key
         FROM %s ORDER BY _input, _row\
         """
-            .formatted(ORIGIN, wanted.narrow(log.changelog().rows(Entry.ids(unplaced)))),
+            .formatted(ORIGIN, wanted.narrow(log.changelog().rows(LedgerEntry.ids(unplaced)))),
         row -> new KeyEvent(row.getLong("t"), "U", false, "", List.of(), receipt(row)));
   }
 
@@ -147,12 +147,12 @@ final class KeyEvents {
         Set.copyOf(
             session.list(
                 "SELECT input FROM " + logged + " WHERE names_old_values", row -> row.getLong(1)));
-    List<Entry> inputs =
+    List<LedgerEntry> inputs =
         log.entries().stream()
             .filter(
                 entry ->
-                    entry.contents().has(Contents.Trait.BEFORE_IMAGES)
-                        && Entry.ids(List.of(entry)).stream().anyMatch(naming::contains))
+                    entry.contents().has(InputStats.Trait.BEFORE_IMAGES)
+                        && LedgerEntry.ids(List.of(entry)).stream().anyMatch(naming::contains))
             .toList();
     return fill(
         """
@@ -204,7 +204,7 @@ final class KeyEvents {
 
   private Receipt imputedBy(int period) {
     Load load = log.timeline().loads().get(period - 1);
-    Entry first = Collections.min(load.parts(), comparingLong(Entry::id));
+    LedgerEntry first = Collections.min(load.parts(), comparingLong(LedgerEntry::id));
     return new Receipt("imputed", null, load.toString(), first.batch(), first.id(), 0, null);
   }
 

@@ -36,7 +36,10 @@ record CaptureColumns(
   static final CaptureColumns NONE = new CaptureColumns(null, List.of(), null, null);
 
   static CaptureColumns of(
-      List<Sample> samples, List<String> names, @Nullable Definition definition, Habits habits) {
+      List<Sample> samples,
+      List<String> names,
+      @Nullable Definition definition,
+      CaptureConventions conventions) {
     List<String> added =
         names.stream()
             .filter(
@@ -55,7 +58,7 @@ record CaptureColumns(
             .findFirst();
     return new CaptureColumns(
         time.orElse(null),
-        added.stream().filter(name -> isSequence(samples, name, habits)).limit(1).toList(),
+        added.stream().filter(name -> isSequence(samples, name, conventions)).limit(1).toList(),
         time.isPresent() ? null : likely.orElse(null),
         time.isPresent()
             ? null
@@ -71,7 +74,7 @@ record CaptureColumns(
     List<String> values = Sample.values(samples, name);
     return values.isEmpty()
         ? CAPTURE_TIME.matcher(name).matches()
-        : values.stream().allMatch(Looks::isInstant);
+        : values.stream().allMatch(SampleProfile::isInstant);
   }
 
   private static boolean isStamp(List<Sample> samples, String name) {
@@ -83,7 +86,7 @@ record CaptureColumns(
                         || file.rows().stream().anyMatch(row -> !row.operation().isEmpty()));
     boolean whereDmsPutsIt =
         samples.stream().allMatch(file -> Names.indexOf(file.names(), name) == 0)
-            && Sample.values(samples, name).stream().allMatch(Looks::isDmsTime)
+            && Sample.values(samples, name).stream().allMatch(SampleProfile::isDmsTime)
             && !OWN_TIME.matcher(name).matches();
     return captured
         && (whereDmsPutsIt || CAPTURE_TIME.matcher(name).matches())
@@ -103,14 +106,15 @@ record CaptureColumns(
     }
   }
 
-  private static boolean isSequence(List<Sample> samples, String name, Habits habits) {
+  private static boolean isSequence(
+      List<Sample> samples, String name, CaptureConventions conventions) {
     List<String> changes =
         Sample.values(samples.stream().filter(file -> !file.load()).toList(), name);
     boolean emptyInLoads =
         Sample.values(samples.stream().filter(Sample::load).toList(), name).stream()
-            .allMatch(Looks::isNull);
+            .allMatch(SampleProfile::isNull);
     boolean named =
-        SEQUENCE.matcher(name).matches() || habits.sequences().contains(Names.fold(name));
-    return emptyInLoads && (named || changes.stream().anyMatch(Looks::isDmsSequence));
+        SEQUENCE.matcher(name).matches() || conventions.sequences().contains(Names.fold(name));
+    return emptyInLoads && (named || changes.stream().anyMatch(SampleProfile::isDmsSequence));
   }
 }

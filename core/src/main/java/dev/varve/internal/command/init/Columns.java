@@ -31,7 +31,7 @@ record Columns(List<Field> fields, boolean declare, boolean oldKeys, List<String
           Type type =
               Optional.ofNullable(text ? definition : null)
                   .flatMap(table -> table.column(name))
-                  .flatMap(column -> Looks.fit(column.type(), Sample.values(samples, name)))
+                  .flatMap(column -> SampleProfile.fit(column.type(), Sample.values(samples, name)))
                   .orElse(Type.Scalar.UNKNOWN);
           fields.put(Names.fold(name), new Field(name, type));
         }

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.Draft;
 import dev.varve.InitOptions;
 import dev.varve.VarveException;
-import dev.varve.internal.base.sql.Database;
+import dev.varve.internal.base.sql.DuckDb;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.Location;
-import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.store.Transfers;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
@@ -17,7 +17,7 @@ import dev.varve.internal.command.init.definitions.Definitions;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.files.Excerpts;
+import dev.varve.internal.pipeline.source.files.SourceSamples;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,7 +37,7 @@ public final class Init {
     }
     List<String> warnings = new ArrayList<>();
     Definitions definitions = Definitions.read(options, warnings::add);
-    Map<TableName, Evidence> tables = sample(config, definitions, warnings);
+    Map<TableName, TableSamples> tables = sample(config, definitions, warnings);
     if (tables.isEmpty()) {
       throw VarveException.wrongSettings(
           "There are no data files in %s. Point --from at the folder that holds them.",
@@ -45,28 +45,31 @@ public final class Init {
     }
     addTablesWithoutFiles(tables, definitions);
     List<TablePlan> plans =
-        plan(tables, definitions, Habits.of(plan(tables, definitions, Habits.UNKNOWN)));
+        plan(
+            tables,
+            definitions,
+            CaptureConventions.of(plan(tables, definitions, CaptureConventions.UNKNOWN)));
     return new Draft(
         plans.stream().map(TablePlan::report).toList(),
         warnings,
         SettingsText.of(config, Location.of(options.folder()), plans));
   }
 
-  private static Map<TableName, Evidence> sample(
+  private static Map<TableName, TableSamples> sample(
       Config config, Definitions definitions, List<String> warnings) {
-    Map<TableName, Evidence> tables = new TreeMap<>();
+    Map<TableName, TableSamples> tables = new TreeMap<>();
     Tuning tuning = config.tuning();
     try (Scratch scratch = Scratch.under(Path.of(System.getProperty("java.io.tmpdir")));
         Transfers transfers = new Transfers();
-        Database database =
-            new Database(
+        DuckDb database =
+            new DuckDb(
                 tuning.databaseMemory(),
                 tuning.threads(),
                 scratch.next(".spill"),
                 0,
-                new Reads(scratch.newFolder(), 0, transfers))) {
-      List<Map<TableName, Evidence>> folders =
-          Excerpts.look(
+                new RemoteReads(scratch.newFolder(), 0, transfers))) {
+      List<Map<TableName, TableSamples>> folders =
+          SourceSamples.look(
               config,
               scratch,
               transfers,
@@ -76,9 +79,10 @@ public final class Init {
                   return Sampler.read(folder, session, columnsOf(folder.table(), definitions));
                 }
               });
-      for (Map<TableName, Evidence> folder : folders) {
+      for (Map<TableName, TableSamples> folder : folders) {
         folder.forEach(
-            (table, seen) -> tables.computeIfAbsent(table, name -> new Evidence()).addAll(seen));
+            (table, seen) ->
+                tables.computeIfAbsent(table, name -> new TableSamples()).addAll(seen));
       }
     }
     return tables;
@@ -93,7 +97,7 @@ public final class Init {
 
   /** DMS makes no folder for an empty table, whose first change would then lack a key. */
   private static void addTablesWithoutFiles(
-      Map<TableName, Evidence> tables, Definitions definitions) {
+      Map<TableName, TableSamples> tables, Definitions definitions) {
     Set<String> namespaces = namespaces(tables);
     Set<String> found =
         tables.keySet().stream().map(table -> Names.fold(table.toString())).collect(toSet());
@@ -102,13 +106,15 @@ public final class Init {
       if (!definition.key().isEmpty()
           && namespaces.contains(Names.fold(name.namespace()))
           && !found.contains(Names.fold(name.toString()))) {
-        tables.put(name, new Evidence());
+        tables.put(name, new TableSamples());
       }
     }
   }
 
   private static List<TablePlan> plan(
-      Map<TableName, Evidence> tables, Definitions definitions, Habits habits) {
+      Map<TableName, TableSamples> tables,
+      Definitions definitions,
+      CaptureConventions conventions) {
     Set<String> namespaces = namespaces(tables);
     return tables.entrySet().stream()
         .map(
@@ -117,11 +123,11 @@ public final class Init {
                     table.getKey(),
                     table.getValue(),
                     definitions.of(table.getKey(), namespaces),
-                    habits))
+                    conventions))
         .toList();
   }
 
-  private static Set<String> namespaces(Map<TableName, Evidence> tables) {
+  private static Set<String> namespaces(Map<TableName, TableSamples> tables) {
     return tables.keySet().stream().map(table -> Names.fold(table.namespace())).collect(toSet());
   }
 }

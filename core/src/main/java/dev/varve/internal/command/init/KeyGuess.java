@@ -55,7 +55,7 @@ record KeyGuess(List<String> columns, String reason) {
       for (Sample.Row row : file.rows()) {
         if (row.operation().equals(Operations.DELETE) && file.form() != Sample.Form.EVENTS) {
           data.stream()
-              .filter(name -> !Looks.isNull(row.field(Names.indexOf(file.names(), name))))
+              .filter(name -> !SampleProfile.isNull(row.field(Names.indexOf(file.names(), name))))
               .forEach(filled::add);
         }
       }

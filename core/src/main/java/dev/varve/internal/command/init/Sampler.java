@@ -8,13 +8,13 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.config.Node;
+import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.files.Excerpts;
-import dev.varve.internal.pipeline.source.files.Excerpts.Excerpt;
-import dev.varve.internal.pipeline.source.files.Excerpts.Folder;
+import dev.varve.internal.pipeline.source.files.SourceSamples;
+import dev.varve.internal.pipeline.source.files.SourceSamples.Excerpt;
+import dev.varve.internal.pipeline.source.files.SourceSamples.Folder;
 import dev.varve.internal.pipeline.source.files.csv.CsvSample;
 import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
 import dev.varve.internal.pipeline.source.files.messages.MessageFile;
@@ -34,7 +34,7 @@ final class Sampler {
   private final Folder folder;
   private final Session session;
   private final TableSettings settings;
-  private final Map<TableName, Evidence> tables = new HashMap<>();
+  private final Map<TableName, TableSamples> tables = new HashMap<>();
 
   private Sampler(Folder folder, Session session, TableSettings settings) {
     this.folder = folder;
@@ -43,10 +43,10 @@ final class Sampler {
   }
 
   /** {@code columns} are those that a header would name, if they are known. */
-  static Map<TableName, Evidence> read(Folder folder, Session session, Set<String> columns) {
+  static Map<TableName, TableSamples> read(Folder folder, Session session, Set<String> columns) {
     ObjectNode tree = Json.object();
     columns.forEach(tree.putObject("columns")::putNull);
-    Sampler sampler = new Sampler(folder, session, TableSettings.of(new Node("", tree)));
+    Sampler sampler = new Sampler(folder, session, TableSettings.of(new SettingsNode("", tree)));
     folder.problems().forEach(problem -> sampler.own().addProblem(problem));
     for (Excerpt excerpt : folder.excerpts()) {
       try {
@@ -85,7 +85,7 @@ final class Sampler {
             .formatted(literal(excerpt.local().toString()));
     List<String> names = session.list("DESCRIBE SELECT * FROM " + file, row -> row.getString(1));
     List<List<String>> rows = new ArrayList<>();
-    if (excerpt.form() == Excerpts.Form.PARQUET) {
+    if (excerpt.form() == SourceSamples.Form.PARQUET) {
       session.forEach(
           "SELECT coalesce(CAST(COLUMNS(*) AS VARCHAR), '') FROM %s LIMIT %d".formatted(file, ROWS),
           row -> {
@@ -136,11 +136,11 @@ final class Sampler {
     return Files.writeString(excerpt.local(), records);
   }
 
-  private Evidence own() {
+  private TableSamples own() {
     return of(folder.table());
   }
 
-  private Evidence of(TableName table) {
-    return tables.computeIfAbsent(table, name -> new Evidence());
+  private TableSamples of(TableName table) {
+    return tables.computeIfAbsent(table, name -> new TableSamples());
   }
 }

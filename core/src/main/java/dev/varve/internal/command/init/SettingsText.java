@@ -7,7 +7,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.config.Node;
+import dev.varve.internal.config.SettingsNode;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -84,7 +84,7 @@ final class SettingsText {
                     "key: %s  # A guess: %s.".formatted(list(guess.columns()), guess.reason())));
     capture(indent, table.capture(), shared);
     if (table.nullWord()) {
-      line(indent + "null_value: '" + Looks.NULL_WORD + "'");
+      line(indent + "null_value: '" + SampleProfile.NULL_WORD + "'");
     }
     columns(indent, table.columns());
     line("");
@@ -135,7 +135,7 @@ final class SettingsText {
   }
 
   private static String scalar(String value) {
-    return PLAIN.matcher(value).matches() && Node.quoted(value).equals(value)
+    return PLAIN.matcher(value).matches() && SettingsNode.quoted(value).equals(value)
         ? value
         : '"' + printable(value.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
   }

@@ -33,7 +33,10 @@ record TablePlan(
     List<String> todo) {
 
   static TablePlan of(
-      TableName name, Evidence evidence, List<Definition> definitions, Habits habits) {
+      TableName name,
+      TableSamples evidence,
+      List<Definition> definitions,
+      CaptureConventions conventions) {
     List<String> todo = new ArrayList<>(evidence.problems());
     Definition definition = definitions.size() == 1 ? definitions.get(0) : null;
     if (definitions.size() > 1) {
@@ -44,7 +47,7 @@ record TablePlan(
     Columns columns =
         bare.isEmpty()
             ? Columns.named(evidence.samples(), definition)
-            : Headerless.of(bare, definition, habits);
+            : HeaderlessColumns.of(bare, definition, conventions);
     todo.addAll(columns.todo());
     List<String> names = columns.names();
     List<Sample> samples =
@@ -54,7 +57,7 @@ record TablePlan(
     CaptureColumns capture =
         samples.stream().allMatch(file -> file.form() == Sample.Form.EVENTS)
             ? CaptureColumns.NONE
-            : CaptureColumns.of(samples, names, definition, habits);
+            : CaptureColumns.of(samples, names, definition, conventions);
 
     List<String> key =
         samples.stream().map(Sample::key).filter(k -> !k.isEmpty()).findFirst().orElse(List.of());
@@ -109,10 +112,10 @@ record TablePlan(
   private static boolean spellsNull(List<Sample> samples, Columns columns) {
     return columns.fields().stream()
         .filter(field -> field.type().stored() != Type.Scalar.STRING)
-        .anyMatch(field -> Sample.values(samples, field.name()).contains(Looks.NULL_WORD));
+        .anyMatch(field -> Sample.values(samples, field.name()).contains(SampleProfile.NULL_WORD));
   }
 
-  private static String about(Evidence evidence) {
+  private static String about(TableSamples evidence) {
     if (evidence.files() == 0) {
       return "No files yet";
     }

@@ -12,15 +12,15 @@ import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.run.TableJob;
-import dev.varve.internal.pipeline.run.Task;
+import dev.varve.internal.pipeline.run.TableRequest;
 import dev.varve.internal.pipeline.run.Waves;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.upkeep.BoundsRepair;
 import dev.varve.internal.pipeline.upkeep.Upkeep;
-import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
-import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.changelog.ChangelogMarker;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -66,10 +66,10 @@ public final class Maintain {
       repair.ofShared(table);
       return;
     }
-    if (catalog.load(Output.CHANGELOG.of(table)).filter(LogState::isChangelog).isEmpty()) {
+    if (catalog.load(Output.CHANGELOG.of(table)).filter(ChangelogMarker::isChangelog).isEmpty()) {
       return;
     }
-    Snapshot tables = Snapshot.load(catalog, table);
+    OutputTables tables = OutputTables.load(catalog, table);
     Set<Output> doubtful = repair.ofSource(requireNonNull(tables.changelog()), tables.derived());
     if (dryRun) {
       doubtful.forEach(
@@ -80,11 +80,11 @@ public final class Maintain {
   }
 
   /** By the settings that the lake has recorded. */
-  private static void runWithoutInput(Workspace workspace, TableName table, LogState state) {
+  private static void runWithoutInput(Workspace workspace, TableName table, ChangelogMarker state) {
     TableJob job =
         new TableJob(
             workspace,
-            new Task(
+            new TableRequest(
                 table,
                 Feed.empty(),
                 now -> Optional.empty(),

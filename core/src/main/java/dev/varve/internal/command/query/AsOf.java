@@ -9,7 +9,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.HistorySettings;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.OutputSettings;
@@ -21,10 +21,10 @@ import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.pipeline.fold.Keyless;
 import dev.varve.internal.pipeline.fold.Versions;
-import dev.varve.internal.pipeline.merge.Derived;
-import dev.varve.internal.pipeline.workspace.Snapshot;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.changelog.Progress;
+import dev.varve.internal.pipeline.merge.OutputTable;
+import dev.varve.internal.pipeline.workspace.OutputTables;
+import dev.varve.internal.state.changelog.OutputMarker;
+import dev.varve.internal.state.changelog.TableLog;
 import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -35,10 +35,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param history null if it cannot stand in for a fold of the changelog
  */
-record AsOf(Log log, Table changelog, @Nullable Table history) {
+record AsOf(TableLog log, Table changelog, @Nullable Table history) {
   static AsOf load(Session session, Catalog catalog, TableName name) {
-    Snapshot tables = Snapshot.load(catalog, name);
-    Log log = tables.soundLog(session, catalog, name);
+    OutputTables tables = OutputTables.load(catalog, name);
+    TableLog log = tables.soundLog(session, catalog, name);
     Table history = tables.derived().get(Output.HISTORY);
     return new AsOf(
         log,
@@ -64,9 +64,9 @@ record AsOf(Log log, Table changelog, @Nullable Table history) {
             .mapToObj(i -> Schema.alias(i) + " AS " + identifier(fields.get(i).name()))
             .collect(joining(", ")),
         "changedAt",
-        identifier(mirror.name(Added.CHANGED_AT)),
+        identifier(mirror.name(AddedColumn.CHANGED_AT)),
         "appliedAt",
-        identifier(mirror.name(Added.APPLIED_AT)),
+        identifier(mirror.name(AddedColumn.APPLIED_AT)),
         "versions",
         versions(session),
         "time",
@@ -74,16 +74,16 @@ record AsOf(Log log, Table changelog, @Nullable Table history) {
   }
 
   /** It must be up to date and as Varve left it. Ignored columns show later values in it. */
-  private static boolean serves(Table history, Log log) {
+  private static boolean serves(Table history, TableLog log) {
     return log.settings().history().ignored().isEmpty()
         && history.foreignChange().isEmpty()
         && !history.hasUnseenCommits()
-        && Progress.of(history).isUpToDate(log, Output.HISTORY);
+        && OutputMarker.of(history).isUpToDate(log, Output.HISTORY);
   }
 
   private String versions(Session session) {
     if (history != null) {
-      return Derived.read(
+      return OutputTable.read(
           new Scan(history.fields(), history.files()),
           log.schema().fields(),
           Output.HISTORY,

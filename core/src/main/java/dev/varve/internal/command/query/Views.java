@@ -7,7 +7,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.QueryOptions;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.FileHandle;
-import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
@@ -18,7 +18,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.Changelog;
-import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.changelog.ChangelogMarker;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashSet;
@@ -122,7 +122,7 @@ final class Views {
   }
 
   private void createView(String namespace, String name, String query) {
-    marks.append(Reads.marksIn(query));
+    marks.append(RemoteReads.marksIn(query));
     session.execute(
         "CREATE OR REPLACE VIEW memory.%s.%s%s AS %s"
             .formatted(identifier(namespace), identifier(name), columns(query), query));
@@ -158,8 +158,9 @@ final class Views {
     }
     List<DataFile> live = table.files();
     addFiles(live);
-    if (LogState.isChangelog(latest)) {
-      return Optional.of(new Changelog(LogState.of(latest), latest.fields(), table).forUsers());
+    if (ChangelogMarker.isChangelog(latest)) {
+      return Optional.of(
+          new Changelog(ChangelogMarker.of(latest), latest.fields(), table).forUsers());
     }
     return Optional.of(Scan.whole(table.shownFields(), live));
   }

@@ -12,7 +12,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
@@ -20,12 +20,12 @@ import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.EventSpool;
 import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.Place;
+import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.RowReader;
 import dev.varve.internal.pipeline.source.files.csv.CsvDecoder;
 import dev.varve.internal.pipeline.source.files.messages.JsonLines;
 import dev.varve.internal.pipeline.source.files.messages.Messages;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.TableState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -38,9 +38,9 @@ import java.util.TreeSet;
 final class RejectDecoder {
   private final Session session;
   private final TableSettings settings;
-  private final Known table;
+  private final TableState table;
 
-  RejectDecoder(Session session, TableSettings settings, Known table) {
+  RejectDecoder(Session session, TableSettings settings, TableState table) {
     this.session = session;
     this.settings = settings;
     this.table = table;
@@ -50,7 +50,7 @@ final class RejectDecoder {
    * @param rejects a relation of the rejects table's rows
    * @param inputs for the id of each input whose rejects are wanted, the input that takes them
    */
-  Decoded decode(String rejects, Map<Long, Input> inputs, Remarks remarks) {
+  DecodedRows decode(String rejects, Map<Long, Input> inputs, Remarks remarks) {
     String wanted =
         session.keep(
             "wanted", "FROM %s WHERE %s".formatted(rejects, Sql.in("input", inputs.keySet())));
@@ -58,7 +58,7 @@ final class RejectDecoder {
     List<Input> eventInputs = new ArrayList<>();
     Map<RawLayout, Set<Long>> typedRows = new LinkedHashMap<>();
     Map<Long, Long> typedCounts = new HashMap<>();
-    Decoded text;
+    DecodedRows text;
     try (CsvDecoder csv = new CsvDecoder(session, settings, remarks)) {
       session.forEachOfMany(
           """
@@ -73,10 +73,10 @@ final class RejectDecoder {
             switch (layout.form()) {
               case DELIMITED -> csv.addRaw(input, row.getLong(2), raw, layout);
               case EVENT -> {
-                Place place =
+                MessageLocation place =
                     row.getString(5) == null
-                        ? Place.line(row.getLong(2))
-                        : new Place(
+                        ? MessageLocation.line(row.getLong(2))
+                        : new MessageLocation(
                             row.getString(5),
                             row.getInt(6),
                             row.getLong(7),
@@ -99,11 +99,11 @@ final class RejectDecoder {
                 .collect(groupingBy(id -> requireNonNull(inputs.get(id)).load() != null))
                 .values()
                 .forEach(alike -> slices.add(typed(wanted, layout, alike, inputs))));
-    return text.plus(Decoded.rows(slices, List.of(), typedCounts))
+    return text.plus(DecodedRows.rows(slices, List.of(), typedCounts))
         .plus(events.finish(session, eventInputs, 0, remarks));
   }
 
-  private static void addEvent(EventSpool events, long input, Place place, String raw) {
+  private static void addEvent(EventSpool events, long input, MessageLocation place, String raw) {
     List<Message> messages = new ArrayList<>();
     List<String> problems = new ArrayList<>();
     JsonLines.parse(

@@ -13,14 +13,14 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.run.Rounds;
 import dev.varve.internal.pipeline.run.TableJob;
-import dev.varve.internal.pipeline.run.Task;
+import dev.varve.internal.pipeline.run.TableRequest;
 import dev.varve.internal.pipeline.run.Waves;
 import dev.varve.internal.pipeline.source.Feed;
-import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.Rejects;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,7 +50,7 @@ public final class Repair {
   }
 
   public static RunReport rebuild(Config config, List<String> tables) {
-    return run(config, tables, true, RelogFeed::new);
+    return run(config, tables, true, ChangelogReplayFeed::new);
   }
 
   private static RunReport run(Config config, List<String> patterns, boolean anew, Feeds feeds) {
@@ -61,10 +61,10 @@ public final class Repair {
           Catalog catalog = workspace.catalog();
           List<TableJob> jobs = new ArrayList<>();
           for (TableName table : TableChoice.matching(workspace.sourceTables(), patterns)) {
-            LogState state = requireNonNull(Snapshot.load(catalog, table).state());
+            ChangelogMarker state = requireNonNull(OutputTables.load(catalog, table).state());
             TableSettings settings = config.tableOver(table, state.settings());
-            Task task =
-                new Task(
+            TableRequest task =
+                new TableRequest(
                     table,
                     feeds.of(catalog, table, settings),
                     now -> Optional.of(settings),
@@ -89,8 +89,9 @@ public final class Repair {
   }
 
   private static void removeSupersededRejects(Session session, Catalog catalog, TableName table) {
-    Log log =
-        Log.read(session, catalog, table, catalog.load(Output.CHANGELOG.of(table)).orElseThrow());
+    TableLog log =
+        TableLog.read(
+            session, catalog, table, catalog.load(Output.CHANGELOG.of(table)).orElseThrow());
     new Rejects(catalog).removeSuperseded(session, table, log.entries(), log.batch());
   }
 }

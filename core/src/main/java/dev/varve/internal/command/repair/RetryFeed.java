@@ -9,15 +9,15 @@ import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Input;
-import dev.varve.internal.pipeline.source.NothingMended;
+import dev.varve.internal.pipeline.source.RejectsUnchanged;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.source.Unreadable;
-import dev.varve.internal.state.changelog.Known;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.pipeline.source.UnreadableInput;
+import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import java.nio.file.Path;
 import java.util.LinkedHashMap;
@@ -52,7 +52,8 @@ public final class RetryFeed implements Feed {
   }
 
   @Override
-  public <T> T next(Session session, Known table, Remarks remarks, Function<Delivery, T> stage) {
+  public <T> T next(
+      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
     String rejects =
         session.keep(
             "rejects", withMends(session, new Rejects(catalog).standing(name, table.entries())));
@@ -60,8 +61,8 @@ public final class RetryFeed implements Feed {
         new TreeSet<>(session.list("SELECT DISTINCT input FROM " + rejects, row -> row.getLong(1)));
     while (true) {
       Map<Long, Input> inputs = new LinkedHashMap<>();
-      long firstId = Entry.nextId(table.entries());
-      for (Entry entry : table.entries()) {
+      long firstId = LedgerEntry.nextId(table.entries());
+      for (LedgerEntry entry : table.entries()) {
         if (wanted.contains(entry.id())) {
           inputs.put(
               entry.id(),
@@ -75,13 +76,14 @@ public final class RetryFeed implements Feed {
         }
       }
       try {
-        Decoded rows = new RejectDecoder(session, settings, table).decode(rejects, inputs, remarks);
+        DecodedRows rows =
+            new RejectDecoder(session, settings, table).decode(rejects, inputs, remarks);
         return stage.apply(
             new Delivery(List.copyOf(inputs.values()), rows, List.of(), false, false, false));
-      } catch (NothingMended e) {
+      } catch (RejectsUnchanged e) {
         e.reasons().forEach(remarks::note);
         wanted.removeAll(e.inputs());
-      } catch (Unreadable e) {
+      } catch (UnreadableInput e) {
         throw VarveException.failed("Cannot read the rejects of %s.", e.summary());
       }
     }

@@ -22,7 +22,7 @@ final class Comparison {
   /**
    * One of the two relations.
    *
-   * @param hasMisfits whether each column has an {@link Export#misfit} beside it
+   * @param hasMisfits whether each column has an {@link ExportedTable#misfit} beside it
    */
   record Side(String name, String relation, boolean hasMisfits) {
     Side(String name, String relation) {
@@ -148,7 +148,8 @@ final class Comparison {
   private static String differs(String alias, Side found) {
     return "(expected.%1$s IS DISTINCT FROM found.%1$s%2$s)"
         .formatted(
-            alias, found.hasMisfits() ? " OR found." + Export.misfit(alias) + " IS NOT NULL" : "");
+            alias,
+            found.hasMisfits() ? " OR found." + ExportedTable.misfit(alias) + " IS NOT NULL" : "");
   }
 
   private String subject(String table, Side side) {
@@ -164,7 +165,7 @@ final class Comparison {
   private String text(String table, Side side, String alias) {
     String typed = Conversion.toText(table + "." + alias, field(alias).type());
     return side.hasMisfits()
-        ? "coalesce(%s.%s, %s)".formatted(table, Export.misfit(alias), typed)
+        ? "coalesce(%s.%s, %s)".formatted(table, ExportedTable.misfit(alias), typed)
         : typed;
   }
 

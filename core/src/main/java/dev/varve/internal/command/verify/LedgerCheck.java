@@ -7,14 +7,14 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.command.verify.Findings.Fault;
-import dev.varve.internal.config.Added;
-import dev.varve.internal.exec.Engine;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.StoredField;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.parquet.Scan;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +26,7 @@ final class LedgerCheck {
 
   /** Returns the number of rows in the changelog. */
   static long run(
-      Session session, Log log, Table changelog, Map<Long, Long> erased, Findings findings) {
+      Session session, TableLog log, Table changelog, Map<Long, Long> erased, Findings findings) {
     changelog
         .foreignChange()
         .ifPresent(
@@ -36,7 +36,7 @@ final class LedgerCheck {
                     "%s is the record of all input, but %s.".formatted(changelog.name(), how)));
     // Not through Changelog, which reads only the inputs that the ledger knows.
     List<StoredField> fields = changelog.fields();
-    Field column = log.state().field(Added.INPUT);
+    Field column = log.state().field(AddedColumn.INPUT);
     Rows rows =
         Rows.of(
             changelog.files(),
@@ -45,7 +45,7 @@ final class LedgerCheck {
     Map<Long, Long> held = new TreeMap<>();
     session.forEach(
         "FROM "
-            + Engine.of(session)
+            + TaskRunner.of(session)
                 .gather(
                     "counting",
                     rows,
@@ -55,10 +55,10 @@ final class LedgerCheck {
     long total = held.values().stream().mapToLong(Long::longValue).sum();
 
     List<String> wrong = new ArrayList<>();
-    for (Entry entry : log.entries()) {
-      long expected = Log.rows(List.of(entry));
+    for (LedgerEntry entry : log.entries()) {
+      long expected = TableLog.rows(List.of(entry));
       long found = 0;
-      for (long input : Entry.ids(List.of(entry))) {
+      for (long input : LedgerEntry.ids(List.of(entry))) {
         found += requireNonNullElse(held.remove(input), 0L);
         expected -= erased.getOrDefault(input, 0L);
       }

@@ -12,22 +12,22 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.command.verify.Comparison.Side;
 import dev.varve.internal.command.verify.Findings.Fault;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.exec.ByKey;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.Size;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.StoredField;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
-import dev.varve.internal.pipeline.fold.KeyLinks;
 import dev.varve.internal.pipeline.fold.Keyless;
+import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.pipeline.fold.Versions;
-import dev.varve.internal.pipeline.workspace.Standing;
-import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.pipeline.workspace.OutputLag;
+import dev.varve.internal.state.changelog.TableLog;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -39,10 +39,10 @@ import org.jspecify.annotations.Nullable;
 /** Folds every event of every key, a range of keys at a time, and compares the tables with that. */
 final class Recomputation {
   private static final String LOG = "the changelog";
-  private static final String VALID_FROM = Added.VALID_FROM.standardName();
+  private static final String VALID_FROM = AddedColumn.VALID_FROM.standardName();
 
   private final Session session;
-  private final Log log;
+  private final TableLog log;
   private final Findings findings;
   private final boolean keyed;
 
@@ -55,14 +55,14 @@ final class Recomputation {
   /** What one range of keys showed. */
   private record Range(Findings findings, long liveRows) {}
 
-  Recomputation(Session session, Log log, Findings findings) {
+  Recomputation(Session session, TableLog log, Findings findings) {
     this.session = session;
     this.log = log;
     this.findings = findings;
     this.keyed = !log.settings().key().isEmpty();
     log.schema().fields().forEach(field -> columns.put(Schema.alias(columns.size()), field));
     log.settings().added(Output.HISTORY).stream()
-        .filter(column -> column != Added.APPLIED_AT)
+        .filter(column -> column != AddedColumn.APPLIED_AT)
         .forEach(
             column ->
                 bookkeeping.put(
@@ -71,31 +71,31 @@ final class Recomputation {
 
   /** Returns the number of live rows. */
   @CanIgnoreReturnValue
-  long compare(List<Standing> tables, @Nullable Export export) {
+  long compare(List<OutputLag> tables, @Nullable ExportedTable export) {
     List<Rows> inputs = new ArrayList<>();
     Map<Output, String> names = new LinkedHashMap<>();
-    for (Standing standing : tables) {
+    for (OutputLag lag : tables) {
       inputs.add(
           rows(
-              requireNonNull(standing.table()),
-              standing.output() == Output.HISTORY ? historyColumns() : columns));
-      names.put(standing.output(), standing.name().toString());
+              requireNonNull(lag.table()),
+              lag.output() == Output.HISTORY ? historyColumns() : columns));
+      names.put(lag.output(), lag.name().toString());
     }
-    long rows = Log.rows(log.entries()) + Size.sum(inputs, Rows::size).rows();
+    long rows = TableLog.rows(log.entries()) + Size.sum(inputs, Rows::size).rows();
     if (export != null) {
       inputs.add(export.relation());
       rows += export.rows();
     }
     inputs.add(new Events(log).of(log.entries()));
-    Log whole = log;
+    TableLog whole = log;
     List<Range> ranges =
-        Engine.of(session)
+        TaskRunner.of(session)
             .byKey(
                 "verifying",
                 new ByKey(
                     KeyColumns.of(identity(export == null ? columns : export.columns())),
                     inputs,
-                    KeyLinks.all(session, log),
+                    LinkedKeys.all(session, log),
                     rows,
                     log.changelog().rowBytes()),
                 (task, parts, outputs) ->
@@ -117,7 +117,8 @@ final class Recomputation {
   }
 
   /** Takes a relation for each table, then any export's, then the events. */
-  private Range range(Map<Output, String> tables, @Nullable Export export, List<String> relations) {
+  private Range range(
+      Map<Output, String> tables, @Nullable ExportedTable export, List<String> relations) {
     List<String> parts =
         relations.stream().map(rows -> session.keep("range", "FROM " + rows)).toList();
     Map<Output, Side> stored = new EnumMap<>(Output.class);
@@ -176,7 +177,7 @@ final class Recomputation {
     }
   }
 
-  private void compareExport(Side live, Export export, String part) {
+  private void compareExport(Side live, ExportedTable export, String part) {
     Side exported = new Side(export.name(), part, true);
     findDuplicates(Check.AGAINST, exported);
     comparison(export.columns())

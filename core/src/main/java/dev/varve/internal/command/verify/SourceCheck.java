@@ -20,20 +20,20 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.ingest.Ingest;
-import dev.varve.internal.pipeline.merge.Derived;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.merge.OutputTable;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.LiveSource.LiveTable;
 import dev.varve.internal.pipeline.source.LiveSource.Suspects;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.state.changelog.Key;
-import dev.varve.internal.state.changelog.Known;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.changelog.Progress;
-import dev.varve.internal.state.ledger.Contents;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.OutputMarker;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LogPosition;
 import dev.varve.internal.state.ledger.Origin;
 import java.util.ArrayList;
@@ -51,9 +51,9 @@ final class SourceCheck {
   private final Catalog catalog;
   private final Table changelog;
   private final Table mirror;
-  private final Log log;
+  private final TableLog log;
 
-  private SourceCheck(Catalog catalog, Table changelog, Table mirror, Log log) {
+  private SourceCheck(Catalog catalog, Table changelog, Table mirror, TableLog log) {
     this.catalog = catalog;
     this.changelog = changelog;
     this.mirror = mirror;
@@ -62,23 +62,23 @@ final class SourceCheck {
 
   /** Fixes the state to compare, whatever a run commits meanwhile. Empty without a mirror. */
   static Optional<SourceCheck> of(Session session, Catalog catalog, TableName name) {
-    Snapshot tables = Snapshot.load(catalog, name);
+    OutputTables tables = OutputTables.load(catalog, name);
     Table changelog = requireNonNull(tables.changelog());
     return Optional.ofNullable(tables.derived().get(Output.MIRROR))
         .map(
             mirror ->
                 new SourceCheck(
-                    catalog, changelog, mirror, Log.read(session, catalog, name, changelog)));
+                    catalog, changelog, mirror, TableLog.read(session, catalog, name, changelog)));
   }
 
-  Known mirrored() {
-    return log.state().known(log.upTo(Progress.of(mirror).batch()));
+  TableState mirrored() {
+    return log.state().known(log.upTo(OutputMarker.of(mirror).batch()));
   }
 
   void run(Session session, LiveTable live, Findings findings) {
-    List<Field> held = Progress.of(mirror).columns();
+    List<Field> held = OutputMarker.of(mirror).columns();
     String rows =
-        Derived.read(
+        OutputTable.read(
             new Scan(mirror.fields(), mirror.files()),
             held,
             Output.MIRROR,
@@ -87,15 +87,15 @@ final class SourceCheck {
     Suspects suspects = live.suspects(session, rows, held, log.settings().key());
     Input source = input(0);
     Input inFlight = input(1);
-    Decoded sourceRows = suspects.source().decode(session, source, new Remarks());
-    Log staged =
+    DecodedRows sourceRows = suspects.source().decode(session, source, new Remarks());
+    TableLog staged =
         stage(
             session,
             List.of(source, inFlight),
             sourceRows.plus(suspects.inFlight().decode(session, inFlight, new Remarks())));
-    List<Entry> changes =
+    List<LedgerEntry> changes =
         staged.entries().stream().filter(entry -> entry.id() == inFlight.id()).toList();
-    if (changes.get(0).contents().has(Contents.Trait.TRUNCATES)) {
+    if (changes.get(0).contents().has(InputStats.Trait.TRUNCATES)) {
       findings.note("Not compared with the database: a truncate is in flight.");
       return;
     }
@@ -128,14 +128,14 @@ final class SourceCheck {
 
   private Input input(int number) {
     return new Input(
-        Entry.nextId(log.entries()) + number,
+        LedgerEntry.nextId(log.entries()) + number,
         Origin.ofPosition("the database", new LogPosition("", "", null), 0),
         null,
         null,
         null);
   }
 
-  private Log stage(Session session, List<Input> inputs, Decoded rows) {
+  private TableLog stage(Session session, List<Input> inputs, DecodedRows rows) {
     Ingest.Base base =
         new Ingest.Base(log.table(), log.settings(), changelog, log.state(), log.entries(), null);
     return new Ingest(session, catalog, base, new Remarks())
@@ -144,7 +144,7 @@ final class SourceCheck {
   }
 
   /** By alias. A column that the database has dropped keeps its values in the mirror's old rows. */
-  private Map<String, Field> compared(Schema schema, Decoded source) {
+  private Map<String, Field> compared(Schema schema, DecodedRows source) {
     Set<Integer> present =
         source.slices().stream()
             .flatMap(slice -> slice.fields().stream())

@@ -9,7 +9,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.LiveSource.LiveTable;
 import dev.varve.internal.pipeline.workspace.Workspace;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.TableState;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,7 +37,7 @@ final class SourceChecks {
                         check -> checks.put(table, check),
                         () -> findings.note("Not compared with the database: it has no mirror.")));
       }
-      Map<TableName, Known> mirrored = new TreeMap<>();
+      Map<TableName, TableState> mirrored = new TreeMap<>();
       checks.forEach((table, check) -> mirrored.put(table, check.mirrored()));
       Map<TableName, LiveTable> live = probe.read(shared, mirrored);
       checks.forEach(

@@ -7,15 +7,15 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.varve.Finding.Check;
 import dev.varve.Verification.Verdict;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.merge.Derivation;
-import dev.varve.internal.pipeline.workspace.Snapshot;
-import dev.varve.internal.pipeline.workspace.Standing;
+import dev.varve.internal.pipeline.merge.CatchUp;
+import dev.varve.internal.pipeline.workspace.OutputLag;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.Workspace;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.changelog.Progress;
+import dev.varve.internal.state.changelog.OutputMarker;
+import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.Erasures;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -48,28 +48,28 @@ final class TableCheck {
   }
 
   Verdict run() {
-    Engine.of(session).about(name.toString());
+    TaskRunner.of(session).about(name.toString());
     findings.attempt(name, this::check);
     return new Verdict(name.toString(), changes, liveRows, findings.list(), findings.notes());
   }
 
   private void check() {
-    Snapshot tables = Snapshot.load(workspace.catalog(), name);
+    OutputTables tables = OutputTables.load(workspace.catalog(), name);
     Table changelog = requireNonNull(tables.changelog());
-    List<Standing> readable = new ArrayList<>();
-    for (Standing standing : Standing.of(name, tables)) {
-      Table table = standing.table();
+    List<OutputLag> readable = new ArrayList<>();
+    for (OutputLag lag : OutputLag.of(name, tables)) {
+      Table table = lag.table();
       if (table == null) {
-        standing.caveat().ifPresent(caveat -> findings.add(Check.FILES, caveat));
+        lag.caveat().ifPresent(caveat -> findings.add(Check.FILES, caveat));
       } else if (FileCheck.run(table, findings)) {
-        standing.caveat().ifPresent(findings::note);
-        readable.add(standing);
+        lag.caveat().ifPresent(findings::note);
+        readable.add(lag);
       }
     }
     if (!FileCheck.run(changelog, findings)) {
       return;
     }
-    Log log = Log.read(session, workspace.catalog(), name, changelog);
+    TableLog log = TableLog.read(session, workspace.catalog(), name, changelog);
     changes =
         LedgerCheck.run(
             session,
@@ -77,19 +77,20 @@ final class TableCheck {
             changelog,
             new Erasures(session, workspace.catalog()).rowsByInput(log, List.of()),
             findings);
-    if (!Derivation.isPossible(log.schema(), log.settings()) && against == null) {
+    if (!CatchUp.isPossible(log.schema(), log.settings()) && against == null) {
       liveRows = 0L;
       return;
     }
-    recompute(log, readable.stream().filter(standing -> follows(log, standing)).toList());
+    recompute(log, readable.stream().filter(lag -> follows(log, lag)).toList());
   }
 
   /** A table that is behind is held to the batches that it has seen. */
-  private void recompute(Log log, List<Standing> standings) {
-    Map<Long, List<Standing>> byBatch =
-        new TreeMap<>(standings.stream().collect(groupingBy(Standing::batch)));
-    Export export = against == null ? null : Export.read(session, log, against, findings);
-    List<Standing> current = requireNonNullElse(byBatch.remove(log.batch()), List.of());
+  private void recompute(TableLog log, List<OutputLag> lags) {
+    Map<Long, List<OutputLag>> byBatch =
+        new TreeMap<>(lags.stream().collect(groupingBy(OutputLag::batch)));
+    ExportedTable export =
+        against == null ? null : ExportedTable.read(session, log, against, findings);
+    List<OutputLag> current = requireNonNullElse(byBatch.remove(log.batch()), List.of());
     liveRows = new Recomputation(session, log, findings).compare(current, export);
     byBatch.forEach(
         (batch, behind) ->
@@ -97,9 +98,9 @@ final class TableCheck {
   }
 
   /** Whether the table's rows can be expected to be what this log gives. */
-  private boolean follows(Log log, Standing standing) {
-    Progress progress = Progress.of(requireNonNull(standing.table()));
-    List<String> rules = progress.changedRules(log, standing.output());
+  private boolean follows(TableLog log, OutputLag lag) {
+    OutputMarker progress = OutputMarker.of(requireNonNull(lag.table()));
+    List<String> rules = progress.changedRules(log, lag.output());
     String problem = null;
     if (!progress.log().equals(log.state().attempt().log()) || progress.batch() > log.batch()) {
       problem = "holds input that the changelog lacks. Restore the changelog";
@@ -107,7 +108,7 @@ final class TableCheck {
       problem =
           "was made with other settings for: %s. Apply them with 'varve rebuild %s'"
               .formatted(String.join(", ", rules), name);
-    } else if (standing.isBehind() && !log.schema().fields().containsAll(progress.columns())) {
+    } else if (lag.isBehind() && !log.schema().fields().containsAll(progress.columns())) {
       problem = "is behind a change of type or name, and cannot be compared before the next run";
     }
     if (problem == null
@@ -117,7 +118,7 @@ final class TableCheck {
               + " run";
     }
     if (problem != null) {
-      findings.add(Check.PROGRESS, standing.name() + " " + problem + ".");
+      findings.add(Check.PROGRESS, lag.name() + " " + problem + ".");
     }
     return problem == null;
   }

@@ -5,7 +5,7 @@ import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
-import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.DeadRows;
 import dev.varve.internal.format.Edit;
@@ -27,7 +27,7 @@ public final class DeadPositions {
   /** A query of the {@code pos} in one of an {@link Edit}'s files. */
   public static String in(FileHandle positions) {
     return "SELECT pos FROM read_parquet(%s, hive_partitioning = false)%s"
-        .formatted(Sql.files(List.of(positions.path())), Reads.whole(List.of(positions)));
+        .formatted(Sql.files(List.of(positions.path())), RemoteReads.whole(List.of(positions)));
   }
 
   /** There must be {@link #any}. A position may come twice. */
@@ -43,7 +43,7 @@ public final class DeadPositions {
                   .formatted(
                       number,
                       vector.query().apply(literal(vector.file().path().toString())),
-                      Reads.whole(List.of(vector.file()))));
+                      RemoteReads.whole(List.of(vector.file()))));
         } else if (deletes instanceof DeadRows.Values values) {
           targets.computeIfAbsent(values, unused -> new ArrayList<>()).add(number);
         } else {
@@ -66,7 +66,7 @@ public final class DeadPositions {
         """,
         "files",
         Sql.files(positionFiles.stream().map(FileHandle::path).toList())
-            + Reads.whole(positionFiles),
+            + RemoteReads.whole(positionFiles),
         "locations",
         Sql.list(files, file -> literal(file.location())),
         "count",

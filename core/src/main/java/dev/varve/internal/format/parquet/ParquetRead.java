@@ -4,8 +4,8 @@ import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
-import dev.varve.internal.base.store.Reads;
-import dev.varve.internal.base.store.Wanted;
+import dev.varve.internal.base.store.ReadRequest;
+import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.StoredField;
 import java.util.ArrayList;
@@ -17,8 +17,8 @@ import java.util.Objects;
 final class ParquetRead {
   private final List<FileHandle> files;
   private final Collection<StoredField> columns;
-  private final List<Wanted.Range> ranges = new ArrayList<>();
-  private final Reads.Read read;
+  private final List<ReadRequest.Range> ranges = new ArrayList<>();
+  private final RemoteReads.Read read;
 
   /** Bounds on a column that is not read, or that is stored as another kind, are passed over. */
   ParquetRead(List<FileHandle> files, Collection<StoredField> columns, List<Bounds> bounds) {
@@ -28,10 +28,12 @@ final class ParquetRead {
       StoredField.find(List.copyOf(columns), range.column())
           .filter(field -> range.fits(field.type()))
           .ifPresent(
-              field -> ranges.add(new Wanted.Range(wanted(field), range.lower(), range.upper())));
+              field ->
+                  ranges.add(new ReadRequest.Range(wanted(field), range.lower(), range.upper())));
     }
     this.read =
-        Reads.of(files, new Wanted(columns.stream().map(ParquetRead::wanted).toList(), ranges));
+        RemoteReads.of(
+            files, new ReadRequest(columns.stream().map(ParquetRead::wanted).toList(), ranges));
   }
 
   String alias(StoredField field) {
@@ -46,7 +48,7 @@ final class ParquetRead {
 
   /** As {@link #rows}, for rows of which a join will keep few. */
   String rowsToJoin() {
-    return SameColumns.of(files, columns)
+    return UniformFiles.of(files, columns)
         .map(same -> same.rows(paths(), columns, this::alias) + filter())
         .orElseGet(this::rows);
   }
@@ -59,7 +61,7 @@ final class ParquetRead {
     return ranges.isEmpty() ? "" : " WHERE " + Sql.all(ranges, this::condition);
   }
 
-  private String condition(Wanted.Range range) {
+  private String condition(ReadRequest.Range range) {
     return "%s BETWEEN %s AND %s"
         .formatted(read.alias(range.column().id()), value(range.lower()), value(range.upper()));
   }
@@ -68,8 +70,8 @@ final class ParquetRead {
     return end instanceof String text ? literal(text) : end.toString();
   }
 
-  private static Wanted.Column wanted(StoredField field) {
-    return new Wanted.Column(
+  private static ReadRequest.Column wanted(StoredField field) {
+    return new ReadRequest.Column(
         field.id(),
         Objects.requireNonNullElse(field.nameInFiles(), field.name()),
         field.nameInFiles() != null);

@@ -12,7 +12,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.StoredJson;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Catalog;
@@ -27,17 +27,17 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.Write;
 import dev.varve.internal.format.parquet.Rewriter;
 import dev.varve.internal.format.parquet.Scan;
-import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.Changelog;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.changelog.LogState;
-import dev.varve.internal.state.changelog.Progress;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.OutputMarker;
+import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.erasures.Erasures;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
-import dev.varve.internal.state.ledger.SharedTable;
+import dev.varve.internal.state.ledger.SystemTable;
 import dev.varve.internal.state.runs.Runs;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -121,16 +121,16 @@ public final class Eraser {
   /** The changelog's commit comes first: it makes any batch in flight start again, and filter. */
   private void removeEverywhere(String request) {
     ErasedKeys keys = erasures.keys(name);
-    Snapshot tables = Snapshot.load(catalog, name);
+    OutputTables tables = OutputTables.load(catalog, name);
     tables.requireSoundChangelog();
     Table changelog = requireNonNull(tables.changelog());
-    LogState state = requireNonNull(tables.state());
+    ChangelogMarker state = requireNonNull(tables.state());
     removeFromChangelog(changelog, state, keys, request);
-    Snapshot.load(catalog, name)
+    OutputTables.load(catalog, name)
         .derived()
         .forEach((output, table) -> removeFromDerived(table, state, output, keys));
 
-    SharedTable rejects = new Rejects(catalog).table();
+    SystemTable rejects = new Rejects(catalog).table();
     String erased =
         "table_name = %s AND %s"
             .formatted(
@@ -224,7 +224,7 @@ public final class Eraser {
   }
 
   private void removeFromChangelog(
-      Table changelog, LogState state, ErasedKeys keys, String request) {
+      Table changelog, ChangelogMarker state, ErasedKeys keys, String request) {
     Schema schema = state.schema();
     List<DataFile> files = changelog.files();
     String touched =
@@ -236,7 +236,7 @@ public final class Eraser {
                     keys.inRow(schema),
                     keys.inOldKey(schema, "_before")));
     String completed =
-        Heirs.completed(session, Log.read(session, catalog, name, changelog), touched);
+        Heirs.completed(session, TableLog.read(session, catalog, name, changelog), touched);
     String kept = session.keep("kept", keys.scrub(schema, state.tableSettings().key(), completed));
     String lost =
         "SELECT _input AS input, _batch AS batch, _row AS \"row\" FROM %s ANTI JOIN %s USING (file_no, pos)"
@@ -244,17 +244,17 @@ public final class Eraser {
     if (session.count("(" + lost + ")") > 0) {
       erasures.noteRows(name, request, lost);
     }
-    Map<Added, String> added = new EnumMap<>(Added.class);
+    Map<AddedColumn, String> added = new EnumMap<>(AddedColumn.class);
     state.added().forEach(column -> added.put(column, column.standardName()));
     added.putAll(
         Map.of(
-            Added.OP,
+            AddedColumn.OP,
             "op",
-            Added.BEFORE,
+            AddedColumn.BEFORE,
             "old",
-            Added.UNAVAILABLE,
+            AddedColumn.UNAVAILABLE,
             "unavailable",
-            Added.AS_WRITTEN,
+            AddedColumn.AS_WRITTEN,
             "as_written"));
     Write write =
         catalog.begin(changelog, state.tableSettings().layout(Output.CHANGELOG).storage());
@@ -266,8 +266,9 @@ public final class Eraser {
   }
 
   /** Rows that are dead are still on the disk, so they are looked through too. */
-  private void removeFromDerived(Table table, LogState state, Output output, ErasedKeys keys) {
-    List<Field> columns = Progress.of(table).columns();
+  private void removeFromDerived(
+      Table table, ChangelogMarker state, Output output, ErasedKeys keys) {
+    List<Field> columns = OutputMarker.of(table).columns();
     Schema own =
         new Schema(
             columns.stream()
@@ -299,12 +300,13 @@ public final class Eraser {
   }
 
   private Erasure report(List<String> requests, long keys) {
-    Log log =
-        Log.read(session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
+    TableLog log =
+        TableLog.read(
+            session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
     Map<Long, Long> rows = erasures.rowsByInput(log, requests);
     Set<String> sources = new TreeSet<>(rejectFiles);
     String folder = log.state().source();
-    for (Entry entry : log.entries()) {
+    for (LedgerEntry entry : log.entries()) {
       if (rows.keySet().stream()
           .anyMatch(input -> entry.id() <= input && input <= entry.lastId())) {
         sources.add(entry.origin().path());

@@ -4,8 +4,8 @@ import static dev.varve.internal.base.sql.Sql.fill;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.pipeline.fold.KeyLinks;
-import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.pipeline.fold.LinkedKeys;
+import dev.varve.internal.state.changelog.TableLog;
 
 /**
  * Changelog rows that changed a key and took their unavailable values from the old one. Those
@@ -19,7 +19,7 @@ final class Heirs {
    *
    * @param rows a table of changelog rows, in which {@code _unavailable} is {@code unavailable}
    */
-  static String completed(Session session, Log log, String rows) {
+  static String completed(Session session, TableLog log, String rows) {
     String gappy = rows + " WHERE unavailable IS NOT NULL AND old IS NOT NULL";
     if (log.values().isEmpty() || session.count(gappy) == 0) {
       return "FROM " + rows;
@@ -36,6 +36,6 @@ final class Heirs {
         "rows",
         rows,
         "heirs",
-        KeyLinks.heirs(session, log, keys));
+        LinkedKeys.heirs(session, log, keys));
   }
 }

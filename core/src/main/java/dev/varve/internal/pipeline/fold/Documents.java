@@ -14,7 +14,7 @@ import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.pipeline.source.Patch;
-import dev.varve.internal.pipeline.source.events.Part;
+import dev.varve.internal.pipeline.source.events.MessagePart;
 import dev.varve.internal.state.changelog.Key;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -100,7 +100,9 @@ final class Documents {
               if (text != null) {
                 given.set(
                     columns.get(i).name(),
-                    columns.get(i).type().isNested() ? Part.parse(text) : given.textNode(text));
+                    columns.get(i).type().isNested()
+                        ? MessagePart.parse(text)
+                        : given.textNode(text));
               }
             }
             String patch = row.getString(4);

@@ -4,8 +4,8 @@ import static dev.varve.internal.base.sql.Sql.fill;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.state.changelog.Key;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Contents;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputStats;
 import org.jspecify.annotations.Nullable;
 
 /** The steps that put each key's events in order. They end in {@code ordered}, which adds n. */
@@ -13,23 +13,24 @@ final class EventOrder {
   private static final String ORIGIN = "name_rank, place, path_rank";
 
   private final Session session;
-  private final Log log;
+  private final TableLog log;
   private final Key key;
 
   /** A table of the truncates as events without a key; null if there are none. */
   private final @Nullable String truncates;
 
-  EventOrder(Session session, Log log) {
+  EventOrder(Session session, TableLog log) {
     this.session = session;
     this.log = log;
     this.key = log.key();
-    this.truncates = log.has(Contents.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
+    this.truncates =
+        log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
   }
 
   String steps(String events) {
     boolean restarts = log.state().events() && mayRestart(events);
     String placed =
-        log.has(Contents.Trait.TOMBSTONES)
+        log.has(InputStats.Trait.TOMBSTONES)
             ? withTombstonesPlaced(events)
             : "SELECT *, NULL::BIGINT AS deleted_at FROM " + events;
     return fill(

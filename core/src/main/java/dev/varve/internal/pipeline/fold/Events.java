@@ -10,14 +10,14 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.Key;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Contents;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumSet;
@@ -46,31 +46,31 @@ import java.util.stream.IntStream;
 public final class Events implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  private static final Set<Added> UNUSED =
+  private static final Set<AddedColumn> UNUSED =
       EnumSet.of(
-          Added.SOURCE_FILE,
-          Added.BATCH,
-          Added.INGESTED_AT,
-          Added.AS_WRITTEN,
-          Added.TOPIC,
-          Added.CAPTURED_AT,
-          Added.PUBLISHED_AT);
+          AddedColumn.SOURCE_FILE,
+          AddedColumn.BATCH,
+          AddedColumn.INGESTED_AT,
+          AddedColumn.AS_WRITTEN,
+          AddedColumn.TOPIC,
+          AddedColumn.CAPTURED_AT,
+          AddedColumn.PUBLISHED_AT);
 
-  private final Log log;
+  private final TableLog log;
   private final Key key;
 
-  public Events(Log log) {
+  public Events(TableLog log) {
     this.log = log;
     this.key = log.key();
   }
 
   /** The events of some inputs. Narrow them by key, and little is computed for the others. */
-  public Rows of(List<Entry> inputs) {
+  public Rows of(List<LedgerEntry> inputs) {
     Rows logged =
         Rows.of(
-            log.changelog().filesOf(Entry.ids(inputs)),
+            log.changelog().filesOf(LedgerEntry.ids(inputs)),
             (session, files, narrow) -> logged(session, inputs, files, narrow));
-    List<Entry> rejecting =
+    List<LedgerEntry> rejecting =
         inputs.stream()
             .filter(
                 entry ->
@@ -93,19 +93,23 @@ public final class Events implements Serializable {
   }
 
   private String logged(
-      Session session, List<Entry> inputs, List<DataFile> files, UnaryOperator<String> narrow) {
+      Session session,
+      List<LedgerEntry> inputs,
+      List<DataFile> files,
+      UnaryOperator<String> narrow) {
     String placement = Placement.of(session, log, inputs);
     String all =
-        log.changelog().rows(files, Entry.ids(inputs), log.schema().aliases(), used(inputs));
+        log.changelog().rows(files, LedgerEntry.ids(inputs), log.schema().aliases(), used(inputs));
     String rows =
-        log.has(Contents.Trait.TRUNCATES) ? "(FROM " + all + " WHERE _op <> 'truncate')" : all;
-    List<Entry> moving =
+        log.has(InputStats.Trait.TRUNCATES) ? "(FROM " + all + " WHERE _op <> 'truncate')" : all;
+    List<LedgerEntry> moving =
         key.aliases().isEmpty()
             ? List.of()
             : inputs.stream()
                 .filter(
                     entry ->
-                        entry.holdsChanges() && entry.contents().has(Contents.Trait.BEFORE_IMAGES))
+                        entry.holdsChanges()
+                            && entry.contents().has(InputStats.Trait.BEFORE_IMAGES))
                 .toList();
     List<String> parts = new ArrayList<>();
     parts.add(
@@ -120,18 +124,19 @@ public final class Events implements Serializable {
     return Sql.unionAll(parts);
   }
 
-  private static List<Added> used(List<Entry> inputs) {
+  private static List<AddedColumn> used(List<LedgerEntry> inputs) {
     boolean oldValues =
-        inputs.stream().anyMatch(entry -> entry.contents().has(Contents.Trait.BEFORE_IMAGES));
+        inputs.stream().anyMatch(entry -> entry.contents().has(InputStats.Trait.BEFORE_IMAGES));
     return Changelog.ADDED.stream()
-        .filter(column -> !UNUSED.contains(column) && (oldValues || column != Added.BEFORE))
+        .filter(column -> !UNUSED.contains(column) && (oldValues || column != AddedColumn.BEFORE))
         .toList();
   }
 
   /** A table of the truncates, as events with the op T and no columns of the schema. */
   public String truncates(Session session) {
-    List<Entry> inputs = log.truncating();
-    String rows = "(FROM " + log.changelog().rows(Entry.ids(inputs)) + " WHERE _op = 'truncate')";
+    List<LedgerEntry> inputs = log.truncating();
+    String rows =
+        "(FROM " + log.changelog().rows(LedgerEntry.ids(inputs)) + " WHERE _op = 'truncate')";
     return session.keep(
         "truncates",
         "SELECT * EXCLUDE (%s) FROM (%s)"
@@ -204,11 +209,11 @@ public final class Events implements Serializable {
             key.aliases().get(part));
   }
 
-  private String oldKeys(List<DataFile> files, List<Entry> inputs) {
+  private String oldKeys(List<DataFile> files, List<LedgerEntry> inputs) {
     return "(SELECT %s, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server, false AS _snapshot, _topic_partition, NULL::VARCHAR AS _patch FROM (FROM %s WHERE %s))"
         .formatted(
             keyOnly(this::oldPart),
-            log.changelog().rows(files, Entry.ids(inputs), key.aliases(), used(inputs)),
+            log.changelog().rows(files, LedgerEntry.ids(inputs), key.aliases(), used(inputs)),
             changesKey());
   }
 

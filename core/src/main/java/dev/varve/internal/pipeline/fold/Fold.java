@@ -11,9 +11,9 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.state.changelog.Key;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Contents;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class Fold {
   public static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
 
   private final Session session;
-  private final Log log;
+  private final TableLog log;
   private final Key key;
   private final List<String> values;
   private final EventOrder order;
@@ -35,7 +35,7 @@ public final class Fold {
   /** The columns of which some event leaves the value out, by alias. */
   private final Map<String, Column> gappy = new TreeMap<>();
 
-  public Fold(Session session, Log log) {
+  public Fold(Session session, TableLog log) {
     this.session = session;
     this.log = log;
     this.key = log.key();
@@ -50,9 +50,9 @@ public final class Fold {
   }
 
   /** Whether some key may take unavailable values from the key that it had before. */
-  public static boolean linksKeys(Entry entry) {
+  public static boolean linksKeys(LedgerEntry entry) {
     return entry.holdsChanges()
-        && entry.contents().has(Contents.Trait.BEFORE_IMAGES)
+        && entry.contents().has(InputStats.Trait.BEFORE_IMAGES)
         && !entry.contents().unavailable().isEmpty();
   }
 
@@ -66,7 +66,7 @@ public final class Fold {
    */
   public String states(String events, int fromPeriod) {
     inheritAcrossKeyChanges(events, fromPeriod);
-    if (log.has(Contents.Trait.PATCHES)) {
+    if (log.has(InputStats.Trait.PATCHES)) {
       new Documents(log.schema()).complete(session, key, events, filled(events, fromPeriod));
     }
     // A window sorts and copies all that its rows hold, so values that need no filling stay behind
@@ -134,7 +134,7 @@ public final class Fold {
         order.steps(events),
         // The broker's clock is not the source's, so it must not push later changes along.
         "timed",
-        log.has(Contents.Trait.TOMBSTONES)
+        log.has(InputStats.Trait.TOMBSTONES)
             ? "SELECT * REPLACE (CASE WHEN deleted_at IS NULL THEN t ELSE least(deleted_at, lead(t) OVER %s) END AS t) FROM complete"
                 .formatted(byKey())
             : "FROM complete",

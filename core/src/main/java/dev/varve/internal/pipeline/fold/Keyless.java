@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Contents;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.loads.Load;
-import dev.varve.internal.state.loads.Timeline;
+import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.stream.Stream;
 
 /** The rule for tables without a key: a row stays for good, or until the next whole load. */
@@ -16,17 +16,17 @@ public final class Keyless {
   private Keyless() {}
 
   /** The period of the load that replaced everything before it; 0 if none has. */
-  public static int livePeriod(Log log, Timeline timeline) {
+  public static int livePeriod(TableLog log, LoadTimeline timeline) {
     return replacing(log, timeline).mapToInt(Load::period).max().orElse(0);
   }
 
   /** Turns {@link Events} into rows as {@link Versions#of} gives them, with {@code t} too. */
-  public static String versions(Session session, Log log, String events) {
+  public static String versions(Session session, TableLog log, String events) {
     String end =
         replacing(log, log.timeline())
             .map(load -> "WHEN period < %d THEN %d".formatted(load.period(), load.time()))
             .collect(joining(" "));
-    String cuts = log.has(Contents.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
+    String cuts = log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
     String truncated =
         cuts == null
             ? "NULL"
@@ -48,7 +48,7 @@ public final class Keyless {
                     + " 'imputed' END"));
   }
 
-  private static Stream<Load> replacing(Log log, Timeline timeline) {
+  private static Stream<Load> replacing(TableLog log, LoadTimeline timeline) {
     return timeline.loads().stream()
         .filter(Load::whole)
         .filter(

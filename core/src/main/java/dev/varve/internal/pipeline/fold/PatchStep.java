@@ -8,7 +8,7 @@ import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.pipeline.source.Patch;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Part;
+import dev.varve.internal.pipeline.source.events.MessagePart;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -105,7 +105,7 @@ final class PatchStep {
   /** A field that is kept as JSON text is patched within. */
   private static JsonNode parsed(JsonNode value) {
     try {
-      return value.isTextual() ? Part.parse(value.textValue()) : value;
+      return value.isTextual() ? MessagePart.parse(value.textValue()) : value;
     } catch (BadMessage plainText) {
       return value;
     }

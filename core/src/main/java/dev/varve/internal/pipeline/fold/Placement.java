@@ -3,10 +3,10 @@ package dev.varve.internal.pipeline.fold;
 import static java.util.Comparator.comparing;
 
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
-import dev.varve.internal.state.loads.Timeline;
+import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -16,27 +16,27 @@ import org.jspecify.annotations.Nullable;
 /** Where on the timeline each input's rows lie, and how inputs rank when all else is equal. */
 final class Placement {
   private record Row(
-      long input, Timeline.Span span, @Nullable Load load, long nameRank, long pathRank) {}
+      long input, LoadTimeline.Span span, @Nullable Load load, long nameRank, long pathRank) {}
 
   private Placement() {}
 
   /** A table of (input, from_time, to_time, period, load_time, name_rank, path_rank). */
-  static String of(Session session, Log log, List<Entry> inputs) {
+  static String of(Session session, TableLog log, List<LedgerEntry> inputs) {
     return session.once(inputs, () -> table(session, log, inputs));
   }
 
-  private static String table(Session session, Log log, List<Entry> inputs) {
-    List<Entry> ranked =
+  private static String table(Session session, TableLog log, List<LedgerEntry> inputs) {
+    List<LedgerEntry> ranked =
         inputs.stream()
             .sorted(
-                comparing((Entry entry) -> entry.origin().fileName())
+                comparing((LedgerEntry entry) -> entry.origin().fileName())
                     .thenComparing(entry -> entry.origin().path())
-                    .thenComparingLong(Entry::id))
+                    .thenComparingLong(LedgerEntry::id))
             .toList();
     List<Row> rows = new ArrayList<>();
     Map<String, Long> nameRanks = new HashMap<>();
     for (int i = 0; i < ranked.size(); i++) {
-      Entry entry = ranked.get(i);
+      LedgerEntry entry = ranked.get(i);
       long pathRank = i;
       long nameRank = nameRanks.computeIfAbsent(entry.origin().fileName(), name -> pathRank);
       Load load = log.timeline().loadOf(entry.id()).orElse(null);
@@ -44,14 +44,14 @@ final class Placement {
         rows.add(
             new Row(
                 entry.id(),
-                new Timeline.Span(Long.MIN_VALUE, Long.MAX_VALUE, load.period()),
+                new LoadTimeline.Span(Long.MIN_VALUE, Long.MAX_VALUE, load.period()),
                 load,
                 nameRank,
                 pathRank));
       } else if (entry.load() == null) {
-        for (Timeline.Span span :
+        for (LoadTimeline.Span span :
             log.timeline().spans(entry.contents(), log.settings().loads().overlap())) {
-          Entry.ids(List.of(entry))
+          LedgerEntry.ids(List.of(entry))
               .forEach(input -> rows.add(new Row(input, span, null, nameRank, pathRank)));
         }
       }

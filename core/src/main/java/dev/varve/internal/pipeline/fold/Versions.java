@@ -7,17 +7,17 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.HistorySettings;
-import dev.varve.internal.state.changelog.Log;
+import dev.varve.internal.state.changelog.TableLog;
 import java.util.List;
 import java.util.Set;
 
 /** Turns the states of the {@link Fold} into the rows of a history table. */
 public final class Versions {
-  private final Log log;
+  private final TableLog log;
   private final HistorySettings history;
   private final List<String> values;
 
-  public Versions(Log log, HistorySettings history) {
+  public Versions(TableLog log, HistorySettings history) {
     this.log = log;
     this.history = history;
     this.values = log.values();

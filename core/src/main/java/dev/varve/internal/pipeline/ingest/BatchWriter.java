@@ -11,9 +11,9 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Micros;
-import dev.varve.internal.config.Added;
-import dev.varve.internal.exec.Engine;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.Write;
@@ -21,11 +21,11 @@ import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
-import dev.varve.internal.pipeline.source.Unreadable;
+import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.state.changelog.Changelog;
-import dev.varve.internal.state.changelog.LogState;
-import dev.varve.internal.state.ledger.Contents;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.Rejects;
 import java.util.ArrayList;
@@ -39,25 +39,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes a batch's changelog rows and rejects, and accounts for every row that was read. */
 final class BatchWriter {
-  private static final List<Added> SUMMED_UP =
+  private static final List<AddedColumn> SUMMED_UP =
       List.of(
-          Added.INPUT,
-          Added.OP,
-          Added.CHANGED_AT,
-          Added.SEQUENCE,
-          Added.UNAVAILABLE,
-          Added.BEFORE,
-          Added.PATCH);
+          AddedColumn.INPUT,
+          AddedColumn.OP,
+          AddedColumn.CHANGED_AT,
+          AddedColumn.SEQUENCE,
+          AddedColumn.UNAVAILABLE,
+          AddedColumn.BEFORE,
+          AddedColumn.PATCH);
 
   private record Named(long id, String file, long time) {}
 
   private final Session session;
-  private final LogState state;
+  private final ChangelogMarker state;
   private final Write write;
   private final Delivery delivery;
   private final InputTimes times;
 
-  BatchWriter(Session session, LogState state, Write write, Delivery delivery, InputTimes times) {
+  BatchWriter(
+      Session session, ChangelogMarker state, Write write, Delivery delivery, InputTimes times) {
     this.session = session;
     this.state = state;
     this.write = write;
@@ -66,27 +67,28 @@ final class BatchWriter {
   }
 
   /** Takes rows as {@link TypedSlice#rows} gives them, and their {@link TypedSlice#maps}. */
-  List<NewFile> changelog(Rows rows, Set<Added> maps, Map<Long, LoadPart> parts) {
-    Map<Added, String> added = new EnumMap<>(Added.class);
-    added.put(Added.OP, "op");
-    added.put(Added.CHANGED_AT, "make_timestamptz(coalesce(stamp, input_time))");
-    added.put(Added.SEQUENCE, "seq");
-    added.put(Added.SOURCE_FILE, delivery.inputs().get(0).origin().fromKafka() ? "NULL" : "file");
-    added.put(Added.ROW, "row_no");
-    added.put(Added.INPUT, "input");
-    added.put(Added.BATCH, String.valueOf(state.attempt().batch()));
-    added.put(Added.INGESTED_AT, "make_timestamptz(" + Micros.now() + ")");
-    added.put(Added.UNAVAILABLE, "unavailable");
-    maps.forEach(map -> added.put(map, map == Added.BEFORE ? "old" : "as_written"));
+  List<NewFile> changelog(Rows rows, Set<AddedColumn> maps, Map<Long, LoadPart> parts) {
+    Map<AddedColumn, String> added = new EnumMap<>(AddedColumn.class);
+    added.put(AddedColumn.OP, "op");
+    added.put(AddedColumn.CHANGED_AT, "make_timestamptz(coalesce(stamp, input_time))");
+    added.put(AddedColumn.SEQUENCE, "seq");
+    added.put(
+        AddedColumn.SOURCE_FILE, delivery.inputs().get(0).origin().fromKafka() ? "NULL" : "file");
+    added.put(AddedColumn.ROW, "row_no");
+    added.put(AddedColumn.INPUT, "input");
+    added.put(AddedColumn.BATCH, String.valueOf(state.attempt().batch()));
+    added.put(AddedColumn.INGESTED_AT, "make_timestamptz(" + Micros.now() + ")");
+    added.put(AddedColumn.UNAVAILABLE, "unavailable");
+    maps.forEach(map -> added.put(map, map == AddedColumn.BEFORE ? "old" : "as_written"));
     if (state.events() && delivery.rows().slices().stream().anyMatch(Slice::isEvents)) {
-      added.put(Added.TOPIC, "event.topic");
-      added.put(Added.TOPIC_PARTITION, "event.partition");
-      added.put(Added.OFFSET, "event['offset']");
-      added.put(Added.CAPTURED_AT, "event.captured_at");
-      added.put(Added.PUBLISHED_AT, "event.published_at");
-      added.put(Added.SERVER, "event.server");
-      added.put(Added.SNAPSHOT, "event.snapshot");
-      added.put(Added.PATCH, "event.patch");
+      added.put(AddedColumn.TOPIC, "event.topic");
+      added.put(AddedColumn.TOPIC_PARTITION, "event.partition");
+      added.put(AddedColumn.OFFSET, "event['offset']");
+      added.put(AddedColumn.CAPTURED_AT, "event.captured_at");
+      added.put(AddedColumn.PUBLISHED_AT, "event.published_at");
+      added.put(AddedColumn.SERVER, "event.server");
+      added.put(AddedColumn.SNAPSHOT, "event.snapshot");
+      added.put(AddedColumn.PATCH, "event.patch");
     }
     long read = delivery.rows().rowsRead().values().stream().mapToLong(Long::longValue).sum();
     return Changelog.write(
@@ -109,7 +111,7 @@ final class BatchWriter {
             session, table, state.attempt(), withInputs(Rows.union(all), Map.of()).map(kept));
     // Reasons that differ only in the value that they quote are one kind of problem.
     String kinds =
-        Engine.of(session)
+        TaskRunner.of(session)
             .gather(
                 "reasons",
                 staged,
@@ -134,17 +136,17 @@ final class BatchWriter {
   }
 
   /** The ledger's entries, from what the files really hold. */
-  List<Entry> entries(
+  List<LedgerEntry> entries(
       Changelog changelog,
       Map<Long, LoadPart> parts,
       Map<Long, Long> erased,
       boolean mayHaveOldValues) {
     Map<Long, Input> inputs = delivery.inputs().stream().collect(toMap(Input::id, input -> input));
-    Map<Long, Contents> contents = new HashMap<>();
+    Map<Long, InputStats> contents = new HashMap<>();
     // A column of maps is slow to read, even if all are NULL.
     String old = mayHaveOldValues ? "_before IS NOT NULL" : "false";
     String sums =
-        Engine.of(session)
+        TaskRunner.of(session)
             .gather(
                 "summing up",
                 changelog.scan(Input.ids(delivery.inputs()), List.of(), SUMMED_UP),
@@ -171,24 +173,24 @@ final class BatchWriter {
             .formatted(sums),
         row -> {
           Input input = requireNonNull(inputs.get(row.getLong(1)));
-          Tally tally = times.tally(input);
+          CheckedRowStats tally = times.tally(input);
           List<String> unavailable =
               List.of(Json.read(requireNonNullElse(row.getString(6), "[]"), String[].class));
-          Set<Contents.Trait> traits = EnumSet.noneOf(Contents.Trait.class);
+          Set<InputStats.Trait> traits = EnumSet.noneOf(InputStats.Trait.class);
           int column = 7;
-          for (Contents.Trait trait :
+          for (InputStats.Trait trait :
               List.of(
-                  Contents.Trait.BEFORE_IMAGES,
-                  Contents.Trait.PATCHES,
-                  Contents.Trait.TOMBSTONES,
-                  Contents.Trait.TRUNCATES)) {
+                  InputStats.Trait.BEFORE_IMAGES,
+                  InputStats.Trait.PATCHES,
+                  InputStats.Trait.TOMBSTONES,
+                  InputStats.Trait.TRUNCATES)) {
             if (row.getBoolean(column++)) {
               traits.add(trait);
             }
           }
           contents.put(
               input.id(),
-              new Contents(
+              new InputStats(
                   row.getLong(2),
                   tally.rejected(),
                   tally.rejectedWithoutKey(),
@@ -204,7 +206,7 @@ final class BatchWriter {
     return delivery.inputs().stream()
         .map(
             input ->
-                new Entry(
+                new LedgerEntry(
                     input.id(),
                     input.id(),
                     state.attempt(),
@@ -220,12 +222,12 @@ final class BatchWriter {
         .toList();
   }
 
-  private Contents accounted(Input input, @Nullable Contents logged, long time, long erased) {
-    Tally tally = times.tally(input);
-    Contents contents =
+  private InputStats accounted(Input input, @Nullable InputStats logged, long time, long erased) {
+    CheckedRowStats tally = times.tally(input);
+    InputStats contents =
         logged != null
             ? logged
-            : new Contents(
+            : new InputStats(
                 0,
                 tally.rejected(),
                 tally.rejectedWithoutKey(),
@@ -239,7 +241,7 @@ final class BatchWriter {
                 Set.of());
     long read = delivery.rows().rowsRead().getOrDefault(input.id(), 0L) - erased;
     if (read != contents.logged() + contents.rejected()) {
-      throw Unreadable.all(
+      throw UnreadableInput.all(
           List.of(input),
           "it should hold %d rows, but %d came out of it. Replace it"
               .formatted(read, contents.logged() + contents.rejected()));

@@ -8,9 +8,9 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
-import dev.varve.internal.base.sql.Rewrite;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlRewrite;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
@@ -31,30 +31,34 @@ import java.util.stream.Stream;
  * @param values the data columns, then the before-images
  */
 record CheckedSlice(
-    Slice slice, List<Arriving> values, TimeText times, boolean hasTime, boolean hasSequence) {
+    Slice slice,
+    List<IncomingColumn> values,
+    TimeText times,
+    boolean hasTime,
+    boolean hasSequence) {
   static CheckedSlice of(
       Session session, Slice given, TableSettings settings, Schema schema, Remarks remarks) {
     Slice slice = given.with(Rows.in(given.rows().sql(session)));
-    Roles roles = Roles.of(session, slice, settings, schema);
-    List<Looks> looks = Looks.of(session, slice, roles.time(), settings);
-    LocalForms forms = new LocalForms(session, slice, roles.data(), looks, settings);
+    FieldRoles roles = FieldRoles.of(session, slice, settings, schema);
+    List<TextProfile> profile = TextProfile.of(session, slice, roles.time(), settings);
+    LocaleFormats forms = new LocaleFormats(session, slice, roles.data(), profile, settings);
     TimeText times =
         SlashedDates.settle(
             session,
             slice,
-            timeTexts(slice, roles, looks, settings),
+            timeTexts(slice, roles, profile, settings),
             forms.possibleDates(),
             settings.capture());
-    List<Arriving> values = new ArrayList<>();
+    List<IncomingColumn> values = new ArrayList<>();
     roles
         .data()
         .forEach(
             i ->
                 values.add(
-                    Arriving.of(
+                    IncomingColumn.of(
                         slice,
                         i,
-                        looks.get(i),
+                        profile.get(i),
                         slice.fields().get(i).name(),
                         false,
                         settings,
@@ -65,9 +69,9 @@ record CheckedSlice(
         .forEach(
             (i, owner) ->
                 values.add(
-                    Arriving.of(
-                        slice, i, looks.get(i), owner, true, settings, times, Rewrite.NONE)));
-    List<Arriving> key = keyAmong(values, settings);
+                    IncomingColumn.of(
+                        slice, i, profile.get(i), owner, true, settings, times, SqlRewrite.NONE)));
+    List<IncomingColumn> key = keyAmong(values, settings);
     Integer time = roles.time();
     String verdict = "*, CASE " + problems(slice, roles, values, key, settings) + " END AS problem";
     String facts =
@@ -82,7 +86,7 @@ record CheckedSlice(
                 time == null
                     ? "NULL::BIGINT"
                     : times
-                        .knowing(looks.get(time).times())
+                        .knowing(profile.get(time).times())
                         .micros(Slice.alias(time), slice.fields().get(time).type()),
                 "event_stamp"),
             "seq",
@@ -115,14 +119,15 @@ record CheckedSlice(
         slice.layout(),
         slice.problems(),
         slice.isLoad(),
-        values.stream().map(Arriving::field).toList());
+        values.stream().map(IncomingColumn::field).toList());
   }
 
-  private static List<Arriving> keyAmong(List<Arriving> values, TableSettings settings) {
+  private static List<IncomingColumn> keyAmong(
+      List<IncomingColumn> values, TableSettings settings) {
     return values.stream().filter(value -> !value.old() && settings.isKey(value.name())).toList();
   }
 
-  private static String operation(Slice slice, Roles roles) {
+  private static String operation(Slice slice, FieldRoles roles) {
     if (slice.isLoad()) {
       return literal(Operations.LOAD);
     }
@@ -143,7 +148,7 @@ record CheckedSlice(
 
   /** Each (input, row_no, reason, raw, layout, message, key). */
   Rows rejects(TableSettings settings) {
-    List<Arriving> key = keyAmong(values, settings);
+    List<IncomingColumn> key = keyAmong(values, settings);
     return slice
         .rows()
         .where("problem IS NOT NULL")
@@ -163,7 +168,11 @@ record CheckedSlice(
   }
 
   private static String problems(
-      Slice slice, Roles roles, List<Arriving> values, List<Arriving> key, TableSettings settings) {
+      Slice slice,
+      FieldRoles roles,
+      List<IncomingColumn> values,
+      List<IncomingColumn> key,
+      TableSettings settings) {
     List<String> cases = new ArrayList<>(List.of("WHEN op = 'truncate' THEN NULL::VARCHAR"));
     slice.problems().forEach(why -> cases.add("WHEN (%s) IS NOT NULL THEN %1$s".formatted(why)));
     if (roles.operation() != null) {
@@ -198,7 +207,7 @@ record CheckedSlice(
           "WHEN %s THEN 'the key is empty'"
               .formatted(Sql.all(key, part -> part.source() + " IS NULL")));
     }
-    for (Arriving value : values) {
+    for (IncomingColumn value : values) {
       boolean isKey = settings.isKey(value.name());
       if (value.canMisfit() && (isKey || !value.old())) {
         String condition = (isKey ? "" : "op <> 'delete' AND ") + value.misfits();
@@ -219,7 +228,7 @@ record CheckedSlice(
   }
 
   private static List<String> timeTexts(
-      Slice slice, Roles roles, List<Looks> looks, TableSettings settings) {
+      Slice slice, FieldRoles roles, List<TextProfile> profile, TableSettings settings) {
     Set<Type> temporal = Set.of(Type.Scalar.DATE, Type.Scalar.TIMESTAMP, Type.Scalar.TIMESTAMPTZ);
     Stream<Integer> declared =
         roles.data().stream()
@@ -232,7 +241,7 @@ record CheckedSlice(
                         .isPresent());
     return Stream.concat(Stream.ofNullable(roles.time()), declared)
         .filter(i -> slice.fields().get(i).type() == Type.Scalar.STRING)
-        .filter(i -> looks.get(i).times() == TimeText.Form.ANY)
+        .filter(i -> profile.get(i).times() == TimeText.Form.ANY)
         .map(Slice::alias)
         .toList();
   }

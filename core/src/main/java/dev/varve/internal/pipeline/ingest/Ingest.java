@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
@@ -16,22 +16,22 @@ import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.Write;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Input;
-import dev.varve.internal.pipeline.source.NothingMended;
 import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.pipeline.source.RejectsUnchanged;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.Changelog;
+import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.FormatVersion;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.Erasures;
 import dev.varve.internal.state.ledger.Attempt;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.Rejects;
-import dev.varve.internal.state.loads.Timeline;
+import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,8 +54,8 @@ public final class Ingest {
       TableName name,
       TableSettings settings,
       @Nullable Table changelog,
-      @Nullable LogState state,
-      List<Entry> entries,
+      @Nullable ChangelogMarker state,
+      List<LedgerEntry> entries,
       @Nullable String source) {}
 
   private final Session session;
@@ -73,13 +73,13 @@ public final class Ingest {
   }
 
   /** Writes the batch to scratch space. Input that carries no time gets {@code runTime}. */
-  public Staged stage(Delivery delivery, long runTime) {
-    Evolution evolution =
+  public StagedBatch stage(Delivery delivery, long runTime) {
+    SchemaEvolution evolution =
         delivery.replacesAll()
-            ? new Evolution(
+            ? new SchemaEvolution(
                 new Schema(List.of(), requireNonNull(base.state()).schema().renames()), settings)
             : evolution();
-    List<Entry> earlier = delivery.replacesAll() ? List.of() : base.entries();
+    List<LedgerEntry> earlier = delivery.replacesAll() ? List.of() : base.entries();
     Table kept = delivery.replacesAll() ? null : base.changelog();
     List<CheckedSlice> checked =
         new SliceChecks(session, settings, base.entries(), remarks)
@@ -89,7 +89,7 @@ public final class Ingest {
         checked.stream()
             .collect(groupingBy(CheckedSlice::shape, LinkedHashMap::new, Collectors.toList()))
             .values()) {
-      List<List<Arriving>> values =
+      List<List<IncomingColumn>> values =
           TextInference.decide(session, alike, settings, evolution.current());
       for (int i = 0; i < alike.size(); i++) {
         typed.add(
@@ -97,7 +97,7 @@ public final class Ingest {
                 alike.get(i), values.get(i), evolution.admit(values.get(i), alike.get(i).slice())));
       }
     }
-    LogState state =
+    ChangelogMarker state =
         state(
             evolution,
             Attempt.after(base.state() == null ? null : base.state().attempt()),
@@ -105,7 +105,10 @@ public final class Ingest {
     Write write = begin(state);
     InputTimes times =
         new InputTimes(
-            delivery, Tally.of(session, checked, delivery.rows().allMalformed()), earlier, runTime);
+            delivery,
+            CheckedRowStats.of(session, checked, delivery.rows().allMalformed()),
+            earlier,
+            runTime);
     BatchWriter writer = new BatchWriter(session, state, write, delivery, times);
     boolean events = checked.stream().anyMatch(slice -> slice.slice().isEvents());
     Rows all =
@@ -115,16 +118,16 @@ public final class Ingest {
                 typed.stream()
                     .map(slice -> slice.rows(state.schema(), settings, events, !times.hasRejects()))
                     .toList());
-    KeptRows good =
+    AcceptedRows good =
         state.erasures()
-            ? KeptRows.without(
+            ? AcceptedRows.without(
                 new Erasures(session, catalog).keys(base.name()),
                 all,
                 session,
                 state.schema(),
                 settings,
                 remarks)
-            : KeptRows.all(all);
+            : AcceptedRows.all(all);
     Rows rows = good.rows();
     Changelog committed = new Changelog(state, write.fields(), kept);
     Map<Long, LoadPart> parts =
@@ -132,7 +135,7 @@ public final class Ingest {
             settings,
             inputs -> LoadChecks.sharedKeys(session, settings, state, committed, rows, inputs));
 
-    Set<Added> maps =
+    Set<AddedColumn> maps =
         typed.stream().flatMap(slice -> slice.maps(state.schema()).stream()).collect(toSet());
     List<NewFile> files = rows == null ? List.of() : writer.changelog(rows, maps, parts);
     CompletableFuture<Void> flushed = NewFile.flush(files);
@@ -142,9 +145,10 @@ public final class Ingest {
             checked.stream().map(slice -> slice.rejects(settings)).toList(),
             good.rejects(),
             remarks);
-    Changelog changelog = committed.with(files, Entry.nextId(earlier));
-    List<Entry> entries = new ArrayList<>(earlier);
-    entries.addAll(writer.entries(changelog, parts, good.dropped(), maps.contains(Added.BEFORE)));
+    Changelog changelog = committed.with(files, LedgerEntry.nextId(earlier));
+    List<LedgerEntry> entries = new ArrayList<>(earlier);
+    entries.addAll(
+        writer.entries(changelog, parts, good.dropped(), maps.contains(AddedColumn.BEFORE)));
     requireMended(delivery, entries);
 
     Set<Long> duplicated =
@@ -157,7 +161,7 @@ public final class Ingest {
                 ? entry.with(entry.part().withDuplicates())
                 : entry);
     flushed.join();
-    return new Staged(
+    return new StagedBatch(
         log(state, changelog, entries, rejects),
         write,
         new Edit(
@@ -168,26 +172,26 @@ public final class Ingest {
   }
 
   /** The committed log under today's settings, for a run without new input. */
-  public Staged restate() {
-    LogState state =
+  public StagedBatch restate() {
+    ChangelogMarker state =
         state(evolution(), requireNonNull(base.state()).attempt(), Delivery.NOTHING.rows());
     Write write = begin(state);
     Changelog changelog = new Changelog(state, write.fields(), base.changelog());
-    return new Staged(
+    return new StagedBatch(
         log(state, changelog, base.entries(), List.of()), write, Edit.adding(List.of()), List.of());
   }
 
   /** A retry that mends nothing of an input must leave no trace. */
-  private void requireMended(Delivery delivery, List<Entry> entries) {
+  private void requireMended(Delivery delivery, List<LedgerEntry> entries) {
     Set<Long> tried = Set.copyOf(Input.ids(delivery.inputs()));
     List<Long> unmended =
         entries.stream()
             .filter(entry -> tried.contains(entry.id()) && entry.contents().logged() == 0)
-            .map(Entry::retryOf)
+            .map(LedgerEntry::retryOf)
             .filter(Objects::nonNull)
             .toList();
     if (!unmended.isEmpty() && !delivery.replacesAll()) {
-      throw new NothingMended(
+      throw new RejectsUnchanged(
           unmended,
           unmended.size() == tried.size()
               ? remarks.notes()
@@ -195,20 +199,21 @@ public final class Ingest {
     }
   }
 
-  private Evolution evolution() {
-    return new Evolution(base.state() == null ? Schema.EMPTY : base.state().schema(), settings);
+  private SchemaEvolution evolution() {
+    return new SchemaEvolution(
+        base.state() == null ? Schema.EMPTY : base.state().schema(), settings);
   }
 
-  private LogState state(Evolution evolution, Attempt attempt, Decoded rows) {
-    LogState old = base.state();
+  private ChangelogMarker state(SchemaEvolution evolution, Attempt attempt, DecodedRows rows) {
+    ChangelogMarker old = base.state();
     Map<String, String> names =
         base.state() == null ? settings.layout(Output.CHANGELOG).names() : base.state().names();
     List<String> reserved =
         Changelog.ADDED.stream()
-            .map(Added::standardName)
+            .map(AddedColumn::standardName)
             .map(name -> names.getOrDefault(name, name))
             .toList();
-    return new LogState(
+    return new ChangelogMarker(
         FormatVersion.CURRENT,
         attempt,
         evolution.finish(reserved, catalog, remarks),
@@ -221,19 +226,20 @@ public final class Ingest {
         old != null && rows.rowsRead().isEmpty() ? old.source() : base.source());
   }
 
-  private Write begin(LogState state) {
+  private Write begin(ChangelogMarker state) {
     return catalog.begin(
         Output.CHANGELOG.of(base.name()), base.changelog(), Changelog.layout(state, settings));
   }
 
-  private Log log(LogState state, Changelog changelog, List<Entry> entries, List<Rows> rejects) {
-    return new Log(
+  private TableLog log(
+      ChangelogMarker state, Changelog changelog, List<LedgerEntry> entries, List<Rows> rejects) {
+    return new TableLog(
         base.name(),
         state,
         settings,
         changelog,
         List.copyOf(entries),
-        Timeline.of(entries),
+        LoadTimeline.of(entries),
         inputs -> new Rejects(catalog).keys(inputs, rejects));
   }
 }

@@ -6,8 +6,8 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Input;
-import dev.varve.internal.pipeline.source.NoMend;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.pipeline.source.NotACorrection;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.loads.LoadDating;
@@ -21,11 +21,15 @@ import org.jspecify.annotations.Nullable;
 /** The time of each new input, for those of its rows that have none of their own. */
 final class InputTimes {
   private final Delivery delivery;
-  private final Map<Long, Tally> tallies;
-  private final List<Entry> taken;
+  private final Map<Long, CheckedRowStats> tallies;
+  private final List<LedgerEntry> taken;
   private final long undated;
 
-  InputTimes(Delivery delivery, Map<Long, Tally> tallies, List<Entry> taken, long runTime) {
+  InputTimes(
+      Delivery delivery,
+      Map<Long, CheckedRowStats> tallies,
+      List<LedgerEntry> taken,
+      long runTime) {
     this.delivery = delivery;
     this.tallies = tallies;
     this.taken = taken;
@@ -39,8 +43,8 @@ final class InputTimes {
     this.undated = before <= runTime ? runTime : before + 1;
   }
 
-  Tally tally(Input input) {
-    return tallies.getOrDefault(input.id(), Tally.NONE);
+  CheckedRowStats tally(Input input) {
+    return tallies.getOrDefault(input.id(), CheckedRowStats.NONE);
   }
 
   boolean hasRejects() {
@@ -53,7 +57,7 @@ final class InputTimes {
 
   /** Whether the input's time would be the same whenever it arrived. */
   boolean isDated(Input input) {
-    Tally tally = tally(input);
+    CheckedRowStats tally = tally(input);
     return input.named() != null
         || (tally.earliest() != null && (input.load() != null || tally.unstamped() == 0));
   }
@@ -104,14 +108,14 @@ final class InputTimes {
                 entry ->
                     entry.part().dating() == LoadPart.Dating.ROWS
                         && entry.contents().latest() < earliest)) {
-      throw new NoMend(input.origin().path());
+      throw new NotACorrection(input.origin().path());
     }
   }
 
   private @Nullable Long newestChange() {
     List<Long> times = new ArrayList<>();
     taken.stream()
-        .filter(Entry::holdsChanges)
+        .filter(LedgerEntry::holdsChanges)
         .forEach(entry -> times.add(entry.contents().latest()));
     List<Input> changes = delivery.inputs().stream().filter(input -> input.load() == null).toList();
     changes.stream()

@@ -8,16 +8,16 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Micros;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.state.changelog.Changelog;
+import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.Key;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.changelog.LogState;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadDating;
 import java.util.ArrayList;
@@ -36,14 +36,14 @@ final class LoadChecks {
   private LoadChecks() {}
 
   /** Checks the loads that gained a part, and returns the parts of those that hold a key twice. */
-  static Set<Long> check(Session session, Log log) {
+  static Set<Long> check(Session session, TableLog log) {
     List<String> problems = new ArrayList<>();
     Set<Long> withDuplicates = new HashSet<>();
     for (Load load : log.timeline().loads()) {
       if (load.hasPartAfter(log.batch() - 1) && !load.isSnapshot()) {
         checkSpan(load, log.settings()).ifPresent(problems::add);
         if (!log.settings().key().isEmpty() && hasDuplicates(session, log, load, problems)) {
-          withDuplicates.addAll(Entry.ids(load.parts()));
+          withDuplicates.addAll(LedgerEntry.ids(load.parts()));
         }
       }
     }
@@ -74,30 +74,32 @@ final class LoadChecks {
                 Micros.toInstant(times.getMax())));
   }
 
-  private static boolean hasDuplicates(Session session, Log log, Load load, List<String> problems) {
-    Engine engine = Engine.of(session);
+  private static boolean hasDuplicates(
+      Session session, TableLog log, Load load, List<String> problems) {
+    TaskRunner runner = TaskRunner.of(session);
     Key key = log.key();
-    List<Long> parts = Entry.ids(load.parts());
+    List<Long> parts = LedgerEntry.ids(load.parts());
     // Sorting hashes takes a fraction of the memory and time of grouping keys, and misses no
     // duplicate.
     KeyColumns byHash = KeyColumns.of(List.of("h"));
     String hash = "hash(" + key + ") AS h";
     Rows suspects =
-        engine.keepByKey(
+        runner.keepByKey(
             "suspects",
             byHash,
             List.of(log.changelog().scan(parts, key.aliases(), List.of()).select(hash)),
             hashes -> "SELECT h FROM " + hashes.get(0) + " QUALIFY h = lag(h) OVER (ORDER BY h)");
-    if (engine.count(suspects) == 0) {
+    if (runner.count(suspects) == 0) {
       return false;
     }
     if (!log.settings().loads().keepLatestDuplicate()) {
       Rows rows =
           log.changelog()
-              .scan(parts, log.schema().aliases(), List.of(Added.SOURCE_FILE, Added.ROW))
+              .scan(
+                  parts, log.schema().aliases(), List.of(AddedColumn.SOURCE_FILE, AddedColumn.ROW))
               .making((task, some) -> "(SELECT *, " + hash + " FROM " + some + ")");
       List<String> clashes =
-          clashes(session, log, new KeySet(engine, byHash, suspects).roughly(rows));
+          clashes(session, log, new KeySet(runner, byHash, suspects).roughly(rows));
       if (!clashes.isEmpty()) {
         problems.add(
             "A load has different rows under one key, such as %s. The key is probably wrong: correct it, or set 'duplicates: latest'."
@@ -108,12 +110,12 @@ final class LoadChecks {
   }
 
   /** Names a few keys under which there are different rows. */
-  private static List<String> clashes(Session session, Log log, Rows rows) {
-    Engine engine = Engine.of(session);
+  private static List<String> clashes(Session session, TableLog log, Rows rows) {
+    TaskRunner runner = TaskRunner.of(session);
     Key key = log.key();
     String columns = String.join(", ", log.schema().aliases());
     Rows found =
-        engine.keepByKey(
+        runner.keepByKey(
             "clashes",
             key,
             List.of(rows),
@@ -142,7 +144,7 @@ final class LoadChecks {
   static List<Set<Long>> sharedKeys(
       Session session,
       TableSettings settings,
-      LogState state,
+      ChangelogMarker state,
       Changelog old,
       @Nullable Rows newRows,
       Set<Long> inputs) {
@@ -151,13 +153,13 @@ final class LoadChecks {
     }
     Key key = Key.of(state.schema(), settings.key());
     Rows sets =
-        Engine.of(session)
+        TaskRunner.of(session)
             .keepByKey(
                 "overlaps",
                 key,
                 List.of(
                     newRows.where(Sql.in("input", inputs)).select(key + ", input"),
-                    old.scan(List.copyOf(inputs), key.aliases(), List.of(Added.INPUT))
+                    old.scan(List.copyOf(inputs), key.aliases(), List.of(AddedColumn.INPUT))
                         .select(key + ", _input")),
                 both ->
                     "SELECT DISTINCT list_sort(list(input))::VARCHAR AS inputs FROM (FROM %s UNION FROM %s) GROUP BY %s HAVING count(*) > 1"

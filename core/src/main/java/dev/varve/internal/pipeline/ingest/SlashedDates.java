@@ -11,7 +11,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.CaptureSettings;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Slice;
-import dev.varve.internal.pipeline.source.Unreadable;
+import dev.varve.internal.pipeline.source.UnreadableInput;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ final class SlashedDates {
   /**
    * @param required SQL for the fields that must hold times
    * @param possible SQL for those that stay text if their dates could be either
-   * @throws Unreadable naming the files in which a date could be either
+   * @throws UnreadableInput naming the files in which a date could be either
    */
   static TimeText settle(
       Session session,
@@ -78,7 +78,7 @@ final class SlashedDates {
           }
         });
     if (!ambiguous.isEmpty()) {
-      throw new Unreadable(ambiguous);
+      throw new UnreadableInput(ambiguous);
     }
     return new TimeText(
         capture.zone(),

@@ -6,12 +6,12 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
-import dev.varve.internal.pipeline.source.Unreadable;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.pipeline.source.UnreadableInput;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,8 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Judges all the slices of a batch, so that every file's problem is found at once. */
-record SliceChecks(Session session, TableSettings settings, List<Entry> taken, Remarks remarks) {
+record SliceChecks(
+    Session session, TableSettings settings, List<LedgerEntry> taken, Remarks remarks) {
   /** The slice is null if it is unreadable. */
   private record Result(
       @Nullable CheckedSlice slice, Map<String, String> unreadable, Remarks remarks) {}
@@ -29,7 +30,7 @@ record SliceChecks(Session session, TableSettings settings, List<Entry> taken, R
   List<CheckedSlice> check(Delivery delivery, Schema schema) {
     TableSettings rules = settings;
     List<Result> results =
-        Engine.of(session)
+        TaskRunner.of(session)
             .map(
                 "checking",
                 delivery.rows().slices(),
@@ -39,7 +40,7 @@ record SliceChecks(Session session, TableSettings settings, List<Entry> taken, R
                   try {
                     return new Result(
                         CheckedSlice.of(task, slice, rules, schema, own), Map.of(), own);
-                  } catch (Unreadable e) {
+                  } catch (UnreadableInput e) {
                     return new Result(null, e.reasons(), own);
                   }
                 });
@@ -51,9 +52,9 @@ record SliceChecks(Session session, TableSettings settings, List<Entry> taken, R
       remarks.addAll(result.remarks);
     }
     if (!unreadable.isEmpty()) {
-      throw new Unreadable(unreadable);
+      throw new UnreadableInput(unreadable);
     }
-    if (taken.stream().noneMatch(Entry::holdsChanges)) {
+    if (taken.stream().noneMatch(LedgerEntry::holdsChanges)) {
       requireOrderColumn(checked, "time", settings.capture().time(), CheckedSlice::hasTime);
       requireOrderColumn(
           checked,

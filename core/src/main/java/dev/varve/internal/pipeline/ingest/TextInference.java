@@ -12,8 +12,8 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.ColumnSettings.OnConflict;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -36,8 +36,8 @@ final class TextInference {
   private final Schema schema;
 
   /** Each column's values, in each of the slices. */
-  private record Across(List<Arriving> values) {
-    Arriving first() {
+  private record Across(List<IncomingColumn> values) {
+    IncomingColumn first() {
       return values.get(0);
     }
   }
@@ -54,7 +54,7 @@ final class TextInference {
    * Each slice's values with their types. Takes slices that are {@linkplain CheckedSlice#shape
    * alike}.
    */
-  static List<List<Arriving>> decide(
+  static List<List<IncomingColumn>> decide(
       Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
     TextInference inference = new TextInference(session, slices, settings, schema);
     List<Across> columns =
@@ -83,13 +83,13 @@ final class TextInference {
         .toList();
   }
 
-  private boolean isOpen(Arriving value) {
+  private boolean isOpen(IncomingColumn value) {
     return value.undecided()
         && knownType(value) != Scalar.STRING
         && (!value.old() || settings.isKey(value.name()));
   }
 
-  private Type knownType(Arriving value) {
+  private Type knownType(IncomingColumn value) {
     return schema.column(value.name()).map(Column::type).orElse(Scalar.UNKNOWN);
   }
 
@@ -113,10 +113,10 @@ final class TextInference {
               return slices
                   .get(i)
                   .goodRows()
-                  .map((task, rows) -> Looks.stacked(texts, "op,", rows));
+                  .map((task, rows) -> TextProfile.stacked(texts, "op,", rows));
             });
     String seen =
-        Engine.of(session)
+        TaskRunner.of(session)
             .gather(
                 "typing",
                 values,
@@ -163,7 +163,7 @@ final class TextInference {
 
   /** Under {@code split}, values unlike the column's type go to a sibling column as text. */
   private Stream<Across> splitOddValues(Across column) {
-    Arriving first = column.first();
+    IncomingColumn first = column.first();
     if (settings.columns().onConflict() != OnConflict.SPLIT
         || !isOpen(first)
         || settings.isKey(first.name())) {
@@ -182,10 +182,10 @@ final class TextInference {
     if (family == TextKind.TEXT.family() || Set.of(family).containsAll(byFamily.keySet())) {
       return Stream.of(column);
     }
-    List<Arriving> usual = new ArrayList<>();
-    List<Arriving> odd = new ArrayList<>();
+    List<IncomingColumn> usual = new ArrayList<>();
+    List<IncomingColumn> odd = new ArrayList<>();
     for (int i = 0; i < slices.size(); i++) {
-      Arriving value = column.values.get(i);
+      IncomingColumn value = column.values.get(i);
       String isOdd = "(%s) & ~%d <> 0".formatted(kind.apply(i), family);
       usual.add(value.part(value.name(), "NOT (" + isOdd + ")"));
       odd.add(
@@ -200,7 +200,7 @@ final class TextInference {
     Map<Integer, Long> byFamily = new TreeMap<>();
     session.forEach(
         "FROM "
-            + Engine.of(session)
+            + TaskRunner.of(session)
                 .gather(
                     "typing",
                     kinds,

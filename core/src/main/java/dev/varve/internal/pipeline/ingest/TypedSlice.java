@@ -10,7 +10,7 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import java.util.ArrayList;
@@ -28,7 +28,7 @@ import java.util.stream.IntStream;
  *
  * @param targets for each value, the position of its column in the schema
  */
-record TypedSlice(CheckedSlice checked, List<Arriving> values, List<Integer> targets) {
+record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Integer> targets) {
   private static final String NO_EVENT =
       "NULL::STRUCT(topic VARCHAR, \"partition\" INTEGER, \"offset\" BIGINT, captured_at"
           + " TIMESTAMPTZ, published_at TIMESTAMPTZ, server VARCHAR, snapshot BOOLEAN, patch"
@@ -46,7 +46,7 @@ record TypedSlice(CheckedSlice checked, List<Arriving> values, List<Integer> tar
     StringBuilder written = new StringBuilder();
     Map<String, String> unavailable = new LinkedHashMap<>();
     for (int i = 0; i < values.size(); i++) {
-      Arriving value = values.get(i);
+      IncomingColumn value = values.get(i);
       if (value.old()) {
         Column column = schema.column(value.name()).orElse(null);
         boolean typed = column != null && settings.isKey(value.name());
@@ -105,29 +105,29 @@ record TypedSlice(CheckedSlice checked, List<Arriving> values, List<Integer> tar
   }
 
   /** Which of {@code old} and {@code as_written} can have a value, as the changelog's columns. */
-  Set<Added> maps(Schema schema) {
-    Set<Added> maps = EnumSet.noneOf(Added.class);
+  Set<AddedColumn> maps(Schema schema) {
+    Set<AddedColumn> maps = EnumSet.noneOf(AddedColumn.class);
     for (int i = 0; i < values.size(); i++) {
-      Arriving value = values.get(i);
+      IncomingColumn value = values.get(i);
       if (value.old()) {
-        maps.add(Added.BEFORE);
+        maps.add(AddedColumn.BEFORE);
       } else if (canLoseSpelling(value, schema.columns().get(targets.get(i)))) {
-        maps.add(Added.AS_WRITTEN);
+        maps.add(AddedColumn.AS_WRITTEN);
       }
     }
     if (checked.slice().isEvents()) {
-      maps.add(Added.BEFORE);
+      maps.add(AddedColumn.BEFORE);
     }
     return maps;
   }
 
-  private static String valueIn(Column column, Arriving value, Schema schema) {
+  private static String valueIn(Column column, IncomingColumn value, Schema schema) {
     return column.type() == Type.Scalar.STRING
         ? value.sourceText()
         : schema.conversion().convert(column.name(), value.value(), value.type(), column.type());
   }
 
-  private static boolean canLoseSpelling(Arriving value, Column column) {
+  private static boolean canLoseSpelling(IncomingColumn value, Column column) {
     return column.type() != Type.Scalar.STRING
         && value.sourceType() != Type.Scalar.UNKNOWN
         && !value.sourceType().isNested()

@@ -4,16 +4,16 @@ import dev.varve.KeyCounts;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Output;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Keyless;
-import dev.varve.internal.pipeline.merge.Outcome.Impact;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.pipeline.merge.MergeResult.Impact;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
-import dev.varve.internal.state.loads.Timeline;
+import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -23,44 +23,49 @@ import java.util.TreeMap;
 final class KeylessMerge {
   private KeylessMerge() {}
 
-  static Outcome plan(Session session, Log log, List<Derived> tables, List<Load> guarded) {
+  static MergeResult plan(
+      Session session, TableLog log, List<OutputTable> tables, List<Load> guarded) {
     long reached = tables.get(0).reached();
-    Timeline before = Timeline.of(log.upTo(reached));
+    LoadTimeline before = LoadTimeline.of(log.upTo(reached));
     boolean reshaped = reached == 0 || !log.carriesOnFrom(reached);
     int livePeriod = Keyless.livePeriod(log, before);
     boolean replaced = Keyless.livePeriod(log, log.timeline()) != livePeriod;
-    Engine engine = Engine.of(session);
+    TaskRunner runner = TaskRunner.of(session);
     Rows rewritten = new Events(log).of(reshaped || replaced ? log.entries() : log.after(reached));
     if (replaced && !reshaped) {
       rewritten =
           rewritten.where(
-              "period >= " + livePeriod + " OR " + Sql.in("input", Entry.ids(log.after(reached))));
+              "period >= "
+                  + livePeriod
+                  + " OR "
+                  + Sql.in("input", LedgerEntry.ids(log.after(reached))));
     }
     Rows versions =
         rewritten.map((task, events) -> "(" + Keyless.versions(task, log, events) + ")");
     Rows live = versions.where("valid_to IS NULL");
 
-    List<Commit> commits = new ArrayList<>();
+    List<PlannedCommit> commits = new ArrayList<>();
     long retired = 0;
-    for (Derived table : tables) {
+    for (OutputTable table : tables) {
       List<DataFile> files = reshaped || replaced ? table.files(List.of()) : List.of();
       Rows dead =
-          engine.keep(
+          runner.keep(
               "dead",
               table
                   .rows(files, List.of())
                   .where("open OR " + reshaped)
                   .select("file_no, pos, open"));
-      retired = engine.count(dead.where("open"));
+      retired = runner.count(dead.where("open"));
       commits.add(
           table.edit(session, table.output() == Output.MIRROR ? live : versions, files, dead));
     }
-    long written = engine.count(live);
+    long written = runner.count(live);
     long kept = replaced ? 0 : Math.min(retired, written);
     Map<Integer, Impact> impacts = new TreeMap<>();
     for (Load load : replaced ? guarded : List.<Load>of()) {
       impacts.put(load.period(), new Impact(retired, Math.max(0, retired - load.rows())));
     }
-    return new Outcome(commits, new KeyCounts(written - kept, 0, 0, retired - kept, 0), impacts);
+    return new MergeResult(
+        commits, new KeyCounts(written - kept, 0, 0, retired - kept, 0), impacts);
   }
 }

@@ -4,15 +4,15 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.exec.ByKey;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.pipeline.fold.Versions;
 import dev.varve.internal.state.changelog.Key;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.changelog.Progress;
+import dev.varve.internal.state.changelog.OutputMarker;
+import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.loads.Load;
 import java.util.List;
 import java.util.Map;
@@ -26,18 +26,19 @@ import org.jspecify.annotations.Nullable;
  */
 final class Merge {
   private final Session session;
-  private final Engine engine;
-  private final Log log;
+  private final TaskRunner runner;
+  private final TableLog log;
   private final Key key;
   private final Tuning tuning;
-  private final List<Derived> tables;
-  private final Derived basis;
+  private final List<OutputTable> tables;
+  private final OutputTable basis;
   private final List<Load> guarded;
 
   /** History comes first among the tables if it is there: it knows all that the mirror does. */
-  Merge(Session session, Log log, Tuning tuning, List<Derived> tables, List<Load> guarded) {
+  Merge(
+      Session session, TableLog log, Tuning tuning, List<OutputTable> tables, List<Load> guarded) {
     this.session = session;
-    this.engine = Engine.of(session);
+    this.runner = TaskRunner.of(session);
     this.log = log;
     this.key = log.key();
     this.tuning = tuning;
@@ -46,18 +47,18 @@ final class Merge {
     this.guarded = guarded;
   }
 
-  Outcome plan(boolean compareWithOld) {
-    Scope scope = new Scoping(session, log, basis, tuning).decide(compareWithOld);
-    ByKey.Done<Outcome> folded =
+  MergeResult plan(boolean compareWithOld) {
+    Scope scope = new MergePlanner(session, log, basis, tuning).decide(compareWithOld);
+    ByKey.Done<MergeResult> folded =
         scope.rows() == 0 ? new ByKey.Done<>(List.of(), Map.of()) : fold(scope);
-    Outcome sum = folded.results().stream().reduce(Outcome.NONE, Outcome::plus);
+    MergeResult sum = folded.results().stream().reduce(MergeResult.NONE, MergeResult::plus);
     if (scope.direct() != null) {
-      sum = sum.plus(Outcome.of(scope.direct().counts()));
+      sum = sum.plus(MergeResult.of(scope.direct().counts()));
     }
     return sum.and(tables.stream().map(table -> commit(table, scope, folded.outputs())).toList());
   }
 
-  private Commit commit(Derived table, Scope scope, Map<String, Rows> folded) {
+  private PlannedCommit commit(OutputTable table, Scope scope, Map<String, Rows> folded) {
     boolean history = table.output() == Output.HISTORY;
     return Optional.ofNullable(scope.direct())
         .map(Direct::whole)
@@ -66,17 +67,17 @@ final class Merge {
         .orElseGet(() -> history ? history(table, scope, folded) : mirror(table, scope, folded));
   }
 
-  private ByKey.Done<Outcome> fold(Scope scope) {
+  private ByKey.Done<MergeResult> fold(Scope scope) {
     Table base = basis.base();
-    RangeFold.Plan plan =
-        new RangeFold.Plan(
+    PartitionMerge.Plan plan =
+        new PartitionMerge.Plan(
             log,
-            tables.stream().map(Derived::output).toList(),
+            tables.stream().map(OutputTable::output).toList(),
             basis.reached(),
-            basis.reached() == 0 && base != null ? Progress.of(base).batch() : basis.reached(),
+            basis.reached() == 0 && base != null ? OutputMarker.of(base).batch() : basis.reached(),
             scope.fromPeriod(),
             guarded);
-    return engine.byKey(
+    return runner.byKey(
         "merging",
         new ByKey(
             key,
@@ -85,17 +86,17 @@ final class Merge {
             scope.rows(),
             log.changelog().rowBytes()),
         (task, inputs, outputs) ->
-            new RangeFold(task, plan, outputs).run(inputs.get(0), inputs.get(1)));
+            new PartitionMerge(task, plan, outputs).run(inputs.get(0), inputs.get(1)));
   }
 
-  private Commit history(Derived table, Scope scope, Map<String, Rows> folded) {
+  private PlannedCommit history(OutputTable table, Scope scope, Map<String, Rows> folded) {
     String columns = String.join(", ", log.schema().aliases());
     Direct direct = scope.direct();
     Rows ended = direct == null ? null : direct.ended();
     Rows rows =
         union(
             columns + ", valid_from, valid_to, ended_by, is_deleted",
-            folded.get(RangeFold.HISTORY_ROWS),
+            folded.get(PartitionMerge.HISTORY_ROWS),
             direct == null ? null : direct.begun().map(asVersions(log)),
             ended == null
                 ? null
@@ -105,35 +106,35 @@ final class Merge {
         session,
         rows,
         scope.files(),
-        union("file_no, pos", folded.get(RangeFold.HISTORY_DEAD), ended));
+        union("file_no, pos", folded.get(PartitionMerge.HISTORY_DEAD), ended));
   }
 
-  private static Rows.Step asVersions(Log log) {
+  private static Rows.Step asVersions(TableLog log) {
     return (task, rows) ->
         "(" + new Versions(log, log.settings().history()).ofSoleStates(rows, "NULL", "NULL") + ")";
   }
 
-  private Commit mirror(Derived table, Scope scope, Map<String, Rows> folded) {
+  private PlannedCommit mirror(OutputTable table, Scope scope, Map<String, Rows> folded) {
     Direct direct = scope.direct();
     Rows rows =
         union(
             String.join(", ", log.schema().aliases()) + ", t",
-            folded.get(RangeFold.MIRROR_ROWS),
+            folded.get(PartitionMerge.MIRROR_ROWS),
             direct == null ? null : direct.begun());
     Rows dead =
         union(
             key + ", file_no, pos",
-            folded.get(RangeFold.MIRROR_DEAD),
+            folded.get(PartitionMerge.MIRROR_DEAD),
             direct == null ? null : direct.ended());
     if (dead == null || table.reached() == 0 || table.equals(basis)) {
       return table.edit(session, rows, scope.files(), dead);
     }
-    Rows keys = engine.keep("dying", dead.select(key.list()));
-    List<DataFile> files = engine.count(keys) == 0 ? List.of() : table.files(scope.bounds());
+    Rows keys = runner.keep("dying", dead.select(key.list()));
+    List<DataFile> files = runner.count(keys) == 0 ? List.of() : table.files(scope.bounds());
     Rows positions =
-        new KeySet(engine, key, keys)
+        new KeySet(runner, key, keys)
             .among(table.rows(files, scope.bounds()).select(key + ", file_no, pos"));
-    return table.edit(session, rows, files, engine.keep("dead", positions.select("file_no, pos")));
+    return table.edit(session, rows, files, runner.keep("dead", positions.select("file_no, pos")));
   }
 
   /** Some columns of those that are not null; null if all are. */

@@ -5,14 +5,14 @@ import static dev.varve.internal.base.sql.Sql.fill;
 import dev.varve.KeyCounts;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.HistorySettings;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.state.changelog.Key;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Contents;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +24,10 @@ import org.jspecify.annotations.Nullable;
  */
 final class SingleChanges {
   private final Session session;
-  private final Engine engine;
-  private final Log log;
+  private final TaskRunner runner;
+  private final TableLog log;
   private final Key key;
-  private final Touched touched;
+  private final ChangedKeys touched;
 
   /**
    * The table's open rows of the touched keys, each with {@code direct}, and its change's op and
@@ -40,9 +40,10 @@ final class SingleChanges {
   /**
    * @param starts the open rows of the touched keys that are not late, and perhaps of other keys
    */
-  SingleChanges(Session session, Log log, Touched touched, Rows starts, @Nullable KeySet late) {
+  SingleChanges(
+      Session session, TableLog log, ChangedKeys touched, Rows starts, @Nullable KeySet late) {
     this.session = session;
-    this.engine = Engine.of(session);
+    this.runner = TaskRunner.of(session);
     this.log = log;
     this.key = log.key();
     this.touched = touched;
@@ -53,16 +54,16 @@ final class SingleChanges {
     if (late != null) {
       keys.add(late.rows());
     }
-    this.others = KeySet.ofDistinct(engine, "folded", key, keys).orElse(null);
+    this.others = KeySet.ofDistinct(runner, "folded", key, keys).orElse(null);
   }
 
   /** Whether the log's rules leave a new row just as its change states it. */
-  static boolean suits(Log log, List<Entry> news) {
+  static boolean suits(TableLog log, List<LedgerEntry> news) {
     HistorySettings history = log.settings().history();
     return log.settings().rowTime() == null
         && history.ignored().isEmpty()
         && !history.recordDeletes()
-        && !log.has(Contents.Trait.TRUNCATES)
+        && !log.has(InputStats.Trait.TRUNCATES)
         && log.entries().stream().noneMatch(Fold::linksKeys)
         && news.stream().noneMatch(entry -> entry.contents().hasGaps());
   }
@@ -109,13 +110,13 @@ final class SingleChanges {
                         both.get(1),
                         "same",
                         same));
-    return engine.keep("met", rows);
+    return runner.keep("met", rows);
   }
 
   private KeyCounts count() {
     Rows own = others == null ? touched.keys().rows() : others.notAmong(touched.keys().rows());
     String sums =
-        engine.gather(
+        runner.gather(
             "counting",
             Rows.union(
                 List.of(

@@ -5,8 +5,8 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.StoredField;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,8 +22,8 @@ import java.util.Optional;
 record WholeLoad(List<DataFile> files, Map<String, StoredField> columns, long time) {
 
   /** Takes the number of the load's rows. */
-  static Optional<WholeLoad> of(Log log, Load load, long rows) {
-    List<DataFile> files = log.changelog().filesOf(Entry.ids(load.parts()));
+  static Optional<WholeLoad> of(TableLog log, Load load, long rows) {
+    List<DataFile> files = log.changelog().filesOf(LedgerEntry.ids(load.parts()));
     if (log.settings().rowTime() != null
         || !log.settings().layout(Output.CHANGELOG).partitioning().isEmpty()
         || DataFile.rows(files) != rows

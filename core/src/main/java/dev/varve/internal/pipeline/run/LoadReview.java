@@ -1,12 +1,12 @@
 package dev.varve.internal.pipeline.run;
 
 import dev.varve.internal.base.util.Micros;
-import dev.varve.internal.pipeline.merge.Outcome;
+import dev.varve.internal.pipeline.merge.MergeResult;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
-import dev.varve.internal.state.loads.Timeline;
+import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.List;
 import java.util.Map;
 
@@ -14,17 +14,17 @@ import java.util.Map;
 final class LoadReview {
   private static final long HARMLESS_DELETES = 100;
 
-  private final Log log;
+  private final TableLog log;
   private final long committedBatch;
 
-  LoadReview(Log log, long committedBatch) {
+  LoadReview(TableLog log, long committedBatch) {
     this.log = log;
     this.committedBatch = committedBatch;
   }
 
   /** The loads that this batch lets impute deletes for the first time. */
   List<Load> newlyWhole() {
-    Timeline before = Timeline.of(log.upTo(committedBatch));
+    LoadTimeline before = LoadTimeline.of(log.upTo(committedBatch));
     return gainingParts().stream()
         .filter(Load::whole)
         .filter(
@@ -34,7 +34,7 @@ final class LoadReview {
         .toList();
   }
 
-  void guard(Map<Integer, Outcome.Impact> impacts) {
+  void guard(Map<Integer, MergeResult.Impact> impacts) {
     impacts.forEach(
         (period, impact) -> {
           Load load = log.timeline().loads().get(period - 1);
@@ -63,7 +63,7 @@ final class LoadReview {
                 .formatted(path, Micros.toInstant(load.time()), load.dating().source()));
       }
       if (!load.whole()
-          && (load.period() > 1 || log.entries().stream().anyMatch(Entry::holdsChanges))) {
+          && (load.period() > 1 || log.entries().stream().anyMatch(LedgerEntry::holdsChanges))) {
         remarks.note(
             "The load %s deletes no missing keys while one of its parts or keys is unreadable."
                 .formatted(path));

@@ -15,13 +15,13 @@ import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.erase.Eraser;
 import dev.varve.internal.pipeline.source.Feed;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
 import dev.varve.internal.pipeline.source.files.FolderSource;
 import dev.varve.internal.pipeline.upkeep.BoundsRepair;
 import dev.varve.internal.pipeline.upkeep.Upkeep;
 import dev.varve.internal.pipeline.workspace.Workspace;
-import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.ledger.Ledger;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +82,7 @@ public final class Rounds {
     return Math.round((System.nanoTime() - nanoTime) / 1e6) / 1e3;
   }
 
-  RunReport next(Pace pace) {
+  RunReport next(RoundDeadline deadline) {
     long start = System.nanoTime();
     try (Session session = workspace.session()) {
       if (first) {
@@ -95,10 +95,10 @@ public final class Rounds {
               first && !options.dryRun()
                   ? StaleRead.retrying(() -> Eraser.resumeAll(session, workspace))
                   : List.of());
-      Source.Found found = StaleRead.retrying(() -> find(session, pace));
-      pace.advance();
+      Source.Found found = StaleRead.retrying(() -> find(session, deadline));
+      deadline.advance();
       problems.addAll(found.problems());
-      start = pace.isWatch() ? System.nanoTime() : start;
+      start = deadline.isWatch() ? System.nanoTime() : start;
       List<TableJob> jobs = jobs(found);
       if (!first && !jobs.isEmpty()) {
         // The catalog can be replaced under a watch, and an older copy lacks the ledger's commits.
@@ -127,9 +127,9 @@ public final class Rounds {
     }
   }
 
-  private Source.Found find(Session session, Pace pace) {
+  private Source.Found find(Session session, RoundDeadline deadline) {
     try {
-      return source.find(session, workspace.catalog(), pace);
+      return source.find(session, workspace.catalog(), deadline);
     } catch (RuntimeException e) {
       source.reset();
       throw e;
@@ -172,13 +172,13 @@ public final class Rounds {
       Feed feed = found.feeds().get(table);
       String folder = config.sourceKind().equals("path") ? config.sourceFolder().toString() : null;
       // Another source may feed the same lake, and this one's settings are not that table's.
-      Predicate<@Nullable LogState> ours =
+      Predicate<@Nullable ChangelogMarker> ours =
           state ->
               feed != null
                   || config.namedTables().stream().anyMatch(name -> naming.matches(table, name))
                   || (state != null && folder != null && folder.equals(state.source()));
-      Task task =
-          new Task(
+      TableRequest task =
+          new TableRequest(
               naming.table(table),
               feed == null ? source.emptyFeed(table) : feed,
               state -> ours.test(state) ? Optional.of(config.table(table)) : Optional.empty(),

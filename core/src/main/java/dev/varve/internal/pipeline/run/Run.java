@@ -4,7 +4,7 @@ import dev.varve.RunOptions;
 import dev.varve.RunReport;
 import dev.varve.TableReport;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,9 +23,9 @@ public final class Run {
         rounds -> {
           Map<String, TableReport> tables = new TreeMap<>();
           Set<String> problems = new LinkedHashSet<>();
-          Pace pace = Pace.once();
+          RoundDeadline deadline = RoundDeadline.once();
           do {
-            RunReport round = rounds.next(pace);
+            RunReport round = rounds.next(deadline);
             round.tables().forEach(table -> tables.merge(table.table(), table, TableReport::plus));
             problems.addAll(round.problems());
           } while (rounds.hasMore() && !options.dryRun());

@@ -5,8 +5,8 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.state.changelog.ChangeOrder;
-import dev.varve.internal.state.changelog.Known;
-import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.TableState;
 import org.jspecify.annotations.Nullable;
 
 /** Stops a table whose settings cannot work, or would mix two rules in one changelog. */
@@ -14,7 +14,7 @@ final class SettingsCheck {
   private SettingsCheck() {}
 
   /** Messages may name the key, so this waits until there are rows. */
-  static void requireKey(TableSettings settings, Known known, Delivery delivery) {
+  static void requireKey(TableSettings settings, TableState known, Delivery delivery) {
     boolean hasRows =
         !known.schema().columns().isEmpty()
             || delivery.rows().slices().stream().anyMatch(slice -> !slice.fields().isEmpty());
@@ -25,7 +25,8 @@ final class SettingsCheck {
     }
   }
 
-  static void requireSameOrder(TableName table, TableSettings settings, @Nullable LogState state) {
+  static void requireSameOrder(
+      TableName table, TableSettings settings, @Nullable ChangelogMarker state) {
     if (state == null || state.schema().columns().isEmpty()) {
       return;
     }

@@ -9,33 +9,33 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.ingest.Ingest;
-import dev.varve.internal.pipeline.ingest.Staged;
-import dev.varve.internal.pipeline.merge.Commit;
-import dev.varve.internal.pipeline.merge.Derivation;
-import dev.varve.internal.pipeline.merge.Outcome;
+import dev.varve.internal.pipeline.ingest.StagedBatch;
+import dev.varve.internal.pipeline.merge.CatchUp;
+import dev.varve.internal.pipeline.merge.MergeResult;
+import dev.varve.internal.pipeline.merge.PlannedCommit;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.upkeep.BoundsRepair;
-import dev.varve.internal.pipeline.workspace.Snapshot;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.Workspace;
-import dev.varve.internal.state.changelog.Known;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.changelog.LogState;
+import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.MissingFile;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.erasures.Erasures;
 import dev.varve.internal.state.ledger.Attempt;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.Ledger;
-import dev.varve.internal.state.ledger.Recorded;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LedgerSummary;
 import dev.varve.internal.state.ledger.Rejects;
-import dev.varve.internal.state.ledger.Summary;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -52,31 +52,31 @@ public final class TableJob {
 
   /** All that one batch will commit. {@code staged} is null for a table that has no log yet. */
   private record Plan(
-      @Nullable Staged staged,
-      List<Entry> taken,
-      List<Entry> seenAgain,
-      Outcome outcome,
+      @Nullable StagedBatch staged,
+      List<LedgerEntry> taken,
+      List<LedgerEntry> seenAgain,
+      MergeResult outcome,
       Remarks remarks) {}
 
   private final Workspace workspace;
   private final TableName name;
-  private final Task task;
-  private final Account account = new Account();
+  private final TableRequest task;
+  private final TableTotals totals = new TableTotals();
   private final Set<Attempt> lostAttempts = new HashSet<>();
   private final Set<Attempt> ownAttempts = new HashSet<>();
   private Set<Attempt> rivals = Set.of();
   private Set<Output> doubtful = Set.of();
-  private @Nullable Snapshot snapshot;
+  private @Nullable OutputTables snapshot;
   private @Nullable Session session;
   private @Nullable Plan plan;
-  private Optional<Summary> summary = Optional.empty();
+  private Optional<LedgerSummary> summary = Optional.empty();
   private boolean fed = true;
   private boolean more;
   private boolean overtaken;
   private boolean wrote;
   private int conflicts;
 
-  public TableJob(Workspace workspace, Task task) {
+  public TableJob(Workspace workspace, TableRequest task) {
     this.workspace = workspace;
     this.name = task.table();
     this.task = task;
@@ -88,17 +88,17 @@ public final class TableJob {
 
   void open(boolean dryRun) {
     overtaken = false;
-    snapshot = Snapshot.load(workspace.catalog(), name);
+    snapshot = OutputTables.load(workspace.catalog(), name);
     snapshot.requireSoundChangelog();
-    snapshot.doubt().ifPresent(account.remarks()::note);
+    snapshot.doubt().ifPresent(totals.remarks()::note);
     doubtful = Set.of();
     if (snapshot.hasUncheckedBounds()) {
       doubtful =
-          new BoundsRepair(workspace.catalog(), workspace::session, dryRun, account.remarks()::note)
+          new BoundsRepair(workspace.catalog(), workspace::session, dryRun, totals.remarks()::note)
               .ofSource(
                   requireNonNull(snapshot.changelog()),
                   task.anew() ? Map.of() : snapshot.derived());
-      snapshot = Snapshot.load(workspace.catalog(), name);
+      snapshot = OutputTables.load(workspace.catalog(), name);
       snapshot.requireSoundChangelog();
     }
   }
@@ -108,30 +108,31 @@ public final class TableJob {
   }
 
   /** Does all the work of the next batch in scratch space, so that any stop leaves no trace. */
-  void prepare(List<Entry> ledgerRows) {
-    Snapshot tables = requireNonNull(snapshot);
-    LogState state = tables.state();
+  void prepare(List<LedgerEntry> ledgerRows) {
+    OutputTables tables = requireNonNull(snapshot);
+    ChangelogMarker state = tables.state();
     Optional<TableSettings> own = task.settings().apply(state);
     fed = own.isPresent();
     TableSettings rules = own.orElseGet(() -> requireNonNull(state).tableSettings());
     if (!task.anew()) {
       SettingsCheck.requireSameOrder(name, rules, state);
     }
-    Recorded recorded = Recorded.of(ledgerRows, state == null ? null : state.attempt());
+    CommittedEntries recorded =
+        CommittedEntries.of(ledgerRows, state == null ? null : state.attempt());
     long committed = state == null ? 0 : state.attempt().batch();
     rivals = losers(recorded, ledgerRows);
     noteLosers(committed);
     Session work = workspace.session();
     session = work;
-    Engine.of(work).about(name.toString());
-    Known known = state == null ? Known.NOTHING : state.known(recorded.entries());
-    summary = Summary.of(recorded.entries(), committed);
+    TaskRunner.of(work).about(name.toString());
+    TableState known = state == null ? TableState.NOTHING : state.known(recorded.entries());
+    summary = LedgerSummary.of(recorded.entries(), committed);
     Plan staged =
         (fed ? task.feed() : Feed.empty())
             .next(
                 work,
                 known,
-                account.remarks(),
+                totals.remarks(),
                 delivery -> {
                   TableSettings keyed =
                       rules.orKey(known.messageKey()).orKey(delivery.rows().messageKey());
@@ -151,10 +152,10 @@ public final class TableJob {
       plan = staged;
       return;
     }
-    Log log = staged.staged().log();
+    TableLog log = staged.staged().log();
     LoadReview review = new LoadReview(log, committed);
-    Outcome outcome =
-        new Derivation(work, workspace.catalog(), workspace.tuning(), staged.remarks())
+    MergeResult outcome =
+        new CatchUp(work, workspace.catalog(), workspace.tuning(), staged.remarks())
             .plan(
                 log,
                 tables.derived(),
@@ -175,11 +176,11 @@ public final class TableJob {
           base.state() == null ? null : ingest.restate(),
           List.of(),
           delivery.seenAgain(),
-          Outcome.NONE,
+          MergeResult.NONE,
           remarks);
     }
-    Staged staged = ingest.stage(delivery, task.runTime());
-    return new Plan(staged, staged.newEntries(), delivery.seenAgain(), Outcome.NONE, remarks);
+    StagedBatch staged = ingest.stage(delivery, task.runTime());
+    return new Plan(staged, staged.newEntries(), delivery.seenAgain(), MergeResult.NONE, remarks);
   }
 
   List<Ledger.Row> ledgerRows() {
@@ -191,13 +192,13 @@ public final class TableJob {
   }
 
   List<Rows> rejects() {
-    Staged staged = requireNonNull(plan).staged();
+    StagedBatch staged = requireNonNull(plan).staged();
     return staged == null ? List.of() : staged.rejects();
   }
 
   void commit() {
     Plan planned = requireNonNull(plan);
-    Staged staged = planned.staged();
+    StagedBatch staged = planned.staged();
     if (staged == null) {
       return;
     }
@@ -212,13 +213,13 @@ public final class TableJob {
     }
     noteLosers(staged.log().batch());
     countLogged(planned);
-    account.wrote(staged.edit().added());
-    for (Commit commit : planned.outcome().commits()) {
+    totals.wrote(staged.edit().added());
+    for (PlannedCommit commit : planned.outcome().commits()) {
       commit.make();
       wrote = true;
-      account.wrote(commit.edit().added());
+      totals.wrote(commit.edit().added());
     }
-    account.applied(planned.outcome().keys());
+    totals.applied(planned.outcome().keys());
     conflicts = 0;
   }
 
@@ -226,7 +227,7 @@ public final class TableJob {
   void countAsDone() {
     Plan planned = requireNonNull(plan);
     countLogged(planned);
-    account.applied(planned.outcome().keys());
+    totals.applied(planned.outcome().keys());
   }
 
   void release() {
@@ -265,11 +266,11 @@ public final class TableJob {
 
   void stop(RuntimeException cause) {
     LOG.debug("{} stopped", name, cause);
-    account.stopped(cause);
+    totals.stopped(cause);
   }
 
   public boolean isStopped() {
-    return account.isStopped();
+    return totals.isStopped();
   }
 
   boolean hasCommitted() {
@@ -277,11 +278,11 @@ public final class TableJob {
   }
 
   boolean isUnfinished() {
-    return account.isUnfinished();
+    return totals.isUnfinished();
   }
 
   /** Ledger entries that are old enough to be summed up. */
-  Optional<Summary> summary() {
+  Optional<LedgerSummary> summary() {
     return summary;
   }
 
@@ -295,25 +296,25 @@ public final class TableJob {
   }
 
   void spent(long nanos) {
-    account.spent(nanos);
+    totals.spent(nanos);
   }
 
   /** Empty for a table that another source may feed: this run cannot see its problems. */
   Optional<TableRun> asRun(RunRecorder.Finish finish) {
-    return Optional.of(account.asRun(name, finish)).filter(run -> fed || run.bytesWritten() > 0);
+    return Optional.of(totals.asRun(name, finish)).filter(run -> fed || run.bytesWritten() > 0);
   }
 
   public TableReport report() {
-    return account.report(name);
+    return totals.report(name);
   }
 
   private void countLogged(Plan planned) {
-    account.logged(planned.taken());
-    account.remarks().addAll(planned.remarks());
+    totals.logged(planned.taken());
+    totals.remarks().addAll(planned.remarks());
   }
 
   /** A winner may have cleared this run's ledger rows before this run wrote its rejects. */
-  private Set<Attempt> losers(Recorded recorded, List<Entry> ledgerRows) {
+  private Set<Attempt> losers(CommittedEntries recorded, List<LedgerEntry> ledgerRows) {
     Set<Attempt> losers = new HashSet<>(ownAttempts);
     ledgerRows.forEach(row -> losers.remove(row.attempt()));
     losers.addAll(recorded.losers());

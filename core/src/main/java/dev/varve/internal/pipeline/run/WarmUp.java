@@ -2,14 +2,14 @@ package dev.varve.internal.pipeline.run;
 
 import dev.varve.RunReport;
 import dev.varve.TableRun;
-import dev.varve.internal.base.sql.Database;
+import dev.varve.internal.base.sql.DuckDb;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.config.YamlFile;
-import dev.varve.internal.state.changelog.LogState;
-import dev.varve.internal.state.changelog.Progress;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.OutputMarker;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import java.io.InputStream;
 import java.util.List;
 import java.util.UUID;
@@ -43,12 +43,12 @@ public final class WarmUp {
         () -> YamlFile.read(InputStream.nullInputStream(), "nothing"),
         Tuning::machineMemory,
         UUID::randomUUID,
-        () -> StoredJson.prepare(LogState.class, Entry.class, Progress.class),
+        () -> StoredJson.prepare(ChangelogMarker.class, LedgerEntry.class, OutputMarker.class),
         () -> Json.prepare(TableRun.class, RunReport.class));
   }
 
   private static List<Runnable> database() {
-    return List.of(WarmUp::openJars, Database::loadDriver);
+    return List.of(WarmUp::openJars, DuckDb::loadDriver);
   }
 
   /** The first search for a resource opens them all. */

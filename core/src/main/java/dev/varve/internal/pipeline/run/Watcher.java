@@ -6,7 +6,7 @@ import dev.varve.RunReport;
 import dev.varve.VarveException;
 import dev.varve.Watch;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
@@ -18,11 +18,11 @@ import org.slf4j.LoggerFactory;
 public final class Watcher implements Watch {
   private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
 
-  private final Pace pace;
+  private final RoundDeadline deadline;
   private final CompletableFuture<Void> ended;
 
   private Watcher(Config config, RunOptions options, Consumer<RunReport> listener) {
-    this.pace = Pace.every(config.interval());
+    this.deadline = RoundDeadline.every(config.interval());
     this.ended =
         CompletableFuture.runAsync(
             () -> Rounds.with(config, options, rounds -> follow(rounds, listener)),
@@ -49,22 +49,22 @@ public final class Watcher implements Watch {
 
   @Override
   public void close() {
-    pace.requestStop();
+    deadline.requestStop();
     ended.exceptionally(reportedByAwait -> null).join();
   }
 
   private boolean follow(Rounds rounds, Consumer<RunReport> listener) {
-    while (!pace.isStopping()) {
+    while (!deadline.isStopping()) {
       try {
-        listener.accept(rounds.next(pace));
+        listener.accept(rounds.next(deadline));
       } catch (RuntimeException e) {
         if (e instanceof VarveException known && known.status() == ExitStatus.WRONG_SETTINGS) {
           throw e;
         }
         LOG.debug("A round failed", e);
         listener.accept(new RunReport(false, 0, List.of(), List.of(VarveException.describe(e))));
-        pace.advance();
-        pace.sleep(pace.remaining());
+        deadline.advance();
+        deadline.sleep(deadline.remaining());
       }
     }
     return true;

@@ -8,10 +8,10 @@ import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.ledger.Attempt;
-import dev.varve.internal.state.ledger.Entry;
 import dev.varve.internal.state.ledger.Ledger;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LedgerSummary;
 import dev.varve.internal.state.ledger.Rejects;
-import dev.varve.internal.state.ledger.Summary;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -105,7 +105,7 @@ public final class Waves implements AutoCloseable {
     }
     try (Session session = workspace.session()) {
       ledger.table().requireUnchanged();
-      Map<TableName, List<Entry>> rows =
+      Map<TableName, List<LedgerEntry>> rows =
           ledger.read(session, wave.stream().map(TableJob::name).toList());
       each(
           running(wave),
@@ -164,7 +164,7 @@ public final class Waves implements AutoCloseable {
     }
   }
 
-  private void sumUp(TableName table, Summary summary) {
+  private void sumUp(TableName table, LedgerSummary summary) {
     try (Session session = workspace.session()) {
       ledger.replace(session, table, summary);
     } catch (RuntimeException e) {

@@ -1,6 +1,6 @@
 package dev.varve.internal.pipeline.source;
 
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -16,19 +16,23 @@ import java.util.stream.Stream;
  */
 public record Delivery(
     List<Input> picked,
-    Decoded rows,
-    List<Entry> seenAgain,
+    DecodedRows rows,
+    List<LedgerEntry> seenAgain,
     boolean clocksAgree,
     boolean more,
     boolean replacesAll) {
   public Delivery(
-      List<Input> picked, Decoded rows, List<Entry> seenAgain, boolean clocksAgree, boolean more) {
+      List<Input> picked,
+      DecodedRows rows,
+      List<LedgerEntry> seenAgain,
+      boolean clocksAgree,
+      boolean more) {
     this(picked, rows, seenAgain, clocksAgree, more, false);
   }
 
   public static final Delivery NOTHING =
       new Delivery(
-          List.of(), Decoded.rows(List.of(), List.of(), Map.of()), List.of(), false, false);
+          List.of(), DecodedRows.rows(List.of(), List.of(), Map.of()), List.of(), false, false);
 
   public List<Input> inputs() {
     return Stream.concat(picked.stream(), rows.snapshots().stream()).toList();

@@ -1,7 +1,7 @@
 package dev.varve.internal.pipeline.source;
 
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.TableState;
 import java.util.function.Function;
 
 /** One table's input during one run. */
@@ -13,7 +13,7 @@ public interface Feed {
    * Picks and decodes the next batch, and lets {@code stage} work on it. Input that turns out to be
    * unreadable, also within {@code stage}, is set aside and the batch is picked again.
    */
-  <T> T next(Session session, Known table, Remarks remarks, Function<Delivery, T> stage);
+  <T> T next(Session session, TableState table, Remarks remarks, Function<Delivery, T> stage);
 
   /** The feed of a table for which a source has nothing. */
   static Feed empty() {
@@ -25,7 +25,7 @@ public interface Feed {
 
       @Override
       public <T> T next(
-          Session session, Known table, Remarks remarks, Function<Delivery, T> stage) {
+          Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
         return stage.apply(Delivery.NOTHING);
       }
     };

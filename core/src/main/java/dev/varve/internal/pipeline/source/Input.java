@@ -1,6 +1,6 @@
 package dev.varve.internal.pipeline.source;
 
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.ledger.SnapshotPart;
@@ -22,7 +22,7 @@ public record Input(
     @Nullable Long named,
     @Nullable LoadRole load,
     @Nullable SnapshotPart snapshot,
-    @Nullable Entry retries) {
+    @Nullable LedgerEntry retries) {
   public Input(
       long id,
       Origin origin,

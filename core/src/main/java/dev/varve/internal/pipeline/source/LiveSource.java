@@ -7,7 +7,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.TableState;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +37,7 @@ public interface LiveSource extends Source {
      *
      * @param mirrored for each table, the inputs that its mirror reflects
      */
-    Map<TableName, LiveTable> read(Session session, Map<TableName, Known> mirrored);
+    Map<TableName, LiveTable> read(Session session, Map<TableName, TableState> mirrored);
 
     @Override
     void close();
@@ -63,6 +63,6 @@ public interface LiveSource extends Source {
 
   /** Rows that have yet to be given their input. */
   interface Rows {
-    Decoded decode(Session session, Input input, Remarks remarks);
+    DecodedRows decode(Session session, Input input, Remarks remarks);
   }
 }

@@ -23,7 +23,7 @@ public interface Source extends AutoCloseable {
   record Found(Map<TableName, Feed> feeds, List<String> problems, boolean more) {}
 
   /** The feeds may use the session's scratch space. */
-  Found find(Session session, Catalog catalog, Pace pace);
+  Found find(Session session, Catalog catalog, RoundDeadline deadline);
 
   /** The feed of a table for which nothing was found. */
   default Feed emptyFeed(TableName table) {

@@ -16,8 +16,8 @@ import dev.varve.internal.format.Housekeeping.Chore;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.parquet.Scan;
-import dev.varve.internal.state.changelog.LogState;
-import dev.varve.internal.state.changelog.Progress;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.OutputMarker;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -73,7 +73,7 @@ public final class BoundsRepair {
    * must be made anew. The changelog must have been loaded after the others.
    */
   public Set<Output> ofSource(Table changelog, Map<Output, Table> derived) {
-    LogState state = LogState.of(changelog);
+    ChangelogMarker state = ChangelogMarker.of(changelog);
     List<Output> due =
         state.tableSettings().derived().stream()
             .filter(output -> derived.containsKey(output) && isDue(derived.get(output)))
@@ -83,7 +83,7 @@ public final class BoundsRepair {
     for (Output output : due) {
       Table table = requireNonNull(derived.get(output));
       // The first batch is merged with nothing.
-      if (misled && Progress.of(table).batch() > 1) {
+      if (misled && OutputMarker.of(table).batch() > 1) {
         doubtful.add(output);
       } else if (!table.hasUnseenCommits()) {
         mend(table);
@@ -98,7 +98,7 @@ public final class BoundsRepair {
   /** A commit would hide a foreign change, which is dealt with first. */
   private static boolean isDue(Table table) {
     return table.hasUncheckedBounds()
-        && (!Target.isGuarded(table) || table.foreignChange().isEmpty());
+        && (!UpkeepTarget.isGuarded(table) || table.foreignChange().isEmpty());
   }
 
   /** A table that cannot be mended stays unchecked, which is safe, and is tried again. */
@@ -127,7 +127,7 @@ public final class BoundsRepair {
   }
 
   /** Whether some key can have left a row group without bounds. An erased one cannot be seen. */
-  private boolean mayHaveMisledMerges(Table changelog, LogState state) {
+  private boolean mayHaveMisledMerges(Table changelog, ChangelogMarker state) {
     Optional<Column> first =
         state.tableSettings().key().stream().findFirst().flatMap(state.schema()::column);
     List<Field> texts =

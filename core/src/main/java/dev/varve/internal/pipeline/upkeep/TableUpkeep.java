@@ -4,15 +4,15 @@ import dev.varve.MaintainReport;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.UpkeepSettings;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.TableWriter;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Health;
 import dev.varve.internal.format.Housekeeping.Chore;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.Storage;
 import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableStats;
 import dev.varve.internal.format.Write;
 import dev.varve.internal.state.changelog.MissingFile;
 import java.time.Instant;
@@ -33,19 +33,20 @@ final class TableUpkeep {
 
   private final Catalog catalog;
   private final Supplier<Session> sessions;
-  private final Target target;
-  private final Occasion occasion;
+  private final UpkeepTarget target;
+  private final UpkeepTrigger trigger;
   private final List<DataFile> compacted = new ArrayList<>();
   private Table table;
   private long tidied;
   private long expired;
   private long orphans;
 
-  TableUpkeep(Catalog catalog, Supplier<Session> sessions, Target target, Occasion occasion) {
+  TableUpkeep(
+      Catalog catalog, Supplier<Session> sessions, UpkeepTarget target, UpkeepTrigger trigger) {
     this.catalog = catalog;
     this.sessions = sessions;
     this.target = target;
-    this.occasion = occasion;
+    this.trigger = trigger;
     this.table = target.table();
   }
 
@@ -73,14 +74,14 @@ final class TableUpkeep {
         return report(VarveException.describe(loss.get()));
       }
       // The run that won will do it.
-      boolean overtaken = StaleRead.mayExplain(e) && !occasion.isThorough();
+      boolean overtaken = StaleRead.mayExplain(e) && !trigger.isThorough();
       return report(overtaken ? null : VarveException.describe(e));
     }
   }
 
   /** Upkeep would hide a foreign change, and expire the commit to which one could roll back. */
   private void requireSound() {
-    if (!Target.isGuarded(table)) {
+    if (!UpkeepTarget.isGuarded(table)) {
       return;
     }
     String change = table.foreignChange().orElse(null);
@@ -95,9 +96,9 @@ final class TableUpkeep {
 
   private void steps() {
     UpkeepSettings settings = target.settings();
-    boolean sweep = occasion.isSweepDue(table.health());
+    boolean sweep = trigger.isSweepDue(table.health());
     compact();
-    if (occasion.isIndexDue(table.health())) {
+    if (trigger.isIndexDue(table.health())) {
       tidied = commit(catalog.housekeeping(table).tidyIndex());
     }
     expire(Math.min(settings.keepCommits(), commitsToReach(horizon(), table.health())));
@@ -108,7 +109,7 @@ final class TableUpkeep {
   }
 
   private void expire(int keep) {
-    if (occasion.isExpiryDue(table.health(), keep)) {
+    if (trigger.isExpiryDue(table.health(), keep)) {
       expired = commit(catalog.housekeeping(table).expire(keep, horizon()));
     }
   }
@@ -118,13 +119,13 @@ final class TableUpkeep {
   }
 
   /** The commit that was current at the horizon is older than it. */
-  private static int commitsToReach(Instant horizon, Health health) {
+  private static int commitsToReach(Instant horizon, TableStats health) {
     return 1 + (int) health.commits().stream().filter(time -> time.isAfter(horizon)).count();
   }
 
   private void compact() {
     Storage storage = catalog.begin(table, target.storage()).storage();
-    Tiers tiers = new Tiers(storage, target.isLog(), occasion.isThorough());
+    CompactionPlanner tiers = new CompactionPlanner(storage, target.isLog(), trigger.isThorough());
     if (!tiers.mayFindWork(table.health())) {
       return;
     }
@@ -132,12 +133,12 @@ final class TableUpkeep {
     long bytes = 0;
     long committedBytes = 0;
     for (List<DataFile> group : tiers.groups(table.files())) {
-      if (bytes >= occasion.mostBytesToCompact(storage.fileBytes())) {
+      if (bytes >= trigger.mostBytesToCompact(storage.fileBytes())) {
         break;
       }
       pending.add(group);
       bytes += DataFile.bytes(group);
-      if (bytes - committedBytes >= COMMIT_BYTES * occasion.scale()) {
+      if (bytes - committedBytes >= COMMIT_BYTES * trigger.scale()) {
         rewrite(pending);
         pending.clear();
         committedBytes = bytes;
@@ -151,10 +152,10 @@ final class TableUpkeep {
 
   private void rewrite(List<List<DataFile>> groups) {
     List<DataFile> files = groups.stream().flatMap(List::stream).toList();
-    if (!occasion.dryRun() && !files.isEmpty()) {
+    if (!trigger.dryRun() && !files.isEmpty()) {
       try (Session session = sessions.get()) {
         Write write = catalog.begin(table, target.storage());
-        Engine.of(session).about(table.name().toString());
+        TaskRunner.of(session).about(table.name().toString());
         write.commitCompaction(
             files, new TableWriter(session, write.shape()).merge(groups, target.order()));
       }
@@ -163,7 +164,7 @@ final class TableUpkeep {
   }
 
   private long commit(Chore chore) {
-    if (chore.count() > 0 && !occasion.dryRun()) {
+    if (chore.count() > 0 && !trigger.dryRun()) {
       chore.work().run();
       reload();
     }

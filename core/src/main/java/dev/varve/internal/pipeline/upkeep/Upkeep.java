@@ -42,7 +42,7 @@ public final class Upkeep {
     try {
       List<TableName> tables = new ArrayList<>(committed);
       catalog.tables().stream().filter(Upkeep::isShared).forEach(tables::add);
-      keep(tables, new Occasion(runStart, false, config.runsOnSpark())).stream()
+      keep(tables, new UpkeepTrigger(runStart, false, config.runsOnSpark())).stream()
           .filter(table -> table.problem() != null)
           .forEach(table -> LOG.warn("Upkeep of {}: {}", table.table(), table.problem()));
     } catch (RuntimeException e) {
@@ -62,20 +62,20 @@ public final class Upkeep {
   /** Does all that is worth doing, due or not. */
   public MaintainReport maintain(List<TableName> tables, boolean dryRun) {
     return new MaintainReport(
-        dryRun, keep(tables, new Occasion(null, dryRun, config.runsOnSpark())));
+        dryRun, keep(tables, new UpkeepTrigger(null, dryRun, config.runsOnSpark())));
   }
 
-  private List<MaintainReport.Table> keep(List<TableName> tables, Occasion occasion) {
+  private List<MaintainReport.Table> keep(List<TableName> tables, UpkeepTrigger trigger) {
     List<MaintainReport.Table> reports = new ArrayList<>();
     for (TableName name : tables) {
       try {
-        List<Target> targets =
+        List<UpkeepTarget> targets =
             isShared(name)
-                ? Target.ofShared(catalog, config, name)
-                : Target.ofSource(catalog, config, name);
-        for (Target target : targets) {
-          TableUpkeep upkeep = new TableUpkeep(catalog, sessions, target, occasion);
-          if (occasion.isThorough() || target.settings().when() == UpkeepSettings.When.AUTO) {
+                ? UpkeepTarget.ofShared(catalog, config, name)
+                : UpkeepTarget.ofSource(catalog, config, name);
+        for (UpkeepTarget target : targets) {
+          TableUpkeep upkeep = new TableUpkeep(catalog, sessions, target, trigger);
+          if (trigger.isThorough() || target.settings().when() == UpkeepSettings.When.AUTO) {
             reports.add(upkeep.run());
           } else if (catalog.housekeeping(target.table()).fileService().isPresent()) {
             reports.add(upkeep.capCommits());

@@ -6,10 +6,10 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.ExitStatus;
 import dev.varve.Recovery;
 import dev.varve.VarveException;
-import dev.varve.internal.base.sql.Database;
+import dev.varve.internal.base.sql.DuckDb;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.Location;
-import dev.varve.internal.base.store.Reads;
+import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.store.ScratchSpace;
 import dev.varve.internal.base.store.Store;
 import dev.varve.internal.base.store.Transfers;
@@ -17,8 +17,8 @@ import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.exec.Engines;
 import dev.varve.internal.exec.Staging;
+import dev.varve.internal.exec.TaskRunners;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.StaleRead;
@@ -45,8 +45,8 @@ public final class Workspace implements AutoCloseable {
   private final Store store;
   private final Transfers transfers = new Transfers();
   private final Scratch scratch;
-  private final Database database;
-  private final Engines engines;
+  private final DuckDb database;
+  private final TaskRunners runners;
   private final Catalog catalog;
   private final Tuning tuning;
   private final Upkeep upkeep;
@@ -76,16 +76,16 @@ public final class Workspace implements AutoCloseable {
                         : Path.of(System.getProperty("java.io.tmpdir")));
     this.scratch = Scratch.under(parent);
     ScratchSpace space = ScratchSpace.of(parent, config.scratchLimit());
-    Reads reads = new Reads(scratch.newFolder(), space.lakeCopies(), transfers);
+    RemoteReads reads = new RemoteReads(scratch.newFolder(), space.lakeCopies(), transfers);
     this.database =
-        new Database(
+        new DuckDb(
             tuning.databaseMemory(),
             tuning.threads(),
             scratch.next(".spill"),
             space.spill(),
             reads);
     try {
-      this.engines = new Engines(config, scratch, reads, this::session);
+      this.runners = new TaskRunners(config, scratch, reads, this::session);
       LakeAccess access =
           new LakeAccess(
               lake,
@@ -230,11 +230,11 @@ public final class Workspace implements AutoCloseable {
   }
 
   public Session session() {
-    return engines.equip(database.session(scratch));
+    return runners.equip(database.session(scratch));
   }
 
   public boolean usesCluster() {
-    return engines.isCluster();
+    return runners.isCluster();
   }
 
   /** The source tables that have a changelog. */
@@ -251,7 +251,7 @@ public final class Workspace implements AutoCloseable {
         transfers;
         scratch;
         database;
-        engines) {
+        runners) {
       catalog.close();
     }
   }

@@ -11,7 +11,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.OutputSettings;
 import dev.varve.internal.config.TableSettings;
@@ -42,29 +42,29 @@ public final class Changelog implements Serializable {
   private static final long serialVersionUID = 1L;
 
   /** The columns besides the source's. Those from the topic on are only for events. */
-  public static final List<Added> ADDED =
+  public static final List<AddedColumn> ADDED =
       List.of(
-          Added.OP,
-          Added.CHANGED_AT,
-          Added.SEQUENCE,
-          Added.SOURCE_FILE,
-          Added.ROW,
-          Added.INPUT,
-          Added.BATCH,
-          Added.INGESTED_AT,
-          Added.UNAVAILABLE,
-          Added.BEFORE,
-          Added.AS_WRITTEN,
-          Added.TOPIC,
-          Added.TOPIC_PARTITION,
-          Added.OFFSET,
-          Added.CAPTURED_AT,
-          Added.PUBLISHED_AT,
-          Added.SERVER,
-          Added.SNAPSHOT,
-          Added.PATCH);
+          AddedColumn.OP,
+          AddedColumn.CHANGED_AT,
+          AddedColumn.SEQUENCE,
+          AddedColumn.SOURCE_FILE,
+          AddedColumn.ROW,
+          AddedColumn.INPUT,
+          AddedColumn.BATCH,
+          AddedColumn.INGESTED_AT,
+          AddedColumn.UNAVAILABLE,
+          AddedColumn.BEFORE,
+          AddedColumn.AS_WRITTEN,
+          AddedColumn.TOPIC,
+          AddedColumn.TOPIC_PARTITION,
+          AddedColumn.OFFSET,
+          AddedColumn.CAPTURED_AT,
+          AddedColumn.PUBLISHED_AT,
+          AddedColumn.SERVER,
+          AddedColumn.SNAPSHOT,
+          AddedColumn.PATCH);
 
-  private final LogState state;
+  private final ChangelogMarker state;
   private final List<StoredField> fields;
   private final Finder finder;
 
@@ -85,17 +85,17 @@ public final class Changelog implements Serializable {
   }
 
   /** The committed rows, if there are any. */
-  public Changelog(LogState state, List<StoredField> fields, @Nullable Table committed) {
+  public Changelog(ChangelogMarker state, List<StoredField> fields, @Nullable Table committed) {
     this(state, fields, (Finder) bounds -> committed == null ? List.of() : committed.files(bounds));
   }
 
-  private Changelog(LogState state, List<StoredField> fields, Finder finder) {
+  private Changelog(ChangelogMarker state, List<StoredField> fields, Finder finder) {
     this.state = state;
     this.fields = fields;
     this.finder = finder;
   }
 
-  public static Changelog of(Table table, LogState state) {
+  public static Changelog of(Table table, ChangelogMarker state) {
     return new Changelog(state, table.fields(), table);
   }
 
@@ -114,7 +114,7 @@ public final class Changelog implements Serializable {
             });
   }
 
-  public static Layout layout(LogState state, TableSettings settings) {
+  public static Layout layout(ChangelogMarker state, TableSettings settings) {
     Schema schema = state.schema();
     List<Field> all = new ArrayList<>(schema.slots());
     state.added().forEach(column -> all.add(state.field(column)));
@@ -132,7 +132,8 @@ public final class Changelog implements Serializable {
     OutputSettings output = settings.layout(Output.CHANGELOG);
     List<String> lookups =
         new ArrayList<>(
-            List.of(state.field(Added.INPUT).name(), state.field(Added.CHANGED_AT).name()));
+            List.of(
+                state.field(AddedColumn.INPUT).name(), state.field(AddedColumn.CHANGED_AT).name()));
     settings.key().stream()
         .flatMap(key -> schema.column(key).flatMap(Column::currentSlot).stream())
         .forEach(slot -> lookups.add(slot.name()));
@@ -156,19 +157,22 @@ public final class Changelog implements Serializable {
   /**
    * As {@link #rows}, with only some columns. DuckDB takes long to plan even those that go unused.
    */
-  public String rows(Collection<Long> inputs, List<String> aliases, List<Added> added) {
+  public String rows(Collection<Long> inputs, List<String> aliases, List<AddedColumn> added) {
     return rows(filesOf(inputs), inputs, aliases, added);
   }
 
   /** As {@link #rows}, as far as they lie in some of {@link #filesOf their files}. */
   public String rows(
-      List<DataFile> files, Collection<Long> inputs, List<String> aliases, List<Added> added) {
+      List<DataFile> files,
+      Collection<Long> inputs,
+      List<String> aliases,
+      List<AddedColumn> added) {
     return relation(
         new Scan(fields, files).within(range(inputs)), aliases, added, Sql.in("_input", inputs));
   }
 
   /** As {@link #rows}, for an engine. */
-  public Rows scan(List<Long> inputs, List<String> aliases, List<Added> added) {
+  public Rows scan(List<Long> inputs, List<String> aliases, List<AddedColumn> added) {
     Changelog reader = forTasks(List.of());
     return Rows.of(
         filesOf(inputs),
@@ -195,7 +199,11 @@ public final class Changelog implements Serializable {
 
   /** Writes rows that have the schema's aliases, given SQL for each added column. */
   public static List<NewFile> write(
-      Session session, FileShape shape, LogState state, Map<Added, String> added, Rows rows) {
+      Session session,
+      FileShape shape,
+      ChangelogMarker state,
+      Map<AddedColumn, String> added,
+      Rows rows) {
     Map<String, String> columns = new LinkedHashMap<>();
     for (int i = 0; i < state.schema().columns().size(); i++) {
       String alias = Schema.alias(i);
@@ -246,10 +254,13 @@ public final class Changelog implements Serializable {
         ? List.of()
         : List.of(
             new Bounds(
-                state.field(Added.INPUT).name(), Collections.min(inputs), Collections.max(inputs)));
+                state.field(AddedColumn.INPUT).name(),
+                Collections.min(inputs),
+                Collections.max(inputs)));
   }
 
-  private String relation(Scan scan, List<String> aliases, List<Added> added, String condition) {
+  private String relation(
+      Scan scan, List<String> aliases, List<AddedColumn> added, String condition) {
     List<String> columns = new ArrayList<>();
     Set<String> wanted = Set.copyOf(aliases);
     for (int i = 0; i < state.schema().columns().size(); i++) {
@@ -258,8 +269,8 @@ public final class Changelog implements Serializable {
         columns.add(value(state.schema().columns().get(i), alias, scan) + " AS " + alias);
       }
     }
-    scan.column(Added.INPUT.standardName(), state.field(Added.INPUT));
-    for (Added column : added) {
+    scan.column(AddedColumn.INPUT.standardName(), state.field(AddedColumn.INPUT));
+    for (AddedColumn column : added) {
       scan.column(column.standardName(), state.field(column));
       columns.add(column.standardName());
     }
@@ -272,8 +283,8 @@ public final class Changelog implements Serializable {
     List<String> values = new ArrayList<>();
     if (column.type() == Type.Scalar.STRING
         && column.slots().stream().anyMatch(slot -> slot.type() != Type.Scalar.STRING)) {
-      scan.column(Added.AS_WRITTEN.standardName(), state.field(Added.AS_WRITTEN));
-      values.add(entry(Added.AS_WRITTEN.standardName(), column));
+      scan.column(AddedColumn.AS_WRITTEN.standardName(), state.field(AddedColumn.AS_WRITTEN));
+      values.add(entry(AddedColumn.AS_WRITTEN.standardName(), column));
     }
     for (Field slot : column.slots()) {
       String stored = alias + "_" + values.size();

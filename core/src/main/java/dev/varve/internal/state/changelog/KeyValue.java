@@ -45,7 +45,7 @@ public record KeyValue(Key key, List<String> parts) {
   }
 
   /** Types a value for each of the key's columns, which match by any name that they have had. */
-  public static KeyValue of(Session session, Log log, Map<String, @Nullable String> values) {
+  public static KeyValue of(Session session, TableLog log, Map<String, @Nullable String> values) {
     if (log.settings().key().isEmpty()) {
       throw VarveException.wrongSettings(
           "%s has no key. Look for its rows with 'varve query'.", log.table());
@@ -107,7 +107,7 @@ public record KeyValue(Key key, List<String> parts) {
   }
 
   /** Reads the text as it would be read in one of the source's files. */
-  private static String typed(Session session, Log log, Column column, @Nullable String text) {
+  private static String typed(Session session, TableLog log, Column column, @Nullable String text) {
     Type type = column.type();
     if (text == null) {
       return Conversion.nullOf(type);
@@ -133,7 +133,7 @@ public record KeyValue(Key key, List<String> parts) {
     return VarveException.wrongSettings("'%s' is given twice. Name one key.", column);
   }
 
-  private static VarveException wrongColumns(Log log, String problem) {
+  private static VarveException wrongColumns(TableLog log, String problem) {
     return VarveException.wrongSettings(
         "%s %s. Give %s.",
         problem,

@@ -10,13 +10,13 @@ import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.config.Added;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.changelog.Changelog;
-import dev.varve.internal.state.changelog.Log;
-import dev.varve.internal.state.ledger.Entry;
-import dev.varve.internal.state.ledger.SharedTable;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.SystemTable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,11 +47,11 @@ public final class Erasures {
           new Field("recorded_at", Scalar.TIMESTAMPTZ),
           new Field("key_kinds", Scalar.STRING));
 
-  private final SharedTable table;
+  private final SystemTable table;
   private final Session session;
 
   public Erasures(Session session, Catalog catalog) {
-    this.table = new SharedTable(catalog, NAME, FIELDS);
+    this.table = new SystemTable(catalog, NAME, FIELDS);
     this.session = session;
   }
 
@@ -61,7 +61,7 @@ public final class Erasures {
    *
    * @param keys a table with the key's aliases
    */
-  public void request(Log log, String keys) {
+  public void request(TableLog log, String keys) {
     TableName source = log.table();
     String salt =
         session
@@ -86,7 +86,10 @@ public final class Erasures {
         };
     String logged =
         log.changelog()
-            .rows(Entry.ids(log.entries()), log.key().aliases(), List.of(Added.AS_WRITTEN));
+            .rows(
+                LedgerEntry.ids(log.entries()),
+                log.key().aliases(),
+                List.of(AddedColumn.AS_WRITTEN));
     append(
         source,
         "SELECT %s AS request, 'key' AS kind, %s, hash FROM (SELECT %s AS hash FROM %s UNION SELECT %s FROM %s)"
@@ -159,7 +162,7 @@ public final class Erasures {
   }
 
   /** How many changelog rows each input has lost; to some requests, or to all for none. */
-  public Map<Long, Long> rowsByInput(Log log, List<String> requests) {
+  public Map<Long, Long> rowsByInput(TableLog log, List<String> requests) {
     Map<Long, Long> counts = new TreeMap<>();
     if (!log.state().erasures()) {
       return counts;

@@ -37,29 +37,29 @@ public final class Ledger {
   /** Parsing is most of a small run on a table of many files, so pages of rows share the cores. */
   private static final int PAGE_ROWS = 5000;
 
-  private final SharedTable table;
+  private final SystemTable table;
 
   /** An entry to record. One that is {@code seenAgain} adds no rows to the sums. */
-  public record Row(TableName table, Entry entry, boolean seenAgain) {}
+  public record Row(TableName table, LedgerEntry entry, boolean seenAgain) {}
 
   public Ledger(Catalog catalog) {
-    this.table = new SharedTable(catalog, NAME, FIELDS);
+    this.table = new SystemTable(catalog, NAME, FIELDS);
   }
 
-  public SharedTable table() {
+  public SystemTable table() {
     return table;
   }
 
   /** All rows of some tables, oldest first. Load their changelogs before calling this. */
-  public Map<TableName, List<Entry>> read(Session session, Collection<TableName> tables) {
-    Map<String, List<Entry>> rows = new HashMap<>();
+  public Map<TableName, List<LedgerEntry>> read(Session session, Collection<TableName> tables) {
+    Map<String, List<LedgerEntry>> rows = new HashMap<>();
     Map<Attempt, Attempt> attempts = new ConcurrentHashMap<>();
     List<Map.Entry<String, String>> page = new ArrayList<>();
     Runnable parse =
         () -> {
-          List<Entry> entries =
+          List<LedgerEntry> entries =
               page.parallelStream()
-                  .map(row -> StoredJson.read(row.getValue(), Entry.class).sharing(attempts))
+                  .map(row -> StoredJson.read(row.getValue(), LedgerEntry.class).sharing(attempts))
                   .toList();
           for (int i = 0; i < page.size(); i++) {
             rows.computeIfAbsent(page.get(i).getKey(), name -> new ArrayList<>())
@@ -96,10 +96,10 @@ public final class Ledger {
   }
 
   /** Puts one entry in the place of those that it sums up. */
-  public void replace(Session session, TableName source, Summary summary) {
+  public void replace(Session session, TableName source, LedgerSummary summary) {
     table.replace(
         session,
-        SharedTable.ofAttempts(summary.attempts()),
+        SystemTable.ofAttempts(summary.attempts()),
         staged(session, List.of(new Row(source, summary.entry(), false))));
   }
 
@@ -111,8 +111,8 @@ public final class Ledger {
                 + " rows_logged BIGINT, rows_rejected BIGINT, entry VARCHAR",
             rows,
             (out, row) -> {
-              Entry entry = row.entry();
-              Contents counted = row.seenAgain() ? Contents.NOTHING : entry.contents();
+              LedgerEntry entry = row.entry();
+              InputStats counted = row.seenAgain() ? InputStats.NOTHING : entry.contents();
               out.append(row.table().toString()).append(entry.id()).append(entry.batch());
               out.append(entry.attempt().id()).append(entry.origin().path());
               out.append(counted.logged())

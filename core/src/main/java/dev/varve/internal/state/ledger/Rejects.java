@@ -9,9 +9,9 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.Rows;
-import dev.varve.internal.exec.Stored;
+import dev.varve.internal.exec.StoredRows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import java.util.ArrayList;
@@ -49,13 +49,13 @@ public final class Rejects {
           new Field("attempt", Scalar.STRING),
           new Field("rejected_at", Scalar.TIMESTAMPTZ));
 
-  private final SharedTable table;
+  private final SystemTable table;
 
   public Rejects(Catalog catalog) {
-    this.table = new SharedTable(catalog, NAME, FIELDS);
+    this.table = new SystemTable(catalog, NAME, FIELDS);
   }
 
-  public SharedTable table() {
+  public SystemTable table() {
     return table;
   }
 
@@ -74,10 +74,12 @@ public final class Rejects {
                 attempt.batch(),
                 "attempt",
                 literal(attempt.id())));
-    Engine engine = Engine.of(session);
+    TaskRunner runner = TaskRunner.of(session);
     return Rows.union(
-        engine.each(
-            "rejecting", engine.pieces(rows), (task, some) -> Stored.write(task, "FROM " + some)));
+        runner.each(
+            "rejecting",
+            runner.pieces(rows),
+            (task, some) -> StoredRows.write(task, "FROM " + some)));
   }
 
   /**
@@ -92,13 +94,14 @@ public final class Rejects {
   }
 
   /** A table's rejects, less those of lost attempts and those that have been tried again. */
-  public String standing(TableName source, List<Entry> entries) {
+  public String standing(TableName source, List<LedgerEntry> entries) {
     return "(FROM %s WHERE table_name = %s AND %s)"
         .formatted(table.relation(), literal(source.toString()), isStanding(entries));
   }
 
   /** Removes a table's rejects, up to a batch, that are not {@link #standing}. */
-  public void removeSuperseded(Session session, TableName source, List<Entry> entries, long batch) {
+  public void removeSuperseded(
+      Session session, TableName source, List<LedgerEntry> entries, long batch) {
     table.replace(
         session,
         "table_name = %s AND batch <= %d AND NOT %s"
@@ -122,7 +125,7 @@ public final class Rejects {
   }
 
   /** The entries whose rejects stand. */
-  public static List<Entry> holders(List<Entry> entries) {
+  public static List<LedgerEntry> holders(List<LedgerEntry> entries) {
     Map<Long, Attempt> retriedIn = new HashMap<>();
     entries.forEach(
         entry ->
@@ -136,8 +139,8 @@ public final class Rejects {
         .toList();
   }
 
-  private static String isStanding(List<Entry> entries) {
-    Map<String, List<Entry>> byAttempt =
+  private static String isStanding(List<LedgerEntry> entries) {
+    Map<String, List<LedgerEntry>> byAttempt =
         holders(entries).stream().collect(groupingBy(entry -> entry.attempt().id()));
     return "("
         + Sql.any(
@@ -145,12 +148,13 @@ public final class Rejects {
             inputs ->
                 "(attempt = %s AND %s)"
                     .formatted(
-                        literal(inputs.getKey()), Sql.in("input", Entry.ids(inputs.getValue()))))
+                        literal(inputs.getKey()),
+                        Sql.in("input", LedgerEntry.ids(inputs.getValue()))))
         + ")";
   }
 
   /** (input, key) of the rejects of some inputs whose key could be read. */
-  public Rows keys(List<Entry> inputs, List<Rows> staged) {
+  public Rows keys(List<LedgerEntry> inputs, List<Rows> staged) {
     return Rows.union(
             Stream.concat(Stream.of(table.rows()), staged.stream())
                 .map(rows -> rows.select("input, key, attempt"))
@@ -158,7 +162,7 @@ public final class Rejects {
         .where(
             "key IS NOT NULL AND %s AND attempt IN (%s)"
                 .formatted(
-                    Sql.in("input", Entry.ids(inputs)),
+                    Sql.in("input", LedgerEntry.ids(inputs)),
                     Sql.list(inputs, input -> literal(input.attempt().id()))));
   }
 }

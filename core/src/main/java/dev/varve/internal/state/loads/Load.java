@@ -1,8 +1,8 @@
 package dev.varve.internal.state.loads;
 
 import dev.varve.internal.base.util.Micros;
-import dev.varve.internal.state.ledger.Contents;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
@@ -15,8 +15,8 @@ import java.util.List;
  * @param parts the one that began it comes first
  * @param whole false while a part or a key is unreadable; then it imputes no deletes
  */
-public record Load(int period, long time, List<Entry> parts, boolean whole) {
-  public Entry head() {
+public record Load(int period, long time, List<LedgerEntry> parts, boolean whole) {
+  public LedgerEntry head() {
     return parts.get(0);
   }
 
@@ -29,7 +29,7 @@ public record Load(int period, long time, List<Entry> parts, boolean whole) {
   }
 
   /** The time from which an input's changes belong after this load. */
-  long reach(Contents changes, Duration overlap) {
+  long reach(InputStats changes, Duration overlap) {
     if (isSnapshot()) {
       // MySQL stamps changes in whole seconds, and snapshots in milliseconds.
       return Micros.of(Micros.toInstant(time).truncatedTo(ChronoUnit.SECONDS));
@@ -55,7 +55,7 @@ public record Load(int period, long time, List<Entry> parts, boolean whole) {
   public boolean sameAs(Load other) {
     return time == other.time
         && whole == other.whole
-        && Entry.ids(parts).equals(Entry.ids(other.parts));
+        && LedgerEntry.ids(parts).equals(LedgerEntry.ids(other.parts));
   }
 
   @Override

@@ -6,7 +6,7 @@ import static java.util.Comparator.comparingLong;
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.LoadSettings;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.LoadPart.Dating;
 import dev.varve.internal.state.ledger.LoadRole;
@@ -46,7 +46,8 @@ public final class LoadDating {
    * @param newestChange among all changes so far, this batch's included
    * @param clocksAgree whether change files' modification times agree with their names
    */
-  public record Surroundings(List<Entry> taken, @Nullable Long newestChange, boolean clocksAgree) {}
+  public record Surroundings(
+      List<LedgerEntry> taken, @Nullable Long newestChange, boolean clocksAgree) {}
 
   /** Finds which of some first parts have a key in common. */
   public interface KeyOverlap {
@@ -212,7 +213,7 @@ public final class LoadDating {
       } else if (surroundings.clocksAgree()
           && !part.role().export()
           && first.dating() == Dating.MODIFIED
-          && part.origin().modified() < time - Timeline.PARALLEL_WINDOW) {
+          && part.origin().modified() < time - LoadTimeline.PARALLEL_WINDOW) {
         time = part.origin().modified();
         dating = Dating.MODIFIED;
       }
@@ -221,6 +222,6 @@ public final class LoadDating {
   }
 
   private static boolean near(long one, long other) {
-    return Math.abs(one - other) <= Timeline.PARALLEL_WINDOW;
+    return Math.abs(one - other) <= LoadTimeline.PARALLEL_WINDOW;
   }
 }

@@ -1,6 +1,6 @@
 package dev.varve.internal.state.runs;
 
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import java.util.Collection;
 import java.util.OptionalLong;
@@ -10,7 +10,7 @@ public final class Freshness {
   private Freshness() {}
 
   /** The time of the latest change or load, in microseconds. A load's made-up time is left out. */
-  public static OptionalLong newestChange(Collection<Entry> entries) {
+  public static OptionalLong newestChange(Collection<LedgerEntry> entries) {
     return entries.stream()
         .filter(
             entry -> {

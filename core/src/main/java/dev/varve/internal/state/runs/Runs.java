@@ -12,7 +12,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.state.ledger.SharedTable;
+import dev.varve.internal.state.ledger.SystemTable;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -52,13 +52,13 @@ public final class Runs {
           new Field("schema_changes", TEXTS),
           new Field("notes", TEXTS));
 
-  private final SharedTable table;
+  private final SystemTable table;
 
   public Runs(Catalog catalog) {
-    this.table = new SharedTable(catalog, NAME, FIELDS);
+    this.table = new SystemTable(catalog, NAME, FIELDS);
   }
 
-  public SharedTable table() {
+  public SystemTable table() {
     return table;
   }
 

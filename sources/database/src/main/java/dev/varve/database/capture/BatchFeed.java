@@ -3,15 +3,15 @@ package dev.varve.database.capture;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.source.Unreadable;
-import dev.varve.internal.state.changelog.Known;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.pipeline.source.UnreadableInput;
+import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.runs.Freshness;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /** A table's part of one round: a copy of it, or its changes up to a point. */
 final class BatchFeed implements Feed {
   private final DatabaseSettings database;
-  private final Target target;
+  private final TargetTable target;
   private final LiveSource.Rows rows;
   private final long bytes;
   private final @Nullable Bookmark before;
@@ -33,7 +33,7 @@ final class BatchFeed implements Feed {
 
   private BatchFeed(
       DatabaseSettings database,
-      Target target,
+      TargetTable target,
       LiveSource.Rows rows,
       long bytes,
       @Nullable Bookmark before,
@@ -49,14 +49,14 @@ final class BatchFeed implements Feed {
   }
 
   static BatchFeed ofCopy(
-      DatabaseSettings database, Target target, Copy copy, @Nullable Bookmark before) {
+      DatabaseSettings database, TargetTable target, Copy copy, @Nullable Bookmark before) {
     TableName name = target.table().name();
     return new BatchFeed(
         database, target, copy.rows(name), copy.bytes(name), before, copy.bookmark(name), true);
   }
 
   static BatchFeed ofChanges(
-      DatabaseSettings database, Target target, Changes changes, Bookmark before, String end) {
+      DatabaseSettings database, TargetTable target, Changes changes, Bookmark before, String end) {
     // A new shape that calls for a copy is recorded only with that copy.
     SourceTable table = target.table();
     String shape = table.copyReason() == null ? table.shape() : before.copied().shape();
@@ -80,26 +80,27 @@ final class BatchFeed implements Feed {
   }
 
   @Override
-  public <T> T next(Session session, Known table, Remarks remarks, Function<Delivery, T> stage) {
+  public <T> T next(
+      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
     outrun = !Bookmark.of(table.entries()).equals(Optional.ofNullable(before));
     if (outrun) {
       return stage.apply(Delivery.NOTHING);
     }
-    long id = Entry.nextId(table.entries());
+    long id = LedgerEntry.nextId(table.entries());
     Input input = isCopy ? load(id, table, remarks) : new Input(id, origin(), null, null, null);
-    Decoded decoded = rows.decode(session, input, remarks);
+    DecodedRows decoded = rows.decode(session, input, remarks);
     try {
       return stage.apply(
           new Delivery(
               List.of(input), decoded.withKey(target.settings().key()), List.of(), false, false));
-    } catch (Unreadable e) {
+    } catch (UnreadableInput e) {
       throw VarveException.failed(
           "Cannot read %s: %s.", database, String.join("; ", e.reasons().values()));
     }
   }
 
   /** A copy holds all that came before it, even if the database's clock says otherwise. */
-  private Input load(long id, Known table, Remarks remarks) {
+  private Input load(long id, TableState table, Remarks remarks) {
     Bookmark.Copied copied = after.copied();
     long time = Math.max(copied.time(), Freshness.newestChange(table.entries()).orElse(0) + 1);
     after =

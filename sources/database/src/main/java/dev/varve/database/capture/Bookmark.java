@@ -7,8 +7,8 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.state.changelog.Taken;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.state.changelog.TakenInputs;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LogPosition;
 import java.util.Collection;
 import java.util.Comparator;
@@ -40,9 +40,9 @@ public record Bookmark(String log, String taken, Copied copied) {
       @JsonProperty("shape") String shape) {}
 
   /** Empty for a table that has never been copied. */
-  public static Optional<Bookmark> of(List<Entry> entries) {
+  public static Optional<Bookmark> of(List<LedgerEntry> entries) {
     LogPosition latest = null;
-    for (Entry entry : entries) {
+    for (LedgerEntry entry : entries) {
       LogPosition position = entry.origin().position();
       if (position != null && entry.retryOf() == null) {
         latest = position.after(latest);
@@ -58,7 +58,7 @@ public record Bookmark(String log, String taken, Copied copied) {
   /** Those of all the lake's tables. */
   static Map<TableName, Bookmark> read(Session session, Catalog catalog) {
     Map<TableName, Bookmark> bookmarks = new TreeMap<>();
-    Taken.entries(session, catalog)
+    TakenInputs.entries(session, catalog)
         .forEach(
             (table, entries) -> of(entries).ifPresent(bookmark -> bookmarks.put(table, bookmark)));
     return bookmarks;

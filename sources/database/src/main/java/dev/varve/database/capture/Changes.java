@@ -4,18 +4,18 @@ import dev.varve.VarveException;
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Scratch;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Capture;
 import dev.varve.internal.pipeline.source.events.Event;
 import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.EventSpool;
 import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.Place;
+import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.SourcePosition;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -29,7 +29,7 @@ final class Changes implements LiveSource.Rows {
   private long bytes;
   private @Nullable VarveException failure;
 
-  Changes(Scratch scratch, Target target) {
+  Changes(Scratch scratch, TargetTable target) {
     this.reader = new RowReader(target.settings());
     this.spool = new EventSpool(scratch, reader, target.known(), null);
   }
@@ -37,8 +37,8 @@ final class Changes implements LiveSource.Rows {
   /**
    * @param place makes the record's place in the lake from what the record says of itself
    */
-  void add(SourceRecord record, Messages messages, UnaryOperator<Capture> place) {
-    Message message = messages.of(record, Place.line(++count));
+  void add(SourceRecord record, Messages messages, UnaryOperator<SourcePosition> place) {
+    Message message = messages.of(record, MessageLocation.line(++count));
     long size = Messages.bytes(message);
     bytes += size;
     guarded(
@@ -61,7 +61,7 @@ final class Changes implements LiveSource.Rows {
   }
 
   @Override
-  public Decoded decode(Session session, Input input, Remarks remarks) {
+  public DecodedRows decode(Session session, Input input, Remarks remarks) {
     if (failure != null) {
       throw failure;
     }

@@ -7,7 +7,7 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource.LiveTable;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.TableState;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -19,10 +19,10 @@ import java.util.TreeMap;
  * @param refused each of these says why not
  */
 public record Comparables(
-    Map<TableName, Target> targets,
+    Map<TableName, TargetTable> targets,
     Map<TableName, Bookmark> followed,
     Map<TableName, LiveTable> refused) {
-  public static Comparables of(Server server, Map<TableName, Known> mirrored, Config config)
+  public static Comparables of(Server server, Map<TableName, TableState> mirrored, Config config)
       throws SQLException {
     Map<TableName, Bookmark> bookmarks = new TreeMap<>();
     mirrored.forEach(
@@ -32,13 +32,14 @@ public record Comparables(
     for (SourceTable table : server.survey(bookmarks)) {
       Bookmark bookmark = bookmarks.get(table.name());
       if (bookmark != null) {
-        result.add(Target.of(table, requireNonNull(mirrored.get(table.name())), config), bookmark);
+        result.add(
+            TargetTable.of(table, requireNonNull(mirrored.get(table.name())), config), bookmark);
       }
     }
     return result;
   }
 
-  private void add(Target target, Bookmark bookmark) {
+  private void add(TargetTable target, Bookmark bookmark) {
     SourceTable table = target.table();
     boolean replaced = target.settings().mode() == TableSettings.Mode.REPLACE;
     String reason =

@@ -8,8 +8,8 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.LiveSource.LiveTable;
 import dev.varve.internal.pipeline.source.LiveSource.Suspects;
-import dev.varve.internal.pipeline.source.Pace;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.pipeline.source.RoundDeadline;
+import dev.varve.internal.state.changelog.TableState;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.TreeMap;
@@ -27,21 +27,22 @@ public final class CopyingProbe implements LiveSource.Probe {
   }
 
   @Override
-  public Map<TableName, LiveTable> read(Session session, Map<TableName, Known> mirrored) {
+  public Map<TableName, LiveTable> read(Session session, Map<TableName, TableState> mirrored) {
     try {
       Comparables tables = Comparables.of(server, mirrored, config);
       Map<TableName, LiveTable> live = new TreeMap<>(tables.refused());
       if (tables.targets().isEmpty()) {
         return live;
       }
-      Copy copy = server.copy(session.scratch(), tables.targets(), Pace.once());
-      Gathering inFlight =
-          new Gathering(session.scratch(), table -> requireNonNull(tables.targets().get(table)));
+      Copy copy = server.copy(session.scratch(), tables.targets(), RoundDeadline.once());
+      RecordsByTable inFlight =
+          new RecordsByTable(
+              session.scratch(), table -> requireNonNull(tables.targets().get(table)));
       Map<TableName, Bookmark> unread = new TreeMap<>(tables.followed());
       while (!unread.isEmpty()) {
         Map<TableName, Bookmark> next = server.nextToFollow(unread, table -> true);
-        try (Follower follower = new Follower(server.follow(next), next.keySet(), "")) {
-          follower.read(inFlight, next, table -> true, () -> true, () -> false);
+        try (LogReader logReader = new LogReader(server.follow(next), next.keySet(), "")) {
+          logReader.read(inFlight, next, table -> true, () -> true, () -> false);
         }
         unread.keySet().removeAll(next.keySet());
       }

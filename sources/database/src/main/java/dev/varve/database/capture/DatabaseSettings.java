@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Names;
-import dev.varve.internal.config.Node;
+import dev.varve.internal.config.SettingsNode;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.LinkedHashMap;
@@ -61,7 +61,7 @@ public record DatabaseSettings(
     }
   }
 
-  public static DatabaseSettings of(Node node) {
+  public static DatabaseSettings of(SettingsNode node) {
     node.allow("url", "user", "password", "slot");
     Matcher url = URL.matcher(node.get("url").text().orElse("").strip());
     Product product =
@@ -184,7 +184,7 @@ public record DatabaseSettings(
   }
 
   /** Does not quote the URL, which may hold a password. */
-  private static VarveException wrongUrl(Node node) {
+  private static VarveException wrongUrl(SettingsNode node) {
     return node.get("url")
         .wrong(
             "must name a server and a database, as in postgresql://host:5432/shop. It may also"

@@ -9,7 +9,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.LiveSource;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,7 +39,7 @@ public final class DatabaseSource implements LiveSource {
   private final Set<TableName> stopped = new HashSet<>();
 
   private Set<TableName> fed = Set.of();
-  private @Nullable Attachment attachment;
+  private @Nullable CaptureSession attachment;
   private Instant retryAt = Instant.MAX;
   private Instant remindAt = Instant.MIN;
 
@@ -52,9 +52,9 @@ public final class DatabaseSource implements LiveSource {
   }
 
   @Override
-  public Found find(Session session, Catalog catalog, Pace pace) {
+  public Found find(Session session, Catalog catalog, RoundDeadline deadline) {
     try {
-      return options.dryRun() ? rehearse(session, catalog) : round(session, catalog, pace);
+      return options.dryRun() ? rehearse(session, catalog) : round(session, catalog, deadline);
     } catch (SQLException | RuntimeException e) {
       throw database.failure(e);
     }
@@ -72,7 +72,7 @@ public final class DatabaseSource implements LiveSource {
 
   @Override
   public void reset() {
-    Attachment closing = attachment;
+    CaptureSession closing = attachment;
     attachment = null;
     if (closing != null) {
       closing.close();
@@ -111,15 +111,16 @@ public final class DatabaseSource implements LiveSource {
     try {
       Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
       Server server = opener.open(bookmarks);
-      attachment = new Attachment(database, config, server, bookmarks, table -> false);
+      attachment = new CaptureSession(database, config, server, bookmarks, table -> false);
       return server.probe(database, config);
     } catch (SQLException | RuntimeException e) {
       throw database.failure(e);
     }
   }
 
-  private Found round(Session session, Catalog catalog, Pace pace) throws SQLException {
-    if (pace.isWatch() && Instant.now().isAfter(retryAt)) {
+  private Found round(Session session, Catalog catalog, RoundDeadline deadline)
+      throws SQLException {
+    if (deadline.isWatch() && Instant.now().isAfter(retryAt)) {
       stopped.clear();
       retryAt = Instant.MAX;
       reset();
@@ -127,17 +128,18 @@ public final class DatabaseSource implements LiveSource {
     if (attachment == null) {
       Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
       Server server = opener.open(bookmarks);
-      attachment = new Attachment(database, config, server, bookmarks, this::isOffered);
+      attachment = new CaptureSession(database, config, server, bookmarks, this::isOffered);
       List<String> problems = server.problems();
       if (!problems.isEmpty()) {
         throw VarveException.failed("%s", String.join(" ", problems));
       }
     }
-    Map<TableName, Feed> feeds = new TreeMap<>(attachment.next(session.scratch(), catalog, pace));
+    Map<TableName, Feed> feeds =
+        new TreeMap<>(attachment.next(session.scratch(), catalog, deadline));
     fed = Set.copyOf(feeds.keySet());
     boolean first = remindAt.equals(Instant.MIN);
     if (Instant.now().isAfter(remindAt)) {
-      remindAt = pace.isWatch() ? Instant.now().plus(SECOND_CHANCE) : Instant.MAX;
+      remindAt = deadline.isWatch() ? Instant.now().plus(SECOND_CHANCE) : Instant.MAX;
       attachment
           .agenda()
           .notices()
@@ -156,16 +158,16 @@ public final class DatabaseSource implements LiveSource {
     Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
     try (Server server = opener.open(bookmarks)) {
       List<String> problems = new ArrayList<>(server.problems());
-      Agenda agenda = new Agenda(config);
+      CapturePlan plan = new CapturePlan(config);
       try {
-        agenda.update(server.survey(bookmarks), bookmarks, server, catalog);
+        plan.update(server.survey(bookmarks), bookmarks, server, catalog);
       } catch (SQLException | RuntimeException e) {
         // A missing privilege is the likely cause, and its remedy must not be lost.
         problems.add(VarveException.describe(database.failure(e)));
       }
-      Map<TableName, Feed> feeds = new TreeMap<>(agenda.notices());
-      for (TableName table : agenda.where(any -> true)) {
-        String reason = agenda.get(table).copyReason();
+      Map<TableName, Feed> feeds = new TreeMap<>(plan.notices());
+      for (TableName table : plan.where(any -> true)) {
+        String reason = plan.get(table).copyReason();
         feeds.putIfAbsent(
             table,
             Notice.note(

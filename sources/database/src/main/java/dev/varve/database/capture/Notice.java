@@ -5,7 +5,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.TableState;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,8 @@ record Notice(String text, boolean stops, Feed rows) implements Feed {
   }
 
   @Override
-  public <T> T next(Session session, Known table, Remarks remarks, Function<Delivery, T> stage) {
+  public <T> T next(
+      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
     if (stops) {
       throw VarveException.failed("%s", text);
     }

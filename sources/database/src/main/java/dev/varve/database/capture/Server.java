@@ -5,7 +5,7 @@ import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
@@ -51,7 +51,8 @@ public interface Server extends AutoCloseable {
   ChangeStream follow(Map<TableName, Bookmark> tables) throws SQLException;
 
   /** Reads some tables as they are now. */
-  Copy copy(Scratch scratch, Map<TableName, Target> tables, Pace pace) throws SQLException;
+  Copy copy(Scratch scratch, Map<TableName, TargetTable> tables, RoundDeadline deadline)
+      throws SQLException;
 
   default Optional<RetainedLog> retainedLog() throws SQLException {
     return Optional.empty();

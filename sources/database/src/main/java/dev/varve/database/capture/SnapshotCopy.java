@@ -3,13 +3,13 @@ package dev.varve.database.capture;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
-import dev.varve.database.debezium.Engine;
+import dev.varve.database.debezium.Connector;
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
-import dev.varve.internal.pipeline.source.Pace;
-import dev.varve.internal.pipeline.source.events.Capture;
+import dev.varve.internal.pipeline.source.RoundDeadline;
+import dev.varve.internal.pipeline.source.events.SourcePosition;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;
@@ -18,8 +18,8 @@ import org.apache.kafka.connect.source.SourceRecord;
 
 /** A copy through Debezium's snapshot, read whole into scratch space. */
 public final class SnapshotCopy implements Copy {
-  private final Map<TableName, Target> tables;
-  private final Gathering rows;
+  private final Map<TableName, TargetTable> tables;
+  private final RecordsByTable rows;
   private final Map<String, ?> offset;
   private final BiFunction<SourceTable, Map<String, ?>, Bookmark> bookmarks;
 
@@ -29,21 +29,21 @@ public final class SnapshotCopy implements Copy {
    */
   public SnapshotCopy(
       Scratch scratch,
-      Map<TableName, Target> tables,
+      Map<TableName, TargetTable> tables,
       Map<String, String> connector,
-      Pace pace,
+      RoundDeadline deadline,
       BiFunction<SourceTable, Map<String, ?>, Bookmark> bookmarks) {
     this.tables = tables;
     this.bookmarks = bookmarks;
-    this.rows = new Gathering(scratch, name -> requireNonNull(tables.get(name)));
+    this.rows = new RecordsByTable(scratch, name -> requireNonNull(tables.get(name)));
     tables.keySet().forEach(rows::of);
     Map<String, String> settings = new HashMap<>(connector);
     settings.put("snapshot.mode", "initial_only");
     // An empty table has no last row. Debezium's notice is the one sure sign of the end.
     settings.put("notification.enabled.channels", "sink");
     settings.put("notification.sink.topic.name", "notices");
-    try (Engine engine = new Engine(settings, Map.of())) {
-      this.offset = read(engine, pace);
+    try (Connector engine = new Connector(settings, Map.of())) {
+      this.offset = read(engine, deadline);
     }
   }
 
@@ -62,10 +62,10 @@ public final class SnapshotCopy implements Copy {
     return rows.of(table);
   }
 
-  private Map<String, ?> read(Engine engine, Pace pace) {
+  private Map<String, ?> read(Connector engine, RoundDeadline deadline) {
     Messages messages = Messages.standard();
-    Capture undated = new Capture(null, null, null, "", Capture.Snapshot.NO);
-    while (!pace.isStopping()) {
+    SourcePosition undated = new SourcePosition(null, null, null, "", SourcePosition.Snapshot.NO);
+    while (!deadline.isStopping()) {
       SourceRecord record = engine.poll();
       if (record == null) {
         continue;

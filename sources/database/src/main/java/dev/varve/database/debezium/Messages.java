@@ -11,8 +11,8 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.events.ConnectSchema;
 import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.Part;
-import dev.varve.internal.pipeline.source.events.Place;
+import dev.varve.internal.pipeline.source.events.MessageLocation;
+import dev.varve.internal.pipeline.source.events.MessagePart;
 import java.math.BigDecimal;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns Debezium's records into the messages that it would write to Kafka, less their source. */
 public final class Messages {
-  private static final JsonNodeFactory NODES = Part.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
   private static final List<String> PASSED_ON = List.of("op", "ts_us", "updateDescription");
 
   /** A column in Connect's JSON form: its schema, and how a value that is not null is written. */
@@ -71,7 +71,7 @@ public final class Messages {
     return ((Struct) change.value()).getStruct("source");
   }
 
-  public Message of(SourceRecord change, Place place) {
+  public Message of(SourceRecord change, MessageLocation place) {
     Struct value = (Struct) change.value();
     Struct source = source(change);
     ObjectNode envelope = NODES.objectNode();
@@ -85,13 +85,14 @@ public final class Messages {
     if (row.type() == Schema.Type.STRING) {
       origin.put("collection", source.getString("collection"));
       envelope.put("after", value.getString("after"));
-      return new Message(new Part(json(change.key()), null), new Part(envelope, null), null, place);
+      return new Message(
+          new MessagePart(json(change.key()), null), new MessagePart(envelope, null), null, place);
     }
     Layout layout =
         layouts.computeIfAbsent(row, schema -> layout(requireNonNull(tableOf(change)), schema));
     envelope.set("before", row(value.getStruct("before"), layout));
     envelope.set("after", row(value.getStruct("after"), layout));
-    return new Message(null, new Part(envelope, layout.envelope()), null, place);
+    return new Message(null, new MessagePart(envelope, layout.envelope()), null, place);
   }
 
   /** Roughly the memory that a message's values take. */
@@ -169,6 +170,8 @@ public final class Messages {
     if (value instanceof Double number) {
       return NODES.numberNode(number);
     }
-    return value instanceof Boolean flag ? NODES.booleanNode(flag) : Part.EXACT.valueToTree(value);
+    return value instanceof Boolean flag
+        ? NODES.booleanNode(flag)
+        : MessagePart.EXACT.valueToTree(value);
   }
 }

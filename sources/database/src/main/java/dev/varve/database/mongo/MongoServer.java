@@ -12,13 +12,13 @@ import dev.varve.database.capture.DatabaseSettings;
 import dev.varve.database.capture.Server;
 import dev.varve.database.capture.SnapshotCopy;
 import dev.varve.database.capture.SourceTable;
-import dev.varve.database.capture.Target;
-import dev.varve.database.debezium.Engine;
+import dev.varve.database.capture.TargetTable;
+import dev.varve.database.debezium.Connector;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import io.debezium.connector.mongodb.MongoDbConnector;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -114,7 +114,7 @@ public final class MongoServer implements Server {
   }
 
   @Override
-  public Copy copy(Scratch scratch, Map<TableName, Target> tables, Pace pace) {
+  public Copy copy(Scratch scratch, Map<TableName, TargetTable> tables, RoundDeadline deadline) {
     String log = log();
     String from = Oplog.point(lastWrite() + 1);
     long time = TimeUnit.MILLISECONDS.toMicros(hello().getDateTime("localTime").getValue());
@@ -122,7 +122,7 @@ public final class MongoServer implements Server {
         scratch,
         tables,
         connector(tables.keySet()),
-        pace,
+        deadline,
         (table, offset) -> new Bookmark(log, from, new Bookmark.Copied(time, "", table.shape())));
   }
 
@@ -179,7 +179,7 @@ public final class MongoServer implements Server {
     settings.put("capture.scope", "database");
     settings.put("capture.target", database.database());
     settings.put("database.include.list", Pattern.quote(database.database()));
-    settings.put("collection.include.list", Engine.only(tables));
+    settings.put("collection.include.list", Connector.only(tables));
     return settings;
   }
 }

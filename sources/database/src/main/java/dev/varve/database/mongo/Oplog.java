@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.ChangeStream;
-import dev.varve.database.debezium.Engine;
+import dev.varve.database.debezium.Connector;
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.format.TableName;
 import io.debezium.connector.mongodb.ResumeTokens;
@@ -21,7 +21,7 @@ final class Oplog implements ChangeStream {
   /** An oplog has a size, not an age, so an idle collection must keep close to its end. */
   private static final long MOST_SECONDS_BEHIND = Duration.ofMinutes(10).toSeconds();
 
-  private final Engine engine;
+  private final Connector engine;
   private final LongSupplier lastWrite;
   private final Messages messages = Messages.standard();
   private long lastChange;
@@ -41,7 +41,7 @@ final class Oplog implements ChangeStream {
     // Debezium can check only a resume token. The survey has checked this time.
     connector.put("internal.log.position.check.enable", "false");
     BsonTimestamp from = new BsonTimestamp(time(start));
-    this.engine = new Engine(connector, Map.of("sec", from.getTime(), "ord", from.getInc()));
+    this.engine = new Connector(connector, Map.of("sec", from.getTime(), "ord", from.getInc()));
   }
 
   static String point(long time) {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.VarveException;
 import dev.varve.database.capture.DatabaseSettings;
 import dev.varve.database.capture.Jdbc;
-import dev.varve.database.debezium.Engine;
+import dev.varve.database.debezium.Connector;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.format.TableName;
 import io.debezium.connector.mariadb.MariaDbConnector;
@@ -71,7 +71,7 @@ final class Access {
         "database.server.id",
         String.valueOf(ThreadLocalRandom.current().nextInt(1 << 30, Integer.MAX_VALUE)));
     settings.put("database.include.list", Pattern.quote(database.database()));
-    settings.put("table.include.list", Engine.only(tables));
+    settings.put("table.include.list", Connector.only(tables));
     settings.put("schema.history.internal", MemorySchemaHistory.class.getName());
     settings.put("schema.history.internal.store.only.captured.tables.ddl", "true");
     settings.put("include.schema.changes", "false");

@@ -2,7 +2,7 @@ package dev.varve.database.mysql;
 
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.ChangeStream;
-import dev.varve.database.debezium.Engine;
+import dev.varve.database.debezium.Connector;
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.TableName;
@@ -29,7 +29,7 @@ final class Binlog implements ChangeStream {
   private static final java.util.logging.Logger CLIENT_LOG =
       java.util.logging.Logger.getLogger("com.github.shyiko");
 
-  private final Engine engine;
+  private final Connector engine;
   private final long changesPerCut;
   private final MySqlServer server;
   private final Messages messages = Messages.standard();
@@ -51,7 +51,7 @@ final class Binlog implements ChangeStream {
     connector.put("connect.keep.alive", "false");
     // Nothing is read while a batch is committed.
     connector.put("binlog.net.write.timeout", "86400");
-    this.engine = new Engine(connector, Map.of("file", start.file(), "pos", start.offset()));
+    this.engine = new Connector(connector, Map.of("file", start.file(), "pos", start.offset()));
   }
 
   @Override

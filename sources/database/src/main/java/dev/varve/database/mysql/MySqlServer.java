@@ -13,11 +13,11 @@ import dev.varve.database.capture.Jdbc;
 import dev.varve.database.capture.Server;
 import dev.varve.database.capture.SnapshotCopy;
 import dev.varve.database.capture.SourceTable;
-import dev.varve.database.capture.Target;
+import dev.varve.database.capture.TargetTable;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.math.BigDecimal;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -92,14 +92,15 @@ public final class MySqlServer implements Server {
   }
 
   @Override
-  public Copy copy(Scratch scratch, Map<TableName, Target> tables, Pace pace) throws SQLException {
+  public Copy copy(Scratch scratch, Map<TableName, TargetTable> tables, RoundDeadline deadline)
+      throws SQLException {
     long time =
         new BigDecimal(jdbc.text("SELECT unix_timestamp(now(6))")).movePointRight(6).longValue();
     return new SnapshotCopy(
         scratch,
         tables,
         Access.connector(database, mariaDb, tables.keySet()),
-        pace,
+        deadline,
         (table, offset) -> {
           String point = Coordinates.of(offset).point();
           return new Bookmark(log, point, new Bookmark.Copied(time, point, table.shape()));

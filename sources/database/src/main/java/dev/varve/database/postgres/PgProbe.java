@@ -8,7 +8,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.LiveSource.LiveTable;
 import dev.varve.internal.pipeline.source.LiveSource.Suspects;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.state.changelog.TableState;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
@@ -31,7 +31,7 @@ final class PgProbe implements LiveSource.Probe {
   }
 
   @Override
-  public Map<TableName, LiveTable> read(Session session, Map<TableName, Known> mirrored) {
+  public Map<TableName, LiveTable> read(Session session, Map<TableName, TableState> mirrored) {
     try {
       Comparables comparables = Comparables.of(server, mirrored, config);
       SharedSnapshot now = server.snapshot(server.tables(comparables.targets().keySet()));

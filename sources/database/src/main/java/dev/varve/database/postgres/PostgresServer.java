@@ -14,13 +14,13 @@ import dev.varve.database.capture.DatabaseSettings;
 import dev.varve.database.capture.Jdbc;
 import dev.varve.database.capture.Server;
 import dev.varve.database.capture.SourceTable;
-import dev.varve.database.capture.Target;
+import dev.varve.database.capture.TargetTable;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -154,9 +154,10 @@ public final class PostgresServer implements Server {
   }
 
   @Override
-  public Copy copy(Scratch scratch, Map<TableName, Target> tables, Pace pace) throws SQLException {
+  public Copy copy(Scratch scratch, Map<TableName, TargetTable> tables, RoundDeadline deadline)
+      throws SQLException {
     List<PgTable> wanted = tables(tables.keySet());
-    Writers.await(jdbc, wanted, pace);
+    Writers.await(jdbc, wanted, deadline);
     // Without a slot there are only tables that are replaced, which follow no log.
     String from = slot.state().map(Slot.State::confirmed).orElse("");
     String followed = requireNonNullElse(log, "");

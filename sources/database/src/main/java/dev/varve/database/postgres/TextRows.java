@@ -12,7 +12,7 @@ import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Scratch;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Slice;
@@ -77,7 +77,7 @@ final class TextRows {
     Scratch.remove(chunk.file());
   }
 
-  Decoded decoded(Input input, Slice.Form form) {
+  DecodedRows decoded(Input input, Slice.Form form) {
     List<Settled> settled = positions.stream().map(this::settle).toList();
     Map<Integer, Type> readAs = new TreeMap<>();
     positions.forEach(
@@ -106,7 +106,7 @@ final class TextRows {
         positions.stream()
             .map(i -> new Field(columns.get(i).name(), settled.get(i).type()))
             .toList();
-    return Decoded.rows(
+    return DecodedRows.rows(
         List.of(new Slice(relation, fields, form, readAs, raw, RawLayout.EVENT, List.of(input))),
         List.of(),
         Map.of(input.id(), count));

@@ -4,7 +4,7 @@ import dev.varve.database.postgres.PgTable.Column;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.Remarks;
@@ -43,7 +43,7 @@ final class UnreadKeys implements LiveSource.Rows {
   }
 
   @Override
-  public Decoded decode(Session session, Input input, Remarks remarks) {
+  public DecodedRows decode(Session session, Input input, Remarks remarks) {
     flush();
     TextRows text = new TextRows(session, columns);
     text.add(new SharedSnapshot.Chunk(file, rows, longest));

@@ -7,7 +7,7 @@ import dev.varve.VarveException;
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.ChangeStream;
 import dev.varve.database.capture.DatabaseSettings;
-import dev.varve.database.debezium.Engine;
+import dev.varve.database.debezium.Connector;
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
@@ -29,11 +29,11 @@ final class Wal implements ChangeStream {
   private static final long WORTH_RELEASING = 16 << 10;
 
   private final Slot slot;
-  private final Engine engine;
+  private final Connector engine;
   private final Messages messages;
   private final Map<String, Visibility> copies = new HashMap<>();
   private String previousCommit;
-  private Engine.@Nullable Receipt receipt;
+  private Connector.@Nullable Receipt receipt;
   private @Nullable String acknowledged;
 
   Wal(
@@ -60,7 +60,7 @@ final class Wal implements ChangeStream {
     connector.put("slot.max.retries", "0");
     connector.put("publication.name", publications.list());
     connector.put("publication.autocreate.mode", "disabled");
-    connector.put("table.include.list", Engine.only(tables));
+    connector.put("table.include.list", Connector.only(tables));
     connector.put("snapshot.mode", "no_data");
     connector.put("provide.transaction.metadata", "true");
     // The driver would otherwise acknowledge what it has merely received.
@@ -70,7 +70,7 @@ final class Wal implements ChangeStream {
     connector.put("include.unknown.datatypes", "true");
     connector.put("converters", "exact");
     connector.put("exact.type", PgConverter.class.getName());
-    this.engine = new Engine(connector, Map.of());
+    this.engine = new Connector(connector, Map.of());
   }
 
   @Override

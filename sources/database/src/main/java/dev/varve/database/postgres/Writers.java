@@ -2,7 +2,7 @@ package dev.varve.database.postgres;
 
 import dev.varve.VarveException;
 import dev.varve.database.capture.Jdbc;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.HashMap;
@@ -23,7 +23,7 @@ final class Writers {
    * Waits for those that are at work now. What they wrote before a table was published is in no
    * stream, so a copy must see it.
    */
-  static void await(Jdbc jdbc, List<PgTable> tables, Pace pace) throws SQLException {
+  static void await(Jdbc jdbc, List<PgTable> tables, RoundDeadline deadline) throws SQLException {
     Object leaves =
         tables.stream()
             .flatMap(table -> table.leaves().stream())
@@ -31,13 +31,13 @@ final class Writers {
             .toArray();
     Map<String, String> open = of(jdbc, leaves);
     for (int pauses = 1; !open.isEmpty(); pauses++) {
-      if (pace.isStopping()) {
+      if (deadline.isStopping()) {
         throw VarveException.failed("Stopped before a copy. The next run makes it.");
       }
       if (pauses % PAUSES_TO_A_WORD == 0) {
         LOG.info("The copy waits for the transactions of the processes {}", open.values());
       }
-      pace.sleep(PAUSE);
+      deadline.sleep(PAUSE);
       open.keySet().retainAll(of(jdbc, leaves).keySet());
     }
   }

@@ -19,6 +19,6 @@ public final class TaskCall implements Function<Integer, byte[]> {
   @Override
   public byte[] call(Integer task) {
     return Isolation.callVarve(
-        "dev.varve.spark.cluster.TaskRunner", Map.entry(stage.value(), task));
+        "dev.varve.spark.cluster.ExecutorTask", Map.entry(stage.value(), task));
   }
 }

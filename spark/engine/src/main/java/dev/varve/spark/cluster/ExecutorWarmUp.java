@@ -1,7 +1,7 @@
 package dev.varve.spark.cluster;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.internal.base.sql.Database;
+import dev.varve.internal.base.sql.DuckDb;
 import dev.varve.internal.base.util.Json;
 import java.util.function.Function;
 
@@ -9,7 +9,7 @@ import java.util.function.Function;
 public final class ExecutorWarmUp implements Function<Integer, Integer> {
   @Override
   public Integer apply(Integer slot) {
-    Database.loadDriver();
+    DuckDb.loadDriver();
     Json.prepare(JsonNode.class);
     return slot;
   }

@@ -93,9 +93,9 @@ final class DumpedTable {
 
   private void constrain(List<Token> constraint) {
     if (Token.at(constraint, 0).is("PRIMARY")) {
-      key = Elements.keyColumns(constraint).orElse(List.of());
+      key = TableElements.keyColumns(constraint).orElse(List.of());
     } else if (Token.at(constraint, 0).is("UNIQUE") && unique.isEmpty()) {
-      unique = Elements.keyColumns(constraint).orElse(List.of());
+      unique = TableElements.keyColumns(constraint).orElse(List.of());
     }
   }
 

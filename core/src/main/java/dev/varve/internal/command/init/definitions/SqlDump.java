@@ -101,7 +101,8 @@ final class SqlDump {
 
   private Type type(List<Token> declaration) {
     return types.computeIfAbsent(
-        declaration, tokens -> Elements.type(tokens).map(this::type).orElse(Type.Scalar.UNKNOWN));
+        declaration,
+        tokens -> TableElements.type(tokens).map(this::type).orElse(Type.Scalar.UNKNOWN));
   }
 
   private Type type(String spelling) {

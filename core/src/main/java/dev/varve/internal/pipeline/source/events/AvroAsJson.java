@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * own, which takes longer than all the rest of decoding.
  */
 public final class AvroAsJson implements DatumReader<JsonNode> {
-  private static final JsonNodeFactory NODES = Part.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
 
   private @Nullable Schema writersSchema;
 

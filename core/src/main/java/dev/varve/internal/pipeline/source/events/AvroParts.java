@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns the Avro data of one writer's schema into the form that the one decoder reads. */
 public final class AvroParts {
-  private static final JsonNodeFactory NODES = Part.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
 
   /** Avro's own logical types, by the Connect types that are encoded alike. */
   private static final Map<String, String> LOGICAL =
@@ -43,7 +43,7 @@ public final class AvroParts {
       System.getProperties()
           .putIfAbsent(
               "org.apache.avro.limits." + limit,
-              String.valueOf(limit.startsWith("c") ? 1 << 22 : Part.MAX_BYTES));
+              String.valueOf(limit.startsWith("c") ? 1 << 22 : MessagePart.MAX_BYTES));
     }
   }
 
@@ -56,11 +56,11 @@ public final class AvroParts {
   }
 
   /** Reads a bare datum that fills the rest of a message. */
-  public @Nullable Part binary(byte[] bytes, int offset) {
+  public @Nullable MessagePart binary(byte[] bytes, int offset) {
     BinaryDecoder decoder =
         DecoderFactory.get().binaryDecoder(bytes, offset, bytes.length - offset, null);
     try {
-      Part part = read(decoder);
+      MessagePart part = read(decoder);
       if (!decoder.isEnd()) {
         throw new IOException("bytes are left over");
       }
@@ -74,7 +74,7 @@ public final class AvroParts {
   }
 
   /** Reads Avro's JSON encoding. */
-  public @Nullable Part json(String text) {
+  public @Nullable MessagePart json(String text) {
     try {
       return read(DecoderFactory.get().jsonDecoder(schema, text));
     } catch (IOException | AvroRuntimeException e) {
@@ -82,11 +82,11 @@ public final class AvroParts {
     }
   }
 
-  public @Nullable Part of(JsonNode datum) {
-    return datum.isNull() ? null : new Part(datum, connect);
+  public @Nullable MessagePart of(JsonNode datum) {
+    return datum.isNull() ? null : new MessagePart(datum, connect);
   }
 
-  private @Nullable Part read(Decoder decoder) throws IOException {
+  private @Nullable MessagePart read(Decoder decoder) throws IOException {
     return of(AvroAsJson.value(schema, decoder));
   }
 

@@ -17,12 +17,13 @@ final class DebeziumEnvelope {
         && (value.path("source").isObject() || (value.has("before") && value.has("after")));
   }
 
-  static Event decode(Part value, Message message, RowReader rows) {
+  static Event decode(MessagePart value, Message message, RowReader rows) {
     JsonNode envelope = value.payload();
     String letter = envelope.path("op").asText();
     String op = EventParts.operation(letter);
-    Capture capture =
-        Capture.of(envelope.path("source"), envelope, Names.same(letter, "r"), message.place());
+    SourcePosition capture =
+        SourcePosition.of(
+            envelope.path("source"), envelope, Names.same(letter, "r"), message.place());
     if (op.equals(Operations.TRUNCATE)) {
       return EventParts.truncate(capture);
     }
@@ -30,12 +31,12 @@ final class DebeziumEnvelope {
       return MongoChange.decode(op, capture, envelope, message.key());
     }
     boolean deletes = op.equals(Operations.DELETE);
-    Part row = value.get(deletes ? "before" : "after");
+    MessagePart row = value.get(deletes ? "before" : "after");
     if (row == null && !deletes) {
       throw new BadMessage("it has no row in 'after'");
     }
     Map<String, @Nullable Object> values = rows.read(deletes ? keyFields(row, message, rows) : row);
-    Part before =
+    MessagePart before =
         message.oldKey() != null && values.containsValue(Values.UNAVAILABLE)
             ? message.oldKey()
             : value.get("before");
@@ -49,7 +50,8 @@ final class DebeziumEnvelope {
    * Besides the key, an old row may hold made-up defaults. Where the key is not known yet, all is
    * kept.
    */
-  private static @Nullable Part keyFields(@Nullable Part row, Message message, RowReader rows) {
+  private static @Nullable MessagePart keyFields(
+      @Nullable MessagePart row, Message message, RowReader rows) {
     if (row == null
         || !(row.payload() instanceof ObjectNode all)
         || (rows.settings().key().isEmpty() && message.key() == null)) {
@@ -62,6 +64,6 @@ final class DebeziumEnvelope {
                 rows.settings().isKey(field.getKey())
                     || (message.key() != null && message.key().payload().has(field.getKey())))
         .forEach(field -> key.set(field.getKey(), field.getValue()));
-    return new Part(key, row.schema());
+    return new MessagePart(key, row.schema());
   }
 }

@@ -26,20 +26,20 @@ final class DmsMessage {
     return metadata.path("operation").asText().equals("truncate-table");
   }
 
-  static Event decode(Part value, RowReader rows) {
+  static Event decode(MessagePart value, RowReader rows) {
     JsonNode metadata = value.payload().path("metadata");
     Long built = time(metadata.path("timestamp"));
     Long committed = time(metadata.path("commit-timestamp"));
     String operation = metadata.path("operation").asText();
     boolean load = operation.equals("load");
     String position = metadata.path("stream-position").asText("");
-    Capture capture =
-        new Capture(
+    SourcePosition capture =
+        new SourcePosition(
             committed == null ? built : committed,
             built,
             position.isEmpty() ? null : position,
             "dms",
-            load ? Capture.Snapshot.INCREMENTAL : Capture.Snapshot.NO);
+            load ? SourcePosition.Snapshot.INCREMENTAL : SourcePosition.Snapshot.NO);
     if (isTruncate(metadata)) {
       return EventParts.truncate(capture);
     }

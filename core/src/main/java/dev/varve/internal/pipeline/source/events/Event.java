@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Event(
     String op,
-    Capture capture,
+    SourcePosition capture,
     Map<String, @Nullable Object> row,
     @Nullable ConnectSchema schema,
     List<String> keyNames,
@@ -27,7 +27,7 @@ public record Event(
     @Nullable List<Patch.Step> patch,
     boolean document) {
 
-  public Event with(Capture other) {
+  public Event with(SourcePosition other) {
     return new Event(op, other, row, schema, keyNames, oldKey, patch, document);
   }
 

@@ -83,14 +83,14 @@ public final class EventDecoder {
    * @param documents whether the table is known to hold MongoDB's documents
    */
   public static Event decode(Message message, RowReader rows, boolean documents) {
-    Part value = message.value();
+    MessagePart value = message.value();
     if (value == null) {
-      Part key = requireNonNull(message.key());
+      MessagePart key = requireNonNull(message.key());
       return documents
-          ? MongoChange.decode(Operations.TOMBSTONE, Capture.UNKNOWN, Json.object(), key)
+          ? MongoChange.decode(Operations.TOMBSTONE, SourcePosition.UNKNOWN, Json.object(), key)
           : EventParts.event(
               Operations.TOMBSTONE,
-              Capture.UNKNOWN,
+              SourcePosition.UNKNOWN,
               new LinkedHashMap<>(),
               null,
               Map.of(),

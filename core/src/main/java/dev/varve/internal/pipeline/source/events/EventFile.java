@@ -17,7 +17,7 @@ import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Slice;
-import dev.varve.internal.pipeline.source.events.Typing.Target;
+import dev.varve.internal.pipeline.source.events.EventTypeInference.Target;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -60,15 +60,17 @@ final class EventFile {
     this.file = file;
   }
 
-  void append(List<Chunk.Row> rows, Typing.Members members) {
+  void append(List<EventChunk.Row> rows, EventTypeInference.Members members) {
     IdentityHashMap<Target, String> aliases = new IdentityHashMap<>();
     members.targets().forEach(target -> aliases.put(target, Slice.alias(aliases.size())));
     try (CountingOutputStream bytes =
             new CountingOutputStream(
                 Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND));
         JsonGenerator out =
-            Part.EXACT.createGenerator(bytes).setPrettyPrinter(new MinimalPrettyPrinter(""))) {
-      for (Chunk.Row row : rows) {
+            MessagePart.EXACT
+                .createGenerator(bytes)
+                .setPrettyPrinter(new MinimalPrettyPrinter(""))) {
+      for (EventChunk.Row row : rows) {
         long start = bytes.getByteCount() + out.getOutputBuffered();
         out.writeStartObject();
         writeCapture(out, row);
@@ -132,15 +134,15 @@ final class EventFile {
         members);
   }
 
-  private static void writeCapture(JsonGenerator out, Chunk.Row row) throws IOException {
+  private static void writeCapture(JsonGenerator out, EventChunk.Row row) throws IOException {
     Event event = row.event();
-    Capture capture = event.capture();
-    Place place = row.place();
+    SourcePosition capture = event.capture();
+    MessageLocation place = row.place();
     out.writeNumberField("input", row.input());
     out.writeNumberField("row_no", row.number());
     out.writeStringField("op", event.op());
     out.writeStringField("server", capture.server());
-    out.writeBooleanField("snapshot", capture.snapshot() != Capture.Snapshot.NO);
+    out.writeBooleanField("snapshot", capture.snapshot() != SourcePosition.Snapshot.NO);
     number(out, "stamp", capture.time() == null ? place.publishedAt() : capture.time());
     number(out, "captured", capture.capturedAt());
     number(out, "published", place.publishedAt());
@@ -166,7 +168,7 @@ final class EventFile {
           .forEach(
               (name, value) ->
                   Optional.ofNullable(value)
-                      .filter(v -> !Census.isNothing(v))
+                      .filter(v -> !ValueKinds.isNothing(v))
                       .ifPresent(v -> old.put(name, Values.text(v))));
       out.writeObjectField("old", old);
     }

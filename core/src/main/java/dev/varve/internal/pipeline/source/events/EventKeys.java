@@ -64,7 +64,7 @@ final class EventKeys {
   }
 
   /** The event with only the key in a delete, and with an old key only if the key changes. */
-  Event settle(Event event, Place place) {
+  Event settle(Event event, MessageLocation place) {
     if (names.isEmpty() || event.op().equals(Operations.TRUNCATE)) {
       return event;
     }
@@ -78,7 +78,7 @@ final class EventKeys {
     Previous before = previous.get(place.partition());
     boolean afterDelete = before != null && before.event().op().equals(Operations.DELETE);
     String op = event.op();
-    Capture capture = event.capture();
+    SourcePosition capture = event.capture();
     if (op.equals(Operations.TOMBSTONE)
         && before != null
         && afterDelete

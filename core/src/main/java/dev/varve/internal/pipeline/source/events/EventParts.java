@@ -15,18 +15,18 @@ final class EventParts {
   /** An event whose row is completed by the message's key. */
   static Event event(
       String op,
-      Capture capture,
+      SourcePosition capture,
       Map<String, @Nullable Object> row,
       @Nullable ConnectSchema schema,
       Map<String, @Nullable Object> old,
       Message message,
       RowReader rows) {
-    Part key = message.key();
+    MessagePart key = message.key();
     if (key != null
         && key.payload().isValueNode()
         && message.value() == null
         && rows.settings().key().size() == 1) {
-      key = new Part(Json.object().set(rows.settings().key().get(0), key.payload()), null);
+      key = new MessagePart(Json.object().set(rows.settings().key().get(0), key.payload()), null);
     }
     Map<String, @Nullable Object> keyValues =
         key == null || !key.payload().isObject() ? new LinkedHashMap<>() : rows.read(key);
@@ -44,7 +44,7 @@ final class EventParts {
         false);
   }
 
-  static Event truncate(Capture capture) {
+  static Event truncate(SourcePosition capture) {
     return new Event(
         Operations.TRUNCATE, capture, Map.of(), null, List.of(), Map.of(), null, false);
   }

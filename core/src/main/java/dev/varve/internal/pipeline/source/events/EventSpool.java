@@ -11,13 +11,13 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
-import dev.varve.internal.pipeline.source.Malformed;
+import dev.varve.internal.pipeline.source.MalformedRows;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.source.events.Typing.Target;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.pipeline.source.events.EventTypeInference.Target;
+import dev.varve.internal.state.changelog.TableState;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -44,13 +44,13 @@ public final class EventSpool {
   private final RowReader reader;
   private final Renames renames;
   private final EventKeys keys;
-  private final Segments segments;
-  private final Malformed malformed;
+  private final SnapshotSplitter segments;
+  private final MalformedRows malformed;
   private final Map<String, Field> known = new LinkedHashMap<>();
   private final Map<EventFile.Fields, EventFile> files = new LinkedHashMap<>();
   private final Map<Long, Long> counts = new HashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
-  private final List<Chunk.Row> waiting = new ArrayList<>();
+  private final List<EventChunk.Row> waiting = new ArrayList<>();
 
   /** A chunk is written while the next is decoded. */
   private CompletableFuture<?> writing = CompletableFuture.completedFuture(null);
@@ -63,13 +63,14 @@ public final class EventSpool {
   /**
    * {@code newIds} numbers the inputs that snapshots need; null leaves their rows where they are.
    */
-  public EventSpool(Scratch scratch, RowReader reader, Known table, @Nullable LongSupplier newIds) {
+  public EventSpool(
+      Scratch scratch, RowReader reader, TableState table, @Nullable LongSupplier newIds) {
     this.scratch = scratch;
     this.reader = reader;
     this.renames = table.schema().renames().plus(reader.settings().columns().renames());
     this.keys = new EventKeys(reader.settings(), renames, table.messageKey());
-    this.segments = new Segments(newIds);
-    this.malformed = new Malformed(scratch);
+    this.segments = new SnapshotSplitter(newIds);
+    this.malformed = new MalformedRows(scratch);
     this.documents = table.documents();
     table
         .schema()
@@ -107,7 +108,7 @@ public final class EventSpool {
     documents |= event.document();
     long segment = segments.inputOf(input, message.place(), event);
     waiting.add(
-        new Chunk.Row(
+        new EventChunk.Row(
             segment,
             count(segment, message.place()),
             event,
@@ -119,7 +120,7 @@ public final class EventSpool {
     }
   }
 
-  public void reject(long input, Place place, String reason, String raw) {
+  public void reject(long input, MessageLocation place, String reason, String raw) {
     long segment = segments.inputOfUnreadable(input, place);
     malformed.add(segment, count(segment, place), reason, raw, RawLayout.EVENT, place);
   }
@@ -129,8 +130,8 @@ public final class EventSpool {
     if (waiting.isEmpty()) {
       return;
     }
-    Chunk chunk =
-        new Chunk(
+    EventChunk chunk =
+        new EventChunk(
             List.copyOf(waiting),
             List.copyOf(known.values()),
             renames,
@@ -152,7 +153,7 @@ public final class EventSpool {
         targets.add(target);
       }
     }
-    Typing.Members members = new Typing.Members(targets);
+    EventTypeInference.Members members = new EventTypeInference.Members(targets);
     EventFile file =
         files.computeIfAbsent(
             new EventFile.Fields(members.fields(), readAs),
@@ -168,13 +169,13 @@ public final class EventSpool {
    *
    * @param inputs those that events were added to, with {@code base} added to their ids
    */
-  public Decoded finish(Session session, List<Input> inputs, long base, Remarks remarks) {
+  public DecodedRows finish(Session session, List<Input> inputs, long base, Remarks remarks) {
     flush();
     awaitWriting();
     Map<Long, Input> byId = new TreeMap<>();
     inputs.forEach(input -> byId.put(input.id(), input));
     List<Input> snapshots = new ArrayList<>();
-    for (Segments.Segment segment : segments.all()) {
+    for (SnapshotSplitter.Segment segment : segments.all()) {
       Input whole = requireNonNull(byId.get(segment.within() + base));
       snapshots.add(
           new Input(segment.id() + base, whole.origin(), whole.named(), null, segment.part()));
@@ -184,7 +185,7 @@ public final class EventSpool {
     Map<Long, Long> rowCounts =
         counts.entrySet().stream()
             .collect(toMap(count -> count.getKey() + base, Map.Entry::getValue));
-    return new Decoded(
+    return new DecodedRows(
         files.values().stream().map(file -> file.slice(session, base, byId)).toList(),
         malformed.rows(base).stream().toList(),
         rowCounts,
@@ -202,7 +203,7 @@ public final class EventSpool {
   }
 
   /** A file's events go by their line; a topic's by their place in the batch. */
-  private long count(long input, Place place) {
+  private long count(long input, MessageLocation place) {
     counts.merge(input, 1L, Long::sum);
     return place.topic() == null ? place.offset() : ++received;
   }

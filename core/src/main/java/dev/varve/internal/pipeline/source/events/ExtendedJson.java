@@ -18,7 +18,7 @@ final class ExtendedJson {
 
   /** A document, given as text or as JSON. */
   static Map<String, @Nullable Object> document(JsonNode node) {
-    Object value = read(node.isTextual() ? Part.parse(node.textValue()) : node);
+    Object value = read(node.isTextual() ? MessagePart.parse(node.textValue()) : node);
     if (!(value instanceof Map)) {
       throw new BadMessage("its document is not a JSON object");
     }

@@ -11,7 +11,7 @@ import java.util.Map;
 final class FlattenedEvent {
   private FlattenedEvent() {}
 
-  static Event decode(Part value, Message message, RowReader rows) {
+  static Event decode(MessagePart value, Message message, RowReader rows) {
     if (!(value.payload() instanceof ObjectNode all)) {
       throw new BadMessage("it is not a JSON object");
     }
@@ -29,13 +29,14 @@ final class FlattenedEvent {
     if (!source.hasNonNull("ts_ms") && !source.hasNonNull("ts_us")) {
       source.set("ts_ms", all.get("__ts_ms"));
     }
-    Capture capture = Capture.of(source, envelope, Names.same(letter, "r"), message.place());
+    SourcePosition capture =
+        SourcePosition.of(source, envelope, Names.same(letter, "r"), message.place());
     return op.equals(Operations.TRUNCATE)
         ? EventParts.truncate(capture)
         : EventParts.event(
             op,
             capture,
-            rows.read(new Part(row, value.schema())),
+            rows.read(new MessagePart(row, value.schema())),
             value.schema(),
             Map.of(),
             message,

@@ -9,7 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param oldKey the key that the row had before, where a header names it
  */
 public record Message(
-    @Nullable Part key, @Nullable Part value, @Nullable Part oldKey, Place place) {
+    @Nullable MessagePart key,
+    @Nullable MessagePart value,
+    @Nullable MessagePart oldKey,
+    MessageLocation place) {
   /** The message as one line of an event file: key, tab, value. */
   public String toLine() {
     return (key == null ? "" : key.toJson() + "\t") + (value == null ? "null" : value.toJson());

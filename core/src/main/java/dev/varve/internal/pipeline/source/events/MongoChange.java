@@ -20,7 +20,8 @@ final class MongoChange {
 
   private MongoChange() {}
 
-  static Event decode(String op, Capture capture, JsonNode envelope, @Nullable Part key) {
+  static Event decode(
+      String op, SourcePosition capture, JsonNode envelope, @Nullable MessagePart key) {
     MongoChange change = new MongoChange();
     boolean partial = change.read(op, envelope);
     Object id = key == null ? null : id(key.payload());
@@ -42,7 +43,7 @@ final class MongoChange {
   static @Nullable Object id(JsonNode key) {
     JsonNode id = key.has("id") ? key.path("id") : key.path(ID);
     try {
-      return asKey(ExtendedJson.read(id.isTextual() ? Part.parse(id.textValue()) : id));
+      return asKey(ExtendedJson.read(id.isTextual() ? MessagePart.parse(id.textValue()) : id));
     } catch (BadMessage unquoted) {
       return Values.string(id);
     }
@@ -69,7 +70,7 @@ final class MongoChange {
       throw new BadMessage("it has no document");
     }
     if (envelope.hasNonNull("patch")) {
-      return readOplog(Part.parse(envelope.path("patch").asText()));
+      return readOplog(MessagePart.parse(envelope.path("patch").asText()));
     }
     JsonNode update = envelope.path("updateDescription");
     update

@@ -57,7 +57,7 @@ public final class RowReader {
     return declared.computeIfAbsent(column, settings.columns()::typeOf);
   }
 
-  Map<String, @Nullable Object> read(@Nullable Part row) {
+  Map<String, @Nullable Object> read(@Nullable MessagePart row) {
     if (row == null) {
       return new LinkedHashMap<>();
     }
@@ -181,14 +181,14 @@ public final class RowReader {
       // Avro's numbers are longs where JSON's are ints, so these compare as text.
       return lone.size() > 0
           && lone.size() <= 256
-          && markers.contains(Part.EXACT.getNodeFactory().pojoNode(lone.toString()));
+          && markers.contains(MessagePart.EXACT.getNodeFactory().pojoNode(lone.toString()));
     }
     return markers.contains(lone);
   }
 
   /** Debezium disguises its marker as a value of the column's type. */
   private void addMarkers(String setting) {
-    JsonNodeFactory nodes = Part.EXACT.getNodeFactory();
+    JsonNodeFactory nodes = MessagePart.EXACT.getNodeFactory();
     byte[] bytes =
         setting.matches("hex:([0-9a-fA-F]{2})+")
             ? HexFormat.of().parseHex(setting.substring(4))

@@ -5,8 +5,8 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.util.Names;
-import dev.varve.internal.pipeline.source.events.Typing.Members;
-import dev.varve.internal.pipeline.source.events.Typing.Target;
+import dev.varve.internal.pipeline.source.events.EventTypeInference.Members;
+import dev.varve.internal.pipeline.source.events.EventTypeInference.Target;
 import java.io.IOException;
 import java.util.HexFormat;
 import java.util.List;
@@ -31,13 +31,14 @@ final class ValueWriter {
       targets =
           targets != null
               ? targets
-              : members.bySource().get(Names.fold(Census.columnName(entry.getKey())));
+              : members.bySource().get(Names.fold(ValueKinds.columnName(entry.getKey())));
       if (value == null || targets == null || Values.UNAVAILABLE.equals(value)) {
         continue;
       }
       Target target = targets.get(0);
       for (int i = 1; i < targets.size(); i++) {
-        target = targets.get(i).kinds().contains(Census.kindOf(value)) ? targets.get(i) : target;
+        target =
+            targets.get(i).kinds().contains(ValueKinds.kindOf(value)) ? targets.get(i) : target;
       }
       out.writeFieldName(names.apply(target));
       write(out, value, target.field().type(), target.members());
@@ -51,7 +52,7 @@ final class ValueWriter {
         value instanceof Map
             && type != Scalar.STRING
             && !(type instanceof Type.MapOf)
-            && Census.isNothing(value);
+            && ValueKinds.isNothing(value);
     if (value == null || type == Scalar.UNKNOWN || emptyStruct) {
       out.writeNull();
     } else if (type instanceof Type.ListOf list) {

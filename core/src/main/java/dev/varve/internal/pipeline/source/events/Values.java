@@ -184,7 +184,7 @@ final class Values {
   }
 
   private static JsonNode json(@Nullable Object value) {
-    JsonNodeFactory nodes = Part.EXACT.getNodeFactory();
+    JsonNodeFactory nodes = MessagePart.EXACT.getNodeFactory();
     if (value instanceof Map) {
       ObjectNode object = nodes.objectNode();
       asMap(value).forEach((name, member) -> object.set(name, json(member)));

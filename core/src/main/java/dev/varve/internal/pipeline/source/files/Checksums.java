@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.toMap;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.Size;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -23,15 +23,15 @@ import java.util.stream.Stream;
 final class Checksums {
   private final Map<String, String> byPath = new ConcurrentHashMap<>();
 
-  private final Engine engine;
+  private final TaskRunner runner;
 
-  Checksums(Engine engine) {
-    this.engine = engine;
+  Checksums(TaskRunner runner) {
+    this.runner = runner;
   }
 
   /** A cluster reads them side by side. One machine would only fill its disk with copies. */
   void learn(Session session, Stream<SourceFile> files) {
-    Engine own = Engine.of(session);
+    TaskRunner own = TaskRunner.of(session);
     if (own.isCluster()) {
       read(own, files.filter(file -> !byPath.containsKey(file.path())).toList());
     }
@@ -52,45 +52,45 @@ final class Checksums {
   @CanIgnoreReturnValue
   String of(SourceFile file) {
     if (!byPath.containsKey(file.path())) {
-      read(engine, List.of(file));
+      read(runner, List.of(file));
     }
     return byPath.getOrDefault(file.path(), "");
   }
 
-  private void read(Engine by, List<SourceFile> files) {
+  private void read(TaskRunner by, List<SourceFile> files) {
     by.map(
             "checksums",
             by.runs(files, SourceFile::size),
             run -> Size.sum(run, SourceFile::size),
             (task, run) -> {
-              try (Courier courier = new Courier(task)) {
-                return run.stream().map(courier::bring).toList().stream()
+              try (FileFetcher fetcher = new FileFetcher(task)) {
+                return run.stream().map(fetcher::bring).toList().stream()
                     .collect(toMap(SourceFile::path, Checksums::compute));
               }
             })
         .forEach(sums -> sums.forEach(this::remember));
   }
 
-  boolean same(SourceFile file, Entry entry) {
+  boolean same(SourceFile file, LedgerEntry entry) {
     return file.stamp().bytes() == entry.origin().seen().bytes()
         && of(file).equals(entry.origin().checksum());
   }
 
   /** If the file is an earlier version with more appended, the complete lines which that had. */
-  OptionalLong linesBeforeGrowth(SourceFile file, Entry earlier) {
+  OptionalLong linesBeforeGrowth(SourceFile file, LedgerEntry earlier) {
     long known = earlier.origin().seen().bytes();
     if (file.stamp().bytes() <= known) {
       return OptionalLong.empty();
     }
     Start start =
-        engine
+        runner
             .map(
                 "checksums",
                 List.of(file),
                 SourceFile::size,
                 (task, grown) -> {
-                  try (Courier courier = new Courier(task)) {
-                    return start(courier.bring(grown), known, true);
+                  try (FileFetcher fetcher = new FileFetcher(task)) {
+                    return start(fetcher.bring(grown), known, true);
                   }
                 })
             .get(0);

@@ -17,11 +17,11 @@ import java.util.function.Supplier;
  * Tells which files hold events. A remote file whose name does not say is looked into only once.
  */
 final class EventNames {
-  private Map<Shelf.Handle, Boolean> known = new HashMap<>();
+  private Map<FileLister.Handle, Boolean> known = new HashMap<>();
 
   /** Learns about a round's remote files, from the ledger if it has taken them. */
   void learn(Collection<SourceFile> files, Supplier<List<Origin>> ledger, Transfers transfers) {
-    Map<Shelf.Handle, Boolean> kept = new HashMap<>();
+    Map<FileLister.Handle, Boolean> kept = new HashMap<>();
     List<SourceFile> unknown = new ArrayList<>();
     for (SourceFile file : files) {
       if (file.handle().isAtomic() && MessageFile.byName(file.name()).isEmpty()) {

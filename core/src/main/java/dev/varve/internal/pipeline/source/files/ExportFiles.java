@@ -6,14 +6,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.config.Node;
+import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
-import dev.varve.internal.pipeline.source.Unreadable;
-import dev.varve.internal.state.changelog.Known;
+import dev.varve.internal.pipeline.source.UnreadableInput;
+import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.ledger.Origin.Stamp;
@@ -36,22 +36,22 @@ public record ExportFiles(List<Slice> slices, String malformed, long rows) {
 
   /** The table's settings name the fields of a file without a header. */
   public static ExportFiles read(Session session, Path path, TableSettings table) {
-    List<Arrival> arrivals = new ArrayList<>();
+    List<SelectedFile> arrivals = new ArrayList<>();
     list(path).forEach((file, stamp) -> arrivals.add(arrival(arrivals.size() + 1, file, stamp)));
     // Another tool wrote these files, so the source's dialect says nothing about them.
     ObjectNode settings = table.tree().deepCopy();
     settings.remove(List.of("delimiter", "encoding"));
-    Decoder decoder =
-        new Decoder(
+    FileDecoder decoder =
+        new FileDecoder(
             session,
-            TableSettings.of(new Node("", settings)),
-            Known.NOTHING,
+            TableSettings.of(new SettingsNode("", settings)),
+            TableState.NOTHING,
             Map.of(),
             arrivals.size() + 1L);
-    Decoded rows;
+    DecodedRows rows;
     try {
       rows = decoder.decode(arrivals, new Remarks());
-    } catch (Unreadable e) {
+    } catch (UnreadableInput e) {
       throw VarveException.wrongSettings("Cannot read %s.", e.summary());
     }
     return new ExportFiles(
@@ -102,13 +102,13 @@ public record ExportFiles(List<Slice> slices, String malformed, long rows) {
     return file.toString().endsWith(".metadata.json");
   }
 
-  private static Arrival arrival(long id, Path file, Stamp stamp) {
+  private static SelectedFile arrival(long id, Path file, Stamp stamp) {
     String path = file.toString();
     Origin origin = new Origin(path, stamp.modified(), stamp, "", List.of(), List.of());
     LoadRole role = new LoadRole("", "", true, id, null, false);
-    return new Arrival(
+    return new SelectedFile(
         new Input(id, origin, null, role, null),
-        new SourceFile(new Disk.InPlace(file), path, path, stamp, List.of()),
+        new SourceFile(new DiskLister.InPlace(file), path, path, stamp, List.of()),
         0);
   }
 }

@@ -7,14 +7,14 @@ import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
-import dev.varve.internal.pipeline.source.NoMend;
+import dev.varve.internal.pipeline.source.NotACorrection;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.source.Unreadable;
-import dev.varve.internal.state.changelog.Known;
-import dev.varve.internal.state.ledger.Entry;
+import dev.varve.internal.pipeline.source.UnreadableInput;
+import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import java.nio.file.PathMatcher;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -63,7 +63,8 @@ final class FileFeed implements Feed {
   }
 
   @Override
-  public <T> T next(Session session, Known table, Remarks remarks, Function<Delivery, T> stage) {
+  public <T> T next(
+      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
     try {
       return nextReadable(session, table, remarks, stage);
     } finally {
@@ -72,18 +73,19 @@ final class FileFeed implements Feed {
   }
 
   private <T> T nextReadable(
-      Session session, Known table, Remarks remarks, Function<Delivery, T> stage) {
-    List<Entry> taken =
+      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
+    List<LedgerEntry> taken =
         table.entries().stream()
             .filter(entry -> entry.origin().isFile() && entry.retryOf() == null)
             .toList();
     while (true) {
-      Intake intake = new Intake(taken, Entry.nextId(table.entries()), checksums);
-      checksums.learn(session, files.stream().filter(file -> !intake.isUntouched(file)));
-      boolean more = pick(intake, taken, remarks);
-      List<Arrival> arrivals = intake.arrivals();
-      Decoding decoding =
-          new Decoding(
+      FileSelection selection =
+          new FileSelection(taken, LedgerEntry.nextId(table.entries()), checksums);
+      checksums.learn(session, files.stream().filter(file -> !selection.isUntouched(file)));
+      boolean more = pick(selection, taken, remarks);
+      List<SelectedFile> arrivals = selection.arrivals();
+      DecodingStage decoding =
+          new DecodingStage(
               session,
               settings,
               shares,
@@ -91,23 +93,23 @@ final class FileFeed implements Feed {
                   .filter(a -> !remarks.pending().containsKey(a.file().path()))
                   .toList());
       try {
-        Decoded rows = decoding.run(table, intake.nextId(), remarks);
+        DecodedRows rows = decoding.run(table, selection.nextId(), remarks);
         T staged =
             stage.apply(
                 new Delivery(
-                    arrivals.stream().map(Arrival::input).toList(),
+                    arrivals.stream().map(SelectedFile::input).toList(),
                     rows,
-                    intake.allSeenAgain(),
-                    arrivals.stream().anyMatch(Arrival::isLoad) && clocksAgree(),
+                    selection.allSeenAgain(),
+                    arrivals.stream().anyMatch(SelectedFile::isLoad) && clocksAgree(),
                     more));
         if (!setAsideMoving(arrivals, decoding, remarks)) {
           return staged;
         }
-      } catch (Unreadable e) {
+      } catch (UnreadableInput e) {
         if (!setAsideMoving(arrivals, decoding, remarks)) {
           e.reasons().forEach(remarks::pending);
         }
-      } catch (NoMend e) {
+      } catch (NotACorrection e) {
         aheadOfTheirLoad.add(e.path());
       } catch (SqlFailure e) {
         // A damaged page shows only when it is read. Any other failure is the table's.
@@ -121,7 +123,7 @@ final class FileFeed implements Feed {
   }
 
   /** Returns whether a backlog remains. */
-  private boolean pick(Intake intake, List<Entry> taken, Remarks remarks) {
+  private boolean pick(FileSelection selection, List<LedgerEntry> taken, Remarks remarks) {
     Set<String> present = files.stream().map(SourceFile::path).collect(toSet());
     List<PathMatcher> exports = settings.loads().matchers();
     List<SourceFile> changes = new ArrayList<>();
@@ -135,33 +137,35 @@ final class FileFeed implements Feed {
       }
     }
     // A load without one of its parts would impute deletes, so all loads wait for that part.
-    List<Series> series =
+    List<LoadFileSet> series =
         loadFiles.keySet().stream().anyMatch(file -> moving.contains(file.path()))
             ? List.of()
-            : Series.of(loadFiles);
-    List<Entry> vanished =
+            : LoadFileSet.of(loadFiles);
+    List<LedgerEntry> vanished =
         taken.stream()
             .filter(entry -> !entry.unread() && !present.contains(entry.origin().path()))
             .toList();
-    ChangeIntake changeIntake = new ChangeIntake(intake, settings.capture().zone(), vanished);
-    LoadIntake loadIntake =
-        new LoadIntake(intake, settings, taken, present, aheadOfTheirLoad, remarks);
+    ChangeFileSelector changeIntake =
+        new ChangeFileSelector(selection, settings.capture().zone(), vanished);
+    LoadFileSelector loadIntake =
+        new LoadFileSelector(selection, settings, taken, present, aheadOfTheirLoad, remarks);
     // A first load is cheapest before its changes. A reload is judged after them.
     boolean more =
         loadIntake.hasLoads()
             ? changeIntake.pick(changes, tuning) || loadIntake.pick(series, tuning)
             : loadIntake.pick(series, tuning)
-                || (intake.isWorthABatch(tuning) && !changes.isEmpty())
+                || (selection.isWorthABatch(tuning) && !changes.isEmpty())
                 || changeIntake.pick(changes, tuning);
     if (!more) {
-      noteVanished(vanished, intake, remarks);
+      noteVanished(vanished, selection, remarks);
     }
     return more;
   }
 
-  private static void noteVanished(List<Entry> vanished, Intake intake, Remarks remarks) {
+  private static void noteVanished(
+      List<LedgerEntry> vanished, FileSelection selection, Remarks remarks) {
     Set<String> moved =
-        intake.allSeenAgain().stream().map(entry -> entry.origin().checksum()).collect(toSet());
+        selection.allSeenAgain().stream().map(entry -> entry.origin().checksum()).collect(toSet());
     List<String> paths =
         vanished.stream()
             .filter(entry -> !moved.contains(entry.origin().checksum()))
@@ -175,10 +179,11 @@ final class FileFeed implements Feed {
     }
   }
 
-  private boolean setAsideMoving(List<Arrival> arrivals, Decoding decoding, Remarks remarks) {
+  private boolean setAsideMoving(
+      List<SelectedFile> arrivals, DecodingStage decoding, Remarks remarks) {
     List<String> paths =
         arrivals.stream()
-            .map(Arrival::file)
+            .map(SelectedFile::file)
             .filter(decoding::hasChanged)
             .map(SourceFile::path)
             .toList();

@@ -6,11 +6,11 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.ScratchSpace;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.exec.Engine;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Feed;
-import dev.varve.internal.pipeline.source.Pace;
+import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
 import dev.varve.internal.state.ledger.Ledger;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class FolderSource implements Source {
   private final Config config;
   private final Tuning tuning;
   private final SourceTree tree;
-  private final Stillness stillness = new Stillness();
+  private final FileStability stability = new FileStability();
   private final EventNames eventNames = new EventNames();
 
   /** Shared files that were offered in earlier rounds of one backlog. */
@@ -43,11 +43,12 @@ public final class FolderSource implements Source {
   }
 
   @Override
-  public Found find(Session session, Catalog catalog, Pace pace) {
-    pace.sleep(pace.remaining());
+  public Found find(Session session, Catalog catalog, RoundDeadline deadline) {
+    deadline.sleep(deadline.remaining());
     // The rounds of one backlog share a listing.
-    boolean changed = (!pace.isWatch() && !offered.isEmpty()) || tree.update(pace.isWatch());
-    if (!changed && !due && stillness.unfinished().isEmpty()) {
+    boolean changed =
+        (!deadline.isWatch() && !offered.isEmpty()) || tree.update(deadline.isWatch());
+    if (!changed && !due && stability.unfinished().isEmpty()) {
       return new Found(Map.of(), List.of(), false);
     }
     due = true;
@@ -57,14 +58,14 @@ public final class FolderSource implements Source {
     Tuning fitted =
         tree.bucket().map(bucket -> begin(bucket, session, ledger, files.keySet())).orElse(tuning);
     Map<TableName, List<SourceFile>> tables = new TreeMap<>();
-    Checksums checksums = new Checksums(Engine.of(session));
-    SharedFiles shared = new SharedFiles(Engine.of(session), config, checksums);
+    Checksums checksums = new Checksums(TaskRunner.of(session));
+    SharedFiles shared = new SharedFiles(TaskRunner.of(session), config, checksums);
     Set<String> moving = new HashSet<>();
 
     Set<TableName> withOwnPath = config.tableFolders().keySet();
     files.forEach(
         (file, table) -> {
-          if (pace.isWatch() && stillness.isMoving(file)) {
+          if (deadline.isWatch() && stability.isMoving(file)) {
             moving.add(file.path());
           }
           if (isShared(file, table, withOwnPath.contains(table))) {
@@ -84,7 +85,7 @@ public final class FolderSource implements Source {
     }
     // A table whose troublesome files were removed must get a round in which to say that it is
     // well.
-    stillness.unfinished().forEach(table -> tables.putIfAbsent(table, List.of()));
+    stability.unfinished().forEach(table -> tables.putIfAbsent(table, List.of()));
     emptyFeeds =
         table ->
             new FileFeed(
@@ -92,8 +93,8 @@ public final class FolderSource implements Source {
     Map<TableName, Feed> feeds = new TreeMap<>();
     tables.forEach(
         (table, own) -> {
-          if (!pace.isWatch()
-              || !stillness.isIdle(
+          if (!deadline.isWatch()
+              || !stability.isIdle(
                   table, own, own.stream().anyMatch(file -> moving.contains(file.path())))) {
             feeds.put(
                 table,
@@ -113,12 +114,12 @@ public final class FolderSource implements Source {
 
   @Override
   public void finished(Set<TableName> unfinished) {
-    stillness.roundEnded(unfinished);
+    stability.roundEnded(unfinished);
   }
 
   @Override
   public void reset() {
-    stillness.forgetTables();
+    stability.forgetTables();
     offered.clear();
     due = true;
   }
@@ -129,9 +130,9 @@ public final class FolderSource implements Source {
   }
 
   /** Returns the tuning with batches that leave room for those of other tables. */
-  private Tuning begin(Bucket bucket, Session session, Ledger ledger, Set<SourceFile> files) {
+  private Tuning begin(BucketLister bucket, Session session, Ledger ledger, Set<SourceFile> files) {
     eventNames.learn(files, () -> ledger.origins(session, false), bucket.transfers());
-    if (Engine.of(session).isCluster()) {
+    if (TaskRunner.of(session).isCluster()) {
       // The tasks fetch their own files.
       bucket.downloads().beginRound(session.scratch(), -1);
       return tuning;

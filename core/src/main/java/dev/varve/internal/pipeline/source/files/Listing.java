@@ -52,7 +52,7 @@ final class Listing extends SimpleFileVisitor<Path> {
   public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
     try {
       if (!attributes.isOther() && DataNames.isFile(String.valueOf(file.getFileName()))) {
-        files.put(file, Disk.stampOf(file));
+        files.put(file, DiskLister.stampOf(file));
       }
       return FileVisitResult.CONTINUE;
     } catch (IOException e) {

@@ -7,11 +7,11 @@ import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.exec.Engine;
 import dev.varve.internal.exec.Size;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
-import dev.varve.internal.pipeline.source.files.messages.EventShares;
+import dev.varve.internal.pipeline.source.files.messages.EventFileSplitter;
 import dev.varve.internal.state.ledger.Origin;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -45,7 +45,7 @@ final class SharedFiles {
   /** A file, with what its folder says of it. */
   private record Uncut(SourceFile file, TableName folderTable, TableSettings settings) {}
 
-  private final Engine engine;
+  private final TaskRunner runner;
   private final Config config;
   private final Checksums checksums;
 
@@ -61,9 +61,9 @@ final class SharedFiles {
    */
   record Round(Set<String> moving, Set<String> offered, long bytes) {}
 
-  SharedFiles(Engine engine, Config config, Checksums checksums) {
+  SharedFiles(TaskRunner runner, Config config, Checksums checksums) {
     this.checksums = checksums;
-    this.engine = engine;
+    this.runner = runner;
     this.config = config;
   }
 
@@ -175,14 +175,14 @@ final class SharedFiles {
       uncut.add(new Uncut(file, table, settings.computeIfAbsent(table, config::table)));
     }
     List<List<Cut>> done =
-        engine.map(
+        runner.map(
             "sharing out",
-            engine.runs(uncut, one -> one.file.size()),
+            runner.runs(uncut, one -> one.file.size()),
             run -> Size.sum(run, one -> one.file.size()),
             (task, run) -> {
-              try (Courier courier = new Courier(task)) {
+              try (FileFetcher fetcher = new FileFetcher(task)) {
                 List<SourceFile> brought =
-                    run.stream().map(one -> courier.bring(one.file)).toList();
+                    run.stream().map(one -> fetcher.bring(one.file)).toList();
                 return IntStream.range(0, run.size())
                     .mapToObj(i -> split(task.scratch(), run.get(i), brought.get(i)))
                     .toList();
@@ -200,7 +200,7 @@ final class SharedFiles {
       Map<TableName, FileHandle> shares = new LinkedHashMap<>();
       (isTransactions(file)
               ? TransactionSplitter.split(file.file(), uncut.settings.csv(), scratch)
-              : EventShares.split(file.file(), uncut.folderTable, scratch))
+              : EventFileSplitter.split(file.file(), uncut.folderTable, scratch))
           .forEach((table, path) -> shares.put(table, new FileHandle.Local(path)));
       Cut cut = new Cut(file.path(), Checksums.compute(file), shares, null);
       file.handle().release();

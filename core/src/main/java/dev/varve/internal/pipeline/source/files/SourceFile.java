@@ -14,7 +14,7 @@ import java.util.List;
  * @param tables for a file that several tables share, all of them
  */
 public record SourceFile(
-    Shelf.Handle handle, String path, String inTable, Stamp stamp, List<String> tables) {
+    FileLister.Handle handle, String path, String inTable, Stamp stamp, List<String> tables) {
   /** Its bytes on this machine, under any name. */
   public Path file() throws IOException {
     return handle.open();
@@ -45,7 +45,7 @@ public record SourceFile(
     return Size.ofBytes(stamp.bytes());
   }
 
-  SourceFile at(Shelf.Handle other) {
+  SourceFile at(FileLister.Handle other) {
     return new SourceFile(other, path, inTable, stamp, tables);
   }
 

@@ -23,9 +23,9 @@ final class SourceTree implements AutoCloseable {
   private final Config config;
   private final Location root;
   private final List<String> selected;
-  private final Disk disk;
+  private final DiskLister disk;
   private final LoadFiles loads;
-  private final @Nullable Bucket bucket;
+  private final @Nullable BucketLister bucket;
 
   /** If the folder is itself a table's and one table is {@code selected}, that is its name. */
   SourceTree(Config config, List<String> selected) {
@@ -33,7 +33,7 @@ final class SourceTree implements AutoCloseable {
     this.root = config.sourceFolder();
     this.selected = selected;
     this.loads = new LoadFiles(config);
-    this.disk = new Disk(config.lakeFolder());
+    this.disk = new DiskLister(config.lakeFolder());
     if (root.isLocal() && !disk.isFolder(root)) {
       throw VarveException.wrongSettings(
           "The source %s is not a folder. Point --from or source.path at the folder that holds the"
@@ -50,7 +50,7 @@ final class SourceTree implements AutoCloseable {
             .findFirst()
             .map(
                 folder ->
-                    new Bucket(
+                    new BucketLister(
                         Store.of(folder),
                         config.lakeFolder(),
                         config.queue().orElse(null),
@@ -62,7 +62,7 @@ final class SourceTree implements AutoCloseable {
     return loads;
   }
 
-  Optional<Bucket> bucket() {
+  Optional<BucketLister> bucket() {
     return Optional.ofNullable(bucket);
   }
 
@@ -87,7 +87,7 @@ final class SourceTree implements AutoCloseable {
 
   @Override
   public void close() {
-    bucket().ifPresent(Bucket::close);
+    bucket().ifPresent(BucketLister::close);
   }
 
   /** Returns whether a folder was listed again, which may have changed the files. */
@@ -96,7 +96,7 @@ final class SourceTree implements AutoCloseable {
     for (Map.Entry<SourceFile, TableName> entry : files.entrySet()) {
       SourceFile file = entry.getKey();
       TableName table = entry.getValue();
-      if (file.handle() instanceof Bucket.Stored stored && loads.isLoad(file, table)) {
+      if (file.handle() instanceof BucketLister.Stored stored && loads.isLoad(file, table)) {
         Location place = stored.file().location();
         Location folder = new Location(Strings.CS.removeEnd(place.text(), "/" + file.inTable()));
         listed |=
@@ -112,7 +112,7 @@ final class SourceTree implements AutoCloseable {
   private Map<SourceFile, TableName> walk(List<String> problems) {
     Map<SourceFile, TableName> files = new LinkedHashMap<>();
     Map<TableName, Location> ownFolders = config.tableFolders();
-    List<Shelf.Item> listed = new ArrayList<>(shelf(root).list(root, problems));
+    List<FileLister.Item> listed = new ArrayList<>(shelf(root).list(root, problems));
     ownFolders.forEach(
         (table, folder) -> {
           if (!shelf(folder).isFolder(folder)) {
@@ -121,7 +121,7 @@ final class SourceTree implements AutoCloseable {
                     .formatted(table, folder));
             return;
           }
-          for (Shelf.Item item : shelf(folder).list(folder, problems)) {
+          for (FileLister.Item item : shelf(folder).list(folder, problems)) {
             files.put(sourceFile(item, root.pathTo(folder.child(item.path())), item.path()), table);
           }
         });
@@ -130,7 +130,7 @@ final class SourceTree implements AutoCloseable {
       listed.removeIf(item -> isBelowAny(root.child(item.path()), taken));
     }
     TableFolders folders = folders(listed);
-    for (Shelf.Item item : listed) {
+    for (FileLister.Item item : listed) {
       TableFolders.Place place = folders.of(item.path());
       if (!ownFolders.containsKey(place.table())) {
         files.put(
@@ -146,7 +146,7 @@ final class SourceTree implements AutoCloseable {
     return !parent.equals(file) && (folders.contains(parent) || isBelowAny(parent, folders));
   }
 
-  private TableFolders folders(List<Shelf.Item> files) {
+  private TableFolders folders(List<FileLister.Item> files) {
     TableFolders folders = new TableFolders(config, new TableName(TableName.MAIN, root.name()));
     boolean renamed =
         selected.size() == 1
@@ -155,11 +155,11 @@ final class SourceTree implements AutoCloseable {
     return renamed ? new TableFolders(config, TableName.parse(selected.get(0))) : folders;
   }
 
-  private Shelf shelf(Location folder) {
+  private FileLister shelf(Location folder) {
     return folder.isLocal() ? disk : requireNonNull(bucket);
   }
 
-  private static SourceFile sourceFile(Shelf.Item item, String path, String inTable) {
+  private static SourceFile sourceFile(FileLister.Item item, String path, String inTable) {
     return new SourceFile(item.handle(), path, inTable, item.stamp(), List.of());
   }
 }

@@ -4,12 +4,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
-import dev.varve.internal.pipeline.source.Malformed;
+import dev.varve.internal.pipeline.source.MalformedRows;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.source.files.Arrival;
+import dev.varve.internal.pipeline.source.files.SelectedFile;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
@@ -28,20 +28,20 @@ public final class CsvDecoder implements AutoCloseable {
   private final Session session;
   private final TableSettings settings;
   private final Remarks remarks;
-  private final Map<CsvLayout, Spool> spools = new LinkedHashMap<>();
+  private final Map<CsvLayout, CsvSpool> spools = new LinkedHashMap<>();
   private final Map<Long, Long> rowCounts = new HashMap<>();
-  private final Malformed malformed;
-  private @Nullable Spool open;
+  private final MalformedRows malformed;
+  private @Nullable CsvSpool open;
 
   public CsvDecoder(Session session, TableSettings settings, Remarks remarks) {
     this.session = session;
     this.settings = settings;
     this.remarks = remarks;
-    this.malformed = new Malformed(session.scratch());
+    this.malformed = new MalformedRows(session.scratch());
   }
 
-  public void add(Arrival arrival) throws IOException {
-    Heading heading = Heading.of(arrival.file().file(), settings).orElse(null);
+  public void add(SelectedFile arrival) throws IOException {
+    CsvHeader heading = CsvHeader.of(arrival.file().file(), settings).orElse(null);
     if (heading == null) {
       return;
     }
@@ -57,9 +57,9 @@ public final class CsvDecoder implements AutoCloseable {
   }
 
   /** Adds one table's rows of a transaction file, as {@link TransactionSplitter} wrote them. */
-  public void addTransactionRows(Arrival arrival, Path rows) throws IOException {
+  public void addTransactionRows(SelectedFile arrival, Path rows) throws IOException {
     CsvFile file = CsvFile.ofShare(rows);
-    copy(arrival, new Heading(file, List.of(), 0), CsvLayout.headerless(file, false, settings));
+    copy(arrival, new CsvHeader(file, List.of(), 0), CsvLayout.headerless(file, false, settings));
   }
 
   /** Adds a reject's raw text. If it now fits {@code columns}, that is its layout. */
@@ -84,7 +84,7 @@ public final class CsvDecoder implements AutoCloseable {
                     stored.names().size(), widths.stream().mapToInt(Integer::intValue).sum()));
       }
       boolean newLayout = fitsDeclared && declared.size() != stored.names().size();
-      Spool spool =
+      CsvSpool spool =
           spoolFor(
               new CsvLayout(
                   newLayout ? declared : stored.names(),
@@ -103,8 +103,8 @@ public final class CsvDecoder implements AutoCloseable {
     }
   }
 
-  public Decoded finish() {
-    return Decoded.rows(
+  public DecodedRows finish() {
+    return DecodedRows.rows(
         spools.values().stream().map(spool -> spool.slice(session)).toList(),
         malformed.rows(0).stream().toList(),
         rowCounts);
@@ -117,9 +117,9 @@ public final class CsvDecoder implements AutoCloseable {
     }
   }
 
-  private void copy(Arrival arrival, Heading heading, CsvLayout layout) throws IOException {
+  private void copy(SelectedFile arrival, CsvHeader heading, CsvLayout layout) throws IOException {
     Input input = arrival.input();
-    Spool spool = spoolFor(layout);
+    CsvSpool spool = spoolFor(layout);
     List<String> header = heading.names();
     int width = layout.names().size();
     // A header may end in delimiters that the rows lack.
@@ -164,10 +164,11 @@ public final class CsvDecoder implements AutoCloseable {
         && row.fields().equals(header);
   }
 
-  private Spool spoolFor(CsvLayout layout) {
-    Spool spool =
+  private CsvSpool spoolFor(CsvLayout layout) {
+    CsvSpool spool =
         spools.computeIfAbsent(
-            layout, l -> new Spool(l, session.scratch().next(".csv"), settings.csv().nullValue()));
+            layout,
+            l -> new CsvSpool(l, session.scratch().next(".csv"), settings.csv().nullValue()));
     if (!spool.equals(open)) {
       close();
       open = spool;

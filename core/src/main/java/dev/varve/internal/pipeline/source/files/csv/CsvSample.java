@@ -14,16 +14,16 @@ import java.util.Optional;
  */
 public record CsvSample(List<String> header, List<List<String>> rows) {
   public static CsvSample of(Path file, TableSettings settings, int rows) throws IOException {
-    Optional<Heading> heading = Heading.of(file, settings);
+    Optional<CsvHeader> heading = CsvHeader.of(file, settings);
     return heading.isEmpty() ? new CsvSample(List.of(), List.of()) : read(heading.get(), rows);
   }
 
   /** Of one table's rows, as {@link TransactionSplitter} wrote them. */
   public static CsvSample ofTransactions(Path share, int rows) throws IOException {
-    return read(new Heading(CsvFile.ofShare(share), List.of(), 0), rows);
+    return read(new CsvHeader(CsvFile.ofShare(share), List.of(), 0), rows);
   }
 
-  private static CsvSample read(Heading heading, int most) throws IOException {
+  private static CsvSample read(CsvHeader heading, int most) throws IOException {
     List<List<String>> rows = new ArrayList<>();
     heading
         .file()

@@ -6,7 +6,7 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.CsvSettings;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.files.Shares;
+import dev.varve.internal.pipeline.source.files.TableSpools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
@@ -17,10 +17,10 @@ public final class TransactionSplitter {
   /** DMS does not say where it puts a timestamp column; before the table is one possibility. */
   private static final Pattern TIMESTAMP = Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:.*");
 
-  private final Shares shares;
+  private final TableSpools shares;
 
   private TransactionSplitter(Scratch scratch) {
-    this.shares = new Shares(scratch);
+    this.shares = new TableSpools(scratch);
   }
 
   /** Writes each table's rows, without table and schema, and with their line number in front. */

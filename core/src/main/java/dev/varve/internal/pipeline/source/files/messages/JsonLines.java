@@ -5,8 +5,8 @@ import dev.varve.internal.pipeline.source.events.AvroParts;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.Part;
-import dev.varve.internal.pipeline.source.events.Place;
+import dev.varve.internal.pipeline.source.events.MessageLocation;
+import dev.varve.internal.pipeline.source.events.MessagePart;
 import java.io.IOException;
 import java.io.Reader;
 import java.io.StringReader;
@@ -81,10 +81,10 @@ public final class JsonLines {
       }
       start = line;
     }
-    if (record.append(next).length() > Part.MAX_BYTES) {
+    if (record.append(next).length() > MessagePart.MAX_BYTES) {
       throw new IOException(
           "the message at line %d passes the limit of %d MB"
-              .formatted(start, Part.MAX_BYTES >> 20));
+              .formatted(start, MessagePart.MAX_BYTES >> 20));
     }
     if (inString) {
       inString = escaped || next != '"';
@@ -136,9 +136,9 @@ public final class JsonLines {
       avroKeys = keyText == null ? null : avro(keyText);
       return;
     }
-    Part key = keyText == null || !keyText.startsWith("{") ? null : part(keyText, avroKeys);
-    Part value = valueText.isBlank() ? null : part(valueText, avroValues);
-    Message message = new Message(key, value, null, Place.line(start));
+    MessagePart key = keyText == null || !keyText.startsWith("{") ? null : part(keyText, avroKeys);
+    MessagePart value = valueText.isBlank() ? null : part(valueText, avroValues);
+    Message message = new Message(key, value, null, MessageLocation.line(start));
     if (keyText == null
         && held != null
         && (value == null || EventDecoder.isEvent(value.payload()))) {
@@ -163,8 +163,8 @@ public final class JsonLines {
     }
   }
 
-  private static @Nullable Part part(String text, @Nullable AvroParts avro) {
-    return avro == null ? Part.unwrap(Part.parse(text)) : avro.json(text);
+  private static @Nullable MessagePart part(String text, @Nullable AvroParts avro) {
+    return avro == null ? MessagePart.unwrap(MessagePart.parse(text)) : avro.json(text);
   }
 
   /** Avro's JSON encoding comes with the schemas on the first line. */

@@ -8,7 +8,7 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.pipeline.source.events.AvroAsJson;
 import dev.varve.internal.pipeline.source.events.AvroParts;
 import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.Place;
+import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.files.FileBytes;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -76,7 +76,7 @@ public final class MessageFile {
       long number = 0;
       while (records.hasNext()) {
         messages.message(
-            new Message(null, parts.of(records.next()), null, Place.line(++number)),
+            new Message(null, parts.of(records.next()), null, MessageLocation.line(++number)),
             4 * records.getBlockSize() / Math.max(1, records.getBlockCount()));
       }
       requireWhole(file);

@@ -13,13 +13,13 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.exec.Rows;
-import dev.varve.internal.pipeline.source.Decoded;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Slice;
-import dev.varve.internal.pipeline.source.Unreadable;
-import dev.varve.internal.pipeline.source.files.Arrival;
+import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.pipeline.source.files.FileBytes;
+import dev.varve.internal.pipeline.source.files.SelectedFile;
 import dev.varve.internal.pipeline.source.files.parquet.ParquetSchemas.Described;
 import dev.varve.internal.pipeline.source.files.parquet.ParquetSchemas.Shape;
 import java.io.IOException;
@@ -53,7 +53,7 @@ public final class ParquetDecoder {
     this.session = session;
   }
 
-  public void add(Arrival arrival) throws IOException {
+  public void add(SelectedFile arrival) throws IOException {
     Path file = arrival.file().file();
     if (FileBytes.isGzip(file)) {
       Path unpacked = session.scratch().next(".parquet");
@@ -66,7 +66,7 @@ public final class ParquetDecoder {
   }
 
   /** Adds the files that cannot be read to {@code unreadable}. */
-  public Decoded finish(Map<String, String> unreadable) {
+  public DecodedRows finish(Map<String, String> unreadable) {
     Map<Path, Shape> shapes = new HashMap<>();
     readFooters(List.copyOf(inputs.keySet()), shapes, unreadable);
     Map<Group, Map<Path, Input>> groups = new LinkedHashMap<>();
@@ -88,11 +88,11 @@ public final class ParquetDecoder {
         (group, files) -> {
           try {
             slices.add(slice(group, files));
-          } catch (Unreadable e) {
+          } catch (UnreadableInput e) {
             unreadable.putAll(e.reasons());
           }
         });
-    return Decoded.rows(slices, List.of(), rowCounts);
+    return DecodedRows.rows(slices, List.of(), rowCounts);
   }
 
   /** Reads every value of every file, and says why for those where that fails. */
@@ -185,7 +185,7 @@ public final class ParquetDecoder {
     Shape shape = group.shape();
     List<Input> members = List.copyOf(files.values());
     if (shape.lossy() != null) {
-      throw Unreadable.all(
+      throw UnreadableInput.all(
           members,
           "its column '" + shape.lossy() + "' has more than 38 digits. Export that column as text");
     }
@@ -235,7 +235,7 @@ public final class ParquetDecoder {
                   == 0;
       return fits ? micros : exact;
     } catch (IllegalArgumentException e) {
-      throw Unreadable.all(
+      throw UnreadableInput.all(
           members, "its column '%s' cannot be stored: %s".formatted(column.name(), e.getMessage()));
     }
   }

@@ -3,7 +3,7 @@ package dev.varve.internal.pipeline.source.files.parquet;
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import dev.varve.internal.base.store.FileHandle;
-import dev.varve.internal.base.store.Footer;
+import dev.varve.internal.base.store.ParquetFooter;
 import dev.varve.internal.base.util.Scratch;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -54,10 +54,10 @@ final class Retyped {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try {
       FileHandle handle = new FileHandle.Local(file);
-      if (Footer.schema(handle).stream().noneMatch(chosen)) {
+      if (ParquetFooter.schema(handle).stream().noneMatch(chosen)) {
         return Optional.empty();
       }
-      FileMetaData footer = Footer.read(handle);
+      FileMetaData footer = ParquetFooter.read(handle);
       footer.getSchema().stream().filter(chosen).forEach(retype);
       Util.writeFileMetaData(footer, bytes);
     } catch (IOException e) {

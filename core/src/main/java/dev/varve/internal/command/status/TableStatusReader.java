@@ -1,0 +1,194 @@
+package dev.varve.internal.command.status;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.StatusOptions;
+import dev.varve.TableRun;
+import dev.varve.TableStatus;
+import dev.varve.TableStatus.FileHealth;
+import dev.varve.TableStatus.SchemaChange;
+import dev.varve.TableStatus.State;
+import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.Words;
+import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.parquet.Scan;
+import dev.varve.internal.pipeline.workspace.OutputLag;
+import dev.varve.internal.pipeline.workspace.OutputTables;
+import dev.varve.internal.pipeline.workspace.Workspace;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.ledger.Attempt;
+import dev.varve.internal.state.ledger.CommittedEntries;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.runs.Freshness;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers what is known of one source table. Damage becomes its state, and spares the others. */
+final class TableStatusReader {
+  private static final long SMALL_FILE_BYTES = 8L << 20;
+
+  /** What {@code varve.runs} says of the table. */
+  record Past(@Nullable TableRun last, List<SchemaChange> schemaChanges, double dollars) {}
+
+  private final TableName name;
+  private final List<FileHealth> files = new ArrayList<>();
+  private final List<String> caveats = new ArrayList<>();
+  private Map<Long, String> rejectingAttempts = Map.of();
+  private @Nullable Attempt committed;
+  private long appliedBatch;
+  private @Nullable Long rows;
+  private OptionalLong newestChange = OptionalLong.empty();
+  private @Nullable String damage;
+
+  TableStatusReader(TableName name) {
+    this.name = name;
+  }
+
+  TableName name() {
+    return name;
+  }
+
+  void readTables(Workspace workspace) {
+    try {
+      OutputTables tables = OutputTables.load(workspace.catalog(), name);
+      ChangelogMarker state = tables.state();
+      if (state == null) {
+        return;
+      }
+      committed = state.attempt();
+      appliedBatch = committed.batch();
+      files.add(health(requireNonNull(tables.changelog())));
+      for (OutputLag standing : OutputLag.of(name, tables)) {
+        appliedBatch = Math.min(appliedBatch, standing.batch());
+        standing.caveat().ifPresent(caveats::add);
+        Table table = standing.table();
+        if (table != null) {
+          FileHealth health = health(table);
+          files.add(0, health);
+          if (standing.output() == Output.MIRROR) {
+            rows = health.rows();
+          } else if (!state.tableSettings().derived().contains(Output.MIRROR)) {
+            rows = openVersions(workspace, table, state.tableSettings());
+          }
+        }
+      }
+    } catch (RuntimeException e) {
+      damage = VarveException.describe(e);
+    }
+  }
+
+  void readLedger(List<LedgerEntry> ledgerRows) {
+    try {
+      List<LedgerEntry> entries = CommittedEntries.of(ledgerRows, committed).entries();
+      newestChange =
+          Freshness.newestChange(
+              entries.stream().filter(entry -> entry.batch() <= appliedBatch).toList());
+      rejectingAttempts =
+          Rejects.holders(entries).stream()
+              .collect(toMap(LedgerEntry::id, entry -> entry.attempt().id()));
+    } catch (VarveException e) {
+      damage = VarveException.describe(e);
+    }
+  }
+
+  TableStatus status(Instant now, StatusOptions options, Past past, List<Rejects.Count> rejects) {
+    Double lag =
+        newestChange.isEmpty()
+            ? null
+            : Freshness.lagSeconds(newestChange.getAsLong(), Micros.of(now));
+    Optional<String> lateness = lateness(lag, options.maxLag());
+    TableRun last = past.last();
+    List<String> problems = new ArrayList<>(last == null ? List.of() : last.problems());
+    Optional.ofNullable(damage).ifPresent(problems::add);
+    problems.addAll(caveats);
+    lateness.ifPresent(problems::add);
+    return new TableStatus(
+        name.toString(),
+        state(last, lateness.isPresent()),
+        lateness.isPresent(),
+        rows,
+        newestChange.isEmpty() ? null : Micros.toInstant(newestChange.getAsLong()),
+        lag,
+        rejects.stream()
+            .filter(count -> count.attempt().equals(rejectingAttempts.get(count.input())))
+            .mapToLong(Rejects.Count::rows)
+            .sum(),
+        last,
+        problems,
+        past.schemaChanges(),
+        files,
+        past.dollars(),
+        options.prices().storagePerMonth(files.stream().mapToLong(FileHealth::bytes).sum()));
+  }
+
+  private State state(@Nullable TableRun last, boolean late) {
+    if (damage != null) {
+      return State.DAMAGED;
+    }
+    if (last != null && last.stopReason() != null) {
+      return last.heldLoads().contains(last.stopReason()) ? State.HELD : State.STOPPED;
+    }
+    if (last != null && !last.problems().isEmpty()) {
+      return last.heldLoads().isEmpty() ? State.PENDING : State.HELD;
+    }
+    if (!caveats.isEmpty()) {
+      return State.BEHIND;
+    }
+    return late ? State.LATE : State.OK;
+  }
+
+  /** A monitor must not be told that all is well about a table whose lag nobody knows. */
+  private static Optional<String> lateness(@Nullable Double lag, @Nullable Duration limit) {
+    if (limit == null) {
+      return Optional.empty();
+    }
+    if (lag == null) {
+      return Optional.of("Its lag is unknown: it has applied no input that carries a time.");
+    }
+    double allowed = limit.toMillis() / 1e3;
+    return lag <= allowed
+        ? Optional.empty()
+        : Optional.of(
+            "Its newest change is %s old; the limit is %s."
+                .formatted(Words.duration(lag), Words.duration(allowed)));
+  }
+
+  private static FileHealth health(Table table) {
+    List<DataFile> data = table.files();
+    long deleteFiles =
+        data.stream().flatMap(file -> file.deadRowFiles().stream()).distinct().count();
+    long dead = data.stream().mapToLong(DataFile::deadRows).sum();
+    return new FileHealth(
+        table.name().toString(),
+        data.size(),
+        data.stream().filter(file -> file.bytes() < SMALL_FILE_BYTES).count(),
+        deleteFiles,
+        table.bytes(),
+        DataFile.rows(data) - dead,
+        dead);
+  }
+
+  private static long openVersions(Workspace workspace, Table history, TableSettings settings) {
+    Scan scan =
+        new Scan(history.fields(), history.files())
+            .column("is_current", settings.layout(Output.HISTORY).field(AddedColumn.IS_CURRENT));
+    try (Session session = workspace.session()) {
+      return session.count(scan.relation() + " WHERE is_current");
+    }
+  }
+}

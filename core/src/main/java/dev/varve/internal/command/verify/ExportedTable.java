@@ -1,0 +1,134 @@
+package dev.varve.internal.command.verify;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.Finding.Check;
+import dev.varve.VarveException;
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.TextValues;
+import dev.varve.internal.base.schema.TimeText;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.command.verify.Findings.Fault;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.files.ExportFiles;
+import dev.varve.internal.state.changelog.TableLog;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Someone else's copy of a table, in the table's types.
+ *
+ * @param relation have each of the columns, and its {@link #misfit}
+ * @param columns those that both have, by alias
+ */
+record ExportedTable(String name, Rows relation, Map<String, Field> columns, long rows) {
+  private static final Set<Type> TIMESTAMPS = Set.of(Scalar.TIMESTAMP, Scalar.TIMESTAMPTZ);
+
+  /** The column with the text of a value that the type cannot hold, and so cannot be equal. */
+  static String misfit(String alias) {
+    return alias + "_misfit";
+  }
+
+  static ExportedTable read(Session session, TableLog log, Path path, Findings findings) {
+    String name = String.valueOf(path.toAbsolutePath().normalize().getFileName());
+    ExportFiles files = ExportFiles.read(session, path, log.settings());
+    findings.addRows(
+        session,
+        new Fault(Check.AGAINST, name + " has", "row", "that cannot be read"),
+        files.malformed());
+
+    Schema schema = log.schema();
+    List<String> theirs =
+        files.slices().stream()
+            .flatMap(slice -> Field.names(slice.fields()).stream())
+            .distinct()
+            .toList();
+    Set<Integer> shared = theirs.stream().map(schema::indexOf).collect(toSet());
+    Map<String, Field> columns = new LinkedHashMap<>();
+    List<String> onlyOurs = new ArrayList<>();
+    for (int i = 0; i < schema.columns().size(); i++) {
+      Field field = schema.columns().get(i).field();
+      if (shared.contains(i)) {
+        columns.put(Schema.alias(i), field);
+      } else {
+        onlyOurs.add(field.name());
+      }
+    }
+    if (columns.isEmpty() || !columns.keySet().containsAll(log.key().aliases())) {
+      throw VarveException.wrongSettings(
+          "%s lacks %s of %s. Its columns are: %s.",
+          name,
+          log.settings().key().isEmpty() ? "every column" : "the key " + log.settings().key(),
+          log.table(),
+          String.join(", ", theirs));
+    }
+    noteOnlyIn(
+        name, theirs.stream().filter(column -> schema.indexOf(column) < 0).toList(), findings);
+    noteOnlyIn(log.table().toString(), onlyOurs, findings);
+    List<String> queries =
+        files.slices().stream().map(slice -> typed(slice, columns, log)).toList();
+    return new ExportedTable(name, Rows.in(Sql.unionAll(queries)), columns, files.rows());
+  }
+
+  private static void noteOnlyIn(String owner, List<String> columns, Findings findings) {
+    if (!columns.isEmpty()) {
+      findings.note(
+          "Not compared, since only %s has them: %s.".formatted(owner, String.join(", ", columns)));
+    }
+  }
+
+  private static String typed(Slice slice, Map<String, Field> columns, TableLog log) {
+    List<String> aliases =
+        slice.fields().stream()
+            .map(field -> Schema.alias(log.schema().indexOf(field.name())))
+            .toList();
+    List<String> values = new ArrayList<>();
+    List<String> misfits = new ArrayList<>();
+    columns.forEach(
+        (alias, field) -> {
+          int position = aliases.indexOf(alias);
+          Type type = position < 0 ? Scalar.UNKNOWN : slice.fields().get(position).type();
+          String given = position < 0 ? Conversion.nullOf(type) : Slice.alias(position);
+          values.add(convert(given, type, field, log) + " AS " + alias);
+          misfits.add(
+              "CASE WHEN %s IS NULL THEN %s END AS %s"
+                  .formatted(alias, Conversion.toText(given, type), misfit(alias)));
+        });
+    return "SELECT %s, %s FROM (SELECT *, %s FROM %s)"
+        .formatted(
+            String.join(", ", columns.keySet()),
+            String.join(", ", misfits),
+            String.join(", ", values),
+            slice.relation());
+  }
+
+  /** Never rounds: a value that the table's type cannot hold becomes NULL. */
+  private static String convert(String value, Type from, Field wanted, TableLog log) {
+    Type to = wanted.type();
+    if (Widening.orText(from, to).equals(to)
+        || (TIMESTAMPS.contains(from) && TIMESTAMPS.contains(to))) {
+      return log.schema().conversion().convert(wanted.name(), value, from, to);
+    }
+    String text = Conversion.toText(value, from);
+    TimeText asInSource = log.settings().capture().times();
+    TimeText standard = new TimeText(asInSource.zone(), null);
+    List<String> readings =
+        Stream.of(asInSource, standard)
+            .map(times -> TextValues.parse(text, to, times))
+            .distinct()
+            .toList();
+    return "coalesce(" + String.join(", ", readings) + ")";
+  }
+}

@@ -1,0 +1,131 @@
+package dev.varve.internal.exec;
+
+import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.format.DataFile;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.LongUnaryOperator;
+
+/**
+ * Works in the session itself, on all cores. DuckDB streams or spills most work, so only that by
+ * key is cut up.
+ *
+ * @param taskRows how many rows of a given size fit in memory
+ */
+record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements TaskRunner {
+  private static final int MAX_RANGES = 4096;
+
+  @Override
+  public boolean isCluster() {
+    return false;
+  }
+
+  @Override
+  public <I, R> List<R> map(String name, List<I> items, Function<I, Size> size, Work<I, R> work) {
+    return items.stream().map(item -> work.run(session, item)).toList();
+  }
+
+  @Override
+  public <I> List<List<I>> runs(List<I> items, Function<I, Size> size) {
+    return items.isEmpty() ? List.of() : List.of(items);
+  }
+
+  @Override
+  public List<Rows> pieces(Rows rows) {
+    return List.of(rows);
+  }
+
+  @Override
+  public List<Rows> piecesAlike(String name, Rows rows, Values values) {
+    return List.of(rows);
+  }
+
+  @Override
+  public Rows keep(String name, Rows rows) {
+    return Rows.in(session.keep(name, "FROM " + rows.sql(session)));
+  }
+
+  @Override
+  public Rows keepByKey(String name, KeyColumns key, List<Rows> inputs, Query query) {
+    return Rows.in(session.keep(name, query.over(relations(inputs))));
+  }
+
+  @Override
+  public String gather(String name, Rows rows, Rows.Step step) {
+    return step.apply(session, rows.sql(session));
+  }
+
+  @Override
+  public long count(Rows rows) {
+    return session.count(rows.sql(session));
+  }
+
+  @Override
+  public <R> List<R> byFile(String name, List<DataFile> files, Rows rows, FileTask<R> task) {
+    return List.of(task.run(session, files, rows.sql(session)));
+  }
+
+  @Override
+  public long sharedKeys() {
+    return Long.MAX_VALUE;
+  }
+
+  @Override
+  public <R> ByKey.Done<R> byKey(String name, ByKey input, ByKey.Task<R> task) {
+    Map<String, Rows> collected = new HashMap<>();
+    ByKey.Outputs outputs =
+        (output, query) -> {
+          Rows table = collected.get(output);
+          if (table == null) {
+            collected.put(output, Rows.in(session.keep(output, query)));
+          } else {
+            session.execute("INSERT INTO " + table.sql(session) + " " + query);
+          }
+        };
+    List<String> whole = relations(input.inputs());
+    long ranges =
+        Math.min(MAX_RANGES, 1 + (input.rows() - 1) / taskRows.applyAsLong(input.rowBytes()));
+    List<R> results = new ArrayList<>();
+    if (ranges <= 1) {
+      results.add(task.run(session, whole, outputs));
+    } else {
+      String range = input.place(session) + " % " + ranges;
+      inRanges(whole, range, ranges, parts -> results.add(task.run(session, parts, outputs)));
+    }
+    return new ByKey.Done<>(results, collected);
+  }
+
+  /** Each relation is read once, however many ranges there are. */
+  private void inRanges(
+      List<String> whole, String range, long ranges, Consumer<List<String>> task) {
+    List<NavigableMap<Long, List<StoredRows.Block>>> dealt =
+        whole.stream().map(rows -> Partitioner.deal(session, rows, range, ranges)).toList();
+    List<String> empty =
+        whole.stream().map(rows -> session.keep("empty", "FROM " + rows + " LIMIT 0")).toList();
+    for (long number :
+        dealt.stream().flatMap(hands -> hands.keySet().stream()).distinct().toList()) {
+      List<String> parts = new ArrayList<>();
+      for (Map<Long, List<StoredRows.Block>> hands : dealt) {
+        List<StoredRows.Block> blocks = hands.get(number);
+        parts.add(blocks == null ? empty.get(parts.size()) : new StoredRows(blocks).sql(session));
+      }
+      task.accept(parts);
+      dealt.forEach(
+          hands ->
+              hands
+                  .getOrDefault(number, List.of())
+                  .forEach(block -> Scratch.remove(block.file().path())));
+    }
+  }
+
+  private List<String> relations(List<Rows> inputs) {
+    return inputs.stream().map(rows -> rows.sql(session)).toList();
+  }
+}

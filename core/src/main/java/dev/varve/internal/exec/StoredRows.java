@@ -1,0 +1,93 @@
+package dev.varve.internal.exec;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.base.store.RemoteReads;
+import java.nio.file.Path;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.function.UnaryOperator;
+
+/**
+ * Rows in working files.
+ *
+ * @param blocks at least one, so that even no rows have their columns
+ */
+public record StoredRows(List<Block> blocks) implements Rows {
+  static final String FORMAT =
+      "FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '32MB', WRITE_BLOOM_FILTER false,"
+          + " DICTIONARY_SIZE_LIMIT 256, RETURN_STATS";
+
+  /**
+   * A Parquet file, which may be one of several that lie end to end in {@code file}.
+   *
+   * @param from where it begins; {@link #WHOLE} if it is all of the file
+   */
+  record Block(FileHandle file, long from, Size size) {
+    static final long WHOLE = -1;
+
+    /** Takes a row of what COPY returns. */
+    static Block written(ResultSet row) throws SQLException {
+      return new Block(
+          new FileHandle.Local(Path.of(row.getString(1))),
+          WHOLE,
+          new Size(row.getLong(2), row.getLong(3)));
+    }
+  }
+
+  /** Writes a query to files that last as long as the session. */
+  public static StoredRows write(Session session, String query) {
+    return of(
+        session.list(
+            "COPY (%s) TO %s (%s, FILE_SIZE_BYTES '32MB')"
+                .formatted(query, literal(session.scratch().next("").toString()), FORMAT),
+            Block::written));
+  }
+
+  /** Takes at least one. */
+  static StoredRows together(List<StoredRows> all) {
+    return of(all.stream().flatMap(stored -> stored.blocks.stream()).toList());
+  }
+
+  static StoredRows of(List<Block> blocks) {
+    List<Block> filled = blocks.stream().filter(block -> block.size().rows() > 0).toList();
+    return new StoredRows(filled.isEmpty() ? List.of(blocks.get(0)) : filled);
+  }
+
+  @Override
+  public String sql(Session session, UnaryOperator<String> narrow) {
+    List<FileHandle> files =
+        session.once(
+            blocks,
+            () ->
+                blocks.stream()
+                    .map(
+                        block ->
+                            block.from() == Block.WHOLE
+                                ? block.file()
+                                : block
+                                    .file()
+                                    .part(block.from(), block.size().bytes(), session.scratch()))
+                    .toList());
+    // The parts of a union were written apart, and one may have a narrower type than another.
+    return narrow.apply(
+        "(FROM read_parquet(%s, hive_partitioning = false, union_by_name = true)%s)"
+            .formatted(
+                Sql.files(files.stream().map(FileHandle::path).toList()),
+                RemoteReads.whole(files)));
+  }
+
+  @Override
+  public Size size() {
+    return Size.sum(blocks, Block::size);
+  }
+
+  @Override
+  public List<Rows> cut(Cutting cutting) {
+    return cutting.limit().runsOf(blocks, Block::size).stream().<Rows>map(StoredRows::new).toList();
+  }
+}

@@ -1,0 +1,20 @@
+package dev.varve.internal.format;
+
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * What a table's metadata tells without any file being listed.
+ *
+ * @param rows in the data files, dead ones too
+ * @param indexFiles the files that list the data files, such as Iceberg's manifests
+ * @param commits the times of those that can still be read, newest first
+ */
+public record TableStats(
+    long dataFiles,
+    long deleteFiles,
+    long rows,
+    long deadRows,
+    long indexFiles,
+    int commitsSinceCompaction,
+    List<Instant> commits) {}

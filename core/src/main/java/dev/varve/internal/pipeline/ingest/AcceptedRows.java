@@ -1,0 +1,74 @@
+package dev.varve.internal.pipeline.ingest;
+
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.erasures.ErasedKeys;
+import dev.varve.internal.state.erasures.Recipe;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A batch's good rows, less those of erased keys.
+ *
+ * @param rows as {@link TypedSlice#rows} gives them; null if the batch has no slices
+ * @param rejects leaves out those of erased keys
+ * @param dropped how many rows of each input were left out
+ */
+record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> dropped) {
+  static AcceptedRows all(@Nullable Rows rows) {
+    return new AcceptedRows(rows, (task, rejects) -> rejects, Map.of());
+  }
+
+  static AcceptedRows without(
+      ErasedKeys erased,
+      @Nullable Rows all,
+      Session session,
+      Schema schema,
+      TableSettings settings,
+      Remarks remarks) {
+    Rows hashes = Rows.in(erased.hashes());
+    List<String> key = settings.key();
+    List<Recipe> recipes = erased.recipes();
+    Rows.Step rejects =
+        (task, rows) ->
+            "(FROM %s WHERE NOT %s)"
+                .formatted(
+                    rows, new ErasedKeys(hashes.sql(task), recipes).inReject(schema, settings));
+    if (all == null) {
+      return new AcceptedRows(null, rejects, Map.of());
+    }
+    Rows.Step scrub =
+        (task, rows) ->
+            "("
+                + new ErasedKeys(hashes.sql(task), recipes).scrub(schema, key, "FROM " + rows)
+                + ")";
+    return new AcceptedRows(all.map(scrub), rejects, countDropped(session, all, scrub, remarks));
+  }
+
+  private static Map<Long, Long> countDropped(
+      Session session, Rows all, Rows.Step scrub, Remarks remarks) {
+    String counts =
+        TaskRunner.of(session)
+            .gather(
+                "erased",
+                all,
+                (task, some) ->
+                    "(SELECT input, count(*) AS dropped FROM %s ANTI JOIN %s kept USING (input, row_no) GROUP BY input)"
+                        .formatted(some, scrub.apply(task, some)));
+    Map<Long, Long> dropped = new HashMap<>();
+    session.forEach(
+        "FROM " + counts, row -> dropped.merge(row.getLong(1), row.getLong(2), Long::sum));
+    if (!dropped.isEmpty()) {
+      remarks.note(
+          "Besides the rows counted here, dropped %d of erased keys."
+              .formatted(dropped.values().stream().mapToLong(Long::longValue).sum()));
+    }
+    return dropped;
+  }
+}

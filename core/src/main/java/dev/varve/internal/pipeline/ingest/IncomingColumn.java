@@ -1,0 +1,126 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Renames;
+import dev.varve.internal.base.schema.TextValues;
+import dev.varve.internal.base.schema.TimeText;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.SqlRewrite;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.pipeline.source.Slice;
+import java.util.Optional;
+
+/**
+ * A column's values in one slice.
+ *
+ * @param name of the column, as the slice spells it
+ * @param field SQL for the field as it came, markers included
+ * @param source SQL for the value as it came, of {@code sourceType}
+ * @param plain puts a number or date that is spelt in a local way into the plain one
+ * @param profile of the field
+ * @param value SQL for the value as {@code type}; NULL where the source does not fit it
+ * @param undecided whether this is text whose type is still to be inferred
+ * @param old whether these are the column's values from before the change
+ */
+record IncomingColumn(
+    String name,
+    String field,
+    String source,
+    Type sourceType,
+    SqlRewrite plain,
+    TextProfile profile,
+    String value,
+    Type type,
+    boolean undecided,
+    boolean old) {
+  /** Reads a field by its declared type, if it has one. */
+  static IncomingColumn of(
+      Slice slice,
+      int index,
+      TextProfile profile,
+      String name,
+      boolean old,
+      TableSettings settings,
+      TimeText times,
+      SqlRewrite plain) {
+    Field field = slice.fields().get(index);
+    String alias = Slice.alias(index);
+    String source =
+        field.type() == Type.Scalar.STRING && profile.marked()
+            ? "nullif(%s, %s)".formatted(alias, literal(settings.capture().unavailable()))
+            : alias;
+    IncomingColumn asItCame =
+        new IncomingColumn(
+            name,
+            alias,
+            source,
+            field.type(),
+            plain,
+            profile,
+            source,
+            field.type(),
+            slice.form() == Slice.Form.TEXT,
+            old);
+    return settings
+        .columns()
+        .typeOf(name)
+        .or(() -> Optional.ofNullable(slice.readAs().get(index)))
+        .map(type -> asItCame.as(type, times))
+        .orElse(asItCame);
+  }
+
+  IncomingColumn as(Type wanted, TimeText times) {
+    String typed;
+    if (Widening.orText(sourceType, wanted).equals(wanted)) {
+      typed = new Conversion(Renames.NONE).convert(name, source, sourceType, wanted);
+    } else if (isSpeltAs(wanted)) {
+      typed = "CAST(" + source + " AS BIGINT)";
+    } else {
+      typed = TextValues.parse(plain.apply(sourceText()), wanted, times.knowing(profile.times()));
+    }
+    return new IncomingColumn(
+        name, field, source, sourceType, plain, profile, typed, wanted, false, old);
+  }
+
+  /** Whether each value is known to be text that the type would spell just so. */
+  boolean isSpeltAs(Type wanted) {
+    return wanted == Type.Scalar.LONG && profile.integers();
+  }
+
+  boolean canBeUnavailable() {
+    return sourceType == Type.Scalar.STRING && profile.marked();
+  }
+
+  /** Only the values for which a condition holds, under another name. */
+  IncomingColumn part(String newName, String condition) {
+    String some = "CASE WHEN " + condition + " THEN " + source + " END";
+    return new IncomingColumn(
+        newName, field, some, sourceType, plain, profile, some, sourceType, undecided, old);
+  }
+
+  String plainText() {
+    return plain.apply(source);
+  }
+
+  String sourceText() {
+    return Conversion.toText(source, sourceType);
+  }
+
+  /** Whether a value can fail to be of its type. */
+  boolean canMisfit() {
+    return !Widening.orText(sourceType, type).equals(type) && !isSpeltAs(type);
+  }
+
+  String misfits() {
+    return canMisfit() ? "(%s IS NOT NULL AND %s IS NULL)".formatted(source, value) : "false";
+  }
+
+  /** SQL for whether the source marked the value as unavailable. */
+  String isUnavailable(TableSettings settings) {
+    return canBeUnavailable() ? field + " = " + literal(settings.capture().unavailable()) : "false";
+  }
+}

@@ -1,0 +1,173 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.internal.base.schema.TextValues;
+import dev.varve.internal.base.schema.TimeText;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlRewrite;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Slice;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
+/**
+ * Numbers and dates as spreadsheets spell them in different countries. A form is taken only where
+ * every value of a column in a file has it, and some value rules the other reading out.
+ */
+final class LocaleFormats {
+  private static final String GAP = " \u00A0\u202F'";
+  private static final String COMMA_DECIMAL =
+      "-?(0|[1-9]\\d*|[1-9]\\d{0,2}([." + GAP + "]\\d{3})+)(,\\d+)?";
+  private static final String POINT_DECIMAL =
+      "-?(0|[1-9]\\d*|[1-9]\\d{0,2}([," + GAP + "]\\d{3})+)(\\.\\d+)?";
+  static final String NUMBER_HINT =
+      "^-?\\d[\\d" + GAP + "]*([.]\\d{3})*(,\\d|[" + GAP + "]\\d{3}\\.\\d)";
+  static final String DATE_HINT =
+      TimeText.SLASHED + "|^(\\d\\d?[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \\d\\d?,?)[ -]\\d{4}";
+
+  private final Session session;
+  private final Slice slice;
+  private final TableSettings settings;
+  private final Set<Integer> numbers = new TreeSet<>();
+  private final Set<Integer> dates = new TreeSet<>();
+
+  /** The looks show the few fields that deserve a closer one. */
+  LocaleFormats(
+      Session session,
+      Slice slice,
+      List<Integer> data,
+      List<TextProfile> profile,
+      TableSettings settings) {
+    this.session = session;
+    this.slice = slice;
+    this.settings = settings;
+    for (int field : data) {
+      if (settings.isKey(name(field)) || slice.readAs().containsKey(field)) {
+        continue;
+      }
+      Optional<Type> declared = settings.columns().typeOf(name(field));
+      boolean numeric =
+          declared
+              .map(TextKind::of)
+              .map(kind -> kind.family() == TextKind.LONG.family() || kind == TextKind.DOUBLE)
+              .orElse(true);
+      if (profile.get(field).localNumbers() && numeric) {
+        numbers.add(field);
+      } else if (profile.get(field).localDates() && declared.isEmpty()) {
+        dates.add(field);
+      }
+    }
+  }
+
+  /**
+   * The undeclared fields that may hold dates, whose values can show the order of day and month.
+   */
+  List<String> possibleDates() {
+    return dates.stream().map(Slice::alias).toList();
+  }
+
+  /** SQL for a field's values in their plain spelling. */
+  SqlRewrite plain(int field, TimeText times, Remarks remarks) {
+    if (numbers.contains(field)) {
+      return plainNumbers(field, remarks);
+    }
+    return dates.contains(field) ? plainDates(field, times, remarks) : SqlRewrite.NONE;
+  }
+
+  private SqlRewrite plainNumbers(int field, Remarks remarks) {
+    Character declared = settings.csv().decimalSeparator();
+    List<Long> commas = new ArrayList<>();
+    List<Long> points = new ArrayList<>();
+    session.forEach(
+        fill(
+            """
+            SELECT input, bool_and(regexp_full_match(${v}, ${comma})), bool_and(regexp_full_match(${v}, ${point})),
+                   bool_or(contains(${v}, '.')), min(${v}) FILTER (contains(${v}, ','))
+            FROM ${rows} WHERE ${v} <> ${unavailable} GROUP BY input\
+            """,
+            "v",
+            Slice.alias(field),
+            "comma",
+            literal(COMMA_DECIMAL),
+            "point",
+            literal(POINT_DECIMAL),
+            "rows",
+            slice.relation(),
+            "unavailable",
+            literal(settings.capture().unavailable())),
+        row -> {
+          boolean comma = row.getBoolean(2);
+          boolean point = row.getBoolean(3);
+          // In a file whose delimiter is the comma, 1,50 is more likely a list, as is 100,200,300
+          // anywhere.
+          boolean commaShows =
+              comma && !point && (row.getBoolean(4) || !slice.layout().delimiter().equals(","));
+          if (declared == null ? commaShows : declared == ',') {
+            commas.add(row.getLong(1));
+          } else if (declared != null || (point && !comma && row.getBoolean(4))) {
+            points.add(row.getLong(1));
+          } else if ((comma || point) && row.getString(5) != null) {
+            remarks.note(
+                "The column '%s' has values such as %s, which can be read in two ways. If they are numbers, set decimal_separator."
+                    .formatted(name(field), row.getString(5)));
+          }
+        });
+    return value ->
+        fill(
+            """
+            CASE WHEN ${commas} AND regexp_full_match(${v}, ${comma}) THEN replace(regexp_replace(${v}, '[^-\\d,]', '', 'g'), ',', '.')
+                 WHEN ${points} AND regexp_full_match(${v}, ${point}) THEN regexp_replace(${v}, '[^-\\d.]', '', 'g') ELSE ${v} END\
+            """,
+            "commas",
+            Sql.in("input", commas),
+            "points",
+            Sql.in("input", points),
+            "v",
+            value,
+            "comma",
+            literal(COMMA_DECIMAL),
+            "point",
+            literal(POINT_DECIMAL));
+  }
+
+  private SqlRewrite plainDates(int field, TimeText times, Remarks remarks) {
+    String alias = Slice.alias(field);
+    session.forEach(
+        "SELECT %1$s FROM %2$s WHERE %3$s <= 12 AND %4$s <= 12 AND %5$s IS NULL LIMIT 1"
+            .formatted(
+                alias,
+                slice.relation(),
+                TimeText.slashedPart(alias, 1),
+                TimeText.slashedPart(alias, 2),
+                times.timestamp(alias)),
+        row ->
+            remarks.note(
+                "The column '%s' stays text: in %s, day or month could come first. Set time_format to read it as a date."
+                    .formatted(name(field), row.getString(1))));
+    return value ->
+        fill(
+            "coalesce(CASE WHEN NOT regexp_matches(${v}, ${hint}) THEN NULL WHEN contains(${v},"
+                + " ':') THEN (${timestamp})::VARCHAR ELSE (${date})::VARCHAR END, ${v})",
+            "v",
+            value,
+            "hint",
+            literal(DATE_HINT),
+            "timestamp",
+            TextValues.parse(value, Scalar.TIMESTAMP, times),
+            "date",
+            times.date(value));
+  }
+
+  private String name(int field) {
+    return slice.fields().get(field).name();
+  }
+}

@@ -1,0 +1,119 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.internal.base.schema.TimeText;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.pipeline.source.Slice;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What all the values of one field look like. Planning SQL for every spelling of every column costs
+ * a small table more than its rows do, so SQL leaves out what a first look has ruled out.
+ *
+ * @param marked whether some value may be the marker of an unavailable one
+ * @param integers whether each is a long, spelt as DuckDB would
+ */
+record TextProfile(
+    boolean marked,
+    boolean integers,
+    TimeText.Form times,
+    boolean localNumbers,
+    boolean localDates) {
+  /** For a field that has not been looked at. */
+  private static final TextProfile ANY =
+      new TextProfile(true, false, TimeText.Form.ANY, false, false);
+
+  private static final TextProfile NO_VALUES =
+      new TextProfile(false, true, TimeText.Form.PLAIN, false, false);
+
+  /**
+   * The looks of each of a slice's fields. Other slices than text are read from files, so only
+   * their time is looked at.
+   */
+  static List<TextProfile> of(
+      Session session, Slice slice, @Nullable Integer time, TableSettings settings) {
+    List<TextProfile> profile = new ArrayList<>(Collections.nCopies(slice.fields().size(), ANY));
+    List<Integer> texts =
+        IntStream.range(0, profile.size())
+            .filter(
+                i ->
+                    slice.form() == Slice.Form.TEXT
+                        && slice.fields().get(i).type() == Type.Scalar.STRING)
+            .boxed()
+            .toList();
+    if (slice.form() != Slice.Form.TEXT
+        && time != null
+        && slice.fields().get(time).type() == Type.Scalar.STRING
+        && hasPlainTimes(session, slice, Slice.alias(time))) {
+      profile.set(time, new TextProfile(true, false, TimeText.Form.PLAIN, false, false));
+    }
+    if (texts.isEmpty()) {
+      return profile;
+    }
+    texts.forEach(field -> profile.set(field, NO_VALUES));
+    session.forEach(
+        fill(
+            """
+            SELECT n, bool_or(v = ${marker}), bool_and(${integer}), bool_and(${plain}), bool_and(${zoned}),
+                   bool_or(regexp_matches(v, ${number})), bool_or(regexp_matches(v, ${date}))
+            FROM ${values} GROUP BY n\
+            """,
+            "marker",
+            literal(settings.capture().unavailable()),
+            "integer",
+            TextKind.isLong("v"),
+            "plain",
+            TimeText.Form.PLAIN.fits("v"),
+            "zoned",
+            TimeText.Form.ZONED.fits("v"),
+            "number",
+            literal(LocaleFormats.NUMBER_HINT),
+            "date",
+            literal(LocaleFormats.DATE_HINT),
+            "values",
+            stacked(texts.stream().map(Slice::alias).toList(), "", slice.relation())),
+        row ->
+            profile.set(
+                texts.get(row.getInt(1)),
+                new TextProfile(
+                    row.getBoolean(2),
+                    row.getBoolean(3),
+                    row.getBoolean(4)
+                        ? TimeText.Form.PLAIN
+                        : row.getBoolean(5) ? TimeText.Form.ZONED : TimeText.Form.ANY,
+                    row.getBoolean(6),
+                    row.getBoolean(7))));
+    return profile;
+  }
+
+  /**
+   * A relation of each value {@code v} that is not NULL, with the position {@code n} of its
+   * expression, so that one piece of SQL serves all columns.
+   *
+   * @param beside more columns, each with a comma after it
+   */
+  static String stacked(List<String> texts, String beside, String rows) {
+    return "(FROM (SELECT %s unnest([%s]) AS v, unnest(range(%d)) AS n FROM %s) WHERE v IS NOT NULL)"
+        .formatted(beside, String.join(", ", texts), texts.size(), rows);
+  }
+
+  /** A load's rows share few times, so each is looked at once. */
+  private static boolean hasPlainTimes(Session session, Slice slice, String time) {
+    return session.number(
+            "SELECT count_if(NOT %s) FROM (SELECT %s %s FROM %s)"
+                .formatted(
+                    TimeText.Form.PLAIN.fits(time),
+                    slice.isLoad() ? "DISTINCT" : "",
+                    time,
+                    slice.relation()))
+        == 0;
+  }
+}

@@ -1,0 +1,98 @@
+package dev.varve.internal.pipeline.merge;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.exec.KeySet;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.format.Bounds;
+import dev.varve.internal.state.changelog.Key;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The keys that have new changes.
+ *
+ * @param keys each with its {@code first_t}, {@code first_seq} ('' if a change has none), {@code
+ *     tombstone} and {@code server}. A key with one change also has its {@code only_op} and {@code
+ *     values_hash}
+ * @param early whether some key has a tombstone, or a change from before the table's last load
+ * @param firstTime among the other keys, as is {@code firstSequence}
+ * @param bounds of the key's first part, which spare most files when keys ascend
+ */
+record ChangedKeys(
+    KeySet keys,
+    long count,
+    boolean early,
+    long firstTime,
+    @Nullable String firstSequence,
+    List<Bounds> bounds) {
+
+  /**
+   * A change up to {@code lastLoad} lies before a load that the table already reflects. {@code
+   * hash} is SQL over a change.
+   */
+  static ChangedKeys by(Session session, Key key, Rows changes, String hash, long lastLoad) {
+    TaskRunner runner = TaskRunner.of(session);
+    Rows keys =
+        runner.keepByKey(
+            "touched",
+            key,
+            List.of(changes.select(key + ", t, seq, op, server, " + hash + " AS values_hash")),
+            events ->
+                """
+                SELECT %1$s, min(t) AS first_t, min(coalesce(seq, '')) AS first_seq,
+                  bool_or(op = 'X') AS tombstone,
+                  CASE WHEN min(server) = max(server) THEN min(server) END AS server,
+                  CASE WHEN count(*) = 1 THEN nullif(any_value(op), 'X') END AS only_op,
+                  any_value(values_hash) AS values_hash
+                FROM %2$s GROUP BY %1$s\
+                """
+                    .formatted(key, events.get(0)));
+    String spans =
+        runner.gather(
+            "spans",
+            keys,
+            (task, some) ->
+                fill(
+                    """
+                    (SELECT bool_or(first_t <= ${lastLoad} OR tombstone) AS early, min(first_t) FILTER (first_t > ${lastLoad}) AS t,
+                            min(first_seq) FILTER (first_t > ${lastLoad}) AS seq, min(${part}) AS low, max(${part}) AS high,
+                            count(${part}) = count(*) AS bounded, count(*) AS n
+                     FROM ${keys})\
+                    """,
+                    "lastLoad",
+                    lastLoad,
+                    "part",
+                    key.aliases().get(0),
+                    "keys",
+                    some));
+    return session
+        .list(
+            "SELECT bool_or(early), coalesce(min(t), %d), min(seq), min(low), max(high), bool_and(bounded) AND count(low) > 0, sum(n)::BIGINT FROM %s"
+                .formatted(Long.MAX_VALUE, spans),
+            row ->
+                new ChangedKeys(
+                    new KeySet(runner, key, keys),
+                    row.getLong(7),
+                    row.getBoolean(1),
+                    row.getLong(2),
+                    row.getString(3),
+                    row.getBoolean(6) ? bounds(key.columns().get(0), row) : List.of()))
+        .get(0);
+  }
+
+  private static List<Bounds> bounds(Column first, ResultSet row) throws SQLException {
+    if (first.type() == Type.Scalar.STRING) {
+      return List.of(new Bounds(first.name(), row.getString(4), row.getString(5)));
+    }
+    return first.type() == Type.Scalar.LONG || first.type() == Type.Scalar.INT
+        ? List.of(new Bounds(first.name(), row.getLong(4), row.getLong(5)))
+        : List.of();
+  }
+}

@@ -1,0 +1,139 @@
+package dev.varve.internal.pipeline.merge;
+
+import static dev.varve.internal.base.sql.Sql.fill;
+
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.exec.KeySet;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.pipeline.fold.Events;
+import dev.varve.internal.pipeline.fold.Fold;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.loads.Load;
+import dev.varve.internal.state.loads.LoadTimeline;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the keys for which a new event does not simply follow the old ones. It reads only the
+ * inputs that the ledger shows to be recent enough to matter, and errs toward late.
+ */
+final class LateKeys {
+  private final Session session;
+  private final TaskRunner runner;
+  private final TableLog log;
+  private final Key key;
+  private final long reached;
+
+  /** A change up to this time lies before a load that the table already reflects. */
+  private final long lastLoad;
+
+  /** An old change from this time on may belong after a new load. */
+  private final long reloadReach;
+
+  LateKeys(
+      Session session, TableLog log, long reached, LoadTimeline before, @Nullable Load reload) {
+    this.session = session;
+    this.runner = TaskRunner.of(session);
+    this.log = log;
+    this.key = log.key();
+    this.reached = reached;
+    this.lastLoad = before.latest().map(Load::time).orElse(Long.MIN_VALUE + 1);
+    this.reloadReach =
+        reload == null
+            ? Long.MAX_VALUE
+            : reload.time() - Micros.of(log.settings().loads().overlap());
+  }
+
+  ChangedKeys touchedBy(Rows changes, String hash) {
+    return ChangedKeys.by(session, key, changes, hash, lastLoad);
+  }
+
+  /** Null if there are none. */
+  @Nullable KeySet lateKeys(ChangedKeys touched, @Nullable Rows linked) {
+    KeySet keys = touched.keys();
+    List<Rows> late = new ArrayList<>();
+    if (touched.early()) {
+      late.add(keys.rows().where("first_t <= " + lastLoad + " OR tombstone"));
+    }
+    List<LedgerEntry> recent = recentInputs(touched);
+    if (!recent.isEmpty()) {
+      late.add(overtaken(recent, keys));
+    }
+    if (log.has(InputStats.Trait.TRUNCATES)) {
+      late.add(beforeTruncates(log, keys.rows()));
+    }
+    // A file that comes late may hold the message that an old tombstone follows.
+    List<LedgerEntry> buried =
+        log.upTo(reached).stream()
+            .filter(
+                entry ->
+                    entry.contents().has(InputStats.Trait.TOMBSTONES)
+                        && !entry.origin().fromKafka())
+            .toList();
+    if (!buried.isEmpty()) {
+      late.add(keys.among(new Events(log).of(buried).where("op = 'X'").select(key.list())));
+    }
+    // What one linked key holds can reach any other, so they are refolded together or not at all.
+    if (linked != null && (reloadReach != Long.MAX_VALUE || runner.count(keys.among(linked)) > 0)) {
+      late.add(linked);
+    }
+    return KeySet.ofDistinct(runner, "late", key, late).orElse(null);
+  }
+
+  /** The keys that have an old change which belongs after a new one, or after the new load. */
+  private Rows overtaken(List<LedgerEntry> recent, KeySet touched) {
+    String oldKey = Sql.list(key.aliases(), part -> "old." + part);
+    String sameKey = key.equal("old", "new");
+    long reach = reloadReach;
+    return touched.join(
+        new Events(log).of(recent).select(key + ", t, seq, server"),
+        both ->
+            fill(
+                """
+                SELECT ${oldKey} FROM ${old} old LEFT JOIN ${touched} new ON ${sameKey}
+                WHERE old.t >= ${reloadReach} OR old.t >= new.first_t
+                   OR (old.seq >= new.first_seq AND coalesce(old.server = new.server, true))\
+                """,
+                "oldKey",
+                oldKey,
+                "old",
+                both.get(0),
+                "touched",
+                both.get(1),
+                "sameKey",
+                sameKey,
+                "reloadReach",
+                reach));
+  }
+
+  private static Rows beforeTruncates(TableLog log, Rows touched) {
+    return touched.map(
+        (task, keys) ->
+            "(FROM %s SEMI JOIN %s cut ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %d))"
+                .formatted(keys, new Events(log).truncates(task), Fold.LONGEST_PAUSE));
+  }
+
+  private List<LedgerEntry> recentInputs(ChangedKeys touched) {
+    long sameLoad =
+        Math.max(lastLoad, Long.MIN_VALUE / 2) - Micros.of(log.settings().loads().overlap());
+    return log.upTo(reached).stream()
+        .filter(entry -> entry.holdsChanges() && log.timeline().loadOf(entry.id()).isEmpty())
+        .filter(
+            entry -> {
+              InputStats old = entry.contents();
+              return old.latest() >= Math.min(touched.firstTime(), reloadReach)
+                  || (old.latest() >= sameLoad
+                      && old.lastSequence() != null
+                      && touched.firstSequence() != null
+                      && Sql.compare(old.lastSequence(), touched.firstSequence()) >= 0);
+            })
+        .toList();
+  }
+}

@@ -1,0 +1,27 @@
+package dev.varve.internal.pipeline.run;
+
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job is to do for one table.
+ *
+ * @param settings for a table in a given state; empty if this run is not the one that feeds it
+ * @param source the folder that the input comes from, if it is one
+ * @param loadAccepted whether a reload may delete most rows
+ * @param anew whether mirror and history are to be made from the changelog alone
+ * @param runTime the time of input that carries none
+ */
+public record TableRequest(
+    TableName table,
+    Feed feed,
+    Function<@Nullable ChangelogMarker, Optional<TableSettings>> settings,
+    @Nullable String source,
+    boolean loadAccepted,
+    boolean anew,
+    long runTime) {}

@@ -1,0 +1,70 @@
+package dev.varve.internal.pipeline.source;
+
+import static java.util.Comparator.comparingLong;
+
+import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.state.ledger.Rejects;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * The rows of a batch's inputs.
+ *
+ * @param malformed (input, row_no, reason, raw, layout, message) of rows that could not be decoded
+ * @param rowsRead by input, malformed ones included
+ * @param snapshots further inputs, for the snapshot rows that were found among events
+ * @param messageKey the key that messages name, if the settings name none
+ * @param documents whether the rows are MongoDB's documents
+ */
+public record DecodedRows(
+    List<Slice> slices,
+    List<Rows> malformed,
+    Map<Long, Long> rowsRead,
+    List<Input> snapshots,
+    List<String> messageKey,
+    boolean documents) {
+  public static DecodedRows rows(
+      List<Slice> slices, List<Rows> malformed, Map<Long, Long> rowsRead) {
+    return new DecodedRows(slices, malformed, rowsRead, List.of(), List.of(), false);
+  }
+
+  public DecodedRows plus(DecodedRows other) {
+    Map<Long, Long> counts = new HashMap<>(rowsRead);
+    other.rowsRead.forEach((input, count) -> counts.merge(input, count, Long::sum));
+    return new DecodedRows(
+        Stream.concat(slices.stream(), other.slices.stream())
+            .sorted(comparingLong(slice -> slice.inputs().get(0).id()))
+            .toList(),
+        Stream.concat(malformed.stream(), other.malformed.stream()).toList(),
+        counts,
+        Stream.concat(snapshots.stream(), other.snapshots.stream()).toList(),
+        messageKey.isEmpty() ? other.messageKey : messageKey,
+        documents || other.documents);
+  }
+
+  public DecodedRows withKey(List<String> key) {
+    return new DecodedRows(slices, malformed, rowsRead, snapshots, key, documents);
+  }
+
+  public Rows allMalformed() {
+    return malformed.isEmpty()
+        ? Rows.of(
+            List.of(),
+            (session, files, narrow) ->
+                "(SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, '' AS reason, '' AS raw, '' AS layout, %s AS message WHERE false)"
+                    .formatted(Conversion.nullOf(Rejects.MESSAGE)))
+        : Rows.union(malformed);
+  }
+
+  /** The fields of those slices that hold events. */
+  public List<Field> eventFields() {
+    return slices.stream()
+        .filter(Slice::isEvents)
+        .flatMap(slice -> slice.fields().stream())
+        .toList();
+  }
+}

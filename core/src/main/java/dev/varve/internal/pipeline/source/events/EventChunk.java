@@ -1,0 +1,208 @@
+package dev.varve.internal.pipeline.source.events;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Renames;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.ColumnSettings.OnConflict;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.pipeline.source.Patch;
+import java.math.BigDecimal;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Some thousands of events, held in memory until their fields' types can be decided together. */
+final class EventChunk {
+  /** A document table with more top-level fields than this keeps the rest in one JSON column. */
+  static final int MAX_DOCUMENT_COLUMNS = 500;
+
+  static final String OVERFLOW = "_extra";
+
+  /** An event on its way to the spool. {@code raw} is kept only if SQL may still reject it. */
+  record Row(long input, long number, Event event, MessageLocation place, @Nullable String raw) {}
+
+  private final List<Row> rows;
+  private final ValueKinds valueKinds = new ValueKinds("");
+  private final EventTypeInference.Members members;
+
+  /**
+   * @param known the table's columns, with those of earlier chunks
+   */
+  EventChunk(
+      List<Row> given,
+      List<Field> known,
+      Renames renames,
+      TableSettings settings,
+      Consumer<String> notes) {
+    boolean documents = given.stream().anyMatch(row -> row.event().document());
+    Map<String, Type> types =
+        known.stream().collect(toMap(field -> Names.fold(field.name()), Field::type));
+    Function<String, Type> typeOf =
+        name -> types.getOrDefault(Names.fold(renames.column(name)), Type.Scalar.UNKNOWN);
+    List<Row> laidOut =
+        given.stream()
+            .map(
+                row ->
+                    row.event().patch() == null
+                        ? row
+                        : with(row, Patches.layOut(row.event(), typeOf)))
+            .toList();
+    UnaryOperator<String> rename =
+        renames.names().isEmpty() ? UnaryOperator.identity() : renames::column;
+    Set<String> kept = documents ? keptColumns(laidOut, types.keySet(), rename) : null;
+    if (kept != null) {
+      notes.accept(
+          "The documents have more than %d distinct fields. The rarer ones are in the JSON column '%s'."
+              .formatted(MAX_DOCUMENT_COLUMNS, OVERFLOW));
+    }
+    rows =
+        kept == null && renames.names().isEmpty()
+            ? laidOut
+            : laidOut.stream().map(row -> with(row, renamed(row.event(), rename, kept))).toList();
+    rows.forEach(row -> count(row.event()));
+    List<Field> settled =
+        kept == null
+            ? known
+            : Stream.concat(Stream.of(new Field(OVERFLOW, Type.Scalar.STRING)), known.stream())
+                .toList();
+    OnConflict policy =
+        requireNonNullElse(
+            settings.columns().onConflict(), documents ? OnConflict.SPLIT : OnConflict.TEXT);
+    members =
+        new EventTypeInference(settings.columns(), policy, notes)
+            .members(valueKinds, settled, "", 0);
+  }
+
+  List<Row> rows() {
+    return rows;
+  }
+
+  EventTypeInference.Members members() {
+    return members;
+  }
+
+  /**
+   * Whether a column's values must be spooled as text, for the changelog to keep their spelling.
+   */
+  boolean mixesSpellings(EventTypeInference.Target target) {
+    return target.field().type() instanceof Type.Decimal
+        && valueKinds.member(target.source()).mixesSpellings();
+  }
+
+  private void count(Event event) {
+    ConnectSchema schema = event.schema();
+    for (Map.Entry<String, @Nullable Object> entry : event.row().entrySet()) {
+      ConnectSchema field = schema == null ? null : schema.field(entry.getKey());
+      Type type = field == null ? null : field.type();
+      Object value = entry.getValue();
+      ValueKinds column = valueKinds.member(entry.getKey());
+      if (type != null) {
+        column.addTyped(type);
+      }
+      // A value can outgrow its schema's type, as nanoseconds or extra digits do.
+      if (type == null || (value != null && !fits(value, type))) {
+        column.add(value);
+      }
+    }
+  }
+
+  private static boolean fits(Object value, Type type) {
+    if (type.isNested()) {
+      return !(value instanceof String);
+    }
+    if (value instanceof BigDecimal number && type instanceof Type.Decimal decimal) {
+      return number.scale() <= decimal.scale()
+          && number.precision() - number.scale() <= decimal.wholeDigits();
+    }
+    return Values.UNAVAILABLE.equals(value) || Values.typeOf(value).equals(type);
+  }
+
+  /**
+   * The folded names that get columns; null if all do. Once there is an overflow, no new one does.
+   */
+  private static @Nullable Set<String> keptColumns(
+      List<Row> rows, Set<String> known, UnaryOperator<String> rename) {
+    Map<String, Long> newcomers = new LinkedHashMap<>();
+    rows.forEach(
+        row ->
+            row.event().row().keySet().stream()
+                .map(name -> Names.fold(ValueKinds.columnName(rename.apply(name))))
+                .filter(name -> !known.contains(name))
+                .forEach(name -> newcomers.merge(name, 1L, Long::sum)));
+    boolean overflowed = known.contains(OVERFLOW);
+    if (!overflowed && known.size() + newcomers.size() <= MAX_DOCUMENT_COLUMNS) {
+      return null;
+    }
+    Set<String> kept = new HashSet<>(known);
+    kept.add(MongoChange.ID);
+    // A name that few documents have is likely to be data.
+    newcomers.entrySet().stream()
+        .filter(name -> !overflowed && name.getValue() * 10 > rows.size())
+        .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
+        .limit(Math.max(0, MAX_DOCUMENT_COLUMNS - known.size()))
+        .forEach(name -> kept.add(name.getKey()));
+    kept.remove(OVERFLOW);
+    return kept;
+  }
+
+  private static Event renamed(
+      Event event, UnaryOperator<String> rename, @Nullable Set<String> kept) {
+    Function<String, List<String>> place =
+        field ->
+            kept == null || kept.contains(Names.fold(ValueKinds.columnName(rename.apply(field))))
+                ? List.of(rename.apply(field))
+                : List.of(OVERFLOW, field);
+    Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    Map<String, @Nullable Object> overflow = new LinkedHashMap<>();
+    event
+        .row()
+        .forEach(
+            (field, value) ->
+                (place.apply(field).size() == 1 ? row : overflow)
+                    .put(place.apply(field).size() == 1 ? rename.apply(field) : field, value));
+    if (!overflow.isEmpty()) {
+      row.put(OVERFLOW, overflow);
+    }
+    UnaryOperator<List<String>> move =
+        path ->
+            path.isEmpty()
+                ? path
+                : Stream.concat(place.apply(path.get(0)).stream(), path.stream().skip(1)).toList();
+    List<Patch.Step> patch =
+        event.patch() == null
+            ? null
+            : event.patch().stream()
+                .map(
+                    step ->
+                        new Patch.Step(
+                            step.action(),
+                            move.apply(step.path()),
+                            move.apply(step.from()),
+                            step.size()))
+                .toList();
+    return new Event(
+        event.op(),
+        event.capture(),
+        row,
+        event.schema() == null ? null : event.schema().renamed(rename),
+        event.keyNames(),
+        event.oldKey(),
+        patch,
+        event.document());
+  }
+
+  private static Row with(Row row, Event event) {
+    return new Row(row.input(), row.number(), event, row.place(), row.raw());
+  }
+}

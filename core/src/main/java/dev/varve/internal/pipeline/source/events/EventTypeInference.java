@@ -1,0 +1,175 @@
+package dev.varve.internal.pipeline.source.events;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toMap;
+
+import dev.varve.VarveException;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Siblings;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.TypeParser;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.ColumnSettings;
+import dev.varve.internal.config.ColumnSettings.OnConflict;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides from a {@link ValueKinds} which fields, of which types, hold some events' values. */
+final class EventTypeInference {
+  /** A struct with more distinct member names than this has data for names, and becomes JSON. */
+  static final int MAX_MEMBERS = 200;
+
+  /** A field of the result. It takes the values of some kinds from a source field. */
+  record Target(Field field, String source, Set<String> kinds, @Nullable Members members) {}
+
+  /** The fields of a row, a struct, or the structs within a list, by their source's folded name. */
+  record Members(List<Target> targets, Map<String, List<Target>> bySource) {
+    Members(List<Target> targets) {
+      this(targets, targets.stream().collect(groupingBy(Target::source)));
+    }
+
+    List<Field> fields() {
+      return targets.stream().map(Target::field).toList();
+    }
+  }
+
+  private record Shaped(Type type, @Nullable Members members) {}
+
+  private final ColumnSettings settings;
+  private final OnConflict policy;
+  private final Consumer<String> notes;
+
+  EventTypeInference(ColumnSettings settings, OnConflict policy, Consumer<String> notes) {
+    this.settings = settings;
+    this.policy = policy;
+    this.notes = notes;
+  }
+
+  /**
+   * @param known the fields that the table has at this level, which keep their types
+   */
+  Members members(ValueKinds parent, List<Field> known, String path, int depth) {
+    Map<String, Field> byName =
+        known.stream()
+            .collect(toMap(field -> Names.fold(field.name()), field -> field, (a, b) -> a));
+    List<Target> targets = new ArrayList<>();
+    Set<String> names =
+        parent.members().stream()
+            .map(member -> Names.fold(member.name()))
+            .collect(Collectors.toCollection(HashSet::new));
+    for (ValueKinds member : parent.members()) {
+      List<Target> own =
+          targets(
+              member,
+              byName,
+              path.isEmpty() ? member.name() : path + "." + member.name(),
+              depth,
+              names);
+      own.stream()
+          .filter(target -> depth == 0 || target.field().type() != Scalar.UNKNOWN)
+          .forEach(targets::add);
+    }
+    return new Members(targets);
+  }
+
+  /** The first target keeps the field's name; any others are its siblings. */
+  private List<Target> targets(
+      ValueKinds valueKinds, Map<String, Field> known, String path, int depth, Set<String> names) {
+    String source = Names.fold(valueKinds.name());
+    Type existing = Optional.ofNullable(known.get(source)).map(Field::type).orElse(Scalar.UNKNOWN);
+    if (settings.typeOf(path).filter(type -> depth == 0 || type == Scalar.STRING).isPresent()) {
+      return List.of(
+          new Target(new Field(valueKinds.name(), Scalar.STRING), source, Set.of(), null));
+    }
+    Shaped main = new Shaped(valueKinds.typeFromSchema().orElse(Scalar.UNKNOWN), null);
+    List<Target> siblings = new ArrayList<>();
+    for (String kind : valueKinds.kinds()) {
+      Shaped own = shape(valueKinds, kind, existing, path, depth);
+      Type held = Widening.orText(existing, main.type());
+      // Text that is already there takes nested values as JSON.
+      boolean odd =
+          conflicts(held, own.type())
+              && !((held == Scalar.STRING || own.type() == Scalar.STRING)
+                  && (kind.equals("struct") || kind.equals("list")));
+      String sibling = Siblings.name(valueKinds.name(), kind);
+      if (odd && policy == OnConflict.SPLIT && names.add(Names.fold(sibling))) {
+        Type theirs =
+            Optional.ofNullable(known.get(Names.fold(sibling)))
+                .map(Field::type)
+                .orElse(Scalar.UNKNOWN);
+        Shaped split = shape(valueKinds, kind, theirs, path, depth);
+        siblings.add(
+            new Target(new Field(sibling, split.type()), source, Set.of(kind), split.members()));
+      } else if (odd && policy == OnConflict.STOP) {
+        throw VarveException.failed(
+            "The field '%s' has values of type %s, but is %s. Declare its type, or set"
+                + " on_type_conflict to text or split.",
+            path, own.type().spelling(), held.spelling());
+      } else {
+        main =
+            new Shaped(
+                Widening.orText(main.type(), own.type()),
+                own.members() == null ? main.members() : own.members());
+      }
+    }
+    // Values go straight into a column that is text already, so that they keep their spelling.
+    Type type = existing == Scalar.STRING ? Scalar.STRING : main.type();
+    return Stream.concat(
+            Stream.of(
+                new Target(new Field(valueKinds.name(), type), source, Set.of(), main.members())),
+            siblings.stream())
+        .toList();
+  }
+
+  /** Two structs, or two lists, settle their differences inside. */
+  private static boolean conflicts(Type one, Type other) {
+    return !(one.isNested() && one.kind().equals(other.kind())) && Widening.conflict(one, other);
+  }
+
+  private Shaped shape(ValueKinds valueKinds, String kind, Type existing, String path, int depth) {
+    if (!kind.equals("struct") && !kind.equals("list")) {
+      return new Shaped(valueKinds.flatType(kind), null);
+    }
+    if (depth >= TypeParser.MAX_DEPTH - 1) {
+      return new Shaped(Scalar.STRING, null);
+    }
+    if (kind.equals("list")) {
+      Type knownElement = existing instanceof Type.ListOf list ? list.element() : Scalar.UNKNOWN;
+      Shaped element =
+          new Shaped(knownElement == Scalar.STRING ? Scalar.STRING : Scalar.UNKNOWN, null);
+      for (String inner : valueKinds.element().kinds()) {
+        Shaped own = shape(valueKinds.element(), inner, knownElement, path, depth + 1);
+        element =
+            new Shaped(
+                Widening.orText(element.type(), own.type()),
+                own.members() == null ? element.members() : own.members());
+      }
+      return new Shaped(new Type.ListOf(element.type()), element.members());
+    }
+    List<Field> known = existing instanceof Type.Struct struct ? struct.fields() : List.of();
+    long distinct =
+        Stream.concat(
+                Field.names(known).stream(), valueKinds.members().stream().map(ValueKinds::name))
+            .map(Names::fold)
+            .distinct()
+            .count();
+    if (distinct > MAX_MEMBERS) {
+      notes.accept(
+          "The field '%s' has more than %d distinct member names, so it is kept as JSON text."
+              .formatted(path, MAX_MEMBERS));
+      return new Shaped(Scalar.STRING, null);
+    }
+    Members members = members(valueKinds, known, path, depth + 1);
+    return new Shaped(new Type.Struct(members.fields()), members);
+  }
+}

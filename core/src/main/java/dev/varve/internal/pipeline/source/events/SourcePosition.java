@@ -1,0 +1,115 @@
+package dev.varve.internal.pipeline.source.events;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * When and where in the source's log a change happened. Times are microseconds.
+ *
+ * @param server whose log the position is in
+ */
+public record SourcePosition(
+    @Nullable Long time,
+    @Nullable Long capturedAt,
+    @Nullable String position,
+    String server,
+    Snapshot snapshot) {
+  static final SourcePosition UNKNOWN = new SourcePosition(null, null, null, "", Snapshot.NO);
+
+  private static final Pattern NUMBER_OR_NULL = Pattern.compile("\\d+|null");
+  private static final Pattern WALL_TIME_VERSION =
+      Pattern.compile("3\\.([4-9]|\\d\\d).*|([4-9]|\\d\\d)\\..*");
+
+  /** A row's place in a snapshot. */
+  public enum Snapshot {
+    NO,
+    FIRST,
+    WITHIN,
+    LAST,
+    /** Read in chunks between changes, so it never states the whole table. */
+    INCREMENTAL;
+
+    boolean isPartOfWhole() {
+      return this != NO && this != INCREMENTAL;
+    }
+
+    static Snapshot of(String marker, boolean read) {
+      return switch (marker) {
+        case "first", "first_in_data_collection" -> FIRST;
+        case "last", "last_in_data_collection" -> LAST;
+        case "incremental" -> INCREMENTAL;
+        case "true" -> WITHIN;
+        default -> read ? WITHIN : NO;
+      };
+    }
+  }
+
+  /** Reads Debezium's {@code source} block, of which a flattened event has only some fields. */
+  static SourcePosition of(
+      JsonNode source, JsonNode envelope, boolean read, MessageLocation place) {
+    String server =
+        source.path("name").asText("")
+            + (source.path("server_id").asLong() == 0
+                ? ""
+                : "/" + source.path("server_id").asText());
+    return new SourcePosition(
+        micros(source),
+        micros(envelope),
+        position(source, place),
+        server,
+        Snapshot.of(source.path("snapshot").asText(""), read));
+  }
+
+  private static @Nullable Long micros(JsonNode block) {
+    for (Map.Entry<String, TimeUnit> field :
+        List.of(
+            Map.entry("ts_us", TimeUnit.MICROSECONDS),
+            Map.entry("ts_ms", TimeUnit.MILLISECONDS),
+            Map.entry("ts_usec", TimeUnit.MICROSECONDS),
+            Map.entry("ts_sec", TimeUnit.SECONDS))) {
+      JsonNode value = block.path(field.getKey());
+      if (block.hasNonNull(field.getKey())) {
+        long micros = field.getValue().toMicros(value.asLong(-1));
+        if (micros < 0 || micros > Values.LAST_MICROS) {
+          throw new BadMessage("its time %s, '%s', is not a time", field.getKey(), value);
+        }
+        return micros;
+      }
+    }
+    return null;
+  }
+
+  private static @Nullable String position(JsonNode source, MessageLocation place) {
+    if (source.hasNonNull("lsn")) {
+      return postgres(source.path("sequence").asText(""), source.path("lsn").asText());
+    }
+    String file = source.path("file").asText("");
+    if (!file.isEmpty()) {
+      return file.substring(file.lastIndexOf('.') + 1)
+          + " "
+          + source.path("pos").asLong()
+          + " "
+          + source.path("row").asLong();
+    }
+    if (source.hasNonNull("ord")) {
+      // From 3.4 the time is the wall clock's, and its seconds are no longer those that ord counts
+      // in.
+      return place.topic() != null
+              && WALL_TIME_VERSION.matcher(source.path("version").asText("")).matches()
+          ? null
+          : source.path("ts_ms").asLong() / 1000 + " " + source.path("ord").asLong();
+    }
+    return null;
+  }
+
+  /** The previous commit's position, then the change's. The first is missing just after a start. */
+  private static String postgres(String sequence, String lsn) {
+    Matcher first = NUMBER_OR_NULL.matcher(sequence);
+    return (first.find() && !first.group().equals("null") ? first.group() : lsn) + " " + lsn;
+  }
+}

@@ -1,0 +1,152 @@
+package dev.varve.internal.pipeline.source.events;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.util.Names;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** What kinds of value one field has held in some events, and how often. */
+final class ValueKinds {
+  private static final class Count {
+    private long values;
+  }
+
+  private final Map<String, Count> counts = new LinkedHashMap<>();
+  private final Map<String, Type> flatTypes = new HashMap<>();
+  private final Map<String, ValueKinds> members = new LinkedHashMap<>();
+  private final String name;
+  private @Nullable ValueKinds element;
+  private @Nullable Type declaredBySchema;
+  private boolean mixesSpellings;
+
+  /** Nearly every value has the type of the one before, and then only needs counting. */
+  private @Nullable Type lastType;
+
+  private Count lastCount = new Count();
+
+  ValueKinds(String name) {
+    this.name = name;
+  }
+
+  /** The word for a value's kind, as a sibling column's name ends. Integers are all one kind. */
+  static String kindOf(Object value) {
+    if (value instanceof Map) {
+      return "struct";
+    }
+    return value instanceof List
+        ? "list"
+        : value instanceof Integer ? Scalar.LONG.kind() : Values.typeOf(value).kind();
+  }
+
+  /** A document's struct without values is NULL, since a table's struct needs a field. */
+  static boolean isNothing(@Nullable Object value) {
+    return value == null
+        || Values.UNAVAILABLE.equals(value)
+        || (value instanceof Map<?, ?> map
+            && map.values().stream().allMatch(ValueKinds::isNothing));
+  }
+
+  /** No table can have a field without a name. */
+  static String columnName(String field) {
+    return field.isEmpty() ? "_" : field;
+  }
+
+  ValueKinds member(String field) {
+    ValueKinds known = members.get(field);
+    return known != null
+        ? known
+        : members.computeIfAbsent(
+            Names.fold(columnName(field)), folded -> new ValueKinds(columnName(field)));
+  }
+
+  void add(@Nullable Object value) {
+    if (value == null) {
+      return;
+    }
+    if (lastType != null && lastType.equals(Values.flatTypeOf(value))) {
+      lastCount.values++;
+      return;
+    }
+    if (isNothing(value)) {
+      return;
+    }
+    String kind = kindOf(value);
+    Count count = counts.computeIfAbsent(kind, unseen -> new Count());
+    count.values++;
+    if (value instanceof Map) {
+      Values.asMap(value).forEach((field, inner) -> member(field).add(inner));
+    } else if (value instanceof List) {
+      Values.asList(value).forEach(element()::add);
+    } else {
+      Type type = Values.typeOf(value);
+      lastType = type;
+      lastCount = count;
+      Type before = flatTypes.get(kind);
+      if (!type.equals(before)) {
+        mixesSpellings |=
+            before != null
+                && !Widening.keepsSpelling(before, type)
+                && !Widening.keepsSpelling(type, before);
+        flatTypes.put(kind, before == null ? type : Widening.orText(before, type));
+      }
+    }
+  }
+
+  /** Counts a value whose schema gives its type, without looking into it. */
+  void addTyped(Type type) {
+    if (!type.equals(declaredBySchema)) {
+      mixesSpellings |= declaredBySchema != null;
+      declaredBySchema = declaredBySchema == null ? type : Widening.orText(declaredBySchema, type);
+    }
+  }
+
+  String name() {
+    return name;
+  }
+
+  /** The kinds seen, the commonest first. */
+  List<String> kinds() {
+    return counts.entrySet().stream()
+        .sorted(comparingLong(kind -> -kind.getValue().values))
+        .map(Map.Entry::getKey)
+        .toList();
+  }
+
+  long count() {
+    return counts.values().stream().mapToLong(count -> count.values).sum();
+  }
+
+  Type flatType(String kind) {
+    return requireNonNull(flatTypes.get(kind));
+  }
+
+  Optional<Type> typeFromSchema() {
+    return Optional.ofNullable(declaredBySchema);
+  }
+
+  /** Whether one type will hold values that were spelt for several, as 1 and 1.50 are. */
+  boolean mixesSpellings() {
+    return mixesSpellings || counts.size() > 1;
+  }
+
+  Collection<ValueKinds> members() {
+    return members.values();
+  }
+
+  ValueKinds element() {
+    if (element == null) {
+      element = new ValueKinds("");
+    }
+    return element;
+  }
+}

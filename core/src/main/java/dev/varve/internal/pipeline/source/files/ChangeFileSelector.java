@@ -1,0 +1,74 @@
+package dev.varve.internal.pipeline.source.files;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.varve.internal.config.Tuning;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** Picks the change files that have not been consumed. Names and clocks alone prove nothing. */
+final class ChangeFileSelector {
+  /** How many files are on their way while one is being looked at. */
+  private static final int LOOK_AHEAD = 64;
+
+  private final FileSelection selection;
+  private final ZoneId zone;
+  private final Map<String, List<LedgerEntry>> vanishedByName;
+
+  /** Takes the ledger's entries whose files are no longer where they were. */
+  ChangeFileSelector(FileSelection selection, ZoneId zone, List<LedgerEntry> vanished) {
+    this.selection = selection;
+    this.zone = zone;
+    this.vanishedByName =
+        vanished.stream()
+            .filter(entry -> entry.load() == null && entry.contents().dated())
+            .collect(groupingBy(entry -> entry.origin().fileName()));
+  }
+
+  /** Returns whether files had to be left for a later batch. */
+  boolean pick(List<SourceFile> files, Tuning tuning) {
+    List<SourceFile> touched =
+        files.stream()
+            .filter(file -> !selection.isUntouched(file))
+            .sorted(comparing(SourceFile::name).thenComparing(SourceFile::path))
+            .toList();
+    int expected = 0;
+    for (int next = 0; next < touched.size(); next++) {
+      if (selection.isFull(tuning)) {
+        return true;
+      }
+      for (; expected < Math.min(touched.size(), next + LOOK_AHEAD); expected++) {
+        touched.get(expected).expect();
+      }
+      SourceFile file = touched.get(next);
+      selection
+          .repeated(file)
+          .or(() -> moved(file))
+          .ifPresentOrElse(
+              entry -> selection.seenAgain(file, entry),
+              () ->
+                  selection.take(file, NameTime.inName(file.name(), zone), null, linesTaken(file)));
+    }
+    return false;
+  }
+
+  private Optional<LedgerEntry> moved(SourceFile file) {
+    List<LedgerEntry> candidates = vanishedByName.getOrDefault(file.name(), new ArrayList<>());
+    Optional<LedgerEntry> found =
+        candidates.stream().filter(entry -> selection.checksums().same(file, entry)).findFirst();
+    found.ifPresent(candidates::remove);
+    return found;
+  }
+
+  private long linesTaken(SourceFile file) {
+    return selection
+        .latest(file)
+        .map(earlier -> selection.checksums().linesBeforeGrowth(file, earlier).orElse(0))
+        .orElse(0L);
+  }
+}

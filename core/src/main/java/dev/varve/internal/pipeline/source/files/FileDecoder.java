@@ -1,0 +1,146 @@
+package dev.varve.internal.pipeline.source.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.pipeline.source.DecodedRows;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.UnreadableInput;
+import dev.varve.internal.pipeline.source.events.EventDecoder;
+import dev.varve.internal.pipeline.source.events.EventSpool;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessageLocation;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.files.csv.CsvDecoder;
+import dev.varve.internal.pipeline.source.files.messages.EventFileSplitter;
+import dev.varve.internal.pipeline.source.files.messages.MessageFile;
+import dev.varve.internal.pipeline.source.files.messages.Messages;
+import dev.varve.internal.pipeline.source.files.parquet.ParquetDecoder;
+import dev.varve.internal.state.changelog.TableState;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+
+/** Decodes one batch of files, each by what it is. */
+final class FileDecoder {
+  private final Session session;
+  private final TableSettings settings;
+  private final Map<String, FileHandle> shares;
+  private final ParquetDecoder parquet;
+  private final EventSpool events;
+  private final List<Input> eventInputs = new ArrayList<>();
+
+  /**
+   * @param shares the table's share of each shared file, by path
+   * @param freeId ids from this on are for snapshots that turn up among events
+   */
+  FileDecoder(
+      Session session,
+      TableSettings settings,
+      TableState table,
+      Map<String, FileHandle> shares,
+      long freeId) {
+    this.session = session;
+    this.settings = settings;
+    this.shares = shares;
+    this.parquet = new ParquetDecoder(session);
+    this.events =
+        new EventSpool(
+            session.scratch(),
+            new RowReader(settings),
+            table,
+            new AtomicLong(freeId)::getAndIncrement);
+  }
+
+  /** Throws {@link UnreadableInput}, naming every file that could not be decoded. */
+  DecodedRows decode(List<SelectedFile> arrivals, Remarks remarks) {
+    Map<String, String> unreadable = new TreeMap<>();
+    try (CsvDecoder csv = new CsvDecoder(session, settings, remarks)) {
+      for (SelectedFile arrival : arrivals) {
+        try {
+          add(arrival, csv);
+        } catch (IOException e) {
+          unreadable.put(arrival.file().path(), FileProblems.describe(e));
+        }
+      }
+      DecodedRows typed = parquet.finish(unreadable);
+      if (!unreadable.isEmpty()) {
+        throw new UnreadableInput(unreadable);
+      }
+      return typed.plus(csv.finish()).plus(events.finish(session, eventInputs, 0, remarks));
+    }
+  }
+
+  Map<String, String> findDamaged(List<SelectedFile> arrivals) {
+    Map<String, String> damaged = new TreeMap<>();
+    for (SelectedFile arrival : arrivals) {
+      try {
+        if (!arrival.file().isShared()
+            && !holdsMessages(arrival.file())
+            && isParquet(arrival.file())) {
+          parquet.add(arrival);
+        }
+      } catch (IOException e) {
+        damaged.put(arrival.file().path(), FileProblems.describe(e));
+      }
+    }
+    damaged.putAll(parquet.findDamaged());
+    return damaged;
+  }
+
+  private void add(SelectedFile arrival, CsvDecoder csv) throws IOException {
+    SourceFile file = arrival.file();
+    if (file.isShared()) {
+      Path share = requireNonNull(shares.get(file.path())).fetch(session.scratch());
+      if (SharedFiles.isTransactions(file)) {
+        csv.addTransactionRows(arrival, share);
+      } else {
+        EventFileSplitter.replay(share, into(arrival));
+      }
+    } else if (holdsMessages(file)) {
+      MessageFile.read(file.file(), into(arrival));
+    } else if (isParquet(file)) {
+      parquet.add(arrival);
+    } else {
+      csv.add(arrival);
+    }
+  }
+
+  private static boolean holdsMessages(SourceFile file) throws IOException {
+    return MessageFile.isOne(file.name(), () -> Files.newInputStream(file.file()));
+  }
+
+  private static boolean isParquet(SourceFile file) throws IOException {
+    return FileBytes.startsWith(file.file(), "PAR1")
+        || Names.fold(file.name()).contains(".parquet");
+  }
+
+  private Messages into(SelectedFile arrival) {
+    eventInputs.add(arrival.input());
+    long input = arrival.input().id();
+    return new Messages() {
+      @Override
+      public void message(Message message, long bytes) {
+        if (message.place().offset() > arrival.skipLines() && !EventDecoder.isPassedOver(message)) {
+          events.add(input, message, bytes);
+        }
+      }
+
+      @Override
+      public void unreadable(long line, String reason, String raw) {
+        if (line > arrival.skipLines()) {
+          events.reject(input, MessageLocation.line(line), reason, raw);
+        }
+      }
+    };
+  }
+}

@@ -1,0 +1,75 @@
+package dev.varve.internal.state.changelog;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.SettingsNode;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.state.ledger.Attempt;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The marker of a changelog's commit.
+ *
+ * @param attempt the one that won the latest batch
+ * @param settings the table's, so that the lake describes itself
+ * @param names of the changelog's added columns; fixed when it is created
+ * @param events whether the table has had events, which take more added columns
+ * @param documents whether its rows are MongoDB's documents
+ * @param erasures whether keys have been erased from it
+ * @param source the folder that its latest input came from
+ */
+public record ChangelogMarker(
+    @JsonProperty("format_version") int formatVersion,
+    @JsonProperty("attempt") Attempt attempt,
+    @JsonProperty("schema") Schema schema,
+    @JsonProperty("settings") JsonNode settings,
+    @JsonProperty("names") Map<String, String> names,
+    @JsonProperty("events") boolean events,
+    @JsonProperty("documents") boolean documents,
+    @JsonProperty("erasures") boolean erasures,
+    @JsonProperty("source") @Nullable String source) {
+  public static ChangelogMarker of(Table changelog) {
+    return FormatVersion.read(changelog, ChangelogMarker.class);
+  }
+
+  /** Whether a table that is named like a changelog is one. */
+  public static boolean isChangelog(Table table) {
+    return table
+        .marker()
+        .filter(marker -> Json.read(marker, JsonNode.class).has("attempt"))
+        .isPresent();
+  }
+
+  public TableSettings tableSettings() {
+    return TableSettings.of(new SettingsNode("", settings));
+  }
+
+  public Field field(AddedColumn column) {
+    return new Field(
+        names.getOrDefault(column.standardName(), column.standardName()), column.type());
+  }
+
+  /** The changelog's columns besides the source's. */
+  public List<AddedColumn> added() {
+    return events
+        ? Changelog.ADDED
+        : Changelog.ADDED.subList(0, Changelog.ADDED.indexOf(AddedColumn.TOPIC));
+  }
+
+  public TableState known(List<LedgerEntry> entries) {
+    return new TableState(entries, schema, events ? tableSettings().key() : List.of(), documents);
+  }
+
+  public ChangelogMarker withErasures() {
+    return new ChangelogMarker(
+        formatVersion, attempt, schema, settings, names, events, documents, true, source);
+  }
+}

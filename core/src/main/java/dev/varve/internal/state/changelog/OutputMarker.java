@@ -1,0 +1,98 @@
+package dev.varve.internal.state.changelog;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.HistorySettings;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.Table;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/**
+ * The marker of a mirror's or history's commit.
+ *
+ * @param log which changelog it follows
+ * @param batch how far it has come
+ * @param rules the settings that its rows were made by
+ * @param columns the source's columns as it holds them
+ */
+public record OutputMarker(
+    @JsonProperty("format_version") int formatVersion,
+    @JsonProperty("log") String log,
+    @JsonProperty("batch") long batch,
+    @JsonProperty("rules") Map<String, String> rules,
+    @JsonProperty("columns") List<Field> columns) {
+  public static OutputMarker of(Table table) {
+    return FormatVersion.read(table, OutputMarker.class);
+  }
+
+  public static OutputMarker reached(TableLog log, Output output) {
+    return new OutputMarker(
+        FormatVersion.CURRENT,
+        log.state().attempt().log(),
+        log.batch(),
+        rules(log, output),
+        log.schema().fields());
+  }
+
+  public boolean isUpToDate(TableLog current, Output output) {
+    return equals(reached(current, output));
+  }
+
+  /** The settings that differ from those which made the table. Column names may be old ones. */
+  public List<String> changedRules(TableLog log, Output output) {
+    Map<String, String> now = rules(log, output);
+    Function<String, List<String>> columns =
+        names ->
+            Stream.of(Json.read(names, String[].class))
+                .map(name -> Names.fold(log.schema().renames().column(name)))
+                .sorted()
+                .toList();
+    return now.keySet().stream()
+        .filter(
+            name -> {
+              String was = rules.getOrDefault(name, "");
+              String is = requireNonNull(now.get(name));
+              return (is.startsWith("[") && was.startsWith("["))
+                  ? !columns.apply(is).equals(columns.apply(was))
+                  : !is.equals(was);
+            })
+        .toList();
+  }
+
+  private static Map<String, String> rules(TableLog log, Output output) {
+    TableSettings settings = log.settings();
+    Map<String, String> rules = new TreeMap<>();
+    rules.put("key", Json.write(settings.key()));
+    rules.put("mode", Names.fold(settings.mode().name()));
+    rules.put("overlap", settings.loads().overlap().toString());
+    rules.put(
+        "names",
+        Json.write(
+            settings.added(output).stream()
+                .collect(
+                    toMap(
+                        AddedColumn::standardName,
+                        settings.layout(output)::name,
+                        (a, b) -> a,
+                        TreeMap::new))));
+    if (output == Output.HISTORY) {
+      HistorySettings history = settings.history();
+      rules.put("row_time", Json.write(Stream.ofNullable(settings.rowTime()).toList()));
+      rules.put("history.ignore", Json.write(history.ignored()));
+      rules.put("history.deletes", history.recordDeletes() ? "record" : "close");
+      rules.put("history.open_end", String.valueOf(history.openEnd()));
+    }
+    return rules;
+  }
+}

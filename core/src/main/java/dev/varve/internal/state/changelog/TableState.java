@@ -1,0 +1,56 @@
+package dev.varve.internal.state.changelog;
+
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What the lake knows of a table before its next batch.
+ *
+ * @param messageKey the key that its messages named, if the settings named none
+ * @param documents whether its rows are MongoDB's documents
+ */
+public record TableState(
+    List<LedgerEntry> entries, Schema schema, List<String> messageKey, boolean documents) {
+  public static final TableState NOTHING =
+      new TableState(List.of(), Schema.EMPTY, List.of(), false);
+
+  /** Whether some events give a column a type that it cannot take without loss. */
+  public boolean isAtOddsWith(List<Field> eventFields) {
+    return eventFields.stream()
+        .anyMatch(
+            field ->
+                schema
+                    .column(field.name())
+                    .filter(column -> Widening.conflict(column.type(), field.type()))
+                    .isPresent());
+  }
+
+  /** What is known after some events have been decoded. */
+  public TableState withFields(List<Field> eventFields) {
+    Map<String, Column> columns = new LinkedHashMap<>();
+    schema.columns().forEach(column -> columns.put(Names.fold(column.name()), column));
+    eventFields.forEach(
+        field ->
+            columns.merge(
+                Names.fold(field.name()),
+                new Column(field.name(), field.type(), List.of(), List.of()),
+                (old, next) ->
+                    new Column(
+                        old.name(),
+                        Widening.orText(old.type(), next.type()),
+                        old.slots(),
+                        old.formerNames())));
+    return new TableState(
+        entries,
+        new Schema(List.copyOf(columns.values()), schema.renames()),
+        messageKey,
+        documents);
+  }
+}

@@ -1,0 +1,52 @@
+package dev.varve.internal.state.changelog;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.state.ledger.CommittedEntries;
+import dev.varve.internal.state.ledger.Ledger;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/** What tables have taken, for a source that must know before it can offer them anything. */
+public final class TakenInputs {
+  private TakenInputs() {}
+
+  /** The ledger's entries that count, for each table of the lake. */
+  public static Map<TableName, List<LedgerEntry>> entries(Session session, Catalog catalog) {
+    Map<TableName, ChangelogMarker> states = new TreeMap<>();
+    for (TableName name : catalog.tables()) {
+      Output.CHANGELOG
+          .sourceOf(name)
+          .ifPresent(table -> state(catalog, table).ifPresent(state -> states.put(table, state)));
+    }
+    Map<TableName, List<LedgerEntry>> entries = new TreeMap<>();
+    if (!states.isEmpty()) {
+      Map<TableName, List<LedgerEntry>> rows = new Ledger(catalog).read(session, states.keySet());
+      states.forEach(
+          (table, state) ->
+              entries.put(
+                  table,
+                  CommittedEntries.of(requireNonNull(rows.get(table)), state.attempt()).entries()));
+    }
+    return entries;
+  }
+
+  /** A table's columns and key, without its entries. */
+  public static TableState columns(Catalog catalog, TableName table) {
+    return state(catalog, table).map(state -> state.known(List.of())).orElse(TableState.NOTHING);
+  }
+
+  private static Optional<ChangelogMarker> state(Catalog catalog, TableName table) {
+    return catalog
+        .load(Output.CHANGELOG.of(table))
+        .filter(ChangelogMarker::isChangelog)
+        .map(ChangelogMarker::of);
+  }
+}

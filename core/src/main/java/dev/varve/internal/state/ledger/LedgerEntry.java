@@ -1,0 +1,91 @@
+package dev.varve.internal.state.ledger;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An input that a table has taken.
+ *
+ * @param id the {@code _input} of its changelog rows; rises with each input
+ * @param lastId equal to {@code id}, unless the entry sums up the inputs of several batches
+ * @param load null unless this is a file of a full load
+ * @param snapshot null unless these are rows of a snapshot
+ * @param retryOf the input whose rejects these were. Those that still fail are now this one's
+ */
+public record LedgerEntry(
+    @JsonProperty("id") long id,
+    @JsonProperty("last_id") long lastId,
+    @JsonProperty("attempt") Attempt attempt,
+    @JsonProperty("origin") Origin origin,
+    @JsonProperty("contents") InputStats contents,
+    @JsonProperty("load") @Nullable LoadPart load,
+    @JsonProperty("snapshot") @Nullable SnapshotPart snapshot,
+    @JsonProperty("retry_of") @Nullable Long retryOf) {
+  /** Every {@code _input} that the entries cover. */
+  public static List<Long> ids(Collection<LedgerEntry> entries) {
+    return entries.stream()
+        .flatMap(entry -> LongStream.rangeClosed(entry.id, entry.lastId).boxed())
+        .toList();
+  }
+
+  public static long nextId(Collection<LedgerEntry> entries) {
+    return entries.stream().mapToLong(LedgerEntry::lastId).max().orElse(0) + 1;
+  }
+
+  /** Whether the entry sums up batches on both sides of one. */
+  public boolean straddles(long batch) {
+    return batch() - (lastId - id) <= batch && batch < batch();
+  }
+
+  public long batch() {
+    return attempt.batch();
+  }
+
+  public boolean holdsChanges() {
+    return load == null && contents.logged() > 0;
+  }
+
+  public boolean unread() {
+    return load != null && load.role().unread();
+  }
+
+  public boolean beginsLoad() {
+    return load != null && load.role().firstPart() == id;
+  }
+
+  /** For an entry known to be part of a load. */
+  public LoadPart part() {
+    return requireNonNull(load);
+  }
+
+  /** The same entry, whose attempt is one object with that of the others in its batch. */
+  LedgerEntry sharing(Map<Attempt, Attempt> attempts) {
+    return new LedgerEntry(
+        id,
+        lastId,
+        attempts.computeIfAbsent(attempt, same -> same),
+        origin,
+        contents,
+        load,
+        snapshot,
+        retryOf);
+  }
+
+  public LedgerEntry with(LoadPart part) {
+    return new LedgerEntry(id, lastId, attempt, origin, contents, part, snapshot, retryOf);
+  }
+
+  /** The same contents, found again under a new stamp or path. */
+  public LedgerEntry seenAgain(String path, Origin.Stamp stamp) {
+    Origin again =
+        new Origin(
+            path, origin.modified(), stamp, origin.checksum(), origin.tables(), origin.offsets());
+    return new LedgerEntry(id, lastId, attempt, again, contents, load, snapshot, retryOf);
+  }
+}

@@ -1,0 +1,86 @@
+package dev.varve.internal.state.ledger;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/**
+ * One entry in place of many. A watch commits a batch from a stream every few seconds, and its
+ * ledger would otherwise grow in memory for as long as it runs.
+ *
+ * @param attempts those whose entries it replaces
+ */
+public record LedgerSummary(LedgerEntry entry, List<Attempt> attempts) {
+  private static final int BATCHES = 25;
+
+  /** A late change reads the whole of each entry that reaches its time, so they stay this small. */
+  private static final int MOST_BATCHES = 2000;
+
+  /** Sums up the oldest run of batches that has grown long enough, sparing the recent ones. */
+  public static Optional<LedgerSummary> of(List<LedgerEntry> entries, long committedBatch) {
+    Map<Long, Long> perBatch =
+        entries.stream().collect(groupingBy(LedgerEntry::batch, Collectors.counting()));
+    List<LedgerEntry> run = new ArrayList<>();
+    for (LedgerEntry entry : entries) {
+      boolean fits =
+          !entry.origin().isFile()
+              && entry.load() == null
+              && (run.isEmpty() || run.get(0).origin().fromKafka() == entry.origin().fromKafka())
+              && entry.contents().rejected() == 0
+              && entry.retryOf() == null
+              && perBatch.getOrDefault(entry.batch(), 0L) == 1
+              && entry.batch() <= committedBatch - BATCHES
+              && entry.lastId() - entry.id() < MOST_BATCHES - BATCHES;
+      if (!fits) {
+        run.clear();
+      } else if (run.add(entry) && run.size() == BATCHES) {
+        return Optional.of(
+            new LedgerSummary(
+                run.stream().reduce(LedgerSummary::join).orElseThrow(),
+                run.stream().map(LedgerEntry::attempt).toList()));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static LedgerEntry join(LedgerEntry earlier, LedgerEntry later) {
+    Attempt last = later.attempt();
+    Map<String, OffsetRange> ranges = new LinkedHashMap<>();
+    for (OffsetRange range :
+        Stream.concat(earlier.origin().offsets().stream(), later.origin().offsets().stream())
+            .toList()) {
+      // Each sharing table's own ledger shows how far it has come, and it resumes within the range.
+      ranges.merge(
+          range.topicId() + " " + range.partition() + " " + range.sharedWith(),
+          range,
+          (first, next) ->
+              new OffsetRange(
+                  first.topic(),
+                  first.topicId(),
+                  first.partition(),
+                  first.from(),
+                  next.to(),
+                  first.sharedWith()));
+    }
+    long bytes = earlier.origin().seen().bytes() + later.origin().seen().bytes();
+    LogPosition position = later.origin().position();
+    return new LedgerEntry(
+        earlier.id(),
+        later.lastId(),
+        new Attempt(last.log(), last.batch(), last.id(), earlier.attempt().previous()),
+        position == null
+            ? Origin.ofOffsets(List.copyOf(ranges.values()), bytes)
+            : Origin.ofPosition(
+                later.origin().path(), position.after(earlier.origin().position()), bytes),
+        earlier.contents().plus(later.contents()),
+        null,
+        null,
+        null);
+  }
+}

@@ -1,0 +1,127 @@
+package dev.varve.internal.state.loads;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LoadPart;
+import dev.varve.internal.state.ledger.LoadPart.Dating;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/** Load files grouped as a first part and the parts that follow it. */
+final class LoadGroups {
+  private static final Comparator<LedgerEntry> BY_TIME =
+      comparingLong((LedgerEntry part) -> part.part().time()).thenComparingLong(LedgerEntry::id);
+
+  private final List<LedgerEntry> parts;
+  private final Map<Long, LedgerEntry> firstById = new HashMap<>();
+  private final Map<String, List<LedgerEntry>> firstsByLane = new HashMap<>();
+  private final Map<Long, List<LedgerEntry>> groups = new LinkedHashMap<>();
+
+  /** The parts come in the order in which they were taken. */
+  LoadGroups(List<LedgerEntry> parts) {
+    this.parts = parts;
+    List<LedgerEntry> readable = parts.stream().filter(part -> !part.unread()).toList();
+    addFirstParts(readable.stream().filter(LedgerEntry::beginsLoad).toList());
+    Set<Long> replaced = new HashSet<>();
+    readable.forEach(
+        part -> Optional.ofNullable(part.part().role().replaces()).ifPresent(replaced::add));
+    for (LedgerEntry part : readable) {
+      if (!part.beginsLoad() && !replaced.contains(part.id())) {
+        firstPartOf(part).ifPresent(first -> requireNonNull(groups.get(first.id())).add(part));
+      }
+    }
+  }
+
+  static long time(List<LedgerEntry> parts) {
+    // An empty part carries no time of its own.
+    Predicate<LedgerEntry> speaks = part -> part.part().dating() == Dating.ROWS;
+    boolean stamped = parts.stream().anyMatch(speaks);
+    return parts.stream()
+        .filter(part -> !stamped || speaks.test(part))
+        .mapToLong(part -> part.part().time())
+        .min()
+        .orElseThrow();
+  }
+
+  /** Each strand has its first part first. */
+  List<List<LedgerEntry>> inOrder() {
+    return groups.values().stream()
+        .sorted(
+            comparingLong(LoadGroups::time)
+                .thenComparing(strand -> strand.get(0).origin().path())
+                .thenComparingLong(strand -> strand.get(0).id()))
+        .toList();
+  }
+
+  /** Whether a file that belongs to this load could not be read, and has not been mended. */
+  boolean awaitsUnreadPart(List<LedgerEntry> load) {
+    return parts.stream()
+        .filter(LedgerEntry::unread)
+        .anyMatch(
+            unread ->
+                belongsTo(unread, load) && load.stream().noneMatch(part -> mends(part, unread)));
+  }
+
+  /** A first part written again with the same time is a correction, not another load. */
+  private void addFirstParts(List<LedgerEntry> firsts) {
+    Function<LedgerEntry, String> identity =
+        first -> first.origin().path() + "@" + first.part().time();
+    Map<String, LedgerEntry> latest = new HashMap<>();
+    firsts.forEach(first -> latest.put(identity.apply(first), first));
+    for (LedgerEntry first : firsts) {
+      LedgerEntry standing = requireNonNull(latest.get(identity.apply(first)));
+      firstById.put(first.id(), standing);
+      if (standing.id() == first.id()) {
+        groups.put(first.id(), new ArrayList<>(List.of(first)));
+        firstsByLane
+            .computeIfAbsent(first.part().role().lane(), lane -> new ArrayList<>())
+            .add(first);
+      }
+    }
+  }
+
+  /** A part that carries a time follows the latest first part that is not later. */
+  private Optional<LedgerEntry> firstPartOf(LedgerEntry entry) {
+    LoadPart part = entry.part();
+    if (part.role().export() || part.dating() == Dating.OTHER_PART) {
+      return Optional.ofNullable(firstById.get(part.role().firstPart()));
+    }
+    List<LedgerEntry> lane = firstsByLane.getOrDefault(part.role().lane(), List.of());
+    List<LedgerEntry> series =
+        lane.stream()
+            .filter(first -> first.part().role().series().equals(part.role().series()))
+            .toList();
+    return (series.isEmpty() ? lane : series)
+        .stream().filter(first -> first.part().time() <= part.time()).max(BY_TIME);
+  }
+
+  private boolean belongsTo(LedgerEntry unread, List<LedgerEntry> load) {
+    if (!unread.beginsLoad()) {
+      LedgerEntry first = firstById.get(unread.part().role().firstPart());
+      return first != null && LedgerEntry.ids(load).contains(first.id());
+    }
+    List<LedgerEntry> firsts = load.stream().filter(LedgerEntry::beginsLoad).toList();
+    return firsts.stream().allMatch(first -> first.part().role().liesBeside(unread.part().role()))
+        && firsts.stream()
+            .anyMatch(
+                first ->
+                    Math.abs(first.origin().modified() - unread.origin().modified())
+                        <= LoadTimeline.PARALLEL_WINDOW)
+        && parts.stream().noneMatch(part -> !part.unread() && mends(part, unread));
+  }
+
+  private static boolean mends(LedgerEntry part, LedgerEntry unread) {
+    return part.id() > unread.id() && part.origin().path().equals(unread.origin().path());
+  }
+}

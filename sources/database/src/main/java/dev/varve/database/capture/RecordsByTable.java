@@ -1,0 +1,54 @@
+package dev.varve.database.capture;
+
+import dev.varve.database.debezium.Messages;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.config.Tuning;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.events.EventSpool;
+import dev.varve.internal.pipeline.source.events.SourcePosition;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import org.apache.kafka.connect.source.SourceRecord;
+
+/** The records of several tables, sorted by table. */
+final class RecordsByTable {
+  private final Scratch scratch;
+  private final Function<TableName, TargetTable> targets;
+  private final Map<TableName, Changes> tables = new HashMap<>();
+  private long records;
+  private long bytes;
+
+  RecordsByTable(Scratch scratch, Function<TableName, TargetTable> targets) {
+    this.scratch = scratch;
+    this.targets = targets;
+  }
+
+  void add(
+      TableName table,
+      SourceRecord record,
+      Messages messages,
+      UnaryOperator<SourcePosition> place) {
+    Changes changes = of(table);
+    bytes -= changes.bytes();
+    changes.add(record, messages, place);
+    bytes += changes.bytes();
+    if (++records % EventSpool.EVENTS_IN_ALL == 0 && tables.size() > 1) {
+      tables.values().forEach(Changes::flush);
+    }
+  }
+
+  Changes of(TableName table) {
+    return tables.computeIfAbsent(table, name -> new Changes(scratch, targets.apply(name)));
+  }
+
+  Set<TableName> tables() {
+    return Set.copyOf(tables.keySet());
+  }
+
+  boolean isFull(Tuning tuning) {
+    return records >= tuning.batchEvents() || bytes >= tuning.batchBytes();
+  }
+}

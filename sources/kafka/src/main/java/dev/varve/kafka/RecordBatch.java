@@ -1,0 +1,232 @@
+package dev.varve.kafka;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Tuning;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.Naming;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.events.BadMessage;
+import dev.varve.internal.pipeline.source.events.Event;
+import dev.varve.internal.pipeline.source.events.EventDecoder;
+import dev.varve.internal.pipeline.source.events.EventSpool;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.SourcePosition;
+import dev.varve.internal.state.changelog.TakenInputs;
+import dev.varve.internal.state.ledger.OffsetRange;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
+
+/** Decodes one round's records, and sorts them by table. */
+final class RecordBatch {
+  /** What lasts from round to round. */
+  record Context(
+      Config config,
+      Records records,
+      Positions positions,
+      Map<TopicPartition, String> topicIds,
+      Map<TopicPartition, TableName> lastTables,
+      Map<TableName, TableName> spellings,
+      Predicate<TableName> offered) {}
+
+  /**
+   * A record after all the work that can be done on it alone. At most one of the last two is set.
+   */
+  record Parsed(
+      ConsumerRecord<byte[], byte[]> record,
+      @Nullable Message message,
+      boolean passedOver,
+      @Nullable TableName table,
+      @Nullable Event event,
+      @Nullable RuntimeException problem) {
+    boolean endsSnapshot() {
+      return event != null && event.capture().snapshot() == SourcePosition.Snapshot.LAST;
+    }
+  }
+
+  private final Context context;
+  private final Map<TableName, TableName> lakeNames = new HashMap<>();
+  private final Session session;
+  private final Catalog catalog;
+  private final Map<TableName, RowReader> readers = new ConcurrentHashMap<>();
+  private final Map<TableName, TopicFeed> feeds = new TreeMap<>();
+
+  private final Map<String, String> unknownSchemas = new TreeMap<>();
+  private final Set<String> readableTopics = new HashSet<>();
+  private long events;
+  private long bytes;
+
+  RecordBatch(Context context, Session session, Catalog catalog) {
+    this.context = context;
+    this.session = session;
+    this.catalog = catalog;
+  }
+
+  List<Parsed> parse(List<ConsumerRecord<byte[], byte[]>> records, Retry retry) {
+    return records.parallelStream().map(record -> parse(record, retry)).toList();
+  }
+
+  void add(Parsed parsed) {
+    ConsumerRecord<byte[], byte[]> record = parsed.record();
+    Message message = parsed.message();
+    long size =
+        Math.max(0L, record.serializedValueSize()) + Math.max(0, record.serializedKeySize());
+    bytes += size;
+    if (++events % EventSpool.EVENTS_IN_ALL == 0 && feeds.size() > 1) {
+      feeds.values().forEach(TopicFeed::flush);
+    }
+    if (message != null) {
+      readableTopics.add(record.topic());
+    } else if (parsed.problem() instanceof Registry.UnknownSchema unknown) {
+      unknownSchemas.put(record.topic(), String.valueOf(unknown.getMessage()));
+    }
+    if (parsed.passedOver()) {
+      return;
+    }
+    TopicPartition partition = new TopicPartition(record.topic(), record.partition());
+    TableName table =
+        parsed.table() != null
+            ? inLake(parsed.table())
+            : context.config().naming().table(tableOf(partition));
+    context.lastTables().put(partition, table);
+    Positions.Partition place = placeOf(partition);
+    long taken = context.positions().taken(table, place);
+    if (record.offset() < taken || context.config().excludes(table)) {
+      return;
+    }
+    context.positions().meet(table, place, record.offset());
+    if (context.offered().test(table)) {
+      feed(table).add(record.topic(), place, taken, size, spool -> spool(parsed, size, spool));
+    }
+  }
+
+  boolean isFull(Tuning tuning) {
+    return events >= tuning.batchEvents() || bytes >= tuning.batchBytes();
+  }
+
+  TopicFeed feed(TableName table) {
+    return feeds.computeIfAbsent(
+        table,
+        name -> new TopicFeed(session.scratch(), reader(name), TakenInputs.columns(catalog, name)));
+  }
+
+  /** Tells each table which stretch of its topics the round has covered. */
+  Map<TableName, TopicFeed> finish(Map<TopicPartition, Long> from, Map<TopicPartition, Long> to) {
+    unknownSchemas.forEach(
+        (topic, reason) -> {
+          // If nothing in a topic can be read, the settings are at fault, not the messages.
+          if (!readableTopics.contains(topic) && context.positions().tablesOf(topic).isEmpty()) {
+            throw VarveException.failed(
+                "No message of the topic %s can be read: %s. Check source.kafka.registry.",
+                topic, reason);
+          }
+        });
+    feeds.forEach(
+        (table, feed) -> {
+          List<OffsetRange> ranges = new ArrayList<>();
+          to.forEach(
+              (partition, end) -> {
+                if (feed.reads(partition.topic())) {
+                  context
+                      .positions()
+                      .covered(
+                          table,
+                          partition.topic(),
+                          placeOf(partition),
+                          from.getOrDefault(partition, end),
+                          end)
+                      .ifPresent(ranges::add);
+                }
+              });
+          feed.cover(ranges);
+        });
+    return feeds;
+  }
+
+  private Positions.Partition placeOf(TopicPartition partition) {
+    return new Positions.Partition(
+        requireNonNull(context.topicIds().get(partition)), partition.partition());
+  }
+
+  private Parsed parse(ConsumerRecord<byte[], byte[]> record, Retry retry) {
+    Message message = null;
+    TableName table = null;
+    try {
+      message = context.records().parse(record, retry);
+      boolean passedOver = EventDecoder.isPassedOver(message);
+      if (passedOver || message.value() == null) {
+        return new Parsed(record, message, passedOver, null, null, null);
+      }
+      table = EventDecoder.tableOf(message).orElseGet(() -> namedAfter(record.topic()));
+      return new Parsed(
+          record, message, false, table, EventDecoder.decode(message, reader(table), false), null);
+    } catch (BadMessage | Registry.UnknownSchema e) {
+      return new Parsed(record, message, false, table, null, e);
+    }
+  }
+
+  private static void spool(Parsed parsed, long size, EventSpool spool) {
+    Message message = parsed.message();
+    if (message == null || parsed.problem() != null) {
+      String raw = message == null ? Records.raw(parsed.record()) : message.toLine();
+      spool.reject(
+          0,
+          Records.placeOf(parsed.record()),
+          String.valueOf(requireNonNull(parsed.problem()).getMessage()),
+          raw);
+    } else if (parsed.event() == null) {
+      spool.add(0, message, size);
+    } else {
+      spool.add(0, message, parsed.event(), size);
+    }
+  }
+
+  /** Positions are kept under the lake's names. Two tables under one of those would be mixed. */
+  private TableName inLake(TableName source) {
+    Naming naming = context.config().naming();
+    if (!naming.plain()) {
+      return source;
+    }
+    TableName name = lakeNames.computeIfAbsent(source, naming::table);
+    TableName first = context.spellings().computeIfAbsent(name, same -> source);
+    if (!first.equals(source) && !context.config().excludes(name)) {
+      throw VarveException.wrongSettings(
+          "The tables %s and %s would both be %s in the catalog. Read them into separate lakes.",
+          first, source, name);
+    }
+    return name;
+  }
+
+  /** The table of a message that names none: that of the one before it, else the topic's. */
+  private TableName tableOf(TopicPartition partition) {
+    Set<TableName> known = context.positions().tablesOf(partition.topic());
+    return context
+        .lastTables()
+        .getOrDefault(
+            partition, known.size() == 1 ? known.iterator().next() : namedAfter(partition.topic()));
+  }
+
+  /** Debezium calls a topic prefix.schema.table. */
+  private static TableName namedAfter(String topic) {
+    int table = topic.lastIndexOf('.');
+    return TableName.parse(topic.substring(topic.lastIndexOf('.', table - 1) + 1));
+  }
+
+  private RowReader reader(TableName table) {
+    return readers.computeIfAbsent(table, name -> new RowReader(context.config().table(name)));
+  }
+}
