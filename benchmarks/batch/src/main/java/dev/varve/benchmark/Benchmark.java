@@ -34,7 +34,7 @@ import picocli.CommandLine.Parameters;
     description = "Times Varve beside its peers on generated data. Only a right result counts.",
     sortOptions = false)
 public final class Benchmark implements Callable<Integer> {
-  private static final Path PAGE = Processes.CHECKOUT.resolve("docs/benchmarks.md");
+  private static final Path PAGE = Processes.CHECKOUT.resolve("docs/reference/benchmarks.md");
   private static final String RESULTS = "results.jsonl";
 
   @Parameters(

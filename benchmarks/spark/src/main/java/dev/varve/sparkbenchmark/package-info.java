@@ -1,4 +1,6 @@
-/** Varve on two Spark executors, beside Spark's own MERGE on the same two. See docs/spark.md. */
+/**
+ * Varve on two Spark executors, beside Spark's own MERGE on the same two. See docs/how-to/spark.md.
+ */
 @NullMarked
 package dev.varve.sparkbenchmark;
 

@@ -18,7 +18,7 @@ class ManualExampleTest extends PostgresTest {
 
   @Test
   void givesTheOutputThatTheManualShows() throws Exception {
-    Matcher manual = EXAMPLE.matcher(Files.readString(Path.of("../../docs/database.md")));
+    Matcher manual = EXAMPLE.matcher(Files.readString(Path.of("../../docs/how-to/database.md")));
     assertThat(manual.find()).isTrue();
     Path launcher =
         Files.writeString(

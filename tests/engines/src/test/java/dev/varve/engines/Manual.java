@@ -10,7 +10,7 @@ import org.assertj.core.util.Files;
 /** The engines are set up by the manual's own text. */
 final class Manual {
   private static final String PAGE =
-      Files.contentOf(Path.of("../../docs/engines.md").toFile(), "UTF-8");
+      Files.contentOf(Path.of("../../docs/how-to/engines.md").toFile(), "UTF-8");
 
   private Manual() {}
 
@@ -18,7 +18,7 @@ final class Manual {
   static String catalog(String engine, Path lake) {
     Matcher block =
         Pattern.compile("\n\n" + engine + ", .*?```\\w+\n(.*?)```", Pattern.DOTALL).matcher(PAGE);
-    assertThat(block.find()).as("docs/engines.md sets up %s", engine).isTrue();
+    assertThat(block.find()).as("docs/how-to/engines.md sets up %s", engine).isTrue();
     return block.group(1).replace("/data/lake", lake.toString());
   }
 }

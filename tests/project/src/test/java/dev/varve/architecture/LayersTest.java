@@ -9,7 +9,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import org.junit.jupiter.api.Test;
 
-/** The order of core's packages, as docs/architecture.md draws it. */
+/** The order of core's packages, as docs/concepts/architecture.md draws it. */
 class LayersTest {
   private static final JavaClasses CORE =
       Code.ALL.that(JavaClass.Predicates.resideInAPackage(Code.INTERNAL));

@@ -37,7 +37,7 @@ class CommandLineTest {
 
   @Test
   void everyCommandIsInTheReference() {
-    String reference = Page.of("docs/settings.md").text();
+    String reference = Page.of("docs/reference/settings.md").text();
     assertThat(varve.getSubcommands().keySet())
         .isNotEmpty()
         .allSatisfy(name -> assertThat(reference).containsPattern("`" + name + "[` ]"));

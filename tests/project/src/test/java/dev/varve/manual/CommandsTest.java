@@ -19,9 +19,9 @@ class CommandsTest {
 
   @ParameterizedTest
   @CsvSource({
-    "init.md, varve.yaml",
-    "formats.md, lake/shop/orders/_delta_log",
-    "hudi.md, lake/shop/orders/.hoodie"
+    "how-to/init.md, varve.yaml",
+    "reference/formats.md, lake/shop/orders/_delta_log",
+    "reference/hudi.md, lake/shop/orders/.hoodie"
   })
   void firstSteps(String page, String made) throws IOException {
     Desk.source();
@@ -32,15 +32,15 @@ class CommandsTest {
   @Test
   void upkeepAndDbt() throws IOException {
     Desk.lake();
-    follow("upkeep.md");
-    follow("dbt.md");
+    follow("reference/upkeep.md");
+    follow("how-to/dbt.md");
     assertThat(Path.of("my_project/models/sources.yml")).content().contains("orders__history");
   }
 
   @Test
   void runbook() throws IOException {
     Desk.lake();
-    follow("runbook.md");
+    follow("how-to/runbook.md");
     assertThat(Desk.succeed(Example.of("query --output csv 'select count(*) n from customers'")))
         .isEqualTo("n\n0\n");
   }
@@ -49,7 +49,7 @@ class CommandsTest {
   void audit() throws IOException {
     Desk.lake();
     int transcripts = 0;
-    for (String block : Page.of("docs/audit.md").blocks()) {
+    for (String block : Page.of("docs/reference/audit.md").blocks()) {
       for (Example example : Example.in(block)) {
         if (block.startsWith("$ ")) {
           assertThat(example.run().out()).isEqualTo(block.substring(block.indexOf('\n') + 1));

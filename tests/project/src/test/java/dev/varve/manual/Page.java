@@ -25,7 +25,7 @@ record Page(Path file) {
   }
 
   static List<Page> all() throws IOException {
-    try (Stream<Path> docs = Files.list(CHECKOUT.resolve("docs"))) {
+    try (Stream<Path> docs = Files.walk(CHECKOUT.resolve("docs"))) {
       return Stream.concat(
               Stream.of("README.md", "CHANGELOG.md", "deploy/README.md").map(Page::of),
               docs.sorted().map(Page::new).filter(Page::isMarkdown))

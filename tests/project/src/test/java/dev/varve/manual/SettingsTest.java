@@ -53,7 +53,7 @@ class SettingsTest {
             "source.kafka.registry.token",
             "source.database.slot");
 
-    Page reference = Page.of("docs/settings.md");
+    Page reference = Page.of("docs/reference/settings.md");
     List<String> pages =
         Stream.concat(Stream.of(reference), reference.links().stream().map(Page.Target::page))
             .distinct()
@@ -122,7 +122,7 @@ class SettingsTest {
 
   private static Set<String> wordsInCode() throws IOException {
     Set<String> words = new TreeSet<>();
-    for (String module : List.of("core", "kafka", "database")) {
+    for (String module : List.of("core", "sources/kafka", "sources/database")) {
       try (Stream<Path> files = Files.walk(Page.CHECKOUT.resolve(module + "/src/main/java"))) {
         for (Path file : files.filter(Files::isRegularFile).toList()) {
           LITERAL.matcher(Files.readString(file)).results().forEach(at -> words.add(at.group(1)));

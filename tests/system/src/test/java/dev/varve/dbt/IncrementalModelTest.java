@@ -20,7 +20,10 @@ import org.apache.commons.lang3.StringUtils;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Runs the model in docs/dbt.md as dbt's merge strategy would, on rows that Iceberg has read. */
+/**
+ * Runs the model in docs/how-to/dbt.md as dbt's merge strategy would, on rows that Iceberg has
+ * read.
+ */
 class IncrementalModelTest {
   private static final String[] COLUMNS = {"order_id", "status", "total"};
 
@@ -31,7 +34,7 @@ class IncrementalModelTest {
 
   @Test
   void followsTheMirrorThroughLateChangesAndEveryKindOfDelete() throws Exception {
-    model = between(Files.readString(Path.of("../../docs/dbt.md")), "```sql\n", "```");
+    model = between(Files.readString(Path.of("../../docs/how-to/dbt.md")), "```sql\n", "```");
     pipeline =
         Pipeline.in(folder)
             .settings(

@@ -1,5 +1,5 @@
 /**
- * Holds Varve to {@code docs/rules.md} with seeded random input.
+ * Holds Varve to {@code docs/concepts/rules.md} with seeded random input.
  *
  * <p>{@link dev.varve.model.Model} states the rules in plain Java. It shares no code with the
  * product, takes no shortcuts, and computes every table from all input so far. {@link

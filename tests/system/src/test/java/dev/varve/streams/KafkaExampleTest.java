@@ -21,7 +21,7 @@ class KafkaExampleTest extends BrokerTest {
 
   @Test
   void givesTheOutputThatTheManualShows() throws IOException {
-    Matcher manual = STEPS.matcher(Files.readString(Path.of("../../docs/kafka.md")));
+    Matcher manual = STEPS.matcher(Files.readString(Path.of("../../docs/how-to/kafka.md")));
     assertThat(manual.find()).isTrue();
     String topic = manual.group(1);
     kafka.createTopic(topic, 1);

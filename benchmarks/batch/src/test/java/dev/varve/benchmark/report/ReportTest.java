@@ -100,7 +100,8 @@ class ReportTest {
 
   @Test
   void theManualsFiguresAreReplacedAndItsProseIsKept() throws IOException {
-    Path page = Files.copy(Path.of("../../docs/benchmarks.md"), folder.resolve("benchmarks.md"));
+    Path page =
+        Files.copy(Path.of("../../docs/reference/benchmarks.md"), folder.resolve("benchmarks.md"));
     Trial small = MERGE.on(Shape.usual(1000));
     add(small, 400, 1234.5);
     new Page(results, page).write();

@@ -59,8 +59,8 @@ public record OutputTables(
     }
     if (changelog != null && changelog.foreignChange().isPresent()) {
       throw VarveException.failed(
-          "%s is the record of all input, but %s. Put it back as Varve left it; docs/engines.md"
-              + " says how.",
+          "%s is the record of all input, but %s. Put it back as Varve left it;"
+              + " docs/how-to/engines.md says how.",
           changelog.name(), changelog.foreignChange().get());
     }
   }

@@ -56,8 +56,8 @@ public final class SystemTable {
         .ifPresent(
             how -> {
               throw VarveException.failed(
-                  "Varve relies on %s, but %s. Put it back as Varve left it; docs/engines.md says"
-                      + " how.",
+                  "Varve relies on %s, but %s. Put it back as Varve left it;"
+                      + " docs/how-to/engines.md says how.",
                   name, how);
             });
   }
