@@ -19,6 +19,11 @@ public interface Catalog extends AutoCloseable {
     return List.of();
   }
 
+  /** Whether a command should look for {@link #discrepancies} before it starts. */
+  default boolean needsChecking() {
+    return false;
+  }
+
   Optional<Table> load(TableName name);
 
   /**

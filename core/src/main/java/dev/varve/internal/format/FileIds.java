@@ -18,9 +18,8 @@ public record FileIds(UUID table) {
         random.getLeastSignificantBits());
   }
 
-  /** Whether a file's name holds one of these ids. */
-  public boolean isIn(String fileName) {
-    return fileName.matches(
-        ".*" + table.toString().substring(0, 8) + "(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}[^/]*");
+  /** A regular expression for these ids. */
+  public String pattern() {
+    return table.toString().substring(0, 8) + "(-\\p{XDigit}{4}){3}-\\p{XDigit}{12}";
   }
 }

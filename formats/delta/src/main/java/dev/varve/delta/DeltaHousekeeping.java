@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.regex.Pattern;
 
 /**
  * Checkpoints, log clean-up and vacuum. A version's files go together with its commit, so whatever
@@ -58,12 +59,18 @@ final class DeltaHousekeeping implements Housekeeping {
 
   @Override
   public Chore removeOrphans(Instant writtenBefore) {
-    FileIds ids = new FileIds(table.id());
+    Pattern own =
+        Pattern.compile(
+            "%s/(%s\\.parquet|deletion_vector_%2$s\\.bin)"
+                .formatted(NewFiles.FOLDER, new FileIds(table.id()).pattern()));
     List<Location> old =
         listFolder().stream()
             .filter(file -> DeltaTable.time(file).isBefore(writtenBefore))
             .map(StoredFile::location)
-            .filter(file -> ids.isIn(file.name()) || LocalStore.isUnfinished(file.name()))
+            .filter(
+                file ->
+                    own.matcher(log.folder().pathTo(file)).matches()
+                        || LocalStore.isUnfinished(file.name()))
             .toList();
     if (old.isEmpty()) {
       return Chore.NONE;

@@ -77,26 +77,69 @@ final class CatalogRecovery {
       entries.register(gap.id, toRegister(gap.latest));
       (gap.registered == null ? added : updated).add(name(gap).toString());
     }
-    return new Recovery(
-        added,
-        updated,
-        unreadable.stream()
-            .map(file -> "Passed over " + file + ", which is cut short or damaged.")
-            .toList());
+    List<String> notes = new ArrayList<>(abandonedCommits());
+    unreadable.forEach(
+        file -> notes.add("Passed over " + file + ", which is cut short or damaged."));
+    return new Recovery(added, updated, notes);
+  }
+
+  /** Names the commits that no table descends from, as after runs on an outdated catalog. */
+  private List<String> abandonedCommits() {
+    Map<TableIdentifier, String> registered = entries.metadataLocations();
+    Map<TableIdentifier, List<TableIdentifier>> byFolder = byFolder(registered);
+    List<String> notes = new ArrayList<>();
+    try (FileIO io = fileIo()) {
+      for (TableName folder : folders(table -> true)) {
+        MetadataFolder files = list(io, folder);
+        List<TableMetadata> tables =
+            byFolder.getOrDefault(identifier(folder), List.of()).stream()
+                .flatMap(id -> files.read(requireNonNull(registered.get(id))).stream())
+                .toList();
+        files
+            .latest(
+                files.commits(name -> !tables.isEmpty()).stream()
+                    .filter(
+                        commit ->
+                            tables.stream()
+                                .allMatch(table -> files.mayHoldOtherRows(commit, table)))
+                    .toList())
+            .ifPresent(
+                last ->
+                    notes.add(
+                        ("%s: its folder also holds commits that the table does not descend from,"
+                                + " so it may lack their rows. Varve keeps them. To read them,"
+                                + " register %s under another name.")
+                            .formatted(name(identifier(folder)), last.metadataFileLocation())));
+      }
+    }
+    return notes;
+  }
+
+  private List<TableName> folders(Predicate<TableName> tables) {
+    return lake.folders().stream()
+        .filter(
+            folder -> lake.naming().inLake(identifier(folder).namespace().toString()).isPresent())
+        .filter(folder -> tables.test(name(identifier(folder))))
+        .toList();
+  }
+
+  private Map<TableIdentifier, List<TableIdentifier>> byFolder(
+      Map<TableIdentifier, String> registered) {
+    return registered.keySet().stream()
+        .collect(groupingBy(id -> folderOf(id, requireNonNull(registered.get(id)))));
   }
 
   private List<Gap> gaps(Predicate<TableName> tables, boolean withPending) {
+    List<TableName> folders = folders(tables);
+    if (folders.isEmpty()) {
+      return List.of();
+    }
     Map<TableIdentifier, String> before = entries.metadataLocations();
-    Map<TableIdentifier, List<TableIdentifier>> byFolder =
-        before.keySet().stream()
-            .collect(groupingBy(id -> folderOf(id, requireNonNull(before.get(id)))));
+    Map<TableIdentifier, List<TableIdentifier>> byFolder = byFolder(before);
     List<Gap> gaps = new ArrayList<>();
     try (FileIO io = fileIo()) {
-      for (TableName folder : lake.folders()) {
+      for (TableName folder : folders) {
         TableIdentifier id = identifier(folder);
-        if (lake.naming().inLake(id.namespace().toString()).isEmpty() || !tables.test(name(id))) {
-          continue;
-        }
         MetadataFolder files = list(io, folder);
         List<TableIdentifier> here = byFolder.getOrDefault(id, List.of());
         for (TableIdentifier table : before.containsKey(id) ? here : concat(here, id)) {

@@ -16,7 +16,6 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.BooleanSupplier;
 import java.util.function.Predicate;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.Transaction;
@@ -53,21 +52,27 @@ final class IcebergCatalog implements Catalog {
     }
   }
 
-  /**
-   * Only on a local disk can every command afford to look into every folder. Elsewhere it looks if
-   * the catalog shows no lake at all. A REST catalog decides for itself where its tables lie.
-   */
+  /** A REST catalog decides for itself where its tables lie. */
   @Override
   public List<Discrepancy> discrepancies(Predicate<TableName> tables) {
     try {
-      BooleanSupplier inDoubt =
-          () ->
-              catalog instanceof LocalJdbcCatalog
-                  || (settings.kind() != CatalogSettings.Kind.REST && !entries.hasOwnTables());
-      List<Discrepancy> found =
-          inDoubt.getAsBoolean() ? recovery().discrepancies(tables) : List.of();
-      // Another process may have been making the lake meanwhile.
-      return found.isEmpty() || inDoubt.getAsBoolean() ? found : List.of();
+      return settings.kind() == CatalogSettings.Kind.REST
+          ? List.of()
+          : recovery().discrepancies(tables);
+    } catch (RuntimeException e) {
+      throw cannotList(e);
+    }
+  }
+
+  /**
+   * Only on a local disk can every command afford to look into every folder. Elsewhere it looks if
+   * the catalog shows no lake at all.
+   */
+  @Override
+  public boolean needsChecking() {
+    try {
+      return catalog instanceof LocalJdbcCatalog
+          || (settings.kind() != CatalogSettings.Kind.REST && !entries.hasOwnTables());
     } catch (RuntimeException e) {
       throw cannotList(e);
     }

@@ -109,6 +109,15 @@ final class MetadataFolder {
     return manifests != null && !has(manifests) && !io.newInputFile(manifests).exists();
   }
 
+  /** Whether a commit has rows that a table lacks, and that may once have been visible. */
+  boolean mayHoldOtherRows(TableMetadata commit, TableMetadata table) {
+    Snapshot rows = commit.currentSnapshot();
+    return rows != null
+        && table.snapshot(rows.snapshotId()) == null
+        && !isPending(commit)
+        && !isGone(rows);
+  }
+
   /**
    * The commit at which some commits have ended. One that is pending has lost if another that is
    * not has the same number. Otherwise it counts: it is whole, and may have taken effect.

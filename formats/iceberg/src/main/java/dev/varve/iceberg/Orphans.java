@@ -13,7 +13,6 @@ import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.SupportsPrefixOperations;
@@ -72,7 +71,7 @@ final class Orphans {
     used.addTableAndLog(current);
     MetadataFolder folder = metadataFolder(listed);
     for (TableMetadata stray : folder.commits(name -> !used.contains(name))) {
-      if (mayHoldOtherRows(stray, current, folder)
+      if (folder.mayHoldOtherRows(stray, current)
           || !(stray.uuid().equals(current.uuid()) || folder.isPending(stray))) {
         used.add(stray.metadataFileLocation());
         used.addStatistics(stray);
@@ -81,18 +80,30 @@ final class Orphans {
       }
     }
     folder.unreadable().forEach(used::add);
-    FileIds ids = new FileIds(UUID.fromString(current.uuid()));
+    Pattern own = ownNames(new FileIds(UUID.fromString(current.uuid())));
     List<String> unused = old.stream().filter(file -> !used.contains(file)).toList();
     // A commit goes before its files and its mark, so that none is ever found half there.
     return Stream.concat(
-            unused.stream().filter(MetadataFolder::isCommit),
             unused.stream()
                 .filter(
                     file ->
-                        file.endsWith(".avro")
-                            || file.endsWith(PendingCommits.SUFFIX)
-                            || (!MetadataFolder.isCommit(file) && ids.isIn(file))))
+                        MetadataFolder.isCommit(file)
+                            && MetadataFolder.number(file) >= 0
+                            && isWithin(file, folder(MetadataFolder.NAME))),
+            unused.stream().filter(file -> own.matcher(file).matches()))
         .toList();
+  }
+
+  /** The exact names of data files, delete files, vectors, manifests, their lists, and marks. */
+  private static Pattern ownNames(FileIds ids) {
+    return Pattern.compile(
+        String.join(
+            "|",
+            ".*/" + ids.pattern() + "(-deletes)?\\.parquet",
+            ".*/\\d{5}-\\d+-" + ids.pattern() + "-\\d{5}-deletes\\.puffin",
+            ".*/metadata/(snap-\\d+-\\d+-[\\da-f-]{36}|[\\da-f-]{36}-m\\d+)\\.avro",
+            ".*/metadata/\\d+\\.pending"),
+        Pattern.DOTALL);
   }
 
   /**
@@ -108,7 +119,7 @@ final class Orphans {
     MetadataFolder folder = metadataFolder(listed);
     List<TableMetadata> strays =
         folder.commits(name -> !used.contains(name)).stream()
-            .filter(stray -> mayHoldOtherRows(stray, current, folder))
+            .filter(stray -> folder.mayHoldOtherRows(stray, current))
             .toList();
     if (!strays.isEmpty()) {
       // A table that was renamed stays in its folder, and Varve then makes a new one there.
@@ -124,16 +135,6 @@ final class Orphans {
           strays.stream().filter(stray -> !known.contains(stray.uuid())).toList(), current);
     }
     return listed.stream().map(FileInfo::location).filter(file -> !used.contains(file)).toList();
-  }
-
-  /** Whether a commit that the table does not name has rows that may once have been visible. */
-  private static boolean mayHoldOtherRows(
-      TableMetadata stray, TableMetadata current, MetadataFolder folder) {
-    Snapshot rows = stray.currentSnapshot();
-    return rows != null
-        && current.snapshot(rows.snapshotId()) == null
-        && !folder.isPending(stray)
-        && !folder.isGone(rows);
   }
 
   /** A lone commit of this table has failed. One that has a successor had taken effect. */

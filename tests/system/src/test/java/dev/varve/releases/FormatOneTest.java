@@ -15,6 +15,7 @@ import dev.varve.testing.Folders;
 import dev.varve.testing.Format;
 import dev.varve.testing.Installed;
 import dev.varve.testing.Pipeline;
+import dev.varve.upkeep.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -177,6 +178,30 @@ class FormatOneTest {
 
     assertThat(lines("main.people", "id")).containsExactly("1", "2");
     assertSoundAfterUpkeep();
+  }
+
+  @Test
+  void commitsThatWereAbandonedBeforeTheUpgradeAreKeptAndNamed() throws Exception {
+    assumeTrue(format == Format.ICEBERG, "The other formats have no catalog");
+    Path catalog = pipeline.lakeFolder().resolve("catalog.db");
+    pipeline
+        .settings(PEOPLE.formatted("int"))
+        .write("people/a.csv", "Op,ts,id,age\nI,2024-03-01,1,5\n");
+    released(0, "run");
+    byte[] older = Files.readAllBytes(catalog);
+    pipeline.write("people/b.csv", "Op,ts,id,age\nI,2024-03-02,2,6\n");
+    released(0, "run");
+    Files.write(catalog, older);
+    pipeline.remove("people/b.csv").write("people/c.csv", "Op,ts,id,age\nI,2024-03-03,3,7\n");
+    released(0, "run");
+    Path changelog = pipeline.lakeFolder().resolve("main/people__changes");
+    List<Path> files = Disk.files(changelog);
+    Disk.age(pipeline.lakeFolder());
+
+    assertSoundAfterUpkeep();
+
+    assertThat(files).allMatch(Files::exists);
+    assertThat(today(0, "recover")).contains("main.people__changes: its folder also holds commits");
   }
 
   private void assertSoundAfterUpkeep() {

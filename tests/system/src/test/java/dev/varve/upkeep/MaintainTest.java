@@ -14,6 +14,7 @@ import java.nio.file.Path;
 import java.sql.DriverManager;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -90,12 +91,15 @@ class MaintainTest {
             lake.resolve("main/other/data/a.parquet"),
             lake.resolve("main/items/data/notes.txt"),
             lake.resolve("main/items/metadata/torn.metadata.json"),
+            lake.resolve("main/items/data/mine.avro"),
+            lake.resolve("main/items/metadata/snap-1-mine.avro"),
+            Path.of(stray.toString().replace(".parquet", "-copy.parquet")),
             lake.resolve("main/items/export.parquet"));
     strangers.forEach(file -> Folders.write(file, "not Varve's"));
     Disk.age(lake);
     List<Path> expected = new ArrayList<>(Disk.files(lake));
     Folders.write(stray, "lost");
-    Folders.write(lake.resolve("main/items/metadata/lost-m0.avro"), "lost");
+    Folders.write(lake.resolve("main/items/metadata/" + UUID.randomUUID() + "-m0.avro"), "lost");
     Disk.age(lake);
     expected.add(lake.resolve("main/items/data/in-flight.parquet"));
     Folders.write(expected.get(expected.size() - 1), "new");

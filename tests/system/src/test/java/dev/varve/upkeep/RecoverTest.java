@@ -200,6 +200,21 @@ class RecoverTest {
   }
 
   @Test
+  void anErasureWaitsForAMirrorThatTheCatalogHasLost() throws SQLException {
+    take(1);
+    take(2);
+    inCatalog("DELETE FROM iceberg_tables WHERE table_name = 'items'");
+
+    Command refused = varve("erase items id=1 --yes");
+    assertThat(refused.status()).isOne();
+    assertThat(refused.err()).contains("does not list [main.items]", "'varve recover'");
+    succeed("recover");
+    succeed("run");
+
+    assertHolds(2);
+  }
+
+  @Test
   void theLatestOfTwoTablesInAFolderIsRecoveredAndARenamedOneIsNotListedTwice()
       throws SQLException {
     take(1);

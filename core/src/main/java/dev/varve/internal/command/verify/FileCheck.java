@@ -6,6 +6,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.command.verify.Findings.Fault;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Table;
+import dev.varve.internal.state.changelog.MissingFile;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -44,6 +45,10 @@ final class FileCheck {
     findings.add(
         new Fault(Check.FILES, table.name() + " has", "file", "of another size than was written"),
         resized);
-    return missing.isEmpty() && resized.isEmpty();
+    boolean sound = missing.isEmpty() && resized.isEmpty();
+    if (!sound) {
+      findings.note(table.name() + ": " + MissingFile.remedy(table.name()));
+    }
+    return sound;
   }
 }

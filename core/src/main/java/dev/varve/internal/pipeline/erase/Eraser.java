@@ -18,6 +18,7 @@ import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.CommitConflict;
 import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Discrepancy;
 import dev.varve.internal.format.Edit;
 import dev.varve.internal.format.Housekeeping.FileService;
 import dev.varve.internal.format.NewFile;
@@ -120,6 +121,7 @@ public final class Eraser {
 
   /** The changelog's commit comes first: it makes any batch in flight start again, and filter. */
   private void removeEverywhere(String request) {
+    requireNoUnlistedHolder();
     ErasedKeys keys = erasures.keys(name);
     OutputTables tables = OutputTables.load(catalog, name);
     tables.requireSoundChangelog();
@@ -185,12 +187,28 @@ public final class Eraser {
   }
 
   /** The tables whose files may hold the keys. */
-  private List<Table> holders() {
+  private Stream<TableName> holderNames() {
     return Stream.concat(
-            Stream.of(Output.values()).map(output -> output.of(name)),
-            Stream.of(Rejects.NAME, Runs.NAME))
-        .flatMap(table -> catalog.load(table).stream())
-        .toList();
+        Stream.of(Output.values()).map(output -> output.of(name)),
+        Stream.of(Rejects.NAME, Runs.NAME));
+  }
+
+  private List<Table> holders() {
+    return holderNames().flatMap(table -> catalog.load(table).stream()).toList();
+  }
+
+  /** A table that was dropped without its files would keep the keys, and could come back. */
+  private void requireNoUnlistedHolder() {
+    List<TableName> absent = holderNames().filter(table -> catalog.load(table).isEmpty()).toList();
+    List<Discrepancy> unlisted =
+        absent.isEmpty() ? List.of() : catalog.discrepancies(absent::contains);
+    if (!unlisted.isEmpty()) {
+      throw VarveException.failed(
+          "The catalog does not list %s, whose files may still hold the keys. Run 'varve recover',"
+              + " or delete the folder. Then 'varve erase %s --yes' or the next run finishes the"
+              + " erasure.",
+          unlisted.stream().map(Discrepancy::table).toList(), name);
+    }
   }
 
   /** Fails while a service may have yet to delete the files that the latest erasure left to it. */

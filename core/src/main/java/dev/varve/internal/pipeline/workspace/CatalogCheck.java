@@ -19,7 +19,11 @@ final class CatalogCheck {
   private CatalogCheck() {}
 
   static void requireCurrent(Catalog catalog, Location lake, Predicate<TableName> tables) {
-    List<Discrepancy> found = catalog.discrepancies(tables);
+    List<Discrepancy> found = catalog.needsChecking() ? catalog.discrepancies(tables) : List.of();
+    // It is asked again, since another process may have been making the lake meanwhile.
+    if (found.isEmpty() || !catalog.needsChecking()) {
+      return;
+    }
     List<String> outdated = names(found, table -> table.kind() == Discrepancy.Kind.OUTDATED);
     if (!outdated.isEmpty()) {
       throw VarveException.failed(

@@ -38,7 +38,7 @@ public final class MissingFile {
               .map(
                   file ->
                       VarveException.failed(
-                          "%s has lost its file %s. %s", name, file, remedy(catalog, name)));
+                          "%s has lost its file %s. %s", name, file, remedy(name)));
       if (found.isPresent()) {
         return found;
       }
@@ -47,9 +47,9 @@ public final class MissingFile {
   }
 
   /** What to do about a table's missing file. */
-  private static String remedy(Catalog catalog, TableName name) {
+  public static String remedy(TableName name) {
     TableName source = Output.HISTORY.sourceOf(name).orElse(name);
-    if (catalog.load(Output.CHANGELOG.of(source)).isPresent()) {
+    if (Output.CHANGELOG.sourceOf(name).isEmpty() && !name.namespace().equals(TableName.VARVE)) {
       return "Make the table again from its changelog with 'varve rebuild %s'.".formatted(source);
     }
     return "Nothing in the lake can replace it. Restore the file from a backup or an earlier object"
