@@ -23,7 +23,7 @@ public final class ClassArchiveTraining {
       SELECT %s AS ts, md5(n::VARCHAR) AS id, n, n::INTEGER AS i, n::DECIMAL(9, 2) AS price,
         n / 3 AS d, n::FLOAT AS f, n = 0 AS flag, DATE '2024-01-01' AS day,
         TIMESTAMP '2024-01-01' AS moment, TIMESTAMPTZ '2024-01-01' AS instant
-      FROM range(%d) AS numbers(n)\
+      FROM range(%s) AS numbers(n)\
       """;
 
   private ClassArchiveTraining() {}
@@ -49,11 +49,11 @@ public final class ClassArchiveTraining {
         items.resolve("LOAD00000001.csv"), "ts,id,n\n2024-03-01,1,1\n2024-03-01,2,2\n");
     run("run", "-c", settings);
     Files.writeString(items.resolve("20240302-000000000.csv"), "Op,ts,id,n\nU,2024-03-02,1,3\n");
-    writeParquet(orders.resolve("LOAD00000001.parquet"), "'2024-03-01 00:00:00.0'", 20);
+    writeParquet(orders.resolve("LOAD00000001.parquet"), Sql.of("'2024-03-01 00:00:00.0'"), 20);
     run("run", "-c", settings, "--json");
     writeParquet(
         orders.resolve("20240302-000000000.parquet"),
-        "if(n = 0, 'D', 'U') AS Op, '2024-03-02 00:00:00.0'",
+        Sql.of("if(n = 0, 'D', 'U') AS Op, '2024-03-02 00:00:00.0'"),
         2);
     run("run", "-c", settings, "--from", folder.resolve("raw").toString(), "--key", "id");
     run("query", "-c", settings, "--as-of", "2024-03-02", "from items");
@@ -61,11 +61,11 @@ public final class ClassArchiveTraining {
     run("status", "-c", settings);
   }
 
-  private static void writeParquet(Path file, String start, int rows) throws SQLException {
+  private static void writeParquet(Path file, Sql start, int rows) throws SQLException {
     try (Connection duckDb = DriverManager.getConnection("jdbc:duckdb:");
         Statement statement = duckDb.createStatement()) {
-      statement.execute(
-          "COPY (%s) TO %s".formatted(ROWS.formatted(start, rows), Sql.literal(file.toString())));
+      Sql query = Sql.of(ROWS, start, Sql.number(rows));
+      statement.execute(Sql.of("COPY (%s) TO %s", query, Sql.literal(file.toString())).text());
     }
   }
 

@@ -2,6 +2,7 @@ package dev.varve.internal.config;
 
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Sql;
 
 /** The columns that Varve adds to the source's. Each can be given another name. */
 public enum AddedColumn {
@@ -47,7 +48,12 @@ public enum AddedColumn {
     return type;
   }
 
-  /** The default name, which is also the column's alias in SQL. */
+  /** What SQL calls the column, whatever its name in a table. */
+  public Sql alias() {
+    return Sql.identifier(standardName);
+  }
+
+  /** The default name. */
   public String standardName() {
     return standardName;
   }

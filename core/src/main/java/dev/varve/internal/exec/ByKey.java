@@ -2,6 +2,7 @@ package dev.varve.internal.exec;
 
 import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Work that needs all the rows of a key together, from each of its inputs.
  *
- * @param linked keys that must share a task
+ * @param linked keys that must be in the same task
  * @param rows about how many the inputs have
  * @param rowBytes about how much memory one takes
  */
@@ -19,12 +20,12 @@ public record ByKey(
 
   /** The work on one range of keys, given a relation for each input. */
   public interface Task<R> extends Serializable {
-    R run(Session session, List<String> inputs, Outputs outputs);
+    R run(Session session, List<Sql> inputs, Outputs outputs);
   }
 
   /** Gathers rows from all ranges. */
   public interface Outputs {
-    void add(String name, String query);
+    void add(String name, Sql query);
   }
 
   /**
@@ -35,11 +36,12 @@ public record ByKey(
   public record Done<R>(List<R> results, Map<String, Rows> outputs) {}
 
   /** SQL for a row's place among {@link Partitioner#HASHES}. */
-  String place(Session session) {
-    String hash = "hash(" + key.list() + ")";
+  Sql place(Session session) {
+    Sql hash = Sql.of("hash(%s)", key.sql());
     return linked == null
         ? Partitioner.place(hash)
-        : "CASE WHEN %1$s IN (SELECT %1$s FROM %2$s) THEN 0 ELSE %3$s END"
-            .formatted(hash, linked.sql(session), Partitioner.place(hash));
+        : Sql.of(
+            "CASE WHEN %1$s IN (SELECT %1$s FROM %2$s) THEN 0 ELSE %3$s END",
+            hash, linked.sql(session), Partitioner.place(hash));
   }
 }

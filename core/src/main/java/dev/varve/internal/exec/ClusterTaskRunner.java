@@ -1,7 +1,10 @@
 package dev.varve.internal.exec;
 
+import static dev.varve.internal.base.sql.Sql.number;
+
 import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.format.DataFile;
 import java.util.ArrayList;
@@ -29,8 +32,8 @@ final class ClusterTaskRunner implements TaskRunner {
     }
 
     @Override
-    public boolean isLump(Size share, Size source) {
-      return share.rows() > 0.9 * source.rows();
+    public boolean isSkewed(Size partition, Size source) {
+      return partition.rows() > 0.9 * source.rows();
     }
   }
 
@@ -42,7 +45,7 @@ final class ClusterTaskRunner implements TaskRunner {
     }
 
     @Override
-    public boolean isLump(Size share, Size source) {
+    public boolean isSkewed(Size partition, Size source) {
       return false;
     }
   }
@@ -50,7 +53,7 @@ final class ClusterTaskRunner implements TaskRunner {
   private final Session session;
   private final Dispatcher dispatcher;
   private final Location staging;
-  private final Map<String, Rows> stored = new HashMap<>();
+  private final Map<Sql, Rows> stored = new HashMap<>();
   private String subject = "";
 
   /** The staging folder is this engine's alone. */
@@ -104,11 +107,12 @@ final class ClusterTaskRunner implements TaskRunner {
     return new Shuffle(
             this,
             name,
-            task -> Partitioner.place("hash(" + values.sql(task) + ")"),
+            task -> Partitioner.place(Sql.of("hash(%s)", values.sql(task))),
             new ByHash(some -> tasksFor(some, limit)))
-        .of(new Shuffle.Share(0, Partitioner.HASHES, List.of(rows)), size).stream()
+        .of(new Shuffle.Partition(0, Partitioner.HASHES, List.of(rows)), size).stream()
             .flatMap(
-                share -> share.inputs().get(0).cut(new Rows.Cutting(limit, this::store)).stream())
+                partition ->
+                    partition.inputs().get(0).cut(new Rows.Cutting(limit, this::store)).stream())
             .toList();
   }
 
@@ -117,7 +121,10 @@ final class ClusterTaskRunner implements TaskRunner {
     return rows instanceof StoredRows
         ? rows
         : StoredRows.together(
-            each(name, pieces(rows), (task, some) -> StoredRows.write(task, "FROM " + some)));
+            each(
+                name,
+                pieces(rows),
+                (task, some) -> StoredRows.write(task, Sql.of("FROM %s", some))));
   }
 
   @Override
@@ -132,12 +139,12 @@ final class ClusterTaskRunner implements TaskRunner {
   }
 
   @Override
-  public String gather(String name, Rows rows, Rows.Step step) {
+  public Sql gather(String name, Rows rows, Rows.Step step) {
     return StoredRows.together(
             each(
                 name,
                 pieces(rows),
-                (task, some) -> StoredRows.write(task, "FROM " + step.apply(task, some))))
+                (task, some) -> StoredRows.write(task, Sql.of("FROM %s", step.apply(task, some)))))
         .sql(session);
   }
 
@@ -154,19 +161,19 @@ final class ClusterTaskRunner implements TaskRunner {
         input.rows() <= LEAST_TASK_ROWS ? LEAST_TASK_ROWS : 1 + input.rows() / dispatcher.slots();
     long taskRows =
         Math.min(dispatcher.taskRows(input.rowBytes()), Math.max(LEAST_TASK_ROWS, evenly));
-    // The inputs are left out, or each task that sorts out a piece would carry them all.
+    // The inputs are left out, or each task that shuffles a piece would carry them all.
     ByKey placing = new ByKey(input.key(), List.of(), input.linked(), 0, 0);
     Shuffle shuffle =
         new Shuffle(
             this, name, placing::place, new ByHash(size -> (double) size.rows() / taskRows));
-    Shuffle.Share whole = new Shuffle.Share(0, Partitioner.HASHES, input.inputs());
+    Shuffle.Partition whole = new Shuffle.Partition(0, Partitioner.HASHES, input.inputs());
     boolean fits = input.rows() <= taskRows && whole.size().bytes() <= LEAST_TASK_BYTES;
     List<Ranged<R>> ranges =
         map(
             name,
             fits ? List.of(whole) : shuffle.of(whole, new Size(input.rows(), 0)),
-            Shuffle.Share::size,
-            (own, share) -> run(own, share, task));
+            Shuffle.Partition::size,
+            (own, partition) -> run(own, partition, task));
     dispatcher.delete(shuffle.files());
 
     Map<String, List<StoredRows>> written = new HashMap<>();
@@ -183,35 +190,37 @@ final class ClusterTaskRunner implements TaskRunner {
   @Override
   public <R> List<R> byFile(String name, List<DataFile> files, Rows rows, FileTask<R> task) {
     Size limit = limit(Size.ofFiles(files));
-    Shuffle shuffle = new Shuffle(this, name, own -> "file_no", new ByFile(files, limit));
-    Shuffle.Share whole = new Shuffle.Share(0, files.size(), List.of(rows));
+    Shuffle shuffle = new Shuffle(this, name, own -> Sql.of("file_no"), new ByFile(files, limit));
+    Shuffle.Partition whole = new Shuffle.Partition(0, files.size(), List.of(rows));
     boolean fits = files.size() <= 1 || Size.ofFiles(files).fitsIn(limit);
     List<R> results =
         map(
             name,
             fits ? List.of(whole) : shuffle.of(whole, Size.NONE),
-            Shuffle.Share::size,
-            (own, share) ->
+            Shuffle.Partition::size,
+            (own, partition) ->
                 task.run(
                     own,
-                    files.subList((int) share.from(), (int) share.to()),
-                    "(SELECT * REPLACE (file_no - %d AS file_no) FROM %s)"
-                        .formatted(share.from(), share.inputs().get(0).sql(own))));
+                    files.subList((int) partition.from(), (int) partition.to()),
+                    Sql.of(
+                        "(SELECT * REPLACE (file_no - %s AS file_no) FROM %s)",
+                        number(partition.from()), partition.inputs().get(0).sql(own))));
     dispatcher.delete(shuffle.files());
     return results;
   }
 
   @Override
-  public long sharedKeys() {
+  public long broadcastLimit() {
     return dispatcher.taskRows(KEY_BYTES);
   }
 
-  private static <R> Ranged<R> run(Session session, Shuffle.Share share, ByKey.Task<R> task) {
+  private static <R> Ranged<R> run(
+      Session session, Shuffle.Partition partition, ByKey.Task<R> task) {
     Map<String, List<StoredRows>> outputs = new HashMap<>();
     R result =
         task.run(
             session,
-            share.inputs().stream().map(rows -> rows.sql(session)).toList(),
+            partition.inputs().stream().map(rows -> rows.sql(session)).toList(),
             (output, query) ->
                 outputs
                     .computeIfAbsent(output, n -> new ArrayList<>())
@@ -230,7 +239,8 @@ final class ClusterTaskRunner implements TaskRunner {
     return Math.max((double) size.rows() / limit.rows(), (double) size.bytes() / limit.bytes());
   }
 
-  private Rows store(String relation) {
-    return stored.computeIfAbsent(relation, same -> StoredRows.write(session, "FROM " + relation));
+  private Rows store(Sql relation) {
+    return stored.computeIfAbsent(
+        relation, same -> StoredRows.write(session, Sql.of("FROM %s", relation)));
   }
 }

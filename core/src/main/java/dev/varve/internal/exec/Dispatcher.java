@@ -2,6 +2,7 @@ package dev.varve.internal.exec;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.util.Plugins;
@@ -76,11 +77,7 @@ final class Dispatcher implements AutoCloseable {
 
   @SuppressWarnings("unchecked") // Each result is what the job's work returned.
   <I, R> List<R> run(
-      String name,
-      Job<I, R> job,
-      List<Size> sizes,
-      Location staging,
-      Function<String, Rows> store) {
+      String name, Job<I, R> job, List<Size> sizes, Location staging, Function<Sql, Rows> store) {
     long start = System.nanoTime();
     Cluster machines = cluster();
     used.add(staging);

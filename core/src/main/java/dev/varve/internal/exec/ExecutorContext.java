@@ -2,6 +2,7 @@ package dev.varve.internal.exec;
 
 import dev.varve.internal.base.sql.DuckDb;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.store.ScratchSpace;
@@ -85,7 +86,8 @@ final class ExecutorContext implements AutoCloseable {
       stage = newStage;
     }
     try (Session session = database.session(scratch)) {
-      Function<String, Rows> store = relation -> StoredRows.write(session, "FROM " + relation);
+      Function<Sql, Rows> store =
+          relation -> StoredRows.write(session, Sql.of("FROM %s", relation));
       try {
         return serializer.pack(job.run(session, task), staging, TaskSerializer.Handing.MOVE, store);
       } catch (RuntimeException e) {

@@ -1,23 +1,24 @@
 package dev.varve.internal.exec;
 
-import static java.util.stream.Collectors.joining;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Sql;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Some keys, against which other rows are matched. While they are few, every task gets a copy.
- * Otherwise the rows are brought to them, so that nothing large is read by more than one task.
+ * Some keys, against which other rows are matched. While they are few, they are broadcast to every
+ * task. Otherwise both sides are shuffled, so that nothing large is read by more than one task.
  *
  * @param rows {@linkplain TaskRunner#keep kept} ones
  */
 public record KeySet(TaskRunner runner, KeyColumns key, Rows rows) {
-  /** Beyond this, a sieve lets most rows through. */
+  /** Beyond this, a Bloom filter lets most rows through. */
   private static final int MOST_KEYS_PER_WORD = 32;
 
-  private static final int WORDS_PER_SHARED_KEY = 4;
+  private static final int WORDS_PER_BROADCAST_KEY = 4;
 
   /** The keys of some rows; empty if there are none. */
   public static Optional<KeySet> ofDistinct(
@@ -29,38 +30,38 @@ public record KeySet(TaskRunner runner, KeyColumns key, Rows rows) {
         runner.keepByKey(
             name,
             key,
-            List.of(Rows.union(all.stream().map(rows -> rows.select(key.list())).toList())),
-            keys -> "SELECT DISTINCT * FROM " + keys.get(0));
+            List.of(Rows.union(all.stream().map(rows -> rows.select(key.sql())).toList())),
+            keys -> Sql.of("SELECT DISTINCT * FROM %s", keys.get(0)));
     return runner.count(distinct) == 0
         ? Optional.empty()
         : Optional.of(new KeySet(runner, key, distinct));
   }
 
-  /** Whether every task gets a copy. */
-  public boolean isShared() {
-    return rows.size().rows() <= runner.sharedKeys();
+  /** Whether the keys are few enough for every task to get a copy. */
+  public boolean isBroadcast() {
+    return rows.size().rows() <= runner.broadcastLimit();
   }
 
   public Rows among(Rows others) {
     KeyColumns by = key;
-    return isShared()
+    return isBroadcast()
         ? roughly(others)
-        : join(roughly(others), both -> "FROM " + by.among(both.get(0), both.get(1)));
+        : join(roughly(others), both -> Sql.of("FROM %s", by.among(both.get(0), both.get(1))));
   }
 
   public Rows notAmong(Rows others) {
     KeyColumns by = key;
     Rows keys = rows;
-    return isShared()
+    return isBroadcast()
         ? others.narrowed((session, all) -> by.notAmong(all, keys.sql(session)))
-        : join(others, both -> "FROM " + by.notAmong(both.get(0), both.get(1)));
+        : join(others, both -> Sql.of("FROM %s", by.notAmong(both.get(0), both.get(1))));
   }
 
   /** Takes a query of the other rows and then these, which treats each of the others by itself. */
   public Rows join(Rows others, TaskRunner.Query query) {
     Rows keys = rows;
-    return isShared()
-        ? others.map((session, all) -> "(" + query.over(List.of(all, keys.sql(session))) + ")")
+    return isBroadcast()
+        ? others.map((session, all) -> Sql.of("(%s)", query.over(List.of(all, keys.sql(session)))))
         : runner.keepByKey("matching", key, List.of(others, rows), query);
   }
 
@@ -68,34 +69,42 @@ public record KeySet(TaskRunner runner, KeyColumns key, Rows rows) {
   public Rows roughly(Rows others) {
     KeyColumns by = key;
     Rows keys = rows;
-    if (isShared()) {
+    if (isBroadcast()) {
       return others.narrowed((session, all) -> by.among(all, keys.sql(session)));
     }
     long count = rows.size().rows();
-    long words = Math.min(count, WORDS_PER_SHARED_KEY * runner.sharedKeys());
+    long words = Math.min(count, WORDS_PER_BROADCAST_KEY * runner.broadcastLimit());
     boolean spares = count <= MOST_KEYS_PER_WORD * words && count * 2 < others.size().rows();
-    return spares ? sieved(others, words) : others;
+    return spares ? bloomFiltered(others, words) : others;
   }
 
-  /** A Bloom filter, as a table of words in which each key sets three bits. */
-  private Rows sieved(Rows others, long words) {
-    String hash = "hash(" + key.list() + ")";
-    String word = "(%s %% %d)".formatted(hash, words);
-    String bits =
-        Stream.of(40, 48, 56)
-            .map(shift -> "(1::UBIGINT << (%s >> %d) %% 63)".formatted(hash, shift))
-            .collect(joining(" | ", "(", ")"));
-    Rows sieve =
+  /** Probes a Bloom filter of the keys: a table of words, in which each key sets three bits. */
+  private Rows bloomFiltered(Rows others, long words) {
+    Sql hash = Sql.of("hash(%s)", key.sql());
+    Sql word = Sql.of("(%s %% %s)", hash, number(words));
+    Sql bits =
+        Sql.of(
+            "(%s)",
+            Sql.join(
+                " | ",
+                Stream.of(40, 48, 56)
+                    .map(shift -> Sql.of("(1::UBIGINT << (%s >> %s) %% 63)", hash, number(shift)))
+                    .toList()));
+    Rows filter =
         runner.keepByKey(
-            "sieve",
-            KeyColumns.of(List.of("varve_word")),
-            List.of(rows.select(word + " AS varve_word, " + bits + " AS varve_bits")),
+            "bloom_filter",
+            KeyColumns.of(List.of(Sql.of("varve_word"))),
+            List.of(rows.select(Sql.of("%s AS varve_word, %s AS varve_bits", word, bits))),
             marks ->
-                "SELECT varve_word, bit_or(varve_bits) AS varve_bits FROM %s GROUP BY varve_word"
-                    .formatted(marks.get(0)));
+                Sql.of(
+                    "SELECT varve_word, bit_or(varve_bits) AS varve_bits FROM %s GROUP BY"
+                        + " varve_word",
+                    marks.get(0)));
     return others.narrowed(
         (session, all) ->
-            "(SELECT a.* FROM %1$s a JOIN %2$s b ON %3$s = varve_word WHERE (varve_bits & %4$s) = %4$s)"
-                .formatted(all, sieve.sql(session), word, bits));
+            Sql.of(
+                "(SELECT a.* FROM %1$s a JOIN %2$s b ON %3$s = varve_word WHERE (varve_bits & %4$s)"
+                    + " = %4$s)",
+                all, filter.sql(session), word, bits));
   }
 }

@@ -1,7 +1,10 @@
 package dev.varve.internal.exec;
 
+import static dev.varve.internal.base.sql.Sql.number;
+
 import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.format.DataFile;
 import java.util.ArrayList;
@@ -49,7 +52,7 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
 
   @Override
   public Rows keep(String name, Rows rows) {
-    return Rows.in(session.keep(name, "FROM " + rows.sql(session)));
+    return Rows.in(session.keep(name, Sql.of("FROM %s", rows.sql(session))));
   }
 
   @Override
@@ -58,7 +61,7 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
   }
 
   @Override
-  public String gather(String name, Rows rows, Rows.Step step) {
+  public Sql gather(String name, Rows rows, Rows.Step step) {
     return step.apply(session, rows.sql(session));
   }
 
@@ -73,7 +76,7 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
   }
 
   @Override
-  public long sharedKeys() {
+  public long broadcastLimit() {
     return Long.MAX_VALUE;
   }
 
@@ -86,46 +89,48 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
           if (table == null) {
             collected.put(output, Rows.in(session.keep(output, query)));
           } else {
-            session.execute("INSERT INTO " + table.sql(session) + " " + query);
+            session.execute(Sql.of("INSERT INTO %s %s", table.sql(session), query));
           }
         };
-    List<String> whole = relations(input.inputs());
+    List<Sql> whole = relations(input.inputs());
     long ranges =
         Math.min(MAX_RANGES, 1 + (input.rows() - 1) / taskRows.applyAsLong(input.rowBytes()));
     List<R> results = new ArrayList<>();
     if (ranges <= 1) {
       results.add(task.run(session, whole, outputs));
     } else {
-      String range = input.place(session) + " % " + ranges;
+      Sql range = Sql.of("%s %% %s", input.place(session), number(ranges));
       inRanges(whole, range, ranges, parts -> results.add(task.run(session, parts, outputs)));
     }
     return new ByKey.Done<>(results, collected);
   }
 
   /** Each relation is read once, however many ranges there are. */
-  private void inRanges(
-      List<String> whole, String range, long ranges, Consumer<List<String>> task) {
-    List<NavigableMap<Long, List<StoredRows.Block>>> dealt =
-        whole.stream().map(rows -> Partitioner.deal(session, rows, range, ranges)).toList();
-    List<String> empty =
-        whole.stream().map(rows -> session.keep("empty", "FROM " + rows + " LIMIT 0")).toList();
+  private void inRanges(List<Sql> whole, Sql range, long ranges, Consumer<List<Sql>> task) {
+    List<NavigableMap<Long, List<StoredRows.Block>>> partitioned =
+        whole.stream().map(rows -> Partitioner.write(session, rows, range, ranges)).toList();
+    List<Sql> empty =
+        whole.stream().map(rows -> session.keep("empty", Sql.of("FROM %s LIMIT 0", rows))).toList();
     for (long number :
-        dealt.stream().flatMap(hands -> hands.keySet().stream()).distinct().toList()) {
-      List<String> parts = new ArrayList<>();
-      for (Map<Long, List<StoredRows.Block>> hands : dealt) {
-        List<StoredRows.Block> blocks = hands.get(number);
+        partitioned.stream()
+            .flatMap(partitions -> partitions.keySet().stream())
+            .distinct()
+            .toList()) {
+      List<Sql> parts = new ArrayList<>();
+      for (Map<Long, List<StoredRows.Block>> partitions : partitioned) {
+        List<StoredRows.Block> blocks = partitions.get(number);
         parts.add(blocks == null ? empty.get(parts.size()) : new StoredRows(blocks).sql(session));
       }
       task.accept(parts);
-      dealt.forEach(
-          hands ->
-              hands
+      partitioned.forEach(
+          partitions ->
+              partitions
                   .getOrDefault(number, List.of())
                   .forEach(block -> Scratch.remove(block.file().path())));
     }
   }
 
-  private List<String> relations(List<Rows> inputs) {
+  private List<Sql> relations(List<Rows> inputs) {
     return inputs.stream().map(rows -> rows.sql(session)).toList();
   }
 }

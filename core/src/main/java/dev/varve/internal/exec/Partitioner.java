@@ -1,15 +1,17 @@
 package dev.varve.internal.exec;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.TreeMap;
 import org.apache.commons.lang3.StringUtils;
 
-/** Deals a relation's rows out to files, in one pass. */
+/** Writes a relation's rows to separate files for each partition, in one pass. */
 final class Partitioner {
   /** How many places hashes are spread over. */
   static final long HASHES = 1L << 62;
@@ -19,34 +21,37 @@ final class Partitioner {
 
   private Partitioner() {}
 
-  static String place(String hash) {
-    return "(" + hash + " >> 2)::BIGINT";
+  static Sql place(Sql hash) {
+    return Sql.of("(%s >> 2)::BIGINT", hash);
   }
 
   /**
-   * The files of each hand that gets rows. {@code hand} is SQL for a number below {@code hands}.
+   * The files of each partition that gets rows. {@code partition} is SQL for a number below {@code
+   * partitions}.
    */
-  static NavigableMap<Long, List<StoredRows.Block>> deal(
-      Session session, String relation, String hand, long hands) {
-    // DuckDB holds rows back until each hand has twice this many. At its default, that means
+  static NavigableMap<Long, List<StoredRows.Block>> write(
+      Session session, Sql relation, Sql partition, long partitions) {
+    // DuckDB holds rows back until each partition has twice this many. At its default, that means
     // sorting the whole relation on disk.
     session.execute(
-        "SET SESSION partitioned_write_flush_threshold = "
-            + Math.max(LEAST_FLUSH_THRESHOLD, ROWS_PER_FLUSH / 2 / hands));
-    NavigableMap<Long, List<StoredRows.Block>> dealt = new TreeMap<>();
+        Sql.of(
+            "SET SESSION partitioned_write_flush_threshold = %s",
+            number(Math.max(LEAST_FLUSH_THRESHOLD, ROWS_PER_FLUSH / 2 / partitions))));
+    NavigableMap<Long, List<StoredRows.Block>> blocks = new TreeMap<>();
     session.forEach(
-        "COPY (SELECT *, %s AS varve_hand FROM %s) TO %s (%s, PARTITION_BY (varve_hand))"
-            .formatted(
-                hand, relation, literal(session.scratch().next("").toString()), StoredRows.FORMAT),
+        Sql.of(
+            "COPY (SELECT *, %s AS varve_partition FROM %s) TO %s (%s, PARTITION_BY"
+                + " (varve_partition))",
+            partition, relation, literal(session.scratch().next("").toString()), StoredRows.FORMAT),
         row -> {
           StoredRows.Block block = StoredRows.Block.written(row);
           String folder = String.valueOf(block.file().path().getParent());
-          dealt
+          blocks
               .computeIfAbsent(
                   Long.valueOf(StringUtils.substringAfterLast(folder, "=")), n -> new ArrayList<>())
               .add(block);
         });
-    session.execute("RESET SESSION partitioned_write_flush_threshold");
-    return dealt;
+    session.execute(Sql.of("RESET SESSION partitioned_write_flush_threshold"));
+    return blocks;
   }
 }

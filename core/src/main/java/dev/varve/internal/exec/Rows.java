@@ -16,19 +16,19 @@ public sealed interface Rows
 
   /** Makes a relation of another. */
   interface Step extends Serializable {
-    String apply(Session session, String relation);
+    Sql apply(Session session, Sql relation);
   }
 
   /** Reads some files, each by itself. {@code narrow} leaves rows out by key, and so goes early. */
   interface FileQuery extends Serializable {
-    String apply(Session session, List<DataFile> files, UnaryOperator<String> narrow);
+    Sql apply(Session session, List<DataFile> files, UnaryOperator<Sql> narrow);
   }
 
   /** How a cluster cuts rows up. {@code store} puts a relation where tasks can read it. */
-  record Cutting(Size limit, Function<String, Rows> store) {}
+  record Cutting(Size limit, Function<Sql, Rows> store) {}
 
   /** A relation that only the current session can read. */
-  static Rows in(String relation) {
+  static Rows in(Sql relation) {
     return new InSession(relation);
   }
 
@@ -47,11 +47,11 @@ public sealed interface Rows
   }
 
   /** What follows FROM. */
-  default String sql(Session session) {
+  default Sql sql(Session session) {
     return sql(session, UnaryOperator.identity());
   }
 
-  String sql(Session session, UnaryOperator<String> narrow);
+  Sql sql(Session session, UnaryOperator<Sql> narrow);
 
   Size size();
 
@@ -68,12 +68,12 @@ public sealed interface Rows
     return new Stepped(this, step, Stepped.Kind.MADE);
   }
 
-  default Rows select(String columns) {
-    return map((session, rows) -> "(SELECT " + columns + " FROM " + rows + ")");
+  default Rows select(Sql columns) {
+    return map((session, rows) -> Sql.of("(SELECT %s FROM %s)", columns, rows));
   }
 
-  default Rows where(String condition) {
-    return map((session, rows) -> "(FROM " + rows + " WHERE " + condition + ")");
+  default Rows where(Sql condition) {
+    return map((session, rows) -> Sql.of("(FROM %s WHERE %s)", rows, condition));
   }
 
   /** Leaves rows out by their key, as early as can be. */
@@ -82,9 +82,9 @@ public sealed interface Rows
   }
 
   /** See {@link #in}. Its size is not known until it is stored. */
-  record InSession(String relation) implements Rows {
+  record InSession(Sql relation) implements Rows {
     @Override
-    public String sql(Session session, UnaryOperator<String> narrow) {
+    public Sql sql(Session session, UnaryOperator<Sql> narrow) {
       return narrow.apply(relation);
     }
 
@@ -108,7 +108,7 @@ public sealed interface Rows
     }
 
     @Override
-    public String sql(Session session, UnaryOperator<String> narrow) {
+    public Sql sql(Session session, UnaryOperator<Sql> narrow) {
       return switch (kind) {
         case MAPPED -> step.apply(session, rows.sql(session, narrow));
         case MADE -> narrow.apply(step.apply(session, rows.sql(session)));
@@ -130,8 +130,9 @@ public sealed interface Rows
   /** See {@link #union}. */
   record Union(List<Rows> all) implements Rows {
     @Override
-    public String sql(Session session, UnaryOperator<String> narrow) {
-      return Sql.unionAll(all.stream().map(rows -> "FROM " + rows.sql(session, narrow)).toList());
+    public Sql sql(Session session, UnaryOperator<Sql> narrow) {
+      return Sql.unionAll(
+          all.stream().map(rows -> Sql.of("FROM %s", rows.sql(session, narrow))).toList());
     }
 
     @Override

@@ -1,6 +1,9 @@
 package dev.varve.internal.exec;
 
+import static dev.varve.internal.base.sql.Sql.number;
+
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.format.DataFile;
 import java.util.ArrayList;
@@ -16,7 +19,7 @@ record ScannedRows(List<DataFile> files, int firstFile, FileQuery query) impleme
   static final int UNNUMBERED = -1;
 
   @Override
-  public String sql(Session session, UnaryOperator<String> narrow) {
+  public Sql sql(Session session, UnaryOperator<Sql> narrow) {
     if (firstFile == UNNUMBERED) {
       return query.apply(session, files, narrow);
     }
@@ -24,10 +27,10 @@ record ScannedRows(List<DataFile> files, int firstFile, FileQuery query) impleme
     if (files.size() > 1 && DataFile.bytes(files) > room) {
       return inSteps(session, narrow, room);
     }
-    String rows = query.apply(session, files, narrow);
+    Sql rows = query.apply(session, files, narrow);
     return firstFile == 0
         ? rows
-        : "(SELECT * REPLACE (file_no + %d AS file_no) FROM %s)".formatted(firstFile, rows);
+        : Sql.of("(SELECT * REPLACE (file_no + %s AS file_no) FROM %s)", number(firstFile), rows);
   }
 
   /** Within the query, so that a step fetches only the columns that are left. */
@@ -61,10 +64,10 @@ record ScannedRows(List<DataFile> files, int firstFile, FileQuery query) impleme
   }
 
   /** Picks rows from more remote files than scratch space can hold at once. */
-  private String inSteps(Session session, UnaryOperator<String> narrow, long room) {
-    String picked = session.keep("picked", "FROM " + query.apply(session, List.of(), narrow));
+  private Sql inSteps(Session session, UnaryOperator<Sql> narrow, long room) {
+    Sql picked = session.keep("picked", Sql.of("FROM %s", query.apply(session, List.of(), narrow)));
     for (Rows piece : pieces(new Size(Long.MAX_VALUE, room))) {
-      session.execute("INSERT INTO " + picked + " FROM " + piece.sql(session, narrow));
+      session.execute(Sql.of("INSERT INTO %s FROM %s", picked, piece.sql(session, narrow)));
     }
     return picked;
   }

@@ -1,9 +1,11 @@
 package dev.varve.internal.exec;
 
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.util.Scratch;
 import java.io.IOException;
@@ -20,41 +22,49 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings rows together by their place, through files in the staging folder. Unlike a shuffle on the
- * executors' disks, it outlives any of them, and shows how large each share is before a task gets
- * it.
+ * Partitions rows by their place, a number that is computed for each row, through files in the
+ * staging folder. Unlike a shuffle on the executors' disks, it outlives any of them, and shows how
+ * large each partition is before a task gets it.
  *
- * <p>A task deals its rows into a bounded number of blocks, and shares that are still too large are
- * dealt again. So the number of blocks grows with the rows, not with their square.
+ * <p>A map task writes its rows as a bounded number of shuffle blocks, and partitions that are
+ * still too large are split again. So the number of blocks grows with the rows, not with their
+ * square.
  */
 final class Shuffle {
-  private static final int MOST_HANDS = 512;
+  private static final int MAX_FAN_OUT = 512;
 
   /** The rows of each input whose places are from {@code from} up to {@code to}. */
-  record Share(long from, long to, List<Rows> inputs) {
+  record Partition(long from, long to, List<Rows> inputs) {
     Size size() {
       return Size.sum(inputs, Rows::size);
     }
   }
 
-  /** How large a share should be. */
+  /** How large a partition should be. */
   interface Rule {
     /** How many tasks it would fill. */
     double load(long from, long to, Size size);
 
-    /** Whether dealing a share again is pointless, since it holds most of what it came from. */
-    boolean isLump(Size share, Size source);
+    /**
+     * Whether a partition holds most of the rows that it came from, so that another split is
+     * futile.
+     */
+    boolean isSkewed(Size partition, Size source);
   }
 
-  private record Deal(
-      int share, int input, Rows rows, long from, long step, long hands, boolean sample) {}
+  /** Splits one piece of an input into {@code fanOut} partitions of {@code step} places each. */
+  private record MapTask(
+      int partition, int input, Rows rows, long from, long step, long fanOut, boolean sample) {}
 
-  private record Hand(long number, long from, Size size) {}
+  /** A block of a map task's file: the partition that it belongs to, and where it begins. */
+  private record ShuffleBlock(long partition, long from, Size size) {}
 
-  /** {@code sample} is the input without rows, if it was asked for. */
-  private record Dealt(FileHandle file, List<Hand> hands, @Nullable StoredRows sample) {}
+  /** What a map task wrote. {@code sample} is the input without rows, if it was asked for. */
+  private record MapOutput(
+      FileHandle file, List<ShuffleBlock> blocks, @Nullable StoredRows sample) {}
 
-  private record Pile(long from, long to, List<List<StoredRows.Block>> blocks) {
+  /** The blocks that have been written for a partition, by input. */
+  private record PartitionBlocks(long from, long to, List<List<StoredRows.Block>> blocks) {
     Size size() {
       return Size.sum(blocks, some -> Size.sum(some, StoredRows.Block::size));
     }
@@ -75,102 +85,105 @@ final class Shuffle {
   }
 
   /**
-   * The shares that have rows, or one if none has. {@code expected} need only be near the truth.
+   * The partitions that have rows, or one if none has. {@code expected} need only be near the
+   * truth.
    */
-  List<Share> of(Share whole, Size expected) {
-    List<Pile> settled = new ArrayList<>();
-    List<Share> open = List.of(whole);
+  List<Partition> of(Partition whole, Size expected) {
+    List<PartitionBlocks> settled = new ArrayList<>();
+    List<Partition> open = List.of(whole);
     List<Size> sizes = List.of(expected);
     for (boolean first = true; !open.isEmpty(); first = false) {
-      List<List<Pile>> piles = deal(open, sizes);
-      List<Share> again = new ArrayList<>();
-      for (int i = 0; i < piles.size(); i++) {
-        for (Pile pile : piles.get(i)) {
+      List<List<PartitionBlocks>> parts = split(open, sizes);
+      List<Partition> again = new ArrayList<>();
+      for (int i = 0; i < parts.size(); i++) {
+        for (PartitionBlocks part : parts.get(i)) {
           // A little too much costs less than another pass.
-          if (rule.load(pile.from, pile.to, pile.size()) <= 1.5
-              || pile.to - pile.from == 1
-              || (!first && rule.isLump(pile.size(), sizes.get(i)))) {
-            settled.add(pile);
+          if (rule.load(part.from, part.to, part.size()) <= 1.5
+              || part.to - part.from == 1
+              || (!first && rule.isSkewed(part.size(), sizes.get(i)))) {
+            settled.add(part);
           } else {
-            again.add(share(pile));
+            again.add(withRows(part));
           }
         }
       }
       open = again;
-      sizes = again.stream().map(Share::size).toList();
+      sizes = again.stream().map(Partition::size).toList();
     }
     return settled.isEmpty()
-        ? List.of(share(emptyPile(whole.from, whole.to, whole.inputs.size())))
-        : joined(settled).stream().map(this::share).toList();
+        ? List.of(withRows(noBlocks(whole.from, whole.to, whole.inputs.size())))
+        : coalesced(settled).stream().map(this::withRows).toList();
   }
 
-  /** The files that hold the shares. */
+  /** The files that hold the partitions. */
   List<FileHandle> files() {
     return files;
   }
 
-  private List<List<Pile>> deal(List<Share> shares, List<Size> sizes) {
-    List<Deal> deals = new ArrayList<>();
-    for (int i = 0; i < shares.size(); i++) {
-      Share share = shares.get(i);
-      double load = rule.load(share.from, share.to, sizes.get(i));
-      long hands = Math.max(1, Math.min(MOST_HANDS, (long) Math.ceil(load)));
-      long step = 1 + (share.to - share.from - 1) / hands;
-      for (int input = 0; input < share.inputs.size(); input++) {
+  private List<List<PartitionBlocks>> split(List<Partition> partitions, List<Size> sizes) {
+    List<MapTask> tasks = new ArrayList<>();
+    for (int i = 0; i < partitions.size(); i++) {
+      Partition partition = partitions.get(i);
+      double load = rule.load(partition.from, partition.to, sizes.get(i));
+      long fanOut = Math.max(1, Math.min(MAX_FAN_OUT, (long) Math.ceil(load)));
+      long step = 1 + (partition.to - partition.from - 1) / fanOut;
+      for (int input = 0; input < partition.inputs.size(); input++) {
         boolean sample = !samples.containsKey(input);
-        for (Rows piece : runner.pieces(share.inputs.get(input))) {
-          deals.add(new Deal(i, input, piece, share.from, step, hands, sample));
+        for (Rows piece : runner.pieces(partition.inputs.get(input))) {
+          tasks.add(new MapTask(i, input, piece, partition.from, step, fanOut, sample));
           sample = false;
         }
       }
     }
     TaskRunner.Values where = place;
-    List<Dealt> results =
+    List<MapOutput> results =
         runner.map(
             name + " (sorting out)",
-            deals,
-            deal -> deal.rows.size(),
-            (session, deal) -> run(session, deal, where));
+            tasks,
+            task -> task.rows.size(),
+            (session, task) -> run(session, task, where));
 
-    List<NavigableMap<Long, Pile>> piles = new ArrayList<>();
-    shares.forEach(share -> piles.add(new TreeMap<>()));
-    for (int i = 0; i < deals.size(); i++) {
-      Deal deal = deals.get(i);
-      Dealt dealt = results.get(i);
-      Share share = shares.get(deal.share);
-      files.add(dealt.file);
-      if (dealt.sample != null) {
-        samples.put(deal.input, dealt.sample);
+    List<NavigableMap<Long, PartitionBlocks>> parts = new ArrayList<>();
+    partitions.forEach(partition -> parts.add(new TreeMap<>()));
+    for (int i = 0; i < tasks.size(); i++) {
+      MapTask task = tasks.get(i);
+      MapOutput output = results.get(i);
+      Partition partition = partitions.get(task.partition);
+      files.add(output.file);
+      if (output.sample != null) {
+        samples.put(task.input, output.sample);
       }
-      for (Hand hand : dealt.hands) {
-        long from = deal.from + hand.number * deal.step;
-        piles
-            .get(deal.share)
+      for (ShuffleBlock block : output.blocks) {
+        long from = task.from + block.partition * task.step;
+        parts
+            .get(task.partition)
             .computeIfAbsent(
                 from,
                 start ->
-                    emptyPile(start, Math.min(share.to, start + deal.step), share.inputs.size()))
+                    noBlocks(
+                        start, Math.min(partition.to, start + task.step), partition.inputs.size()))
             .blocks
-            .get(deal.input)
-            .add(new StoredRows.Block(dealt.file, hand.from, hand.size));
+            .get(task.input)
+            .add(new StoredRows.Block(output.file, block.from, block.size));
       }
     }
-    return piles.stream().map(own -> List.copyOf(own.values())).toList();
+    return parts.stream().map(own -> List.copyOf(own.values())).toList();
   }
 
   /** The blocks go end to end into one file, since an object store charges by the file. */
-  private static Dealt run(Session session, Deal deal, TaskRunner.Values place) {
-    String rows = deal.rows.sql(session);
-    String hand = "(%s - %d) // %d".formatted(place.sql(session), deal.from, deal.step);
+  private static MapOutput run(Session session, MapTask task, TaskRunner.Values place) {
+    Sql rows = task.rows.sql(session);
+    Sql partition =
+        Sql.of("(%s - %s) // %s", place.sql(session), number(task.from), number(task.step));
     Path file = session.scratch().next(".blocks");
-    List<Hand> hands = new ArrayList<>();
+    List<ShuffleBlock> blocks = new ArrayList<>();
     try (OutputStream out = Files.newOutputStream(file)) {
       long end = 0;
-      for (Map.Entry<Long, List<StoredRows.Block>> dealt :
-          Partitioner.deal(session, rows, hand, deal.hands).entrySet()) {
-        for (StoredRows.Block block : dealt.getValue()) {
+      for (Map.Entry<Long, List<StoredRows.Block>> written :
+          Partitioner.write(session, rows, partition, task.fanOut).entrySet()) {
+        for (StoredRows.Block block : written.getValue()) {
           long bytes = Files.copy(block.file().path(), out);
-          hands.add(new Hand(dealt.getKey(), end, new Size(block.size().rows(), bytes)));
+          blocks.add(new ShuffleBlock(written.getKey(), end, new Size(block.size().rows(), bytes)));
           end += bytes;
           Files.delete(block.file().path());
         }
@@ -178,40 +191,41 @@ final class Shuffle {
     } catch (IOException e) {
       throw Scratch.cannotWrite(file, e);
     }
-    return new Dealt(
+    return new MapOutput(
         new FileHandle.Local(file),
-        hands,
-        deal.sample ? StoredRows.write(session, "FROM " + rows + " LIMIT 0") : null);
+        blocks,
+        task.sample ? StoredRows.write(session, Sql.of("FROM %s LIMIT 0", rows)) : null);
   }
 
-  /** Small neighbours share a task. */
-  private List<Pile> joined(List<Pile> piles) {
-    List<Pile> joined = new ArrayList<>();
-    for (Pile pile : piles.stream().sorted(comparingLong(Pile::from)).toList()) {
-      Pile last = joined.isEmpty() ? null : joined.get(joined.size() - 1);
-      if (last == null || rule.load(last.from, pile.to, last.size().plus(pile.size())) > 1) {
-        joined.add(pile);
+  /** Coalesces small neighbours, so that one task takes them. */
+  private List<PartitionBlocks> coalesced(List<PartitionBlocks> parts) {
+    List<PartitionBlocks> coalesced = new ArrayList<>();
+    for (PartitionBlocks part :
+        parts.stream().sorted(comparingLong(PartitionBlocks::from)).toList()) {
+      PartitionBlocks last = coalesced.isEmpty() ? null : coalesced.get(coalesced.size() - 1);
+      if (last == null || rule.load(last.from, part.to, last.size().plus(part.size())) > 1) {
+        coalesced.add(part);
         continue;
       }
-      for (int input = 0; input < pile.blocks.size(); input++) {
-        last.blocks.get(input).addAll(pile.blocks.get(input));
+      for (int input = 0; input < part.blocks.size(); input++) {
+        last.blocks.get(input).addAll(part.blocks.get(input));
       }
-      joined.set(joined.size() - 1, new Pile(last.from, pile.to, last.blocks));
+      coalesced.set(coalesced.size() - 1, new PartitionBlocks(last.from, part.to, last.blocks));
     }
-    return joined;
+    return coalesced;
   }
 
-  private Share share(Pile pile) {
+  private Partition withRows(PartitionBlocks part) {
     List<Rows> inputs = new ArrayList<>();
-    for (List<StoredRows.Block> blocks : pile.blocks) {
+    for (List<StoredRows.Block> blocks : part.blocks) {
       inputs.add(
           blocks.isEmpty() ? requireNonNull(samples.get(inputs.size())) : new StoredRows(blocks));
     }
-    return new Share(pile.from, pile.to, inputs);
+    return new Partition(part.from, part.to, inputs);
   }
 
-  private static Pile emptyPile(long from, long to, int inputs) {
-    return new Pile(
+  private static PartitionBlocks noBlocks(long from, long to, int inputs) {
+    return new PartitionBlocks(
         from, to, Stream.<List<StoredRows.Block>>generate(ArrayList::new).limit(inputs).toList());
   }
 }

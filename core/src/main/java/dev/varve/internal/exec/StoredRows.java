@@ -18,9 +18,10 @@ import java.util.function.UnaryOperator;
  * @param blocks at least one, so that even no rows have their columns
  */
 public record StoredRows(List<Block> blocks) implements Rows {
-  static final String FORMAT =
-      "FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '32MB', WRITE_BLOOM_FILTER false,"
-          + " DICTIONARY_SIZE_LIMIT 256, RETURN_STATS";
+  static final Sql FORMAT =
+      Sql.of(
+          "FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '32MB', WRITE_BLOOM_FILTER"
+              + " false, DICTIONARY_SIZE_LIMIT 256, RETURN_STATS");
 
   /**
    * A Parquet file, which may be one of several that lie end to end in {@code file}.
@@ -40,11 +41,12 @@ public record StoredRows(List<Block> blocks) implements Rows {
   }
 
   /** Writes a query to files that last as long as the session. */
-  public static StoredRows write(Session session, String query) {
+  public static StoredRows write(Session session, Sql query) {
     return of(
         session.list(
-            "COPY (%s) TO %s (%s, FILE_SIZE_BYTES '32MB')"
-                .formatted(query, literal(session.scratch().next("").toString()), FORMAT),
+            Sql.of(
+                "COPY (%s) TO %s (%s, FILE_SIZE_BYTES '32MB')",
+                query, literal(session.scratch().next("").toString()), FORMAT),
             Block::written));
   }
 
@@ -59,7 +61,7 @@ public record StoredRows(List<Block> blocks) implements Rows {
   }
 
   @Override
-  public String sql(Session session, UnaryOperator<String> narrow) {
+  public Sql sql(Session session, UnaryOperator<Sql> narrow) {
     List<FileHandle> files =
         session.once(
             blocks,
@@ -75,10 +77,9 @@ public record StoredRows(List<Block> blocks) implements Rows {
                     .toList());
     // The parts of a union were written apart, and one may have a narrower type than another.
     return narrow.apply(
-        "(FROM read_parquet(%s, hive_partitioning = false, union_by_name = true)%s)"
-            .formatted(
-                Sql.files(files.stream().map(FileHandle::path).toList()),
-                RemoteReads.whole(files)));
+        Sql.of(
+            "(FROM read_parquet(%s, hive_partitioning = false, union_by_name = true))",
+            RemoteReads.whole(files)));
   }
 
   @Override

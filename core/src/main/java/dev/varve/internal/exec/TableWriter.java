@@ -1,6 +1,9 @@
 package dev.varve.internal.exec;
 
+import static dev.varve.internal.base.sql.Sql.number;
+
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Edit;
 import dev.varve.internal.format.FileShape;
@@ -28,7 +31,7 @@ public final class TableWriter {
   }
 
   /** Takes SQL for some of the table's columns, by name. The others are NULL. */
-  public List<NewFile> rows(Rows rows, Map<String, String> columns) {
+  public List<NewFile> rows(Rows rows, Map<String, Sql> columns) {
     FileShape files = shape;
     Rows typed = rows.select(ParquetWriter.values(files.fields(), columns));
     // Or each task would write a small file for every partition.
@@ -36,12 +39,13 @@ public final class TableWriter {
         files.partitioning().values(session).isEmpty()
             ? runner.pieces(typed)
             : runner.piecesAlike(
-                "writing", typed, task -> String.join(", ", files.partitioning().values(task)));
+                "writing", typed, task -> Sql.list(files.partitioning().values(task)));
     return flat(
         runner.each(
             "writing",
             pieces,
-            (task, some) -> new ParquetWriter(task, files).files("FROM " + some, files.fields())));
+            (task, some) ->
+                new ParquetWriter(task, files).files(Sql.of("FROM %s", some), files.fields())));
   }
 
   /**
@@ -52,15 +56,15 @@ public final class TableWriter {
    */
   public Optional<List<NewFile>> graft(
       List<DataFile> sources,
-      Map<String, StoredField> shared,
+      Map<String, StoredField> copied,
       Rows.Step rest,
-      Map<String, String> columns) {
+      Map<String, Sql> columns) {
     FileShape files = shape;
     if (!files.partitioning().values(session).isEmpty()
         || sources.stream().anyMatch(file -> file.bytes() > 2 * files.storage().fileBytes())) {
       return Optional.empty();
     }
-    String values = ParquetWriter.values(files.fields(), columns);
+    Sql values = ParquetWriter.values(files.fields(), columns);
     List<NewFile> made =
         flat(
             runner.map(
@@ -72,9 +76,11 @@ public final class TableWriter {
                       new ColumnChunkCopier(
                           task,
                           files,
-                          shared,
+                          copied,
                           n ->
-                              "SELECT " + values + " FROM " + rest.apply(task, "range(" + n + ")"));
+                              Sql.of(
+                                  "SELECT %s FROM %s",
+                                  values, rest.apply(task, Sql.of("range(%s)", number(n)))));
                   return graft.of(some);
                 }));
     return made.size() == sources.size() ? Optional.of(made) : Optional.empty();
@@ -89,7 +95,7 @@ public final class TableWriter {
         runner.byFile(
             "removing",
             files,
-            dead.select("file_no, pos"),
+            dead.select(Sql.of("file_no, pos")),
             (task, some, rows) ->
                 new Part(
                     new ParquetWriter(task, written)

@@ -2,6 +2,7 @@ package dev.varve.internal.exec;
 
 import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.DataFile;
 import java.io.Serializable;
 import java.util.List;
@@ -18,17 +19,17 @@ public interface TaskRunner {
 
   /** Makes a query of some relations. */
   interface Query extends Serializable {
-    String over(List<String> relations);
+    Sql over(List<Sql> relations);
   }
 
   /** SQL for values of a row. */
   interface Values extends Serializable {
-    String sql(Session session);
+    Sql sql(Session session);
   }
 
   /** The work on the rows that name some files by their {@code file_no}, which starts at 0. */
   interface FileTask<R> extends Serializable {
-    R run(Session session, List<DataFile> files, String rows);
+    R run(Session session, List<DataFile> files, Sql rows);
   }
 
   /** The engine that a session was given, or else the session itself. */
@@ -64,7 +65,7 @@ public interface TaskRunner {
    * A relation, for this session, of what a step makes of each piece. For aggregates, which the
    * caller then merges.
    */
-  String gather(String name, Rows rows, Rows.Step step);
+  Sql gather(String name, Rows rows, Rows.Step step);
 
   long count(Rows rows);
 
@@ -73,11 +74,11 @@ public interface TaskRunner {
   /** Files that no row names may be left out. */
   <R> List<R> byFile(String name, List<DataFile> files, Rows rows, FileTask<R> task);
 
-  /** How many keys every task can be given a copy of. */
-  long sharedKeys();
+  /** The most keys that can be broadcast, which gives every task a copy of them. */
+  long broadcastLimit();
 
   /** A task for each piece of some rows. */
-  default <R> List<R> each(String name, List<Rows> pieces, Work<String, R> work) {
+  default <R> List<R> each(String name, List<Rows> pieces, Work<Sql, R> work) {
     return map(name, pieces, Rows::size, (session, piece) -> work.run(session, piece.sql(session)));
   }
 }

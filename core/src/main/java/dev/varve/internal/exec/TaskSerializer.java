@@ -1,6 +1,7 @@
 package dev.varve.internal.exec;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.RemoteReads;
@@ -69,7 +70,7 @@ final class TaskSerializer implements AutoCloseable {
   }
 
   /** {@code store} writes a relation of the sender's session to working files. */
-  byte[] pack(Object value, Location staging, Handing handing, Function<String, Rows> store) {
+  byte[] pack(Object value, Location staging, Handing handing, Function<Sql, Rows> store) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ObjectOutputStream out =
         new ObjectOutputStream(bytes) {

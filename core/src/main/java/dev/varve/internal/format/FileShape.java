@@ -1,6 +1,7 @@
 package dev.varve.internal.format;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.format.parquet.Rewriter;
 import java.io.Serializable;
@@ -61,9 +62,9 @@ public record FileShape(
   /** A file holds one partition. */
   public interface Partitioning extends Serializable {
     /** SQL for each partition value, over the table's column names. */
-    List<String> values(Session session);
+    List<Sql> values(Session session);
 
-    static Partitioning by(List<String> values) {
+    static Partitioning by(List<Sql> values) {
       return session -> values;
     }
   }

@@ -1,5 +1,6 @@
 package dev.varve.internal.format;
 
+import dev.varve.internal.base.sql.Sql;
 import java.io.Serializable;
 
 /** A column that a format keeps for itself, such as a row's id, and that moves with the row. */
@@ -7,6 +8,6 @@ public record HiddenField(StoredField field, Inherited inherited) {
 
   /** SQL over {@code pos} for the value in a file that does not store one. */
   public interface Inherited extends Serializable {
-    String in(DataFile file);
+    Sql in(DataFile file);
   }
 }

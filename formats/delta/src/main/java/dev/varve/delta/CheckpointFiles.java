@@ -5,6 +5,7 @@ import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import io.delta.kernel.data.FilteredColumnarBatch;
 import io.delta.kernel.data.Row;
 import io.delta.kernel.engine.FileReadResult;
@@ -57,17 +58,21 @@ final class CheckpointFiles implements ParquetHandler {
       Path parquet = session.scratch().next(".parquet");
       StructType schema = writeLines(batches, lines);
       session.execute(
-          """
-          COPY (FROM read_json(%s, format = 'newline_delimited', hive_partitioning = false, columns = {%s}, maximum_object_size = %d))
-          TO %s (FORMAT parquet, COMPRESSION snappy)\
-          """
-              .formatted(
-                  Sql.files(List.of(lines)),
+          SqlTemplate.of(
+                  """
+                  COPY (FROM read_json(${lines}, format = 'newline_delimited', hive_partitioning = false,
+                                       columns = {${columns}}, maximum_object_size = ${longest}))
+                  TO ${parquet} (FORMAT parquet, COMPRESSION snappy)\
+                  """)
+              .with("lines", Sql.files(List.of(lines)))
+              .with(
+                  "columns",
                   Sql.list(
                       schema.fields(),
-                      field -> literal(field.getName()) + ": " + literal(type(field))),
-                  Math.min(LONGEST_ACTION, Files.size(lines) + 1),
-                  literal(parquet.toString())));
+                      field ->
+                          Sql.of("%s: %s", literal(field.getName()), literal(type(field).text()))))
+              .with("longest", Math.min(LONGEST_ACTION, Files.size(lines) + 1))
+              .with("parquet", literal(parquet.toString())));
       files.create(path, Files.readAllBytes(parquet));
     }
   }
@@ -83,19 +88,24 @@ final class CheckpointFiles implements ParquetHandler {
     try (Session session = sessions.get()) {
       Path copy = Files.write(session.scratch().next(".parquet"), files.read(file.getPath()));
       return session.list(
-          """
-          SELECT to_json(action) FROM (
-            SELECT CAST(stored AS STRUCT(shared INTEGER, %s)) AS action
-            FROM (SELECT *, 0 AS shared FROM read_parquet(%s, hive_partitioning = false)) stored)
-          WHERE %s\
-          """
-              .formatted(
+          SqlTemplate.of(
+                  """
+                  SELECT to_json(action) FROM (
+                    SELECT CAST(stored AS STRUCT(shared INTEGER, ${fields})) AS action
+                    FROM (SELECT *, 0 AS shared FROM read_parquet(${file}, hive_partitioning = false)) stored)
+                  WHERE ${anyPresent}\
+                  """)
+              .with(
+                  "fields",
                   Sql.list(
-                      schema.fields(), field -> identifier(field.getName()) + " " + type(field)),
-                  Sql.files(List.of(copy)),
+                      schema.fields(),
+                      field -> Sql.of("%s %s", identifier(field.getName()), type(field))))
+              .with("file", Sql.files(List.of(copy)))
+              .with(
+                  "anyPresent",
                   Sql.any(
                       schema.fields(),
-                      field -> "action." + identifier(field.getName()) + " IS NOT NULL")),
+                      field -> Sql.of("action.%s IS NOT NULL", identifier(field.getName())))),
           row -> row.getString(1));
     }
   }
@@ -115,7 +125,7 @@ final class CheckpointFiles implements ParquetHandler {
     return schema;
   }
 
-  private static String type(StructField field) {
+  private static Sql type(StructField field) {
     return DeltaTypes.read(field.getDataType(), StructField::getName).orElseThrow().sql();
   }
 }

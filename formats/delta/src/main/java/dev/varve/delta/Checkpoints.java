@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.nio.file.FileAlreadyExistsException;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 
 /** Writes a table's checkpoints, which spare readers the commits before them. */
 final class Checkpoints {
@@ -21,7 +22,7 @@ final class Checkpoints {
       point(table);
     } else if (table
         .listing()
-        .find("%020d.checkpoint.parquet".formatted(table.version()))
+        .find(String.format(Locale.ROOT, "%020d.checkpoint.parquet", table.version()))
         .isPresent()) {
       point(table);
     }

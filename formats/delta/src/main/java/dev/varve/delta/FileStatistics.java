@@ -8,6 +8,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Utf8;
 import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.StoredField;
 import java.math.BigDecimal;
@@ -61,10 +62,12 @@ final class FileStatistics {
     List<FileHandle> handles = files.stream().map(NewFile::handle).toList();
     if (!files.isEmpty()) {
       session.forEach(
-          "SELECT file_name, column_id, num_values, stats_null_count, stats_min_value, stats_max_value FROM parquet_metadata(%s)%s"
-              .formatted(
-                  Sql.files(handles.stream().map(FileHandle::path).toList()),
-                  RemoteReads.footers(handles)),
+          Sql.of(
+              """
+              SELECT file_name, column_id, num_values, stats_null_count, stats_min_value, stats_max_value
+              FROM parquet_metadata(%s)\
+              """,
+              RemoteReads.footers(handles)),
           row ->
               chunks
                   .computeIfAbsent(row.getString(1), file -> new HashMap<>())
@@ -116,8 +119,8 @@ final class FileStatistics {
     Type type = field.type();
     String name = field.name();
     if (type == Scalar.STRING) {
-      lows.put(name, prefix(Collections.min(ends, Sql::compare)));
-      highs.put(name, above(Collections.max(ends, Sql::compare)));
+      lows.put(name, prefix(Collections.min(ends, Utf8::compare)));
+      highs.put(name, above(Collections.max(ends, Utf8::compare)));
     } else if (type == Scalar.DATE && allMatch(ends, DATE)) {
       lows.put(name, Collections.min(ends));
       highs.put(name, Collections.max(ends));

@@ -6,6 +6,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Utf8;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.DeadRows;
@@ -82,7 +83,7 @@ final class LiveFiles {
   private long count(FileEntry file) {
     DataFile whole = new DataFile(file.path(), handle(file), 0, file.size(), List.of(), 0, "", 0);
     try (Session session = log.lake().sessions().get()) {
-      return session.count("(" + Scan.whole(fields, List.of(whole)) + ")");
+      return session.count(Sql.of("(%s)", Scan.whole(fields, List.of(whole))));
     }
   }
 
@@ -114,7 +115,7 @@ final class LiveFiles {
       return 0;
     }
     if (value instanceof String text) {
-      return text.startsWith(bound.asText()) ? 0 : Sql.compare(bound.asText(), text);
+      return text.startsWith(bound.asText()) ? 0 : Utf8.compare(bound.asText(), text);
     }
     return Long.compare(bound.asLong(), (Long) value);
   }

@@ -2,10 +2,12 @@ package dev.varve.delta;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.StoredJson;
@@ -75,7 +77,7 @@ final class Partitions {
   }
 
   /** The values of the {@link #columns}, and then those of the group. */
-  List<String> sql() {
+  List<Sql> sql() {
     return Stream.concat(columns.stream().map(this::value), groups.stream().map(this::group))
         .toList();
   }
@@ -90,12 +92,12 @@ final class Partitions {
     return Json.write(file.partition().subList(columns.size(), file.partition().size()));
   }
 
-  private String value(String name) {
-    String column = identifier(name);
+  private Sql value(String name) {
+    Sql column = identifier(name);
     Type type = type(name);
     if (type == Scalar.STRING) {
       return unless(
-          column + " = ''",
+          Sql.of("%s = ''", column),
           column,
           "The column '%1$s' has an empty text, which Delta reads as NULL in a partition column. In partition_by, write truncate(100, %1$s) instead."
               .formatted(name));
@@ -108,27 +110,29 @@ final class Partitions {
             ? "%Y-%m-%d"
             : type == Scalar.TIMESTAMP ? "%Y-%m-%d %H:%M:%S.%f" : "%Y-%m-%dT%H:%M:%S.%fZ";
     return unless(
-        "CAST(%s AS DATE) NOT BETWEEN '0001-01-01' AND '9999-12-31'".formatted(column),
-        "strftime(%s, %s)".formatted(column, literal(pattern)),
+        Sql.of("CAST(%s AS DATE) NOT BETWEEN '0001-01-01' AND '9999-12-31'", column),
+        Sql.of("strftime(%s, %s)", column, literal(pattern)),
         "The column '%1$s' has a year outside 1 to 9999, which Delta cannot hold in a partition column. In partition_by, write day(%1$s) instead."
             .formatted(name));
   }
 
-  private String group(PartitionField part) {
-    String column = identifier(part.column());
+  private Sql group(PartitionField part) {
+    Sql column = identifier(part.column());
     Type type = type(part.column());
-    String text = type == Scalar.BINARY ? "hex(" + column + ")" : "CAST(" + column + " AS VARCHAR)";
+    Sql text =
+        type == Scalar.BINARY ? Sql.of("hex(%s)", column) : Sql.of("CAST(%s AS VARCHAR)", column);
     return switch (part.transform()) {
       case IDENTITY -> text;
       case YEAR, MONTH, DAY, HOUR ->
-          "date_trunc('%s', CAST(%s AS TIMESTAMP))".formatted(part.transform(), column);
-      case BUCKET -> "md5_number_lower(%s) %% %d".formatted(text, part.width());
+          Sql.of("date_trunc(%s, CAST(%s AS TIMESTAMP))", literal(part.transform().name()), column);
+      case BUCKET -> Sql.of("md5_number_lower(%s) %% %s", text, number(part.width()));
       case TRUNCATE -> {
         if (type == Scalar.STRING || type == Scalar.BINARY) {
-          yield "left(%s, %d)".formatted(text, (type == Scalar.BINARY ? 2L : 1L) * part.width());
+          yield Sql.of(
+              "left(%s, %s)", text, number((type == Scalar.BINARY ? 2L : 1L) * part.width()));
         }
-        String unscaled = "CAST(replace(%s, '.', '') AS HUGEINT)".formatted(text);
-        yield "%1$s - ((%1$s %% %2$d) + %2$d) %% %2$d".formatted(unscaled, part.width());
+        Sql unscaled = Sql.of("CAST(replace(%s, '.', '') AS HUGEINT)", text);
+        yield Sql.of("%1$s - ((%1$s %% %2$s) + %2$s) %% %2$s", unscaled, number(part.width()));
       }
     };
   }
@@ -137,7 +141,7 @@ final class Partitions {
     return StoredField.find(fields, column).orElseThrow().type();
   }
 
-  private static String unless(String condition, String value, String message) {
-    return "CASE WHEN %s THEN error(%s) ELSE %s END".formatted(condition, literal(message), value);
+  private static Sql unless(Sql condition, Sql value, String message) {
+    return Sql.of("CASE WHEN %s THEN error(%s) ELSE %s END", condition, literal(message), value);
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.delta;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.StoredFile;
@@ -89,7 +90,11 @@ final class Vectors {
       long[] positions =
           positions(Kernel.fromBase85(vector.pathOrInlineDv(), vector.sizeInBytes()));
       return new DeadRows.Vector(
-          data, path -> "SELECT unnest(%s::BIGINT[]) AS pos".formatted(Arrays.toString(positions)));
+          data,
+          path ->
+              Sql.of(
+                  "SELECT unnest([%s]::BIGINT[]) AS pos",
+                  Sql.list(Arrays.stream(positions).mapToObj(Sql::number).toList())));
     }
     long offset = Objects.requireNonNullElse(vector.offset(), 0);
     int bytes = vector.sizeInBytes() + FRAME;

@@ -1,8 +1,8 @@
 package dev.varve.hudi;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.util.Utf8;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
 import java.util.List;
@@ -27,8 +27,8 @@ record BaseFile(
       if (bounds.lower() instanceof Long lower && bounds.upper() instanceof Long upper) {
         return Long.parseLong(least) <= upper && lower <= Long.parseLong(greatest);
       }
-      return Sql.compare(least, bounds.upper().toString()) <= 0
-          && Sql.compare(greatest, bounds.lower().toString()) >= 0;
+      return Utf8.compare(least, bounds.upper().toString()) <= 0
+          && Utf8.compare(greatest, bounds.lower().toString()) >= 0;
     }
   }
 

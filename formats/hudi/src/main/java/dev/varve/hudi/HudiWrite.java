@@ -2,6 +2,7 @@ package dev.varve.hudi;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.format.CommitConflict;
@@ -58,7 +59,7 @@ final class HudiWrite implements Write {
   public FileShape shape() {
     List<HiddenField> hidden =
         Stream.of(StoredColumns.COMMIT_TIME, StoredColumns.SEQUENCE)
-            .map(field -> new HiddenField(field, file -> "NULL"))
+            .map(field -> new HiddenField(field, file -> Sql.NULL))
             .toList();
     return new FileShape(
         fields(), hidden, storage, FileShape.Partitioning.by(Partitions.values(shape)));

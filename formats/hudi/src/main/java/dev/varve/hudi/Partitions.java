@@ -1,8 +1,8 @@
 package dev.varve.hudi;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
@@ -10,6 +10,8 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.format.PartitionField;
 import dev.varve.internal.format.PartitionField.Transform;
@@ -45,7 +47,7 @@ final class Partitions {
   }
 
   /** SQL for each value. It fails on one that no folder can stand for. */
-  static List<String> values(Shape shape) {
+  static List<Sql> values(Shape shape) {
     return shape.partitioning().stream()
         .map(part -> value(part, identifier(part.column()), shape.field(part.column()).type()))
         .toList();
@@ -93,54 +95,57 @@ final class Partitions {
     };
   }
 
-  private static String value(PartitionField part, String column, Type type) {
-    String time = "strftime(CAST(" + column + " AS TIMESTAMP), ";
+  private static Sql value(PartitionField part, Sql column, Type type) {
+    Sql width = number(part.width());
     return switch (part.transform()) {
       case IDENTITY -> itself(part, column, type);
-      case YEAR -> time + "'%Y')";
-      case MONTH -> time + "'%Y-%m')";
-      case DAY -> time + "'%Y-%m-%d')";
-      case HOUR -> time + "'%Y-%m-%d-%H')";
+      case YEAR -> formatTime(column, "%Y");
+      case MONTH -> formatTime(column, "%Y-%m");
+      case DAY -> formatTime(column, "%Y-%m-%d");
+      case HOUR -> formatTime(column, "%Y-%m-%d-%H");
       // DuckDB's own hash may change with its version.
-      case BUCKET -> "md5_number_lower(CAST(%s AS VARCHAR)) %% %s".formatted(column, part.width());
+      case BUCKET -> Sql.of("md5_number_lower(CAST(%s AS VARCHAR)) %% %s", column, width);
       case TRUNCATE ->
           type == Scalar.STRING
-              ? checkedText(part, "nullif(left(%s, %s), '')".formatted(column, part.width()))
-              : "%1$s - ((%1$s %% %2$s) + %2$s) %% %2$s"
-                  .formatted(column, part.width() + "::BIGINT");
+              ? checkedText(part, Sql.of("nullif(left(%s, %s), '')", column, width))
+              : Sql.of(
+                  "%1$s - ((%1$s %% %2$s) + %2$s) %% %2$s", column, Sql.of("%s::BIGINT", width));
     };
   }
 
-  private static String itself(PartitionField part, String column, Type type) {
+  private static Sql formatTime(Sql column, String pattern) {
+    return Sql.of("strftime(CAST(%s AS TIMESTAMP), %s)", column, literal(pattern));
+  }
+
+  private static Sql itself(PartitionField part, Sql column, Type type) {
     if (type != Scalar.DATE) {
       return type == Scalar.STRING ? checkedText(part, column) : column;
     }
-    return "CASE WHEN %1$s NOT BETWEEN '0001-01-01' AND '9999-12-31' THEN error(%2$s) ELSE %1$s END"
-        .formatted(
-            column,
-            literal(
-                "Hudi has no folder name for a year of '%1$s' outside 1 to 9999. Partition by day(%1$s) instead."
-                    .formatted(part.column())));
+    return Sql.of(
+        "CASE WHEN %1$s NOT BETWEEN '0001-01-01' AND '9999-12-31' THEN error(%2$s) ELSE %1$s END",
+        column,
+        literal(
+            "Hudi has no folder name for a year of '%1$s' outside 1 to 9999. Partition by day(%1$s) instead."
+                .formatted(part.column())));
   }
 
   /** An escaped character takes three bytes. Empty text would be read back as NULL. */
-  private static String checkedText(PartitionField part, String text) {
-    return fill(
-        """
-        CASE WHEN ${text} IN ('', ${null})
-          OR strlen(regexp_replace(${text}, '[[:cntrl:]"#%''*/:=?\\\\{\\[\\]^]', '...', 'g')) > ${room}
-        THEN error(${message}) ELSE ${text} END\
-        """,
-        "text",
-        text,
-        "null",
-        literal(NULL_FOLDER),
-        "room",
-        LONGEST_FOLDER_BYTES - (name(part) + "=").getBytes(UTF_8).length,
-        "message",
-        literal(
-            ("Hudi has no folder name for a value of '%1$s' that is empty or very long. Partition"
-                    + " by truncate(40, %1$s) or bucket(16, %1$s) instead.")
-                .formatted(part.column())));
+  private static Sql checkedText(PartitionField part, Sql text) {
+    return SqlTemplate.of(
+            """
+            CASE WHEN ${text} IN ('', ${null})
+              OR strlen(regexp_replace(${text}, '[[:cntrl:]"#%''*/:=?\\\\{\\[\\]^]', '...', 'g')) > ${room}
+            THEN error(${message}) ELSE ${text} END\
+            """)
+        .with("text", text)
+        .with("null", literal(NULL_FOLDER))
+        .with("room", LONGEST_FOLDER_BYTES - (name(part) + "=").getBytes(UTF_8).length)
+        .with(
+            "message",
+            literal(
+                ("Hudi has no folder name for a value of '%1$s' that is empty or very long."
+                     + " Partition by truncate(40, %1$s) or bucket(16, %1$s) instead.")
+                    .formatted(part.column())))
+        .sql();
   }
 }

@@ -2,7 +2,7 @@ package dev.varve.hudi;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static dev.varve.internal.base.sql.Sql.literal;
-import static java.util.stream.Collectors.joining;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
@@ -54,28 +54,29 @@ final class Stamper {
     BaseFile.Name name = BaseFile.Name.fresh(Partitions.path(shape, staged.partition()), instant);
     List<StoredField> columns = new ArrayList<>(StoredColumns.META);
     columns.addAll(StoredColumns.of(shape));
-    List<String> values = new ArrayList<>(metaValues(name));
+    List<Sql> values = new ArrayList<>(metaValues(name));
     shape.fields().forEach(field -> values.add(alias(field)));
     for (int i = 0; i < shape.partitioning().size(); i++) {
       if (Partitions.addsColumn(shape.partitioning().get(i))) {
         values.add(
-            "CAST(%s AS %s)"
-                .formatted(
-                    literal(staged.partition().get(i)), columns.get(values.size()).type().sql()));
+            Sql.of(
+                "CAST(%s AS %s)",
+                literal(staged.partition().get(i)), columns.get(values.size()).type()));
       }
     }
-    String rows = scan(staged);
-    String query =
+    Sql rows = scan(staged);
+    List<Sql> named =
         IntStream.range(0, values.size())
-            .mapToObj(i -> values.get(i) + " AS " + identifier(columns.get(i).name()))
-            .collect(joining(", ", "SELECT ", " FROM " + rows));
+            .mapToObj(i -> Sql.of("%s AS %s", values.get(i), identifier(columns.get(i).name())))
+            .toList();
+    Sql query = Sql.of("SELECT %s FROM %s", Sql.list(named), rows);
     Path file = new ParquetWriter(session, write.shape()).oneFile(query, columns);
     BaseFile placed = new BaseFile(name, staged.rows(), file.toFile().length(), ranges(rows));
     folder.move(file, name.path());
     return placed;
   }
 
-  private String scan(NewFile staged) {
+  private Sql scan(NewFile staged) {
     List<StoredField> read =
         Stream.concat(
                 Stream.of(StoredColumns.COMMIT_TIME, StoredColumns.SEQUENCE),
@@ -87,12 +88,13 @@ final class Stamper {
   }
 
   /** A row that was only copied keeps its commit, so that incremental queries pass over it. */
-  private List<String> metaValues(BaseFile.Name name) {
-    String sequence =
-        "coalesce(%s, %s || pos)"
-            .formatted(alias(StoredColumns.SEQUENCE), literal(instant + "_" + files++ + "_"));
+  private List<Sql> metaValues(BaseFile.Name name) {
+    Sql sequence =
+        Sql.of(
+            "coalesce(%s, %s || pos)",
+            alias(StoredColumns.SEQUENCE), literal(instant + "_" + files++ + "_"));
     return List.of(
-        "coalesce(%s, %s)".formatted(alias(StoredColumns.COMMIT_TIME), literal(instant)),
+        Sql.of("coalesce(%s, %s)", alias(StoredColumns.COMMIT_TIME), literal(instant)),
         sequence,
         shape.key().isEmpty() ? sequence : recordKey(),
         literal(name.partition()),
@@ -100,25 +102,32 @@ final class Stamper {
   }
 
   /** As Hudi's key generators spell it. */
-  private String recordKey() {
+  private Sql recordKey() {
     List<StoredField> key = shape.key().stream().map(shape::field).toList();
-    return key.size() == 1
-        ? keyPart(key.get(0))
-        : key.stream()
-            .map(field -> literal(StoredColumns.name(field.name()) + ":") + ", " + keyPart(field))
-            .collect(joining(", ',', ", "concat(", ")"));
+    if (key.size() == 1) {
+      return keyPart(key.get(0));
+    }
+    List<Sql> parts =
+        key.stream()
+            .map(
+                field ->
+                    Sql.of(
+                        "%s, %s", literal(StoredColumns.name(field.name()) + ":"), keyPart(field)))
+            .toList();
+    return Sql.of("concat(%s)", Sql.join(", ',', ", parts));
   }
 
-  private static String keyPart(StoredField field) {
+  private static Sql keyPart(StoredField field) {
     boolean isTime =
         field.type() == Type.Scalar.TIMESTAMP || field.type() == Type.Scalar.TIMESTAMPTZ;
-    String text = "CAST(%s(%s) AS VARCHAR)".formatted(isTime ? "epoch_us" : "", alias(field));
+    Sql text =
+        Sql.of("CAST(%s AS VARCHAR)", isTime ? Sql.of("epoch_us(%s)", alias(field)) : alias(field));
     return field.type() == Type.Scalar.STRING
-        ? "CASE %1$s WHEN '' THEN '__empty__' ELSE coalesce(%1$s, '__null__') END".formatted(text)
-        : "coalesce(" + text + ", '__null__')";
+        ? Sql.of("CASE %1$s WHEN '' THEN '__empty__' ELSE coalesce(%1$s, '__null__') END", text)
+        : Sql.of("coalesce(%s, '__null__')", text);
   }
 
-  private Map<Integer, BaseFile.Range> ranges(String rows) {
+  private Map<Integer, BaseFile.Range> ranges(Sql rows) {
     List<StoredField> lookups =
         shape.fields().stream()
             .filter(f -> Names.contains(shape.lookups(), f.name()) && BOUNDED.contains(f.type()))
@@ -126,8 +135,9 @@ final class Stamper {
     Map<Integer, BaseFile.Range> ranges = new TreeMap<>();
     if (!lookups.isEmpty()) {
       session.forEach(
-          "SELECT %s FROM %s"
-              .formatted(Sql.list(lookups, f -> "min(%1$s), max(%1$s)".formatted(alias(f))), rows),
+          Sql.of(
+              "SELECT %s FROM %s",
+              Sql.list(lookups, f -> Sql.of("min(%1$s), max(%1$s)", alias(f))), rows),
           row -> {
             for (int i = 0; i < lookups.size(); i++) {
               String least = row.getString(2 * i + 1);
@@ -141,7 +151,7 @@ final class Stamper {
     return ranges;
   }
 
-  private static String alias(StoredField field) {
-    return "s" + field.id();
+  private static Sql alias(StoredField field) {
+    return Sql.of("s%s", number(field.id()));
   }
 }

@@ -1,11 +1,15 @@
 package dev.varve.iceberg;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.format.FileShape;
 import dev.varve.internal.format.PartitionField;
@@ -63,23 +67,26 @@ final class Partitions {
             .toList();
   }
 
-  private static String sql(Session session, Transform<?, ?> transform, String column, Type type) {
+  private static Sql sql(Session session, Transform<?, ?> transform, Sql column, Type type) {
     Matcher parts = WITH_WIDTH.matcher(transform.toString());
     if (!parts.matches()) {
       throw new IllegalArgumentException("Unknown partition transform: " + transform);
     }
-    String year = "(year(CAST(%s AS TIMESTAMP)) - 1970)".formatted(column);
+    Sql year = Sql.of("(year(CAST(%s AS TIMESTAMP)) - 1970)", column);
     return switch (parts.group(1)) {
       case "identity" -> internal(column, type);
       case "year" -> year;
-      case "month" -> "%s * 12 + month(CAST(%s AS TIMESTAMP)) - 1".formatted(year, column);
-      case "day" -> floorDivide("epoch_us(" + column + ")", 24 * MICROS_PER_HOUR);
-      case "hour" -> floorDivide("epoch_us(" + column + ")", MICROS_PER_HOUR);
+      case "month" -> Sql.of("%s * 12 + month(CAST(%s AS TIMESTAMP)) - 1", year, column);
+      case "day" -> floorDivide(Sql.of("epoch_us(%s)", column), 24 * MICROS_PER_HOUR);
+      case "hour" -> floorDivide(Sql.of("epoch_us(%s)", column), MICROS_PER_HOUR);
       case "bucket" ->
-          "(%s & %d) %% %s"
-              .formatted(hash(session, column, type), Integer.MAX_VALUE, parts.group(2));
+          Sql.of(
+              "(%s & %s) %% %s",
+              hash(session, column, type),
+              number(Integer.MAX_VALUE),
+              number(Integer.parseInt(parts.group(2))));
       case "truncate" -> truncate(column, type, Integer.parseInt(parts.group(2)));
-      default -> "NULL";
+      default -> Sql.NULL;
     };
   }
 
@@ -110,45 +117,46 @@ final class Partitions {
   }
 
   /** Days and microseconds, as Iceberg holds them. */
-  private static String internal(String column, Type type) {
+  private static Sql internal(Sql column, Type type) {
     if (type == Scalar.DATE) {
-      return "(" + column + " - DATE '1970-01-01')";
+      return Sql.of("(%s - DATE '1970-01-01')", column);
     }
     if (type == Scalar.TIME || type == Scalar.TIMESTAMP || type == Scalar.TIMESTAMPTZ) {
-      return "epoch_us(" + column + ")";
+      return Sql.of("epoch_us(%s)", column);
     }
-    return type == Scalar.BINARY ? "hex(" + column + ")" : column;
+    return type == Scalar.BINARY ? Sql.of("hex(%s)", column) : column;
   }
 
-  private static String truncate(String column, Type type, int width) {
+  private static Sql truncate(Sql column, Type type, int width) {
     if (type == Scalar.STRING) {
-      return "left(%s, %d)".formatted(column, width);
+      return Sql.of("left(%s, %s)", column, number(width));
     }
     if (type == Scalar.BINARY) {
-      return "left(hex(%s), %d)".formatted(column, 2L * width);
+      return Sql.of("left(hex(%s), %s)", column, number(2L * width));
     }
     if (type instanceof Type.Decimal decimal) {
-      String step =
-          "CAST('%s' AS DECIMAL(38, %d))"
-              .formatted(
-                  BigDecimal.valueOf(width, decimal.scale()).toPlainString(), decimal.scale());
-      return column + " - " + floorModulo(column, step);
+      Sql step =
+          Sql.of(
+              "CAST(%s AS DECIMAL(38, %s))",
+              literal(BigDecimal.valueOf(width, decimal.scale()).toPlainString()),
+              number(decimal.scale()));
+      return Sql.of("%s - %s", column, floorModulo(column, step));
     }
-    return column + " - " + floorModulo(column, width + "::BIGINT");
+    return Sql.of("%s - %s", column, floorModulo(column, Sql.of("%s::BIGINT", number(width))));
   }
 
   /** DuckDB's own division rounds toward zero. */
-  private static String floorDivide(String value, long divisor) {
-    return "(%s - %s) // %d".formatted(value, floorModulo(value, String.valueOf(divisor)), divisor);
+  private static Sql floorDivide(Sql value, long divisor) {
+    return Sql.of("(%s - %s) // %s", value, floorModulo(value, number(divisor)), number(divisor));
   }
 
-  private static String floorModulo(String value, String divisor) {
-    return "((%1$s %% %2$s) + %2$s) %% %2$s".formatted(value, divisor);
+  private static Sql floorModulo(Sql value, Sql divisor) {
+    return Sql.of("((%1$s %% %2$s) + %2$s) %% %2$s", value, divisor);
   }
 
   /** DuckDB has no Murmur3, so it calls Iceberg's. */
-  private static String hash(Session session, String column, Type type) {
-    String text = "CAST(" + internal(column, type) + " AS VARCHAR)";
+  private static Sql hash(Session session, Sql column, Type type) {
+    Sql text = Sql.of("CAST(%s AS VARCHAR)", internal(column, type));
     if (type == Scalar.STRING) {
       return call(session, "varve_hash_text", text, BucketUtil::hash);
     }
@@ -172,11 +180,14 @@ final class Partitions {
                 .withReturnType(Long.class)
                 .withLongFunction((long value) -> BucketUtil.hash(value))
                 .register(connection));
-    return "varve_hash_long(CAST(" + internal(column, type) + " AS BIGINT))";
+    return Sql.of("varve_hash_long(CAST(%s AS BIGINT))", internal(column, type));
   }
 
-  private static String call(
-      Session session, String name, String text, java.util.function.ToIntFunction<String> hash) {
+  private static Sql call(
+      Session session,
+      @CompileTimeConstant String name,
+      Sql text,
+      java.util.function.ToIntFunction<String> hash) {
     Function<@Nullable String, @Nullable Integer> nullSafe =
         value -> value == null ? null : hash.applyAsInt(value);
     session.register(
@@ -188,6 +199,6 @@ final class Partitions {
                 .withReturnType(Integer.class)
                 .withFunction(nullSafe)
                 .register(connection));
-    return name + "(" + text + ")";
+    return Sql.of("%s(%s)", Sql.of(name), text);
   }
 }

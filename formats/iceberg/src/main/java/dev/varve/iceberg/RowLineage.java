@@ -1,6 +1,9 @@
 package dev.varve.iceberg;
 
+import static dev.varve.internal.base.sql.Sql.number;
+
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.HiddenField;
 import dev.varve.internal.format.StoredField;
 import java.util.List;
@@ -15,9 +18,10 @@ final class RowLineage {
 
   static final List<HiddenField> FIELDS =
       List.of(
-          field(MetadataColumns.ROW_ID, file -> file.constants().get(FIRST_ID) + " + pos"),
           field(
-              MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER, file -> String.valueOf(file.commit())));
+              MetadataColumns.ROW_ID,
+              file -> Sql.of("%s + pos", number(Long.parseLong(file.constants().get(FIRST_ID))))),
+          field(MetadataColumns.LAST_UPDATED_SEQUENCE_NUMBER, file -> number(file.commit())));
 
   private RowLineage() {}
 
@@ -28,6 +32,6 @@ final class RowLineage {
   private static HiddenField field(NestedField field, HiddenField.Inherited value) {
     return new HiddenField(
         new StoredField(field.fieldId(), field.name(), Type.Scalar.LONG, List.of()),
-        file -> file.constants().containsKey(FIRST_ID) ? value.in(file) : "NULL");
+        file -> file.constants().containsKey(FIRST_ID) ? value.in(file) : Sql.NULL);
   }
 }

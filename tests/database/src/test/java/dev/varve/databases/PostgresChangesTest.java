@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Sql;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
@@ -137,7 +138,7 @@ class PostgresChangesTest extends PostgresTest {
     database.execute("CREATE TABLE late (id int PRIMARY KEY)");
     try (Connection writer = database.connect()) {
       writer.setAutoCommit(false);
-      new Jdbc(writer).execute("INSERT INTO late VALUES (1)");
+      new Jdbc(writer).execute(Sql.of("INSERT INTO late VALUES (1)"));
       CompletableFuture<String> run = CompletableFuture.supplyAsync(job::run);
       await()
           .atMost(Duration.ofMinutes(1))

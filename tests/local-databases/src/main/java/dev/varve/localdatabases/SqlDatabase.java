@@ -2,11 +2,13 @@ package dev.varve.localdatabases;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.varve.database.capture.Jdbc;
 import java.sql.Connection;
 import java.sql.DriverManager;
+import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
 
@@ -18,9 +20,11 @@ public record SqlDatabase(String url, String user, String password) {
 
   /** Each in a transaction of its own. */
   public void execute(String... statements) {
-    try (Jdbc jdbc = new Jdbc(connect())) {
-      for (String statement : statements) {
-        jdbc.execute(statement);
+    try (Connection connection = connect();
+        Statement statement = connection.createStatement()) {
+      statement.setEscapeProcessing(false);
+      for (String sql : statements) {
+        statement.execute(sql);
       }
     } catch (SQLException e) {
       throw new IllegalStateException(e);
@@ -29,8 +33,14 @@ public record SqlDatabase(String url, String user, String password) {
 
   /** Each row as text, such as {@code 1 | bolt | NULL}, sorted. */
   public List<String> lines(String query) {
-    try (Jdbc jdbc = new Jdbc(connect())) {
-      return jdbc.list(query, SqlDatabase::line).stream().sorted().toList();
+    try (Connection connection = connect();
+        PreparedStatement statement = connection.prepareStatement(query);
+        ResultSet rows = statement.executeQuery()) {
+      List<String> lines = new ArrayList<>();
+      while (rows.next()) {
+        lines.add(line(rows));
+      }
+      return lines.stream().sorted().toList();
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }

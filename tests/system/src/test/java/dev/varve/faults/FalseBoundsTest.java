@@ -19,6 +19,7 @@ import dev.varve.VarveException;
 import dev.varve.faults.Call.Kind;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.ledger.SystemTable;
 import dev.varve.testing.Command;
@@ -143,7 +144,7 @@ class FalseBoundsTest {
                     catalog,
                     new TableName("varve", "own"),
                     List.of(new Field("table_name", Type.Scalar.STRING)))
-                .append(session, "SELECT '" + LONG_TEXT + "' AS table_name"));
+                .append(session, Sql.of("SELECT %s AS table_name", Sql.literal(LONG_TEXT))));
     old.falsifyBounds("varve.own");
     old.commitTo(List.of("varve.own", "varve.ledger", "varve.runs"));
     assertThat(pipeline.lake().rows("varve.own", equal("table_name", LONG_TEXT))).isEmpty();

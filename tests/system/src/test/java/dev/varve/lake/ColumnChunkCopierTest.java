@@ -1,12 +1,14 @@
 package dev.varve.lake;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.DuckDb;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.store.Transfers;
@@ -29,10 +31,11 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A graft that declines only makes a load slower, so no test of the tables would notice. */
 class ColumnChunkCopierTest {
   private static final int ROWS = 300_000;
-  private static final String VALUES =
-      "SELECT n AS id, 'note ' || n AS note, if(n % 3 = 0, NULL, [n, -n]) AS pair FROM range("
-          + ROWS
-          + ") t(n)";
+  private static final Sql VALUES =
+      Sql.of(
+          "SELECT n AS id, 'note ' || n AS note, if(n %% 3 = 0, NULL, [n, -n]) AS pair FROM"
+              + " range(%s) t(n)",
+          number(ROWS));
   private static final Map<String, StoredField> SOURCE =
       Map.of("pair", pair(3, 4), "id", flat(1, "id"));
   private static final List<StoredField> TARGET =
@@ -71,40 +74,42 @@ class ColumnChunkCopierTest {
   @ParameterizedTest
   @ValueSource(ints = {10_000, 122_880, 200_000})
   void copiesColumnsUnderTheirNewIdsWhateverTheRowGroups(int rowGroupRows) {
-    List<NewFile> made = graft(source(VALUES, "COMPRESSION zstd, ROW_GROUP_SIZE " + rowGroupRows));
+    List<NewFile> made =
+        graft(source(VALUES, Sql.of("COMPRESSION zstd, ROW_GROUP_SIZE %s", number(rowGroupRows))));
 
     assertThat(made).singleElement().returns((long) ROWS, NewFile::rows);
-    String file = literal(made.get(0).handle().path().toString());
+    Sql file = literal(made.get(0).handle().path().toString());
     assertThat(
             session.count(
-                "(FROM %s EXCEPT ALL SELECT pair, 7, id FROM (%s))".formatted(file, VALUES)))
+                Sql.of("(FROM %s EXCEPT ALL SELECT pair, 7, id FROM (%s))", file, VALUES)))
         .isZero();
     assertThat(session.count(file)).isEqualTo(ROWS);
     assertThat(
             session.list(
-                "SELECT name || field_id FROM parquet_schema(%s) WHERE field_id > 0"
-                    .formatted(file),
+                Sql.of("SELECT name || field_id FROM parquet_schema(%s) WHERE field_id > 0", file),
                 row -> row.getString(1)))
         .containsExactlyInAnyOrder("pair11", "element12", "same13", "id14");
   }
 
   @Test
   void declinesAFileWithAnotherCodec() {
-    assertThat(graft(source(VALUES, "COMPRESSION snappy"))).isEmpty();
+    assertThat(graft(source(VALUES, Sql.of("COMPRESSION snappy")))).isEmpty();
   }
 
   @Test
   void declinesAColumnOfAnotherType() {
-    String narrower = "SELECT * REPLACE (id::INTEGER AS id) FROM (" + VALUES + ")";
+    Sql narrower = Sql.of("SELECT * REPLACE (id::INTEGER AS id) FROM (%s)", VALUES);
 
-    assertThat(graft(source(narrower, "COMPRESSION zstd"))).isEmpty();
+    assertThat(graft(source(narrower, Sql.of("COMPRESSION zstd")))).isEmpty();
   }
 
-  private NewFile source(String query, String options) {
+  private NewFile source(Sql query, Sql options) {
     Path file = scratch.next(".parquet");
     session.execute(
-        "COPY (%s) TO %s (%s, FIELD_IDS {id: 1, note: 2, pair: {__duckdb_field_id: 3, element: 4}})"
-            .formatted(query, literal(file.toString()), options));
+        Sql.of(
+            "COPY (%s) TO %s (%s, FIELD_IDS {id: 1, note: 2, pair: {__duckdb_field_id: 3, element:"
+                + " 4}})",
+            query, literal(file.toString()), options));
     return new NewFile(new FileHandle.Local(file), ROWS, file.toFile().length(), List.of());
   }
 
@@ -116,8 +121,10 @@ class ColumnChunkCopierTest {
             shape,
             SOURCE,
             rows ->
-                "SELECT NULL::BIGINT[] AS pair, 7::BIGINT AS same, NULL::BIGINT AS id FROM range(%d)"
-                    .formatted(rows))
+                Sql.of(
+                    "SELECT NULL::BIGINT[] AS pair, 7::BIGINT AS same, NULL::BIGINT AS id FROM"
+                        + " range(%s)",
+                    number(rows)))
         .of(List.of(source.staged()));
   }
 

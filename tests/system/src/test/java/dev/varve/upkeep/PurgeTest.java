@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Storage;
 import dev.varve.internal.format.Table;
@@ -74,10 +75,10 @@ class PurgeTest {
           List<DataFile> files = table.files();
           Scan onDisk =
               new Scan(table.fields(), files.stream().map(DataFile::withDeadRowsShown).toList())
-                  .column("id", new Field("id", Type.Scalar.LONG));
-          String dead =
+                  .column(Sql.of("id"), new Field("id", Type.Scalar.LONG));
+          Sql dead =
               session.keep(
-                  "dead", "SELECT file_no, pos FROM " + onDisk.relation() + " WHERE id = 99");
+                  "dead", Sql.of("SELECT file_no, pos FROM %s WHERE id = 99", onDisk.relation()));
           Write write = catalog.begin(table, Storage.DEFAULT);
           write.commit(
               new Rewriter(session, write.shape()).without(files, dead),

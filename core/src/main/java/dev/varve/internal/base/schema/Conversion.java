@@ -18,31 +18,31 @@ public final class Conversion {
     this.renames = renames;
   }
 
-  public static String nullOf(Type type) {
-    return "CAST(NULL AS " + type.sql() + ")";
+  public static Sql nullOf(Type type) {
+    return Sql.of("CAST(NULL AS %s)", type);
   }
 
   /** A value as text: JSON if it is nested, hexadecimal if it is binary. */
-  public static String toText(String value, Type type) {
+  public static Sql toText(Sql value, Type type) {
     if (type == Scalar.STRING) {
       return value;
     }
     if (type == Scalar.BINARY) {
-      return "hex(" + value + ")";
+      return Sql.of("hex(%s)", value);
     }
-    return "CAST(" + (type.isNested() ? "to_json(" + value + ")" : value) + " AS VARCHAR)";
+    return Sql.of("CAST(%s AS VARCHAR)", type.isNested() ? Sql.of("to_json(%s)", value) : value);
   }
 
   /** The reverse of {@link #toText}; NULL for text that it cannot have made. */
-  public static String fromText(String text, Type type) {
+  public static Sql fromText(Sql text, Type type) {
     if (type == Scalar.BINARY) {
-      return "try(unhex(" + text + "))";
+      return Sql.of("try(unhex(%s))", text);
     }
-    String source =
+    Sql source =
         type.isNested()
-            ? "TRY_CAST(TRY_CAST(%s AS JSON) AS %s)".formatted(text, asJsonHoldsIt(type).sql())
+            ? Sql.of("TRY_CAST(TRY_CAST(%s AS JSON) AS %s)", text, asJsonHoldsIt(type))
             : text;
-    return "TRY_CAST(" + source + " AS " + type.sql() + ")";
+    return Sql.of("TRY_CAST(%s AS %s)", source, type);
   }
 
   /**
@@ -54,11 +54,11 @@ public final class Conversion {
   }
 
   /** Converts a value of the named column. */
-  public String convert(String column, String value, Type from, Type to) {
+  public Sql convert(String column, Sql value, Type from, Type to) {
     return convert(column, value, from, to, 0);
   }
 
-  private String convert(String path, String value, Type from, Type to, int depth) {
+  private Sql convert(String path, Sql value, Type from, Type to, int depth) {
     if (from.equals(to)) {
       return value;
     }
@@ -68,41 +68,41 @@ public final class Conversion {
     if (to == Scalar.STRING) {
       return toText(value, from);
     }
-    String item = "item" + depth;
+    Sql item = Sql.of("item%s", Sql.number(depth));
     if (from instanceof Struct a && to instanceof Struct b) {
-      String members = Sql.list(b.fields(), field -> member(path, value, a, field, depth));
-      return "CASE WHEN " + value + " IS NOT NULL THEN {" + members + "} END";
+      Sql members = Sql.list(b.fields(), field -> member(path, value, a, field, depth));
+      return Sql.of("CASE WHEN %s IS NOT NULL THEN {%s} END", value, members);
     }
     if (from instanceof ListOf a && to instanceof ListOf b) {
-      String element = convert(path, item, a.element(), b.element(), depth + 1);
-      return "list_transform(%s, lambda %s: %s)".formatted(value, item, element);
+      Sql element = convert(path, item, a.element(), b.element(), depth + 1);
+      return Sql.of("list_transform(%s, lambda %s: %s)", value, item, element);
     }
     if (from instanceof MapOf a && to instanceof MapOf b) {
-      return "map_from_entries(list_transform(map_entries(%s), lambda %s: {'key': %s, 'value': %s}))"
-          .formatted(
-              value,
-              item,
-              convert(path, item + "['key']", a.key(), b.key(), depth + 1),
-              convert(path, item + "['value']", a.value(), b.value(), depth + 1));
+      return Sql.of(
+          "map_from_entries(list_transform(map_entries(%s), lambda %s: {'key': %s, 'value': %s}))",
+          value,
+          item,
+          convert(path, Sql.of("%s['key']", item), a.key(), b.key(), depth + 1),
+          convert(path, Sql.of("%s['value']", item), a.value(), b.value(), depth + 1));
     }
-    return "CAST(" + value + " AS " + to.sql() + ")";
+    return Sql.of("CAST(%s AS %s)", value, to);
   }
 
-  private String member(String path, String struct, Struct from, Field wanted, int depth) {
-    List<String> sources =
+  private Sql member(String path, Sql struct, Struct from, Field wanted, int depth) {
+    List<Sql> sources =
         from.fields().stream()
             .filter(field -> Names.same(renames.member(path, field.name()), wanted.name()))
             .map(
                 field ->
                     convert(
                         path + "." + wanted.name(),
-                        "struct_extract(" + struct + ", " + literal(field.name()) + ")",
+                        Sql.of("struct_extract(%s, %s)", struct, literal(field.name())),
                         field.type(),
                         wanted.type(),
                         depth))
             .toList();
-    String value =
-        sources.isEmpty() ? nullOf(wanted.type()) : "coalesce(" + String.join(", ", sources) + ")";
-    return literal(wanted.name()) + ": " + value;
+    Sql value =
+        sources.isEmpty() ? nullOf(wanted.type()) : Sql.of("coalesce(%s)", Sql.list(sources));
+    return Sql.of("%s: %s", literal(wanted.name()), value);
   }
 }

@@ -1,9 +1,8 @@
 package dev.varve.internal.base.schema;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import java.util.List;
 import java.util.Optional;
@@ -56,11 +55,11 @@ public record Schema(
   }
 
   /** What SQL calls the column at a position. Users' names appear only where files are written. */
-  public static String alias(int index) {
-    return "c" + index;
+  public static Sql alias(int index) {
+    return Sql.of("c%s", Sql.number(index));
   }
 
-  public List<String> aliases() {
+  public List<Sql> aliases() {
     return IntStream.range(0, columns.size()).mapToObj(Schema::alias).toList();
   }
 
@@ -70,21 +69,25 @@ public record Schema(
    *
    * @param prefix put before each alias
    */
-  public String hash(List<String> aliases, String prefix) {
-    Set<String> wanted = Set.copyOf(aliases);
-    return IntStream.range(0, columns.size())
-        .filter(i -> wanted.contains(alias(i)) && !columns.get(i).type().isNested())
-        .mapToObj(i -> ", " + prefix + alias(i))
-        .collect(joining("", "hash(0", ")"));
+  public Sql hash(List<Sql> aliases, Sql prefix) {
+    Set<Sql> wanted = Set.copyOf(aliases);
+    List<Sql> values =
+        IntStream.range(0, columns.size())
+            .filter(i -> wanted.contains(alias(i)) && !columns.get(i).type().isNested())
+            .mapToObj(i -> Sql.of(", %s%s", prefix, alias(i)))
+            .toList();
+    return Sql.of("hash(0%s)", Sql.join("", values));
   }
 
   /** A select list of all the aliases, in which only some have their values. */
-  public String nullsBut(List<String> kept) {
-    return IntStream.range(0, columns.size())
-        .mapToObj(
-            i ->
-                (kept.contains(alias(i)) ? "" : Conversion.nullOf(columns.get(i).type()) + " AS ")
-                    + alias(i))
-        .collect(joining(", "));
+  public Sql nullsBut(List<Sql> kept) {
+    return Sql.list(
+        IntStream.range(0, columns.size())
+            .mapToObj(
+                i ->
+                    kept.contains(alias(i))
+                        ? alias(i)
+                        : Sql.of("%s AS %s", Conversion.nullOf(columns.get(i).type()), alias(i)))
+            .toList());
   }
 }

@@ -1,16 +1,16 @@
 package dev.varve.internal.base.schema;
 
-import static dev.varve.internal.base.sql.Sql.fill;
-
 import dev.varve.internal.base.schema.Type.Decimal;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 
 /** SQL that reads text as a type exactly. DuckDB's own casts round, and forgive too much. */
 public final class TextValues {
   private TextValues() {}
 
   /** NULL where the text is not a value of the type, or would lose digits in it. */
-  public static String parse(String text, Type type, TimeText times) {
+  public static Sql parse(Sql text, Type type, TimeText times) {
     if (type instanceof Decimal decimal) {
       return exactNumber(text, decimal, decimal.scale());
     }
@@ -22,52 +22,59 @@ public final class TextValues {
       case STRING -> text;
       case INT, LONG -> exactNumber(text, type, 0);
       case FLOAT, DOUBLE -> floatingPoint(text, type);
-      case BOOLEAN -> "TRY_CAST(trim(" + text + ") AS BOOLEAN)";
+      case BOOLEAN -> Sql.of("TRY_CAST(trim(%s) AS BOOLEAN)", text);
       case BINARY ->
-          "CASE WHEN regexp_full_match(%1$s, '(\\\\x|0x)?([0-9a-fA-F]{2})*') THEN unhex(regexp_replace(%1$s, '^(\\\\x|0x)', '')) END"
-              .formatted(text);
+          Sql.of(
+              """
+              CASE WHEN regexp_full_match(%1$s, '(\\\\x|0x)?([0-9a-fA-F]{2})*')
+                THEN unhex(regexp_replace(%1$s, '^(\\\\x|0x)', '')) END\
+              """,
+              text);
       case TIME ->
-          "CASE WHEN regexp_full_match(%1$s, '\\s*\\d?\\d:\\d\\d(:\\d\\d(\\.\\d{1,6}0*)?)?\\s*') THEN TRY_CAST(%1$s AS TIME) END"
-              .formatted(text);
+          Sql.of(
+              """
+              CASE WHEN regexp_full_match(%1$s, '\\s*\\d?\\d:\\d\\d(:\\d\\d(\\.\\d{1,6}0*)?)?\\s*')
+                THEN TRY_CAST(%1$s AS TIME) END\
+              """,
+              text);
       case DATE -> times.date(text);
       case TIMESTAMP -> withinMicroseconds(text, times.timestamp(text));
-      case TIMESTAMPTZ -> withinMicroseconds(text, "make_timestamptz(" + times.micros(text) + ")");
+      case TIMESTAMPTZ ->
+          withinMicroseconds(text, Sql.of("make_timestamptz(%s)", times.micros(text)));
     };
   }
 
-  private static String exactNumber(String text, Type type, int scale) {
-    return fill(
-        """
-        CASE WHEN regexp_full_match(${text}, '\\s*[+-]?(\\d+|\\d*\\.\\d{0,${scale}}0*)\\s*') AND regexp_matches(${text}, '\\d')
-               THEN TRY_CAST(${text} AS ${type})
-             WHEN regexp_full_match(${text}, '\\s*[+-]?\\d(\\.\\d{1,14}0*)?[eE][+-]?\\d{1,3}\\s*')
-               AND CAST(TRY_CAST(${text} AS ${type}) AS DOUBLE) = TRY_CAST(${text} AS DOUBLE)
-               THEN TRY_CAST(${text} AS ${type}) END\
-        """,
-        "text",
-        text,
-        "type",
-        type.sql(),
-        "scale",
-        scale);
+  private static Sql exactNumber(Sql text, Type type, int scale) {
+    return SqlTemplate.of(
+            """
+            CASE WHEN regexp_full_match(${text}, '\\s*[+-]?(\\d+|\\d*\\.\\d{0,${scale}}0*)\\s*')
+              AND regexp_matches(${text}, '\\d')
+                   THEN TRY_CAST(${text} AS ${type})
+                 WHEN regexp_full_match(${text}, '\\s*[+-]?\\d(\\.\\d{1,14}0*)?[eE][+-]?\\d{1,3}\\s*')
+                   AND CAST(TRY_CAST(${text} AS ${type}) AS DOUBLE) = TRY_CAST(${text} AS DOUBLE)
+                   THEN TRY_CAST(${text} AS ${type}) END\
+            """)
+        .with("text", text)
+        .with("type", type)
+        .with("scale", scale)
+        .sql();
   }
 
   /** A cast turns a number too large for the type into infinity. */
-  private static String floatingPoint(String text, Type type) {
-    return fill(
-        """
-        CASE WHEN NOT contains(${text}, '_')
-              AND (isfinite(TRY_CAST(${text} AS ${type})) OR NOT regexp_matches(${text}, '\\d'))
-             THEN TRY_CAST(${text} AS ${type}) END\
-        """,
-        "text",
-        text,
-        "type",
-        type.sql());
+  private static Sql floatingPoint(Sql text, Type type) {
+    return SqlTemplate.of(
+            """
+            CASE WHEN NOT contains(${text}, '_')
+                  AND (isfinite(TRY_CAST(${text} AS ${type})) OR NOT regexp_matches(${text}, '\\d'))
+                 THEN TRY_CAST(${text} AS ${type}) END\
+            """)
+        .with("text", text)
+        .with("type", type)
+        .sql();
   }
 
-  private static String withinMicroseconds(String text, String value) {
-    return "CASE WHEN NOT regexp_matches(%s, ':\\d\\d[.,]\\d{6}0*[1-9]') THEN %s END"
-        .formatted(text, value);
+  private static Sql withinMicroseconds(Sql text, Sql value) {
+    return Sql.of(
+        "CASE WHEN NOT regexp_matches(%s, ':\\d\\d[.,]\\d{6}0*[1-9]') THEN %s END", text, value);
   }
 }

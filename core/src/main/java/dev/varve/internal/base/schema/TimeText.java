@@ -1,10 +1,10 @@
 package dev.varve.internal.base.schema;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param dayFirst a condition under which 01/02/2024 is in February; NULL where that is unknown
  * @param form what is known of all the texts to be read
  */
-public record TimeText(ZoneId zone, @Nullable String format, String dayFirst, Form form) {
+public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form form) {
   public static final String ISO_DATE = "\\d{4}-\\d\\d-\\d\\d";
   public static final String OFFSET = " ?([zZ]|UTC|GMT|[+-]\\d\\d(:?\\d\\d)?)";
 
@@ -55,13 +55,13 @@ public record TimeText(ZoneId zone, @Nullable String format, String dayFirst, Fo
       this.pattern = pattern;
     }
 
-    public String fits(String text) {
-      return "regexp_full_match(%s, %s)".formatted(text, literal(pattern));
+    public Sql fits(Sql text) {
+      return Sql.of("regexp_full_match(%s, %s)", text, literal(pattern));
     }
   }
 
   public TimeText(ZoneId zone, @Nullable String format) {
-    this(zone, format, "CAST(NULL AS BOOLEAN)", Form.ANY);
+    this(zone, format, Sql.of("CAST(NULL AS BOOLEAN)"), Form.ANY);
   }
 
   /** For texts that all have a form. A declared format is tried first all the same. */
@@ -70,159 +70,152 @@ public record TimeText(ZoneId zone, @Nullable String format, String dayFirst, Fo
   }
 
   /** The instant of a value of any type, in microseconds; NULL if it is none. */
-  public String micros(String value, Type type) {
+  public Sql micros(Sql value, Type type) {
     if (type == Scalar.TIMESTAMPTZ) {
-      return "epoch_us(" + value + ")";
+      return Sql.of("epoch_us(%s)", value);
     }
     if (type == Scalar.TIMESTAMP || type == Scalar.DATE) {
-      return inZone("CAST(" + value + " AS TIMESTAMP)");
+      return inZone(Sql.of("CAST(%s AS TIMESTAMP)", value));
     }
     return micros(Conversion.toText(value, type));
   }
 
   /** The instant that text names. A bare number counts from 1970, in the unit its length shows. */
-  public String micros(String text) {
-    String plain = inZone("TRY_CAST(" + text + " AS TIMESTAMP)");
-    String zoned =
-        "epoch_us(TRY_CAST(regexp_replace(upper(trim(%s)), ' ([+Z-])', '\\1') AS TIMESTAMPTZ))"
-            .formatted(text);
+  public Sql micros(Sql text) {
+    Sql plain = inZone(Sql.of("TRY_CAST(%s AS TIMESTAMP)", text));
+    Sql zoned =
+        Sql.of(
+            "epoch_us(TRY_CAST(regexp_replace(upper(trim(%s)), ' ([+Z-])', '\\1') AS TIMESTAMPTZ))",
+            text);
     if (form != Form.ANY) {
       return form == Form.PLAIN ? plain : zoned;
     }
-    return fill(
-        """
-        CASE ${formatted}
-          WHEN ${isPlain} THEN ${plain}
-          WHEN ${isZoned} THEN ${zoned}
-          WHEN regexp_full_match(${text}, '\\d{9,10}(\\.\\d+)?')
-            THEN TRY_CAST(TRY_CAST(${text} AS DECIMAL(18,6)) * 1000000::DECIMAL(19,0) AS BIGINT)
-          WHEN regexp_full_match(${text}, '\\d{13}|\\d{16}|\\d{19}') THEN TRY_CAST(left(${text} || '000', 16) AS BIGINT)
-          ELSE ${other} END\
-        """,
-        "formatted",
-        format == null ? "" : formattedInstant(text, format),
-        "text",
-        text,
-        "isPlain",
-        Form.PLAIN.fits(text),
-        "plain",
-        plain,
-        "isZoned",
-        Form.ZONED.fits(text),
-        "zoned",
-        zoned,
-        "other",
-        inZone(spelt(text)));
+    return SqlTemplate.of(
+            """
+            CASE ${formatted}
+              WHEN ${isPlain} THEN ${plain}
+              WHEN ${isZoned} THEN ${zoned}
+              WHEN regexp_full_match(${text}, '\\d{9,10}(\\.\\d+)?')
+                THEN TRY_CAST(TRY_CAST(${text} AS DECIMAL(18,6)) * 1000000::DECIMAL(19,0) AS BIGINT)
+              WHEN regexp_full_match(${text}, '\\d{13}|\\d{16}|\\d{19}')
+                THEN TRY_CAST(left(${text} || '000', 16) AS BIGINT)
+              ELSE ${other} END\
+            """)
+        .with("formatted", format == null ? Sql.EMPTY : formattedInstant(text, format))
+        .with("text", text)
+        .with("isPlain", Form.PLAIN.fits(text))
+        .with("plain", plain)
+        .with("isZoned", Form.ZONED.fits(text))
+        .with("zoned", zoned)
+        .with("other", inZone(spelt(text)))
+        .sql();
   }
 
   /** A time without a zone. One that names its offset is moved to {@link #zone}. */
-  public String timestamp(String text) {
+  public Sql timestamp(Sql text) {
     if (form == Form.PLAIN) {
-      return "TRY_CAST(" + text + " AS TIMESTAMP)";
+      return Sql.of("TRY_CAST(%s AS TIMESTAMP)", text);
     }
-    return fill(
-        """
-        coalesce(${formatted}, CASE
-          WHEN regexp_full_match(${text}, ${iso}) OR ends_with(${text}, '(BC)') OR contains(${text}, ' (BC) ')
-            THEN TRY_CAST(${text} AS TIMESTAMP)
-          WHEN regexp_full_match(${text}, ${zoned}) THEN timezone(${zone}, make_timestamptz(${micros}))
-          ELSE ${other} END)\
-        """,
-        "formatted",
-        format == null
-            ? "NULL"
-            : "CAST(try_strptime(%s, %s) AS TIMESTAMP)".formatted(text, literal(format)),
-        "text",
-        text,
-        "iso",
-        literal(ISO),
-        "zoned",
-        literal(ISO_ZONED),
-        "zone",
-        zoneName(),
-        "micros",
-        knowing(Form.ZONED).micros(text),
-        "other",
-        spelt(text));
+    return SqlTemplate.of(
+            """
+            coalesce(${formatted}, CASE
+              WHEN regexp_full_match(${text}, ${iso}) OR ends_with(${text}, '(BC)') OR contains(${text}, ' (BC) ')
+                THEN TRY_CAST(${text} AS TIMESTAMP)
+              WHEN regexp_full_match(${text}, ${zoned}) THEN timezone(${zone}, make_timestamptz(${micros}))
+              ELSE ${other} END)\
+            """)
+        .with(
+            "formatted",
+            format == null
+                ? Sql.NULL
+                : Sql.of("CAST(try_strptime(%s, %s) AS TIMESTAMP)", text, literal(format)))
+        .with("text", text)
+        .with("iso", literal(ISO))
+        .with("zoned", literal(ISO_ZONED))
+        .with("zone", zoneName())
+        .with("micros", knowing(Form.ZONED).micros(text))
+        .with("other", spelt(text))
+        .sql();
   }
 
   /** A date; NULL if the text also has a time of day other than midnight. */
-  public String date(String text) {
-    return fill(
-        """
-        CASE WHEN regexp_full_match(${text}, ${date}) THEN TRY_CAST(${text} AS DATE)
-             WHEN CAST(${timestamp} AS TIME) = TIME '00:00:00' THEN CAST(${timestamp} AS DATE) END\
-        """,
-        "text",
-        text,
-        "date",
-        literal(ISO_DATE),
-        "timestamp",
-        timestamp(text));
+  public Sql date(Sql text) {
+    return SqlTemplate.of(
+            """
+            CASE WHEN regexp_full_match(${text}, ${date}) THEN TRY_CAST(${text} AS DATE)
+                 WHEN CAST(${timestamp} AS TIME) = TIME '00:00:00' THEN CAST(${timestamp} AS DATE) END\
+            """)
+        .with("text", text)
+        .with("date", literal(ISO_DATE))
+        .with("timestamp", timestamp(text))
+        .sql();
   }
 
   /** An instant as the clocks of {@link #zone} show it. */
-  public String local(String instant) {
-    return "timezone(%s, %s)".formatted(zoneName(), instant);
+  public Sql local(Sql instant) {
+    return Sql.of("timezone(%s, %s)", zoneName(), instant);
   }
 
-  private String formattedInstant(String text, String pattern) {
-    String parsed = "try_strptime(%s, %s)".formatted(text, literal(pattern));
-    String instant =
-        Names.fold(pattern).contains("%z") ? "epoch_us(" + parsed + ")" : inZone(parsed);
-    return "WHEN " + parsed + " IS NOT NULL THEN " + instant;
+  private Sql formattedInstant(Sql text, String pattern) {
+    Sql parsed = Sql.of("try_strptime(%s, %s)", text, literal(pattern));
+    Sql instant =
+        Names.fold(pattern).contains("%z") ? Sql.of("epoch_us(%s)", parsed) : inZone(parsed);
+    return Sql.of("WHEN %s IS NOT NULL THEN %s", parsed, instant);
   }
 
   /** The year must have four digits: strptime would read 1.3.24 as the year 24. */
-  private String spelt(String text) {
-    return fill(
-        """
-        CASE WHEN regexp_full_match(${text}, '\\d{8}|\\d{14}|\\d{17}')
-               THEN try_strptime(rpad(${text}, 17, '0'), '%Y%m%d%H%M%S%g')
-             WHEN regexp_matches(${text}, ${slashed}) THEN CASE
-               WHEN coalesce(${dayFirst}, ${dayShows}) THEN try_strptime(replace(${clean}, '-', '/'), ${dayMonth})
-               WHEN NOT coalesce(${dayFirst}, ${dayShows}) THEN try_strptime(replace(${clean}, '-', '/'), ${monthDay}) END
-             WHEN regexp_matches(${text}, '(^|[^.:\\d])\\d{4}|^\\s*\\d+\\. ?\\d+\\. ?\\d{4}') THEN try_strptime(${clean}, ${clear}) END\
-        """,
-        "text",
-        text,
-        "clean",
-        "replace(replace(trim(" + text + "), ',', ''), '. ', '.')",
-        "slashed",
-        literal(SLASHED),
-        "dayFirst",
-        dayFirst,
-        "dayShows",
-        "CASE WHEN %1$s > 12 OR %1$s = %2$s THEN true WHEN %2$s > 12 THEN false END"
-            .formatted(slashedPart(text, 1), slashedPart(text, 2)),
-        "dayMonth",
-        patterns(List.of("%d/%m/%Y")),
-        "monthDay",
-        patterns(List.of("%m/%d/%Y")),
-        "clear",
-        patterns(CLEAR_DATES));
+  private Sql spelt(Sql text) {
+    return SqlTemplate.of(
+            """
+            CASE WHEN regexp_full_match(${text}, '\\d{8}|\\d{14}|\\d{17}')
+                   THEN try_strptime(rpad(${text}, 17, '0'), '%Y%m%d%H%M%S%g')
+                 WHEN regexp_matches(${text}, ${slashed}) THEN CASE
+                   WHEN coalesce(${dayFirst}, ${dayShows}) THEN try_strptime(replace(${clean}, '-', '/'), ${dayMonth})
+                   WHEN NOT coalesce(${dayFirst}, ${dayShows})
+                     THEN try_strptime(replace(${clean}, '-', '/'), ${monthDay}) END
+                 WHEN regexp_matches(${text}, '(^|[^.:\\d])\\d{4}|^\\s*\\d+\\. ?\\d+\\. ?\\d{4}')
+                   THEN try_strptime(${clean}, ${clear}) END\
+            """)
+        .with("text", text)
+        .with("clean", Sql.of("replace(replace(trim(%s), ',', ''), '. ', '.')", text))
+        .with("slashed", literal(SLASHED))
+        .with("dayFirst", dayFirst)
+        .with(
+            "dayShows",
+            Sql.of(
+                "CASE WHEN %1$s > 12 OR %1$s = %2$s THEN true WHEN %2$s > 12 THEN false END",
+                slashedPart(text, 1), slashedPart(text, 2)))
+        .with("dayMonth", patterns(List.of("%d/%m/%Y")))
+        .with("monthDay", patterns(List.of("%m/%d/%Y")))
+        .with("clear", patterns(CLEAR_DATES))
+        .sql();
   }
 
   /** The first or second number of a slashed date; NULL for other text. */
-  public static String slashedPart(String text, int group) {
-    return "TRY_CAST(regexp_extract(%s, %s, %d) AS INTEGER)"
-        .formatted(text, literal(SLASHED), group);
+  public static Sql slashedPart(Sql text, int group) {
+    return Sql.of(
+        "TRY_CAST(regexp_extract(%s, %s, %s) AS INTEGER)",
+        text, literal(SLASHED), Sql.number(group));
   }
 
-  private static String patterns(List<String> dates) {
-    return dates.stream()
-        .flatMap(date -> CLOCKS.stream().map(clock -> literal(date + clock)))
-        .collect(joining(", ", "[", "]"));
+  private static Sql patterns(List<String> dates) {
+    return Sql.of(
+        "[%s]",
+        Sql.list(
+            dates.stream()
+                .flatMap(date -> CLOCKS.stream().map(clock -> literal(date + clock)))
+                .toList()));
   }
 
-  private String inZone(String timestamp) {
+  private Sql inZone(Sql timestamp) {
     if (zone.normalized() instanceof ZoneOffset offset) {
-      return "(epoch_us(%s) - %d)".formatted(timestamp, offset.getTotalSeconds() * 1_000_000L);
+      return Sql.of(
+          "(epoch_us(%s) - %s)", timestamp, Sql.number(offset.getTotalSeconds() * 1_000_000L));
     }
-    return "epoch_us(timezone(%s, %s))".formatted(zoneName(), timestamp);
+    return Sql.of("epoch_us(timezone(%s, %s))", zoneName(), timestamp);
   }
 
-  private String zoneName() {
+  private Sql zoneName() {
     return literal(
         zone.normalized() instanceof ZoneOffset offset
             ? "GMT" + offset.getId().replace("Z", "")

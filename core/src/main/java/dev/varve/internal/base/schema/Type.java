@@ -1,18 +1,22 @@
 package dev.varve.internal.base.schema;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
+import com.google.errorprone.annotations.CompileTimeConstant;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlPart;
 import dev.varve.internal.base.util.Names;
 import java.util.List;
 import java.util.Optional;
 
 /** A type that lake tables can hold. */
-public sealed interface Type {
+public sealed interface Type extends SqlPart {
   /** The type in DuckDB's words. */
-  String sql();
+  @Override
+  Sql sql();
 
   /** The type as settings and messages spell it. */
   @JsonValue
@@ -69,16 +73,16 @@ public sealed interface Type {
     BINARY("binary", "BLOB");
 
     private final String spelling;
-    private final String sql;
+    @CompileTimeConstant private final String sql;
 
-    Scalar(String spelling, String sql) {
+    Scalar(String spelling, @CompileTimeConstant String sql) {
       this.spelling = spelling;
       this.sql = sql;
     }
 
     @Override
-    public String sql() {
-      return sql;
+    public Sql sql() {
+      return Sql.of(sql);
     }
 
     @JsonValue
@@ -120,8 +124,8 @@ public sealed interface Type {
     }
 
     @Override
-    public String sql() {
-      return spelling();
+    public Sql sql() {
+      return Sql.of("decimal(%s,%s)", Sql.number(precision), Sql.number(scale));
     }
 
     @Override
@@ -146,15 +150,16 @@ public sealed interface Type {
     }
 
     @Override
-    public String sql() {
-      return "STRUCT(" + Sql.list(fields, f -> identifier(f.name()) + " " + f.type().sql()) + ")";
+    public Sql sql() {
+      return Sql.of(
+          "STRUCT(%s)", Sql.list(fields, f -> Sql.of("%s %s", identifier(f.name()), f.type())));
     }
 
     @Override
     public String spelling() {
-      return "struct("
-          + Sql.list(fields, f -> identifier(f.name()) + " " + f.type().spelling())
-          + ")";
+      return fields.stream()
+          .map(f -> identifier(f.name()).text() + " " + f.type().spelling())
+          .collect(joining(", ", "struct(", ")"));
     }
 
     @Override
@@ -166,8 +171,8 @@ public sealed interface Type {
   /** A list of one type. */
   record ListOf(Type element) implements Type {
     @Override
-    public String sql() {
-      return element.sql() + "[]";
+    public Sql sql() {
+      return Sql.of("%s[]", element);
     }
 
     @Override
@@ -186,8 +191,8 @@ public sealed interface Type {
     public static final Type OF_TEXT = new MapOf(Scalar.STRING, Scalar.STRING);
 
     @Override
-    public String sql() {
-      return "MAP(" + key.sql() + ", " + value.sql() + ")";
+    public Sql sql() {
+      return Sql.of("MAP(%s, %s)", key, value);
     }
 
     @Override

@@ -21,22 +21,22 @@ public final class Confinement {
     session.database().limitTo(files);
     // DuckDB checks a pattern as well as the files that it matches. It adds its spill folder
     // itself.
-    String allowed =
+    Sql allowed =
         Sql.list(
             files.stream()
                 .flatMap(file -> Stream.of(file.toString(), Sql.pattern(file)))
                 .distinct()
                 .toList(),
             path -> literal(path));
-    session.execute("SET allowed_paths = [" + allowed + "]");
-    session.execute("SET enable_external_access = false");
+    session.execute(Sql.of("SET allowed_paths = [%s]", allowed));
+    session.execute(Sql.of("SET enable_external_access = false"));
     // An allowed file may also be written, by a COPY at the top of a statement. Some functions run
     // their argument as one, on a connection of their own. At depth 0 that can bind nothing.
-    long depth = session.number("SELECT current_setting('max_expression_depth')");
-    session.execute("SET SESSION max_expression_depth = " + depth);
-    session.execute("SET GLOBAL max_expression_depth = 0");
+    long depth = session.number(Sql.of("SELECT current_setting('max_expression_depth')"));
+    session.execute(Sql.of("SET SESSION max_expression_depth = %s", Sql.number(depth)));
+    session.execute(Sql.of("SET GLOBAL max_expression_depth = 0"));
     // The functions that turn on logging and profiling heed this too.
-    session.execute("SET lock_configuration = true");
+    session.execute(Sql.of("SET lock_configuration = true"));
   }
 
   /** Whether these settings are why a statement failed. */

@@ -19,8 +19,6 @@ public final class DuckDb implements AutoCloseable {
   private final CompletableFuture<DuckDBConnection> root;
   private final Set<String> prepared = new HashSet<>();
   private final Session.Inputs inputs;
-  private final Object counting = new Object();
-  private int sessions;
   private volatile Predicate<Path> readable = file -> true;
 
   /** Starts DuckDB in the background, so that it overlaps with opening the catalog. */
@@ -57,11 +55,7 @@ public final class DuckDb implements AutoCloseable {
   /** A connection whose temporary tables and files last until it is closed. */
   public Session session(Scratch scratch) {
     try {
-      Session session = new Session(this, root.join().duplicate(), scratch.child());
-      synchronized (counting) {
-        sessions++;
-      }
-      return session;
+      return new Session(this, root.join().duplicate(), scratch.child());
     } catch (SQLException e) {
       throw new SqlFailure(e);
     }
@@ -77,14 +71,6 @@ public final class DuckDb implements AutoCloseable {
 
   Session.Inputs inputs() {
     return inputs;
-  }
-
-  void sessionEnded() {
-    synchronized (counting) {
-      if (--sessions == 0) {
-        inputs.sessionsEnded();
-      }
-    }
   }
 
   /** Runs a step, such as registering a function, that all sessions share. */

@@ -1,35 +1,41 @@
 package dev.varve.internal.base.sql;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import java.util.List;
 
 /** The columns by which rows are matched. They compare part by part, and NULL equals NULL. */
-public interface KeyColumns {
-  List<String> aliases();
+public interface KeyColumns extends SqlPart {
+  List<Sql> aliases();
 
-  static KeyColumns of(List<String> aliases) {
+  static KeyColumns of(List<Sql> aliases) {
     return new Plain(aliases);
   }
 
   /** Columns of which nothing else is known. */
-  record Plain(List<String> aliases) implements KeyColumns {}
+  record Plain(List<Sql> aliases) implements KeyColumns {}
 
-  default String list() {
-    return String.join(", ", aliases());
+  /** The aliases, separated by commas. */
+  @Override
+  default Sql sql() {
+    return Sql.list(aliases());
   }
 
   /** The condition that two relations' rows have the same key. */
-  default String equal(String left, String right) {
+  default Sql equal(@CompileTimeConstant String left, @CompileTimeConstant String right) {
     // A key of one part is never NULL, and plain equality lets DuckDB skip row groups.
-    String operator = aliases().size() == 1 ? " = " : " IS NOT DISTINCT FROM ";
-    return Sql.all(aliases(), part -> left + "." + part + operator + right + "." + part);
+    Sql operator = aliases().size() == 1 ? Sql.of("=") : Sql.of("IS NOT DISTINCT FROM");
+    Sql one = Sql.of(left);
+    Sql other = Sql.of(right);
+    return Sql.all(
+        aliases(), part -> Sql.of("%1$s.%2$s %3$s %4$s.%2$s", one, part, operator, other));
   }
 
   /** Narrows a relation to the rows whose key is in another. */
-  default String among(String rows, String keys) {
-    return "(SELECT a.* FROM %s a SEMI JOIN %s b ON %s)".formatted(rows, keys, equal("a", "b"));
+  default Sql among(SqlPart rows, SqlPart keys) {
+    return Sql.of("(SELECT a.* FROM %s a SEMI JOIN %s b ON %s)", rows, keys, equal("a", "b"));
   }
 
-  default String notAmong(String rows, String keys) {
-    return "(SELECT a.* FROM %s a ANTI JOIN %s b ON %s)".formatted(rows, keys, equal("a", "b"));
+  default Sql notAmong(SqlPart rows, SqlPart keys) {
+    return Sql.of("(SELECT a.* FROM %s a ANTI JOIN %s b ON %s)", rows, keys, equal("a", "b"));
   }
 }

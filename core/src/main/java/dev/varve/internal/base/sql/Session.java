@@ -1,6 +1,5 @@
 package dev.varve.internal.base.sql;
 
-import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.util.Scratch;
@@ -43,12 +42,10 @@ public final class Session implements AutoCloseable {
     void accept(T value) throws SQLException;
   }
 
-  /** Files that must be brought to this machine before a statement can read them. */
+  /** Brings the inputs of a statement to this machine. */
   public interface Inputs {
     /** Returns what to run once the statement has ended. The plan is DuckDB's, as JSON. */
-    Runnable hold(String sql, Supplier<String> plan);
-
-    void sessionsEnded();
+    Runnable hold(List<Sql.Input> inputs, Supplier<String> plan);
   }
 
   /** Appends the values of one row. */
@@ -75,15 +72,15 @@ public final class Session implements AutoCloseable {
     return database::mayRead;
   }
 
-  public void execute(String sql) {
-    run(sql, statement -> statement.execute(sql));
+  public void execute(SqlPart sql) {
+    run(sql, Statement::execute);
   }
 
-  public void forEach(String sql, Action<ResultSet> action) {
+  public void forEach(SqlPart sql, Action<ResultSet> action) {
     run(
         sql,
-        statement -> {
-          try (ResultSet rows = statement.executeQuery(sql)) {
+        (statement, text) -> {
+          try (ResultSet rows = statement.executeQuery(text)) {
             while (rows.next()) {
               action.accept(rows);
             }
@@ -95,50 +92,51 @@ public final class Session implements AutoCloseable {
    * As {@link #forEach}, for a result that may not fit in memory. The driver's own streaming would
    * do, but it loses the message of an error.
    */
-  public void forEachOfMany(String sql, Action<ResultSet> action) {
-    String result = keep("result", sql);
+  public void forEachOfMany(SqlPart sql, Action<ResultSet> action) {
+    Sql result = keep("result", sql);
     forEachKept(result, action);
     drop(result);
   }
 
   /** Goes through a table of {@link #keep}, a page at a time. */
-  public void forEachKept(String result, Action<ResultSet> action) {
+  public void forEachKept(SqlPart result, Action<ResultSet> action) {
     long rows = count(result);
     for (long from = 0; from < rows; from += PAGE_ROWS) {
       forEach(
-          "FROM %s WHERE rowid >= %d AND rowid < %d ORDER BY rowid"
-              .formatted(result, from, from + PAGE_ROWS),
+          Sql.of(
+              "FROM %s WHERE rowid >= %s AND rowid < %s ORDER BY rowid",
+              result, Sql.number(from), Sql.number(from + PAGE_ROWS)),
           action);
     }
   }
 
-  public <T> List<T> list(String sql, RowMapper<T> mapper) {
+  public <T> List<T> list(SqlPart sql, RowMapper<T> mapper) {
     List<T> values = new ArrayList<>();
     forEach(sql, row -> values.add(mapper.map(row)));
     return values;
   }
 
   /** The first column of the only row. */
-  public long number(String sql) {
+  public long number(SqlPart sql) {
     return list(sql, row -> row.getLong(1)).get(0);
   }
 
-  public long count(String relation) {
-    return number("SELECT count(*) FROM " + relation);
+  public long count(SqlPart relation) {
+    return number(Sql.of("SELECT count(*) FROM %s", relation));
   }
 
   /** Stores a query's rows in a temporary table, and returns its name. */
   @CanIgnoreReturnValue
-  public String keep(String purpose, String query) {
-    String name = purpose + "_" + ++tables;
-    execute("CREATE TEMP TABLE " + name + " AS " + query);
+  public Sql keep(String purpose, SqlPart query) {
+    Sql name = Sql.identifier(purpose + "_" + ++tables);
+    execute(Sql.of("CREATE TEMP TABLE %s AS %s", name, query));
     return name;
   }
 
   /** Stores Java values in a temporary table with the given column definitions. */
-  public <T> String keep(String purpose, String columns, Iterable<T> items, RowWriter<T> writer) {
+  public <T> Sql keep(String purpose, Sql columns, Iterable<T> items, RowWriter<T> writer) {
     String name = purpose + "_" + ++tables;
-    execute("CREATE TEMP TABLE " + name + " (" + columns + ")");
+    execute(Sql.of("CREATE TEMP TABLE %s (%s)", Sql.identifier(name), columns));
     try (DuckDBAppender appender = connection.createAppender("temp", "main", name)) {
       for (T item : items) {
         writer.write(appender.beginRow(), item);
@@ -147,11 +145,12 @@ public final class Session implements AutoCloseable {
     } catch (SQLException e) {
       throw new SqlFailure(e);
     }
-    return name;
+    return Sql.identifier(name);
   }
 
-  public void drop(String... names) {
-    execute(Stream.of(names).map(name -> "DROP TABLE " + name).collect(joining("; ")));
+  public void drop(SqlPart... tables) {
+    execute(
+        Sql.join("; ", Stream.of(tables).map(table -> Sql.of("DROP TABLE %s", table)).toList()));
   }
 
   /** Makes something for an owner, such as a table of its values, unless that has been done. */
@@ -190,16 +189,19 @@ public final class Session implements AutoCloseable {
       closing.forEach(Runnable::run);
     } catch (SQLException e) {
       throw new SqlFailure(e);
-    } finally {
-      database.sessionEnded();
     }
   }
 
-  private void run(String sql, Action<Statement> action) {
+  private interface Call {
+    void on(Statement statement, String text) throws SQLException;
+  }
+
+  private void run(SqlPart part, Call call) {
     long start = System.nanoTime();
-    Runnable release = database.inputs().hold(sql, () -> plan(sql));
+    Sql sql = part.sql();
+    Runnable release = database.inputs().hold(sql.inputs(), () -> plan(sql));
     try (Statement statement = connection.createStatement()) {
-      action.accept(statement);
+      call.on(statement, sql.text());
     } catch (SQLException e) {
       throw new SqlFailure(e);
     } finally {
@@ -208,9 +210,9 @@ public final class Session implements AutoCloseable {
     }
   }
 
-  private String plan(String sql) {
+  private String plan(Sql sql) {
     try (Statement statement = connection.createStatement();
-        ResultSet plan = statement.executeQuery("EXPLAIN (FORMAT json) " + sql)) {
+        ResultSet plan = statement.executeQuery("EXPLAIN (FORMAT json) " + sql.text())) {
       return plan.next() ? plan.getString(2) : "[]";
     } catch (SQLException e) {
       throw new SqlFailure(e);

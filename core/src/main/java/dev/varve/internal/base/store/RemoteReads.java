@@ -1,50 +1,68 @@
 package dev.varve.internal.base.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Supplier;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
 /**
  * Lets DuckDB, which can open only local files, read remote ones.
  *
- * <p>SQL names a remote file by the path of its copy, and bears a mark that stands for the read.
- * Before a statement with marks runs, its plan tells which columns it uses, and only those are
- * fetched.
+ * <p>SQL names a remote file by the path of its copy, and carries the {@link Read} of it. Before
+ * such a statement runs, its plan tells which columns it uses, and only those are fetched.
  */
 public final class RemoteReads implements Session.Inputs {
-  private static final Pattern MARK = Pattern.compile("/\\*read (\\d{1,18})\\*/");
   private static final Pattern COLUMN = Pattern.compile("\\bf(\\d{1,10})r(\\d{1,18})\\b");
 
   private final Path folder;
   private final long limit;
   private final FileCache copies;
-  private final Map<Long, Marked> marked = new ConcurrentHashMap<>();
   private final AtomicLong numbers = new AtomicLong();
 
-  private record Marked(List<FileHandle.Remote> files, ReadRequest wanted) {}
+  /** One read of some files, local or remote. */
+  public static final class Read implements Sql.Input {
+    private final List<FileHandle> files;
+    private final ReadRequest request;
+    private final Sql suffix;
 
-  /** How SQL must spell one read of some files: with its mark, and these names for its columns. */
-  public record Read(String mark, String suffix) {
-    public String alias(int fieldId) {
-      return "f" + fieldId + suffix;
+    private Read(Collection<FileHandle> files, ReadRequest request, Sql suffix) {
+      this.files = List.copyOf(files);
+      this.request = request;
+      this.suffix = suffix;
+    }
+
+    /** The list of paths for DuckDB's reader. SQL that has it in it fetches the files. */
+    public Sql paths() {
+      Sql paths = Sql.files(files.stream().map(FileHandle::path).toList());
+      return suffix.isEmpty() ? paths : paths.reading(List.of(this));
+    }
+
+    /** The name under which a column must be read, by which a plan shows that it is used. */
+    public Sql alias(int fieldId) {
+      return Sql.of("f%s%s", Sql.number(fieldId), suffix);
+    }
+
+    private ReadRequest narrowedTo(Set<String> used) {
+      List<ReadRequest.Column> columns = request.columns();
+      return columns == null
+          ? request
+          : new ReadRequest(
+              columns.stream().filter(column -> used.contains(alias(column.id()).text())).toList(),
+              request.ranges());
     }
   }
 
@@ -61,30 +79,24 @@ public final class RemoteReads implements Session.Inputs {
   }
 
   /** A read of Parquet files that may use any of the wanted columns. It must apply the ranges. */
-  public static Read of(Collection<FileHandle> files, ReadRequest wanted) {
+  public static Read of(Collection<FileHandle> files, ReadRequest request) {
     List<FileHandle.Remote> remote = remote(files);
-    if (remote.isEmpty()) {
-      return new Read("", "");
-    }
-    RemoteReads reads = remote.get(0).reads();
-    long number = reads.numbers.incrementAndGet();
-    reads.marked.put(number, new Marked(remote, wanted));
-    return new Read("/*read " + number + "*/", "r" + number);
+    return new Read(
+        files,
+        request,
+        remote.isEmpty()
+            ? Sql.EMPTY
+            : Sql.of("r%s", Sql.number(remote.get(0).reads().numbers.incrementAndGet())));
   }
 
-  /** The mark for SQL that reads all of some files, of any kind. */
-  public static String whole(Collection<FileHandle> files) {
-    return of(files, ReadRequest.WHOLE).mark();
+  /** The list of paths for SQL that reads all of some files, of any kind. */
+  public static Sql whole(Collection<FileHandle> files) {
+    return of(files, ReadRequest.WHOLE).paths();
   }
 
-  /** The mark for SQL that reads only the footers of Parquet files. */
-  public static String footers(Collection<FileHandle> files) {
-    return of(files, new ReadRequest(List.of(), List.of())).mark();
-  }
-
-  /** The marks of a view's SQL, which a statement that uses the view must bear. */
-  public static String marksIn(String sql) {
-    return MARK.matcher(sql).results().map(MatchResult::group).collect(joining());
+  /** The list of paths for SQL that reads only the footers of Parquet files. */
+  public static Sql footers(Collection<FileHandle> files) {
+    return of(files, new ReadRequest(List.of(), List.of())).paths();
   }
 
   /** How many bytes of these files a step should read at a time, to leave room for others. */
@@ -96,20 +108,14 @@ public final class RemoteReads implements Session.Inputs {
   }
 
   @Override
-  public Runnable hold(String sql, Supplier<String> plan) {
-    Map<Long, Marked> reads = new HashMap<>();
-    if (!marked.isEmpty()) {
-      MARK.matcher(sql)
-          .results()
-          .map(mark -> Long.valueOf(mark.group(1)))
-          .forEach(number -> reads.computeIfAbsent(number, marked::get));
-    }
+  public Runnable hold(List<Sql.Input> inputs, Supplier<String> plan) {
+    List<Read> reads = inputs.stream().map(Read.class::cast).toList();
     if (reads.isEmpty()) {
       return () -> {};
     }
     boolean choosy =
-        reads.values().stream()
-            .flatMap(read -> read.files().stream())
+        reads.stream()
+            .flatMap(read -> remote(read.files).stream())
             .anyMatch(file -> file.bytes() > SparseCopy.SMALL_FILE);
     return copies.hold(
         needs(reads, Set.of()),
@@ -127,32 +133,15 @@ public final class RemoteReads implements Session.Inputs {
     copies.keepOnlyRecent();
   }
 
-  /** SQL does not outlive the sessions that were open when it was written. */
-  @Override
-  public void sessionsEnded() {
-    marked.clear();
-  }
-
   private static Map<FileHandle.Remote, List<ReadRequest>> needs(
-      Map<Long, Marked> reads, Set<String> used) {
+      List<Read> reads, Set<String> used) {
     Map<FileHandle.Remote, List<ReadRequest>> needs = new LinkedHashMap<>();
-    reads.forEach(
-        (number, read) -> {
-          ReadRequest wanted = narrowed(read.wanted(), new Read("", "r" + number), used);
-          read.files()
-              .forEach(
-                  file -> needs.computeIfAbsent(file, unused -> new ArrayList<>()).add(wanted));
-        });
+    for (Read read : reads) {
+      ReadRequest request = read.narrowedTo(used);
+      remote(read.files)
+          .forEach(file -> needs.computeIfAbsent(file, unused -> new ArrayList<>()).add(request));
+    }
     return needs;
-  }
-
-  private static ReadRequest narrowed(ReadRequest all, Read read, Set<String> used) {
-    List<ReadRequest.Column> columns = all.columns();
-    return columns == null
-        ? all
-        : new ReadRequest(
-            columns.stream().filter(column -> used.contains(read.alias(column.id()))).toList(),
-            all.ranges());
   }
 
   /** The optimiser has taken the columns that nothing uses out of the plan. */

@@ -3,6 +3,7 @@ package dev.varve.internal.command.dbt;
 import static dev.varve.internal.base.sql.Sql.identifier;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import java.util.HashSet;
 import java.util.Set;
@@ -46,7 +47,9 @@ record DbtText(Set<String> reservedWords) {
     Set<String> reserved = new HashSet<>(ALSO_RESERVED);
     reserved.addAll(
         session.list(
-            "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <> 'unreserved'",
+            Sql.of(
+                "SELECT keyword_name FROM duckdb_keywords() WHERE keyword_category <>"
+                    + " 'unreserved'"),
             row -> row.getString(1)));
     return new DbtText(reserved);
   }
@@ -62,6 +65,6 @@ record DbtText(Set<String> reservedWords) {
   }
 
   String sql(String column) {
-    return needsQuotes(column) ? identifier(column) : column;
+    return needsQuotes(column) ? identifier(column).text() : column;
   }
 }

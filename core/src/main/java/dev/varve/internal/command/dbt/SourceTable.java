@@ -1,10 +1,10 @@
 package dev.varve.internal.command.dbt;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.varve.DbtOptions;
 import dev.varve.internal.base.schema.Column;
-import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
@@ -75,7 +75,7 @@ record SourceTable(Output output, Table table, List<String> unique, String loade
     entry.put("config", freshness(text, options));
     if (unique.size() > 1) {
       // A row value needs no package, and unlike joined text it cannot confuse two keys.
-      String row = "(" + Sql.list(unique, text::sql) + ")";
+      String row = unique.stream().map(text::sql).collect(joining(", ", "(", ")"));
       entry.put(
           "data_tests", List.of(Map.of("unique", Map.of("arguments", Map.of("column_name", row)))));
     }

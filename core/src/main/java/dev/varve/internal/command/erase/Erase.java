@@ -1,5 +1,6 @@
 package dev.varve.internal.command.erase;
 
+import static dev.varve.internal.base.sql.Sql.identifier;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -80,7 +81,7 @@ public final class Erase {
           ExportFiles files =
               ExportFiles.read(session, file, TableSettings.of(new SettingsNode("", keyOnly)));
           session.forEach(
-              files.malformed() + " LIMIT 1",
+              Sql.of("%s LIMIT 1", files.malformed()),
               row -> {
                 throw VarveException.wrongSettings(
                     "Cannot read %s. Nothing was erased.", row.getString(1));
@@ -98,12 +99,12 @@ public final class Erase {
                   file, String.join(",", settings.key()));
             }
             session.forEach(
-                "SELECT %s FROM %s"
-                    .formatted(
-                        Sql.list(
-                            parts,
-                            i -> Conversion.toText(Slice.alias(i), slice.fields().get(i).type())),
-                        slice.relation()),
+                Sql.of(
+                    "SELECT %s FROM %s",
+                    Sql.list(
+                        parts,
+                        i -> Conversion.toText(Slice.alias(i), slice.fields().get(i).type())),
+                    slice.relation()),
                 row -> {
                   Map<String, @Nullable String> key = new LinkedHashMap<>();
                   for (int part : parts) {
@@ -117,7 +118,7 @@ public final class Erase {
   }
 
   /** A table of the keys in the table's types, so that 007 finds the number 7. */
-  private static String typed(
+  private static Sql typed(
       Session session, TableLog log, List<Map<String, @Nullable String>> keys) {
     // This checks the columns' names, with the message that explain gives.
     keys.stream()
@@ -128,38 +129,46 @@ public final class Erase {
       throw VarveException.wrongSettings("A key to erase is empty. Nothing was erased.");
     }
     Key key = log.key();
-    String given =
+    Sql given =
         session.keep(
             "given",
-            Sql.list(key.aliases(), alias -> "g" + alias + " VARCHAR"),
+            Sql.list(key.aliases(), alias -> Sql.of("%s VARCHAR", asGiven(alias))),
             keys,
             (row, values) -> {
-              Map<String, @Nullable String> byAlias = new HashMap<>();
+              Map<Sql, @Nullable String> byAlias = new HashMap<>();
               values.forEach(
                   (column, text) -> byAlias.put(Schema.alias(log.schema().indexOf(column)), text));
-              for (String alias : key.aliases()) {
+              for (Sql alias : key.aliases()) {
                 row.append(byAlias.get(alias));
               }
             });
-    List<String> typed = new ArrayList<>();
+    List<Sql> typed = new ArrayList<>();
     for (Column column : key.columns()) {
-      String alias = key.aliases().get(typed.size());
+      Sql alias = key.aliases().get(typed.size());
       typed.add(
-          TextValues.parse("g" + alias, column.type().stored(), log.settings().capture().times())
-              + " AS "
-              + alias);
+          Sql.of(
+              "%s AS %s",
+              TextValues.parse(
+                  asGiven(alias), column.type().stored(), log.settings().capture().times()),
+              alias));
     }
-    String rows = "(SELECT *, %s FROM %s)".formatted(String.join(", ", typed), given);
-    for (String alias : key.aliases()) {
+    Sql rows = Sql.of("(SELECT *, %s FROM %s)", Sql.list(typed), given);
+    for (Sql alias : key.aliases()) {
       session.forEach(
-          "SELECT g%1$s FROM %2$s WHERE g%1$s IS NOT NULL AND %1$s IS NULL LIMIT 1"
-              .formatted(alias, rows),
+          Sql.of(
+              "SELECT %1$s FROM %2$s WHERE %1$s IS NOT NULL AND %3$s IS NULL LIMIT 1",
+              asGiven(alias), rows, alias),
           row -> {
             throw VarveException.wrongSettings(
                 "'%s' cannot be a value of the key of %s. Nothing was erased.",
                 row.getString(1), log.table());
           });
     }
-    return session.keep("keys", "SELECT %s FROM %s".formatted(key, rows));
+    return session.keep("keys", Sql.of("SELECT %s FROM %s", key, rows));
+  }
+
+  /** The column that holds a part of the key as the user wrote it. */
+  private static Sql asGiven(Sql alias) {
+    return identifier("g" + alias.text());
   }
 }

@@ -12,6 +12,7 @@ import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
@@ -69,14 +70,14 @@ public final class Explain {
     }
     KeyEvents events = new KeyEvents(session, log, key);
     KeyEvents.Life life = events.read();
-    String rejects = new Rejects(catalog).standing(name, log.entries());
+    Sql rejects = new Rejects(catalog).standing(name, log.entries());
     return new Explanation(
         name.toString(),
         spelt,
         EventVerdicts.judge(life.events(), events.setAside(), log),
         life.row(),
         rejectsOf(session, log, rejects, key),
-        session.count(rejects + " WHERE key IS NULL"),
+        session.count(Sql.of("%s WHERE key IS NULL", rejects)),
         caveats);
   }
 
@@ -89,23 +90,31 @@ public final class Explain {
   }
 
   private static List<Reject> rejectsOf(
-      Session session, TableLog log, String rejects, KeyValue wanted) {
+      Session session, TableLog log, Sql rejects, KeyValue wanted) {
     Key key = log.key();
-    List<String> parts = new ArrayList<>();
+    List<Sql> parts = new ArrayList<>();
     for (Column column : key.columns()) {
-      String text =
-          "list_filter(map_entries(key), lambda part: lower(part.key) IN (%s))[1].value"
-              .formatted(Sql.list(column.allNames(), name -> "lower(" + literal(name) + ")"));
+      Sql text =
+          Sql.of(
+              "list_filter(map_entries(key), lambda part: lower(part.key) IN (%s))[1].value",
+              Sql.list(column.allNames(), name -> Sql.of("lower(%s)", literal(name))));
       parts.add(
-          Conversion.fromText(text, column.type()) + " AS " + key.aliases().get(parts.size()));
+          Sql.of(
+              "%s AS %s",
+              Conversion.fromText(text, column.type()), key.aliases().get(parts.size())));
     }
     return session.list(
-        """
-        SELECT coalesce(message.topic || ' partition ' || message.partition || ' offset ' || message['offset'], file || ' row ' || "row"),
-               batch, reason, raw FROM (SELECT *, %s FROM %s WHERE key IS NOT NULL)
-        WHERE %s ORDER BY input, "row"\
-        """
-            .formatted(String.join(", ", parts), rejects, wanted.condition()),
+        SqlTemplate.of(
+                """
+                SELECT coalesce(message.topic || ' partition ' || message.partition || ' offset ' || message['offset'],
+                                file || ' row ' || "row"),
+                       batch, reason, raw
+                FROM (SELECT *, ${key} FROM ${rejects} WHERE key IS NOT NULL)
+                WHERE ${isWanted} ORDER BY input, "row"\
+                """)
+            .with("key", Sql.list(parts))
+            .with("rejects", rejects)
+            .with("isWanted", wanted.condition()),
         row -> new Reject(row.getString(1), row.getLong(2), row.getString(3), row.getString(4)));
   }
 }

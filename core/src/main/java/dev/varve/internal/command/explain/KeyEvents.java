@@ -1,8 +1,6 @@
 package dev.varve.internal.command.explain;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static java.util.Comparator.comparingLong;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Explanation.Change;
@@ -11,6 +9,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.command.explain.KeyEvent.Receipt;
 import dev.varve.internal.pipeline.fold.Events;
@@ -37,9 +36,10 @@ import org.jspecify.annotations.Nullable;
 /** Folds one key, and traces each of its events back to the changelog. */
 final class KeyEvents {
   /** A changelog row's place in its source, for people. */
-  private static final String ORIGIN =
-      "coalesce(_topic || ' partition ' || _topic_partition || ' offset ' || _offset, _source_file"
-          + " || ' row ' || _row)";
+  private static final Sql ORIGIN =
+      Sql.of(
+          "coalesce(_topic || ' partition ' || _topic_partition || ' offset ' || _offset,"
+              + " _source_file || ' row ' || _row)");
 
   /** The events in order, and the row that they leave; null if they leave none. */
   record Life(List<KeyEvent> events, @Nullable Map<String, @Nullable String> row) {}
@@ -58,39 +58,40 @@ final class KeyEvents {
   }
 
   Life read() {
-    String events =
+    Sql events =
         session.keep(
             "events",
-            "FROM "
-                + new Events(log)
+            Sql.of(
+                "FROM %s",
+                new Events(log)
                     .of(log.entries())
-                    .sql(session, LinkedKeys.around(session, log, wanted)));
+                    .sql(session, LinkedKeys.around(session, log, wanted))));
     Fold fold = new Fold(session, log);
     // Comes first, since it also hands values on across changes of key.
-    String states = session.keep("states", fold.states(events, 0));
-    String filled =
+    Sql states = session.keep("states", fold.states(events, 0));
+    Sql filled =
         session.keep(
-            "filled", "WITH %s FROM %s".formatted(fold.filled(events, 0), wanted.narrow("filled")));
-    String logged = logged(filled);
-    String sql =
-        fill(
-            """
-            SELECT t, op, period, input, row_no, n IN (SELECT n FROM ${states}) AS opens_state,
-                   md5(to_json([op, period::VARCHAR, _changed_at::VARCHAR, _sequence, ${texts}])) AS content,
-                   _op, _sequence, origin, _batch, CASE WHEN op = 'D' THEN new_key ELSE old_key END AS other_key,
-                   to_json([${texts}]) AS texts
-            FROM ${filled} LEFT JOIN ${logged} USING (input, row_no) LEFT JOIN ${oldKeys} USING (input, row_no) ORDER BY n\
-            """,
-            "states",
-            wanted.narrow(states),
-            "texts",
-            texts(),
             "filled",
-            filled,
-            "logged",
-            logged,
-            "oldKeys",
-            oldKeys(logged));
+            Sql.of("WITH %s FROM %s", fold.filled(events, 0), wanted.narrow(Sql.of("filled"))));
+    Sql logged = logged(filled);
+    Sql sql =
+        SqlTemplate.of(
+                """
+                SELECT t, op, period, input, row_no, n IN (SELECT n FROM ${states}) AS opens_state,
+                       md5(to_json([op, period::VARCHAR, _changed_at::VARCHAR, _sequence, ${texts}])) AS content,
+                       _op, _sequence, origin, _batch, CASE WHEN op = 'D' THEN new_key ELSE old_key END AS other_key,
+                       to_json([${texts}]) AS texts
+                FROM ${filled}
+                LEFT JOIN ${logged} USING (input, row_no)
+                LEFT JOIN ${oldKeys} USING (input, row_no)
+                ORDER BY n\
+                """)
+            .with("states", wanted.narrow(states))
+            .with("texts", texts())
+            .with("filled", filled)
+            .with("logged", logged)
+            .with("oldKeys", oldKeys(logged))
+            .sql();
     held.clear();
     List<KeyEvent> life = session.list(sql, this::event);
     return new Life(life, held.isEmpty() ? null : held);
@@ -103,50 +104,49 @@ final class KeyEvents {
             .filter(entry -> entry.load() != null && log.timeline().loadOf(entry.id()).isEmpty())
             .toList();
     return session.list(
-        """
-        SELECT epoch_us(_changed_at) AS t, _op, _sequence, %s AS origin, _batch, _input AS input, _row AS row_no,
-               NULL::VARCHAR AS other_key
-        FROM %s ORDER BY _input, _row\
-        """
-            .formatted(ORIGIN, wanted.narrow(log.changelog().rows(LedgerEntry.ids(unplaced)))),
+        SqlTemplate.of(
+                """
+                SELECT epoch_us(_changed_at) AS t, _op, _sequence, ${origin} AS origin, _batch, _input AS input,
+                       _row AS row_no, NULL::VARCHAR AS other_key
+                FROM ${rows} ORDER BY _input, _row\
+                """)
+            .with("origin", ORIGIN)
+            .with("rows", wanted.narrow(log.changelog().rows(LedgerEntry.ids(unplaced)))),
         row -> new KeyEvent(row.getLong("t"), "U", false, "", List.of(), receipt(row)));
   }
 
   /** Looks rows up by number: statistics spare most of a file then, which a hashed key cannot. */
-  private String logged(String filled) {
-    Function<String, List<Long>> distinct =
+  private Sql logged(Sql filled) {
+    Function<Sql, List<Long>> distinct =
         column ->
             session.list(
-                "SELECT DISTINCT %1$s FROM %2$s WHERE %1$s IS NOT NULL".formatted(column, filled),
+                Sql.of("SELECT DISTINCT %1$s FROM %2$s WHERE %1$s IS NOT NULL", column, filled),
                 row -> row.getLong(1));
     return session.keep(
         "logged",
-        fill(
-            """
-            SELECT _input AS input, _row AS row_no, _op, _changed_at, _sequence, ${origin} AS origin, _batch,
-                   _before IS NOT NULL AS names_old_values, CASE WHEN (${isWanted}) IS NOT TRUE THEN ${key} END AS new_key
-            FROM (FROM ${rows} WHERE ${numbers}) SEMI JOIN ${filled} ON _input = input AND _row = row_no\
-            """,
-            "origin",
-            ORIGIN,
-            "isWanted",
-            wanted.condition(),
-            "key",
-            log.key().describe(),
-            "rows",
-            log.changelog().rows(distinct.apply("input")),
-            "numbers",
-            Sql.in("_row", distinct.apply("row_no")),
-            "filled",
-            filled));
+        SqlTemplate.of(
+                """
+                SELECT _input AS input, _row AS row_no, _op, _changed_at, _sequence, ${origin} AS origin, _batch,
+                       _before IS NOT NULL AS names_old_values,
+                       CASE WHEN (${isWanted}) IS NOT TRUE THEN ${key} END AS new_key
+                FROM (FROM ${rows} WHERE ${numbers})
+                SEMI JOIN ${filled} ON _input = input AND _row = row_no\
+                """)
+            .with("origin", ORIGIN)
+            .with("isWanted", wanted.condition())
+            .with("key", log.key().describe())
+            .with("rows", log.changelog().rows(distinct.apply(Sql.of("input"))))
+            .with("numbers", Sql.in(Sql.of("_row"), distinct.apply(Sql.of("row_no"))))
+            .with("filled", filled));
   }
 
   /** (input, row_no, old_key) of the rows that gave this key to a row which had another. */
-  private String oldKeys(String logged) {
+  private Sql oldKeys(Sql logged) {
     Set<Long> naming =
         Set.copyOf(
             session.list(
-                "SELECT input FROM " + logged + " WHERE names_old_values", row -> row.getLong(1)));
+                Sql.of("SELECT input FROM %s WHERE names_old_values", logged),
+                row -> row.getLong(1)));
     List<LedgerEntry> inputs =
         log.entries().stream()
             .filter(
@@ -154,26 +154,24 @@ final class KeyEvents {
                     entry.contents().has(InputStats.Trait.BEFORE_IMAGES)
                         && LedgerEntry.ids(List.of(entry)).stream().anyMatch(naming::contains))
             .toList();
-    return fill(
-        """
-        (SELECT input, row_no, ${key} AS old_key FROM ${events} SEMI JOIN ${logged} USING (input, row_no)
-         WHERE op = 'D' AND (${isWanted}) IS NOT TRUE)\
-        """,
-        "key",
-        log.key().describe(),
-        "events",
-        new Events(log).of(inputs).sql(session),
-        "logged",
-        logged,
-        "isWanted",
-        wanted.condition());
+    return SqlTemplate.of(
+            """
+            (SELECT input, row_no, ${key} AS old_key FROM ${events} SEMI JOIN ${logged} USING (input, row_no)
+             WHERE op = 'D' AND (${isWanted}) IS NOT TRUE)\
+            """)
+        .with("key", log.key().describe())
+        .with("events", new Events(log).of(inputs).sql(session))
+        .with("logged", logged)
+        .with("isWanted", wanted.condition())
+        .sql();
   }
 
-  private String texts() {
+  private Sql texts() {
     List<Column> columns = log.schema().columns();
-    return IntStream.range(0, columns.size())
-        .mapToObj(i -> Conversion.toText(Schema.alias(i), columns.get(i).type()))
-        .collect(joining(", "));
+    return Sql.list(
+        IntStream.range(0, columns.size())
+            .mapToObj(i -> Conversion.toText(Schema.alias(i), columns.get(i).type()))
+            .toList());
   }
 
   private KeyEvent event(ResultSet row) throws SQLException {

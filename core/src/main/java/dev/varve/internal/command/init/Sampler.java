@@ -1,11 +1,13 @@
 package dev.varve.internal.command.init;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.SettingsNode;
@@ -80,14 +82,16 @@ final class Sampler {
   }
 
   private void parquet(Excerpt excerpt) {
-    String file =
-        "read_parquet(%s, hive_partitioning = false)"
-            .formatted(literal(excerpt.local().toString()));
-    List<String> names = session.list("DESCRIBE SELECT * FROM " + file, row -> row.getString(1));
+    Sql file =
+        Sql.of("read_parquet(%s, hive_partitioning = false)", literal(excerpt.local().toString()));
+    List<String> names =
+        session.list(Sql.of("DESCRIBE SELECT * FROM %s", file), row -> row.getString(1));
     List<List<String>> rows = new ArrayList<>();
     if (excerpt.form() == SourceSamples.Form.PARQUET) {
       session.forEach(
-          "SELECT coalesce(CAST(COLUMNS(*) AS VARCHAR), '') FROM %s LIMIT %d".formatted(file, ROWS),
+          Sql.of(
+              "SELECT coalesce(CAST(COLUMNS(*) AS VARCHAR), '') FROM %s LIMIT %s",
+              file, number(ROWS)),
           row -> {
             List<String> fields = new ArrayList<>();
             for (int i = 1; i <= names.size(); i++) {

@@ -1,13 +1,13 @@
 package dev.varve.internal.command.query;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.HistorySettings;
@@ -51,26 +51,25 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
     return history == null ? changelog : history;
   }
 
-  String mirror(Session session, Instant time) {
+  Sql mirror(Session session, Instant time) {
     OutputSettings mirror = log.settings().layout(Output.MIRROR);
     List<Field> fields = log.schema().fields();
-    return fill(
-        """
-        SELECT ${columns}, make_timestamptz(valid_from) AS ${changedAt}, NULL::TIMESTAMPTZ AS ${appliedAt} FROM ${versions}
-        WHERE valid_from <= ${time} AND (valid_to IS NULL OR valid_to > ${time}) AND NOT is_deleted\
-        """,
-        "columns",
+    List<Sql> columns =
         IntStream.range(0, fields.size())
-            .mapToObj(i -> Schema.alias(i) + " AS " + identifier(fields.get(i).name()))
-            .collect(joining(", ")),
-        "changedAt",
-        identifier(mirror.name(AddedColumn.CHANGED_AT)),
-        "appliedAt",
-        identifier(mirror.name(AddedColumn.APPLIED_AT)),
-        "versions",
-        versions(session),
-        "time",
-        Micros.of(time));
+            .mapToObj(i -> Sql.of("%s AS %s", Schema.alias(i), identifier(fields.get(i).name())))
+            .toList();
+    return SqlTemplate.of(
+            """
+            SELECT ${columns}, make_timestamptz(valid_from) AS ${changedAt}, NULL::TIMESTAMPTZ AS ${appliedAt}
+            FROM ${versions}
+            WHERE valid_from <= ${time} AND (valid_to IS NULL OR valid_to > ${time}) AND NOT is_deleted\
+            """)
+        .with("columns", Sql.list(columns))
+        .with("changedAt", identifier(mirror.name(AddedColumn.CHANGED_AT)))
+        .with("appliedAt", identifier(mirror.name(AddedColumn.APPLIED_AT)))
+        .with("versions", versions(session))
+        .with("time", Micros.of(time))
+        .sql();
   }
 
   /** It must be up to date and as Varve left it. Ignored columns show later values in it. */
@@ -81,7 +80,7 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
         && OutputMarker.of(history).isUpToDate(log, Output.HISTORY);
   }
 
-  private String versions(Session session) {
+  private Sql versions(Session session) {
     if (history != null) {
       return OutputTable.read(
           new Scan(history.fields(), history.files()),
@@ -90,12 +89,15 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
           log.settings(),
           rows -> rows);
     }
-    String events = new Events(log).of(log.entries()).sql(session);
+    Sql events = new Events(log).of(log.entries()).sql(session);
     if (log.settings().key().isEmpty()) {
-      return "(" + Keyless.versions(session, log, events) + ")";
+      return Sql.of("(%s)", Keyless.versions(session, log, events));
     }
-    String states =
-        "(" + new Fold(session, log).states(session.keep("events", "FROM " + events), 0) + ")";
-    return "(" + new Versions(log, new HistorySettings(false, List.of(), null)).of(states) + ")";
+    Sql states =
+        Sql.of(
+            "(%s)",
+            new Fold(session, log).states(session.keep("events", Sql.of("FROM %s", events)), 0));
+    return Sql.of(
+        "(%s)", new Versions(log, new HistorySettings(false, List.of(), null)).of(states));
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.internal.command.query;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.QueryOptions;
 import dev.varve.RowHandler;
@@ -9,6 +10,7 @@ import dev.varve.RowHandler.Kind;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Confinement;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.pipeline.workspace.Workspace;
@@ -35,10 +37,10 @@ public final class Query {
         (workspace, session) -> {
           Views views = new Views(session, workspace.catalog(), config.naming(), options);
           views.createFor(sql);
-          session.execute("SET preserve_insertion_order = true");
+          session.execute(Sql.of("SET preserve_insertion_order = true"));
           Confinement.impose(session, views.files());
           try {
-            run(session, "query(" + literal(sql) + ")" + views.marks(), handler);
+            run(session, Sql.of("query(%s)", literal(sql)).reading(views.inputs()), handler);
           } catch (SqlFailure e) {
             if (Confinement.refused(e)) {
               throw VarveException.wrongSettings(
@@ -56,25 +58,24 @@ public final class Query {
   }
 
   /** DuckDB's {@code query} function takes one SELECT and nothing else. */
-  private static void run(Session session, String result, RowHandler handler) {
-    List<String> values = new ArrayList<>();
+  private static void run(Session session, Sql result, RowHandler handler) {
+    List<Sql> values = new ArrayList<>();
     List<Heading> headings =
         session.list(
-            "DESCRIBE FROM " + result,
+            Sql.of("DESCRIBE FROM %s", result),
             row -> {
               String type = row.getString(2);
-              String value = "#" + (values.size() + 1);
+              Sql column = Sql.of("#%s", number(values.size() + 1));
               Kind kind = kind(type);
-              values.add(
-                  ("CAST(%s AS VARCHAR) AS v" + values.size())
-                      .formatted(
-                          kind == Kind.JSON
-                              ? "to_json(" + value + ")"
-                              : type.equals("BLOB") ? "hex(" + value + ")" : value));
+              Sql value =
+                  kind == Kind.JSON
+                      ? Sql.of("to_json(%s)", column)
+                      : type.equals("BLOB") ? Sql.of("hex(%s)", column) : column;
+              values.add(Sql.of("CAST(%s AS VARCHAR) AS v%s", value, number(values.size())));
               return new Heading(row.getString(1), kind);
             });
     // The handler hears nothing until the lake has been read, so a failed read can be repeated.
-    String rows = session.keep("result", "SELECT " + String.join(", ", values) + " FROM " + result);
+    Sql rows = session.keep("result", Sql.of("SELECT %s FROM %s", Sql.list(values), result));
     handler.begin(headings);
     session.forEachKept(
         rows,

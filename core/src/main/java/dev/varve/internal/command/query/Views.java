@@ -6,8 +6,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.QueryOptions;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
-import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
@@ -42,7 +42,7 @@ final class Views {
   private final Set<String> hints = new LinkedHashSet<>();
 
   private final Set<Path> files = new HashSet<>();
-  private final StringBuilder marks = new StringBuilder();
+  private final Set<Sql.Input> inputs = new LinkedHashSet<>();
 
   Views(Session session, Catalog catalog, Naming naming, QueryOptions options) {
     this.naming = naming;
@@ -86,9 +86,9 @@ final class Views {
     named.values().forEach(this::createViews);
   }
 
-  /** What a statement over the views must bear, so that their remote files are fetched. */
-  String marks() {
-    return marks.toString();
+  /** The reads of remote files in the views, which a statement over them must carry. */
+  Set<Sql.Input> inputs() {
+    return inputs;
   }
 
   /** The files that the views read. */
@@ -110,9 +110,9 @@ final class Views {
       hints.add("Several tables share a name; add the namespace: " + claimants + ".");
     }
     for (TableName table : sameName) {
-      String query = query(table).orElse(null);
+      Sql query = query(table).orElse(null);
       if (query != null) {
-        session.execute("CREATE SCHEMA IF NOT EXISTS " + identifier(table.namespace()));
+        session.execute(Sql.of("CREATE SCHEMA IF NOT EXISTS %s", identifier(table.namespace())));
         createView(table.namespace(), table.name(), query);
         if (claimants.equals(List.of(table))) {
           createView(TableName.MAIN, table.name(), query);
@@ -121,25 +121,26 @@ final class Views {
     }
   }
 
-  private void createView(String namespace, String name, String query) {
-    marks.append(RemoteReads.marksIn(query));
+  private void createView(String namespace, String name, Sql query) {
+    inputs.addAll(query.inputs());
     session.execute(
-        "CREATE OR REPLACE VIEW memory.%s.%s%s AS %s"
-            .formatted(identifier(namespace), identifier(name), columns(query), query));
+        Sql.of(
+            "CREATE OR REPLACE VIEW memory.%s.%s%s AS %s",
+            identifier(namespace), identifier(name), columns(query), query));
   }
 
   /** The past and the changelog are put together under the source's names. */
-  private String columns(String query) {
-    return naming.plain()
-        ? "("
-            + String.join(
-                ", ",
-                session.list("DESCRIBE " + query, row -> identifier(naming.name(row.getString(1)))))
-            + ")"
-        : "";
+  private Sql columns(Sql query) {
+    if (!naming.plain()) {
+      return Sql.EMPTY;
+    }
+    List<Sql> names =
+        session.list(
+            Sql.of("DESCRIBE %s", query), row -> identifier(naming.name(row.getString(1))));
+    return Sql.of("(%s)", Sql.list(names));
   }
 
-  private Optional<String> query(TableName name) {
+  private Optional<Sql> query(TableName name) {
     Instant asOf = options.asOf();
     if (asOf != null && catalog.load(Output.CHANGELOG.of(name)).isPresent()) {
       AsOf past = AsOf.load(session, catalog, name);

@@ -1,6 +1,5 @@
 package dev.varve.internal.command.repair;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
@@ -15,6 +14,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.CaptureSettings;
@@ -55,7 +55,7 @@ import org.jspecify.annotations.Nullable;
  * columns that ordered it before become data, as they would be in a new lake.
  */
 public final class ChangelogReplayFeed implements Feed {
-  private record Value(Field field, String sql, @Nullable Type readAs) {}
+  private record Value(Field field, Sql sql, @Nullable Type readAs) {}
 
   private final Catalog catalog;
   private final TableName name;
@@ -98,7 +98,7 @@ public final class ChangelogReplayFeed implements Feed {
         Rows.in(
             session.keep(
                 "owners",
-                "_input BIGINT, input BIGINT, own_time BIGINT, renumber BOOLEAN",
+                Sql.of("_input BIGINT, input BIGINT, own_time BIGINT, renumber BOOLEAN"),
                 log.entries().stream()
                     .flatMap(
                         entry ->
@@ -113,22 +113,27 @@ public final class ChangelogReplayFeed implements Feed {
     TaskRunner runner = TaskRunner.of(session);
     Map<Long, Long> counts = new HashMap<>();
     session.forEach(
-        "FROM "
-            + runner.gather(
+        Sql.of(
+            "FROM %s",
+            runner.gather(
                 "counting",
                 log.changelog()
                     .scan(LedgerEntry.ids(log.entries()), List.of(), List.of(AddedColumn.INPUT)),
                 (task, rows) ->
-                    "(SELECT input, count(*) AS n FROM %s JOIN %s USING (_input) GROUP BY input)"
-                        .formatted(rows, owners.sql(task))),
+                    Sql.of(
+                        """
+                        (SELECT input, count(*) AS n FROM %s JOIN %s USING (_input) GROUP BY input)\
+                        """,
+                        rows, owners.sql(task)))),
         row -> counts.merge(row.getLong(1), row.getLong(2), Long::sum));
     List<Slice> slices =
         log.entries().stream().collect(groupingBy(entry -> entry.load() != null)).values().stream()
             .map(alike -> slice(log, alike, owners, values, inputs))
             .flatMap(slice -> runner.pieces(slice.rows()).stream().map(slice::with))
             .toList();
-    String rejects =
-        session.keep("rejects", "FROM " + new Rejects(catalog).standing(name, log.entries()));
+    Sql rejects =
+        session.keep(
+            "rejects", Sql.of("FROM %s", new Rejects(catalog).standing(name, log.entries())));
     DecodedRows rows =
         DecodedRows.rows(slices, List.of(), counts)
             .plus(new RejectDecoder(session, settings, table).decode(rejects, inputs, remarks));
@@ -162,13 +167,14 @@ public final class ChangelogReplayFeed implements Feed {
   private List<Value> values(TableLog log) {
     List<Value> values = new ArrayList<>();
     for (Column column : log.schema().columns()) {
-      String alias = Schema.alias(values.size());
+      Sql alias = Schema.alias(values.size());
       // Text keeps the spelling in which each value came, which a later type change needs.
       boolean asText = !column.type().isNested() && column.type() != Scalar.UNKNOWN;
-      String text =
-          "coalesce(%s, %s)"
-              .formatted(
-                  Changelog.entry("_as_written", column), Conversion.toText(alias, column.type()));
+      Sql text =
+          Sql.of(
+              "coalesce(%s, %s)",
+              Changelog.entry(AddedColumn.AS_WRITTEN.alias(), column),
+              Conversion.toText(alias, column.type()));
       values.add(
           asText
               ? new Value(new Field(column.name(), Scalar.STRING), text, column.type())
@@ -176,7 +182,8 @@ public final class ChangelogReplayFeed implements Feed {
     }
     CaptureSettings old = log.settings().capture();
     if (old.time() != null && log.schema().indexOf(old.time()) < 0) {
-      String stamp = "CASE WHEN epoch_us(_changed_at) <> own_time OR stamped THEN _changed_at END";
+      Sql stamp =
+          Sql.of("CASE WHEN epoch_us(_changed_at) <> own_time OR stamped THEN _changed_at END");
       boolean stays = Names.same(old.time(), requireNonNullElse(settings.capture().time(), ""));
       values.add(
           new Value(
@@ -186,10 +193,10 @@ public final class ChangelogReplayFeed implements Feed {
     }
     for (int i = 0; i < old.sequence().size(); i++) {
       if (log.schema().indexOf(old.sequence().get(i)) < 0) {
-        String part =
+        Sql part =
             old.sequence().size() == 1
-                ? "_sequence"
-                : "nullif(split_part(_sequence, ' ', %d), '')".formatted(i + 1);
+                ? Sql.of("_sequence")
+                : Sql.of("nullif(split_part(_sequence, ' ', %s), '')", Sql.number(i + 1L));
         values.add(new Value(new Field(old.sequence().get(i), Scalar.STRING), part, null));
       }
     }
@@ -204,50 +211,53 @@ public final class ChangelogReplayFeed implements Feed {
       Map<Long, Input> inputs) {
     CaptureSettings old = log.settings().capture();
     List<Integer> positions = IntStream.range(0, values.size()).boxed().toList();
-    String template =
-        fill(
-            """
-            (SELECT input, ${row} AS row_no, ${values}, _op AS event_op, _unavailable AS event_unavailable, _before AS event_old,
-                    CASE WHEN _server IS NOT NULL THEN epoch_us(_changed_at) END AS event_stamp, ${position} AS event_seq,
-                    {'topic': _topic, 'partition': _topic_partition, 'offset': _offset, 'captured_at': _captured_at,
-                     'published_at': _published_at, 'server': _server, 'snapshot': _snapshot, 'patch': _patch} AS event
-             FROM (SELECT *, ${stamped} AS stamped FROM ${rows} JOIN ${owners} USING (_input)))\
-            """,
-            "row",
-            "CASE WHEN renumber THEN (_input - input) * 1000000000 + _row ELSE _row END",
-            "values",
-            Sql.list(positions, i -> values.get(i).sql() + " AS " + Slice.alias(i)),
-            "position",
-            old.sequence().isEmpty() ? "_sequence" : "NULL::VARCHAR",
-            "stamped",
-            Sql.in(
-                "input",
-                LedgerEntry.ids(
-                    entries.stream()
-                        .filter(
-                            entry ->
-                                entry.load() != null
-                                    && entry.part().dating() == LoadPart.Dating.ROWS)
-                        .toList())),
-            "rows",
-            "varve_rows",
-            "owners",
-            "varve_owners");
+    Sql template =
+        SqlTemplate.of(
+                """
+                (SELECT input, CASE WHEN renumber THEN (_input - input) * 1000000000 + _row ELSE _row END AS row_no,
+                   ${values}, _op AS event_op, _unavailable AS event_unavailable, _before AS event_old,
+                        CASE WHEN _server IS NOT NULL THEN epoch_us(_changed_at) END AS event_stamp,
+                          ${position} AS event_seq,
+                        {'topic': _topic, 'partition': _topic_partition, 'offset': _offset, 'captured_at': _captured_at,
+                         'published_at': _published_at, 'server': _server, 'snapshot': _snapshot,
+                           'patch': _patch} AS event
+                 FROM (SELECT *, ${stamped} AS stamped FROM varve_rows JOIN varve_owners USING (_input)))\
+                """)
+            .with(
+                "values",
+                Sql.list(positions, i -> Sql.of("%s AS %s", values.get(i).sql(), Slice.alias(i))))
+            .with(
+                "position",
+                old.sequence().isEmpty() ? Sql.of("_sequence") : Sql.of("NULL::VARCHAR"))
+            .with(
+                "stamped",
+                Sql.in(
+                    Sql.of("input"),
+                    LedgerEntry.ids(
+                        entries.stream()
+                            .filter(
+                                entry ->
+                                    entry.load() != null
+                                        && entry.part().dating() == LoadPart.Dating.ROWS)
+                            .toList())))
+            .sql();
     Rows relation =
         log.changelog()
             .scan(LedgerEntry.ids(entries), log.schema().aliases(), Changelog.ADDED)
             .making(
                 (task, rows) ->
-                    "(WITH varve_rows AS %s, varve_owners AS (FROM %s) FROM %s)"
-                        .formatted(rows, owners.sql(task), template));
+                    Sql.of(
+                        "(WITH varve_rows AS %s, varve_owners AS (FROM %s) FROM %s)",
+                        rows, owners.sql(task), template));
     Map<Integer, Type> readAs = new HashMap<>();
     positions.forEach(
         i -> Optional.ofNullable(values.get(i).readAs()).ifPresent(type -> readAs.put(i, type)));
     List<Field> fields = values.stream().map(Value::field).toList();
-    String raw =
-        "json_object('Op', nullif(event_op, 'load'), %s)::VARCHAR"
-            .formatted(
-                Sql.list(positions, i -> literal(fields.get(i).name()) + ", " + Slice.alias(i)));
+    Sql raw =
+        Sql.of(
+            "json_object('Op', nullif(event_op, 'load'), %s)::VARCHAR",
+            Sql.list(
+                positions, i -> Sql.of("%s, %s", literal(fields.get(i).name()), Slice.alias(i))));
     RawLayout layout =
         RawLayout.json(Stream.concat(Stream.of("Op"), Field.names(fields).stream()).toList());
     return new Slice(

@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
@@ -50,10 +51,11 @@ final class RejectDecoder {
    * @param rejects a relation of the rejects table's rows
    * @param inputs for the id of each input whose rejects are wanted, the input that takes them
    */
-  DecodedRows decode(String rejects, Map<Long, Input> inputs, Remarks remarks) {
-    String wanted =
+  DecodedRows decode(Sql rejects, Map<Long, Input> inputs, Remarks remarks) {
+    Sql wanted =
         session.keep(
-            "wanted", "FROM %s WHERE %s".formatted(rejects, Sql.in("input", inputs.keySet())));
+            "wanted",
+            Sql.of("FROM %s WHERE %s", rejects, Sql.in(Sql.of("input"), inputs.keySet())));
     EventSpool events = new EventSpool(session.scratch(), new RowReader(settings), table, null);
     List<Input> eventInputs = new ArrayList<>();
     Map<RawLayout, Set<Long>> typedRows = new LinkedHashMap<>();
@@ -61,11 +63,13 @@ final class RejectDecoder {
     DecodedRows text;
     try (CsvDecoder csv = new CsvDecoder(session, settings, remarks)) {
       session.forEachOfMany(
-          """
-          SELECT input, "row", raw, layout, message.topic, message.partition, message['offset'], epoch_us(message.published_at)
-          FROM %s ORDER BY input, "row\"\
-          """
-              .formatted(wanted),
+          Sql.of(
+              """
+              SELECT input, "row", raw, layout, message.topic, message.partition, message['offset'],
+                epoch_us(message.published_at)
+              FROM %s ORDER BY input, "row\"\
+              """,
+              wanted),
           row -> {
             Input input = requireNonNull(inputs.get(row.getLong(1)));
             String raw = requireNonNullElse(row.getString(3), "");
@@ -131,8 +135,8 @@ final class RejectDecoder {
   }
 
   /** The raw text of a typed row has lost the types, so the table's are used. */
-  private Slice typed(String rejects, RawLayout layout, List<Long> ids, Map<Long, Input> inputs) {
-    List<String> values = new ArrayList<>();
+  private Slice typed(Sql rejects, RawLayout layout, List<Long> ids, Map<Long, Input> inputs) {
+    List<Sql> values = new ArrayList<>();
     Map<Integer, Type> readAs = new HashMap<>();
     for (String name : layout.names()) {
       int index = values.size();
@@ -144,24 +148,29 @@ final class RejectDecoder {
           .ifPresent(type -> readAs.put(index, type));
       String pointer = "/" + name.replace("~", "~0").replace("/", "~1");
       values.add(
-          "json_extract_string(TRY_CAST(raw AS JSON), %s) AS %s"
-              .formatted(literal(pointer), Slice.alias(index)));
+          Sql.of(
+              "json_extract_string(TRY_CAST(raw AS JSON), %s) AS %s",
+              literal(pointer), Slice.alias(index)));
     }
-    String rows =
-        "SELECT MAP([%s], [%s])[input]::BIGINT AS input, \"row\" AS row_no, raw, %s FROM (FROM %s WHERE %s AND layout = %s)"
-            .formatted(
-                Sql.list(ids, String::valueOf),
-                Sql.list(ids, id -> String.valueOf(requireNonNull(inputs.get(id)).id())),
-                String.join(", ", values),
-                rejects,
-                Sql.in("input", ids),
-                literal(StoredJson.write(layout)));
+    Sql rows =
+        SqlTemplate.of(
+                """
+                SELECT MAP([${old}], [${new}])[input]::BIGINT AS input, "row" AS row_no, raw, ${values}
+                FROM (FROM ${rejects} WHERE ${wanted} AND layout = ${layout})\
+                """)
+            .with("old", Sql.list(ids, Sql::number))
+            .with("new", Sql.list(ids, id -> Sql.number(requireNonNull(inputs.get(id)).id())))
+            .with("values", Sql.list(values))
+            .with("rejects", rejects)
+            .with("wanted", Sql.in(Sql.of("input"), ids))
+            .with("layout", literal(StoredJson.write(layout)))
+            .sql();
     return new Slice(
         session.keep("typed", rows),
         layout.names().stream().map(name -> new Field(name, Type.Scalar.STRING)).toList(),
         Slice.Form.TEXT,
         readAs,
-        "raw",
+        Sql.of("raw"),
         layout,
         ids.stream().map(id -> requireNonNull(inputs.get(id))).toList());
   }

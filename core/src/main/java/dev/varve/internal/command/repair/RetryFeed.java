@@ -54,11 +54,12 @@ public final class RetryFeed implements Feed {
   @Override
   public <T> T next(
       Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
-    String rejects =
+    Sql rejects =
         session.keep(
             "rejects", withMends(session, new Rejects(catalog).standing(name, table.entries())));
     Set<Long> wanted =
-        new TreeSet<>(session.list("SELECT DISTINCT input FROM " + rejects, row -> row.getLong(1)));
+        new TreeSet<>(
+            session.list(Sql.of("SELECT DISTINCT input FROM %s", rejects), row -> row.getLong(1)));
     while (true) {
       Map<Long, Input> inputs = new LinkedHashMap<>();
       long firstId = LedgerEntry.nextId(table.entries());
@@ -89,28 +90,34 @@ public final class RetryFeed implements Feed {
     }
   }
 
-  private String withMends(Session session, String rejects) {
+  private Sql withMends(Session session, Sql rejects) {
     if (mended == null) {
-      return "FROM " + rejects;
+      return Sql.of("FROM %s", rejects);
     }
-    String mends;
+    Sql mends;
     try {
       mends =
           session.keep(
               "mends",
-              """
-              SELECT input, "row", last(raw) AS mended
-              FROM read_json(%s, hive_partitioning = false, columns = {table_name: 'VARCHAR', input: 'BIGINT', "row": 'BIGINT', raw: 'VARCHAR'})
-              WHERE table_name = %s OR CASE WHEN table_name IS NULL OR input IS NULL OR "row" IS NULL THEN error('a field is missing') END
-              GROUP BY ALL\
-              """
-                  .formatted(Sql.files(List.of(mended)), literal(name.toString())));
+              Sql.of(
+                  """
+                  SELECT input, "row", last(raw) AS mended
+                  FROM read_json(%s, hive_partitioning = false,
+                    columns = {table_name: 'VARCHAR', input: 'BIGINT', "row": 'BIGINT', raw: 'VARCHAR'})
+                  WHERE table_name = %s OR CASE WHEN table_name IS NULL OR input IS NULL OR "row" IS NULL
+                    THEN error('a field is missing') END
+                  GROUP BY ALL\
+                  """,
+                  Sql.files(List.of(mended)), literal(name.toString())));
     } catch (SqlFailure e) {
       throw VarveException.failed(
           "Cannot read %s as JSON lines of table_name, input, row and raw: %s",
           mended, e.getMessage());
     }
-    return "SELECT r.* REPLACE (coalesce(mended, raw) AS raw) FROM %s r LEFT JOIN %s USING (input, \"row\")"
-        .formatted(rejects, mends);
+    return Sql.of(
+        """
+        SELECT r.* REPLACE (coalesce(mended, raw) AS raw) FROM %s r LEFT JOIN %s USING (input, "row")\
+        """,
+        rejects, mends);
   }
 }

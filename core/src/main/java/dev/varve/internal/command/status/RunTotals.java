@@ -1,7 +1,7 @@
 package dev.varve.internal.command.status;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.Prices;
 import dev.varve.Report;
@@ -11,6 +11,7 @@ import dev.varve.TableRun;
 import dev.varve.TableStatus.SchemaChange;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.state.runs.Runs;
@@ -29,14 +30,15 @@ final class RunTotals {
       List.of(1L, 5L, 15L, 60L, 300L, 900L, 3600L, 3 * 3600L, 6 * 3600L, 12 * 3600L);
 
   private final Session session;
-  private final String all;
-  private final String recent;
+  private final Sql all;
+  private final Sql recent;
 
   RunTotals(Session session, Catalog catalog, Instant since) {
     this.session = session;
     this.all = new Runs(catalog).table().relation();
     this.recent =
-        "(FROM %s WHERE finished_at >= make_timestamptz(%d))".formatted(all, Micros.of(since));
+        Sql.of(
+            "(FROM %s WHERE finished_at >= make_timestamptz(%s))", all, number(Micros.of(since)));
   }
 
   Map<String, TableRun> latest() {
@@ -47,13 +49,15 @@ final class RunTotals {
   Map<String, Double> costs(Prices prices) {
     Map<String, Double> costs = new HashMap<>();
     session.forEach(
-        """
-        SELECT table_name, sum(share * cores), sum(share * memory_bytes)
-        FROM (SELECT table_name, cores, memory_bytes, run_seconds * weight / sum(weight) OVER (PARTITION BY run) AS share
-              FROM (SELECT *, greatest(seconds, 0.001) AS weight FROM %s))
-        GROUP BY table_name\
-        """
-            .formatted(recent),
+        Sql.of(
+            """
+            SELECT table_name, sum(share * cores), sum(share * memory_bytes)
+            FROM (SELECT table_name, cores, memory_bytes,
+                         run_seconds * weight / sum(weight) OVER (PARTITION BY run) AS share
+                  FROM (SELECT *, greatest(seconds, 0.001) AS weight FROM %s))
+            GROUP BY table_name\
+            """,
+            recent),
         row -> costs.put(row.getString(1), prices.compute(row.getDouble(2), row.getDouble(3))));
     return costs;
   }
@@ -61,13 +65,14 @@ final class RunTotals {
   Map<String, List<SchemaChange>> schemaChanges() {
     Map<String, List<SchemaChange>> changes = new HashMap<>();
     session.forEach(
-        """
-        SELECT table_name, epoch_us(finished_at), change
-        FROM (SELECT table_name, finished_at, unnest(schema_changes) AS change FROM %s)
-        QUALIFY row_number() OVER (PARTITION BY table_name ORDER BY finished_at DESC, change) <= %d
-        ORDER BY finished_at, change\
-        """
-            .formatted(all, SCHEMA_CHANGES),
+        Sql.of(
+            """
+            SELECT table_name, epoch_us(finished_at), change
+            FROM (SELECT table_name, finished_at, unnest(schema_changes) AS change FROM %s)
+            QUALIFY row_number() OVER (PARTITION BY table_name ORDER BY finished_at DESC, change) <= %s
+            ORDER BY finished_at, change\
+            """,
+            all, number(SCHEMA_CHANGES)),
         row ->
             changes
                 .computeIfAbsent(row.getString(1), table -> new ArrayList<>())
@@ -76,27 +81,29 @@ final class RunTotals {
   }
 
   Report report(Status status) {
-    String runs =
-        "(FROM %s WHERE table_name IN (SELECT unnest([%s]::VARCHAR[])))"
-            .formatted(recent, Sql.list(status.tables(), table -> literal(table.table())));
+    Sql runs =
+        Sql.of(
+            "(FROM %s WHERE table_name IN (SELECT unnest([%s]::VARCHAR[])))",
+            recent, Sql.list(status.tables(), table -> literal(table.table())));
     long step =
         step(
             session.number(
-                "SELECT ceil(epoch(max(finished_at)) - epoch(min(finished_at))) FROM " + runs));
+                Sql.of(
+                    "SELECT ceil(epoch(max(finished_at)) - epoch(min(finished_at))) FROM %s",
+                    runs)));
     List<Activity> together = new ArrayList<>();
     Map<String, List<Activity>> byTable = new HashMap<>();
     session.forEach(
-        fill(
-            """
-            SELECT table_name, step, count(DISTINCT run), sum(keys.inserted + keys.updated + keys.deleted + keys.imputed),
-                   CASE WHEN table_name IS NULL THEN max(run_seconds) ELSE max(seconds) END, max(lag_seconds)
-            FROM (SELECT *, epoch_ms(finished_at) // 1000 // ${step} * ${step} AS step FROM ${runs})
-            GROUP BY GROUPING SETS ((table_name, step), (step)) ORDER BY step\
-            """,
-            "step",
-            step,
-            "runs",
-            runs),
+        SqlTemplate.of(
+                """
+                SELECT table_name, step, count(DISTINCT run),
+                       sum(keys.inserted + keys.updated + keys.deleted + keys.imputed),
+                       CASE WHEN table_name IS NULL THEN max(run_seconds) ELSE max(seconds) END, max(lag_seconds)
+                FROM (SELECT *, epoch_ms(finished_at) // 1000 // ${step} * ${step} AS step FROM ${runs})
+                GROUP BY GROUPING SETS ((table_name, step), (step)) ORDER BY step\
+                """)
+            .with("step", step)
+            .with("runs", runs),
         row -> {
           String table = row.getString(1);
           (table == null ? together : byTable.computeIfAbsent(table, name -> new ArrayList<>()))

@@ -11,6 +11,7 @@ import dev.varve.TableStatus.SchemaChange;
 import dev.varve.TableStatus.State;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.AddedColumn;
@@ -186,9 +187,11 @@ final class TableStatusReader {
   private static long openVersions(Workspace workspace, Table history, TableSettings settings) {
     Scan scan =
         new Scan(history.fields(), history.files())
-            .column("is_current", settings.layout(Output.HISTORY).field(AddedColumn.IS_CURRENT));
+            .column(
+                Sql.of("is_current"),
+                settings.layout(Output.HISTORY).field(AddedColumn.IS_CURRENT));
     try (Session session = workspace.session()) {
-      return session.count(scan.relation() + " WHERE is_current");
+      return session.count(Sql.of("%s WHERE is_current", scan.relation()));
     }
   }
 }

@@ -1,7 +1,7 @@
 package dev.varve.internal.command.verify;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.Finding.Check;
@@ -11,6 +11,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.command.verify.Findings.Fault;
 import java.util.LinkedHashMap;
@@ -24,16 +25,19 @@ final class Comparison {
    *
    * @param hasMisfits whether each column has an {@link ExportedTable#misfit} beside it
    */
-  record Side(String name, String relation, boolean hasMisfits) {
-    Side(String name, String relation) {
+  record Side(String name, Sql relation, boolean hasMisfits) {
+    Side(String name, Sql relation) {
       this(name, relation, false);
     }
   }
 
+  private static final Sql EXPECTED = Sql.of("expected");
+  private static final Sql FOUND = Sql.of("found");
+
   private final Session session;
   private final Findings findings;
-  private final Map<String, Field> columns;
-  private final List<String> identity;
+  private final Map<Sql, Field> columns;
+  private final List<Sql> identity;
   private final boolean unique;
 
   /**
@@ -44,8 +48,8 @@ final class Comparison {
   Comparison(
       Session session,
       Findings findings,
-      Map<String, Field> columns,
-      List<String> identity,
+      Map<Sql, Field> columns,
+      List<Sql> identity,
       boolean unique) {
     this.session = session;
     this.findings = findings;
@@ -55,37 +59,39 @@ final class Comparison {
   }
 
   void run(Check check, String noun, Side expected, Side found) {
-    String pairs =
-        fill(
-            """
-            (SELECT *, nth AS wanted FROM (${expected})) expected FULL JOIN (SELECT *, nth AS present FROM (${found})) found
-            ON expected.nth = found.nth AND ${sameIdentity}\
-            """,
-            "expected",
-            numbered(expected),
-            "found",
-            numbered(found),
-            "sameIdentity",
-            Sql.all(
-                identity,
-                alias -> "expected.%1$s IS NOT DISTINCT FROM found.%1$s".formatted(alias)));
-    String missing = pairs + " WHERE present IS NULL";
-    String extra = pairs + " WHERE wanted IS NULL";
-    String anyDiffers = Sql.any(columns.keySet(), alias -> differs(alias, found));
-    String differing = pairs + " WHERE wanted = present AND " + anyDiffers;
+    Sql pairs =
+        SqlTemplate.of(
+                """
+                (SELECT *, nth AS wanted FROM (${expected})) expected
+                FULL JOIN (SELECT *, nth AS present FROM (${found})) found
+                  ON expected.nth = found.nth AND ${sameIdentity}\
+                """)
+            .with("expected", numbered(expected))
+            .with("found", numbered(found))
+            .with(
+                "sameIdentity",
+                Sql.all(
+                    identity,
+                    alias -> Sql.of("expected.%1$s IS NOT DISTINCT FROM found.%1$s", alias)))
+            .sql();
+    Sql missing = Sql.of("%s WHERE present IS NULL", pairs);
+    Sql extra = Sql.of("%s WHERE wanted IS NULL", pairs);
+    Sql anyDiffers = Sql.any(columns.keySet(), alias -> differs(alias, found));
+    Sql differing = Sql.of("%s WHERE wanted = present AND %s", pairs, anyDiffers);
     // Sound tables are the rule, and take this one pass.
-    if (session.count(pairs + " WHERE wanted IS DISTINCT FROM present OR " + anyDiffers) == 0) {
+    if (session.count(Sql.of("%s WHERE wanted IS DISTINCT FROM present OR %s", pairs, anyDiffers))
+        == 0) {
       return;
     }
     String has = found.name() + " has";
     findings.addRows(
         session,
         new Fault(check, found.name() + " lacks", noun, "found in " + expected.name()),
-        "SELECT %s AS subject FROM %s".formatted(subject("expected", expected), missing));
+        Sql.of("SELECT %s AS subject FROM %s", subject(EXPECTED, expected), missing));
     findings.addRows(
         session,
         new Fault(check, has, noun, "not found in " + expected.name()),
-        "SELECT %s AS subject FROM %s".formatted(subject("found", found), extra));
+        Sql.of("SELECT %s AS subject FROM %s", subject(FOUND, found), extra));
     findings.add(
         new Fault(check, has, noun, "with other values than in " + expected.name()),
         session.count(differing),
@@ -93,22 +99,22 @@ final class Comparison {
         () -> examples(differing, expected, found));
   }
 
-  private String numbered(Side side) {
-    return "SELECT *, %s AS nth FROM %s"
-        .formatted(
-            unique ? "1" : "row_number() OVER (PARTITION BY " + String.join(", ", identity) + ")",
-            side.relation());
+  private Sql numbered(Side side) {
+    return Sql.of(
+        "SELECT *, %s AS nth FROM %s",
+        unique ? number(1) : Sql.of("row_number() OVER (PARTITION BY %s)", Sql.list(identity)),
+        side.relation());
   }
 
-  private Map<String, Long> countByColumn(String differing, Side found) {
+  private Map<String, Long> countByColumn(Sql differing, Side found) {
     Map<String, Long> counts = new LinkedHashMap<>();
     session.forEach(
-        "SELECT %s FROM %s"
-            .formatted(
-                Sql.list(
-                    columns.keySet(),
-                    alias -> "count(nullif(" + differs(alias, found) + ", false))"),
-                differing),
+        Sql.of(
+            "SELECT %s FROM %s",
+            Sql.list(
+                columns.keySet(),
+                alias -> Sql.of("count(nullif(%s, false))", differs(alias, found))),
+            differing),
         row -> {
           int position = 0;
           for (Field field : columns.values()) {
@@ -121,55 +127,61 @@ final class Comparison {
     return counts;
   }
 
-  private List<Example> examples(String differing, Side expected, Side found) {
-    String differences =
+  private List<Example> examples(Sql differing, Side expected, Side found) {
+    Sql differences =
         Sql.list(
             columns.keySet(),
             alias ->
-                "CASE WHEN %s THEN {'column': %s, 'expected': %s, 'found': %s} END"
-                    .formatted(
-                        differs(alias, found),
-                        literal(field(alias).name()),
-                        text("expected", expected, alias),
-                        text("found", found, alias)));
+                Sql.of(
+                    "CASE WHEN %s THEN {'column': %s, 'expected': %s, 'found': %s} END",
+                    differs(alias, found),
+                    literal(field(alias).name()),
+                    text(EXPECTED, expected, alias),
+                    text(FOUND, found, alias)));
     return session.list(
-        "SELECT %s, to_json(list_filter([%s], lambda one: one IS NOT NULL)) FROM %s ORDER BY %s LIMIT %d"
-            .formatted(
-                subject("expected", expected),
-                differences,
-                differing,
-                Sql.list(identity, alias -> "expected." + alias),
-                Findings.EXAMPLES),
+        SqlTemplate.of(
+                """
+                SELECT ${subject}, to_json(list_filter([${differences}], lambda one: one IS NOT NULL))
+                FROM ${differing} ORDER BY ${identity} LIMIT ${limit}\
+                """)
+            .with("subject", subject(EXPECTED, expected))
+            .with("differences", differences)
+            .with("differing", differing)
+            .with("identity", Sql.list(identity, alias -> Sql.of("expected.%s", alias)))
+            .with("limit", Findings.EXAMPLES),
         row ->
             new Example(
                 row.getString(1), List.of(Json.read(row.getString(2), Difference[].class))));
   }
 
-  private static String differs(String alias, Side found) {
-    return "(expected.%1$s IS DISTINCT FROM found.%1$s%2$s)"
-        .formatted(
-            alias,
-            found.hasMisfits() ? " OR found." + ExportedTable.misfit(alias) + " IS NOT NULL" : "");
+  private static Sql differs(Sql alias, Side found) {
+    return Sql.of(
+        "(expected.%1$s IS DISTINCT FROM found.%1$s%2$s)",
+        alias,
+        found.hasMisfits()
+            ? Sql.of(" OR found.%s IS NOT NULL", ExportedTable.misfit(alias))
+            : Sql.EMPTY);
   }
 
-  private String subject(String table, Side side) {
-    return "concat_ws(' ', %s)"
-        .formatted(
-            Sql.list(
-                identity,
-                alias ->
-                    "%s || coalesce(%s, 'NULL')"
-                        .formatted(literal(field(alias).name() + "="), text(table, side, alias))));
+  private Sql subject(Sql table, Side side) {
+    return Sql.of(
+        "concat_ws(' ', %s)",
+        Sql.list(
+            identity,
+            alias ->
+                Sql.of(
+                    "%s || coalesce(%s, 'NULL')",
+                    literal(field(alias).name() + "="), text(table, side, alias))));
   }
 
-  private String text(String table, Side side, String alias) {
-    String typed = Conversion.toText(table + "." + alias, field(alias).type());
+  private Sql text(Sql table, Side side, Sql alias) {
+    Sql typed = Conversion.toText(Sql.of("%s.%s", table, alias), field(alias).type());
     return side.hasMisfits()
-        ? "coalesce(%s.%s, %s)".formatted(table, ExportedTable.misfit(alias), typed)
+        ? Sql.of("coalesce(%s.%s, %s)", table, ExportedTable.misfit(alias), typed)
         : typed;
   }
 
-  private Field field(String alias) {
+  private Field field(Sql alias) {
     return requireNonNull(columns.get(alias));
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.command.verify;
 
+import static dev.varve.internal.base.sql.Sql.identifier;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.Finding.Check;
@@ -33,12 +34,12 @@ import java.util.stream.Stream;
  * @param relation have each of the columns, and its {@link #misfit}
  * @param columns those that both have, by alias
  */
-record ExportedTable(String name, Rows relation, Map<String, Field> columns, long rows) {
+record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long rows) {
   private static final Set<Type> TIMESTAMPS = Set.of(Scalar.TIMESTAMP, Scalar.TIMESTAMPTZ);
 
   /** The column with the text of a value that the type cannot hold, and so cannot be equal. */
-  static String misfit(String alias) {
-    return alias + "_misfit";
+  static Sql misfit(Sql alias) {
+    return identifier(alias.text() + "_misfit");
   }
 
   static ExportedTable read(Session session, TableLog log, Path path, Findings findings) {
@@ -56,7 +57,7 @@ record ExportedTable(String name, Rows relation, Map<String, Field> columns, lon
             .distinct()
             .toList();
     Set<Integer> shared = theirs.stream().map(schema::indexOf).collect(toSet());
-    Map<String, Field> columns = new LinkedHashMap<>();
+    Map<Sql, Field> columns = new LinkedHashMap<>();
     List<String> onlyOurs = new ArrayList<>();
     for (int i = 0; i < schema.columns().size(); i++) {
       Field field = schema.columns().get(i).field();
@@ -77,8 +78,7 @@ record ExportedTable(String name, Rows relation, Map<String, Field> columns, lon
     noteOnlyIn(
         name, theirs.stream().filter(column -> schema.indexOf(column) < 0).toList(), findings);
     noteOnlyIn(log.table().toString(), onlyOurs, findings);
-    List<String> queries =
-        files.slices().stream().map(slice -> typed(slice, columns, log)).toList();
+    List<Sql> queries = files.slices().stream().map(slice -> typed(slice, columns, log)).toList();
     return new ExportedTable(name, Rows.in(Sql.unionAll(queries)), columns, files.rows());
   }
 
@@ -89,46 +89,44 @@ record ExportedTable(String name, Rows relation, Map<String, Field> columns, lon
     }
   }
 
-  private static String typed(Slice slice, Map<String, Field> columns, TableLog log) {
-    List<String> aliases =
+  private static Sql typed(Slice slice, Map<Sql, Field> columns, TableLog log) {
+    List<Sql> aliases =
         slice.fields().stream()
             .map(field -> Schema.alias(log.schema().indexOf(field.name())))
             .toList();
-    List<String> values = new ArrayList<>();
-    List<String> misfits = new ArrayList<>();
+    List<Sql> values = new ArrayList<>();
+    List<Sql> misfits = new ArrayList<>();
     columns.forEach(
         (alias, field) -> {
           int position = aliases.indexOf(alias);
           Type type = position < 0 ? Scalar.UNKNOWN : slice.fields().get(position).type();
-          String given = position < 0 ? Conversion.nullOf(type) : Slice.alias(position);
-          values.add(convert(given, type, field, log) + " AS " + alias);
+          Sql given = position < 0 ? Conversion.nullOf(type) : Slice.alias(position);
+          values.add(Sql.of("%s AS %s", convert(given, type, field, log), alias));
           misfits.add(
-              "CASE WHEN %s IS NULL THEN %s END AS %s"
-                  .formatted(alias, Conversion.toText(given, type), misfit(alias)));
+              Sql.of(
+                  "CASE WHEN %s IS NULL THEN %s END AS %s",
+                  alias, Conversion.toText(given, type), misfit(alias)));
         });
-    return "SELECT %s, %s FROM (SELECT *, %s FROM %s)"
-        .formatted(
-            String.join(", ", columns.keySet()),
-            String.join(", ", misfits),
-            String.join(", ", values),
-            slice.relation());
+    return Sql.of(
+        "SELECT %s, %s FROM (SELECT *, %s FROM %s)",
+        Sql.list(columns.keySet()), Sql.list(misfits), Sql.list(values), slice.relation());
   }
 
   /** Never rounds: a value that the table's type cannot hold becomes NULL. */
-  private static String convert(String value, Type from, Field wanted, TableLog log) {
+  private static Sql convert(Sql value, Type from, Field wanted, TableLog log) {
     Type to = wanted.type();
     if (Widening.orText(from, to).equals(to)
         || (TIMESTAMPS.contains(from) && TIMESTAMPS.contains(to))) {
       return log.schema().conversion().convert(wanted.name(), value, from, to);
     }
-    String text = Conversion.toText(value, from);
+    Sql text = Conversion.toText(value, from);
     TimeText asInSource = log.settings().capture().times();
     TimeText standard = new TimeText(asInSource.zone(), null);
-    List<String> readings =
+    List<Sql> readings =
         Stream.of(asInSource, standard)
             .map(times -> TextValues.parse(text, to, times))
             .distinct()
             .toList();
-    return "coalesce(" + String.join(", ", readings) + ")";
+    return Sql.of("coalesce(%s)", Sql.list(readings));
   }
 }

@@ -1,5 +1,6 @@
 package dev.varve.internal.command.verify;
 
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Comparator.comparing;
 
 import dev.varve.ExitStatus;
@@ -8,6 +9,7 @@ import dev.varve.Finding.Check;
 import dev.varve.Finding.Example;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.format.TableName;
 import java.io.Serializable;
@@ -63,15 +65,15 @@ final class Findings implements Serializable {
   }
 
   /** Counts the rows of a query whose only column, {@code subject}, names each. */
-  void addRows(Session session, Fault fault, String query) {
+  void addRows(Session session, Fault fault, Sql query) {
     add(
         fault,
-        session.count("(" + query + ")"),
+        session.count(Sql.of("(%s)", query)),
         Map.of(),
         () ->
             named(
                 session.list(
-                    "FROM (%s) ORDER BY subject LIMIT %d".formatted(query, EXAMPLES),
+                    Sql.of("FROM (%s) ORDER BY subject LIMIT %s", query, number(EXAMPLES)),
                     row -> row.getString(1))));
   }
 

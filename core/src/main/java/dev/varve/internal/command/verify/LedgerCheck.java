@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.Finding.Check;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.command.verify.Findings.Fault;
 import dev.varve.internal.config.AddedColumn;
@@ -41,17 +42,17 @@ final class LedgerCheck {
         Rows.of(
             changelog.files(),
             (task, files, narrow) ->
-                new Scan(fields, files).column("input", column).relation(narrow));
+                new Scan(fields, files).column(Sql.of("input"), column).relation(narrow));
     Map<Long, Long> held = new TreeMap<>();
+    Sql counts =
+        TaskRunner.of(session)
+            .gather(
+                "counting",
+                rows,
+                (task, some) ->
+                    Sql.of("(SELECT input, count(*) AS n FROM %s GROUP BY input)", some));
     session.forEach(
-        "FROM "
-            + TaskRunner.of(session)
-                .gather(
-                    "counting",
-                    rows,
-                    (task, some) ->
-                        "(SELECT input, count(*) AS n FROM " + some + " GROUP BY input)"),
-        row -> held.merge(row.getLong(1), row.getLong(2), Long::sum));
+        Sql.of("FROM %s", counts), row -> held.merge(row.getLong(1), row.getLong(2), Long::sum));
     long total = held.values().stream().mapToLong(Long::longValue).sum();
 
     List<String> wrong = new ArrayList<>();

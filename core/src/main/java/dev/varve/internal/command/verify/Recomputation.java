@@ -1,6 +1,6 @@
 package dev.varve.internal.command.verify;
 
-import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -9,6 +9,8 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.command.verify.Comparison.Side;
 import dev.varve.internal.command.verify.Findings.Fault;
@@ -39,7 +41,7 @@ import org.jspecify.annotations.Nullable;
 /** Folds every event of every key, a range of keys at a time, and compares the tables with that. */
 final class Recomputation {
   private static final String LOG = "the changelog";
-  private static final String VALID_FROM = AddedColumn.VALID_FROM.standardName();
+  private static final Sql VALID_FROM = AddedColumn.VALID_FROM.alias();
 
   private final Session session;
   private final TableLog log;
@@ -47,10 +49,10 @@ final class Recomputation {
   private final boolean keyed;
 
   /** The source's columns, by alias. */
-  private final Map<String, Field> columns = new LinkedHashMap<>();
+  private final Map<Sql, Field> columns = new LinkedHashMap<>();
 
   /** Those that history adds, less the time of writing, which no recomputation can give. */
-  private final Map<String, Field> bookkeeping = new LinkedHashMap<>();
+  private final Map<Sql, Field> bookkeeping = new LinkedHashMap<>();
 
   /** What one range of keys showed. */
   private record Range(Findings findings, long liveRows) {}
@@ -66,7 +68,7 @@ final class Recomputation {
         .forEach(
             column ->
                 bookkeeping.put(
-                    column.standardName(), log.settings().layout(Output.HISTORY).field(column)));
+                    column.alias(), log.settings().layout(Output.HISTORY).field(column)));
   }
 
   /** Returns the number of live rows. */
@@ -105,7 +107,7 @@ final class Recomputation {
     return ranges.stream().mapToLong(Range::liveRows).sum();
   }
 
-  private static Rows rows(Table table, Map<String, Field> columns) {
+  private static Rows rows(Table table, Map<Sql, Field> columns) {
     List<StoredField> fields = table.fields();
     return Rows.of(
         table.files(),
@@ -118,12 +120,12 @@ final class Recomputation {
 
   /** Takes a relation for each table, then any export's, then the events. */
   private Range range(
-      Map<Output, String> tables, @Nullable ExportedTable export, List<String> relations) {
-    List<String> parts =
-        relations.stream().map(rows -> session.keep("range", "FROM " + rows)).toList();
+      Map<Output, String> tables, @Nullable ExportedTable export, List<Sql> relations) {
+    List<Sql> parts =
+        relations.stream().map(rows -> session.keep("range", Sql.of("FROM %s", rows))).toList();
     Map<Output, Side> stored = new EnumMap<>(Output.class);
     tables.forEach((output, name) -> stored.put(output, new Side(name, parts.get(stored.size()))));
-    String folded = fold(parts.get(parts.size() - 1));
+    Sql folded = fold(parts.get(parts.size() - 1));
     Side live = new Side(LOG, live(folded));
     long liveRows = session.count(live.relation());
     compareTables(folded, live, stored.get(Output.MIRROR), stored.get(Output.HISTORY));
@@ -131,38 +133,38 @@ final class Recomputation {
       compareExport(live, export, parts.get(tables.size()));
     }
     session.drop(folded);
-    session.drop(parts.toArray(String[]::new));
+    session.drop(parts.toArray(Sql[]::new));
     return new Range(findings, liveRows);
   }
 
   /** A table of states; without a key, of versions. */
-  private String fold(String events) {
+  private Sql fold(Sql events) {
     return session.keep(
         "folded",
         keyed ? new Fold(session, log).states(events, 0) : Keyless.versions(session, log, events));
   }
 
-  private String live(String folded) {
-    return "(FROM %s WHERE %s)"
-        .formatted(folded, keyed ? "next_period IS NULL AND op = 'U'" : "valid_to IS NULL");
+  private Sql live(Sql folded) {
+    return keyed
+        ? Sql.of("(FROM %s WHERE next_period IS NULL AND op = 'U')", folded)
+        : Sql.of("(FROM %s WHERE valid_to IS NULL)", folded);
   }
 
-  private void compareTables(
-      String folded, Side live, @Nullable Side mirror, @Nullable Side history) {
+  private void compareTables(Sql folded, Side live, @Nullable Side mirror, @Nullable Side history) {
     if (mirror != null) {
       findDuplicates(Check.UNIQUE_KEYS, mirror);
       comparison(columns).run(Check.MIRROR, "row", live, mirror);
     }
     if (history != null) {
       findOverlaps(history);
-      String versions =
+      Sql versions =
           session.keep(
               "versions",
               asStored(
                   keyed
                       ? new Versions(log, log.settings().history()).of(folded)
-                      : "FROM " + folded));
-      List<String> identity = new ArrayList<>(identity(historyColumns()));
+                      : Sql.of("FROM %s", folded)));
+      List<Sql> identity = new ArrayList<>(identity(historyColumns()));
       if (keyed) {
         identity.add(VALID_FROM);
       }
@@ -172,32 +174,32 @@ final class Recomputation {
     }
     if (mirror != null && history != null) {
       Side open =
-          new Side("the open versions", "(FROM " + history.relation() + " WHERE _is_current)");
+          new Side("the open versions", Sql.of("(FROM %s WHERE _is_current)", history.relation()));
       comparison(columns).run(Check.OPEN_VERSIONS, "row", open, mirror);
     }
   }
 
-  private void compareExport(Side live, ExportedTable export, String part) {
+  private void compareExport(Side live, ExportedTable export, Sql part) {
     Side exported = new Side(export.name(), part, true);
     findDuplicates(Check.AGAINST, exported);
     comparison(export.columns())
         .run(Check.AGAINST, "row", new Side(log.table().toString(), live.relation()), exported);
   }
 
-  private String asStored(String versions) {
+  private Sql asStored(Sql versions) {
     Instant openEnd = log.settings().history().openEnd();
-    return fill(
-        """
-        SELECT ${columns}, make_timestamptz(valid_from) AS _valid_from, make_timestamptz(coalesce(valid_to, ${openEnd})) AS _valid_to,
-               ended_by IS NULL AND NOT is_deleted AS _is_current, ended_by AS _ended_by, is_deleted AS _is_deleted
-        FROM (${versions})\
-        """,
-        "columns",
-        String.join(", ", columns.keySet()),
-        "openEnd",
-        openEnd == null ? "NULL" : Micros.of(openEnd),
-        "versions",
-        versions);
+    return SqlTemplate.of(
+            """
+            SELECT ${columns},
+                   make_timestamptz(valid_from) AS _valid_from,
+                   make_timestamptz(coalesce(valid_to, ${openEnd})) AS _valid_to,
+                   ended_by IS NULL AND NOT is_deleted AS _is_current, ended_by AS _ended_by, is_deleted AS _is_deleted
+            FROM (${versions})\
+            """)
+        .with("columns", Sql.list(columns.keySet()))
+        .with("openEnd", openEnd == null ? Sql.NULL : number(Micros.of(openEnd)))
+        .with("versions", versions)
+        .sql();
   }
 
   private void findDuplicates(Check check, Side side) {
@@ -205,8 +207,9 @@ final class Recomputation {
       findings.addRows(
           session,
           new Fault(check, side.name() + " has", "key", "in more than one row"),
-          "SELECT %s AS subject FROM %s GROUP BY %s HAVING count(*) > 1"
-              .formatted(log.key().describe(), side.relation(), log.key()));
+          Sql.of(
+              "SELECT %s AS subject FROM %s GROUP BY %s HAVING count(*) > 1",
+              log.key().describe(), side.relation(), log.key()));
     }
   }
 
@@ -219,33 +222,32 @@ final class Recomputation {
               history.name() + " has",
               "key",
               "with versions that overlap or last no time"),
-          fill(
-              """
-              SELECT DISTINCT ${describe} AS subject FROM (
-                SELECT ${key} FROM ${history}
-                QUALIFY _valid_to <= _valid_from
-                     OR lead(_valid_from) OVER (PARTITION BY ${key} ORDER BY _valid_from) < coalesce(_valid_to, 'infinity'))\
-              """,
-              "describe",
-              log.key().describe(),
-              "key",
-              log.key(),
-              "history",
-              history.relation()));
+          SqlTemplate.of(
+                  """
+                  SELECT DISTINCT ${describe} AS subject FROM (
+                    SELECT ${key} FROM ${history}
+                    QUALIFY _valid_to <= _valid_from
+                         OR lead(_valid_from) OVER (PARTITION BY ${key} ORDER BY _valid_from)
+                            < coalesce(_valid_to, 'infinity'))\
+                  """)
+              .with("describe", log.key().describe())
+              .with("key", log.key())
+              .with("history", history.relation())
+              .sql());
     }
   }
 
-  private Comparison comparison(Map<String, Field> compared) {
+  private Comparison comparison(Map<Sql, Field> compared) {
     return new Comparison(session, findings, compared, identity(compared), keyed);
   }
 
   /** Without a key, a row is known only by all its values. */
-  private List<String> identity(Map<String, Field> compared) {
+  private List<Sql> identity(Map<Sql, Field> compared) {
     return keyed ? log.key().aliases() : List.copyOf(compared.keySet());
   }
 
-  private Map<String, Field> historyColumns() {
-    Map<String, Field> all = new LinkedHashMap<>(columns);
+  private Map<Sql, Field> historyColumns() {
+    Map<Sql, Field> all = new LinkedHashMap<>(columns);
     all.putAll(bookkeeping);
     return all;
   }

@@ -9,6 +9,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Words;
@@ -77,7 +78,7 @@ final class SourceCheck {
 
   void run(Session session, LiveTable live, Findings findings) {
     List<Field> held = OutputMarker.of(mirror).columns();
-    String rows =
+    Sql rows =
         OutputTable.read(
             new Scan(mirror.fields(), mirror.files()),
             held,
@@ -99,15 +100,16 @@ final class SourceCheck {
       findings.note("Not compared with the database: a truncate is in flight.");
       return;
     }
-    Map<String, Field> columns = compared(staged.schema(), sourceRows);
+    Map<Sql, Field> columns = compared(staged.schema(), sourceRows);
     boolean keyed = !staged.settings().key().isEmpty();
     Key identity =
         keyed ? staged.key() : new Key(List.copyOf(columns.keySet()), staged.schema().columns());
-    String moving =
+    Sql moving =
         session.keep(
             "moving",
-            "SELECT DISTINCT %s FROM %s"
-                .formatted(identity, new Events(staged).of(changes).sql(session)));
+            Sql.of(
+                "SELECT DISTINCT %s FROM %s",
+                identity, new Events(staged).of(changes).sql(session)));
     new Comparison(session, findings, columns, identity.aliases(), keyed)
         .run(
             Check.SOURCE,
@@ -144,13 +146,13 @@ final class SourceCheck {
   }
 
   /** By alias. A column that the database has dropped keeps its values in the mirror's old rows. */
-  private Map<String, Field> compared(Schema schema, DecodedRows source) {
+  private Map<Sql, Field> compared(Schema schema, DecodedRows source) {
     Set<Integer> present =
         source.slices().stream()
             .flatMap(slice -> slice.fields().stream())
             .map(field -> schema.indexOf(field.name()))
             .collect(toSet());
-    Map<String, Field> columns = new LinkedHashMap<>();
+    Map<Sql, Field> columns = new LinkedHashMap<>();
     for (int i = 0; i < schema.columns().size(); i++) {
       if (present.isEmpty() || present.contains(i) || log.state().documents()) {
         columns.put(Schema.alias(i), schema.columns().get(i).field());
@@ -160,22 +162,22 @@ final class SourceCheck {
   }
 
   /** The mirror's rows in the types that also hold the database's. */
-  private static String widened(String rows, List<Field> held, Schema schema) {
-    List<String> values = new ArrayList<>();
+  private static Sql widened(Sql rows, List<Field> held, Schema schema) {
+    List<Sql> values = new ArrayList<>();
     for (Column column : schema.columns()) {
       int old = Names.indexOf(Field.names(held), column.name());
-      String value =
+      Sql value =
           old < 0
               ? Conversion.nullOf(column.type())
               : schema
                   .conversion()
                   .convert(
                       column.name(),
-                      "held." + Schema.alias(old),
+                      Sql.of("held.%s", Schema.alias(old)),
                       held.get(old).type(),
                       column.type());
-      values.add(value + " AS " + Schema.alias(values.size()));
+      values.add(Sql.of("%s AS %s", value, Schema.alias(values.size())));
     }
-    return "(SELECT %s FROM %s held)".formatted(String.join(", ", values), rows);
+    return Sql.of("(SELECT %s FROM %s held)", Sql.list(values), rows);
   }
 }

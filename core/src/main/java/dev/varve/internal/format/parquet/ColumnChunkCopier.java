@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.ParquetFooter;
 import dev.varve.internal.format.DataFile;
@@ -84,7 +85,7 @@ public final class ColumnChunkCopier {
   private final Session session;
   private final FileShape shape;
   private final Map<String, StoredField> shared;
-  private final LongFunction<String> rest;
+  private final LongFunction<Sql> rest;
   private final Map<Long, Parquet> stocks = new ConcurrentHashMap<>();
 
   /**
@@ -92,10 +93,7 @@ public final class ColumnChunkCopier {
    * @param rest a query of all this table's columns, with a given number of rows
    */
   public ColumnChunkCopier(
-      Session session,
-      FileShape shape,
-      Map<String, StoredField> shared,
-      LongFunction<String> rest) {
+      Session session, FileShape shape, Map<String, StoredField> shared, LongFunction<Sql> rest) {
     this.session = session;
     this.shape = shape;
     this.shared = shared;

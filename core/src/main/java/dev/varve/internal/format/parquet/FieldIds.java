@@ -1,9 +1,11 @@
 package dev.varve.internal.format.parquet;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.format.StoredField;
 import java.util.Collection;
 import java.util.List;
@@ -17,49 +19,53 @@ final class FieldIds {
   private FieldIds() {}
 
   /** The value of read_parquet's option {@code schema}. What a file lacks has its default. */
-  static String toRead(Collection<StoredField> columns, Function<StoredField, String> alias) {
-    return "MAP {"
-        + Sql.list(columns, field -> toRead(field, key(field), alias.apply(field)))
-        + "}";
+  static Sql toRead(Collection<StoredField> columns, Function<StoredField, Sql> alias) {
+    return Sql.of(
+        "MAP {%s}",
+        Sql.list(columns, field -> toRead(field, key(field), alias.apply(field).text())));
   }
 
   /** The value of COPY's option FIELD_IDS. */
-  static String toWrite(List<StoredField> columns) {
-    return "{" + Sql.list(columns, FieldIds::toWrite) + "}";
+  static Sql toWrite(List<StoredField> columns) {
+    return Sql.of("{%s}", Sql.list(columns, FieldIds::toWrite));
   }
 
-  private static String toRead(StoredField field, String key, String name) {
+  private static Sql toRead(StoredField field, Sql key, String name) {
     // By name, DuckDB knows a list's element only as 'list'.
-    Function<StoredField, String> childKey =
+    Function<StoredField, Sql> childKey =
         child ->
             field.nameInFiles() != null && field.type() instanceof Type.ListOf
-                ? "'list'"
+                ? literal("list")
                 : key(child);
-    return "%s: {name: %s, type: %s, default_value: %s, children: %s}"
-        .formatted(
-            key,
-            literal(name),
-            literal(field.type().sql()),
-            literal(field.initialDefault()),
-            field.children().isEmpty()
-                ? "NULL"
-                : "MAP {"
-                    + Sql.list(
-                        field.children(),
-                        child -> toRead(child, childKey.apply(child), child.name()))
-                    + "}");
-  }
-
-  private static String key(StoredField field) {
-    return field.nameInFiles() == null ? String.valueOf(field.id()) : literal(field.nameInFiles());
-  }
-
-  private static String toWrite(StoredField field) {
-    String ids =
+    Sql children =
         field.children().isEmpty()
-            ? String.valueOf(field.id())
-            : "{__duckdb_field_id: %d, %s}"
-                .formatted(field.id(), Sql.list(field.children(), FieldIds::toWrite));
-    return literal(field.name()) + ": " + ids;
+            ? Sql.NULL
+            : Sql.of(
+                "MAP {%s}",
+                Sql.list(
+                    field.children(), child -> toRead(child, childKey.apply(child), child.name())));
+    return SqlTemplate.of(
+            "${key}: {name: ${name}, type: ${type}, default_value: ${default}, children:"
+                + " ${children}}")
+        .with("key", key)
+        .with("name", literal(name))
+        .with("type", literal(field.type().sql().text()))
+        .with("default", literal(field.initialDefault()))
+        .with("children", children)
+        .sql();
+  }
+
+  private static Sql key(StoredField field) {
+    return field.nameInFiles() == null ? number(field.id()) : literal(field.nameInFiles());
+  }
+
+  private static Sql toWrite(StoredField field) {
+    Sql ids =
+        field.children().isEmpty()
+            ? number(field.id())
+            : Sql.of(
+                "{__duckdb_field_id: %s, %s}",
+                number(field.id()), Sql.list(field.children(), FieldIds::toWrite));
+    return Sql.of("%s: %s", literal(field.name()), ids);
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.internal.format.parquet;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
@@ -36,38 +37,36 @@ final class ParquetRead {
             files, new ReadRequest(columns.stream().map(ParquetRead::wanted).toList(), ranges));
   }
 
-  String alias(StoredField field) {
+  Sql alias(StoredField field) {
     return read.alias(field.id());
   }
 
   /** What follows FROM: the call, and the filter of the bounds. */
-  String rows() {
-    return "read_parquet(%s, hive_partitioning = false, schema = %s)%s%s"
-        .formatted(paths(), FieldIds.toRead(columns, this::alias), read.mark(), filter());
+  Sql rows() {
+    return Sql.of(
+        "read_parquet(%s, hive_partitioning = false, schema = %s)%s",
+        read.paths(), FieldIds.toRead(columns, this::alias), filter());
   }
 
   /** As {@link #rows}, for rows of which a join will keep few. */
-  String rowsToJoin() {
+  Sql rowsToJoin() {
     return UniformFiles.of(files, columns)
-        .map(same -> same.rows(paths(), columns, this::alias) + filter())
+        .map(same -> Sql.of("%s%s", same.rows(read.paths(), columns, this::alias), filter()))
         .orElseGet(this::rows);
   }
 
-  private String paths() {
-    return Sql.files(files.stream().map(FileHandle::path).toList());
+  private Sql filter() {
+    return ranges.isEmpty() ? Sql.EMPTY : Sql.of(" WHERE %s", Sql.all(ranges, this::condition));
   }
 
-  private String filter() {
-    return ranges.isEmpty() ? "" : " WHERE " + Sql.all(ranges, this::condition);
+  private Sql condition(ReadRequest.Range range) {
+    return Sql.of(
+        "%s BETWEEN %s AND %s",
+        read.alias(range.column().id()), value(range.lower()), value(range.upper()));
   }
 
-  private String condition(ReadRequest.Range range) {
-    return "%s BETWEEN %s AND %s"
-        .formatted(read.alias(range.column().id()), value(range.lower()), value(range.upper()));
-  }
-
-  private static String value(Object end) {
-    return end instanceof String text ? literal(text) : end.toString();
+  private static Sql value(Object end) {
+    return end instanceof String text ? literal(text) : number((Long) end);
   }
 
   private static ReadRequest.Column wanted(StoredField field) {

@@ -2,11 +2,13 @@ package dev.varve.internal.format.parquet;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.format.DataFile;
@@ -34,8 +36,8 @@ public final class ParquetWriter {
    */
   private static final int DICTIONARY_VALUES = 4096;
 
-  private static final String PARTITION = "varve partition";
-  private static final String DEAD_ROW_IDS = "{file_path: 2147483546, pos: 2147483545}";
+  private static final Sql PARTITION = identifier("varve partition");
+  private static final Sql DEAD_ROW_IDS = Sql.of("{file_path: 2147483546, pos: 2147483545}");
 
   private final Session session;
   private final FileShape shape;
@@ -46,38 +48,37 @@ public final class ParquetWriter {
   }
 
   /** Writes a query whose columns are named as the table's. It may lack some, but not all. */
-  public List<NewFile> rows(String query, Collection<String> given) {
-    Map<String, String> columns = given.stream().collect(toMap(name -> name, Sql::identifier));
+  public List<NewFile> rows(Sql query, Collection<String> given) {
+    Map<String, Sql> columns = given.stream().collect(toMap(name -> name, Sql::identifier));
     return files(
-        "SELECT " + values(shape.fields(), columns) + " FROM (" + query + ")", shape.fields());
+        Sql.of("SELECT %s FROM (%s)", values(shape.fields(), columns), query), shape.fields());
   }
 
   /** A select list of all the fields, given SQL for some of them by name. */
-  public static String values(List<StoredField> fields, Map<String, String> given) {
-    Map<String, String> values = new HashMap<>();
+  public static Sql values(List<StoredField> fields, Map<String, Sql> given) {
+    Map<String, Sql> values = new HashMap<>();
     given.forEach((name, value) -> values.put(Names.fold(name), value));
     return Sql.list(
         fields,
         field ->
-            "CAST(%s AS %s) AS %s"
-                .formatted(
-                    values.getOrDefault(Names.fold(field.name()), "NULL"),
-                    field.type().sql(),
-                    identifier(field.name())));
+            Sql.of(
+                "CAST(%s AS %s) AS %s",
+                values.getOrDefault(Names.fold(field.name()), Sql.NULL),
+                field.type(),
+                identifier(field.name())));
   }
 
   /** Writes a query that has exactly the given columns and types. */
-  public List<NewFile> files(String rows, List<StoredField> fields) {
-    List<String> partition = shape.partitioning().values(session);
+  public List<NewFile> files(Sql rows, List<StoredField> fields) {
+    List<Sql> partition = shape.partitioning().values(session);
     if (partition.isEmpty()) {
-      return copy(rows, fields, "");
+      return copy(rows, fields, Sql.EMPTY);
     }
     // The values themselves would make folder names that are too long, or not valid.
-    String tagged =
-        "SELECT *, md5(to_json([%s])) AS %s FROM (%s)"
-            .formatted(asText(partition), identifier(PARTITION), rows);
+    Sql tagged =
+        Sql.of("SELECT *, md5(to_json([%s])) AS %s FROM (%s)", asText(partition), PARTITION, rows);
     return withPartitions(
-        copy(tagged, fields, ", PARTITION_BY (" + identifier(PARTITION) + ")"), partition);
+        copy(tagged, fields, Sql.of(", PARTITION_BY (%s)", PARTITION)), partition);
   }
 
   /**
@@ -85,18 +86,20 @@ public final class ParquetWriter {
    *
    * @param dead a table of (file_no, pos), as a {@link Scan} of {@code files} gave them
    */
-  public Edit edit(List<NewFile> added, List<DataFile> files, String dead) {
-    String all = dead;
+  public Edit edit(List<NewFile> added, List<DataFile> files, Sql dead) {
+    Sql all = dead;
     if (DeadPositions.any(files)) {
       all =
-          "(SELECT file_no, pos FROM %1$s UNION FROM (%2$s) WHERE file_no IN (SELECT file_no FROM %1$s))"
-              .formatted(dead, DeadPositions.of(files));
+          Sql.of(
+              "(SELECT file_no, pos FROM %1$s UNION FROM (%2$s) WHERE file_no IN (SELECT file_no"
+                  + " FROM %1$s))",
+              dead, DeadPositions.of(files));
     }
-    String sorted = session.keep("dead", "SELECT file_no, pos FROM " + all + " ORDER BY file_no");
+    Sql sorted = session.keep("dead", Sql.of("SELECT file_no, pos FROM %s ORDER BY file_no", all));
     List<DataFile> removed = new ArrayList<>();
     Map<DataFile, Integer> thinned = new LinkedHashMap<>();
     session.forEach(
-        "SELECT file_no, count(*) FROM " + sorted + " GROUP BY ALL ORDER BY file_no",
+        Sql.of("SELECT file_no, count(*) FROM %s GROUP BY ALL ORDER BY file_no", sorted),
         row -> {
           DataFile file = files.get(row.getInt(1));
           if (row.getLong(2) == file.rows()) {
@@ -121,63 +124,78 @@ public final class ParquetWriter {
       written.addAll(new Rewriter(session, shape).survivors(sources, files, sorted));
     } else {
       thinned.forEach(
-          (file, number) ->
-              deadRows.put(file, positions(file, sorted + " WHERE file_no = " + number)));
+          (file, fileNumber) -> deadRows.put(file, positions(file, fileNumber, sorted)));
     }
     session.drop(sorted);
     return new Edit(written, removed, deadRows);
   }
 
   /** Writes a query that has exactly the given columns and types to one file, however large. */
-  public Path oneFile(String rows, List<StoredField> fields) {
-    return oneFile(rows, fields, "ROW_GROUP_SIZE_BYTES " + ROW_GROUP_BYTES);
+  public Path oneFile(Sql rows, List<StoredField> fields) {
+    return oneFile(rows, fields, Sql.of("ROW_GROUP_SIZE_BYTES %s", number(ROW_GROUP_BYTES)));
   }
 
   /** As {@link #oneFile}, for rows that have been seen to fit in one row group. */
-  Path oneRowGroup(String rows, List<StoredField> fields) {
-    return oneFile(rows, fields, "ROW_GROUP_SIZE " + Integer.MAX_VALUE);
+  Path oneRowGroup(Sql rows, List<StoredField> fields) {
+    return oneFile(rows, fields, Sql.of("ROW_GROUP_SIZE %s", number(Integer.MAX_VALUE)));
   }
 
-  private Path oneFile(String rows, List<StoredField> fields, String rowGroups) {
+  private Path oneFile(Sql rows, List<StoredField> fields, Sql rowGroups) {
     Path path = session.scratch().next(".parquet");
     session.execute(
-        "COPY (%s) TO %s (%s, %s, FIELD_IDS %s)"
-            .formatted(
-                rows, literal(path.toString()), format(), rowGroups, FieldIds.toWrite(fields)));
+        SqlTemplate.of("COPY (${rows}) TO ${path} (${format}, ${rowGroups}, FIELD_IDS ${ids})")
+            .with("rows", rows)
+            .with("path", literal(path.toString()))
+            .with("format", format())
+            .with("rowGroups", rowGroups)
+            .with("ids", FieldIds.toWrite(fields)));
     return path;
   }
 
-  private FileHandle positions(DataFile file, String rows) {
+  private FileHandle positions(DataFile file, int fileNumber, Sql dead) {
     Path path = session.scratch().next(".parquet");
     session.execute(
-        "COPY (SELECT %s AS file_path, pos FROM %s ORDER BY pos) TO %s (%s, FIELD_IDS %s)"
-            .formatted(
-                literal(file.location()), rows, literal(path.toString()), format(), DEAD_ROW_IDS));
+        SqlTemplate.of(
+                """
+                COPY (SELECT ${location} AS file_path, pos FROM ${dead} WHERE file_no = ${file} ORDER BY pos)
+                TO ${path} (${format}, FIELD_IDS ${ids})\
+                """)
+            .with("location", literal(file.location()))
+            .with("dead", dead)
+            .with("file", fileNumber)
+            .with("path", literal(path.toString()))
+            .with("format", format())
+            .with("ids", DEAD_ROW_IDS));
     return new FileHandle.Local(path);
   }
 
-  private String format() {
+  private Sql format() {
     String codec = shape.storage().compression();
-    return "FORMAT parquet, DICTIONARY_SIZE_LIMIT "
-        + DICTIONARY_VALUES
-        + ", COMPRESSION "
-        + literal(codec)
-        + (codec.equals("zstd") ? ", COMPRESSION_LEVEL 1" : "");
+    return Sql.of(
+        "FORMAT parquet, DICTIONARY_SIZE_LIMIT %s, COMPRESSION %s%s",
+        number(DICTIONARY_VALUES),
+        literal(codec),
+        codec.equals("zstd") ? Sql.of(", COMPRESSION_LEVEL 1") : Sql.EMPTY);
   }
 
-  private List<NewFile> copy(String query, List<StoredField> fields, String partitioning) {
+  private List<NewFile> copy(Sql query, List<StoredField> fields, Sql partitioning) {
     long fileBytes = shape.storage().fileBytes();
-    String sql =
-        "COPY (%s) TO %s (%s, ROW_GROUP_SIZE %d, ROW_GROUP_SIZE_BYTES %d, FILE_SIZE_BYTES %d, FIELD_IDS %s, RETURN_STATS%s)"
-            .formatted(
-                query,
-                literal(session.scratch().next("").toString()),
-                format(),
-                shape.rowGroupRows(),
-                Math.min(ROW_GROUP_BYTES, fileBytes),
-                fileBytes,
-                FieldIds.toWrite(fields),
-                partitioning);
+    Sql sql =
+        SqlTemplate.of(
+                """
+                COPY (${query}) TO ${folder} (
+                  ${format}, ROW_GROUP_SIZE ${groupRows}, ROW_GROUP_SIZE_BYTES ${groupBytes},
+                  FILE_SIZE_BYTES ${fileBytes}, FIELD_IDS ${ids}, RETURN_STATS${partitioning})\
+                """)
+            .with("query", query)
+            .with("folder", literal(session.scratch().next("").toString()))
+            .with("format", format())
+            .with("groupRows", shape.rowGroupRows())
+            .with("groupBytes", Math.min(ROW_GROUP_BYTES, fileBytes))
+            .with("fileBytes", fileBytes)
+            .with("ids", FieldIds.toWrite(fields))
+            .with("partitioning", partitioning)
+            .sql();
     return session
         .list(
             sql,
@@ -192,23 +210,25 @@ public final class ParquetWriter {
         .toList();
   }
 
-  private List<NewFile> withPartitions(List<NewFile> files, List<String> partition) {
+  private List<NewFile> withPartitions(List<NewFile> files, List<Sql> partition) {
     if (files.isEmpty()) {
       return files;
     }
     Scan scan = new Scan(shape.fields(), files.stream().map(NewFile::staged).toList());
     shape
         .fields()
-        .forEach(field -> scan.column("s" + field.id(), new Field(field.name(), field.type())));
-    String sql =
-        "SELECT %s, %s FROM (SELECT file_no AS %s, %s FROM %s WHERE pos = 0)"
-            .formatted(
-                identifier(PARTITION),
-                asText(partition),
-                identifier(PARTITION),
-                Sql.list(
-                    shape.fields(), field -> "s" + field.id() + " AS " + identifier(field.name())),
-                scan.relation());
+        .forEach(field -> scan.column(Scan.alias(field), new Field(field.name(), field.type())));
+    Sql sql =
+        SqlTemplate.of(
+                """
+                SELECT ${file}, ${values}
+                FROM (SELECT file_no AS ${file}, ${columns} FROM ${rows} WHERE pos = 0)\
+                """)
+            .with("file", PARTITION)
+            .with("values", asText(partition))
+            .with("columns", Scan.underOwnNames(shape.fields()))
+            .with("rows", scan.relation())
+            .sql();
     return session.list(
         sql,
         row -> {
@@ -221,7 +241,7 @@ public final class ParquetWriter {
         });
   }
 
-  private static String asText(List<String> values) {
-    return Sql.list(values, value -> "CAST(" + value + " AS VARCHAR)");
+  private static Sql asText(List<Sql> values) {
+    return Sql.list(values, value -> Sql.of("CAST(%s AS VARCHAR)", value));
   }
 }

@@ -1,8 +1,8 @@
 package dev.varve.internal.format.parquet;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Comparator.comparing;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.Session;
@@ -31,13 +31,15 @@ public final class Rewriter {
 
   /** Puts files together, clustered by those of the named columns that the table has. */
   public List<NewFile> merge(List<DataFile> files, List<String> order) {
-    List<String> columns =
+    List<Sql> columns =
         order.stream()
             .flatMap(name -> StoredField.find(shape.fields(), name).stream())
             .map(field -> identifier(field.name()))
             .toList();
     return copy(
-        files, rows -> rows, columns.isEmpty() ? "" : " ORDER BY " + String.join(", ", columns));
+        files,
+        rows -> rows,
+        columns.isEmpty() ? Sql.EMPTY : Sql.of(" ORDER BY %s", Sql.list(columns)));
   }
 
   /**
@@ -49,53 +51,56 @@ public final class Rewriter {
    *
    * @param dead a table of (file_no, pos), as a {@link Scan} of {@code files} gave them
    */
-  public Edit without(List<DataFile> files, String dead) {
+  public Edit without(List<DataFile> files, Sql dead) {
     List<DataFile> touched =
         session.list(
-            "SELECT DISTINCT file_no FROM " + dead + " ORDER BY 1",
+            Sql.of("SELECT DISTINCT file_no FROM %s ORDER BY 1", dead),
             row -> files.get(row.getInt(1)));
     return new Edit(survivors(touched, files, dead), touched, Map.of());
   }
 
   /** Copies the rows of {@code sources} that {@code dead}, which numbers {@code files}, spares. */
-  List<NewFile> survivors(List<DataFile> sources, List<DataFile> files, String dead) {
+  List<NewFile> survivors(List<DataFile> sources, List<DataFile> files, Sql dead) {
     List<NewFile> written = new ArrayList<>();
     List<DataFile> byPartition = sources.stream().sorted(comparing(DataFile::partition)).toList();
     for (List<DataFile> group : FileGroups.filling(shape.storage().fileBytes(), byPartition)) {
-      String renumbered =
-          "SELECT list_position([%1$s], file_no) - 1 AS file_no, pos FROM %2$s WHERE file_no IN (%1$s)"
-              .formatted(Sql.list(group, file -> String.valueOf(files.indexOf(file))), dead);
+      Sql renumbered =
+          Sql.of(
+              "SELECT list_position([%1$s], file_no) - 1 AS file_no, pos FROM %2$s WHERE file_no IN"
+                  + " (%1$s)",
+              Sql.list(group, file -> number(files.indexOf(file))), dead);
       written.addAll(
           copy(
               group,
               rows ->
-                  "(FROM %s ANTI JOIN (%s) dying USING (file_no, pos))".formatted(rows, renumbered),
-              ""));
+                  Sql.of("(FROM %s ANTI JOIN (%s) dying USING (file_no, pos))", rows, renumbered),
+              Sql.EMPTY));
     }
     return written;
   }
 
-  private List<NewFile> copy(List<DataFile> files, UnaryOperator<String> narrow, String ordering) {
+  private List<NewFile> copy(List<DataFile> files, UnaryOperator<Sql> narrow, Sql ordering) {
     List<StoredField> fields = new ArrayList<>(shape.fields());
-    List<String> values = new ArrayList<>();
-    fields.forEach(field -> values.add(alias(field) + " AS " + identifier(field.name())));
+    List<Sql> values = new ArrayList<>();
+    fields.forEach(
+        field -> values.add(Sql.of("%s AS %s", Scan.alias(field), identifier(field.name()))));
     for (HiddenField hidden : shape.hiddenFields()) {
       fields.add(hidden.field());
-      values.add(carried(hidden, files) + " AS " + identifier(hidden.field().name()));
+      values.add(Sql.of("%s AS %s", carried(hidden, files), identifier(hidden.field().name())));
     }
     Scan scan = new Scan(fields, files);
-    fields.forEach(field -> scan.column(alias(field), new Field(field.name(), field.type())));
-    String rows = "SELECT %s FROM %s".formatted(String.join(", ", values), scan.relation(narrow));
-    return new ParquetWriter(session, shape).files("FROM (" + rows + ")" + ordering, fields);
+    fields.forEach(field -> scan.column(Scan.alias(field), new Field(field.name(), field.type())));
+    Sql rows = Sql.of("SELECT %s FROM %s", Sql.list(values), scan.relation(narrow));
+    return new ParquetWriter(session, shape).files(Sql.of("FROM (%s)%s", rows, ordering), fields);
   }
 
-  private static String carried(HiddenField hidden, List<DataFile> files) {
-    return IntStream.range(0, files.size())
-        .mapToObj(n -> "WHEN %d THEN %s".formatted(n, hidden.inherited().in(files.get(n))))
-        .collect(joining(" ", "coalesce(" + alias(hidden.field()) + ", CASE file_no ", " END)"));
-  }
-
-  private static String alias(StoredField field) {
-    return "s" + field.id();
+  private static Sql carried(HiddenField hidden, List<DataFile> files) {
+    List<Sql> cases =
+        IntStream.range(0, files.size())
+            .mapToObj(
+                n -> Sql.of("WHEN %s THEN %s", number(n), hidden.inherited().in(files.get(n))))
+            .toList();
+    return Sql.of(
+        "coalesce(%s, CASE file_no %s END)", Scan.alias(hidden.field()), Sql.join(" ", cases));
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.internal.format.parquet;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.schema.Conversion;
@@ -22,7 +23,7 @@ import java.util.function.UnaryOperator;
 public final class Scan {
   private final List<StoredField> fields;
   private final List<DataFile> files;
-  private final Map<String, Field> wanted = new LinkedHashMap<>();
+  private final Map<Sql, Field> wanted = new LinkedHashMap<>();
 
   private List<Bounds> bounds = List.of();
   private boolean joined;
@@ -33,20 +34,25 @@ public final class Scan {
   }
 
   /** All columns under their own names. */
-  public static String whole(List<StoredField> fields, List<DataFile> files) {
+  public static Sql whole(List<StoredField> fields, List<DataFile> files) {
     Scan scan = new Scan(fields, files);
-    List<String> columns = new ArrayList<>();
-    for (StoredField field : fields) {
-      String alias = "s" + field.id();
-      scan.column(alias, new Field(field.name(), field.type()));
-      columns.add(alias + " AS " + identifier(field.name()));
-    }
-    return "SELECT " + String.join(", ", columns) + " FROM " + scan.relation();
+    fields.forEach(field -> scan.column(alias(field), new Field(field.name(), field.type())));
+    return Sql.of("SELECT %s FROM %s", underOwnNames(fields), scan.relation());
+  }
+
+  /** An alias for a stored column that cannot clash with {@code file_no} or {@code pos}. */
+  static Sql alias(StoredField field) {
+    return Sql.of("s%s", number(field.id()));
+  }
+
+  /** A select list that renames each column from its {@link #alias} to its name. */
+  static Sql underOwnNames(List<StoredField> fields) {
+    return Sql.list(fields, field -> Sql.of("%s AS %s", alias(field), identifier(field.name())));
   }
 
   /** Reads a column under an alias. One that the table or a file lacks is NULL. */
   @CanIgnoreReturnValue
-  public Scan column(String alias, Field field) {
+  public Scan column(Sql alias, Field field) {
     wanted.put(alias, field);
     return this;
   }
@@ -66,22 +72,23 @@ public final class Scan {
   }
 
   /** The aliases, then {@code file_no} (a position in the list of files) and {@code pos}. */
-  public String relation() {
+  public Sql relation() {
     return relation(UnaryOperator.identity());
   }
 
   /** As {@link #relation()}, but narrowed first, so that fewer rows are checked for being dead. */
-  public String relation(UnaryOperator<String> narrow) {
-    String rows = narrow.apply("(" + allRows() + ")");
+  public Sql relation(UnaryOperator<Sql> narrow) {
+    Sql rows = narrow.apply(Sql.of("(%s)", allRows()));
     if (!DeadPositions.any(files)) {
       return rows;
     }
-    return "(SELECT * FROM %s ANTI JOIN (%s) dead USING (file_no, pos))"
-        .formatted(rows, DeadPositions.of(files));
+    return Sql.of(
+        "(SELECT * FROM %s ANTI JOIN (%s) dead USING (file_no, pos))",
+        rows, DeadPositions.of(files));
   }
 
-  private String allRows() {
-    Map<String, StoredField> stored = new LinkedHashMap<>();
+  private Sql allRows() {
+    Map<Sql, StoredField> stored = new LinkedHashMap<>();
     if (!files.isEmpty()) {
       wanted.forEach(
           (alias, field) ->
@@ -90,23 +97,22 @@ public final class Scan {
     ParquetRead read =
         new ParquetRead(
             DataFile.handles(files), new LinkedHashSet<>(stored.values()), boundsOnHeldColumns());
-    List<String> columns = new ArrayList<>();
+    List<Sql> columns = new ArrayList<>();
     wanted.forEach(
         (alias, field) -> {
           StoredField found = stored.get(alias);
-          String value =
+          Sql value =
               found == null
                   ? Conversion.nullOf(field.type())
                   : as(field.type(), withConstants(found, read.alias(found)), found.type());
-          columns.add(value + " AS " + alias);
+          columns.add(Sql.of("%s AS %s", value, alias));
         });
     if (files.isEmpty()) {
-      columns.add("0::BIGINT AS file_no, 0::BIGINT AS pos");
-      return "SELECT " + String.join(", ", columns) + " WHERE false";
+      columns.add(Sql.of("0::BIGINT AS file_no, 0::BIGINT AS pos"));
+      return Sql.of("SELECT %s WHERE false", Sql.list(columns));
     }
-    columns.add("file_index::BIGINT AS file_no, file_row_number AS pos");
-    return "SELECT %s FROM %s"
-        .formatted(String.join(", ", columns), joined ? read.rowsToJoin() : read.rows());
+    columns.add(Sql.of("file_index::BIGINT AS file_no, file_row_number AS pos"));
+    return Sql.of("SELECT %s FROM %s", Sql.list(columns), joined ? read.rowsToJoin() : read.rows());
   }
 
   private List<Bounds> boundsOnHeldColumns() {
@@ -116,15 +122,15 @@ public final class Scan {
         .toList();
   }
 
-  private String withConstants(StoredField field, String held) {
+  private Sql withConstants(StoredField field, Sql held) {
     if (!hasConstants(field)) {
       return held;
     }
-    return "coalesce(CAST([%s][file_index::BIGINT + 1] AS %s), %s)"
-        .formatted(
-            Sql.list(files, file -> literal(file.constants().get(field.nameInFiles()))),
-            field.type().sql(),
-            held);
+    return Sql.of(
+        "coalesce(CAST([%s][file_index::BIGINT + 1] AS %s), %s)",
+        Sql.list(files, file -> literal(file.constants().get(field.nameInFiles()))),
+        field.type(),
+        held);
   }
 
   private boolean hasConstants(StoredField field) {
@@ -132,9 +138,7 @@ public final class Scan {
         && files.stream().anyMatch(file -> file.constants().containsKey(field.nameInFiles()));
   }
 
-  private static String as(Type wanted, String value, Type stored) {
-    return wanted.sql().equals(stored.sql())
-        ? value
-        : "CAST(" + value + " AS " + wanted.sql() + ")";
+  private static Sql as(Type wanted, Sql value, Type stored) {
+    return wanted.sql().equals(stored.sql()) ? value : Sql.of("CAST(%s AS %s)", value, wanted);
   }
 }

@@ -1,7 +1,8 @@
 package dev.varve.internal.format.parquet;
 
-import static java.util.stream.Collectors.joining;
+import static dev.varve.internal.base.sql.Sql.number;
 
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.ParquetFooter;
 import dev.varve.internal.format.StoredField;
@@ -46,17 +47,25 @@ record UniformFiles(List<SchemaElement> columns) {
   }
 
   /** Takes a list of the files. The relation has the columns that a read by field id would have. */
-  String rows(String files, Collection<StoredField> wanted, Function<StoredField, String> alias) {
-    return "(SELECT %s file_index, file_row_number FROM read_parquet(%s, hive_partitioning = false) t(%s))"
-        .formatted(
-            wanted.stream()
-                .map(
-                    field ->
-                        "CAST(p%d AS %s) AS %s, "
-                            .formatted(indexOf(field), field.type().sql(), alias.apply(field)))
-                .collect(joining()),
-            files,
-            IntStream.range(0, columns.size()).mapToObj(i -> "p" + i).collect(joining(", ")));
+  Sql rows(Sql files, Collection<StoredField> wanted, Function<StoredField, Sql> alias) {
+    List<Sql> values =
+        wanted.stream()
+            .map(
+                field ->
+                    Sql.of(
+                        "CAST(%s AS %s) AS %s, ",
+                        byPosition(indexOf(field)), field.type(), alias.apply(field)))
+            .toList();
+    return Sql.of(
+        "(SELECT %s file_index, file_row_number FROM read_parquet(%s, hive_partitioning = false)"
+            + " t(%s))",
+        Sql.join("", values),
+        files,
+        Sql.list(IntStream.range(0, columns.size()).mapToObj(UniformFiles::byPosition).toList()));
+  }
+
+  private static Sql byPosition(int index) {
+    return Sql.of("p%s", number(index));
   }
 
   private int indexOf(StoredField field) {

@@ -1,6 +1,10 @@
 package dev.varve.internal.format.parquet;
 
+import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.number;
+
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.format.DeadRows;
 import java.io.IOException;
@@ -46,7 +50,11 @@ public final class VectorFunction {
   public DeadRows rows(FileHandle file, long offset, long bytes, long rows) {
     register();
     return new DeadRows.Vector(
-        file, path -> "FROM %s(%s, %d, %d, %d)".formatted(name, path, offset, bytes, rows));
+        file,
+        path ->
+            Sql.of(
+                "FROM %s(%s, %s, %s, %s)",
+                identifier(name), path, number(offset), number(bytes), number(rows)));
   }
 
   public String name() {

@@ -11,6 +11,8 @@ import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
@@ -133,12 +135,12 @@ public final class Eraser {
         .forEach((output, table) -> removeFromDerived(table, state, output, keys));
 
     SystemTable rejects = new Rejects(catalog).table();
-    String erased =
-        "table_name = %s AND %s"
-            .formatted(
-                literal(name.toString()), keys.inReject(state.schema(), state.tableSettings()));
+    Sql erased =
+        Sql.of(
+            "table_name = %s AND %s",
+            literal(name.toString()), keys.inReject(state.schema(), state.tableSettings()));
     session.forEach(
-        "SELECT DISTINCT file FROM %s WHERE %s".formatted(rejects.relation(), erased),
+        Sql.of("SELECT DISTINCT file FROM %s WHERE %s", rejects.relation(), erased),
         row -> rejectFiles.add(row.getString(1)));
     rejectsRemoved += rejects.replace(session, erased, null);
     new Runs(catalog).forgetValues(session, name);
@@ -245,35 +247,40 @@ public final class Eraser {
       Table changelog, ChangelogMarker state, ErasedKeys keys, String request) {
     Schema schema = state.schema();
     List<DataFile> files = changelog.files();
-    String touched =
+    Sql touched =
         session.keep(
             "touched",
-            "SELECT * RENAME (_op AS op, _before AS old, _unavailable AS unavailable, _as_written AS as_written) FROM %s WHERE %s OR %s"
-                .formatted(
-                    Changelog.of(changelog, state).rowsOf(files),
-                    keys.inRow(schema),
-                    keys.inOldKey(schema, "_before")));
-    String completed =
+            SqlTemplate.of(
+                    """
+                    SELECT * RENAME (_op AS op, _before AS old, _unavailable AS unavailable, _as_written AS as_written)
+                    FROM ${rows} WHERE ${inRow} OR ${inOldKey}\
+                    """)
+                .with("rows", Changelog.of(changelog, state).rowsOf(files))
+                .with("inRow", keys.inRow(schema))
+                .with("inOldKey", keys.inOldKey(schema, AddedColumn.BEFORE.alias())));
+    Sql completed =
         Heirs.completed(session, TableLog.read(session, catalog, name, changelog), touched);
-    String kept = session.keep("kept", keys.scrub(schema, state.tableSettings().key(), completed));
-    String lost =
-        "SELECT _input AS input, _batch AS batch, _row AS \"row\" FROM %s ANTI JOIN %s USING (file_no, pos)"
-            .formatted(touched, kept);
-    if (session.count("(" + lost + ")") > 0) {
+    Sql kept = session.keep("kept", keys.scrub(schema, state.tableSettings().key(), completed));
+    Sql lost =
+        Sql.of(
+            "SELECT _input AS input, _batch AS batch, _row AS \"row\" FROM %s ANTI JOIN %s USING"
+                + " (file_no, pos)",
+            touched, kept);
+    if (session.count(Sql.of("(%s)", lost)) > 0) {
       erasures.noteRows(name, request, lost);
     }
-    Map<AddedColumn, String> added = new EnumMap<>(AddedColumn.class);
-    state.added().forEach(column -> added.put(column, column.standardName()));
+    Map<AddedColumn, Sql> added = new EnumMap<>(AddedColumn.class);
+    state.added().forEach(column -> added.put(column, column.alias()));
     added.putAll(
         Map.of(
             AddedColumn.OP,
-            "op",
+            Sql.of("op"),
             AddedColumn.BEFORE,
-            "old",
+            Sql.of("old"),
             AddedColumn.UNAVAILABLE,
-            "unavailable",
+            Sql.of("unavailable"),
             AddedColumn.AS_WRITTEN,
-            "as_written"));
+            Sql.of("as_written")));
     Write write =
         catalog.begin(changelog, state.tableSettings().layout(Output.CHANGELOG).storage());
     Edit edit = new Rewriter(session, write.shape()).without(files, touched);
@@ -302,10 +309,10 @@ public final class Eraser {
     List<DataFile> files = table.files();
     Scan scan = new Scan(table.fields(), files.stream().map(DataFile::withDeadRowsShown).toList());
     IntStream.range(0, columns.size()).forEach(i -> scan.column(Schema.alias(i), columns.get(i)));
-    String dead =
+    Sql dead =
         session.keep(
             "dead",
-            "SELECT file_no, pos FROM %s WHERE %s".formatted(scan.relation(), keys.inRow(own)));
+            Sql.of("SELECT file_no, pos FROM %s WHERE %s", scan.relation(), keys.inRow(own)));
     if (table.foreignChange().isPresent()) {
       throw VarveException.failed(
           "%s cannot be trusted: %s. Let 'varve rebuild %s' repair it, then erase again.",
@@ -336,8 +343,9 @@ public final class Eraser {
     }
     long unread =
         session.count(
-            "%s WHERE table_name = %s AND key IS NULL"
-                .formatted(new Rejects(catalog).table().relation(), literal(name.toString())));
+            Sql.of(
+                "%s WHERE table_name = %s AND key IS NULL",
+                new Rejects(catalog).table().relation(), literal(name.toString())));
     return new Erasure(
         name.toString(),
         keys,

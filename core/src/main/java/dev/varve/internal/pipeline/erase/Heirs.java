@@ -1,9 +1,8 @@
 package dev.varve.internal.pipeline.erase;
 
-import static dev.varve.internal.base.sql.Sql.fill;
-
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.state.changelog.TableLog;
 
@@ -19,23 +18,24 @@ final class Heirs {
    *
    * @param rows a table of changelog rows, in which {@code _unavailable} is {@code unavailable}
    */
-  static String completed(Session session, TableLog log, String rows) {
-    String gappy = rows + " WHERE unavailable IS NOT NULL AND old IS NOT NULL";
+  static Sql completed(Session session, TableLog log, Sql rows) {
+    Sql gappy = Sql.of("%s WHERE unavailable IS NOT NULL AND old IS NOT NULL", rows);
     if (log.values().isEmpty() || session.count(gappy) == 0) {
-      return "FROM " + rows;
+      return Sql.of("FROM %s", rows);
     }
-    String keys = session.keep("heirs", "SELECT DISTINCT %s FROM %s".formatted(log.key(), gappy));
-    return fill(
-        """
-        SELECT logged.* REPLACE (${values}, CASE WHEN heir.input IS NULL THEN unavailable END AS unavailable)
-        FROM ${rows} logged LEFT JOIN ${heirs} heir ON heir.input = _input AND heir.row_no = _row\
-        """,
-        "values",
-        Sql.list(
-            log.values(), value -> "coalesce(logged.%1$s, heir.%1$s) AS %1$s".formatted(value)),
-        "rows",
-        rows,
-        "heirs",
-        LinkedKeys.heirs(session, log, keys));
+    Sql keys = session.keep("heirs", Sql.of("SELECT DISTINCT %s FROM %s", log.key(), gappy));
+    return SqlTemplate.of(
+            """
+            SELECT logged.* REPLACE (${values}, CASE WHEN heir.input IS NULL THEN unavailable END AS unavailable)
+            FROM ${rows} logged
+            LEFT JOIN ${heirs} heir ON heir.input = _input AND heir.row_no = _row\
+            """)
+        .with(
+            "values",
+            Sql.list(
+                log.values(), value -> Sql.of("coalesce(logged.%1$s, heir.%1$s) AS %1$s", value)))
+        .with("rows", rows)
+        .with("heirs", LinkedKeys.heirs(session, log, keys))
+        .sql();
   }
 }

@@ -1,6 +1,6 @@
 package dev.varve.internal.pipeline.fold;
 
-import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.base.util.StoredJson;
@@ -42,52 +43,54 @@ final class Documents {
    *
    * @param filled the fold's steps up to {@code filled}, over those events
    */
-  void complete(Session session, Key key, String events, String filled) {
-    if (session.count(events + " WHERE patch IS NOT NULL") == 0) {
+  void complete(Session session, Key key, Sql events, Sql filled) {
+    if (session.count(Sql.of("%s WHERE patch IS NOT NULL", events)) == 0) {
       return;
     }
     List<Integer> positions = IntStream.range(0, columns.size()).boxed().toList();
-    String ordered =
-        fill(
-            """
-            WITH ${filled}
-            SELECT input, row_no, op = 'U', patch, n = min(n) OVER (PARTITION BY ${key}), ${texts}
-            FROM filled QUALIFY count(patch) OVER (PARTITION BY ${key}) > 0 ORDER BY ${key}, n\
-            """,
-            "filled",
-            filled,
-            "key",
-            key,
-            "texts",
-            Sql.list(positions, i -> Conversion.toText(Schema.alias(i), columns.get(i).type())));
+    Sql ordered =
+        SqlTemplate.of(
+                """
+                WITH ${filled}
+                SELECT input, row_no, op = 'U', patch, n = min(n) OVER (PARTITION BY ${key}), ${texts}
+                FROM filled QUALIFY count(patch) OVER (PARTITION BY ${key}) > 0 ORDER BY ${key}, n\
+                """)
+            .with("filled", filled)
+            .with("key", key)
+            .with(
+                "texts",
+                Sql.list(positions, i -> Conversion.toText(Schema.alias(i), columns.get(i).type())))
+            .sql();
     Path file = session.scratch().next(".json");
     int longest = write(session, key, ordered, file);
     session.execute(
-        fill(
-            """
-            UPDATE ${events} e SET ${values}
-            FROM read_json(${file}, format = 'newline_delimited', maximum_object_size = ${longest}, hive_partitioning = false,
-                           columns = {input: 'BIGINT', row_no: 'BIGINT', texts: 'VARCHAR[]'}) whole
-            WHERE e.input = whole.input AND e.row_no = whole.row_no AND e.patch IS NOT NULL\
-            """,
-            "events",
-            events,
-            "values",
-            Sql.list(
-                positions,
-                i ->
-                    Schema.alias(i)
-                        + " = "
-                        + Conversion.fromText("texts[" + (i + 1) + "]", columns.get(i).type())),
-            "file",
-            Sql.files(List.of(file)),
-            "longest",
-            Math.max(1 << 20, 4L * longest)));
+        SqlTemplate.of(
+                """
+                UPDATE ${events} e SET ${values}
+                FROM read_json(${file}, format = 'newline_delimited', maximum_object_size = ${longest},
+                               hive_partitioning = false,
+                               columns = {input: 'BIGINT', row_no: 'BIGINT', texts: 'VARCHAR[]'}) whole
+                WHERE e.input = whole.input AND e.row_no = whole.row_no AND e.patch IS NOT NULL\
+                """)
+            .with("events", events)
+            .with(
+                "values",
+                Sql.list(
+                    positions,
+                    i ->
+                        Sql.of(
+                            "%s = %s",
+                            Schema.alias(i),
+                            Conversion.fromText(
+                                Sql.of("texts[%s]", number(i + 1)), columns.get(i).type()))))
+            .with("file", Sql.files(List.of(file)))
+            .with("longest", Math.max(1 << 20, 4L * longest))
+            .sql());
     Scratch.remove(file);
   }
 
   /** Returns the length of the longest line. */
-  private int write(Session session, Key key, String ordered, Path file) {
+  private int write(Session session, Key key, Sql ordered, Path file) {
     AtomicInteger longest = new AtomicInteger();
     try (PrintWriter out = new PrintWriter(Files.newBufferedWriter(file))) {
       ObjectNode document = Json.object();

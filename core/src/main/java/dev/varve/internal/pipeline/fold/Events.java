@@ -1,8 +1,6 @@
 package dev.varve.internal.pipeline.fold;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
@@ -10,6 +8,7 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.DataFile;
@@ -85,23 +84,25 @@ public final class Events implements Serializable {
             .apply(rejecting)
             .making(
                 (session, rejects) ->
-                    "("
-                        + placed(
-                            keptKeys(rejects), Placement.of(session, log, inputs), "'K'", "false")
-                        + ")");
+                    Sql.of(
+                        "(%s)",
+                        placed(
+                            keptKeys(rejects),
+                            Placement.of(session, log, inputs),
+                            Sql.of("'K'"),
+                            Sql.FALSE)));
     return Rows.union(List.of(logged, kept));
   }
 
-  private String logged(
-      Session session,
-      List<LedgerEntry> inputs,
-      List<DataFile> files,
-      UnaryOperator<String> narrow) {
-    String placement = Placement.of(session, log, inputs);
-    String all =
+  private Sql logged(
+      Session session, List<LedgerEntry> inputs, List<DataFile> files, UnaryOperator<Sql> narrow) {
+    Sql placement = Placement.of(session, log, inputs);
+    Sql all =
         log.changelog().rows(files, LedgerEntry.ids(inputs), log.schema().aliases(), used(inputs));
-    String rows =
-        log.has(InputStats.Trait.TRUNCATES) ? "(FROM " + all + " WHERE _op <> 'truncate')" : all;
+    Sql rows =
+        log.has(InputStats.Trait.TRUNCATES)
+            ? Sql.of("(FROM %s WHERE _op <> 'truncate')", all)
+            : all;
     List<LedgerEntry> moving =
         key.aliases().isEmpty()
             ? List.of()
@@ -111,15 +112,15 @@ public final class Events implements Serializable {
                         entry.holdsChanges()
                             && entry.contents().has(InputStats.Trait.BEFORE_IMAGES))
                 .toList();
-    List<String> parts = new ArrayList<>();
+    List<Sql> parts = new ArrayList<>();
     parts.add(
         placed(
             narrow.apply(rows),
             placement,
-            "CASE _op WHEN 'delete' THEN 'D' WHEN 'tombstone' THEN 'X' ELSE 'U' END",
-            moving.isEmpty() ? "false" : changesKey()));
+            Sql.of("CASE _op WHEN 'delete' THEN 'D' WHEN 'tombstone' THEN 'X' ELSE 'U' END"),
+            moving.isEmpty() ? Sql.FALSE : changesKey()));
     if (!moving.isEmpty()) {
-      parts.add(placed(narrow.apply(oldKeys(files, moving)), placement, "'D'", "true"));
+      parts.add(placed(narrow.apply(oldKeys(files, moving)), placement, Sql.of("'D'"), Sql.TRUE));
     }
     return Sql.unionAll(parts);
   }
@@ -133,16 +134,16 @@ public final class Events implements Serializable {
   }
 
   /** A table of the truncates, as events with the op T and no columns of the schema. */
-  public String truncates(Session session) {
+  public Sql truncates(Session session) {
     List<LedgerEntry> inputs = log.truncating();
-    String rows =
-        "(FROM " + log.changelog().rows(LedgerEntry.ids(inputs)) + " WHERE _op = 'truncate')";
+    Sql rows =
+        Sql.of("(FROM %s WHERE _op = 'truncate')", log.changelog().rows(LedgerEntry.ids(inputs)));
     return session.keep(
         "truncates",
-        "SELECT * EXCLUDE (%s) FROM (%s)"
-            .formatted(
-                String.join(", ", log.schema().aliases()),
-                placed(rows, Placement.of(session, log, log.entries()), "'T'", "false")));
+        Sql.of(
+            "SELECT * EXCLUDE (%s) FROM (%s)",
+            Sql.list(log.schema().aliases()),
+            placed(rows, Placement.of(session, log, log.entries()), Sql.of("'T'"), Sql.FALSE)));
   }
 
   /**
@@ -150,105 +151,121 @@ public final class Events implements Serializable {
    *
    * @param rows with the schema's aliases, {@code live} and {@code t}
    */
-  public String seeds(String rows, int period) {
-    return fill(
-        """
-        SELECT ${columns}, CASE WHEN live THEN 'U' ELSE 'D' END AS op, ${period} AS period, -1 AS tier, NULL::VARCHAR AS seq,
-               t AS stamp, 0::BIGINT AS name_rank, 0::BIGINT AS row_no, 0::BIGINT AS path_rank, t,
-               NULL::VARCHAR[] AS missing, false AS moves, 0::BIGINT AS input, 0::BIGINT AS place,
-               NULL::VARCHAR AS server, false AS snapshot, NULL::INTEGER AS part, NULL::VARCHAR AS patch
-        FROM ${rows}\
-        """,
-        "columns",
-        String.join(", ", log.schema().aliases()),
-        "period",
-        period,
-        "rows",
-        rows);
+  public Sql seeds(Sql rows, int period) {
+    return SqlTemplate.of(
+            """
+            SELECT ${columns}, CASE WHEN live THEN 'U' ELSE 'D' END AS op,
+                   ${period} AS period, -1 AS tier, NULL::VARCHAR AS seq,
+                   t AS stamp, 0::BIGINT AS name_rank, 0::BIGINT AS row_no, 0::BIGINT AS path_rank, t,
+                   NULL::VARCHAR[] AS missing, false AS moves, 0::BIGINT AS input, 0::BIGINT AS place,
+                   NULL::VARCHAR AS server, false AS snapshot, NULL::INTEGER AS part, NULL::VARCHAR AS patch
+            FROM ${rows}\
+            """)
+        .with("columns", Sql.list(log.schema().aliases()))
+        .with("period", period)
+        .with("rows", rows)
+        .sql();
   }
 
-  private String placed(String rows, String placement, String op, String changesKey) {
-    return fill(
-        """
-        SELECT ${columns}, ${op} AS op, period, CASE WHEN load_time IS NULL THEN 1 ELSE 0 END AS tier, ${seq} AS seq,
-               epoch_us(_changed_at) AS stamp, name_rank, _row AS row_no, path_rank, coalesce(load_time, epoch_us(_changed_at)) AS t,
-               _unavailable AS missing, _unavailable IS NOT NULL AND load_time IS NULL AND ${changesKey} AS moves, input,
-               coalesce(_offset, _row) AS place, ${server} AS server, (_snapshot AND ${server} IS NOT NULL) IS TRUE AS snapshot, _topic_partition AS part, _patch AS patch
-        FROM ${rows} JOIN ${placement} ON _input = input
-        WHERE epoch_us(_changed_at) >= from_time AND epoch_us(_changed_at) < to_time\
-        """,
-        "columns",
-        String.join(", ", log.schema().aliases()),
-        "op",
-        op,
-        "seq",
-        Sequences.sortable("_sequence"),
+  private Sql placed(Sql rows, Sql placement, Sql op, Sql changesKey) {
+    return SqlTemplate.of(
+            """
+            SELECT ${columns}, ${op} AS op, period, CASE WHEN load_time IS NULL THEN 1 ELSE 0 END AS tier,
+                   ${seq} AS seq,
+                   epoch_us(_changed_at) AS stamp, name_rank, _row AS row_no, path_rank,
+                   coalesce(load_time, epoch_us(_changed_at)) AS t,
+                   _unavailable AS missing,
+                   _unavailable IS NOT NULL AND load_time IS NULL AND ${changesKey} AS moves, input,
+                   coalesce(_offset, _row) AS place, ${server} AS server,
+                   (_snapshot AND ${server} IS NOT NULL) IS TRUE AS snapshot,
+                   _topic_partition AS part, _patch AS patch
+            FROM ${rows} JOIN ${placement} ON _input = input
+            WHERE epoch_us(_changed_at) >= from_time AND epoch_us(_changed_at) < to_time\
+            """)
+        .with("columns", Sql.list(log.schema().aliases()))
+        .with("op", op)
+        .with("seq", Sequences.sortable(Sql.of("_sequence")))
         // A declared sequence is trusted never to restart.
-        "server",
-        log.settings().capture().sequence().isEmpty() ? "_server" : "NULL::VARCHAR",
-        "changesKey",
-        changesKey,
-        "rows",
-        rows,
-        "placement",
-        placement);
+        .with(
+            "server",
+            log.settings().capture().sequence().isEmpty()
+                ? Sql.of("_server")
+                : Sql.of("NULL::VARCHAR"))
+        .with("changesKey", changesKey)
+        .with("rows", rows)
+        .with("placement", placement)
+        .sql();
   }
 
-  private String changesKey() {
+  private Sql changesKey() {
     List<Integer> parts = IntStream.range(0, key.aliases().size()).boxed().toList();
-    return "(_op <> 'delete' AND _before IS NOT NULL AND %s)"
-        .formatted(Sql.any(parts, i -> oldPart(i) + " IS DISTINCT FROM " + key.aliases().get(i)));
+    return Sql.of(
+        "(_op <> 'delete' AND _before IS NOT NULL AND %s)",
+        Sql.any(parts, i -> Sql.of("%s IS DISTINCT FROM %s", oldPart(i), key.aliases().get(i))));
   }
 
   /** A part that the before-image leaves empty has not changed. */
-  private String oldPart(int part) {
+  private Sql oldPart(int part) {
     Column column = key.columns().get(part);
-    return "coalesce(%s, %s)"
-        .formatted(
-            Conversion.fromText(Changelog.entry("_before", column), column.type()),
-            key.aliases().get(part));
+    return Sql.of(
+        "coalesce(%s, %s)",
+        Conversion.fromText(Changelog.entry(Sql.of("_before"), column), column.type()),
+        key.aliases().get(part));
   }
 
-  private String oldKeys(List<DataFile> files, List<LedgerEntry> inputs) {
-    return "(SELECT %s, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server, false AS _snapshot, _topic_partition, NULL::VARCHAR AS _patch FROM (FROM %s WHERE %s))"
-        .formatted(
-            keyOnly(this::oldPart),
-            log.changelog().rows(files, LedgerEntry.ids(inputs), key.aliases(), used(inputs)),
-            changesKey());
+  private Sql oldKeys(List<DataFile> files, List<LedgerEntry> inputs) {
+    return SqlTemplate.of(
+"""
+(SELECT ${columns}, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server,
+        false AS _snapshot, _topic_partition, NULL::VARCHAR AS _patch
+ FROM (FROM ${rows} WHERE ${changesKey}))\
+""")
+        .with("columns", keyOnly(this::oldPart))
+        .with(
+            "rows",
+            log.changelog().rows(files, LedgerEntry.ids(inputs), key.aliases(), used(inputs)))
+        .with("changesKey", changesKey())
+        .sql();
   }
 
-  private String keptKeys(String rejects) {
-    return fill(
-        """
-        (SELECT ${columns}, make_timestamptz(0) AS _changed_at, NULL::VARCHAR AS _sequence, 0::BIGINT AS _row,
-                input AS _input, NULL::VARCHAR[] AS _unavailable, NULL::BIGINT AS _offset, NULL::VARCHAR AS _server,
-                false AS _snapshot, NULL::INTEGER AS _topic_partition, NULL::VARCHAR AS _patch
-         FROM (SELECT input, map_from_entries(list_transform(map_entries(key), lambda e: (lower(e.key), e.value))) AS key FROM ${rejects}))\
-        """,
-        "columns",
-        keyOnly(
-            part -> {
-              Column column = key.columns().get(part);
-              String text =
-                  "coalesce("
-                      + Sql.list(column.allNames(), name -> "key[lower(" + literal(name) + ")]")
-                      + ")";
-              return Conversion.fromText(text, column.type());
-            }),
-        "rejects",
-        rejects);
+  private Sql keptKeys(Sql rejects) {
+    return SqlTemplate.of(
+            """
+            (SELECT ${columns}, make_timestamptz(0) AS _changed_at, NULL::VARCHAR AS _sequence, 0::BIGINT AS _row,
+                    input AS _input, NULL::VARCHAR[] AS _unavailable, NULL::BIGINT AS _offset, NULL::VARCHAR AS _server,
+                    false AS _snapshot, NULL::INTEGER AS _topic_partition, NULL::VARCHAR AS _patch
+             FROM (SELECT input,
+                          map_from_entries(list_transform(map_entries(key), lambda e: (lower(e.key), e.value))) AS key
+                   FROM ${rejects}))\
+            """)
+        .with(
+            "columns",
+            keyOnly(
+                part -> {
+                  Column column = key.columns().get(part);
+                  Sql text =
+                      Sql.of(
+                          "coalesce(%s)",
+                          Sql.list(
+                              column.allNames(), name -> Sql.of("key[lower(%s)]", literal(name))));
+                  return Conversion.fromText(text, column.type());
+                }))
+        .with("rejects", rejects)
+        .sql();
   }
 
-  private String keyOnly(IntFunction<String> keyPart) {
+  private Sql keyOnly(IntFunction<Sql> keyPart) {
     List<Column> columns = log.schema().columns();
-    return IntStream.range(0, columns.size())
-        .mapToObj(
-            i -> {
-              int part = key.aliases().indexOf(Schema.alias(i));
-              return (part < 0 ? Conversion.nullOf(columns.get(i).type()) : keyPart.apply(part))
-                  + " AS "
-                  + Schema.alias(i);
-            })
-        .collect(joining(", "));
+    return Sql.list(
+        IntStream.range(0, columns.size())
+            .mapToObj(
+                i -> {
+                  int part = key.aliases().indexOf(Schema.alias(i));
+                  return Sql.of(
+                      "%s AS %s",
+                      part < 0 ? Conversion.nullOf(columns.get(i).type()) : keyPart.apply(part),
+                      Schema.alias(i));
+                })
+            .toList());
   }
 }

@@ -1,7 +1,8 @@
 package dev.varve.internal.pipeline.fold;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.schema.Column;
@@ -9,6 +10,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
@@ -29,11 +31,11 @@ public final class Fold {
   private final Session session;
   private final TableLog log;
   private final Key key;
-  private final List<String> values;
+  private final List<Sql> values;
   private final EventOrder order;
 
   /** The columns of which some event leaves the value out, by alias. */
-  private final Map<String, Column> gappy = new TreeMap<>();
+  private final Map<Sql, Column> gappy = new TreeMap<>(comparing(Sql::text));
 
   public Fold(Session session, TableLog log) {
     this.session = session;
@@ -64,209 +66,245 @@ public final class Fold {
    * @param events a temporary table, which is altered, holding all events of its keys
    * @param fromPeriod no event lies before this period
    */
-  public String states(String events, int fromPeriod) {
+  public Sql states(Sql events, int fromPeriod) {
     inheritAcrossKeyChanges(events, fromPeriod);
     if (log.has(InputStats.Trait.PATCHES)) {
       new Documents(log.schema()).complete(session, key, events, filled(events, fromPeriod));
     }
     // A window sorts and copies all that its rows hold, so values that need no filling stay behind
     // in the table. Their hash tells most rows apart, and only the others are compared.
-    List<String> kept = values.stream().filter(alias -> !gappy.containsKey(alias)).toList();
-    List<String> carried = new ArrayList<>(key.aliases());
+    List<Sql> kept = values.stream().filter(alias -> !gappy.containsKey(alias)).toList();
+    List<Sql> carried = new ArrayList<>(key.aliases());
     carried.addAll(gappy.keySet());
-    carried.addAll(List.of("event", "kept_hash"));
-    return fill(
-        """
-        WITH ${filled},
-        lasting AS (FROM filled QUALIFY lead(t) OVER ${byKey} IS DISTINCT FROM t),
-        paired AS (
-          SELECT *, lag(event) OVER w AS previous, kept_hash = lag(kept_hash) OVER w AS alike,
-                 tier < 0 OR (op = 'U') <> coalesce(lag(op) OVER w = 'U', false) OR (op = 'U' AND ${filledDiffers}) AS differs
-          FROM lasting WINDOW w AS ${byKey}),
-        repeats AS (
-          SELECT event FROM ${events} new
-          JOIN (FROM ${events} stored JOIN (SELECT event, previous FROM paired WHERE alike AND op = 'U' AND NOT differs) ON stored.rowid = previous) old
-          ON new.rowid = event WHERE NOT ${keptDiffers}),
-        changed AS (
-          SELECT *, lead(period) OVER ${byKey} AS next_period
-          FROM paired ANTI JOIN repeats USING (event) WHERE differs OR op = 'U')
-        SELECT ${columns}, n, changed.t, changed.op, changed.period, changed.tier, changed.input, changed.row_no, next_period
-        FROM ${events} stored RIGHT JOIN changed ON stored.rowid = event\
-        """,
-        "filled",
-        filled(
-            "(SELECT *, rowid AS event, %s AS kept_hash FROM %s)"
-                .formatted(log.schema().hash(kept, ""), events),
-            fromPeriod,
-            carried),
-        "byKey",
-        byKey(),
-        "events",
-        events,
-        "filledDiffers",
-        Sql.any(gappy.keySet(), value -> value + " IS DISTINCT FROM lag(" + value + ") OVER w"),
-        "keptDiffers",
-        Sql.any(kept, value -> "new." + value + " IS DISTINCT FROM old." + value),
-        "columns",
-        Sql.list(
-            log.schema().aliases(),
-            alias -> (kept.contains(alias) ? "stored." : "changed.") + alias));
+    carried.addAll(List.of(Sql.of("event"), Sql.of("kept_hash")));
+    return SqlTemplate.of(
+            """
+            WITH ${filled},
+            lasting AS (FROM filled QUALIFY lead(t) OVER ${byKey} IS DISTINCT FROM t),
+            paired AS (
+              SELECT *, lag(event) OVER w AS previous, kept_hash = lag(kept_hash) OVER w AS alike,
+                     tier < 0 OR (op = 'U') <> coalesce(lag(op) OVER w = 'U', false)
+                     OR (op = 'U' AND ${filledDiffers}) AS differs
+              FROM lasting WINDOW w AS ${byKey}),
+            repeats AS (
+              SELECT event FROM ${events} new
+              JOIN (FROM ${events} stored
+                    JOIN (SELECT event, previous FROM paired WHERE alike AND op = 'U' AND NOT differs)
+                    ON stored.rowid = previous) old
+              ON new.rowid = event WHERE NOT ${keptDiffers}),
+            changed AS (
+              SELECT *, lead(period) OVER ${byKey} AS next_period
+              FROM paired ANTI JOIN repeats USING (event) WHERE differs OR op = 'U')
+            SELECT ${columns}, n, changed.t, changed.op, changed.period, changed.tier,
+                   changed.input, changed.row_no, next_period
+            FROM ${events} stored RIGHT JOIN changed ON stored.rowid = event\
+            """)
+        .with(
+            "filled",
+            filled(
+                Sql.of(
+                    "(SELECT *, rowid AS event, %s AS kept_hash FROM %s)",
+                    log.schema().hash(kept, Sql.EMPTY), events),
+                fromPeriod,
+                carried))
+        .with("byKey", byKey())
+        .with("events", events)
+        .with(
+            "filledDiffers",
+            Sql.any(
+                gappy.keySet(),
+                value -> Sql.of("%s IS DISTINCT FROM lag(%s) OVER w", value, value)))
+        .with(
+            "keptDiffers",
+            Sql.any(kept, value -> Sql.of("new.%s IS DISTINCT FROM old.%s", value, value)))
+        .with(
+            "columns",
+            Sql.list(
+                log.schema().aliases(),
+                alias ->
+                    kept.contains(alias)
+                        ? Sql.of("stored.%s", alias)
+                        : Sql.of("changed.%s", alias)))
+        .sql();
   }
 
   /** Steps that end in {@code filled}: all events in order, with times raised and gaps filled. */
-  public String filled(String events, int fromPeriod) {
+  public Sql filled(Sql events, int fromPeriod) {
     return filled(events, fromPeriod, log.schema().aliases());
   }
 
-  private String filled(String events, int fromPeriod, List<String> columns) {
-    return fill(
-        """
-        ${ordered},
-        complete AS (FROM ordered WHERE op <> 'K' ${imputed}),
-        timed AS (${timed}),
-        filled AS (
-          SELECT ${columns}, n, max(t) OVER so_far AS t, op, period, tier, input, row_no, moves, patch
-          FROM timed WINDOW so_far AS (PARTITION BY ${key} ORDER BY n ROWS UNBOUNDED PRECEDING))\
-        """,
-        "key",
-        key,
-        "ordered",
-        order.steps(events),
+  private Sql filled(Sql events, int fromPeriod, List<Sql> columns) {
+    return SqlTemplate.of(
+            """
+            ${ordered},
+            complete AS (FROM ordered WHERE op <> 'K' ${imputed}),
+            timed AS (${timed}),
+            filled AS (
+              SELECT ${columns}, n, max(t) OVER so_far AS t, op, period, tier, input, row_no, moves, patch
+              FROM timed WINDOW so_far AS (PARTITION BY ${key} ORDER BY n ROWS UNBOUNDED PRECEDING))\
+            """)
+        .with("key", key)
+        .with("ordered", order.steps(events))
         // The broker's clock is not the source's, so it must not push later changes along.
-        "timed",
-        log.has(InputStats.Trait.TOMBSTONES)
-            ? "SELECT * REPLACE (CASE WHEN deleted_at IS NULL THEN t ELSE least(deleted_at, lead(t) OVER %s) END AS t) FROM complete"
-                .formatted(byKey())
-            : "FROM complete",
-        "imputed",
-        imputedDeletes(fromPeriod),
-        "columns",
-        Sql.list(columns, alias -> filledValue(alias) + " AS " + alias));
+        .with(
+            "timed",
+            log.has(InputStats.Trait.TOMBSTONES)
+                ? Sql.of(
+"""
+SELECT * REPLACE (
+  CASE WHEN deleted_at IS NULL THEN t ELSE least(deleted_at, lead(t) OVER %s) END AS t)
+FROM complete\
+""",
+                    byKey())
+                : Sql.of("FROM complete"))
+        .with("imputed", imputedDeletes(fromPeriod))
+        .with("columns", Sql.list(columns, alias -> Sql.of("%s AS %s", filledValue(alias), alias)))
+        .sql();
   }
 
   /**
    * A live key is deleted by the next whole load unless its next event is that load's row. Only a
    * live key gets such an event, so a change to a key that the load never knew keeps its own time.
    */
-  private String imputedDeletes(int fromPeriod) {
-    List<String> nextLoads = new ArrayList<>();
+  private Sql imputedDeletes(int fromPeriod) {
+    List<Sql> nextLoads = new ArrayList<>();
     Load next = null;
     for (int period = log.timeline().loads().size(); period > fromPeriod; period--) {
       Load load = log.timeline().loads().get(period - 1);
       next = load.whole() ? load : next;
       if (next != null) {
-        nextLoads.add("(%d, %d, %d::BIGINT)".formatted(period - 1, next.period(), next.time()));
+        nextLoads.add(
+            Sql.of(
+                "(%s, %s, %s::BIGINT)",
+                number(period - 1), number(next.period()), number(next.time())));
       }
     }
     if (nextLoads.isEmpty()) {
-      return "";
+      return Sql.EMPTY;
     }
-    return fill(
-        """
-        UNION ALL BY NAME
-        SELECT ${key}, n + 1 AS n, 'I' AS op, load_period AS period, 0 AS tier, load_time AS t, false AS moves
-        FROM (SELECT ${key}, n, period, lead(period) OVER w AS next_period, lead(tier) OVER w AS next_tier,
-                     last_value(nullif(op, 'K') IGNORE NULLS) OVER (w ROWS UNBOUNDED PRECEDING) = 'U' AS live
-              FROM ordered WINDOW w AS ${byKey})
-        JOIN (VALUES ${nextLoads}) loads(period, load_period, load_time) USING (period)
-        WHERE live AND (next_period IS NULL OR next_period > load_period OR (next_period = load_period AND next_tier > 0))\
-        """,
-        "key",
-        key,
-        "byKey",
-        byKey(),
-        "nextLoads",
-        String.join(", ", nextLoads));
+    return SqlTemplate.of(
+            """
+            UNION ALL BY NAME
+            SELECT ${key}, n + 1 AS n, 'I' AS op, load_period AS period, 0 AS tier, load_time AS t, false AS moves
+            FROM (SELECT ${key}, n, period, lead(period) OVER w AS next_period, lead(tier) OVER w AS next_tier,
+                         last_value(nullif(op, 'K') IGNORE NULLS) OVER (w ROWS UNBOUNDED PRECEDING) = 'U' AS live
+                  FROM ordered WINDOW w AS ${byKey})
+            JOIN (VALUES ${nextLoads}) loads(period, load_period, load_time) USING (period)
+            WHERE live
+              AND (next_period IS NULL OR next_period > load_period OR (next_period = load_period AND next_tier > 0))\
+            """)
+        .with("key", key)
+        .with("byKey", byKey())
+        .with("nextLoads", Sql.list(nextLoads))
+        .sql();
   }
 
   /**
    * The struct tells a value that is NULL from one that is unavailable. A delete forgets it, but a
    * seed stays as it is, since a delete's row in the history shows what was deleted.
    */
-  private String filledValue(String alias) {
+  private Sql filledValue(Sql alias) {
     Column column = gappy.get(alias);
     if (column == null) {
       return alias;
     }
-    return fill(
-        """
-        CASE WHEN tier < 0 THEN ${value} ELSE
-          (last_value(CASE WHEN op <> 'U' THEN {'v': ${null}} WHEN moves OR NOT ${missing} THEN {'v': ${value}} END IGNORE NULLS)
-            OVER so_far).v END\
-        """,
-        "null",
-        Conversion.nullOf(column.type()),
-        "missing",
-        isMissing("missing", column),
-        "value",
-        alias);
+    return SqlTemplate.of(
+            """
+            CASE WHEN tier < 0 THEN ${value} ELSE
+              (last_value(CASE WHEN op <> 'U' THEN {'v': ${null}}
+                               WHEN moves OR NOT ${missing} THEN {'v': ${value}} END IGNORE NULLS)
+                OVER so_far).v END\
+            """)
+        .with("null", Conversion.nullOf(column.type()))
+        .with("missing", isMissing(Sql.of("missing"), column))
+        .with("value", alias)
+        .sql();
   }
 
   /**
    * Copies unavailable values from the old key's last state into the row that changes the key. Each
    * round carries them one link further along a chain of key changes.
    */
-  public void inheritAcrossKeyChanges(String events, int fromPeriod) {
+  public void inheritAcrossKeyChanges(Sql events, int fromPeriod) {
     if (gappy.isEmpty() || log.entries().stream().noneMatch(Fold::linksKeys)) {
       return;
     }
-    for (long rounds = session.count(events + " WHERE moves AND op = 'U'"); rounds > 0; rounds--) {
-      String gifts =
+    for (long rounds = session.count(Sql.of("%s WHERE moves AND op = 'U'", events));
+        rounds > 0;
+        rounds--) {
+      Sql gifts =
           session.keep(
               "gifts",
-              fill(
-                  """
-                  WITH ${filled},
-                  -- Debezium's own delete of the old key, or the change sent again, must not hide its last state.
-                  marked AS (SELECT *, op = 'D' AND bool_or(moves AND op = 'D') OVER (PARTITION BY ${key}, t) AS leaving FROM filled),
-                  traced AS (
-                    SELECT ${key}, input, row_no, t, op, moves, leaving, ${previous}, max(n) FILTER (NOT leaving) OVER w AS state
-                    FROM marked WINDOW w AS (PARTITION BY ${key} ORDER BY n ROWS UNBOUNDED PRECEDING)),
-                  -- A key that left at an earlier time has nothing more to give.
-                  donors AS (
-                    FROM traced QUALIFY moves AND op = 'D' AND t IS NOT DISTINCT FROM min(t) FILTER (leaving) OVER (PARTITION BY ${key}, state))
-                  SELECT input, row_no, ${inherited} FROM ${events} heir LEFT JOIN donors donor USING (input, row_no)
-                  WHERE heir.moves AND heir.op = 'U' AND ${differs}\
-                  """,
-                  "filled",
-                  filled(events, fromPeriod),
-                  "key",
-                  key,
-                  "previous",
-                  Sql.list(
-                      gappy.keySet(),
-                      alias ->
-                          "(last_value(CASE WHEN NOT leaving THEN {'v': %1$s} END IGNORE NULLS) OVER w).v AS %1$s"
-                              .formatted(alias)),
-                  "inherited",
-                  Sql.list(gappy.keySet(), alias -> inherited(alias) + " AS " + alias),
-                  "events",
-                  events,
-                  "differs",
-                  Sql.any(
-                      gappy.keySet(),
-                      alias -> inherited(alias) + " IS DISTINCT FROM heir." + alias)));
+              SqlTemplate.of(
+                      """
+                      WITH ${filled},
+                      -- Debezium's own delete of the old key, or the change sent again, must not hide its last state.
+                      marked AS (
+                        SELECT *, op = 'D' AND bool_or(moves AND op = 'D') OVER (PARTITION BY ${key}, t) AS leaving
+                        FROM filled),
+                      traced AS (
+                        SELECT ${key}, input, row_no, t, op, moves, leaving, ${previous},
+                               max(n) FILTER (NOT leaving) OVER w AS state
+                        FROM marked WINDOW w AS (PARTITION BY ${key} ORDER BY n ROWS UNBOUNDED PRECEDING)),
+                      -- A key that left at an earlier time has nothing more to give.
+                      donors AS (
+                        FROM traced
+                        QUALIFY moves AND op = 'D'
+                          AND t IS NOT DISTINCT FROM min(t) FILTER (leaving) OVER (PARTITION BY ${key}, state))
+                      SELECT input, row_no, ${inherited}
+                      FROM ${events} heir LEFT JOIN donors donor USING (input, row_no)
+                      WHERE heir.moves AND heir.op = 'U' AND ${differs}\
+                      """)
+                  .with("filled", filled(events, fromPeriod))
+                  .with("key", key)
+                  .with(
+                      "previous",
+                      Sql.list(
+                          gappy.keySet(),
+                          alias ->
+                              Sql.of(
+                                  "(last_value(CASE WHEN NOT leaving THEN {'v': %1$s} END IGNORE"
+                                      + " NULLS) OVER w).v AS %1$s",
+                                  alias)))
+                  .with(
+                      "inherited",
+                      Sql.list(
+                          gappy.keySet(), alias -> Sql.of("%s AS %s", inherited(alias), alias)))
+                  .with("events", events)
+                  .with(
+                      "differs",
+                      Sql.any(
+                          gappy.keySet(),
+                          alias -> Sql.of("%s IS DISTINCT FROM heir.%s", inherited(alias), alias)))
+                  .sql());
       if (session.count(gifts) == 0) {
         return;
       }
       session.execute(
-          "UPDATE %s heir SET %s FROM %s gift WHERE heir.input = gift.input AND heir.row_no = gift.row_no AND op = 'U'"
-              .formatted(
-                  events, Sql.list(gappy.keySet(), alias -> alias + " = gift." + alias), gifts));
+          Sql.of(
+"""
+UPDATE %s heir SET %s FROM %s gift
+WHERE heir.input = gift.input AND heir.row_no = gift.row_no AND op = 'U'\
+""",
+              events,
+              Sql.list(gappy.keySet(), alias -> Sql.of("%s = gift.%s", alias, alias)),
+              gifts));
     }
   }
 
-  private String inherited(String alias) {
-    return "CASE WHEN %s THEN donor.%2$s ELSE heir.%2$s END"
-        .formatted(isMissing("heir.missing", requireNonNull(gappy.get(alias))), alias);
+  private Sql inherited(Sql alias) {
+    return Sql.of(
+        "CASE WHEN %s THEN donor.%2$s ELSE heir.%2$s END",
+        isMissing(Sql.of("heir.missing"), requireNonNull(gappy.get(alias))), alias);
   }
 
-  private static String isMissing(String list, Column column) {
-    return "coalesce(list_has_any(list_transform(%s, lambda name: lower(name)), [%s]), false)"
-        .formatted(list, Sql.list(column.allNames(), name -> "lower(" + literal(name) + ")"));
+  private static Sql isMissing(Sql list, Column column) {
+    return Sql.of(
+        "coalesce(list_has_any(list_transform(%s, lambda name: lower(name)), [%s]), false)",
+        list, Sql.list(column.allNames(), name -> Sql.of("lower(%s)", literal(name))));
   }
 
-  private String byKey() {
-    return "(PARTITION BY " + key + " ORDER BY n)";
+  private Sql byKey() {
+    return Sql.of("(PARTITION BY %s ORDER BY n)", key);
   }
 }

@@ -1,9 +1,9 @@
 package dev.varve.internal.pipeline.fold;
 
-import static dev.varve.internal.base.sql.Sql.fill;
-import static java.util.stream.Collectors.joining;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
@@ -21,31 +21,40 @@ public final class Keyless {
   }
 
   /** Turns {@link Events} into rows as {@link Versions#of} gives them, with {@code t} too. */
-  public static String versions(Session session, TableLog log, String events) {
-    String end =
-        replacing(log, log.timeline())
-            .map(load -> "WHEN period < %d THEN %d".formatted(load.period(), load.time()))
-            .collect(joining(" "));
-    String cuts = log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
-    String truncated =
+  public static Sql versions(Session session, TableLog log, Sql events) {
+    Sql end =
+        Sql.join(
+            " ",
+            replacing(log, log.timeline())
+                .map(
+                    load ->
+                        Sql.of(
+                            "WHEN period < %s THEN %s", number(load.period()), number(load.time())))
+                .toList());
+    Sql cuts = log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
+    Sql truncated =
         cuts == null
-            ? "NULL"
-            : "(SELECT min(cut.t) FROM %s cut WHERE (cut.t, coalesce(cut.seq, ''), cut.name_rank, cut.place) > (e.t, coalesce(e.seq, ''), e.name_rank, e.place))"
-                .formatted(cuts);
-    String ends =
-        "(SELECT *, (%s)::BIGINT AS replaced, (%s)::BIGINT AS truncated FROM %s e)"
-            .formatted(end.isEmpty() ? "NULL" : "CASE " + end + " END", truncated, events);
-    return fill(
-        """
-        FROM (${rows}) WHERE valid_to IS NULL OR valid_from < valid_to\
-        """,
-        "rows",
+            ? Sql.NULL
+            : Sql.of(
+"""
+(SELECT min(cut.t) FROM %s cut
+ WHERE (cut.t, coalesce(cut.seq, ''), cut.name_rank, cut.place)
+     > (e.t, coalesce(e.seq, ''), e.name_rank, e.place))\
+""",
+                cuts);
+    Sql ends =
+        Sql.of(
+            "(SELECT *, (%s)::BIGINT AS replaced, (%s)::BIGINT AS truncated FROM %s e)",
+            end.isEmpty() ? Sql.NULL : Sql.of("CASE %s END", end), truncated, events);
+    return Sql.of(
+        "FROM (%s) WHERE valid_to IS NULL OR valid_from < valid_to",
         new Versions(log, log.settings().history())
             .ofSoleStates(
                 ends,
-                "least(replaced, truncated)",
-                "CASE WHEN truncated = valid_to THEN 'truncate' WHEN replaced = valid_to THEN"
-                    + " 'imputed' END"));
+                Sql.of("least(replaced, truncated)"),
+                Sql.of(
+                    "CASE WHEN truncated = valid_to THEN 'truncate' WHEN replaced = valid_to THEN"
+                        + " 'imputed' END")));
   }
 
   private static Stream<Load> replacing(TableLog log, LoadTimeline timeline) {

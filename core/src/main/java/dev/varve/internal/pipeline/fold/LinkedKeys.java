@@ -1,9 +1,8 @@
 package dev.varve.internal.pipeline.fold;
 
-import static dev.varve.internal.base.sql.Sql.fill;
-
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.state.changelog.Key;
@@ -27,50 +26,53 @@ public final class LinkedKeys {
     return TaskRunner.of(session)
         .keep(
             "links",
-            new Events(log).of(linking).where("moves").select(log.key() + ", input, row_no"));
+            new Events(log)
+                .of(linking)
+                .where(Sql.of("moves"))
+                .select(Sql.of("%s, input, row_no", log.key())));
   }
 
   /** The events by which some keys took over from others, with the values that they inherited. */
-  public static String heirs(Session session, TableLog log, String keys) {
+  public static Sql heirs(Session session, TableLog log, Sql keys) {
     Rows all = new Events(log).of(log.entries());
-    String events = session.keep("events", "FROM " + all.sql(session, around(session, log, keys)));
+    Sql events =
+        session.keep("events", Sql.of("FROM %s", all.sql(session, around(session, log, keys))));
     new Fold(session, log).inheritAcrossKeyChanges(events, 0);
-    return "(FROM %s WHERE moves AND op = 'U')".formatted(events);
+    return Sql.of("(FROM %s WHERE moves AND op = 'U')", events);
   }
 
   /** Narrows rows to one key, and those that a chain of links joins to it. */
-  public static UnaryOperator<String> around(Session session, TableLog log, KeyValue wanted) {
+  public static UnaryOperator<Sql> around(Session session, TableLog log, KeyValue wanted) {
     return log.entries().stream().anyMatch(Fold::linksKeys)
         ? around(session, log, wanted.relation())
         : wanted::narrow;
   }
 
   /** Narrows rows in the same way to the keys in a relation that has just the key's aliases. */
-  private static UnaryOperator<String> around(Session session, TableLog log, String wanted) {
+  private static UnaryOperator<Sql> around(Session session, TableLog log, Sql wanted) {
     Rows links = all(session, log);
     if (links == null) {
       return rows -> log.key().among(rows, wanted);
     }
     Key key = log.key();
-    String family =
+    Sql family =
         session.keep(
             "family",
-            fill(
-                """
-                WITH RECURSIVE family AS (
-                  FROM ${wanted}
-                  UNION
-                  SELECT ${far} FROM family JOIN ${links} near ON ${sameKey} JOIN ${links} far USING (input, row_no))
-                FROM family\
-                """,
-                "wanted",
-                wanted,
-                "far",
-                Sql.list(key.aliases(), part -> "far." + part),
-                "links",
-                links.sql(session),
-                "sameKey",
-                key.equal("family", "near")));
+            SqlTemplate.of(
+                    """
+                    WITH RECURSIVE family AS (
+                      FROM ${wanted}
+                      UNION
+                      SELECT ${far} FROM family
+                      JOIN ${links} near ON ${sameKey}
+                      JOIN ${links} far USING (input, row_no))
+                    FROM family\
+                    """)
+                .with("wanted", wanted)
+                .with("far", Sql.list(key.aliases(), part -> Sql.of("far.%s", part)))
+                .with("links", links.sql(session))
+                .with("sameKey", key.equal("family", "near"))
+                .sql());
     return rows -> key.among(rows, family);
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.fold;
 import static java.util.Comparator.comparing;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
@@ -21,11 +22,11 @@ final class Placement {
   private Placement() {}
 
   /** A table of (input, from_time, to_time, period, load_time, name_rank, path_rank). */
-  static String of(Session session, TableLog log, List<LedgerEntry> inputs) {
+  static Sql of(Session session, TableLog log, List<LedgerEntry> inputs) {
     return session.once(inputs, () -> table(session, log, inputs));
   }
 
-  private static String table(Session session, TableLog log, List<LedgerEntry> inputs) {
+  private static Sql table(Session session, TableLog log, List<LedgerEntry> inputs) {
     List<LedgerEntry> ranked =
         inputs.stream()
             .sorted(
@@ -58,8 +59,9 @@ final class Placement {
     }
     return session.keep(
         "placement",
-        "input BIGINT, from_time BIGINT, to_time BIGINT, period INTEGER, name_rank BIGINT,"
-            + " path_rank BIGINT, load_time BIGINT",
+        Sql.of(
+            "input BIGINT, from_time BIGINT, to_time BIGINT, period INTEGER, name_rank BIGINT,"
+                + " path_rank BIGINT, load_time BIGINT"),
         rows,
         (out, row) -> {
           out.append(row.input())

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.ingest;
 
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
@@ -37,33 +38,38 @@ record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> drop
     List<Recipe> recipes = erased.recipes();
     Rows.Step rejects =
         (task, rows) ->
-            "(FROM %s WHERE NOT %s)"
-                .formatted(
-                    rows, new ErasedKeys(hashes.sql(task), recipes).inReject(schema, settings));
+            Sql.of(
+                "(FROM %s WHERE NOT %s)",
+                rows, new ErasedKeys(hashes.sql(task), recipes).inReject(schema, settings));
     if (all == null) {
       return new AcceptedRows(null, rejects, Map.of());
     }
     Rows.Step scrub =
         (task, rows) ->
-            "("
-                + new ErasedKeys(hashes.sql(task), recipes).scrub(schema, key, "FROM " + rows)
-                + ")";
+            Sql.of(
+                "(%s)",
+                new ErasedKeys(hashes.sql(task), recipes)
+                    .scrub(schema, key, Sql.of("FROM %s", rows)));
     return new AcceptedRows(all.map(scrub), rejects, countDropped(session, all, scrub, remarks));
   }
 
   private static Map<Long, Long> countDropped(
       Session session, Rows all, Rows.Step scrub, Remarks remarks) {
-    String counts =
+    Sql counts =
         TaskRunner.of(session)
             .gather(
                 "erased",
                 all,
                 (task, some) ->
-                    "(SELECT input, count(*) AS dropped FROM %s ANTI JOIN %s kept USING (input, row_no) GROUP BY input)"
-                        .formatted(some, scrub.apply(task, some)));
+                    Sql.of(
+                        """
+                        (SELECT input, count(*) AS dropped FROM %s ANTI JOIN %s kept USING (input, row_no)
+                        GROUP BY input)\
+                        """,
+                        some, scrub.apply(task, some)));
     Map<Long, Long> dropped = new HashMap<>();
     session.forEach(
-        "FROM " + counts, row -> dropped.merge(row.getLong(1), row.getLong(2), Long::sum));
+        Sql.of("FROM %s", counts), row -> dropped.merge(row.getLong(1), row.getLong(2), Long::sum));
     if (!dropped.isEmpty()) {
       remarks.note(
           "Besides the rows counted here, dropped %d of erased keys."

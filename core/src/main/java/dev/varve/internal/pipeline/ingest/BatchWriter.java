@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -9,6 +8,8 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.AddedColumn;
@@ -68,27 +69,29 @@ final class BatchWriter {
 
   /** Takes rows as {@link TypedSlice#rows} gives them, and their {@link TypedSlice#maps}. */
   List<NewFile> changelog(Rows rows, Set<AddedColumn> maps, Map<Long, LoadPart> parts) {
-    Map<AddedColumn, String> added = new EnumMap<>(AddedColumn.class);
-    added.put(AddedColumn.OP, "op");
-    added.put(AddedColumn.CHANGED_AT, "make_timestamptz(coalesce(stamp, input_time))");
-    added.put(AddedColumn.SEQUENCE, "seq");
+    Map<AddedColumn, Sql> added = new EnumMap<>(AddedColumn.class);
+    added.put(AddedColumn.OP, Sql.of("op"));
+    added.put(AddedColumn.CHANGED_AT, Sql.of("make_timestamptz(coalesce(stamp, input_time))"));
+    added.put(AddedColumn.SEQUENCE, Sql.of("seq"));
     added.put(
-        AddedColumn.SOURCE_FILE, delivery.inputs().get(0).origin().fromKafka() ? "NULL" : "file");
-    added.put(AddedColumn.ROW, "row_no");
-    added.put(AddedColumn.INPUT, "input");
-    added.put(AddedColumn.BATCH, String.valueOf(state.attempt().batch()));
-    added.put(AddedColumn.INGESTED_AT, "make_timestamptz(" + Micros.now() + ")");
-    added.put(AddedColumn.UNAVAILABLE, "unavailable");
-    maps.forEach(map -> added.put(map, map == AddedColumn.BEFORE ? "old" : "as_written"));
+        AddedColumn.SOURCE_FILE,
+        delivery.inputs().get(0).origin().fromKafka() ? Sql.NULL : Sql.of("file"));
+    added.put(AddedColumn.ROW, Sql.of("row_no"));
+    added.put(AddedColumn.INPUT, Sql.of("input"));
+    added.put(AddedColumn.BATCH, Sql.number(state.attempt().batch()));
+    added.put(AddedColumn.INGESTED_AT, Sql.of("make_timestamptz(%s)", Sql.number(Micros.now())));
+    added.put(AddedColumn.UNAVAILABLE, Sql.of("unavailable"));
+    maps.forEach(
+        map -> added.put(map, map == AddedColumn.BEFORE ? Sql.of("old") : Sql.of("as_written")));
     if (state.events() && delivery.rows().slices().stream().anyMatch(Slice::isEvents)) {
-      added.put(AddedColumn.TOPIC, "event.topic");
-      added.put(AddedColumn.TOPIC_PARTITION, "event.partition");
-      added.put(AddedColumn.OFFSET, "event['offset']");
-      added.put(AddedColumn.CAPTURED_AT, "event.captured_at");
-      added.put(AddedColumn.PUBLISHED_AT, "event.published_at");
-      added.put(AddedColumn.SERVER, "event.server");
-      added.put(AddedColumn.SNAPSHOT, "event.snapshot");
-      added.put(AddedColumn.PATCH, "event.patch");
+      added.put(AddedColumn.TOPIC, Sql.of("event.topic"));
+      added.put(AddedColumn.TOPIC_PARTITION, Sql.of("event.partition"));
+      added.put(AddedColumn.OFFSET, Sql.of("event['offset']"));
+      added.put(AddedColumn.CAPTURED_AT, Sql.of("event.captured_at"));
+      added.put(AddedColumn.PUBLISHED_AT, Sql.of("event.published_at"));
+      added.put(AddedColumn.SERVER, Sql.of("event.server"));
+      added.put(AddedColumn.SNAPSHOT, Sql.of("event.snapshot"));
+      added.put(AddedColumn.PATCH, Sql.of("event.patch"));
     }
     long read = delivery.rows().rowsRead().values().stream().mapToLong(Long::longValue).sum();
     return Changelog.write(
@@ -105,27 +108,32 @@ final class BatchWriter {
         delivery
             .rows()
             .allMalformed()
-            .select("*, " + Conversion.nullOf(Type.MapOf.OF_TEXT) + " AS key"));
+            .select(Sql.of("*, %s AS key", Conversion.nullOf(Type.MapOf.OF_TEXT))));
     Rows staged =
         Rejects.stage(
             session, table, state.attempt(), withInputs(Rows.union(all), Map.of()).map(kept));
     // Reasons that differ only in the value that they quote are one kind of problem.
-    String kinds =
+    Sql kinds =
         TaskRunner.of(session)
             .gather(
                 "reasons",
                 staged,
                 (task, some) ->
-                    """
-                    (SELECT regexp_replace(reason, '(?s)''.*''', '') AS kind, count(*) AS n, min({'input': input, 'row': "row"}) AS place,
-                            arg_min(coalesce(message.topic || ' offset ' || message['offset'], file || ' row ' || "row") || ': ' || reason, (input, "row")) AS example
-                     FROM %s GROUP BY kind ORDER BY n DESC LIMIT 1000)\
-                    """
-                        .formatted(some));
+                    Sql.of(
+                        """
+                        (SELECT regexp_replace(reason, '(?s)''.*''', '') AS kind, count(*) AS n,
+                          min({'input': input, 'row': "row"}) AS place,
+                                arg_min(coalesce(message.topic || ' offset ' || message['offset'],
+                                  file || ' row ' || "row") || ': ' || reason, (input, "row")) AS example
+                         FROM %s GROUP BY kind ORDER BY n DESC LIMIT 1000)\
+                        """,
+                        some));
     session.forEach(
-        "SELECT sum(n)::BIGINT, arg_min(example, place) FROM "
-            + kinds
-            + " GROUP BY kind ORDER BY 1 DESC, 2 LIMIT 20",
+        Sql.of(
+            """
+            SELECT sum(n)::BIGINT, arg_min(example, place) FROM %s GROUP BY kind ORDER BY 1 DESC, 2 LIMIT 20\
+            """,
+            kinds),
         row ->
             remarks.note(
                 "Rejected %s%s."
@@ -144,33 +152,36 @@ final class BatchWriter {
     Map<Long, Input> inputs = delivery.inputs().stream().collect(toMap(Input::id, input -> input));
     Map<Long, InputStats> contents = new HashMap<>();
     // A column of maps is slow to read, even if all are NULL.
-    String old = mayHaveOldValues ? "_before IS NOT NULL" : "false";
-    String sums =
+    Sql old = mayHaveOldValues ? Sql.of("_before IS NOT NULL") : Sql.FALSE;
+    Sql sums =
         TaskRunner.of(session)
             .gather(
                 "summing up",
                 changelog.scan(Input.ids(delivery.inputs()), List.of(), SUMMED_UP),
                 (task, some) ->
-                    fill(
-                        """
-                        (SELECT _input, count(*) AS n, min(_changed_at) AS earliest, max(_changed_at) AS latest, max(${sequence}) AS seq,
-                                flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS NOT NULL)) AS gaps, bool_or(${old}) AS old,
-                                bool_or(_patch IS NOT NULL) AS patches, bool_or(_op = 'tombstone') AS tombstones, bool_or(_op = 'truncate') AS truncates
-                         FROM ${rows} GROUP BY _input)\
-                        """,
-                        "sequence",
-                        Sequences.sortable("_sequence"),
-                        "old",
-                        old,
-                        "rows",
-                        some));
+                    SqlTemplate.of(
+                            """
+                            (SELECT _input, count(*) AS n, min(_changed_at) AS earliest, max(_changed_at) AS latest,
+                              max(${sequence}) AS seq,
+                                    flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS NOT NULL)) AS gaps,
+                                      bool_or(${old}) AS old,
+                                    bool_or(_patch IS NOT NULL) AS patches, bool_or(_op = 'tombstone') AS tombstones,
+                                      bool_or(_op = 'truncate') AS truncates
+                             FROM ${rows} GROUP BY _input)\
+                            """)
+                        .with("sequence", Sequences.sortable(Sql.of("_sequence")))
+                        .with("old", old)
+                        .with("rows", some)
+                        .sql());
     session.forEach(
-        """
-        SELECT _input, sum(n)::BIGINT, epoch_us(min(earliest)), epoch_us(max(latest)), max(seq), to_json(list_sort(list_distinct(flatten(list(gaps))))),
-               bool_or(old), bool_or(patches), bool_or(tombstones), bool_or(truncates)
-        FROM %s GROUP BY _input\
-        """
-            .formatted(sums),
+        Sql.of(
+            """
+            SELECT _input, sum(n)::BIGINT, epoch_us(min(earliest)), epoch_us(max(latest)), max(seq),
+              to_json(list_sort(list_distinct(flatten(list(gaps))))),
+                   bool_or(old), bool_or(patches), bool_or(tombstones), bool_or(truncates)
+            FROM %s GROUP BY _input\
+            """,
+            sums),
         row -> {
           Input input = requireNonNull(inputs.get(row.getLong(1)));
           CheckedRowStats tally = times.tally(input);
@@ -256,18 +267,18 @@ final class BatchWriter {
             .toList();
     return rows.map(
         (task, some) ->
-            "(FROM %s JOIN %s USING (input))"
-                .formatted(
-                    some,
-                    task.once(
-                        inputs,
-                        () ->
-                            task.keep(
-                                "inputs",
-                                "input BIGINT, file VARCHAR, input_time BIGINT",
-                                inputs,
-                                (row, input) ->
-                                    row.append(input.id).append(input.file).append(input.time)))));
+            Sql.of(
+                "(FROM %s JOIN %s USING (input))",
+                some,
+                task.once(
+                    inputs,
+                    () ->
+                        task.keep(
+                            "inputs",
+                            Sql.of("input BIGINT, file VARCHAR, input_time BIGINT"),
+                            inputs,
+                            (row, input) ->
+                                row.append(input.id).append(input.file).append(input.time)))));
   }
 
   private long timeOf(Input input, Map<Long, LoadPart> parts) {

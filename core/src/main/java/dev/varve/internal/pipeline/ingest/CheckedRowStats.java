@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.ingest;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import java.util.ArrayList;
@@ -30,35 +31,41 @@ record CheckedRowStats(
     List<Rows> rows = new ArrayList<>();
     rows.add(
         malformed.select(
-            "input, row_no, NULL::BIGINT AS stamp, true AS bad, false AS key_readable"));
+            Sql.of("input, row_no, NULL::BIGINT AS stamp, true AS bad, false AS key_readable")));
     slices.forEach(
         checked ->
             rows.add(
                 checked
                     .slice()
                     .rows()
-                    .select("input, row_no, stamp, problem IS NOT NULL AS bad, key_readable")));
-    String parts =
+                    .select(
+                        Sql.of("input, row_no, stamp, problem IS NOT NULL AS bad, key_readable"))));
+    Sql parts =
         TaskRunner.of(session)
             .gather(
                 "tallying",
                 Rows.union(rows),
                 (task, some) ->
-                    """
-                    (SELECT input, bad, count(*) AS seen, count_if(NOT key_readable)::BIGINT AS keyless, count(stamp) AS stamped,
-                            min(stamp) AS earliest, max(stamp) AS newest, arg_max(stamp, row_no) AS last,
-                            max(CASE WHEN stamp IS NOT NULL THEN row_no END) AS last_row
-                     FROM %s GROUP BY input, bad)\
-                    """
-                        .formatted(some));
+                    Sql.of(
+                        """
+                        (SELECT input, bad, count(*) AS seen, count_if(NOT key_readable)::BIGINT AS keyless,
+                          count(stamp) AS stamped,
+                                min(stamp) AS earliest, max(stamp) AS newest, arg_max(stamp, row_no) AS last,
+                                max(CASE WHEN stamp IS NOT NULL THEN row_no END) AS last_row
+                         FROM %s GROUP BY input, bad)\
+                        """,
+                        some));
     Map<Long, CheckedRowStats> tallies = new HashMap<>();
     session.forEach(
-        """
-        SELECT input, sum(seen) FILTER (bad)::BIGINT, sum(keyless) FILTER (bad)::BIGINT, sum(seen - stamped) FILTER (NOT bad)::BIGINT,
-               min(earliest), max(newest) FILTER (NOT bad), greatest(arg_max(last, last_row), arg_max(last, last_row) FILTER (NOT bad))
-        FROM %s GROUP BY input\
-        """
-            .formatted(parts),
+        Sql.of(
+            """
+            SELECT input, sum(seen) FILTER (bad)::BIGINT, sum(keyless) FILTER (bad)::BIGINT,
+              sum(seen - stamped) FILTER (NOT bad)::BIGINT,
+                   min(earliest), max(newest) FILTER (NOT bad),
+                     greatest(arg_max(last, last_row), arg_max(last, last_row) FILTER (NOT bad))
+            FROM %s GROUP BY input\
+            """,
+            parts),
         row ->
             tallies.put(
                 row.getLong(1),

@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.schema.Conversion;
@@ -11,6 +10,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlRewrite;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
@@ -73,35 +73,46 @@ record CheckedSlice(
                         slice, i, profile.get(i), owner, true, settings, times, SqlRewrite.NONE)));
     List<IncomingColumn> key = keyAmong(values, settings);
     Integer time = roles.time();
-    String verdict = "*, CASE " + problems(slice, roles, values, key, settings) + " END AS problem";
-    String facts =
-        fill(
-            "*, ${op} AS op, ${stamp} AS stamp, ${seq} AS seq, NOT (${noKey}) AND NOT"
-                + " coalesce(${badKey}, false) AS key_readable",
-            "op",
-            operation(slice, roles),
-            "stamp",
-            orEvents(
-                slice,
-                time == null
-                    ? "NULL::BIGINT"
-                    : times
-                        .knowing(profile.get(time).times())
-                        .micros(Slice.alias(time), slice.fields().get(time).type()),
-                "event_stamp"),
-            "seq",
-            orEvents(
-                slice,
-                Sequences.join(roles.sequence().stream().map(i -> positionText(slice, i)).toList()),
-                "event_seq"),
-            "noKey",
-            key.isEmpty() ? "false" : Sql.all(key, part -> part.source() + " IS NULL"),
-            "badKey",
-            Sql.any(key, part -> part.misfits() + " OR " + part.isUnavailable(settings)));
+    Sql verdict =
+        Sql.of("*, CASE %s END AS problem", problems(slice, roles, values, key, settings));
+    Sql facts =
+        SqlTemplate.of(
+                """
+                *, ${op} AS op, ${stamp} AS stamp, ${seq} AS seq, NOT (${noKey})
+                  AND NOT coalesce(${badKey}, false) AS key_readable\
+                """)
+            .with("op", operation(slice, roles))
+            .with(
+                "stamp",
+                orEvents(
+                    slice,
+                    time == null
+                        ? Sql.of("NULL::BIGINT")
+                        : times
+                            .knowing(profile.get(time).times())
+                            .micros(Slice.alias(time), slice.fields().get(time).type()),
+                    Sql.of("event_stamp")))
+            .with(
+                "seq",
+                orEvents(
+                    slice,
+                    Sequences.join(
+                        roles.sequence().stream().map(i -> positionText(slice, i)).toList()),
+                    Sql.of("event_seq")))
+            .with(
+                "noKey",
+                key.isEmpty()
+                    ? Sql.FALSE
+                    : Sql.all(key, part -> Sql.of("%s IS NULL", part.source())))
+            .with(
+                "badKey",
+                Sql.any(
+                    key, part -> Sql.of("%s OR %s", part.misfits(), part.isUnavailable(settings))))
+            .sql();
     Rows judged = given.rows().select(facts).select(verdict);
     if (slice.form() == Slice.Form.TEXT) {
       // Judging text costs more than storing the verdict.
-      judged = Rows.in(session.keep("checked", "FROM " + judged.sql(session)));
+      judged = Rows.in(session.keep("checked", Sql.of("FROM %s", judged.sql(session))));
       if (given.rows() instanceof Rows.InSession held) {
         session.drop(held.relation());
       }
@@ -127,23 +138,23 @@ record CheckedSlice(
     return values.stream().filter(value -> !value.old() && settings.isKey(value.name())).toList();
   }
 
-  private static String operation(Slice slice, FieldRoles roles) {
+  private static Sql operation(Slice slice, FieldRoles roles) {
     if (slice.isLoad()) {
       return literal(Operations.LOAD);
     }
     if (roles.operation() == null) {
-      return slice.isEvents() ? "event_op" : literal(Operations.INSERT);
+      return slice.isEvents() ? Sql.of("event_op") : literal(Operations.INSERT);
     }
     return Operations.parse(text(slice, roles.operation()));
   }
 
   /** A declared column goes before what an event says of itself. */
-  private static String orEvents(Slice slice, String declared, String own) {
-    return slice.isEvents() ? "coalesce(" + declared + ", " + own + ")" : declared;
+  private static Sql orEvents(Slice slice, Sql declared, Sql own) {
+    return slice.isEvents() ? Sql.of("coalesce(%s, %s)", declared, own) : declared;
   }
 
   Rows goodRows() {
-    return slice.rows().where("problem IS NULL");
+    return slice.rows().where(Sql.of("problem IS NULL"));
   }
 
   /** Each (input, row_no, reason, raw, layout, message, key). */
@@ -151,66 +162,75 @@ record CheckedSlice(
     List<IncomingColumn> key = keyAmong(values, settings);
     return slice
         .rows()
-        .where("problem IS NOT NULL")
+        .where(Sql.of("problem IS NOT NULL"))
         .select(
-            "input, row_no, problem AS reason, %s AS raw, %s AS layout, %s AS message, CASE WHEN key_readable THEN %s END AS key"
-                .formatted(
-                    slice.raw(),
-                    literal(StoredJson.write(slice.layout())),
+            SqlTemplate.of(
+                    """
+                    input, row_no, problem AS reason, ${raw} AS raw, ${layout} AS layout, ${message} AS message,
+                    CASE WHEN key_readable THEN MAP([${names}]::VARCHAR[], [${values}]::VARCHAR[]) END AS key\
+                    """)
+                .with("raw", slice.raw())
+                .with("layout", literal(StoredJson.write(slice.layout())))
+                .with(
+                    "message",
                     slice.isEvents()
-                        ? "CASE WHEN event.topic IS NOT NULL THEN CAST(event AS %s) END"
-                            .formatted(Rejects.MESSAGE.sql())
-                        : Conversion.nullOf(Rejects.MESSAGE),
-                    "MAP([%s]::VARCHAR[], [%s]::VARCHAR[])"
-                        .formatted(
-                            Sql.list(key, part -> literal(part.name())),
-                            Sql.list(key, part -> Conversion.toText(part.value(), part.type())))));
+                        ? Sql.of(
+                            "CASE WHEN event.topic IS NOT NULL THEN CAST(event AS %s) END",
+                            Rejects.MESSAGE)
+                        : Conversion.nullOf(Rejects.MESSAGE))
+                .with("names", Sql.list(key, part -> literal(part.name())))
+                .with("values", Sql.list(key, part -> Conversion.toText(part.value(), part.type())))
+                .sql());
   }
 
-  private static String problems(
+  private static Sql problems(
       Slice slice,
       FieldRoles roles,
       List<IncomingColumn> values,
       List<IncomingColumn> key,
       TableSettings settings) {
-    List<String> cases = new ArrayList<>(List.of("WHEN op = 'truncate' THEN NULL::VARCHAR"));
-    slice.problems().forEach(why -> cases.add("WHEN (%s) IS NOT NULL THEN %1$s".formatted(why)));
+    List<Sql> cases = new ArrayList<>(List.of(Sql.of("WHEN op = 'truncate' THEN NULL::VARCHAR")));
+    slice.problems().forEach(why -> cases.add(Sql.of("WHEN (%s) IS NOT NULL THEN %1$s", why)));
     if (roles.operation() != null) {
       cases.add(
           when(
-              "op IS NULL",
+              Sql.of("op IS NULL"),
               "the operation",
               text(slice, roles.operation()),
               "is none of I, U, D, insert, update, delete, c and r"));
     }
     if (roles.time() != null) {
-      String text = text(slice, roles.time());
+      Sql text = text(slice, roles.time());
       cases.add(
           when(
-              (slice.isEvents() ? settings.capture().times().micros(text) : "stamp")
-                  + " IS NULL AND trim("
-                  + text
-                  + ") <> ''",
+              Sql.of(
+                  "%s IS NULL AND trim(%s) <> ''",
+                  slice.isEvents() ? settings.capture().times().micros(text) : Sql.of("stamp"),
+                  text),
               "the time",
               text,
               "cannot be read; time_format can name its form"));
     }
     if (key.isEmpty()) {
       cases.add(
-          "WHEN op IN ('delete', 'tombstone') THEN 'a delete cannot be applied to a table without a"
-              + " key'");
+          Sql.of(
+              """
+              WHEN op IN ('delete', 'tombstone') THEN 'a delete cannot be applied to a table without a key'\
+              """));
     } else {
       cases.add(
-          "WHEN %s THEN 'the key is marked as unavailable'"
-              .formatted(Sql.any(key, part -> part.isUnavailable(settings))));
+          Sql.of(
+              "WHEN %s THEN 'the key is marked as unavailable'",
+              Sql.any(key, part -> part.isUnavailable(settings))));
       cases.add(
-          "WHEN %s THEN 'the key is empty'"
-              .formatted(Sql.all(key, part -> part.source() + " IS NULL")));
+          Sql.of(
+              "WHEN %s THEN 'the key is empty'",
+              Sql.all(key, part -> Sql.of("%s IS NULL", part.source()))));
     }
     for (IncomingColumn value : values) {
       boolean isKey = settings.isKey(value.name());
       if (value.canMisfit() && (isKey || !value.old())) {
-        String condition = (isKey ? "" : "op <> 'delete' AND ") + value.misfits();
+        Sql condition = isKey ? value.misfits() : Sql.of("op <> 'delete' AND %s", value.misfits());
         cases.add(
             when(
                 condition,
@@ -219,15 +239,16 @@ record CheckedSlice(
                 "does not fit the type " + value.type().spelling()));
       }
     }
-    return String.join("\n", cases);
+    return Sql.join("\n", cases);
   }
 
-  private static String when(String condition, String subject, String text, String verdict) {
-    return "WHEN %s THEN %s || left(%s, 100) || %s"
-        .formatted(condition, literal(subject + " '"), text, literal("' " + verdict));
+  private static Sql when(Sql condition, String subject, Sql text, String verdict) {
+    return Sql.of(
+        "WHEN %s THEN %s || left(%s, 100) || %s",
+        condition, literal(subject + " '"), text, literal("' " + verdict));
   }
 
-  private static List<String> timeTexts(
+  private static List<Sql> timeTexts(
       Slice slice, FieldRoles roles, List<TextProfile> profile, TableSettings settings) {
     Set<Type> temporal = Set.of(Type.Scalar.DATE, Type.Scalar.TIMESTAMP, Type.Scalar.TIMESTAMPTZ);
     Stream<Integer> declared =
@@ -246,16 +267,16 @@ record CheckedSlice(
         .toList();
   }
 
-  private static String text(Slice slice, int field) {
+  private static Sql text(Slice slice, int field) {
     return Conversion.toText(Slice.alias(field), slice.fields().get(field).type());
   }
 
   /** A time's fraction needs all its digits, or .5 would sort before .25. */
-  private static String positionText(Slice slice, int field) {
+  private static Sql positionText(Slice slice, int field) {
     Type type = slice.fields().get(field).type();
     if (type == Type.Scalar.TIMESTAMP || type == Type.Scalar.TIMESTAMPTZ) {
-      return "strftime(" + Slice.alias(field) + ", '%Y-%m-%d %H:%M:%S.%f')";
+      return Sql.of("strftime(%s, %s)", Slice.alias(field), literal("%Y-%m-%d %H:%M:%S.%f"));
     }
-    return "trim(" + text(slice, field) + ")";
+    return Sql.of("trim(%s)", text(slice, field));
   }
 }

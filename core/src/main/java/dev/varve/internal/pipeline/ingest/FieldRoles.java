@@ -4,6 +4,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.CaptureSettings;
 import dev.varve.internal.config.TableSettings;
@@ -19,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -118,7 +120,12 @@ record FieldRoles(
     if (slice.isLoad()) {
       boolean first = flag == 0 || (word == 0 && schema.indexOf("operation") < 0);
       return first
-              && rowsWhere(session, slice, 0, "upper(trim(%s)) NOT IN ('', 'I', 'INSERT')") == 0
+              && rowsWhere(
+                      session,
+                      slice,
+                      0,
+                      text -> Sql.of("upper(trim(%s)) NOT IN ('', 'I', 'INSERT')", text))
+                  == 0
           ? 0
           : null;
     }
@@ -128,15 +135,15 @@ record FieldRoles(
     boolean holdsWords =
         word >= 0
             && schema.indexOf("operation") < 0
-            && rowsWhere(session, slice, word, Operations.parse("%1$s") + " IS NULL") * 2
-                <= rowsWhere(session, slice, word, "trim(%s) <> ''");
+            && rowsWhere(session, slice, word, text -> Sql.of("%s IS NULL", Operations.parse(text)))
+                    * 2
+                <= rowsWhere(session, slice, word, text -> Sql.of("trim(%s) <> ''", text));
     return holdsWords ? word : null;
   }
 
-  private static long rowsWhere(Session session, Slice slice, int field, String condition) {
-    return session.count(
-        slice.relation()
-            + " WHERE "
-            + condition.formatted("CAST(" + Slice.alias(field) + " AS VARCHAR)"));
+  private static long rowsWhere(
+      Session session, Slice slice, int field, UnaryOperator<Sql> condition) {
+    Sql text = Sql.of("CAST(%s AS VARCHAR)", Slice.alias(field));
+    return session.count(Sql.of("%s WHERE %s", slice.relation(), condition.apply(text)));
   }
 }

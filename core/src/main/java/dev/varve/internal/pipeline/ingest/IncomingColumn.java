@@ -9,6 +9,7 @@ import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlRewrite;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Slice;
@@ -28,12 +29,12 @@ import java.util.Optional;
  */
 record IncomingColumn(
     String name,
-    String field,
-    String source,
+    Sql field,
+    Sql source,
     Type sourceType,
     SqlRewrite plain,
     TextProfile profile,
-    String value,
+    Sql value,
     Type type,
     boolean undecided,
     boolean old) {
@@ -48,10 +49,10 @@ record IncomingColumn(
       TimeText times,
       SqlRewrite plain) {
     Field field = slice.fields().get(index);
-    String alias = Slice.alias(index);
-    String source =
+    Sql alias = Slice.alias(index);
+    Sql source =
         field.type() == Type.Scalar.STRING && profile.marked()
-            ? "nullif(%s, %s)".formatted(alias, literal(settings.capture().unavailable()))
+            ? Sql.of("nullif(%s, %s)", alias, literal(settings.capture().unavailable()))
             : alias;
     IncomingColumn asItCame =
         new IncomingColumn(
@@ -74,11 +75,11 @@ record IncomingColumn(
   }
 
   IncomingColumn as(Type wanted, TimeText times) {
-    String typed;
+    Sql typed;
     if (Widening.orText(sourceType, wanted).equals(wanted)) {
       typed = new Conversion(Renames.NONE).convert(name, source, sourceType, wanted);
     } else if (isSpeltAs(wanted)) {
-      typed = "CAST(" + source + " AS BIGINT)";
+      typed = Sql.of("CAST(%s AS BIGINT)", source);
     } else {
       typed = TextValues.parse(plain.apply(sourceText()), wanted, times.knowing(profile.times()));
     }
@@ -96,17 +97,17 @@ record IncomingColumn(
   }
 
   /** Only the values for which a condition holds, under another name. */
-  IncomingColumn part(String newName, String condition) {
-    String some = "CASE WHEN " + condition + " THEN " + source + " END";
+  IncomingColumn part(String newName, Sql condition) {
+    Sql some = Sql.of("CASE WHEN %s THEN %s END", condition, source);
     return new IncomingColumn(
         newName, field, some, sourceType, plain, profile, some, sourceType, undecided, old);
   }
 
-  String plainText() {
+  Sql plainText() {
     return plain.apply(source);
   }
 
-  String sourceText() {
+  Sql sourceText() {
     return Conversion.toText(source, sourceType);
   }
 
@@ -115,12 +116,14 @@ record IncomingColumn(
     return !Widening.orText(sourceType, type).equals(type) && !isSpeltAs(type);
   }
 
-  String misfits() {
-    return canMisfit() ? "(%s IS NOT NULL AND %s IS NULL)".formatted(source, value) : "false";
+  Sql misfits() {
+    return canMisfit() ? Sql.of("(%s IS NOT NULL AND %s IS NULL)", source, value) : Sql.FALSE;
   }
 
   /** SQL for whether the source marked the value as unavailable. */
-  String isUnavailable(TableSettings settings) {
-    return canBeUnavailable() ? field + " = " + literal(settings.capture().unavailable()) : "false";
+  Sql isUnavailable(TableSettings settings) {
+    return canBeUnavailable()
+        ? Sql.of("%s = %s", field, literal(settings.capture().unavailable()))
+        : Sql.FALSE;
   }
 }

@@ -1,11 +1,10 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.fill;
-
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.AddedColumn;
@@ -81,14 +80,15 @@ final class LoadChecks {
     List<Long> parts = LedgerEntry.ids(load.parts());
     // Sorting hashes takes a fraction of the memory and time of grouping keys, and misses no
     // duplicate.
-    KeyColumns byHash = KeyColumns.of(List.of("h"));
-    String hash = "hash(" + key + ") AS h";
+    KeyColumns byHash = KeyColumns.of(List.of(Sql.of("h")));
+    Sql hash = Sql.of("hash(%s) AS h", key);
     Rows suspects =
         runner.keepByKey(
             "suspects",
             byHash,
             List.of(log.changelog().scan(parts, key.aliases(), List.of()).select(hash)),
-            hashes -> "SELECT h FROM " + hashes.get(0) + " QUALIFY h = lag(h) OVER (ORDER BY h)");
+            hashes ->
+                Sql.of("SELECT h FROM %s QUALIFY h = lag(h) OVER (ORDER BY h)", hashes.get(0)));
     if (runner.count(suspects) == 0) {
       return false;
     }
@@ -97,7 +97,7 @@ final class LoadChecks {
           log.changelog()
               .scan(
                   parts, log.schema().aliases(), List.of(AddedColumn.SOURCE_FILE, AddedColumn.ROW))
-              .making((task, some) -> "(SELECT *, " + hash + " FROM " + some + ")");
+              .making((task, some) -> Sql.of("(SELECT *, %s FROM %s)", hash, some));
       List<String> clashes =
           clashes(session, log, new KeySet(runner, byHash, suspects).roughly(rows));
       if (!clashes.isEmpty()) {
@@ -113,30 +113,29 @@ final class LoadChecks {
   private static List<String> clashes(Session session, TableLog log, Rows rows) {
     TaskRunner runner = TaskRunner.of(session);
     Key key = log.key();
-    String columns = String.join(", ", log.schema().aliases());
+    Sql columns = Sql.list(log.schema().aliases());
     Rows found =
         runner.keepByKey(
             "clashes",
             key,
             List.of(rows),
             some ->
-                fill(
-                    """
-                    SELECT ${key}, ${described} || ' (' || string_agg(place, ' and ' ORDER BY place) FILTER (n <= 2) || ')' AS clash
-                    FROM (SELECT ${columns}, min(_source_file || ' row ' || _row) AS place, row_number() OVER (PARTITION BY ${key} ORDER BY place) AS n
-                          FROM ${rows} GROUP BY ${columns})
-                    GROUP BY ${key} HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
-                    """,
-                    "described",
-                    key.describe(),
-                    "columns",
-                    columns,
-                    "key",
-                    key,
-                    "rows",
-                    some.get(0)));
+                SqlTemplate.of(
+                        """
+                        SELECT ${key}, ${described} || ' (' || string_agg(place, ' and '
+                        ORDER BY place) FILTER (n <= 2) || ')' AS clash
+                        FROM (SELECT ${columns}, min(_source_file || ' row ' || _row) AS place,
+                          row_number() OVER (PARTITION BY ${key} ORDER BY place) AS n
+                              FROM ${rows} GROUP BY ${columns})
+                        GROUP BY ${key} HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
+                        """)
+                    .with("described", key.describe())
+                    .with("columns", columns)
+                    .with("key", key)
+                    .with("rows", some.get(0))
+                    .sql());
     return session.list(
-        "SELECT clash FROM %s ORDER BY %s LIMIT 5".formatted(found.sql(session), key),
+        Sql.of("SELECT clash FROM %s ORDER BY %s LIMIT 5", found.sql(session), key),
         row -> row.getString(1));
   }
 
@@ -158,14 +157,18 @@ final class LoadChecks {
                 "overlaps",
                 key,
                 List.of(
-                    newRows.where(Sql.in("input", inputs)).select(key + ", input"),
+                    newRows.where(Sql.in(Sql.of("input"), inputs)).select(Sql.of("%s, input", key)),
                     old.scan(List.copyOf(inputs), key.aliases(), List.of(AddedColumn.INPUT))
-                        .select(key + ", _input")),
+                        .select(Sql.of("%s, _input", key))),
                 both ->
-                    "SELECT DISTINCT list_sort(list(input))::VARCHAR AS inputs FROM (FROM %s UNION FROM %s) GROUP BY %s HAVING count(*) > 1"
-                        .formatted(both.get(0), both.get(1), key));
+                    Sql.of(
+                        """
+                        SELECT DISTINCT list_sort(list(input))::VARCHAR AS inputs FROM (FROM %s UNION FROM %s)
+                        GROUP BY %s HAVING count(*) > 1\
+                        """,
+                        both.get(0), both.get(1), key));
     return session.list(
-        "SELECT DISTINCT inputs FROM " + sets.sql(session),
+        Sql.of("SELECT DISTINCT inputs FROM %s", sets.sql(session)),
         row -> Set.of(Json.read(row.getString(1), Long[].class)));
   }
 }

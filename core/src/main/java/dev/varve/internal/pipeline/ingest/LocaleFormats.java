@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.schema.TextValues;
@@ -10,6 +9,7 @@ import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlRewrite;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
@@ -71,7 +71,7 @@ final class LocaleFormats {
   /**
    * The undeclared fields that may hold dates, whose values can show the order of day and month.
    */
-  List<String> possibleDates() {
+  List<Sql> possibleDates() {
     return dates.stream().map(Slice::alias).toList();
   }
 
@@ -88,22 +88,18 @@ final class LocaleFormats {
     List<Long> commas = new ArrayList<>();
     List<Long> points = new ArrayList<>();
     session.forEach(
-        fill(
-            """
-            SELECT input, bool_and(regexp_full_match(${v}, ${comma})), bool_and(regexp_full_match(${v}, ${point})),
-                   bool_or(contains(${v}, '.')), min(${v}) FILTER (contains(${v}, ','))
-            FROM ${rows} WHERE ${v} <> ${unavailable} GROUP BY input\
-            """,
-            "v",
-            Slice.alias(field),
-            "comma",
-            literal(COMMA_DECIMAL),
-            "point",
-            literal(POINT_DECIMAL),
-            "rows",
-            slice.relation(),
-            "unavailable",
-            literal(settings.capture().unavailable())),
+        SqlTemplate.of(
+                """
+                SELECT input, bool_and(regexp_full_match(${v}, ${comma})), bool_and(regexp_full_match(${v}, ${point})),
+                       bool_or(contains(${v}, '.')), min(${v}) FILTER (contains(${v}, ','))
+                FROM ${rows} WHERE ${v} <> ${unavailable} GROUP BY input\
+                """)
+            .with("v", Slice.alias(field))
+            .with("comma", literal(COMMA_DECIMAL))
+            .with("point", literal(POINT_DECIMAL))
+            .with("rows", slice.relation())
+            .with("unavailable", literal(settings.capture().unavailable()))
+            .sql(),
         row -> {
           boolean comma = row.getBoolean(2);
           boolean point = row.getBoolean(3);
@@ -122,49 +118,49 @@ final class LocaleFormats {
           }
         });
     return value ->
-        fill(
-            """
-            CASE WHEN ${commas} AND regexp_full_match(${v}, ${comma}) THEN replace(regexp_replace(${v}, '[^-\\d,]', '', 'g'), ',', '.')
-                 WHEN ${points} AND regexp_full_match(${v}, ${point}) THEN regexp_replace(${v}, '[^-\\d.]', '', 'g') ELSE ${v} END\
-            """,
-            "commas",
-            Sql.in("input", commas),
-            "points",
-            Sql.in("input", points),
-            "v",
-            value,
-            "comma",
-            literal(COMMA_DECIMAL),
-            "point",
-            literal(POINT_DECIMAL));
+        SqlTemplate.of(
+                """
+                CASE WHEN ${commas} AND regexp_full_match(${v}, ${comma})
+                  THEN replace(regexp_replace(${v}, '[^-\\d,]', '', 'g'), ',', '.')
+                     WHEN ${points} AND regexp_full_match(${v}, ${point})
+                       THEN regexp_replace(${v}, '[^-\\d.]', '', 'g') ELSE ${v} END\
+                """)
+            .with("commas", Sql.in(Sql.of("input"), commas))
+            .with("points", Sql.in(Sql.of("input"), points))
+            .with("v", value)
+            .with("comma", literal(COMMA_DECIMAL))
+            .with("point", literal(POINT_DECIMAL))
+            .sql();
   }
 
   private SqlRewrite plainDates(int field, TimeText times, Remarks remarks) {
-    String alias = Slice.alias(field);
+    Sql alias = Slice.alias(field);
     session.forEach(
-        "SELECT %1$s FROM %2$s WHERE %3$s <= 12 AND %4$s <= 12 AND %5$s IS NULL LIMIT 1"
-            .formatted(
-                alias,
-                slice.relation(),
-                TimeText.slashedPart(alias, 1),
-                TimeText.slashedPart(alias, 2),
-                times.timestamp(alias)),
+        SqlTemplate.of(
+                """
+                SELECT ${v} FROM ${rows} WHERE ${a} <= 12 AND ${b} <= 12 AND ${timestamp} IS NULL LIMIT 1\
+                """)
+            .with("v", alias)
+            .with("rows", slice.relation())
+            .with("a", TimeText.slashedPart(alias, 1))
+            .with("b", TimeText.slashedPart(alias, 2))
+            .with("timestamp", times.timestamp(alias))
+            .sql(),
         row ->
             remarks.note(
                 "The column '%s' stays text: in %s, day or month could come first. Set time_format to read it as a date."
                     .formatted(name(field), row.getString(1))));
     return value ->
-        fill(
-            "coalesce(CASE WHEN NOT regexp_matches(${v}, ${hint}) THEN NULL WHEN contains(${v},"
-                + " ':') THEN (${timestamp})::VARCHAR ELSE (${date})::VARCHAR END, ${v})",
-            "v",
-            value,
-            "hint",
-            literal(DATE_HINT),
-            "timestamp",
-            TextValues.parse(value, Scalar.TIMESTAMP, times),
-            "date",
-            times.date(value));
+        SqlTemplate.of(
+                """
+                coalesce(CASE WHEN NOT regexp_matches(${v}, ${hint}) THEN NULL
+                  WHEN contains(${v}, ':') THEN (${timestamp})::VARCHAR ELSE (${date})::VARCHAR END, ${v})\
+                """)
+            .with("v", value)
+            .with("hint", literal(DATE_HINT))
+            .with("timestamp", TextValues.parse(value, Scalar.TIMESTAMP, times))
+            .with("date", times.date(value))
+            .sql();
   }
 
   private String name(int field) {

@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
@@ -8,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.CaptureSettings;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Slice;
@@ -30,35 +30,36 @@ final class SlashedDates {
   static TimeText settle(
       Session session,
       Slice slice,
-      List<String> required,
-      List<String> possible,
+      List<Sql> required,
+      List<Sql> possible,
       CaptureSettings capture) {
-    List<String> texts = Stream.concat(required.stream(), possible.stream()).toList();
+    List<Sql> texts = Stream.concat(required.stream(), possible.stream()).toList();
     if (texts.isEmpty() || capture.timeFormat() != null) {
       return capture.times();
     }
-    String sql =
-        fill(
-            """
-            SELECT input, bool_or(a > 12 AND b <= 12), bool_or(b > 12 AND a <= 12),
-                   arg_min('row ' || row_no || ' has the date ' || text, row_no) FILTER (required AND a <= 12 AND b <= 12 AND a <> b)
-            FROM (SELECT *, ${a} AS a, ${b} AS b FROM (${values}) WHERE regexp_matches(text, ${slashed}))
-            GROUP BY input\
-            """,
-            "a",
-            TimeText.slashedPart("text", 1),
-            "b",
-            TimeText.slashedPart("text", 2),
-            "values",
-            Sql.unionAll(
-                texts.stream()
-                    .map(
-                        text ->
-                            "SELECT input, row_no, %s AS text, %s AS required FROM %s"
-                                .formatted(text, required.contains(text), slice.relation()))
-                    .toList()),
-            "slashed",
-            literal(TimeText.SLASHED));
+    Sql sql =
+        SqlTemplate.of(
+                """
+                SELECT input, bool_or(a > 12 AND b <= 12), bool_or(b > 12 AND a <= 12),
+                       arg_min('row ' || row_no || ' has the date ' || text, row_no) FILTER (required AND a <= 12
+                         AND b <= 12 AND a <> b)
+                FROM (SELECT *, ${a} AS a, ${b} AS b FROM (${values}) WHERE regexp_matches(text, ${slashed}))
+                GROUP BY input\
+                """)
+            .with("a", TimeText.slashedPart(Sql.of("text"), 1))
+            .with("b", TimeText.slashedPart(Sql.of("text"), 2))
+            .with(
+                "values",
+                Sql.unionAll(
+                    texts.stream()
+                        .map(
+                            text ->
+                                Sql.of(
+                                    "SELECT input, row_no, %s AS text, %s AS required FROM %s",
+                                    text, Sql.bool(required.contains(text)), slice.relation()))
+                        .toList()))
+            .with("slashed", literal(TimeText.SLASHED))
+            .sql();
     Map<Long, String> paths =
         slice.inputs().stream().collect(toMap(Input::id, input -> input.origin().path()));
     List<Long> dayFirst = new ArrayList<>();
@@ -83,8 +84,9 @@ final class SlashedDates {
     return new TimeText(
         capture.zone(),
         null,
-        "CASE WHEN %s THEN true WHEN %s THEN false END"
-            .formatted(Sql.in("input", dayFirst), Sql.in("input", monthFirst)),
+        Sql.of(
+            "CASE WHEN %s THEN true WHEN %s THEN false END",
+            Sql.in(Sql.of("input"), dayFirst), Sql.in(Sql.of("input"), monthFirst)),
         TimeText.Form.ANY);
   }
 }

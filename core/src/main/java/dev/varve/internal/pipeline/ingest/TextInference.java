@@ -1,7 +1,5 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.fill;
-
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
@@ -10,6 +8,7 @@ import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.ColumnSettings.OnConflict;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
@@ -94,9 +93,9 @@ final class TextInference {
   }
 
   /** A delete needs only its key, so what else it holds must not decide a type. */
-  private static String kind(String text, boolean key) {
-    String kind = TextKind.classify(text, key);
-    return key ? kind : "CASE WHEN op = 'delete' THEN 0 ELSE " + kind + " END";
+  private static Sql kind(Sql text, boolean key) {
+    Sql kind = TextKind.classify(text, key);
+    return key ? kind : Sql.of("CASE WHEN op = 'delete' THEN 0 ELSE %s END", kind);
   }
 
   private Map<Across, Type> infer(List<Across> columns) {
@@ -108,38 +107,37 @@ final class TextInference {
     Rows values =
         overSlices(
             i -> {
-              List<String> texts =
+              List<Sql> texts =
                   columns.stream().map(column -> column.values.get(i).plainText()).toList();
               return slices
                   .get(i)
                   .goodRows()
-                  .map((task, rows) -> TextProfile.stacked(texts, "op,", rows));
+                  .map((task, rows) -> TextProfile.stacked(texts, Sql.of("op,"), rows));
             });
-    String seen =
+    Sql seen =
         TaskRunner.of(session)
             .gather(
                 "typing",
                 values,
                 (task, some) ->
-                    fill(
-                        """
-                        (SELECT n, bit_or(k) AS kinds, max(CASE WHEN k = 2 THEN strlen(ltrim(split_part(v, '.', 1), '-')) END) AS digits,
-                                max(CASE WHEN k = 2 THEN strlen(split_part(v, '.', 2)) END) AS scale
-                         FROM (SELECT n, v, CASE WHEN ${isKey} THEN ${ofKey} ELSE ${ofValue} END AS k FROM ${values})
-                         GROUP BY n)\
-                        """,
-                        "isKey",
-                        Sql.in("n", keys),
-                        "ofKey",
-                        kind("v", true),
-                        "ofValue",
-                        kind("v", false),
-                        "values",
-                        some));
+                    SqlTemplate.of(
+                            """
+                            (SELECT n, bit_or(k) AS kinds,
+                              max(CASE WHEN k = 2 THEN strlen(ltrim(split_part(v, '.', 1), '-')) END) AS digits,
+                                    max(CASE WHEN k = 2 THEN strlen(split_part(v, '.', 2)) END) AS scale
+                             FROM (SELECT n, v, CASE WHEN ${isKey} THEN ${ofKey} ELSE ${ofValue} END AS k
+                             FROM ${values})
+                             GROUP BY n)\
+                            """)
+                        .with("isKey", Sql.in(Sql.of("n"), keys))
+                        .with("ofKey", kind(Sql.of("v"), true))
+                        .with("ofValue", kind(Sql.of("v"), false))
+                        .with("values", some)
+                        .sql());
     IdentityHashMap<Across, Type> types = new IdentityHashMap<>();
     columns.forEach(column -> types.put(column, Scalar.UNKNOWN));
     session.forEach(
-        "SELECT n, bit_or(kinds), max(digits), max(scale) FROM " + seen + " GROUP BY n",
+        Sql.of("SELECT n, bit_or(kinds), max(digits), max(scale) FROM %s GROUP BY n", seen),
         row ->
             types.put(
                 columns.get(row.getInt(1)), typeOf(row.getInt(2), row.getInt(3), row.getInt(4))));
@@ -169,9 +167,10 @@ final class TextInference {
         || settings.isKey(first.name())) {
       return Stream.of(column);
     }
-    IntFunction<String> kind = i -> kind(column.values.get(i).plainText(), false);
+    IntFunction<Sql> kind = i -> kind(column.values.get(i).plainText(), false);
     Map<Integer, Long> byFamily =
-        countByFamily(overSlices(i -> slices.get(i).goodRows().select(kind.apply(i) + " AS kind")));
+        countByFamily(
+            overSlices(i -> slices.get(i).goodRows().select(Sql.of("%s AS kind", kind.apply(i)))));
     int family =
         knownType(first) == Scalar.UNKNOWN
             ? byFamily.entrySet().stream()
@@ -186,8 +185,8 @@ final class TextInference {
     List<IncomingColumn> odd = new ArrayList<>();
     for (int i = 0; i < slices.size(); i++) {
       IncomingColumn value = column.values.get(i);
-      String isOdd = "(%s) & ~%d <> 0".formatted(kind.apply(i), family);
-      usual.add(value.part(value.name(), "NOT (" + isOdd + ")"));
+      Sql isOdd = Sql.of("(%s) & ~%s <> 0", kind.apply(i), Sql.number(family));
+      usual.add(value.part(value.name(), Sql.of("NOT (%s)", isOdd)));
       odd.add(
           value
               .part(Siblings.name(value.name(), Scalar.STRING.kind()), isOdd)
@@ -198,13 +197,14 @@ final class TextInference {
 
   private Map<Integer, Long> countByFamily(Rows kinds) {
     Map<Integer, Long> byFamily = new TreeMap<>();
+    Sql counts =
+        TaskRunner.of(session)
+            .gather(
+                "typing",
+                kinds,
+                (task, some) -> Sql.of("(SELECT kind, count(*) AS n FROM %s GROUP BY kind)", some));
     session.forEach(
-        "FROM "
-            + TaskRunner.of(session)
-                .gather(
-                    "typing",
-                    kinds,
-                    (task, some) -> "(SELECT kind, count(*) AS n FROM " + some + " GROUP BY kind)"),
+        Sql.of("FROM %s", counts),
         row -> {
           int bit = row.getInt(1);
           long count = row.getLong(2);

@@ -1,11 +1,12 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
 import java.util.stream.Stream;
 
@@ -58,38 +59,37 @@ enum TextKind {
   }
 
   /** SQL for whether a text is a long in its plain spelling. */
-  static String isLong(String text) {
-    return "CAST(TRY_CAST(%1$s AS BIGINT) AS VARCHAR) IS NOT DISTINCT FROM %1$s".formatted(text);
+  static Sql isLong(Sql text) {
+    return Sql.of("CAST(TRY_CAST(%1$s AS BIGINT) AS VARCHAR) IS NOT DISTINCT FROM %1$s", text);
   }
 
   /** SQL for the bit of a text's kind. A key is a plain integer or text: 1.1 is not 1.10. */
-  static String classify(String text, boolean key) {
-    String integer = "CASE WHEN %s IS NULL THEN 0 WHEN %s THEN 1 ".formatted(text, isLong(text));
+  static Sql classify(Sql text, boolean key) {
+    Sql integer = Sql.of("CASE WHEN %s IS NULL THEN 0 WHEN %s THEN 1", text, isLong(text));
     if (key) {
-      return integer + "ELSE 128 END";
+      return Sql.of("%s ELSE 128 END", integer);
     }
-    return integer
-        + fill(
+    return SqlTemplate.of(
             """
+            ${integer}
             WHEN NOT regexp_matches(${text}, '^[-+0-9tfTF]') THEN 128
             WHEN regexp_full_match(${text}, '-?(0|[1-9]\\d*)(\\.\\d+)?') THEN 2
             WHEN regexp_full_match(${text}, '[+-]?\\d(\\.\\d{1,16}[eE][+-]?|[eE][+-])([12]?\\d)?\\d') THEN 4
             WHEN lower(${text}) IN ('true', 'false') THEN 8
             WHEN NOT regexp_matches(${text}, ${day}) THEN 128
-            WHEN TRY_CAST(regexp_replace(regexp_extract(${text}, ${day}), '(\\d+)\\.(\\d+)\\.(\\d+)', '\\3-\\2-\\1') AS DATE) IS NULL THEN 128
+            WHEN TRY_CAST(regexp_replace(regexp_extract(${text}, ${day}), '(\\d+)\\.(\\d+)\\.(\\d+)',
+              '\\3-\\2-\\1') AS DATE) IS NULL THEN 128
             WHEN regexp_full_match(${text}, ${day}) THEN 16
             WHEN NOT regexp_matches(${text}, '^[-./\\d]+[ T]([01]?\\d|2[0-3]):[0-5]\\d(:[0-5]\\d|[^:]|$)') THEN 128
             WHEN regexp_full_match(${text}, ${timestamp}) THEN 32
             WHEN regexp_full_match(${text}, ${instant}) THEN 64
             ELSE 128 END\
-            """,
-            "text",
-            text,
-            "day",
-            literal("^" + DAY),
-            "timestamp",
-            literal(DAY + CLOCK),
-            "instant",
-            literal(TimeText.ISO_DATE + CLOCK + TimeText.OFFSET));
+            """)
+        .with("integer", integer)
+        .with("text", text)
+        .with("day", literal("^" + DAY))
+        .with("timestamp", literal(DAY + CLOCK))
+        .with("instant", literal(TimeText.ISO_DATE + CLOCK + TimeText.OFFSET))
+        .sql();
   }
 }

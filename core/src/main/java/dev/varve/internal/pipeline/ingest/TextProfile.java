@@ -1,11 +1,12 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Slice;
 import java.util.ArrayList;
@@ -60,26 +61,22 @@ record TextProfile(
     }
     texts.forEach(field -> profile.set(field, NO_VALUES));
     session.forEach(
-        fill(
-            """
-            SELECT n, bool_or(v = ${marker}), bool_and(${integer}), bool_and(${plain}), bool_and(${zoned}),
-                   bool_or(regexp_matches(v, ${number})), bool_or(regexp_matches(v, ${date}))
-            FROM ${values} GROUP BY n\
-            """,
-            "marker",
-            literal(settings.capture().unavailable()),
-            "integer",
-            TextKind.isLong("v"),
-            "plain",
-            TimeText.Form.PLAIN.fits("v"),
-            "zoned",
-            TimeText.Form.ZONED.fits("v"),
-            "number",
-            literal(LocaleFormats.NUMBER_HINT),
-            "date",
-            literal(LocaleFormats.DATE_HINT),
-            "values",
-            stacked(texts.stream().map(Slice::alias).toList(), "", slice.relation())),
+        SqlTemplate.of(
+                """
+                SELECT n, bool_or(v = ${marker}), bool_and(${integer}), bool_and(${plain}), bool_and(${zoned}),
+                       bool_or(regexp_matches(v, ${number})), bool_or(regexp_matches(v, ${date}))
+                FROM ${values} GROUP BY n\
+                """)
+            .with("marker", literal(settings.capture().unavailable()))
+            .with("integer", TextKind.isLong(Sql.of("v")))
+            .with("plain", TimeText.Form.PLAIN.fits(Sql.of("v")))
+            .with("zoned", TimeText.Form.ZONED.fits(Sql.of("v")))
+            .with("number", literal(LocaleFormats.NUMBER_HINT))
+            .with("date", literal(LocaleFormats.DATE_HINT))
+            .with(
+                "values",
+                stacked(texts.stream().map(Slice::alias).toList(), Sql.EMPTY, slice.relation()))
+            .sql(),
         row ->
             profile.set(
                 texts.get(row.getInt(1)),
@@ -100,20 +97,21 @@ record TextProfile(
    *
    * @param beside more columns, each with a comma after it
    */
-  static String stacked(List<String> texts, String beside, String rows) {
-    return "(FROM (SELECT %s unnest([%s]) AS v, unnest(range(%d)) AS n FROM %s) WHERE v IS NOT NULL)"
-        .formatted(beside, String.join(", ", texts), texts.size(), rows);
+  static Sql stacked(List<Sql> texts, Sql beside, Sql rows) {
+    return Sql.of(
+        "(FROM (SELECT %s unnest([%s]) AS v, unnest(range(%s)) AS n FROM %s) WHERE v IS NOT NULL)",
+        beside, Sql.list(texts), Sql.number(texts.size()), rows);
   }
 
   /** A load's rows share few times, so each is looked at once. */
-  private static boolean hasPlainTimes(Session session, Slice slice, String time) {
+  private static boolean hasPlainTimes(Session session, Slice slice, Sql time) {
     return session.number(
-            "SELECT count_if(NOT %s) FROM (SELECT %s %s FROM %s)"
-                .formatted(
-                    TimeText.Form.PLAIN.fits(time),
-                    slice.isLoad() ? "DISTINCT" : "",
-                    time,
-                    slice.relation()))
+            Sql.of(
+                "SELECT count_if(NOT %s) FROM (SELECT %s %s FROM %s)",
+                TimeText.Form.PLAIN.fits(time),
+                slice.isLoad() ? Sql.of("DISTINCT") : Sql.EMPTY,
+                time,
+                slice.relation()))
         == 0;
   }
 }

@@ -1,8 +1,6 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
@@ -10,6 +8,7 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
@@ -21,7 +20,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.IntStream;
 
 /**
  * A slice whose values have their columns.
@@ -29,10 +27,12 @@ import java.util.stream.IntStream;
  * @param targets for each value, the position of its column in the schema
  */
 record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Integer> targets) {
-  private static final String NO_EVENT =
-      "NULL::STRUCT(topic VARCHAR, \"partition\" INTEGER, \"offset\" BIGINT, captured_at"
-          + " TIMESTAMPTZ, published_at TIMESTAMPTZ, server VARCHAR, snapshot BOOLEAN, patch"
-          + " VARCHAR)";
+  private static final Sql NO_EVENT =
+      Sql.of(
+          """
+          NULL::STRUCT(topic VARCHAR, "partition" INTEGER, "offset" BIGINT, captured_at TIMESTAMPTZ,
+            published_at TIMESTAMPTZ, server VARCHAR, snapshot BOOLEAN, patch VARCHAR)\
+          """);
 
   /**
    * The good rows as the changelog will hold them: the schema's aliases, and {@code input}, {@code
@@ -40,11 +40,11 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
    * as_written} and {@code event}.
    */
   Rows rows(Schema schema, TableSettings settings, boolean amongEvents, boolean allGood) {
-    Map<Integer, List<String>> stored = new HashMap<>();
-    Map<String, String> old = new LinkedHashMap<>();
-    Map<String, String> spellings = new LinkedHashMap<>();
-    StringBuilder written = new StringBuilder();
-    Map<String, String> unavailable = new LinkedHashMap<>();
+    Map<Integer, List<Sql>> stored = new HashMap<>();
+    Map<String, Sql> old = new LinkedHashMap<>();
+    Map<String, Sql> spellings = new LinkedHashMap<>();
+    List<Sql> written = new ArrayList<>();
+    Map<String, Sql> unavailable = new LinkedHashMap<>();
     for (int i = 0; i < values.size(); i++) {
       IncomingColumn value = values.get(i);
       if (value.old()) {
@@ -64,44 +64,40 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
       if (value.canBeUnavailable()) {
         unavailable.put(
             column.name(),
-            "CASE WHEN %s THEN %s END"
-                .formatted(value.isUnavailable(settings), literal(column.name())));
+            Sql.of(
+                "CASE WHEN %s THEN %s END", value.isUnavailable(settings), literal(column.name())));
       }
       if (canLoseSpelling(value, column)) {
-        String spelt = Conversion.toText(Schema.alias(targets.get(i)), column.type());
-        spellings.put(column.name(), "w" + i);
-        written.append("nullif(%s, %s) AS w%d, ".formatted(value.sourceText(), spelt, i));
+        Sql spelt = Conversion.toText(Schema.alias(targets.get(i)), column.type());
+        Sql alias = Sql.of("w%s", Sql.number(i));
+        spellings.put(column.name(), alias);
+        written.add(Sql.of("nullif(%s, %s) AS %s", value.sourceText(), spelt, alias));
       }
     }
-    String columns =
-        IntStream.range(0, schema.columns().size())
-            .mapToObj(
-                n ->
-                    firstOf(
-                            stored.getOrDefault(
-                                n, List.of(Conversion.nullOf(schema.columns().get(n).type()))))
-                        + " AS "
-                        + Schema.alias(n)
-                        + ", ")
-            .collect(joining());
+    List<Sql> columns = new ArrayList<>();
+    for (int n = 0; n < schema.columns().size(); n++) {
+      List<Sql> sources =
+          stored.getOrDefault(n, List.of(Conversion.nullOf(schema.columns().get(n).type())));
+      columns.add(Sql.of("%s AS %s", firstOf(sources), Schema.alias(n)));
+    }
     boolean events = checked.slice().isEvents();
     return (allGood ? checked.slice().rows() : checked.goodRows())
-        .select(columns + "*")
-        .select(written + "*")
+        .select(Sql.of("%s*", leading(columns)))
+        .select(Sql.of("%s*", leading(written)))
         .select(
-            fill(
-                "${aliases} input, row_no, op, stamp, seq, ${old} AS old, ${unavailable} AS"
-                    + " unavailable, ${spellings} AS as_written, ${event} AS event",
-                "aliases",
-                schema.aliases().stream().map(alias -> alias + ", ").collect(joining()),
-                "old",
-                events ? "event_old" : textMap(old),
-                "event",
-                events ? "event" : amongEvents ? NO_EVENT : "NULL",
-                "unavailable",
-                events ? "event_unavailable" : textList(unavailable.values()),
-                "spellings",
-                textMap(spellings)));
+            SqlTemplate.of(
+                    """
+                    ${aliases} input, row_no, op, stamp, seq, ${old} AS old, ${unavailable} AS unavailable,
+                    ${spellings} AS as_written, ${event} AS event\
+                    """)
+                .with("aliases", leading(schema.aliases()))
+                .with("old", events ? Sql.of("event_old") : textMap(old))
+                .with("event", events ? Sql.of("event") : amongEvents ? NO_EVENT : Sql.NULL)
+                .with(
+                    "unavailable",
+                    events ? Sql.of("event_unavailable") : textList(unavailable.values()))
+                .with("spellings", textMap(spellings))
+                .sql());
   }
 
   /** Which of {@code old} and {@code as_written} can have a value, as the changelog's columns. */
@@ -121,7 +117,7 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
     return maps;
   }
 
-  private static String valueIn(Column column, IncomingColumn value, Schema schema) {
+  private static Sql valueIn(Column column, IncomingColumn value, Schema schema) {
     return column.type() == Type.Scalar.STRING
         ? value.sourceText()
         : schema.conversion().convert(column.name(), value.value(), value.type(), column.type());
@@ -135,29 +131,34 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
         && !Widening.keepsSpelling(value.sourceType(), column.type());
   }
 
-  private static String firstOf(Collection<String> values) {
-    return values.size() == 1
-        ? values.iterator().next()
-        : "coalesce(" + String.join(", ", values) + ")";
+  /** The start of a select list: any number of columns, each with a comma after it. */
+  private static Sql leading(List<Sql> columns) {
+    return Sql.join("", columns.stream().map(column -> Sql.of("%s, ", column)).toList());
+  }
+
+  private static Sql firstOf(Collection<Sql> values) {
+    return values.size() == 1 ? values.iterator().next() : Sql.of("coalesce(%s)", Sql.list(values));
   }
 
   /** The texts that are not NULL; NULL if none is, which is the usual and cheap case. */
-  private static String textList(Collection<String> texts) {
+  private static Sql textList(Collection<Sql> texts) {
     return texts.isEmpty()
-        ? "NULL::VARCHAR[]"
-        : "CASE WHEN %s IS NOT NULL THEN list_filter([%s], lambda text: text IS NOT NULL) END"
-            .formatted(firstOf(texts), String.join(", ", texts));
+        ? Sql.of("NULL::VARCHAR[]")
+        : Sql.of(
+            "CASE WHEN %s IS NOT NULL THEN list_filter([%s], lambda text: text IS NOT NULL) END",
+            firstOf(texts), Sql.list(texts));
   }
 
-  private static String textMap(Map<String, String> texts) {
+  private static Sql textMap(Map<String, Sql> texts) {
     if (texts.isEmpty()) {
       return Conversion.nullOf(Type.MapOf.OF_TEXT);
     }
-    return "CASE WHEN %s IS NOT NULL THEN map_from_entries(list_filter([%s], lambda e: e.v IS NOT NULL)) END"
-        .formatted(
-            firstOf(texts.values()),
-            Sql.list(
-                texts.entrySet(),
-                e -> "{k: %s, v: %s}".formatted(literal(e.getKey()), e.getValue())));
+    return Sql.of(
+        """
+        CASE WHEN %s IS NOT NULL THEN map_from_entries(list_filter([%s], lambda e: e.v IS NOT NULL)) END\
+        """,
+        firstOf(texts.values()),
+        Sql.list(
+            texts.entrySet(), e -> Sql.of("{k: %s, v: %s}", literal(e.getKey()), e.getValue())));
   }
 }

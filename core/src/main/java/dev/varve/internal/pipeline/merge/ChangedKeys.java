@@ -1,10 +1,12 @@
 package dev.varve.internal.pipeline.merge;
 
-import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
@@ -37,45 +39,51 @@ record ChangedKeys(
    * A change up to {@code lastLoad} lies before a load that the table already reflects. {@code
    * hash} is SQL over a change.
    */
-  static ChangedKeys by(Session session, Key key, Rows changes, String hash, long lastLoad) {
+  static ChangedKeys by(Session session, Key key, Rows changes, Sql hash, long lastLoad) {
     TaskRunner runner = TaskRunner.of(session);
     Rows keys =
         runner.keepByKey(
             "touched",
             key,
-            List.of(changes.select(key + ", t, seq, op, server, " + hash + " AS values_hash")),
+            List.of(changes.select(Sql.of("%s, t, seq, op, server, %s AS values_hash", key, hash))),
             events ->
-                """
-                SELECT %1$s, min(t) AS first_t, min(coalesce(seq, '')) AS first_seq,
-                  bool_or(op = 'X') AS tombstone,
-                  CASE WHEN min(server) = max(server) THEN min(server) END AS server,
-                  CASE WHEN count(*) = 1 THEN nullif(any_value(op), 'X') END AS only_op,
-                  any_value(values_hash) AS values_hash
-                FROM %2$s GROUP BY %1$s\
-                """
-                    .formatted(key, events.get(0)));
-    String spans =
+                Sql.of(
+                    """
+                    SELECT %1$s, min(t) AS first_t, min(coalesce(seq, '')) AS first_seq,
+                      bool_or(op = 'X') AS tombstone,
+                      CASE WHEN min(server) = max(server) THEN min(server) END AS server,
+                      CASE WHEN count(*) = 1 THEN nullif(any_value(op), 'X') END AS only_op,
+                      any_value(values_hash) AS values_hash
+                    FROM %2$s GROUP BY %1$s\
+                    """,
+                    key, events.get(0)));
+    Sql spans =
         runner.gather(
             "spans",
             keys,
             (task, some) ->
-                fill(
-                    """
-                    (SELECT bool_or(first_t <= ${lastLoad} OR tombstone) AS early, min(first_t) FILTER (first_t > ${lastLoad}) AS t,
-                            min(first_seq) FILTER (first_t > ${lastLoad}) AS seq, min(${part}) AS low, max(${part}) AS high,
-                            count(${part}) = count(*) AS bounded, count(*) AS n
-                     FROM ${keys})\
-                    """,
-                    "lastLoad",
-                    lastLoad,
-                    "part",
-                    key.aliases().get(0),
-                    "keys",
-                    some));
+                SqlTemplate.of(
+                        """
+                        (SELECT bool_or(first_t <= ${lastLoad} OR tombstone) AS early,
+                                min(first_t) FILTER (first_t > ${lastLoad}) AS t,
+                                min(first_seq) FILTER (first_t > ${lastLoad}) AS seq,
+                                min(${part}) AS low, max(${part}) AS high,
+                                count(${part}) = count(*) AS bounded, count(*) AS n
+                         FROM ${keys})\
+                        """)
+                    .with("lastLoad", lastLoad)
+                    .with("part", key.aliases().get(0))
+                    .with("keys", some)
+                    .sql());
     return session
         .list(
-            "SELECT bool_or(early), coalesce(min(t), %d), min(seq), min(low), max(high), bool_and(bounded) AND count(low) > 0, sum(n)::BIGINT FROM %s"
-                .formatted(Long.MAX_VALUE, spans),
+            Sql.of(
+"""
+SELECT bool_or(early), coalesce(min(t), %s), min(seq), min(low), max(high),
+       bool_and(bounded) AND count(low) > 0, sum(n)::BIGINT
+FROM %s\
+""",
+                number(Long.MAX_VALUE), spans),
             row ->
                 new ChangedKeys(
                     new KeySet(runner, key, keys),

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.merge;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.exec.KeySet;
@@ -62,7 +63,7 @@ final class IncrementalPlanner {
                     news.stream()
                         .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
                         .toList()),
-            log.schema().hash(single && !blind ? log.values() : List.of(), ""));
+            log.schema().hash(single && !blind ? log.values() : List.of(), Sql.EMPTY));
     KeySet late = lateness.lateKeys(touched, linked);
 
     List<Bounds> bounds = reload != null || linked != null ? List.of() : touched.bounds();
@@ -103,12 +104,13 @@ final class IncrementalPlanner {
 
   /** The rows from which keys carry on. {@link SingleChanges} picks the touched ones itself. */
   private Rows starts(Rows stored, List<DataFile> files, ChangedKeys touched) {
-    Rows open = log.settings().rowTime() == null ? stored.where("open") : stored;
+    Rows open = log.settings().rowTime() == null ? stored.where(Sql.of("open")) : stored;
     Rows starts = blind ? keysOnly(open) : Scope.marked(open, false);
     if (single) {
       // Its join comes after the check for dead rows, and on a cluster may move the rows.
       boolean costly =
-          !touched.keys().isShared() || files.stream().anyMatch(file -> !file.deletes().isEmpty());
+          !touched.keys().isBroadcast()
+              || files.stream().anyMatch(file -> !file.deletes().isEmpty());
       return costly && TableLog.rows(news) * FEW < stored.size().rows()
           ? touched.keys().roughly(starts)
           : starts;
@@ -118,7 +120,8 @@ final class IncrementalPlanner {
 
   private Rows keysOnly(Rows rows) {
     return rows.select(
-        log.schema().nullsBut(log.key().aliases())
-            + ", live, open, 0::BIGINT AS t, file_no, pos, false AS late, true AS blind");
+        Sql.of(
+            "%s, live, open, 0::BIGINT AS t, file_no, pos, false AS late, true AS blind",
+            log.schema().nullsBut(log.key().aliases())));
   }
 }

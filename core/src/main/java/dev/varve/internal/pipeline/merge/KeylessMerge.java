@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.merge;
 
+import static dev.varve.internal.base.sql.Sql.number;
+
 import dev.varve.KeyCounts;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
@@ -35,14 +37,14 @@ final class KeylessMerge {
     if (replaced && !reshaped) {
       rewritten =
           rewritten.where(
-              "period >= "
-                  + livePeriod
-                  + " OR "
-                  + Sql.in("input", LedgerEntry.ids(log.after(reached))));
+              Sql.of(
+                  "period >= %s OR %s",
+                  number(livePeriod),
+                  Sql.in(Sql.of("input"), LedgerEntry.ids(log.after(reached)))));
     }
     Rows versions =
-        rewritten.map((task, events) -> "(" + Keyless.versions(task, log, events) + ")");
-    Rows live = versions.where("valid_to IS NULL");
+        rewritten.map((task, events) -> Sql.of("(%s)", Keyless.versions(task, log, events)));
+    Rows live = versions.where(Sql.of("valid_to IS NULL"));
 
     List<PlannedCommit> commits = new ArrayList<>();
     long retired = 0;
@@ -53,9 +55,9 @@ final class KeylessMerge {
               "dead",
               table
                   .rows(files, List.of())
-                  .where("open OR " + reshaped)
-                  .select("file_no, pos, open"));
-      retired = runner.count(dead.where("open"));
+                  .where(Sql.of("open OR %s", Sql.bool(reshaped)))
+                  .select(Sql.of("file_no, pos, open")));
+      retired = runner.count(dead.where(Sql.of("open")));
       commits.add(
           table.edit(session, table.output() == Output.MIRROR ? live : versions, files, dead));
     }

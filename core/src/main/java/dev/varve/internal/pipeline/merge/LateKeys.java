@@ -1,10 +1,12 @@
 package dev.varve.internal.pipeline.merge;
 
-import static dev.varve.internal.base.sql.Sql.fill;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.Utf8;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
@@ -51,7 +53,7 @@ final class LateKeys {
             : reload.time() - Micros.of(log.settings().loads().overlap());
   }
 
-  ChangedKeys touchedBy(Rows changes, String hash) {
+  ChangedKeys touchedBy(Rows changes, Sql hash) {
     return ChangedKeys.by(session, key, changes, hash, lastLoad);
   }
 
@@ -60,7 +62,7 @@ final class LateKeys {
     KeySet keys = touched.keys();
     List<Rows> late = new ArrayList<>();
     if (touched.early()) {
-      late.add(keys.rows().where("first_t <= " + lastLoad + " OR tombstone"));
+      late.add(keys.rows().where(Sql.of("first_t <= %s OR tombstone", number(lastLoad))));
     }
     List<LedgerEntry> recent = recentInputs(touched);
     if (!recent.isEmpty()) {
@@ -78,7 +80,7 @@ final class LateKeys {
                         && !entry.origin().fromKafka())
             .toList();
     if (!buried.isEmpty()) {
-      late.add(keys.among(new Events(log).of(buried).where("op = 'X'").select(key.list())));
+      late.add(keys.among(new Events(log).of(buried).where(Sql.of("op = 'X'")).select(key.sql())));
     }
     // What one linked key holds can reach any other, so they are refolded together or not at all.
     if (linked != null && (reloadReach != Long.MAX_VALUE || runner.count(keys.among(linked)) > 0)) {
@@ -89,35 +91,35 @@ final class LateKeys {
 
   /** The keys that have an old change which belongs after a new one, or after the new load. */
   private Rows overtaken(List<LedgerEntry> recent, KeySet touched) {
-    String oldKey = Sql.list(key.aliases(), part -> "old." + part);
-    String sameKey = key.equal("old", "new");
+    Sql oldKey = Sql.list(key.aliases(), part -> Sql.of("old.%s", part));
+    Sql sameKey = key.equal("old", "new");
     long reach = reloadReach;
     return touched.join(
-        new Events(log).of(recent).select(key + ", t, seq, server"),
+        new Events(log).of(recent).select(Sql.of("%s, t, seq, server", key)),
         both ->
-            fill(
-                """
-                SELECT ${oldKey} FROM ${old} old LEFT JOIN ${touched} new ON ${sameKey}
-                WHERE old.t >= ${reloadReach} OR old.t >= new.first_t
-                   OR (old.seq >= new.first_seq AND coalesce(old.server = new.server, true))\
-                """,
-                "oldKey",
-                oldKey,
-                "old",
-                both.get(0),
-                "touched",
-                both.get(1),
-                "sameKey",
-                sameKey,
-                "reloadReach",
-                reach));
+            SqlTemplate.of(
+                    """
+                    SELECT ${oldKey} FROM ${old} old LEFT JOIN ${touched} new ON ${sameKey}
+                    WHERE old.t >= ${reloadReach} OR old.t >= new.first_t
+                       OR (old.seq >= new.first_seq AND coalesce(old.server = new.server, true))\
+                    """)
+                .with("oldKey", oldKey)
+                .with("old", both.get(0))
+                .with("touched", both.get(1))
+                .with("sameKey", sameKey)
+                .with("reloadReach", reach)
+                .sql());
   }
 
   private static Rows beforeTruncates(TableLog log, Rows touched) {
     return touched.map(
         (task, keys) ->
-            "(FROM %s SEMI JOIN %s cut ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %d))"
-                .formatted(keys, new Events(log).truncates(task), Fold.LONGEST_PAUSE));
+            Sql.of(
+"""
+(FROM %s SEMI JOIN %s cut
+ ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %s))\
+""",
+                keys, new Events(log).truncates(task), number(Fold.LONGEST_PAUSE)));
   }
 
   private List<LedgerEntry> recentInputs(ChangedKeys touched) {
@@ -132,7 +134,7 @@ final class LateKeys {
                   || (old.latest() >= sameLoad
                       && old.lastSequence() != null
                       && touched.firstSequence() != null
-                      && Sql.compare(old.lastSequence(), touched.firstSequence()) >= 0);
+                      && Utf8.compare(old.lastSequence(), touched.firstSequence()) >= 0);
             })
         .toList();
   }

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.merge;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.exec.ByKey;
@@ -90,55 +91,60 @@ final class Merge {
   }
 
   private PlannedCommit history(OutputTable table, Scope scope, Map<String, Rows> folded) {
-    String columns = String.join(", ", log.schema().aliases());
+    Sql columns = Sql.list(log.schema().aliases());
     Direct direct = scope.direct();
     Rows ended = direct == null ? null : direct.ended();
     Rows rows =
         union(
-            columns + ", valid_from, valid_to, ended_by, is_deleted",
+            Sql.of("%s, valid_from, valid_to, ended_by, is_deleted", columns),
             folded.get(PartitionMerge.HISTORY_ROWS),
             direct == null ? null : direct.begun().map(asVersions(log)),
             ended == null
                 ? null
                 : ended.select(
-                    columns + ", valid_from, ends AS valid_to, cause AS ended_by, is_deleted"));
+                    Sql.of(
+                        "%s, valid_from, ends AS valid_to, cause AS ended_by, is_deleted",
+                        columns)));
     return table.edit(
         session,
         rows,
         scope.files(),
-        union("file_no, pos", folded.get(PartitionMerge.HISTORY_DEAD), ended));
+        union(Sql.of("file_no, pos"), folded.get(PartitionMerge.HISTORY_DEAD), ended));
   }
 
   private static Rows.Step asVersions(TableLog log) {
     return (task, rows) ->
-        "(" + new Versions(log, log.settings().history()).ofSoleStates(rows, "NULL", "NULL") + ")";
+        Sql.of(
+            "(%s)",
+            new Versions(log, log.settings().history()).ofSoleStates(rows, Sql.NULL, Sql.NULL));
   }
 
   private PlannedCommit mirror(OutputTable table, Scope scope, Map<String, Rows> folded) {
     Direct direct = scope.direct();
     Rows rows =
         union(
-            String.join(", ", log.schema().aliases()) + ", t",
+            Sql.of("%s, t", Sql.list(log.schema().aliases())),
             folded.get(PartitionMerge.MIRROR_ROWS),
             direct == null ? null : direct.begun());
     Rows dead =
         union(
-            key + ", file_no, pos",
+            Sql.of("%s, file_no, pos", key),
             folded.get(PartitionMerge.MIRROR_DEAD),
             direct == null ? null : direct.ended());
     if (dead == null || table.reached() == 0 || table.equals(basis)) {
       return table.edit(session, rows, scope.files(), dead);
     }
-    Rows keys = runner.keep("dying", dead.select(key.list()));
+    Rows keys = runner.keep("dying", dead.select(key.sql()));
     List<DataFile> files = runner.count(keys) == 0 ? List.of() : table.files(scope.bounds());
     Rows positions =
         new KeySet(runner, key, keys)
-            .among(table.rows(files, scope.bounds()).select(key + ", file_no, pos"));
-    return table.edit(session, rows, files, runner.keep("dead", positions.select("file_no, pos")));
+            .among(table.rows(files, scope.bounds()).select(Sql.of("%s, file_no, pos", key)));
+    return table.edit(
+        session, rows, files, runner.keep("dead", positions.select(Sql.of("file_no, pos"))));
   }
 
   /** Some columns of those that are not null; null if all are. */
-  private static @Nullable Rows union(String columns, @Nullable Rows... all) {
+  private static @Nullable Rows union(Sql columns, @Nullable Rows... all) {
     List<Rows> some =
         Stream.of(all).filter(Objects::nonNull).map(rows -> rows.select(columns)).toList();
     return some.isEmpty() ? null : Rows.union(some);

@@ -1,7 +1,10 @@
 package dev.varve.internal.pipeline.merge;
 
+import static dev.varve.internal.base.sql.Sql.number;
+
 import dev.varve.KeyCounts;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
@@ -88,7 +91,7 @@ final class MergePlanner {
     Rows loaded =
         log.changelog()
             .scan(LedgerEntry.ids(load.parts()), log.schema().aliases(), List.of())
-            .select("*, %d::BIGINT AS t".formatted(load.time()));
+            .select(Sql.of("*, %s::BIGINT AS t", number(load.time())));
     Rows none = basis.rows(List.of(), List.of());
     if (changes.isEmpty() && !load.hasDuplicates()) {
       Direct all = copied(loaded);
@@ -106,11 +109,11 @@ final class MergePlanner {
     if (TableLog.rows(load.parts()) <= Math.min(FOLDED_WHOLE, tuning.compareRows())) {
       return everyKey(none, List.of());
     }
-    List<Rows> keys = new ArrayList<>(List.of(events.of(changes).select(key.list())));
+    List<Rows> keys = new ArrayList<>(List.of(events.of(changes).select(key.sql())));
     if (load.hasDuplicates()) {
-      keys.add(loaded.select(key.list()));
+      keys.add(loaded.select(key.sql()));
     }
-    String columns = key.list();
+    Sql columns = key.sql();
     KeySet busy =
         new KeySet(
             runner,
@@ -120,12 +123,12 @@ final class MergePlanner {
                 key,
                 keys,
                 both ->
-                    "SELECT DISTINCT * FROM "
-                        + both.get(0)
-                        + (both.size() == 1
-                            ? ""
-                            : " UNION SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1"
-                                .formatted(columns, both.get(1)))));
+                    both.size() == 1
+                        ? Sql.of("SELECT DISTINCT * FROM %s", both.get(0))
+                        : Sql.of(
+                            "SELECT DISTINCT * FROM %1$s UNION SELECT %2$s FROM %3$s GROUP BY %2$s"
+                                + " HAVING count(*) > 1",
+                            both.get(0), columns, both.get(1))));
     return new Scope(
         busy.among(events.of(log.entries())),
         Scope.marked(none, true),
@@ -146,6 +149,7 @@ final class MergePlanner {
     List<LedgerEntry> linking = log.entries().stream().filter(Fold::linksKeys).toList();
     return linking.isEmpty()
         ? null
-        : runner.keep("linked", events.of(linking).where("moves").select("DISTINCT " + key));
+        : runner.keep(
+            "linked", events.of(linking).where(Sql.of("moves")).select(Sql.of("DISTINCT %s", key)));
   }
 }

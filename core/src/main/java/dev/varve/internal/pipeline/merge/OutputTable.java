@@ -1,7 +1,7 @@
 package dev.varve.internal.pipeline.merge;
 
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Column;
@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.StoredJson;
@@ -70,12 +71,12 @@ public final class OutputTable {
    * A relation of a table's rows, which also have {@code live}, {@code open}, {@code t}, {@code
    * file_no} and {@code pos}.
    */
-  public static String read(
+  public static Sql read(
       Scan scan,
       List<Field> columns,
       Output output,
       TableSettings settings,
-      UnaryOperator<String> narrow) {
+      UnaryOperator<Sql> narrow) {
     IntStream.range(0, columns.size()).forEach(i -> scan.column(Schema.alias(i), columns.get(i)));
     Stream.of(
             AddedColumn.CHANGED_AT,
@@ -86,23 +87,26 @@ public final class OutputTable {
         .forEach(
             column ->
                 scan.column(
-                    column.standardName(),
+                    column.alias(),
                     settings.added(output).contains(column)
                         ? settings.layout(output).field(column)
                         : new Field("", column.type())));
-    String bookkeeping =
+    Sql bookkeeping =
         output == Output.MIRROR
-            ? "true AS live, true AS open, epoch_us(_changed_at) AS t"
-            : """
-            epoch_us(_valid_from) AS valid_from, CASE WHEN _ended_by IS NOT NULL THEN epoch_us(_valid_to) END AS valid_to,
-            _ended_by AS ended_by, coalesce(_is_deleted, false) AS is_deleted,
-            _ended_by IS NULL AND _is_deleted IS NOT TRUE AS live, _ended_by IS NULL AS open, coalesce(valid_to, valid_from) AS t\
-            """;
-    return "(SELECT %s, %s, file_no, pos FROM %s)"
-        .formatted(
-            IntStream.range(0, columns.size()).mapToObj(Schema::alias).collect(joining(", ")),
-            bookkeeping,
-            scan.relation(narrow));
+            ? Sql.of("true AS live, true AS open, epoch_us(_changed_at) AS t")
+            : Sql.of(
+"""
+epoch_us(_valid_from) AS valid_from,
+CASE WHEN _ended_by IS NOT NULL THEN epoch_us(_valid_to) END AS valid_to,
+_ended_by AS ended_by, coalesce(_is_deleted, false) AS is_deleted,
+_ended_by IS NULL AND _is_deleted IS NOT TRUE AS live, _ended_by IS NULL AS open,
+coalesce(valid_to, valid_from) AS t\
+""");
+    return Sql.of(
+        "(SELECT %s, %s, file_no, pos FROM %s)",
+        Sql.list(IntStream.range(0, columns.size()).mapToObj(Schema::alias).toList()),
+        bookkeeping,
+        scan.relation(narrow));
   }
 
   Output output() {
@@ -132,26 +136,30 @@ public final class OutputTable {
     Table table = requireNonNull(base);
     List<Field> old = OutputMarker.of(table).columns();
     Schema schema = log.schema();
-    List<String> columns = new ArrayList<>();
+    List<Sql> columns = new ArrayList<>();
     for (Column column : schema.columns()) {
-      List<String> sources = new ArrayList<>(List.of(Conversion.nullOf(column.type())));
+      List<Sql> sources = new ArrayList<>(List.of(Conversion.nullOf(column.type())));
       for (int i = 0; i < old.size(); i++) {
         if (schema.indexOf(old.get(i).name()) == columns.size()) {
           sources.add(
               schema
                   .conversion()
                   .convert(
-                      column.name(), "old." + Schema.alias(i), old.get(i).type(), column.type()));
+                      column.name(),
+                      Sql.of("old.%s", Schema.alias(i)),
+                      old.get(i).type(),
+                      column.type()));
         }
       }
-      columns.add(
-          "coalesce(%s) AS %s".formatted(String.join(", ", sources), Schema.alias(columns.size())));
+      columns.add(Sql.of("coalesce(%s) AS %s", Sql.list(sources), Schema.alias(columns.size())));
     }
     return rows(table.fields(), old, table.files(), List.of())
         .making(
             (session, rows) ->
-                "(SELECT %s, COLUMNS(lambda name: NOT regexp_full_match(name, 'c\\d+')) FROM %s old)"
-                    .formatted(String.join(", ", columns), rows));
+                Sql.of(
+                    "(SELECT %s, COLUMNS(lambda name: NOT regexp_full_match(name, 'c\\d+')) FROM %s"
+                        + " old)",
+                    Sql.list(columns), rows));
   }
 
   private Rows rows(
@@ -184,12 +192,13 @@ public final class OutputTable {
 
   /** Plans the commit of a table that is made anew, if the load's files can be copied. */
   Optional<PlannedCommit> copy(Session session, WholeLoad load, Rows.Step asRows) {
-    String blank = log.schema().nullsBut(List.of()) + ", " + load.time() + "::BIGINT AS t";
+    Sql blank =
+        Sql.of("%s, %s::BIGINT AS t", log.schema().nullsBut(List.of()), number(load.time()));
     return new TableWriter(session, write.shape())
         .graft(
             load.files(),
             load.columns(),
-            (task, rows) -> asRows.apply(task, "(SELECT " + blank + " FROM " + rows + ")"),
+            (task, rows) -> asRows.apply(task, Sql.of("(SELECT %s FROM %s)", blank, rows)),
             columns())
         .map(this::replaceAll);
   }
@@ -201,8 +210,8 @@ public final class OutputTable {
     return stale ? Optional.of(commit(Edit.adding(List.of()))) : Optional.empty();
   }
 
-  private Map<String, String> columns() {
-    Map<String, String> columns = new LinkedHashMap<>();
+  private Map<String, Sql> columns() {
+    Map<String, Sql> columns = new LinkedHashMap<>();
     Field.names(log.schema().fields())
         .forEach(name -> columns.put(name, Schema.alias(columns.size())));
     log.settings()
@@ -224,18 +233,19 @@ public final class OutputTable {
     return StoredJson.write(OutputMarker.reached(log, output));
   }
 
-  private String value(AddedColumn column) {
+  private Sql value(AddedColumn column) {
     Instant openEnd = log.settings().history().openEnd();
     return switch (column) {
-      case CHANGED_AT -> "make_timestamptz(t)";
-      case VALID_FROM -> "make_timestamptz(valid_from)";
+      case CHANGED_AT -> Sql.of("make_timestamptz(t)");
+      case VALID_FROM -> Sql.of("make_timestamptz(valid_from)");
       case VALID_TO ->
-          "make_timestamptz(coalesce(valid_to, %s))"
-              .formatted(openEnd == null ? "NULL" : Micros.of(openEnd));
-      case IS_CURRENT -> "ended_by IS NULL AND NOT is_deleted";
-      case ENDED_BY -> "ended_by";
-      case IS_DELETED -> "is_deleted";
-      case APPLIED_AT -> "make_timestamptz(" + Micros.now() + ")";
+          Sql.of(
+              "make_timestamptz(coalesce(valid_to, %s))",
+              openEnd == null ? Sql.NULL : number(Micros.of(openEnd)));
+      case IS_CURRENT -> Sql.of("ended_by IS NULL AND NOT is_deleted");
+      case ENDED_BY -> Sql.of("ended_by");
+      case IS_DELETED -> Sql.of("is_deleted");
+      case APPLIED_AT -> Sql.of("make_timestamptz(%s)", number(Micros.now()));
       default -> throw new IllegalArgumentException(column + " is the changelog's");
     };
   }

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.merge;
 
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
@@ -30,6 +31,6 @@ record Scope(
 
   /** A table's whole rows, as {@link #existing} has them. */
   static Rows marked(Rows rows, boolean late) {
-    return rows.select("*, " + late + " AS late, false AS blind");
+    return rows.select(Sql.of("*, %s AS late, false AS blind", Sql.bool(late)));
   }
 }

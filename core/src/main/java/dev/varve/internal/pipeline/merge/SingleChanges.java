@@ -1,9 +1,9 @@
 package dev.varve.internal.pipeline.merge;
 
-import static dev.varve.internal.base.sql.Sql.fill;
-
 import dev.varve.KeyCounts;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.HistorySettings;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
@@ -33,7 +33,7 @@ final class SingleChanges {
    * The table's open rows of the touched keys, each with {@code direct}, and its change's op and
    * time.
    */
-  private final Rows met;
+  private final Rows probed;
 
   private final @Nullable KeySet others;
 
@@ -47,10 +47,12 @@ final class SingleChanges {
     this.log = log;
     this.key = log.key();
     this.touched = touched;
-    this.met = meet(starts);
+    this.probed = probe(starts);
     List<Rows> keys =
         new ArrayList<>(
-            List.of(touched.keys().rows().where("only_op IS NULL"), met.where("NOT direct")));
+            List.of(
+                touched.keys().rows().where(Sql.of("only_op IS NULL")),
+                probed.where(Sql.of("NOT direct"))));
     if (late != null) {
       keys.add(late.rows());
     }
@@ -75,61 +77,63 @@ final class SingleChanges {
 
   /** The open rows of those. */
   Rows otherStarts() {
-    return met.where("NOT direct").select("* EXCLUDE (direct, new_op, new_t)");
+    return probed.where(Sql.of("NOT direct")).select(Sql.of("* EXCLUDE (direct, new_op, new_t)"));
   }
 
   Direct of(Rows changes) {
     Rows own = others == null ? changes : others.notAmong(changes);
     Rows ended =
-        met.where("direct")
+        probed
+            .where(Sql.of("direct"))
             .select(
-                "*, new_t AS ends, CASE new_op WHEN 'U' THEN 'update' ELSE 'delete' END AS cause");
-    return new Direct(own.where("op = 'U'"), ended, count(), null);
+                Sql.of(
+                    "*, new_t AS ends, CASE new_op WHEN 'U' THEN 'update' ELSE 'delete' END AS"
+                        + " cause"));
+    return new Direct(own.where(Sql.of("op = 'U'")), ended, count(), null);
   }
 
-  private Rows meet(Rows starts) {
-    String same = key.equal("old", "new");
-    String hash = log.schema().hash(log.values(), "old.");
+  private Rows probe(Rows starts) {
+    Sql same = key.equal("old", "new");
+    Sql hash = log.schema().hash(log.values(), Sql.of("old."));
     Rows rows =
         touched
             .keys()
             .join(
                 starts,
                 both ->
-                    fill(
-                        """
-                        SELECT old.*, only_op AS new_op, first_t AS new_t,
-                               only_op IS NOT NULL AND live AND first_t > old.t AND (only_op = 'D' OR blind OR new.values_hash <> ${hash}) AS direct
-                        FROM ${old} old JOIN ${new} new ON ${same}\
-                        """,
-                        "hash",
-                        hash,
-                        "old",
-                        both.get(0),
-                        "new",
-                        both.get(1),
-                        "same",
-                        same));
-    return runner.keep("met", rows);
+                    SqlTemplate.of(
+                            """
+                            SELECT old.*, only_op AS new_op, first_t AS new_t,
+                                   only_op IS NOT NULL AND live AND first_t > old.t
+                                     AND (only_op = 'D' OR blind OR new.values_hash <> ${hash}) AS direct
+                            FROM ${old} old JOIN ${new} new ON ${same}\
+                            """)
+                        .with("hash", hash)
+                        .with("old", both.get(0))
+                        .with("new", both.get(1))
+                        .with("same", same)
+                        .sql());
+    return runner.keep("probed", rows);
   }
 
   private KeyCounts count() {
     Rows own = others == null ? touched.keys().rows() : others.notAmong(touched.keys().rows());
-    String sums =
+    Sql sums =
         runner.gather(
             "counting",
             Rows.union(
                 List.of(
-                    own.select("only_op AS op, false AS ends"),
-                    met.where("direct").select("new_op AS op, true AS ends"))),
-            (task, some) -> "(SELECT op, ends, count(*) AS n FROM " + some + " GROUP BY ALL)");
+                    own.select(Sql.of("only_op AS op, false AS ends")),
+                    probed.where(Sql.of("direct")).select(Sql.of("new_op AS op, true AS ends")))),
+            (task, some) -> Sql.of("(SELECT op, ends, count(*) AS n FROM %s GROUP BY ALL)", some));
     return session
         .list(
-            """
-            SELECT sum(n) FILTER (op = 'U' AND NOT ends)::BIGINT, sum(n) FILTER (op = 'U' AND ends)::BIGINT,
-                   sum(n) FILTER (op = 'D' AND NOT ends)::BIGINT, sum(n) FILTER (op = 'D' AND ends)::BIGINT FROM %s\
-            """
-                .formatted(sums),
+            Sql.of(
+                """
+                SELECT sum(n) FILTER (op = 'U' AND NOT ends)::BIGINT, sum(n) FILTER (op = 'U' AND ends)::BIGINT,
+                       sum(n) FILTER (op = 'D' AND NOT ends)::BIGINT, sum(n) FILTER (op = 'D' AND ends)::BIGINT FROM %s\
+                """,
+                sums),
             row ->
                 new KeyCounts(
                     row.getLong(1) - row.getLong(2),

@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingLong;
 
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.state.ledger.Rejects;
 import java.util.HashMap;
@@ -55,8 +56,12 @@ public record DecodedRows(
         ? Rows.of(
             List.of(),
             (session, files, narrow) ->
-                "(SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, '' AS reason, '' AS raw, '' AS layout, %s AS message WHERE false)"
-                    .formatted(Conversion.nullOf(Rejects.MESSAGE)))
+                Sql.of(
+                    """
+                    (SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, '' AS reason, '' AS raw, '' AS layout,
+                      %s AS message WHERE false)\
+                    """,
+                    Conversion.nullOf(Rejects.MESSAGE)))
         : Rows.union(malformed);
   }
 

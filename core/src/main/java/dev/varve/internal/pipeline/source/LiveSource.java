@@ -4,6 +4,7 @@ import dev.varve.RetainedLog;
 import dev.varve.RunOptions;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
@@ -51,7 +52,7 @@ public interface LiveSource extends Source {
      * @param mirror a relation that has the aliases of {@code columns}
      * @throws VarveException if the table cannot be compared
      */
-    Suspects suspects(Session session, String mirror, List<Field> columns, List<String> key);
+    Suspects suspects(Session session, Sql mirror, List<Field> columns, List<String> key);
   }
 
   /**
@@ -59,7 +60,7 @@ public interface LiveSource extends Source {
    *
    * @param inFlight the changes that the database has and the mirror lacks
    */
-  record Suspects(String mirror, Rows source, Rows inFlight) {}
+  record Suspects(Sql mirror, Rows source, Rows inFlight) {}
 
   /** Rows that have yet to be given their input. */
   interface Rows {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Scratch;
@@ -74,16 +75,19 @@ public final class MalformedRows {
     flush();
     return Optional.of(
         Rows.in(
-            """
-            (SELECT input + %d AS input, row_no, reason, raw, layout, message
-            FROM read_json(%s, format = 'newline_delimited', maximum_object_size = %d, hive_partitioning = false,
-              columns = {input: 'BIGINT', row_no: 'BIGINT', reason: 'VARCHAR', raw: 'VARCHAR', layout: 'VARCHAR', message: %s}))\
-            """
-                .formatted(
-                    base,
-                    Sql.files(List.of(file)),
-                    Math.max(1 << 20, 4L * longest),
-                    literal(Rejects.MESSAGE.sql()))));
+            SqlTemplate.of(
+                    """
+                    (SELECT input + ${base} AS input, row_no, reason, raw, layout, message
+                     FROM read_json(${file}, format = 'newline_delimited', maximum_object_size = ${longest},
+                       hive_partitioning = false,
+                       columns = {input: 'BIGINT', row_no: 'BIGINT', reason: 'VARCHAR', raw: 'VARCHAR',
+                                  layout: 'VARCHAR', message: ${message}}))\
+                    """)
+                .with("base", base)
+                .with("file", Sql.files(List.of(file)))
+                .with("longest", Math.max(1 << 20, 4L * longest))
+                .with("message", literal(Rejects.MESSAGE.sql().text()))
+                .sql()));
   }
 
   private void flush() {

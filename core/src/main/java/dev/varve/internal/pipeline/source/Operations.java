@@ -1,8 +1,10 @@
 package dev.varve.internal.pipeline.source;
 
-import static java.util.stream.Collectors.joining;
+import static dev.varve.internal.base.sql.Sql.literal;
 
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -34,12 +36,13 @@ public final class Operations {
   }
 
   /** SQL for the operation that a field names: an insert if it is empty, NULL if it is no word. */
-  public static String parse(String text) {
-    String cases =
+  public static Sql parse(Sql text) {
+    List<Sql> cases =
         WORDS.entrySet().stream()
-            .map(e -> "WHEN '%s' THEN '%s'".formatted(e.getKey(), e.getValue()))
-            .collect(joining(" "));
-    return "CASE lower(trim(coalesce(%s, ''))) WHEN '' THEN '%s' %s END"
-        .formatted(text, INSERT, cases);
+            .map(e -> Sql.of("WHEN %s THEN %s", literal(e.getKey()), literal(e.getValue())))
+            .toList();
+    return Sql.of(
+        "CASE lower(trim(coalesce(%s, ''))) WHEN '' THEN %s %s END",
+        text, literal(INSERT), Sql.join(" ", cases));
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import java.util.List;
 import java.util.Map;
@@ -20,10 +21,10 @@ public record Slice(
     List<Field> fields,
     Form form,
     Map<Integer, Type> readAs,
-    String raw,
+    Sql raw,
     RawLayout layout,
     List<Input> inputs,
-    List<String> problems) {
+    List<Sql> problems) {
   /** What is known of the fields. */
   public enum Form {
     /** Text that has yet to be given a type. */
@@ -41,7 +42,7 @@ public record Slice(
       List<Field> fields,
       Form form,
       Map<Integer, Type> readAs,
-      String raw,
+      Sql raw,
       RawLayout layout,
       List<Input> inputs) {
     this(rows, fields, form, readAs, raw, layout, inputs, List.of());
@@ -49,11 +50,11 @@ public record Slice(
 
   /** One that a session holds. */
   public Slice(
-      String relation,
+      Sql relation,
       List<Field> fields,
       Form form,
       Map<Integer, Type> readAs,
-      String raw,
+      Sql raw,
       RawLayout layout,
       List<Input> inputs) {
     this(Rows.in(relation), fields, form, readAs, raw, layout, inputs);
@@ -64,12 +65,12 @@ public record Slice(
   }
 
   /** For one that the session holds. */
-  public String relation() {
+  public Sql relation() {
     return ((Rows.InSession) rows).relation();
   }
 
-  public static String alias(int field) {
-    return "f" + field;
+  public static Sql alias(int field) {
+    return Sql.of("f%s", Sql.number(field));
   }
 
   public boolean isLoad() {

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.upkeep;
 
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
@@ -7,6 +8,7 @@ import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Bounds;
@@ -142,12 +144,13 @@ public final class BoundsRepair {
   private boolean hasUnboundedText(Table changelog, Field slot) {
     Scan scan =
         new Scan(changelog.fields(), changelog.files())
-            .column("part", slot)
+            .column(Sql.of("part"), slot)
             .within(List.of(new Bounds(slot.name(), FIRST_UNRAISABLE, LAST_TEXT)));
     try (Session session = sessions.get()) {
       return session.count(
-              "(FROM %s WHERE strlen(part) > %d LIMIT 1)"
-                  .formatted(scan.relation(), LONGEST_BOUND_BYTES))
+              Sql.of(
+                  "(FROM %s WHERE strlen(part) > %s LIMIT 1)",
+                  scan.relation(), number(LONGEST_BOUND_BYTES)))
           > 0;
     }
   }

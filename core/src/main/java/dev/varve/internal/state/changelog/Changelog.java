@@ -2,6 +2,7 @@ package dev.varve.internal.state.changelog;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
@@ -150,29 +151,29 @@ public final class Changelog implements Serializable {
   }
 
   /** The rows of some inputs: the schema's aliases, and added columns by their standard names. */
-  public String rows(Collection<Long> inputs) {
+  public Sql rows(Collection<Long> inputs) {
     return rows(inputs, state.schema().aliases(), ADDED);
   }
 
   /**
    * As {@link #rows}, with only some columns. DuckDB takes long to plan even those that go unused.
    */
-  public String rows(Collection<Long> inputs, List<String> aliases, List<AddedColumn> added) {
+  public Sql rows(Collection<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
     return rows(filesOf(inputs), inputs, aliases, added);
   }
 
   /** As {@link #rows}, as far as they lie in some of {@link #filesOf their files}. */
-  public String rows(
-      List<DataFile> files,
-      Collection<Long> inputs,
-      List<String> aliases,
-      List<AddedColumn> added) {
+  public Sql rows(
+      List<DataFile> files, Collection<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
     return relation(
-        new Scan(fields, files).within(range(inputs)), aliases, added, Sql.in("_input", inputs));
+        new Scan(fields, files).within(range(inputs)),
+        aliases,
+        added,
+        Sql.in(AddedColumn.INPUT.alias(), inputs));
   }
 
   /** As {@link #rows}, for an engine. */
-  public Rows scan(List<Long> inputs, List<String> aliases, List<AddedColumn> added) {
+  public Rows scan(List<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
     Changelog reader = forTasks(List.of());
     return Rows.of(
         filesOf(inputs),
@@ -193,8 +194,8 @@ public final class Changelog implements Serializable {
   }
 
   /** As {@link #rows}, for some files. Each row also has its {@code file_no} and {@code pos}. */
-  public String rowsOf(List<DataFile> files) {
-    return relation(new Scan(fields, files), state.schema().aliases(), ADDED, "true");
+  public Sql rowsOf(List<DataFile> files) {
+    return relation(new Scan(fields, files), state.schema().aliases(), ADDED, Sql.TRUE);
   }
 
   /** Writes rows that have the schema's aliases, given SQL for each added column. */
@@ -202,11 +203,11 @@ public final class Changelog implements Serializable {
       Session session,
       FileShape shape,
       ChangelogMarker state,
-      Map<AddedColumn, String> added,
+      Map<AddedColumn, Sql> added,
       Rows rows) {
-    Map<String, String> columns = new LinkedHashMap<>();
+    Map<String, Sql> columns = new LinkedHashMap<>();
     for (int i = 0; i < state.schema().columns().size(); i++) {
-      String alias = Schema.alias(i);
+      Sql alias = Schema.alias(i);
       state
           .schema()
           .columns()
@@ -219,21 +220,23 @@ public final class Changelog implements Serializable {
   }
 
   /** A query that shows the changelog to users, with each column's slots put together. */
-  public String forUsers() {
-    List<String> columns = new ArrayList<>();
+  public Sql forUsers() {
+    List<Sql> columns = new ArrayList<>();
     List<String> added = state.added().stream().map(column -> state.field(column).name()).toList();
     for (int i = 0; i < state.schema().columns().size(); i++) {
       String name = state.schema().columns().get(i).name();
       columns.add(
-          Schema.alias(i) + " AS " + identifier(Names.contains(added, name) ? name + "_2" : name));
+          Sql.of(
+              "%s AS %s",
+              Schema.alias(i), identifier(Names.contains(added, name) ? name + "_2" : name)));
     }
     state
         .added()
         .forEach(
             column ->
                 columns.add(
-                    column.standardName() + " AS " + identifier(state.field(column).name())));
-    return "SELECT " + String.join(", ", columns) + " FROM " + rowsOf(finder.files(List.of()));
+                    Sql.of("%s AS %s", column.alias(), identifier(state.field(column).name()))));
+    return Sql.of("SELECT %s FROM %s", Sql.list(columns), rowsOf(finder.files(List.of())));
   }
 
   /** About how much memory a row takes. */
@@ -245,8 +248,9 @@ public final class Changelog implements Serializable {
   }
 
   /** SQL for a column's entry in a map by name, whichever name it had when the row was logged. */
-  public static String entry(String map, Column column) {
-    return "coalesce(" + Sql.list(column.allNames(), name -> map + "[" + literal(name) + "]") + ")";
+  public static Sql entry(Sql map, Column column) {
+    return Sql.of(
+        "coalesce(%s)", Sql.list(column.allNames(), name -> Sql.of("%s[%s]", map, literal(name))));
   }
 
   private List<Bounds> range(Collection<Long> inputs) {
@@ -259,35 +263,35 @@ public final class Changelog implements Serializable {
                 Collections.max(inputs)));
   }
 
-  private String relation(
-      Scan scan, List<String> aliases, List<AddedColumn> added, String condition) {
-    List<String> columns = new ArrayList<>();
-    Set<String> wanted = Set.copyOf(aliases);
+  private Sql relation(Scan scan, List<Sql> aliases, List<AddedColumn> added, Sql condition) {
+    List<Sql> columns = new ArrayList<>();
+    Set<Sql> wanted = Set.copyOf(aliases);
     for (int i = 0; i < state.schema().columns().size(); i++) {
-      String alias = Schema.alias(i);
+      Sql alias = Schema.alias(i);
       if (wanted.contains(alias)) {
-        columns.add(value(state.schema().columns().get(i), alias, scan) + " AS " + alias);
+        columns.add(Sql.of("%s AS %s", value(state.schema().columns().get(i), alias, scan), alias));
       }
     }
-    scan.column(AddedColumn.INPUT.standardName(), state.field(AddedColumn.INPUT));
+    scan.column(AddedColumn.INPUT.alias(), state.field(AddedColumn.INPUT));
     for (AddedColumn column : added) {
-      scan.column(column.standardName(), state.field(column));
-      columns.add(column.standardName());
+      scan.column(column.alias(), state.field(column));
+      columns.add(column.alias());
     }
-    return "(SELECT %s, file_no, pos FROM %s WHERE %s)"
-        .formatted(String.join(", ", columns), scan.relation(), condition);
+    return Sql.of(
+        "(SELECT %s, file_no, pos FROM %s WHERE %s)",
+        Sql.list(columns), scan.relation(), condition);
   }
 
   /** A column that has become text shows each value as it was written, not as its type spelt it. */
-  private String value(Column column, String alias, Scan scan) {
-    List<String> values = new ArrayList<>();
+  private Sql value(Column column, Sql alias, Scan scan) {
+    List<Sql> values = new ArrayList<>();
     if (column.type() == Type.Scalar.STRING
         && column.slots().stream().anyMatch(slot -> slot.type() != Type.Scalar.STRING)) {
-      scan.column(AddedColumn.AS_WRITTEN.standardName(), state.field(AddedColumn.AS_WRITTEN));
-      values.add(entry(AddedColumn.AS_WRITTEN.standardName(), column));
+      scan.column(AddedColumn.AS_WRITTEN.alias(), state.field(AddedColumn.AS_WRITTEN));
+      values.add(entry(AddedColumn.AS_WRITTEN.alias(), column));
     }
     for (Field slot : column.slots()) {
-      String stored = alias + "_" + values.size();
+      Sql stored = Sql.of("%s_%s", alias, number(values.size()));
       scan.column(stored, slot);
       values.add(
           state.schema().conversion().convert(column.name(), stored, slot.type(), column.type()));
@@ -295,6 +299,6 @@ public final class Changelog implements Serializable {
     if (values.size() <= 1) {
       return values.isEmpty() ? Conversion.nullOf(column.type()) : values.get(0);
     }
-    return "coalesce(" + String.join(", ", values) + ")";
+    return Sql.of("coalesce(%s)", Sql.list(values));
   }
 }

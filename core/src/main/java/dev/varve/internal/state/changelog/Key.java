@@ -1,7 +1,6 @@
 package dev.varve.internal.state.changelog;
 
 import static dev.varve.internal.base.sql.Sql.literal;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
@@ -9,12 +8,13 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** The key's columns, as SQL aliases. Keys compare part by part, and NULL equals NULL. */
-public record Key(List<String> aliases, List<Column> columns) implements KeyColumns {
+public record Key(List<Sql> aliases, List<Column> columns) implements KeyColumns {
   public static Key of(Schema schema, List<String> names) {
     List<Integer> positions =
         new ArrayList<>(names.stream().map(name -> schema.require(name, "key")).toList());
@@ -34,19 +34,16 @@ public record Key(List<String> aliases, List<Column> columns) implements KeyColu
   }
 
   /** SQL that spells a row's key for a message. */
-  public String describe() {
-    return IntStream.range(0, aliases.size())
-        .mapToObj(
-            i ->
-                "%s || coalesce(%s, 'NULL')"
-                    .formatted(
+  public Sql describe() {
+    return Sql.join(
+        " || ' ' || ",
+        IntStream.range(0, aliases.size())
+            .mapToObj(
+                i ->
+                    Sql.of(
+                        "%s || coalesce(%s, 'NULL')",
                         literal(columns.get(i).name() + "="),
                         Conversion.toText(aliases.get(i), columns.get(i).type())))
-        .collect(joining(" || ' ' || "));
-  }
-
-  @Override
-  public String toString() {
-    return list();
+            .toList());
   }
 }

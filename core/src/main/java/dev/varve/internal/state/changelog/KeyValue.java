@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param parts a typed SQL constant for each of the key's columns
  */
-public record KeyValue(Key key, List<String> parts) {
+public record KeyValue(Key key, List<Sql> parts) {
   /** Reads {@code COLUMN=VALUE} words. As in CSV, nothing is NULL and {@code ""} is empty text. */
   public static Map<String, @Nullable String> parse(List<String> words) {
     Map<String, @Nullable String> values = new LinkedHashMap<>();
@@ -51,10 +51,10 @@ public record KeyValue(Key key, List<String> parts) {
           "%s has no key. Look for its rows with 'varve query'.", log.table());
     }
     Key key = log.key();
-    Map<String, @Nullable String> byAlias = new HashMap<>();
+    Map<Sql, @Nullable String> byAlias = new HashMap<>();
     values.forEach(
         (column, text) -> {
-          String alias = Schema.alias(log.schema().indexOf(column));
+          Sql alias = Schema.alias(log.schema().indexOf(column));
           if (!key.aliases().contains(alias)) {
             throw wrongColumns(log, "'" + column + "' is not part of the key of");
           }
@@ -84,42 +84,46 @@ public record KeyValue(Key key, List<String> parts) {
   }
 
   /** The condition, on the schema's aliases, that a row has this key. */
-  public String condition() {
+  public Sql condition() {
     return Sql.all(
         IntStream.range(0, parts.size()).boxed().toList(),
         i ->
             // Plain equality lets DuckDB skip row groups.
             parts.get(i).equals(Conversion.nullOf(key.columns().get(i).type()))
-                ? key.aliases().get(i) + " IS NULL"
-                : key.aliases().get(i) + " = " + parts.get(i));
+                ? Sql.of("%s IS NULL", key.aliases().get(i))
+                : Sql.of("%s = %s", key.aliases().get(i), parts.get(i)));
   }
 
   /** The rows of a relation that have this key. */
-  public String narrow(String rows) {
-    return "(FROM %s WHERE %s)".formatted(rows, condition());
+  public Sql narrow(Sql rows) {
+    return Sql.of("(FROM %s WHERE %s)", rows, condition());
   }
 
   /** A relation of one row, with the key's aliases. */
-  public String relation() {
-    return IntStream.range(0, parts.size())
-        .mapToObj(i -> parts.get(i) + " AS " + key.aliases().get(i))
-        .collect(joining(", ", "(SELECT ", ")"));
+  public Sql relation() {
+    return Sql.of(
+        "(SELECT %s)",
+        Sql.list(
+            IntStream.range(0, parts.size())
+                .mapToObj(i -> Sql.of("%s AS %s", parts.get(i), key.aliases().get(i)))
+                .toList()));
   }
 
   /** Reads the text as it would be read in one of the source's files. */
-  private static String typed(Session session, TableLog log, Column column, @Nullable String text) {
+  private static Sql typed(Session session, TableLog log, Column column, @Nullable String text) {
     Type type = column.type();
     if (text == null) {
       return Conversion.nullOf(type);
     }
-    String value =
+    Sql value =
         type == Type.Scalar.UNKNOWN
-            ? "given"
-            : TextValues.parse("given", type, log.settings().capture().times());
+            ? Sql.of("given")
+            : TextValues.parse(Sql.of("given"), type, log.settings().capture().times());
     List<String> exact =
         session.list(
-            "SELECT %s AS exact FROM (SELECT %s AS given) WHERE exact IS NOT NULL"
-                .formatted(Conversion.toText(value, type), literal(text)),
+            Sql.of(
+                "SELECT %s AS exact FROM (SELECT %s AS given) WHERE exact IS NOT NULL",
+                Conversion.toText(value, type), literal(text)),
             row -> row.getString(1));
     if (exact.isEmpty()) {
       throw VarveException.wrongSettings(

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Catalog;
@@ -117,8 +118,8 @@ public record TableLog(
   }
 
   /** The aliases of the columns besides the key. */
-  public List<String> values() {
-    List<String> key = key().aliases();
+  public List<Sql> values() {
+    List<Sql> key = key().aliases();
     return schema().aliases().stream().filter(alias -> !key.contains(alias)).toList();
   }
 }

@@ -1,11 +1,10 @@
 package dev.varve.internal.state.erasures;
 
-import static dev.varve.internal.base.sql.Sql.fill;
-
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.state.changelog.Changelog;
 import java.util.ArrayList;
@@ -16,7 +15,7 @@ import java.util.List;
  *
  * @param hashes a table with the columns of a {@link Recipe}, and hash
  */
-public record ErasedKeys(String hashes, List<Recipe> recipes) {
+public record ErasedKeys(Sql hashes, List<Recipe> recipes) {
   /** A key's texts in a row that has the schema's aliases. */
   static Recipe.Texts ofRow(Schema schema) {
     return (column, family) ->
@@ -24,7 +23,7 @@ public record ErasedKeys(String hashes, List<Recipe> recipes) {
   }
 
   /** Whether a row that has the schema's aliases is of an erased key. */
-  public String inRow(Schema schema) {
+  public Sql inRow(Schema schema) {
     return matches(schema, ofRow(schema));
   }
 
@@ -32,26 +31,27 @@ public record ErasedKeys(String hashes, List<Recipe> recipes) {
    * Whether a row's before-image, the map {@code old}, names an erased key. A part that it leaves
    * empty has not changed.
    */
-  public String inOldKey(Schema schema, String old) {
+  public Sql inOldKey(Schema schema, Sql old) {
     Recipe.Texts before =
-        (column, family) ->
-            fill(
-                "CASE WHEN ${named} THEN coalesce(${typed}, ${entry}) ELSE ${own} END",
-                "named",
-                Sql.any(family, member -> Changelog.entry(old, member) + " IS NOT NULL"),
-                "typed",
-                Conversion.toText(
-                    Conversion.fromText(Changelog.entry(old, column), column.type()),
-                    column.type()),
-                "entry",
-                Changelog.entry(old, column),
-                "own",
-                ofRow(schema).of(column, family));
-    return "(%s IS NOT NULL AND %s)".formatted(old, matches(schema, before));
+        (column, family) -> {
+          Sql entry = Changelog.entry(old, column);
+          Sql named =
+              Sql.any(family, member -> Sql.of("%s IS NOT NULL", Changelog.entry(old, member)));
+          return SqlTemplate.of(
+                  "CASE WHEN ${named} THEN coalesce(${typed}, ${entry}) ELSE ${own} END")
+              .with("named", named)
+              .with(
+                  "typed",
+                  Conversion.toText(Conversion.fromText(entry, column.type()), column.type()))
+              .with("entry", entry)
+              .with("own", ofRow(schema).of(column, family))
+              .sql();
+        };
+    return Sql.of("(%s IS NOT NULL AND %s)", old, matches(schema, before));
   }
 
   /** Whether a reject is of an erased key. */
-  public String inReject(Schema schema, TableSettings settings) {
+  public Sql inReject(Schema schema, TableSettings settings) {
     return matches(schema, new RejectKeys(settings));
   }
 
@@ -62,44 +62,46 @@ public record ErasedKeys(String hashes, List<Recipe> recipes) {
    * @param rows with the schema's aliases, {@code op}, {@code old}, {@code unavailable} and {@code
    *     as_written}
    */
-  public String scrub(Schema schema, List<String> key, String rows) {
-    List<String> values = new ArrayList<>();
+  public Sql scrub(Schema schema, List<String> key, Sql rows) {
+    Sql old = Sql.of("old");
+    List<Sql> values = new ArrayList<>();
     for (Column column : schema.columns()) {
-      String alias = Schema.alias(values.size());
+      Sql alias = Schema.alias(values.size());
       boolean isKey = key.stream().anyMatch(part -> Recipe.family(schema, part).contains(column));
-      String former =
+      Sql former =
           isKey
-              ? "coalesce(%s, %s)"
-                  .formatted(
-                      Conversion.fromText(Changelog.entry("old", column), column.type()), alias)
-              : "NULL";
-      values.add("CASE WHEN gone THEN %s ELSE %s END AS %2$s".formatted(former, alias));
+              ? Sql.of(
+                  "coalesce(%s, %s)",
+                  Conversion.fromText(Changelog.entry(old, column), column.type()), alias)
+              : Sql.NULL;
+      values.add(Sql.of("CASE WHEN gone THEN %1$s ELSE %2$s END AS %2$s", former, alias));
     }
-    return fill(
-        """
-        SELECT * EXCLUDE (gone, was) REPLACE (
-                 ${values}, CASE WHEN gone THEN 'delete' ELSE op END AS op, CASE WHEN NOT (gone OR was) THEN old END AS old,
-                 CASE WHEN NOT gone THEN unavailable END AS unavailable, CASE WHEN NOT gone THEN as_written END AS as_written)
-        FROM (SELECT *, ${gone} AS gone, ${was} AS was FROM (${rows}))
-        WHERE NOT gone OR (old IS NOT NULL AND NOT was AND op <> 'delete')\
-        """,
-        "values",
-        String.join(", ", values),
-        "gone",
-        inRow(schema),
-        "was",
-        inOldKey(schema, "old"),
-        "rows",
-        rows);
+    return SqlTemplate.of(
+            """
+            SELECT * EXCLUDE (gone, was) REPLACE (
+              ${values},
+              CASE WHEN gone THEN 'delete' ELSE op END AS op,
+              CASE WHEN NOT (gone OR was) THEN old END AS old,
+              CASE WHEN NOT gone THEN unavailable END AS unavailable,
+              CASE WHEN NOT gone THEN as_written END AS as_written)
+            FROM (SELECT *, ${gone} AS gone, ${was} AS was FROM (${rows}))
+            WHERE NOT gone OR (old IS NOT NULL AND NOT was AND op <> 'delete')\
+            """)
+        .with("values", Sql.list(values))
+        .with("gone", inRow(schema))
+        .with("was", inOldKey(schema, old))
+        .with("rows", rows)
+        .sql();
   }
 
-  private String matches(Schema schema, Recipe.Texts texts) {
-    return "("
-        + Sql.any(
+  private Sql matches(Schema schema, Recipe.Texts texts) {
+    return Sql.of(
+        "(%s)",
+        Sql.any(
             recipes,
             recipe ->
-                "%s IN (SELECT hash FROM %s WHERE %s)"
-                    .formatted(recipe.hash(schema, texts), hashes, recipe.made()))
-        + ")";
+                Sql.of(
+                    "%s IN (SELECT hash FROM %s WHERE %s)",
+                    recipe.hash(schema, texts), hashes, recipe.made())));
   }
 }

@@ -9,6 +9,7 @@ import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.format.Catalog;
@@ -61,12 +62,12 @@ public final class Erasures {
    *
    * @param keys a table with the key's aliases
    */
-  public void request(TableLog log, String keys) {
+  public void request(TableLog log, Sql keys) {
     TableName source = log.table();
     String salt =
         session
             .list(
-                "SELECT salt FROM %s AND kind = 'key' LIMIT 1".formatted(of(source)),
+                Sql.of("SELECT salt FROM %s AND kind = 'key' LIMIT 1", of(source)),
                 row -> row.getString(1))
             .stream()
             .findFirst()
@@ -77,14 +78,13 @@ public final class Erasures {
     // A local spelling is left out where it would plainly be another value: 1.000 for a thousand.
     Recipe.Texts asWritten =
         (column, family) -> {
-          String written = Changelog.entry("_as_written", column);
-          String plainly =
-              TextValues.parse(written, column.type(), log.settings().capture().times());
-          return "coalesce(CASE WHEN coalesce(%s = %s, true) THEN %s END, %2$s)"
-              .formatted(
-                  Conversion.toText(plainly, column.type()), typed.of(column, family), written);
+          Sql written = Changelog.entry(AddedColumn.AS_WRITTEN.alias(), column);
+          Sql plainly = TextValues.parse(written, column.type(), log.settings().capture().times());
+          return Sql.of(
+              "coalesce(CASE WHEN coalesce(%1$s = %2$s, true) THEN %3$s END, %2$s)",
+              Conversion.toText(plainly, column.type()), typed.of(column, family), written);
         };
-    String logged =
+    Sql logged =
         log.changelog()
             .rows(
                 LedgerEntry.ids(log.entries()),
@@ -92,21 +92,24 @@ public final class Erasures {
                 List.of(AddedColumn.AS_WRITTEN));
     append(
         source,
-        "SELECT %s AS request, 'key' AS kind, %s, hash FROM (SELECT %s AS hash FROM %s UNION SELECT %s FROM %s)"
-            .formatted(
-                literal(UUID.randomUUID().toString()),
-                recipe.stored(),
-                recipe.hash(schema, typed),
-                keys,
-                recipe.hash(schema, asWritten),
-                log.key().among(logged, keys)));
+        SqlTemplate.of(
+                """
+                SELECT ${request} AS request, 'key' AS kind, ${recipe}, hash
+                FROM (SELECT ${typedHash} AS hash FROM ${keys} UNION SELECT ${writtenHash} FROM ${logged})\
+                """)
+            .with("request", literal(UUID.randomUUID().toString()))
+            .with("recipe", recipe.stored())
+            .with("typedHash", recipe.hash(schema, typed))
+            .with("keys", keys)
+            .with("writtenHash", recipe.hash(schema, asWritten))
+            .with("logged", log.key().among(logged, keys))
+            .sql());
   }
 
   /** Takes a query of (input, batch, row) for the changelog rows that are about to go. */
-  public void noteRows(TableName source, String request, String rows) {
+  public void noteRows(TableName source, String request, Sql rows) {
     append(
-        source,
-        "SELECT %s AS request, 'row' AS kind, * FROM (%s)".formatted(literal(request), rows));
+        source, Sql.of("SELECT %s AS request, 'row' AS kind, * FROM (%s)", literal(request), rows));
   }
 
   /** Notes that nothing is left of some requests but old object versions. */
@@ -117,8 +120,9 @@ public final class Erasures {
   /** When that was noted, if it was for all of them. */
   public Optional<Instant> purgedAt(TableName source, List<String> requests) {
     return latest(
-        "%s AND kind = 'purged' HAVING list_has_all(list(request), [%s])"
-            .formatted(of(source), Sql.list(requests, Sql::literal)));
+        Sql.of(
+            "%s AND kind = 'purged' HAVING list_has_all(list(request), [%s])",
+            of(source), Sql.list(requests, Sql::literal)));
   }
 
   public void finish(TableName source, List<String> requests) {
@@ -126,7 +130,7 @@ public final class Erasures {
   }
 
   public Optional<Instant> lastFinished(TableName source) {
-    return latest(of(source) + " AND kind = 'done' HAVING count(*) > 0");
+    return latest(Sql.of("%s AND kind = 'done' HAVING count(*) > 0", of(source)));
   }
 
   /** The requests that have not been carried out to the end, by table. */
@@ -134,8 +138,10 @@ public final class Erasures {
     Map<TableName, List<String>> open = new TreeMap<>();
     if (table.exists()) {
       session.forEach(
-          "SELECT table_name, request FROM %s GROUP BY ALL HAVING count_if(kind = 'done') = 0 ORDER BY ALL"
-              .formatted(table.relation()),
+          Sql.of(
+              "SELECT table_name, request FROM %s GROUP BY ALL HAVING count_if(kind = 'done') = 0"
+                  + " ORDER BY ALL",
+              table.relation()),
           row ->
               open.computeIfAbsent(TableName.parse(row.getString(1)), name -> new ArrayList<>())
                   .add(row.getString(2)));
@@ -145,15 +151,17 @@ public final class Erasures {
 
   /** The erased keys of a table. */
   public ErasedKeys keys(TableName source) {
-    String hashes =
+    Sql hashes =
         session.keep(
             "erased",
-            "SELECT key_columns, coalesce(key_kinds, '[]') AS key_kinds, salt, hash FROM %s AND kind = 'key'"
-                .formatted(of(source)));
+            Sql.of(
+                "SELECT key_columns, coalesce(key_kinds, '[]') AS key_kinds, salt, hash FROM %s AND"
+                    + " kind = 'key'",
+                of(source)));
     return new ErasedKeys(
         hashes,
         session.list(
-            "SELECT DISTINCT key_columns, key_kinds, salt FROM " + hashes,
+            Sql.of("SELECT DISTINCT key_columns, key_kinds, salt FROM %s", hashes),
             row ->
                 new Recipe(
                     List.of(Json.read(row.getString(1), String[].class)),
@@ -174,46 +182,55 @@ public final class Erasures {
             .min()
             .orElse(0);
     session.forEach(
-        "SELECT input, count(DISTINCT \"row\") FROM %s AND kind = 'row' AND batch >= %d AND %s GROUP BY input"
-            .formatted(
-                of(log.table()),
-                firstBatch,
+        SqlTemplate.of(
+                """
+                SELECT input, count(DISTINCT "row")
+                FROM ${ofTable} AND kind = 'row' AND batch >= ${firstBatch} AND ${ofRequests}
+                GROUP BY input\
+                """)
+            .with("ofTable", of(log.table()))
+            .with("firstBatch", firstBatch)
+            .with(
+                "ofRequests",
                 requests.isEmpty()
-                    ? "true"
-                    : "request IN (" + Sql.list(requests, Sql::literal) + ")"),
+                    ? Sql.TRUE
+                    : Sql.of("request IN (%s)", Sql.list(requests, Sql::literal))),
         row -> counts.put(row.getLong(1), row.getLong(2)));
     return counts;
   }
 
   /** Whether the key in a relation with the schema's aliases has been erased. */
-  public boolean covers(TableName source, Schema schema, String keyRelation) {
-    return session.count(keyRelation + " WHERE " + keys(source).inRow(schema)) > 0;
+  public boolean covers(TableName source, Schema schema, Sql keyRelation) {
+    return session.count(Sql.of("%s WHERE %s", keyRelation, keys(source).inRow(schema))) > 0;
   }
 
   private void mark(TableName source, List<String> requests, String kind) {
     append(
         source,
-        "SELECT unnest([%s]) AS request, %s AS kind"
-            .formatted(Sql.list(requests, Sql::literal), literal(kind)));
+        Sql.of(
+            "SELECT unnest([%s]) AS request, %s AS kind",
+            Sql.list(requests, Sql::literal), literal(kind)));
   }
 
-  private Optional<Instant> latest(String rows) {
+  private Optional<Instant> latest(Sql rows) {
     return session
         .list(
-            "SELECT epoch_ms(max(recorded_at)) FROM " + rows,
+            Sql.of("SELECT epoch_ms(max(recorded_at)) FROM %s", rows),
             row -> Instant.ofEpochMilli(row.getLong(1)))
         .stream()
         .findFirst();
   }
 
-  private String of(TableName source) {
-    return table.relation() + " WHERE table_name = " + literal(source.toString());
+  private Sql of(TableName source) {
+    return Sql.of("%s WHERE table_name = %s", table.relation(), literal(source.toString()));
   }
 
-  private void append(TableName source, String query) {
+  private void append(TableName source, Sql query) {
     table.append(
         session,
-        "SELECT * REPLACE (%s AS table_name, now() AS recorded_at) FROM (FROM %s WHERE false UNION ALL BY NAME %s)"
-            .formatted(literal(source.toString()), table.relation(), query));
+        Sql.of(
+            "SELECT * REPLACE (%s AS table_name, now() AS recorded_at) FROM (FROM %s WHERE false"
+                + " UNION ALL BY NAME %s)",
+            literal(source.toString()), table.relation(), query));
   }
 }

@@ -6,6 +6,7 @@ import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import java.util.ArrayList;
@@ -26,7 +27,7 @@ public record Recipe(List<String> columns, List<String> kinds, String salt) {
   /** Gives SQL for the text that one of a key's columns has. */
   interface Texts {
     /** The family is the columns of this part of the key: its own, and any siblings. */
-    String of(Column column, List<Column> family);
+    Sql of(Column column, List<Column> family);
   }
 
   static Recipe of(Schema schema, List<String> key, String salt) {
@@ -44,41 +45,43 @@ public record Recipe(List<String> columns, List<String> kinds, String salt) {
   }
 
   /** SQL for a key's hash. A sibling's value is hashed with its name: the number 1 is not "1". */
-  String hash(Schema schema, Texts texts) {
-    List<String> parts = new ArrayList<>();
-    List<String> siblings = new ArrayList<>();
+  Sql hash(Schema schema, Texts texts) {
+    List<Sql> parts = new ArrayList<>();
+    List<Sql> siblings = new ArrayList<>();
     for (int i = 0; i < columns.size(); i++) {
       String stem = schema.renames().column(columns.get(i));
       List<Column> family = family(schema, stem);
-      List<String> own = new ArrayList<>(List.of("NULL::VARCHAR"));
+      List<Sql> own = new ArrayList<>(List.of(Sql.of("NULL::VARCHAR")));
       for (Column column : family) {
-        String text = texts.of(column, family);
+        Sql text = texts.of(column, family);
         if (kinds.isEmpty() || Names.same(stem, column.name())) {
           own.add(text);
         } else {
           String label = i + Names.fold(column.name().substring(stem.length()));
           siblings.add(
-              ", %s || to_json(%s)".formatted(literal(label), plain(text, kind(column.type()))));
+              Sql.of(", %s || to_json(%s)", literal(label), plain(text, kind(column.type()))));
         }
       }
       parts.add(
-          plain(
-              "coalesce(" + String.join(", ", own) + ")", kinds.isEmpty() ? NUMBER : kinds.get(i)));
+          plain(Sql.of("coalesce(%s)", Sql.list(own)), kinds.isEmpty() ? NUMBER : kinds.get(i)));
     }
-    return "sha256(concat(%s, to_json([%s])%s))"
-        .formatted(literal(salt), String.join(", ", parts), String.join("", siblings));
+    return Sql.of(
+        "sha256(concat(%s, to_json([%s])%s))",
+        literal(salt), Sql.list(parts), Sql.join("", siblings));
   }
 
   /** SQL for this recipe's values in the table of erasures, under their names. */
-  String stored() {
-    return "%s AS key_columns, %s AS key_kinds, %s AS salt"
-        .formatted(literal(Json.write(columns)), literal(Json.write(kinds)), literal(salt));
+  Sql stored() {
+    return Sql.of(
+        "%s AS key_columns, %s AS key_kinds, %s AS salt",
+        literal(Json.write(columns)), literal(Json.write(kinds)), literal(salt));
   }
 
   /** The condition that a row of the table of erasures was hashed in this way. */
-  String made() {
-    return "key_columns = %s AND key_kinds = %s AND salt = %s"
-        .formatted(literal(Json.write(columns)), literal(Json.write(kinds)), literal(salt));
+  Sql made() {
+    return Sql.of(
+        "key_columns = %s AND key_kinds = %s AND salt = %s",
+        literal(Json.write(columns)), literal(Json.write(kinds)), literal(salt));
   }
 
   /** A number or a date is the same in a wider type. Any other value has just one spelling. */
@@ -91,10 +94,11 @@ public record Recipe(List<String> columns, List<String> kinds, String salt) {
   }
 
   /** Takes off what a wider type adds: the zeros of 7.00, and a date's midnight. */
-  private static String plain(String text, String kind) {
+  private static Sql plain(Sql text, String kind) {
     return switch (kind) {
-      case NUMBER -> "regexp_replace(" + text + ", '^(-?\\d+)(\\.0+|(\\.\\d*[1-9])0+)$', '\\1\\3')";
-      case DATE -> "regexp_replace(" + text + ", ' 00:00:00$', '')";
+      case NUMBER ->
+          Sql.of("regexp_replace(%s, '^(-?\\d+)(\\.0+|(\\.\\d*[1-9])0+)$', '\\1\\3')", text);
+      case DATE -> Sql.of("regexp_replace(%s, ' 00:00:00$', '')", text);
       default -> text;
     };
   }

@@ -3,7 +3,7 @@ package dev.varve.internal.state.ledger;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Utf8;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -79,7 +79,7 @@ public record InputStats(
         Math.max(one.end, two.end),
         Stream.of(lastSequence, other.lastSequence)
             .filter(Objects::nonNull)
-            .max(Sql::compare)
+            .max(Utf8::compare)
             .orElse(null),
         Stream.concat(unavailable.stream(), other.unavailable.stream()).distinct().toList(),
         Stream.concat(traits.stream(), other.traits.stream()).collect(toSet()));

@@ -1,6 +1,7 @@
 package dev.varve.internal.state.ledger;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.internal.base.schema.Field;
@@ -68,8 +69,9 @@ public final class Ledger {
           page.clear();
         };
     session.forEach(
-        "SELECT table_name, entry FROM %s WHERE table_name IN (%s) ORDER BY recorded_at"
-            .formatted(table.relation(), Sql.list(tables, name -> literal(name.toString()))),
+        Sql.of(
+            "SELECT table_name, entry FROM %s WHERE table_name IN (%s) ORDER BY recorded_at",
+            table.relation(), Sql.list(tables, name -> literal(name.toString()))),
         row -> {
           page.add(Map.entry(row.getString(1), row.getString(2)));
           if (page.size() == PAGE_ROWS) {
@@ -84,10 +86,10 @@ public final class Ledger {
   /** The files taken, or only those that several tables share, as some table last saw them. */
   public List<Origin> origins(Session session, boolean onlyShared) {
     return session.list(
-        "SELECT DISTINCT json_extract(entry, '$.origin') FROM %s WHERE %s"
-            .formatted(
-                table.relation(),
-                onlyShared ? "json_array_length(entry, '$.origin.tables') > 0" : "true"),
+        Sql.of(
+            "SELECT DISTINCT json_extract(entry, '$.origin') FROM %s WHERE %s",
+            table.relation(),
+            onlyShared ? Sql.of("json_array_length(entry, '$.origin.tables') > 0") : Sql.TRUE),
         row -> StoredJson.read(row.getString(1), Origin.class));
   }
 
@@ -103,12 +105,13 @@ public final class Ledger {
         staged(session, List.of(new Row(source, summary.entry(), false))));
   }
 
-  private static String staged(Session session, List<Row> rows) {
-    String staged =
+  private static Sql staged(Session session, List<Row> rows) {
+    Sql staged =
         session.keep(
             "ledger",
-            "table_name VARCHAR, input BIGINT, batch BIGINT, attempt VARCHAR, file VARCHAR,"
-                + " rows_logged BIGINT, rows_rejected BIGINT, entry VARCHAR",
+            Sql.of(
+                "table_name VARCHAR, input BIGINT, batch BIGINT, attempt VARCHAR, file VARCHAR,"
+                    + " rows_logged BIGINT, rows_rejected BIGINT, entry VARCHAR"),
             rows,
             (out, row) -> {
               LedgerEntry entry = row.entry();
@@ -119,6 +122,7 @@ public final class Ledger {
                   .append(counted.rejected())
                   .append(StoredJson.write(entry));
             });
-    return "SELECT *, make_timestamptz(%d) AS recorded_at FROM %s".formatted(Micros.now(), staged);
+    return Sql.of(
+        "SELECT *, make_timestamptz(%s) AS recorded_at FROM %s", number(Micros.now()), staged);
   }
 }

@@ -1,7 +1,7 @@
 package dev.varve.internal.state.ledger;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.base.schema.Field;
@@ -9,6 +9,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.StoredRows;
 import dev.varve.internal.exec.TaskRunner;
@@ -63,23 +64,21 @@ public final class Rejects {
   public static Rows stage(Session session, TableName source, Attempt attempt, Rows rejects) {
     Rows rows =
         rejects.select(
-            fill(
-                """
-                ${table} AS table_name, file, row_no AS "row", reason, raw, layout, message, key, input,
-                ${batch} AS batch, ${attempt} AS attempt, now() AS rejected_at\
-                """,
-                "table",
-                literal(source.toString()),
-                "batch",
-                attempt.batch(),
-                "attempt",
-                literal(attempt.id())));
+            SqlTemplate.of(
+                    """
+                    ${table} AS table_name, file, row_no AS "row", reason, raw, layout, message, key, input,
+                    ${batch} AS batch, ${attempt} AS attempt, now() AS rejected_at\
+                    """)
+                .with("table", literal(source.toString()))
+                .with("batch", attempt.batch())
+                .with("attempt", literal(attempt.id()))
+                .sql());
     TaskRunner runner = TaskRunner.of(session);
     return Rows.union(
         runner.each(
             "rejecting",
             runner.pieces(rows),
-            (task, some) -> StoredRows.write(task, "FROM " + some)));
+            (task, some) -> StoredRows.write(task, Sql.of("FROM %s", some))));
   }
 
   /**
@@ -89,14 +88,15 @@ public final class Rejects {
     if (!staged.isEmpty()) {
       table.append(session, Rows.union(staged));
     } else if (!table.exists()) {
-      table.append(session, "FROM " + table.relation());
+      table.append(session, Sql.of("FROM %s", table.relation()));
     }
   }
 
   /** A table's rejects, less those of lost attempts and those that have been tried again. */
-  public String standing(TableName source, List<LedgerEntry> entries) {
-    return "(FROM %s WHERE table_name = %s AND %s)"
-        .formatted(table.relation(), literal(source.toString()), isStanding(entries));
+  public Sql standing(TableName source, List<LedgerEntry> entries) {
+    return Sql.of(
+        "(FROM %s WHERE table_name = %s AND %s)",
+        table.relation(), literal(source.toString()), isStanding(entries));
   }
 
   /** Removes a table's rejects, up to a batch, that are not {@link #standing}. */
@@ -104,8 +104,9 @@ public final class Rejects {
       Session session, TableName source, List<LedgerEntry> entries, long batch) {
     table.replace(
         session,
-        "table_name = %s AND batch <= %d AND NOT %s"
-            .formatted(literal(source.toString()), batch, isStanding(entries)),
+        Sql.of(
+            "table_name = %s AND batch <= %s AND NOT %s",
+            literal(source.toString()), number(batch), isStanding(entries)),
         null);
   }
 
@@ -116,7 +117,8 @@ public final class Rejects {
   public Map<String, List<Count>> counts(Session session) {
     Map<String, List<Count>> counts = new HashMap<>();
     session.forEach(
-        "SELECT table_name, attempt, input, count(*) FROM " + table.relation() + " GROUP BY ALL",
+        Sql.of(
+            "SELECT table_name, attempt, input, count(*) FROM %s GROUP BY ALL", table.relation()),
         row ->
             counts
                 .computeIfAbsent(row.getString(1), name -> new ArrayList<>())
@@ -139,30 +141,30 @@ public final class Rejects {
         .toList();
   }
 
-  private static String isStanding(List<LedgerEntry> entries) {
+  private static Sql isStanding(List<LedgerEntry> entries) {
     Map<String, List<LedgerEntry>> byAttempt =
         holders(entries).stream().collect(groupingBy(entry -> entry.attempt().id()));
-    return "("
-        + Sql.any(
+    return Sql.of(
+        "(%s)",
+        Sql.any(
             byAttempt.entrySet(),
             inputs ->
-                "(attempt = %s AND %s)"
-                    .formatted(
-                        literal(inputs.getKey()),
-                        Sql.in("input", LedgerEntry.ids(inputs.getValue()))))
-        + ")";
+                Sql.of(
+                    "(attempt = %s AND %s)",
+                    literal(inputs.getKey()),
+                    Sql.in(Sql.of("input"), LedgerEntry.ids(inputs.getValue())))));
   }
 
   /** (input, key) of the rejects of some inputs whose key could be read. */
   public Rows keys(List<LedgerEntry> inputs, List<Rows> staged) {
     return Rows.union(
             Stream.concat(Stream.of(table.rows()), staged.stream())
-                .map(rows -> rows.select("input, key, attempt"))
+                .map(rows -> rows.select(Sql.of("input, key, attempt")))
                 .toList())
         .where(
-            "key IS NOT NULL AND %s AND attempt IN (%s)"
-                .formatted(
-                    Sql.in("input", LedgerEntry.ids(inputs)),
-                    Sql.list(inputs, input -> literal(input.attempt().id()))));
+            Sql.of(
+                "key IS NOT NULL AND %s AND attempt IN (%s)",
+                Sql.in(Sql.of("input"), LedgerEntry.ids(inputs)),
+                Sql.list(inputs, input -> literal(input.attempt().id()))));
   }
 }

@@ -63,7 +63,7 @@ public final class SystemTable {
   }
 
   /** The rows as they are now, under their column names. */
-  public String relation() {
+  public Sql relation() {
     Optional<Table> table = catalog.load(name);
     return scan(
         fields,
@@ -82,13 +82,13 @@ public final class SystemTable {
   }
 
   /** Appends a query's few rows, creating the table if need be. */
-  public void append(Session session, String query) {
+  public void append(Session session, Sql query) {
     append(write -> new ParquetWriter(session, write.shape()).rows(query, Field.names(fields)));
   }
 
   /** Has the session's engine write them. */
   public void append(Session session, Rows rows) {
-    Map<String, String> columns =
+    Map<String, Sql> columns =
         Field.names(fields).stream().collect(toMap(column -> column, Sql::identifier));
     append(write -> new TableWriter(session, write.shape()).rows(rows, columns));
   }
@@ -112,8 +112,8 @@ public final class SystemTable {
     replace(session, ofAttempts(attempts), null);
   }
 
-  static String ofAttempts(Collection<Attempt> attempts) {
-    return "attempt IN (" + Sql.list(attempts, attempt -> literal(attempt.id())) + ")";
+  static Sql ofAttempts(Collection<Attempt> attempts) {
+    return Sql.of("attempt IN (%s)", Sql.list(attempts, attempt -> literal(attempt.id())));
   }
 
   /**
@@ -121,17 +121,18 @@ public final class SystemTable {
    * went.
    */
   @CanIgnoreReturnValue
-  public long replace(Session session, String condition, @Nullable String query) {
+  public long replace(Session session, Sql condition, @Nullable Sql query) {
     Table table = catalog.load(name).orElse(null);
     if (table == null) {
       return 0;
     }
     List<DataFile> files = table.files();
-    String dead =
+    Sql dead =
         session.keep(
             "lost",
-            "SELECT file_no, pos FROM %s WHERE %s"
-                .formatted(scan(fields, table.fields(), files), condition));
+            Sql.of(
+                "SELECT file_no, pos FROM %s WHERE %s",
+                scan(fields, table.fields(), files), condition));
     long count = session.count(dead);
     if (count > 0) {
       Write write = begin(table);
@@ -149,7 +150,7 @@ public final class SystemTable {
         name, base, new Layout(fields, List.of(), List.of("table_name"), Map.of()));
   }
 
-  private static String scan(List<Field> fields, List<StoredField> stored, List<DataFile> files) {
+  private static Sql scan(List<Field> fields, List<StoredField> stored, List<DataFile> files) {
     Scan scan = new Scan(stored, files);
     fields.forEach(field -> scan.column(identifier(field.name()), field));
     return scan.relation();

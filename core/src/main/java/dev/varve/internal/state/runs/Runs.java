@@ -1,5 +1,7 @@
 package dev.varve.internal.state.runs;
 
+import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.KeyCounts;
@@ -9,6 +11,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
@@ -73,42 +76,59 @@ public final class Runs {
     if (news.isEmpty()) {
       return;
     }
-    String lines =
+    Sql lines =
         session.keep(
             "runs",
-            "table_name VARCHAR, line VARCHAR",
+            Sql.of("table_name VARCHAR, line VARCHAR"),
             news,
             (out, row) -> out.append(row.table()).append(Json.write(row)));
-    String columns =
+    Sql columns =
         Sql.list(
             FIELDS.subList(1, FIELDS.size()),
             field ->
-                "from_json(line -> '%1$s', %2$s) AS %1$s"
-                    .formatted(field.name(), Sql.literal(Json.write(field.type().sql()))));
-    table.append(session, "SELECT table_name, %s FROM %s".formatted(columns, lines));
+                Sql.of(
+                    "from_json(line -> %s, %s) AS %s",
+                    literal(field.name()),
+                    literal(Json.write(field.type().sql().text())),
+                    identifier(field.name())));
+    table.append(session, Sql.of("SELECT table_name, %s FROM %s", columns, lines));
   }
 
   /** Clears the texts that can quote a table's values, for an erasure. */
   public void forgetValues(Session session, TableName source) {
-    String quoting =
-        "table_name = %s AND (len(notes) > 0 OR stop_reason IS NOT NULL)"
-            .formatted(Sql.literal(source.toString()));
+    Sql quoting =
+        Sql.of(
+            "table_name = %s AND (len(notes) > 0 OR stop_reason IS NOT NULL)",
+            literal(source.toString()));
     table.replace(
         session,
         quoting,
-        "SELECT * REPLACE ([]::VARCHAR[] AS notes, CASE WHEN stop_reason IS NOT NULL THEN 'The reason was cleared by an erasure.' END AS stop_reason) FROM %s WHERE %s"
-            .formatted(table.relation(), quoting));
+        SqlTemplate.of(
+                """
+                SELECT * REPLACE (
+                  []::VARCHAR[] AS notes,
+                  CASE WHEN stop_reason IS NOT NULL THEN 'The reason was cleared by an erasure.' END AS stop_reason)
+                FROM ${runs} WHERE ${quoting}\
+                """)
+            .with("runs", table.relation())
+            .with("quoting", quoting)
+            .sql());
   }
 
   /** Each table's last row in a relation of runs. */
-  public static Map<String, TableRun> latest(Session session, String runs) {
-    String sql =
-        """
-        SELECT to_json(latest) FROM (
-          SELECT table_name AS "table", * REPLACE (strftime(finished_at, '%%Y-%%m-%%dT%%H:%%M:%%S.%%fZ') AS finished_at)
-          FROM %1$s SEMI JOIN (SELECT table_name, max(finished_at) AS finished_at FROM %1$s GROUP BY ALL) USING (table_name, finished_at)) latest\
-        """
-            .formatted(runs);
+  public static Map<String, TableRun> latest(Session session, Sql runs) {
+    Sql sql =
+        SqlTemplate.of(
+                """
+                SELECT to_json(latest) FROM (
+                  SELECT table_name AS "table",
+                         * REPLACE (strftime(finished_at, '%Y-%m-%dT%H:%M:%S.%fZ') AS finished_at)
+                  FROM ${runs}
+                  SEMI JOIN (SELECT table_name, max(finished_at) AS finished_at FROM ${runs} GROUP BY ALL)
+                    USING (table_name, finished_at)) latest\
+                """)
+            .with("runs", runs)
+            .sql();
     return session.list(sql, row -> Json.read(row.getString(1), TableRun.class)).stream()
         .collect(toMap(TableRun::table, row -> row, (one, twin) -> one));
   }

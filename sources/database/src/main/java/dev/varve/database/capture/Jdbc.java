@@ -2,6 +2,7 @@ package dev.varve.database.capture;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
@@ -13,9 +14,9 @@ import org.slf4j.LoggerFactory;
 
 /** Small queries on a database's connection. */
 public record Jdbc(Connection connection) implements AutoCloseable {
-  public <T> List<T> list(String sql, Session.RowMapper<T> mapper, Object... parameters)
+  public <T> List<T> list(Sql sql, Session.RowMapper<T> mapper, Object... parameters)
       throws SQLException {
-    try (PreparedStatement statement = connection.prepareStatement(sql)) {
+    try (PreparedStatement statement = connection.prepareStatement(sql.text())) {
       for (int i = 0; i < parameters.length; i++) {
         statement.setObject(i + 1, parameters[i]);
       }
@@ -31,18 +32,18 @@ public record Jdbc(Connection connection) implements AutoCloseable {
 
   /** The first column of the only row. */
   @CanIgnoreReturnValue
-  public String text(String sql, Object... parameters) throws SQLException {
+  public String text(Sql sql, Object... parameters) throws SQLException {
     return list(sql, row -> row.getString(1), parameters).get(0);
   }
 
-  public boolean holds(String sql, Object... parameters) throws SQLException {
+  public boolean holds(Sql sql, Object... parameters) throws SQLException {
     return list(sql, row -> row.getBoolean(1), parameters).get(0);
   }
 
-  public void execute(String sql) throws SQLException {
+  public void execute(Sql sql) throws SQLException {
     try (Statement statement = connection.createStatement()) {
       statement.setEscapeProcessing(false);
-      statement.execute(sql);
+      statement.execute(sql.text());
     }
   }
 

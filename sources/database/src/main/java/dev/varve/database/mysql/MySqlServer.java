@@ -1,6 +1,7 @@
 package dev.varve.database.mysql;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toMap;
@@ -14,11 +15,14 @@ import dev.varve.database.capture.Server;
 import dev.varve.database.capture.SnapshotCopy;
 import dev.varve.database.capture.SourceTable;
 import dev.varve.database.capture.TargetTable;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.math.BigDecimal;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -47,8 +51,8 @@ public final class MySqlServer implements Server {
     this.database = database;
     this.config = config;
     this.jdbc = Access.open(database);
-    this.mariaDb = jdbc.text("SELECT version()").contains("MariaDB");
-    this.log = jdbc.text(mariaDb ? "SELECT @@server_id" : "SELECT @@server_uuid");
+    this.mariaDb = jdbc.text(Sql.of("SELECT version()")).contains("MariaDB");
+    this.log = jdbc.text(mariaDb ? Sql.of("SELECT @@server_id") : Sql.of("SELECT @@server_uuid"));
   }
 
   @Override
@@ -62,8 +66,9 @@ public final class MySqlServer implements Server {
     List<SourceTable> tables = new ArrayList<>();
     for (TableName name :
         jdbc.list(
-            "SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema ="
-                + " database() AND table_type = 'BASE TABLE'",
+            Sql.of(
+                "SELECT table_schema, table_name FROM information_schema.tables WHERE table_schema"
+                    + " = database() AND table_type = 'BASE TABLE'"),
             row -> new TableName(row.getString(1), row.getString(2)))) {
       if (!config.excludes(name)) {
         tables.add(judge(name, bookmarks.get(name), files));
@@ -95,7 +100,9 @@ public final class MySqlServer implements Server {
   public Copy copy(Scratch scratch, Map<TableName, TargetTable> tables, RoundDeadline deadline)
       throws SQLException {
     long time =
-        new BigDecimal(jdbc.text("SELECT unix_timestamp(now(6))")).movePointRight(6).longValue();
+        new BigDecimal(jdbc.text(Sql.of("SELECT unix_timestamp(now(6))")))
+            .movePointRight(6)
+            .longValue();
     return new SnapshotCopy(
         scratch,
         tables,
@@ -124,8 +131,9 @@ public final class MySqlServer implements Server {
   Optional<Coordinates> nextTransaction(Coordinates event) throws SQLException {
     return jdbc
         .list(
-            "SHOW BINLOG EVENTS IN %s FROM %d LIMIT %d"
-                .formatted(literal(event.file()), event.offset(), EVENTS_SEARCHED),
+            Sql.of(
+                "SHOW BINLOG EVENTS IN %s FROM %s LIMIT %s",
+                literal(event.file()), number(event.offset()), number(EVENTS_SEARCHED)),
             row -> Map.entry(row.getString("Event_type"), row.getLong("Pos")))
         .stream()
         .filter(later -> later.getKey().endsWith("Gtid"))
@@ -136,7 +144,7 @@ public final class MySqlServer implements Server {
   /** The size of each file of the log. */
   private Map<String, Long> files() throws SQLException {
     return jdbc
-        .list("SHOW BINARY LOGS", row -> Map.entry(row.getString(1), row.getLong(2)))
+        .list(Sql.of("SHOW BINARY LOGS"), row -> Map.entry(row.getString(1), row.getLong(2)))
         .stream()
         .collect(toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
@@ -145,8 +153,10 @@ public final class MySqlServer implements Server {
       throws SQLException {
     List<String> key =
         jdbc.list(
-            "SELECT column_name FROM information_schema.statistics WHERE table_schema = database()"
-                + " AND table_name = ? AND index_name = 'PRIMARY' ORDER BY seq_in_index",
+            Sql.of(
+                "SELECT column_name FROM information_schema.statistics WHERE table_schema ="
+                    + " database() AND table_name = ? AND index_name = 'PRIMARY' ORDER BY"
+                    + " seq_in_index"),
             row -> row.getString(1),
             name.name());
     String shape = shape(name);
@@ -165,16 +175,26 @@ public final class MySqlServer implements Server {
 
   /** The time of creation tells a table that has been made again, or swapped for one like it. */
   private String shape(TableName name) throws SQLException {
-    String definition =
-        jdbc.list("SHOW CREATE TABLE " + Prerequisites.quoted(name.name()), row -> row.getString(2))
-            .get(0);
+    String definition = definition(name);
     String created =
         jdbc.text(
-            "SELECT unix_timestamp(create_time) FROM information_schema.tables WHERE table_schema ="
-                + " database() AND table_name = ?",
+            Sql.of(
+                "SELECT unix_timestamp(create_time) FROM information_schema.tables WHERE"
+                    + " table_schema = database() AND table_name = ?"),
             name.name());
     return created
         + " "
         + UUID.nameUUIDFromBytes(COUNTER.matcher(definition).replaceAll("").getBytes(UTF_8));
+  }
+
+  /** The table's CREATE statement. SHOW takes no parameter, and {@link Sql} has no backticks. */
+  private String definition(TableName name) throws SQLException {
+    try (PreparedStatement show =
+            jdbc.connection()
+                .prepareStatement("SHOW CREATE TABLE " + Prerequisites.quoted(name.name()));
+        ResultSet row = show.executeQuery()) {
+      row.next();
+      return row.getString(2);
+    }
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.database.mysql;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -27,7 +28,7 @@ final class Prerequisites {
   static List<String> lacking(Jdbc jdbc, boolean mariaDb, String database) throws SQLException {
     Map<String, String> variables = new HashMap<>();
     jdbc.list(
-            "SHOW GLOBAL VARIABLES WHERE variable_name LIKE '%bin%'",
+            Sql.of("SHOW GLOBAL VARIABLES WHERE variable_name LIKE '%bin%'"),
             row -> Map.entry(row.getString(1), requireNonNullElse(row.getString(2), "")))
         .forEach(variable -> variables.put(variable.getKey(), variable.getValue()));
     List<String> problems = new ArrayList<>();
@@ -42,8 +43,8 @@ final class Prerequisites {
                     .formatted(name, variables.get(name), wanted));
           }
         });
-    List<String> grants = jdbc.list("SHOW GRANTS", row -> row.getString(1));
-    String user = jdbc.text("SELECT current_user()");
+    List<String> grants = jdbc.list(Sql.of("SHOW GRANTS"), row -> row.getString(1));
+    String user = jdbc.text(Sql.of("SELECT current_user()"));
     int at = user.lastIndexOf('@');
     String account = quoted(user.substring(0, at)) + "@" + quoted(user.substring(at + 1));
     List<String> missing =

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.database.capture.DatabaseSettings;
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Sql;
 import io.debezium.jdbc.JdbcConfiguration;
 import io.debezium.jdbc.JdbcConnection;
 import java.sql.Connection;
@@ -34,7 +35,7 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
     Properties properties = new Properties();
     properties.putAll(properties(database));
     Jdbc jdbc = connect(properties);
-    jdbc.execute(OWN_SESSION);
+    jdbc.execute(Sql.of(OWN_SESSION));
     return jdbc;
   }
 
@@ -80,7 +81,7 @@ public final class Connections implements JdbcConnection.ConnectionFactory {
       jdbc.close();
       throw new SQLException("Varve needs PostgreSQL 14 or later");
     }
-    jdbc.execute(SESSION);
+    jdbc.execute(Sql.of(SESSION));
     return jdbc;
   }
 }

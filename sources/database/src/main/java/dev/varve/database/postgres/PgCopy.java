@@ -1,6 +1,8 @@
 package dev.varve.database.postgres;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.Copy;
@@ -41,7 +43,7 @@ record PgCopy(SharedSnapshot snapshot, Function<PgTable, Bookmark> bookmarks) im
 
   @Override
   public LiveSource.Rows rows(TableName table) {
-    return rows(snapshot, snapshot.table(table), "true");
+    return rows(snapshot, snapshot.table(table), Sql.TRUE);
   }
 
   @Override
@@ -50,7 +52,7 @@ record PgCopy(SharedSnapshot snapshot, Function<PgTable, Bookmark> bookmarks) im
   }
 
   /** The rows that meet a condition. */
-  static LiveSource.Rows rows(SharedSnapshot snapshot, PgTable table, String condition) {
+  static LiveSource.Rows rows(SharedSnapshot snapshot, PgTable table, Sql condition) {
     return (session, input, remarks) -> {
       table.columns().stream()
           .filter(PgTable.Column::generated)
@@ -60,7 +62,7 @@ record PgCopy(SharedSnapshot snapshot, Function<PgTable, Bookmark> bookmarks) im
                       "Left out the generated column '%s', which the log does not carry."
                           .formatted(column.name())));
       TextRows rows = new TextRows(session, table.captured());
-      Iterator<String> queries = queries(table, size(snapshot, table), condition).iterator();
+      Iterator<Sql> queries = queries(table, size(snapshot, table), condition).iterator();
       Deque<Future<SharedSnapshot.Chunk>> pending = new ArrayDeque<>();
       try {
         while (queries.hasNext() || !pending.isEmpty()) {
@@ -77,35 +79,40 @@ record PgCopy(SharedSnapshot snapshot, Function<PgTable, Bookmark> bookmarks) im
   }
 
   /** A range of pages needs no index and no sort, and applies to each partition alike. */
-  private static List<String> queries(PgTable table, Size size, String condition) {
+  private static List<Sql> queries(PgTable table, Size size, Sql condition) {
     long chunks = Math.max(1, Math.min(size.pages(), size.bytes() / CHUNK_BYTES));
-    String select =
-        "SELECT '%s', %s FROM %s WHERE %s"
-            .formatted(
-                TextRows.ROW,
-                Sql.list(
-                    table.captured(),
-                    column -> column.pgType().selected(identifier(column.name()))),
-                table.only(),
-                condition);
-    LongFunction<String> start = chunk -> "'(" + chunk * size.pages() / chunks + ",0)'::tid";
+    Sql select =
+        Sql.of(
+            "SELECT %s, %s FROM %s WHERE %s",
+            literal(TextRows.ROW),
+            Sql.list(
+                table.captured(), column -> column.pgType().selected(identifier(column.name()))),
+            table.only(),
+            condition);
+    LongFunction<Sql> start =
+        chunk -> Sql.of("'(%s,0)'::tid", number(chunk * size.pages() / chunks));
     return LongStream.range(0, chunks)
         .mapToObj(
             chunk ->
-                select
-                    + (chunk == 0 ? "" : " AND ctid >= " + start.apply(chunk))
-                    + (chunk == chunks - 1 ? "" : " AND ctid < " + start.apply(chunk + 1)))
+                Sql.of(
+                    "%s%s%s",
+                    select,
+                    chunk == 0 ? Sql.EMPTY : Sql.of(" AND ctid >= %s", start.apply(chunk)),
+                    chunk == chunks - 1
+                        ? Sql.EMPTY
+                        : Sql.of(" AND ctid < %s", start.apply(chunk + 1))))
         .toList();
   }
 
   private static Size size(SharedSnapshot snapshot, PgTable table) {
     return snapshot
         .list(
-            """
-            SELECT sum(pg_table_size(leaf)), max(pg_relation_size(leaf)) / current_setting('block_size')::int
-            FROM unnest(ARRAY[%s]::oid[]) leaf\
-            """
-                .formatted(Sql.list(table.leaves(), leaf -> String.valueOf(leaf.oid()))),
+            Sql.of(
+                """
+                SELECT sum(pg_table_size(leaf)), max(pg_relation_size(leaf)) / current_setting('block_size')::int
+                FROM unnest(ARRAY[%s]::oid[]) leaf\
+                """,
+                Sql.list(table.leaves(), leaf -> number(leaf.oid()))),
             row -> new Size(row.getLong(1), row.getLong(2)))
         .get(0);
   }

@@ -3,6 +3,7 @@ package dev.varve.database.postgres;
 import static dev.varve.internal.base.sql.Sql.identifier;
 
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.format.TableName;
 import java.sql.SQLException;
@@ -62,7 +63,8 @@ record PgTable(
         GROUP BY indrelid),
       leaves AS (
         SELECT root, json_agg(json_build_object(
-                 'oid', l.oid::int8, 'sql', l.oid::regclass::text, 'storage', relfilenode::int8,
+                 'oid', l.oid::int8, 'name', l.oid::regclass::text, 'storage', relfilenode::int8,
+                 'schema', (SELECT nspname FROM pg_namespace n WHERE n.oid = l.relnamespace), 'table', l.relname,
                  'logged', relkind = 'r' AND relpersistence = 'p', 'whole_rows', relreplident = 'f',
                  'identity', coalesce(CASE WHEN is_identity THEN names END, '[]'),
                  'made_in', CASE WHEN t.xmin = attached AND has_table_privilege(l.oid, 'SELECT') THEN attached::text END)) AS list
@@ -118,6 +120,7 @@ record PgTable(
   /**
    * A relation that holds rows.
    *
+   * @param name as the server spells it, for messages
    * @param storage changes when it is truncated or rewritten
    * @param wholeRows whether its replica identity is FULL
    * @param identity the columns that the log has of an updated or deleted row otherwise
@@ -125,33 +128,43 @@ record PgTable(
    */
   record Leaf(
       long oid,
-      String sql,
+      String name,
+      String schema,
+      String table,
       long storage,
       boolean logged,
       boolean wholeRows,
       List<String> identity,
-      @Nullable String madeIn) {}
+      @Nullable String madeIn) {
+    Sql sql() {
+      return qualified(schema, table);
+    }
+  }
 
   /** All of the database's own tables. Takes no lock on them. */
   static List<PgTable> readAll(Jdbc jdbc) throws SQLException {
-    return jdbc.list(QUERY, row -> Json.read(row.getString(1), PgTable.class));
+    return jdbc.list(Sql.of(QUERY), row -> Json.read(row.getString(1), PgTable.class));
   }
 
   TableName name() {
     return new TableName(schema, table);
   }
 
-  String sql() {
-    return identifier(schema) + "." + identifier(table);
+  Sql sql() {
+    return qualified(schema, table);
   }
 
   /** Its own rows, without those of tables that inherit from it. */
-  String only() {
-    return (partitioned ? "" : "ONLY ") + sql();
+  Sql only() {
+    return partitioned ? sql() : Sql.of("ONLY %s", sql());
   }
 
   /** The log does not carry generated columns. */
   List<Column> captured() {
     return columns.stream().filter(column -> !column.generated()).toList();
+  }
+
+  private static Sql qualified(String schema, String table) {
+    return Sql.of("%s.%s", identifier(schema), identifier(table));
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.database.postgres;
 
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Sql;
 import java.util.Optional;
 import org.postgresql.core.Oid;
 
@@ -66,8 +67,8 @@ record PgType(Kind kind, boolean array, int precision, int scale) {
   }
 
   /** SQL for the column in a copy. Debezium gives a time with a zone only in UTC. */
-  String selected(String column) {
-    return kind == Kind.TIMETZ ? column + " AT TIME ZONE 'UTC'" : column;
+  Sql selected(Sql column) {
+    return kind == Kind.TIMETZ ? Sql.of("%s AT TIME ZONE 'UTC'", column) : column;
   }
 
   /**

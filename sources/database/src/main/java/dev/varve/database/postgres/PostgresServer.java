@@ -15,6 +15,7 @@ import dev.varve.database.capture.Jdbc;
 import dev.varve.database.capture.Server;
 import dev.varve.database.capture.SourceTable;
 import dev.varve.database.capture.TargetTable;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.Config;
@@ -59,11 +60,12 @@ public final class PostgresServer implements Server {
     this.database = database;
     this.config = config;
     this.jdbc = Connections.open(database);
-    this.user = jdbc.text("SELECT quote_ident(current_user)");
+    this.user = jdbc.text(Sql.of("SELECT quote_ident(current_user)"));
     String here =
         jdbc.text(
-            "SELECT system_identifier || '/' || oid FROM pg_control_system(), pg_database WHERE"
-                + " datname = current_database()");
+            Sql.of(
+                "SELECT system_identifier || '/' || oid FROM pg_control_system(), pg_database WHERE"
+                    + " datname = current_database()"));
     Optional<String> latest =
         bookmarks.values().stream()
             .filter(bookmark -> bookmark.log().startsWith(here + " "))
@@ -103,13 +105,13 @@ public final class PostgresServer implements Server {
       claimed = true;
       whole = continues(bookmarks);
     }
-    List<String> missing = publications.toCreate();
+    List<Sql> missing = publications.toCreate();
     if (!whole || !missing.isEmpty()) {
       // A slot cannot read log from before its publications were made.
       log = null;
       slot.drop();
     }
-    for (String statement : missing) {
+    for (Sql statement : missing) {
       jdbc.execute(statement);
     }
     List<PgTable> tables = PgTable.readAll(jdbc);
@@ -228,7 +230,8 @@ public final class PostgresServer implements Server {
     return furthest.isPresent()
         && state.isPresent()
         && state.get().confirmed().compareTo(furthest.get()) <= 0
-        && furthest.get().compareTo(Slot.point(jdbc.text("SELECT pg_current_wal_lsn()"))) <= 0;
+        && furthest.get().compareTo(Slot.point(jdbc.text(Sql.of("SELECT pg_current_wal_lsn()"))))
+            <= 0;
   }
 
   private List<SourceTable> judge(List<PgTable> tables, Map<TableName, Bookmark> bookmarks)

@@ -1,6 +1,8 @@
 package dev.varve.database.postgres;
 
+import com.google.errorprone.annotations.CompileTimeConstant;
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Sql;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,11 +17,11 @@ final class Prerequisites {
    */
   static List<String> lacking(Jdbc jdbc, Slot slot, Publications publications, String user)
       throws SQLException {
-    if (jdbc.holds("SELECT pg_is_in_recovery()")) {
+    if (jdbc.holds(Sql.of("SELECT pg_is_in_recovery()"))) {
       return List.of("The server is a standby. Name the primary in source.database.url.");
     }
     List<String> problems = new ArrayList<>(publications.problems());
-    if (!jdbc.text("SHOW wal_level").equals("logical")) {
+    if (!jdbc.text(Sql.of("SHOW wal_level")).equals("logical")) {
       problems.add(
           "wal_level is not logical. Run this, and restart the server: ALTER SYSTEM SET wal_level ="
               + " logical;");
@@ -36,25 +38,27 @@ final class Prerequisites {
       room(jdbc, "max_wal_senders", "pg_stat_replication").ifPresent(problems::add);
     }
     replication(jdbc, user).ifPresent(problems::add);
-    List<String> missing = publications.toCreate();
+    List<Sql> missing = publications.toCreate();
     if (!missing.isEmpty()
-        && !jdbc.holds("SELECT has_database_privilege(current_database(), 'CREATE')")) {
+        && !jdbc.holds(Sql.of("SELECT has_database_privilege(current_database(), 'CREATE')"))) {
       problems.add(
           "%s may not make publications. Run: GRANT CREATE ON DATABASE %s TO %1$s; or make them yourself: %s"
               .formatted(
                   user,
-                  jdbc.text("SELECT quote_ident(current_database())"),
-                  String.join(" ", missing)));
+                  jdbc.text(Sql.of("SELECT quote_ident(current_database())")),
+                  Sql.join(" ", missing).text()));
     }
     return problems;
   }
 
-  private static Optional<String> room(Jdbc jdbc, String setting, String view) throws SQLException {
-    int most = Integer.parseInt(jdbc.text("SHOW " + setting));
-    return jdbc.holds("SELECT count(*) < ? FROM " + view, most)
+  private static Optional<String> room(
+      Jdbc jdbc, @CompileTimeConstant String setting, @CompileTimeConstant String view)
+      throws SQLException {
+    int most = Integer.parseInt(jdbc.text(Sql.of("SHOW %s", Sql.of(setting))));
+    return jdbc.holds(Sql.of("SELECT count(*) < ? FROM %s", Sql.of(view)), most)
         ? Optional.empty()
         : Optional.of(
-            "%s is used up. Run this, and restart the server: ALTER SYSTEM SET %1$s = %d;"
+            "%s is used up. Run this, and restart the server: ALTER SYSTEM SET %1$s = %s;"
                 .formatted(setting, most + 5));
   }
 
@@ -62,12 +66,14 @@ final class Prerequisites {
   private static Optional<String> replication(Jdbc jdbc, String user) throws SQLException {
     boolean allowed =
         jdbc.holds(
-            """
-            SELECT bool_or(CASE WHEN rolname = current_user THEN rolsuper OR rolreplication ELSE pg_has_role(oid, 'MEMBER') END)
-            FROM pg_roles WHERE rolname IN (current_user, 'rds_replication')\
-            """);
+            Sql.of(
+                """
+                SELECT bool_or(CASE WHEN rolname = current_user THEN rolsuper OR rolreplication
+                                    ELSE pg_has_role(oid, 'MEMBER') END)
+                FROM pg_roles WHERE rolname IN (current_user, 'rds_replication')\
+                """));
     String statement =
-        jdbc.holds("SELECT to_regrole('rds_replication') IS NULL")
+        jdbc.holds(Sql.of("SELECT to_regrole('rds_replication') IS NULL"))
             ? "ALTER ROLE %s REPLICATION;".formatted(user)
             : "GRANT rds_replication TO %s;".formatted(user);
     return allowed

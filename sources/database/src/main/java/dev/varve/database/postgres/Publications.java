@@ -1,9 +1,11 @@
 package dev.varve.database.postgres;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
+import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.VarveException;
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Sql;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -28,22 +30,23 @@ record Publications(Jdbc jdbc, String slot) {
   }
 
   /** The statements that make those which are missing. */
-  List<String> toCreate() throws SQLException {
+  List<Sql> toCreate() throws SQLException {
     List<String> existing = existing();
     return names().stream()
         .filter(name -> !existing.contains(name))
-        .map(name -> "CREATE PUBLICATION %s WITH %s;".formatted(identifier(name), options(name)))
+        .map(name -> Sql.of("CREATE PUBLICATION %s WITH %s;", identifier(name), options(name)))
         .toList();
   }
 
   /** Those that someone has altered would pass over changes. */
   List<String> problems() throws SQLException {
     return jdbc.list(
-        """
-        SELECT pubname FROM pg_publication
-        WHERE pubname IN (?, ?) AND NOT (pubviaroot AND pubinsert AND pubtruncate AND NOT puballtables
-                                         AND pubupdate = (pubname = ?) AND pubdelete = pubupdate)\
-        """,
+        Sql.of(
+            """
+            SELECT pubname FROM pg_publication
+            WHERE pubname IN (?, ?) AND NOT (pubviaroot AND pubinsert AND pubtruncate AND NOT puballtables
+                                             AND pubupdate = (pubname = ?) AND pubdelete = pubupdate)\
+            """),
         row ->
             "The publication %1$s has been altered, and may have passed over changes. To start afresh, run: DROP PUBLICATION %1$s;"
                 .formatted(row.getString(1)),
@@ -56,14 +59,14 @@ record Publications(Jdbc jdbc, String slot) {
   void removeFromOthers(PgTable table, @Nullable String wanted) {
     Stream.of(ofChanges(), ofInserts())
         .filter(name -> table.publications().containsKey(name) && !name.equals(wanted))
-        .forEach(name -> alter(name, "DROP", table));
+        .forEach(name -> alter(name, Sql.of("DROP"), table));
   }
 
   /** Returns whether it was not there yet. */
   boolean add(PgTable table, String name) {
     boolean absent = !table.publications().containsKey(name);
     if (absent) {
-      alter(name, "ADD", table);
+      alter(name, Sql.of("ADD"), table);
     }
     return absent;
   }
@@ -71,13 +74,14 @@ record Publications(Jdbc jdbc, String slot) {
   List<String> drop() throws SQLException {
     List<String> existing = existing();
     for (String name : existing) {
-      jdbc.execute("DROP PUBLICATION " + identifier(name));
+      jdbc.execute(Sql.of("DROP PUBLICATION %s", identifier(name)));
     }
     return existing;
   }
 
-  private void alter(String name, String action, PgTable table) {
-    String statement = "ALTER PUBLICATION %s %s TABLE %s".formatted(name, action, table.only());
+  private void alter(String name, Sql action, PgTable table) {
+    Sql statement =
+        Sql.of("ALTER PUBLICATION %s %s TABLE %s", identifier(name), action, table.only());
     try {
       jdbc.execute(statement);
     } catch (SQLException e) {
@@ -88,7 +92,7 @@ record Publications(Jdbc jdbc, String slot) {
 
   private List<String> existing() throws SQLException {
     return jdbc.list(
-        "SELECT pubname FROM pg_publication WHERE pubname IN (?, ?, ?) ORDER BY 1",
+        Sql.of("SELECT pubname FROM pg_publication WHERE pubname IN (?, ?, ?) ORDER BY 1"),
         row -> row.getString(1),
         names().toArray());
   }
@@ -97,8 +101,9 @@ record Publications(Jdbc jdbc, String slot) {
     return List.of(ofChanges(), ofInserts(), list());
   }
 
-  private String options(String name) {
-    return "(publish = '%s', publish_via_partition_root = true)"
-        .formatted(name.equals(ofInserts()) ? "insert, truncate" : ALL);
+  private Sql options(String name) {
+    return Sql.of(
+        "(publish = %s, publish_via_partition_root = true)",
+        literal(name.equals(ofInserts()) ? "insert, truncate" : ALL));
   }
 }

@@ -63,7 +63,7 @@ record Publishing(@Nullable String publication, @Nullable String problem) {
         .map(
             leaf ->
                 "The changes of %1$s are not in the log. Declare 'mode: replace', exclude it, or run: ALTER TABLE %1$s SET LOGGED;"
-                    .formatted(leaf.sql()))
+                    .formatted(leaf.name()))
         .findFirst()
         .orElse(null);
   }
@@ -96,7 +96,7 @@ record Publishing(@Nullable String publication, @Nullable String problem) {
         : "The log would not name the key of an updated or deleted row, so it is not published."
             + " Run: "
             + blind.stream()
-                .map(leaf -> "ALTER TABLE %s REPLICA IDENTITY FULL;".formatted(leaf.sql()))
+                .map(leaf -> "ALTER TABLE %s REPLICA IDENTITY FULL;".formatted(leaf.name()))
                 .collect(joining(" "));
   }
 }

@@ -37,16 +37,16 @@ final class RangeSums {
    * @param mirror a relation of the mirror's rows in them
    * @param condition that the table's rows in them meet
    */
-  record Differing(String mirror, String condition) {}
+  record Differing(Sql mirror, Sql condition) {}
 
   /** One value, in each side's SQL. */
-  private record Both(String source, String mirror) {}
+  private record Both(Sql source, Sql mirror) {}
 
   private final Session session;
   private final SharedSnapshot snapshot;
   private final PgTable table;
   private final TableSettings settings;
-  private final String mirror;
+  private final Sql mirror;
   private final List<Field> held;
 
   /**
@@ -57,7 +57,7 @@ final class RangeSums {
       SharedSnapshot snapshot,
       PgTable table,
       TableSettings settings,
-      String mirror,
+      Sql mirror,
       List<Field> held) {
     this.session = session;
     this.snapshot = snapshot;
@@ -70,28 +70,31 @@ final class RangeSums {
   Differing differing() {
     Both ranged = ranged();
     List<Both> texts = table.captured().stream().map(this::text).toList();
-    UnaryOperator<String> framed =
-        text -> "coalesce(length(%1$s) || ':' || %1$s, '-')".formatted(text);
+    UnaryOperator<Sql> framed = text -> Sql.of("coalesce(length(%1$s) || ':' || %1$s, '-')", text);
     Session.RowMapper<Map.Entry<Long, String>> sum =
         row -> Map.entry(row.getLong(1), row.getString(2));
     Set<Map.Entry<Long, String>> theirs =
         Set.copyOf(
             snapshot.list(
-                """
-                SELECT %s, count(*) || ' ' || sum(('x' || left(md5(convert_to(array_to_string(ARRAY[%s], ''), 'UTF8')), 15))::bit(60)::int8)
-                FROM %s GROUP BY 1\
-                """
-                    .formatted(
-                        ranged.source(),
-                        Sql.list(texts, text -> framed.apply(text.source())),
-                        table.only()),
+                Sql.of(
+                    """
+                    SELECT %s, count(*) || ' ' || sum(
+                      ('x' || left(md5(convert_to(array_to_string(ARRAY[%s], ''), 'UTF8')), 15))::bit(60)::int8)
+                    FROM %s GROUP BY 1\
+                    """,
+                    ranged.source(),
+                    Sql.list(texts, text -> framed.apply(text.source())),
+                    table.only()),
                 sum));
     Set<Map.Entry<Long, String>> ours =
         Set.copyOf(
             session.list(
-                "SELECT range_no, count(*) || ' ' || sum(('0x' || left(md5(concat(%s)), 15))::BIGINT) FROM %s GROUP BY 1"
-                    .formatted(
-                        Sql.list(texts, text -> framed.apply(text.mirror())), ranged.mirror()),
+                Sql.of(
+                    """
+                    SELECT range_no, count(*) || ' ' || sum(('0x' || left(md5(concat(%s)), 15))::BIGINT)
+                    FROM %s GROUP BY 1\
+                    """,
+                    Sql.list(texts, text -> framed.apply(text.mirror())), ranged.mirror()),
                 sum));
     Set<Long> differing =
         Stream.concat(theirs.stream(), ours.stream())
@@ -100,7 +103,7 @@ final class RangeSums {
             .collect(toSet());
     LOG.debug("{}: {} of {} key ranges differ", table.name(), differing.size(), theirs.size());
     return new Differing(
-        "(FROM %s WHERE %s)".formatted(ranged.mirror(), Sql.in("range_no", differing)),
+        Sql.of("(FROM %s WHERE %s)", ranged.mirror(), Sql.in(Sql.of("range_no"), differing)),
         Sql.in(ranged.source(), differing));
   }
 
@@ -109,7 +112,7 @@ final class RangeSums {
     Optional<Column> first =
         table.captured().stream().filter(column -> settings.isKey(column.name())).findFirst();
     if (first.isEmpty() || position(first.get()) < 0) {
-      return new Both("0::int", "(SELECT *, 0 AS range_no FROM " + mirror + ")");
+      return new Both(Sql.of("0::int"), Sql.of("(SELECT *, 0 AS range_no FROM %s)", mirror));
     }
     Column column = first.get();
     Type type = held.get(position(column)).type();
@@ -117,54 +120,63 @@ final class RangeSums {
         (type == Scalar.INT || type == Scalar.LONG) && type.equals(column.pgType().element());
     Both key =
         whole
-            ? new Both(identifier(column.name()) + "::int8", Schema.alias(position(column)))
+            ? new Both(
+                Sql.of("%s::int8", identifier(column.name())), Schema.alias(position(column)))
             : new Both(
-                "coalesce(%s, '') COLLATE \"C\"".formatted(text(column).source()),
-                "coalesce(%s, '')".formatted(text(column).mirror()));
-    String starts =
+                Sql.of("coalesce(%s, '') COLLATE \"C\"", text(column).source()),
+                Sql.of("coalesce(%s, '')", text(column).mirror()));
+    Sql starts =
         session.keep(
             "starts",
-            """
-            SELECT start, row_number() OVER (ORDER BY start) AS number
-            FROM (SELECT DISTINCT start FROM (SELECT %s AS start FROM %s QUALIFY row_number() OVER (ORDER BY start) %% %d = 0) WHERE start IS NOT NULL)\
-            """
-                .formatted(
-                    key.mirror(),
-                    mirror,
-                    Math.max(LEAST_ROWS, session.count(mirror) / MOST_RANGES)));
+            Sql.of(
+                """
+                SELECT start, row_number() OVER (ORDER BY start) AS number
+                FROM (
+                  SELECT DISTINCT start
+                  FROM (SELECT %s AS start FROM %s QUALIFY row_number() OVER (ORDER BY start) %% %s = 0)
+                  WHERE start IS NOT NULL)\
+                """,
+                key.mirror(),
+                mirror,
+                Sql.number(Math.max(LEAST_ROWS, session.count(mirror) / MOST_RANGES))));
     List<String> bounds =
-        session.list("SELECT start FROM " + starts + " ORDER BY number", row -> row.getString(1));
+        session.list(
+            Sql.of("SELECT start FROM %s ORDER BY number", starts), row -> row.getString(1));
     return new Both(
-        "coalesce(width_bucket(%s, ARRAY[%s]::%s[]), 0)"
-            .formatted(key.source(), Sql.list(bounds, Sql::literal), whole ? "int8" : "text"),
-        "(SELECT rows.*, coalesce(number, 0) AS range_no FROM %s rows ASOF LEFT JOIN %s ON %s >= start)"
-            .formatted(mirror, starts, key.mirror()));
+        Sql.of(
+            "coalesce(width_bucket(%s, ARRAY[%s]::%s[]), 0)",
+            key.source(), Sql.list(bounds, Sql::literal), whole ? Sql.of("int8") : Sql.of("text")),
+        Sql.of(
+            "(SELECT rows.*, coalesce(number, 0) AS range_no FROM %s rows ASOF LEFT JOIN %s ON %s"
+                + " >= start)",
+            mirror, starts, key.mirror()));
   }
 
   private Both text(Column column) {
     PgType type = column.pgType();
-    String value = type.selected(identifier(column.name()));
-    String source =
+    Sql value = type.selected(identifier(column.name()));
+    Sql source =
         type.array()
-            ? "to_json(%s)::text"
+            ? Sql.of("to_json(%s)::text", value)
             : switch (type.kind()) {
-              case BOOLEAN -> "%s::bool::text";
-              case NUMERIC, MONEY -> "trim_scale(%s::numeric)::text";
-              case BYTES -> "upper(encode(%s, 'hex'))";
+              case BOOLEAN -> Sql.of("%s::bool::text", value);
+              case NUMERIC, MONEY -> Sql.of("trim_scale(%s::numeric)::text", value);
+              case BYTES -> Sql.of("upper(encode(%s, 'hex'))", value);
               // A cast would trim a char(n), where the type's own output does not.
-              default -> "CASE WHEN (%1$s) IS DISTINCT FROM NULL THEN concat(%1$s) END";
+              default ->
+                  Sql.of("CASE WHEN (%1$s) IS DISTINCT FROM NULL THEN concat(%1$s) END", value);
             };
     int position = position(column);
     if (position < 0) {
-      return new Both(source.formatted(value), "NULL::VARCHAR");
+      return new Both(source, Sql.of("NULL::VARCHAR"));
     }
     Type stored = held.get(position).type();
-    String text = Conversion.toText(Schema.alias(position), stored);
+    Sql text = Conversion.toText(Schema.alias(position), stored);
     boolean padded =
         stored instanceof Type.Decimal || stored == Scalar.FLOAT || stored == Scalar.DOUBLE;
     return new Both(
-        source.formatted(value),
-        padded ? "regexp_replace(%s, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')".formatted(text) : text);
+        source,
+        padded ? Sql.of("regexp_replace(%s, '\\.0*$|(\\.\\d*[1-9])0+$', '\\1')", text) : text);
   }
 
   private int position(Column column) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.database.capture.Jdbc;
 import dev.varve.database.postgres.PgTable.Column;
 import dev.varve.database.postgres.PgTable.Leaf;
+import dev.varve.internal.base.sql.Sql;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
@@ -37,7 +38,7 @@ record Shape(
       labels.putAll(column.labels());
     }
     return new Shape(
-        "%d %s %d %s".formatted(table.oid(), table.version(), membership, table.key()),
+        "%s %s %s %s".formatted(table.oid(), table.version(), membership, table.key()),
         columns,
         table.columns().stream().map(Column::version).toList().hashCode(),
         new TreeMap<>(table.leaves().stream().collect(toMap(Leaf::oid, Leaf::storage))),
@@ -69,7 +70,7 @@ record Shape(
     }
     for (Leaf leaf : table.leaves()) {
       if (!storage.containsKey(leaf.oid()) && !beganEmpty(leaf, jdbc)) {
-        return Optional.of("the partition " + leaf.sql() + " may have been attached with rows");
+        return Optional.of("the partition " + leaf.name() + " may have been attached with rows");
       }
     }
     return Optional.empty();
@@ -78,8 +79,9 @@ record Shape(
   private static boolean beganEmpty(Leaf leaf, Jdbc jdbc) throws SQLException {
     return leaf.madeIn() != null
         && jdbc.holds(
-            "SELECT NOT EXISTS (SELECT FROM %s WHERE age(xmin) >= age(?::text::xid))"
-                .formatted(leaf.sql()),
+            Sql.of(
+                "SELECT NOT EXISTS (SELECT FROM %s WHERE age(xmin) >= age(?::text::xid))",
+                leaf.sql()),
             leaf.madeIn());
   }
 }

@@ -6,6 +6,7 @@ import dev.varve.VarveException;
 import dev.varve.database.capture.DatabaseSettings;
 import dev.varve.database.capture.Jdbc;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.TableName;
@@ -46,19 +47,20 @@ final class SharedSnapshot implements AutoCloseable {
     this.database = database;
     this.leader = Connections.open(database);
     try {
-      leader.execute(BEGIN);
+      leader.execute(Sql.of(BEGIN));
       // A table that is truncated or rewritten after the snapshot would look empty in it.
       for (PgTable table : wanted) {
-        leader.execute("LOCK TABLE " + table.only() + " IN ACCESS SHARE MODE");
+        leader.execute(Sql.of("LOCK TABLE %s IN ACCESS SHARE MODE", table.only()));
       }
-      this.id = leader.text("SELECT pg_export_snapshot()");
+      this.id = leader.text(Sql.of("SELECT pg_export_snapshot()"));
       this.time =
           Long.parseLong(
-              leader.text("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::int8"));
+              leader.text(
+                  Sql.of("SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::int8")));
       this.visibility =
-          Slot.point(leader.text("SELECT pg_current_wal_insert_lsn()"))
+          Slot.point(leader.text(Sql.of("SELECT pg_current_wal_insert_lsn()")))
               + " "
-              + leader.text("SELECT pg_current_snapshot()");
+              + leader.text(Sql.of("SELECT pg_current_snapshot()"));
       PgTable.readAll(leader).forEach(table -> tables.put(table.name(), table));
       // A commit that is visible need not be on disk yet, and a crash would take it back.
       slot.mark();
@@ -87,7 +89,7 @@ final class SharedSnapshot implements AutoCloseable {
   }
 
   /** Tables that are read at once take turns here. */
-  synchronized <T> List<T> list(String sql, Session.RowMapper<T> mapper) {
+  synchronized <T> List<T> list(Sql sql, Session.RowMapper<T> mapper) {
     try {
       return leader.list(sql, mapper);
     } catch (SQLException e) {
@@ -96,19 +98,19 @@ final class SharedSnapshot implements AutoCloseable {
   }
 
   /** Starts copying a query's rows to a file. */
-  Future<Chunk> copy(String query, Path file) {
+  Future<Chunk> copy(Sql query, Path file) {
     return readers.submit(
         () -> {
           try (Jdbc reader = Connections.open(database);
               RowMeter out =
                   new RowMeter(new BufferedOutputStream(Files.newOutputStream(file), 1 << 16))) {
-            reader.execute(BEGIN + "; SET TRANSACTION SNAPSHOT " + literal(id));
+            reader.execute(Sql.of(BEGIN + "; SET TRANSACTION SNAPSHOT %s", literal(id)));
             long rows =
                 reader
                     .connection()
                     .unwrap(PGConnection.class)
                     .getCopyAPI()
-                    .copyOut("COPY (" + query + ") TO STDOUT (FORMAT csv)", out);
+                    .copyOut(Sql.of("COPY (%s) TO STDOUT (FORMAT csv)", query).text(), out);
             return new Chunk(file, rows, out.longest);
           } catch (IOException e) {
             throw Scratch.cannotWrite(file, e);

@@ -3,6 +3,7 @@ package dev.varve.database.postgres;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.VarveException;
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Sql;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
@@ -38,11 +39,13 @@ record Slot(Jdbc jdbc, String name) {
   Optional<State> state() throws SQLException {
     return jdbc
         .list(
-            """
-            SELECT coalesce(confirmed_flush_lsn, '0/0'), wal_status = 'lost' OR restart_lsn IS NULL, active,
-                   database = current_database(), pg_current_wal_lsn() - restart_lsn, pg_current_wal_lsn() - confirmed_flush_lsn
-            FROM pg_replication_slots WHERE slot_name = ?\
-            """,
+            Sql.of(
+                """
+                SELECT coalesce(confirmed_flush_lsn, '0/0'), wal_status = 'lost' OR restart_lsn IS NULL, active,
+                       database = current_database(), pg_current_wal_lsn() - restart_lsn,
+                       pg_current_wal_lsn() - confirmed_flush_lsn
+                FROM pg_replication_slots WHERE slot_name = ?\
+                """),
             row ->
                 new State(
                     point(row.getString(1)),
@@ -58,18 +61,19 @@ record Slot(Jdbc jdbc, String name) {
 
   /** Keeps other runs off the slot for as long as this connection lasts. */
   void claim() throws SQLException {
-    await(() -> jdbc.holds("SELECT pg_try_advisory_lock(hashtextextended(?, 0))", name));
+    await(() -> jdbc.holds(Sql.of("SELECT pg_try_advisory_lock(hashtextextended(?, 0))"), name));
     awaitIdle();
   }
 
   /** Waits for the transactions that are open now. Returns the slot's first point. */
   String create() throws SQLException {
-    jdbc.execute("SET lock_timeout = 0");
+    jdbc.execute(Sql.of("SET lock_timeout = 0"));
     try {
       return point(
-          jdbc.text("SELECT lsn FROM pg_create_logical_replication_slot(?, 'pgoutput')", name));
+          jdbc.text(
+              Sql.of("SELECT lsn FROM pg_create_logical_replication_slot(?, 'pgoutput')"), name));
     } finally {
-      jdbc.execute("SET lock_timeout = '10s'");
+      jdbc.execute(Sql.of("SET lock_timeout = '10s'"));
     }
   }
 
@@ -80,7 +84,7 @@ record Slot(Jdbc jdbc, String name) {
       return false;
     }
     awaitIdle();
-    jdbc.text("SELECT pg_drop_replication_slot(?)", name);
+    jdbc.text(Sql.of("SELECT pg_drop_replication_slot(?)"), name);
     return true;
   }
 
@@ -88,7 +92,7 @@ record Slot(Jdbc jdbc, String name) {
     awaitIdle();
     if (state().filter(state -> state.confirmed().compareTo(point) < 0).isPresent()) {
       jdbc.text(
-          "SELECT pg_replication_slot_advance(?, ?::pg_lsn)",
+          Sql.of("SELECT pg_replication_slot_advance(?, ?::pg_lsn)"),
           name,
           LogSequenceNumber.valueOf(number(point)).asString());
     }
@@ -96,7 +100,7 @@ record Slot(Jdbc jdbc, String name) {
 
   /** Commits an empty message to the log, which a reader gets however idle the tables are. */
   String mark() throws SQLException {
-    return point(jdbc.text("SELECT pg_logical_emit_message(true, 'varve', '')"));
+    return point(jdbc.text(Sql.of("SELECT pg_logical_emit_message(true, 'varve', '')")));
   }
 
   void awaitIdle() throws SQLException {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.TableName;
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
@@ -38,7 +39,7 @@ final class Unread {
     this.jdbc = jdbc;
     this.publications = publications;
     if (slot.state().filter(state -> !state.lost()).isPresent()) {
-      jdbc.text("SELECT pg_copy_logical_replication_slot(?, ?, true)", slot.name(), copy);
+      jdbc.text(Sql.of("SELECT pg_copy_logical_replication_slot(?, ?, true)"), slot.name(), copy);
     }
   }
 
@@ -69,7 +70,7 @@ final class Unread {
       }
     }
     jdbc.connection().setAutoCommit(true);
-    jdbc.text("SELECT pg_drop_replication_slot(?)", copy);
+    jdbc.text(Sql.of("SELECT pg_drop_replication_slot(?)"), copy);
   }
 
   /** One message of version 1 of the logical replication protocol. */

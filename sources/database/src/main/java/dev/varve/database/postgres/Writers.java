@@ -2,6 +2,7 @@ package dev.varve.database.postgres;
 
 import dev.varve.VarveException;
 import dev.varve.database.capture.Jdbc;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -46,13 +47,14 @@ final class Writers {
   private static Map<String, String> of(Jdbc jdbc, Object leaves) throws SQLException {
     Map<String, String> open = new HashMap<>();
     jdbc.list(
-            """
-            SELECT DISTINCT id.transactionid::text, coalesce(id.pid::text, 'of a prepared transaction')
-            FROM pg_locks held JOIN pg_locks id USING (virtualtransaction)
-            WHERE id.locktype = 'transactionid' AND id.mode = 'ExclusiveLock'
-              AND held.relation::int8 = ANY (?) AND held.mode = 'RowExclusiveLock'
-              AND held.database = (SELECT oid FROM pg_database WHERE datname = current_database())\
-            """,
+            Sql.of(
+                """
+                SELECT DISTINCT id.transactionid::text, coalesce(id.pid::text, 'of a prepared transaction')
+                FROM pg_locks held JOIN pg_locks id USING (virtualtransaction)
+                WHERE id.locktype = 'transactionid' AND id.mode = 'ExclusiveLock'
+                  AND held.relation::int8 = ANY (?) AND held.mode = 'RowExclusiveLock'
+                  AND held.database = (SELECT oid FROM pg_database WHERE datname = current_database())\
+                """),
             row -> Map.entry(row.getString(1), row.getString(2)),
             leaves)
         .forEach(writer -> open.put(writer.getKey(), writer.getValue()));

@@ -62,7 +62,7 @@ record Token(Kind kind, String text, List<Token> inside) {
 
   private String sql() {
     return switch (kind) {
-      case QUOTED -> identifier(text);
+      case QUOTED -> identifier(text).text();
       case GROUP -> "(" + sql(inside) + ")";
       default -> text;
     };

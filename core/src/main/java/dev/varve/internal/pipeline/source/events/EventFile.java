@@ -1,9 +1,7 @@
 package dev.varve.internal.pipeline.source.events;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
@@ -12,6 +10,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.pipeline.source.Input;
@@ -22,6 +21,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +29,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.IntStream;
 import org.apache.commons.io.output.CountingOutputStream;
 import org.jspecify.annotations.Nullable;
 
@@ -42,12 +41,14 @@ final class EventFile {
    */
   record Fields(List<Field> fields, Map<Integer, Type> readAs) {}
 
-  private static final String CAPTURE =
-      """
-      input: 'BIGINT', row_no: 'BIGINT', op: 'VARCHAR', stamp: 'BIGINT', seq: 'VARCHAR', server: 'VARCHAR',
-      snapshot: 'BOOLEAN', topic: 'VARCHAR', part: 'INTEGER', off: 'BIGINT', captured: 'BIGINT', published: 'BIGINT',
-      unavailable: 'VARCHAR[]', old: 'MAP(VARCHAR, VARCHAR)', patch: 'VARCHAR', raw: 'VARCHAR'\
-      """;
+  private static final Sql CAPTURE =
+      Sql.of(
+          """
+          input: 'BIGINT', row_no: 'BIGINT', op: 'VARCHAR', stamp: 'BIGINT', seq: 'VARCHAR', server: 'VARCHAR',
+          snapshot: 'BOOLEAN', topic: 'VARCHAR', part: 'INTEGER', off: 'BIGINT', captured: 'BIGINT',
+            published: 'BIGINT',
+          unavailable: 'VARCHAR[]', old: 'MAP(VARCHAR, VARCHAR)', patch: 'VARCHAR', raw: 'VARCHAR'\
+          """);
 
   private final Fields fields;
   private final Path file;
@@ -62,7 +63,7 @@ final class EventFile {
 
   void append(List<EventChunk.Row> rows, EventTypeInference.Members members) {
     IdentityHashMap<Target, String> aliases = new IdentityHashMap<>();
-    members.targets().forEach(target -> aliases.put(target, Slice.alias(aliases.size())));
+    members.targets().forEach(target -> aliases.put(target, Slice.alias(aliases.size()).text()));
     try (CountingOutputStream bytes =
             new CountingOutputStream(
                 Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND));
@@ -88,48 +89,41 @@ final class EventFile {
 
   /** Input ids in the file are counted from {@code base}. */
   Slice slice(Session session, long base, Map<Long, Input> byId) {
-    List<Integer> positions = IntStream.range(0, fields.fields().size()).boxed().toList();
-    String rows =
-        fill(
-            """
-            SELECT input + ${base} AS input, row_no, ${values} op AS event_op, stamp AS event_stamp, seq AS event_seq,
-                   unavailable AS event_unavailable, old AS event_old, raw AS event_raw,
-                   {'topic': topic, 'partition': part, 'offset': off, 'captured_at': make_timestamptz(captured),
-                    'published_at': make_timestamptz(published), 'server': server, 'snapshot': snapshot, 'patch': patch} AS event
-            FROM read_json(${file}, format = 'newline_delimited', maximum_object_size = ${longest}, hive_partitioning = false,
-                           columns = {${columns} ${capture}})\
-            """,
-            "base",
-            base,
-            "values",
-            positions.stream()
-                .map(
-                    i ->
-                        "CAST(%1$s AS %2$s) AS %1$s, "
-                            .formatted(Slice.alias(i), fields.fields().get(i).type().sql()))
-                .collect(joining()),
-            "file",
-            Sql.files(List.of(file)),
-            "longest",
-            Math.max(1 << 20, longestLine + 1),
-            "columns",
-            positions.stream()
-                .map(
-                    i ->
-                        Slice.alias(i)
-                            + ": "
-                            + literal(Conversion.asJsonHoldsIt(fields.fields().get(i).type()).sql())
-                            + ", ")
-                .collect(joining()),
-            "capture",
-            CAPTURE);
+    List<Sql> values = new ArrayList<>();
+    List<Sql> columns = new ArrayList<>();
+    for (Field field : fields.fields()) {
+      Sql alias = Slice.alias(values.size());
+      values.add(Sql.of("CAST(%1$s AS %2$s) AS %1$s, ", alias, field.type()));
+      columns.add(
+          Sql.of("%s: %s, ", alias, literal(Conversion.asJsonHoldsIt(field.type()).sql().text())));
+    }
+    Sql rows =
+        SqlTemplate.of(
+                """
+                SELECT input + ${base} AS input, row_no, ${values} op AS event_op, stamp AS event_stamp,
+                  seq AS event_seq,
+                       unavailable AS event_unavailable, old AS event_old, raw AS event_raw,
+                       {'topic': topic, 'partition': part, 'offset': off, 'captured_at': make_timestamptz(captured),
+                        'published_at': make_timestamptz(published), 'server': server, 'snapshot': snapshot,
+                          'patch': patch} AS event
+                FROM read_json(${file}, format = 'newline_delimited', maximum_object_size = ${longest},
+                  hive_partitioning = false,
+                               columns = {${columns} ${capture}})\
+                """)
+            .with("base", base)
+            .with("values", Sql.join("", values))
+            .with("file", Sql.files(List.of(file)))
+            .with("longest", Math.max(1 << 20, longestLine + 1))
+            .with("columns", Sql.join("", columns))
+            .with("capture", CAPTURE)
+            .sql();
     List<Input> members = inputs.stream().map(id -> requireNonNull(byId.get(id + base))).toList();
     return new Slice(
         session.keep("events", rows),
         fields.fields(),
         hasWholeRows ? Slice.Form.EVENTS : Slice.Form.SPARSE_EVENTS,
         fields.readAs(),
-        "event_raw",
+        Sql.of("event_raw"),
         RawLayout.EVENT,
         members);
   }

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -169,8 +170,12 @@ final class Values {
     if (value instanceof LocalDate date) {
       return date.getYear() > 0
           ? date.toString().replace("+", "")
-          : "%04d-%02d-%02d (BC)"
-              .formatted(1 - date.getYear(), date.getMonthValue(), date.getDayOfMonth());
+          : String.format(
+              Locale.ROOT,
+              "%04d-%02d-%02d (BC)",
+              1 - date.getYear(),
+              date.getMonthValue(),
+              date.getDayOfMonth());
     }
     if (value instanceof LocalDateTime time) {
       return text(time.toLocalDate()) + " " + DateTimeFormatter.ISO_LOCAL_TIME.format(time);

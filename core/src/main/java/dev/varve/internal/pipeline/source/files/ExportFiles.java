@@ -31,7 +31,7 @@ import java.util.stream.Stream;
  *
  * @param malformed a query whose column {@code subject} names each row that could not be decoded
  */
-public record ExportFiles(List<Slice> slices, String malformed, long rows) {
+public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
   private static final List<String> TABLE_METADATA = List.of("_delta_log", ".hoodie");
 
   /** The table's settings name the fields of a file without a header. */
@@ -56,10 +56,10 @@ public record ExportFiles(List<Slice> slices, String malformed, long rows) {
     }
     return new ExportFiles(
         rows.slices(),
-        "SELECT [%s][input] || ' row ' || row_no || ': ' || reason AS subject FROM %s"
-            .formatted(
-                Sql.list(arrivals, arrival -> literal(arrival.file().name())),
-                rows.allMalformed().sql(session)),
+        Sql.of(
+            "SELECT [%s][input] || ' row ' || row_no || ': ' || reason AS subject FROM %s",
+            Sql.list(arrivals, arrival -> literal(arrival.file().name())),
+            rows.allMalformed().sql(session)),
         rows.rowsRead().values().stream().mapToLong(Long::longValue).sum());
   }
 

@@ -79,7 +79,7 @@ public final class CsvDecoder implements AutoCloseable {
           declared.containsAll(stored.names()) && widths.equals(List.of(declared.size()));
       if (!fitsDeclared && !widths.equals(List.of(stored.names().size()))) {
         throw new IOException(
-            "expected %d fields, found %d"
+            "expected %s fields, found %s"
                 .formatted(
                     stored.names().size(), widths.stream().mapToInt(Integer::intValue).sum()));
       }
@@ -132,7 +132,7 @@ public final class CsvDecoder implements AutoCloseable {
             row -> {
               if (row.line() < heading.line()) {
                 remarks.note(
-                    "%s: the text above the header at line %d is taken for a title."
+                    "%s: the text above the header at line %s is taken for a title."
                         .formatted(input.origin().path(), heading.line()));
               }
               if (row.line() <= Math.max(heading.line(), arrival.skipLines())
@@ -146,7 +146,7 @@ public final class CsvDecoder implements AutoCloseable {
                 malformed.add(
                     input.id(),
                     row.line(),
-                    "expected %d fields, found %d".formatted(width, row.width()),
+                    "expected %s fields, found %s".formatted(width, row.width()),
                     row.raw(layout.delimiter()),
                     layout.raw(layout.names()));
               }

@@ -78,7 +78,7 @@ record CsvFile(Path path, Charset encoding, char delimiter, boolean padded, bool
       return CsvRow.tooLong(line);
     }
     return new IOException(
-        "a quote in the record at line %d is not closed, or text follows it. A quote within a value must be doubled"
+        "a quote in the record at line %s is not closed, or text follows it. A quote within a value must be doubled"
             .formatted(line));
   }
 }

@@ -65,7 +65,7 @@ final class CsvRow extends AbstractBaseCsvCallbackHandler<CsvRow> {
 
   static IOException tooLong(long line) {
     return new IOException(
-        "the record at line %d passes the limit of %d fields or %d million characters. Check its quotes and line ends"
+        "the record at line %s passes the limit of %s fields or %s million characters. Check its quotes and line ends"
             .formatted(line, MAX_FIELDS, MAX_CHARACTERS >> 20));
   }
 

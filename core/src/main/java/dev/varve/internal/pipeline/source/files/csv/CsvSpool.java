@@ -1,13 +1,12 @@
 package dev.varve.internal.pipeline.source.files.csv;
 
-import static dev.varve.internal.base.sql.Sql.fill;
 import static dev.varve.internal.base.sql.Sql.literal;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Slice;
@@ -93,15 +92,15 @@ final class CsvSpool {
   Slice slice(Session session) {
     pause();
     List<Field> fields = new ArrayList<>();
-    List<String> columns = new ArrayList<>(List.of("input", "row_no"));
+    List<Sql> columns = new ArrayList<>(List.of(Sql.of("input"), Sql.of("row_no")));
     for (int i = 0; i < layout.names().size(); i++) {
       String name = layout.names().get(i);
       if (!name.isEmpty() || used.get(i)) {
-        columns.add("s" + i + " AS " + Slice.alias(fields.size()));
+        columns.add(Sql.of("%s AS %s", spooled(i), Slice.alias(fields.size())));
         fields.add(new Field(name.isEmpty() ? "column" + (i + 1) : name, Type.Scalar.STRING));
       }
     }
-    String table = session.keep("text", "SELECT " + String.join(", ", columns) + " FROM " + read());
+    Sql table = session.keep("text", Sql.of("SELECT %s FROM %s", Sql.list(columns), read()));
     Scratch.remove(file);
     return new Slice(
         table,
@@ -113,43 +112,44 @@ final class CsvSpool {
         inputs);
   }
 
-  private String read() {
+  private Sql read() {
     List<Integer> positions = IntStream.range(0, layout.names().size()).boxed().toList();
     if (!Files.exists(file)) {
-      return "(SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, %s WHERE false)"
-          .formatted(Sql.list(positions, i -> "NULL::VARCHAR AS s" + i));
+      return Sql.of(
+          "(SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, %s WHERE false)",
+          Sql.list(positions, i -> Sql.of("NULL::VARCHAR AS %s", spooled(i))));
     }
     long lineBytes = Math.max(LEAST_LINE_BYTES, 3L * longestLine + 1);
     // Threads find their first record by guessing, which line breaks within values can defeat.
-    return fill(
-        """
-        read_csv(${file}, columns = {input: 'BIGINT', row_no: 'BIGINT', ${columns}}, auto_detect = false,
-          header = false, delim = ',', quote = '"', escape = '"', new_line = '\\n', allow_quoted_nulls = false,
-          hive_partitioning = false, max_line_size = ${line}, buffer_size = ${buffer}, parallel = ${parallel})\
-        """,
-        "file",
-        Sql.files(List.of(file)),
-        "columns",
-        Sql.list(positions, i -> "s" + i + ": 'VARCHAR'"),
-        "line",
-        lineBytes,
-        "buffer",
-        lineBytes + 2 * LEAST_LINE_BYTES,
-        "parallel",
-        !spansLines);
+    return SqlTemplate.of(
+            """
+            read_csv(${file}, columns = {input: 'BIGINT', row_no: 'BIGINT', ${columns}}, auto_detect = false,
+              header = false, delim = ',', quote = '"', escape = '"', new_line = '\\n', allow_quoted_nulls = false,
+              hive_partitioning = false, max_line_size = ${line}, buffer_size = ${buffer}, parallel = ${parallel})\
+            """)
+        .with("file", Sql.files(List.of(file)))
+        .with("columns", Sql.list(positions, i -> Sql.of("%s: 'VARCHAR'", spooled(i))))
+        .with("line", lineBytes)
+        .with("buffer", lineBytes + 2 * LEAST_LINE_BYTES)
+        .with("parallel", Sql.bool(!spansLines))
+        .sql();
   }
 
-  private String raw(int width) {
-    String delimiter = literal(String.valueOf(layout.delimiter()));
-    return fill(
-        """
-        array_to_string(list_transform([${fields}], lambda v: CASE WHEN v IS NULL THEN ''
-          WHEN v = '' OR contains(v, ${delimiter}) OR regexp_matches(v, '["\\r\\n]')
-          THEN '"' || replace(v, '"', '""') || '"' ELSE v END), ${delimiter})\
-        """,
-        "fields",
-        IntStream.range(0, width).mapToObj(Slice::alias).collect(joining(", ")),
-        "delimiter",
-        delimiter);
+  /** The alias of a field as the spool has it. */
+  private static Sql spooled(int field) {
+    return Sql.of("s%s", Sql.number(field));
+  }
+
+  private Sql raw(int width) {
+    Sql delimiter = literal(String.valueOf(layout.delimiter()));
+    return SqlTemplate.of(
+            """
+            array_to_string(list_transform([${fields}], lambda v: CASE WHEN v IS NULL THEN ''
+              WHEN v = '' OR contains(v, ${delimiter}) OR regexp_matches(v, '["\\r\\n]')
+              THEN '"' || replace(v, '"', '""') || '"' ELSE v END), ${delimiter})\
+            """)
+        .with("fields", Sql.list(IntStream.range(0, width).mapToObj(Slice::alias).toList()))
+        .with("delimiter", delimiter)
+        .sql();
   }
 }

@@ -37,7 +37,7 @@ public final class TransactionSplitter {
     int table = row.width() > 1 && TIMESTAMP.matcher(row.field(1)).matches() ? 2 : 1;
     if (row.width() < table + 3 || row.isEmpty(table)) {
       throw new IOException(
-          "line %d does not hold an operation, a table, a schema and values".formatted(row.line()));
+          "line %s does not hold an operation, a table, a schema and values".formatted(row.line()));
     }
     TableName name =
         new TableName(

@@ -83,7 +83,7 @@ public final class JsonLines {
     }
     if (record.append(next).length() > MessagePart.MAX_BYTES) {
       throw new IOException(
-          "the message at line %d passes the limit of %d MB"
+          "the message at line %s passes the limit of %s MB"
               .formatted(start, MessagePart.MAX_BYTES >> 20));
     }
     if (inString) {

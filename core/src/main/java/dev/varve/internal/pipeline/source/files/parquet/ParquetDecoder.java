@@ -2,7 +2,6 @@ package dev.varve.internal.pipeline.source.files.parquet;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
@@ -102,8 +101,9 @@ public final class ParquetDecoder {
         (file, input) -> {
           try {
             session.execute(
-                "SELECT max(hash(COLUMNS(*))) FROM read_parquet(%s, hive_partitioning = false)"
-                    .formatted(Sql.files(List.of(file))));
+                Sql.of(
+                    "SELECT max(hash(COLUMNS(*))) FROM read_parquet(%s, hive_partitioning = false)",
+                    Sql.files(List.of(file))));
           } catch (SqlFailure e) {
             if (!e.getMessage().contains("Out of Memory")) {
               damaged.put(
@@ -126,7 +126,7 @@ public final class ParquetDecoder {
     try {
       Map<Path, Shape> read = ParquetSchemas.read(session, files);
       session.forEach(
-          "SELECT file_name, num_rows FROM parquet_file_metadata(" + Sql.files(files) + ")",
+          Sql.of("SELECT file_name, num_rows FROM parquet_file_metadata(%s)", Sql.files(files)),
           row -> rowCounts.put(input(Path.of(row.getString(1))).id(), row.getLong(2)));
       shapes.putAll(read);
     } catch (SqlFailure e) {
@@ -161,24 +161,24 @@ public final class ParquetDecoder {
       // The file is refused for that type when its slice is made.
       columns.clear();
     }
-    String extreme = Sql.any(columns.values(), Int96Column::isExtreme);
-    if (session.count(read(List.of(copy), asBytes.size()) + " WHERE " + extreme) > 0) {
+    Sql extreme = Sql.any(columns.values(), Int96Column::isExtreme);
+    if (session.count(Sql.of("%s WHERE %s", read(List.of(copy), asBytes.size()), extreme)) > 0) {
       return columns;
     }
     Scratch.remove(copy);
     return Map.of();
   }
 
-  private static String read(Collection<Path> files, int columns) {
-    return "read_parquet(%s, hive_partitioning = false) t(%s)"
-        .formatted(
-            Sql.files(files),
-            IntStream.range(0, columns).mapToObj(ParquetDecoder::stored).collect(joining(", ")));
+  private static Sql read(Collection<Path> files, int columns) {
+    return Sql.of(
+        "read_parquet(%s, hive_partitioning = false) t(%s)",
+        Sql.files(files),
+        Sql.list(IntStream.range(0, columns).mapToObj(ParquetDecoder::stored).toList()));
   }
 
   /** The alias of a column as the file has it. */
-  private static String stored(int column) {
-    return "p" + column;
+  private static Sql stored(int column) {
+    return Sql.of("p%s", Sql.number(column));
   }
 
   private Slice slice(Group group, Map<Path, Input> files) {
@@ -190,48 +190,51 @@ public final class ParquetDecoder {
           "its column '" + shape.lossy() + "' has more than 38 digits. Export that column as text");
     }
     List<Described> columns = shape.columns();
-    String read = read(files.keySet(), columns.size());
+    Sql read = read(files.keySet(), columns.size());
     List<Field> fields = new ArrayList<>();
-    List<String> values = new ArrayList<>();
-    List<String> raw = new ArrayList<>();
+    List<Sql> values = new ArrayList<>();
+    List<Sql> raw = new ArrayList<>();
     for (Described column : columns) {
-      String alias = Slice.alias(fields.size());
+      Sql alias = Slice.alias(fields.size());
       Int96Column times = group.decoded().get(fields.size());
-      String value = times == null ? stored(fields.size()) : times.timestamps();
+      Sql value = times == null ? stored(fields.size()) : times.timestamps();
       Type type = lakeType(column, value, read, members);
       fields.add(new Field(column.name(), type));
-      values.add("CAST(%s AS %s) AS %s".formatted(value, type.sql(), alias));
-      String text = type.isNested() ? alias : Conversion.toText(alias, type);
+      values.add(Sql.of("CAST(%s AS %s) AS %s", value, type, alias));
+      Sql text = type.isNested() ? alias : Conversion.toText(alias, type);
       if (times != null) {
         values.add(times.value());
         text = times.texts();
       }
-      raw.add(literal(column.name()) + ", " + text);
+      raw.add(Sql.of("%s, %s", literal(column.name()), text));
     }
-    String relation =
-        "(SELECT [%s][file_index::BIGINT + 1]::BIGINT AS input, file_row_number + 1 AS row_no, %s FROM %s)"
-            .formatted(
-                Sql.list(Input.ids(members), String::valueOf), String.join(", ", values), read);
+    Sql relation =
+        Sql.of(
+            """
+            (SELECT [%s][file_index::BIGINT + 1]::BIGINT AS input, file_row_number + 1 AS row_no, %s FROM %s)\
+            """,
+            Sql.list(Input.ids(members), Sql::number), Sql.list(values), read);
     return new Slice(
         Rows.in(relation),
         fields,
         Slice.Form.TYPED,
         Map.of(),
-        "json_object(" + String.join(", ", raw) + ")::VARCHAR",
+        Sql.of("json_object(%s)::VARCHAR", Sql.list(raw)),
         RawLayout.json(Field.names(fields)),
         members,
         group.decoded().values().stream().map(Int96Column::problem).toList());
   }
 
-  private Type lakeType(Described column, String value, String read, List<Input> members) {
+  private Type lakeType(Described column, Sql value, Sql read, List<Input> members) {
     try {
       Type micros = TypeParser.ofDuckDb(column.type(), false);
       Type exact = TypeParser.ofDuckDb(column.type(), true);
       boolean fits =
           micros.equals(exact)
               || session.count(
-                      "%s WHERE CAST(CAST(%s AS %s) AS %s) IS DISTINCT FROM %2$s"
-                          .formatted(read, value, micros.sql(), column.type()))
+                      Sql.of(
+                          "%1$s WHERE cast_to_type(CAST(%2$s AS %3$s), %2$s) IS DISTINCT FROM %2$s",
+                          read, value, micros))
                   == 0;
       return fits ? micros : exact;
     } catch (IllegalArgumentException e) {
@@ -247,8 +250,12 @@ public final class ParquetDecoder {
   private String unsupported(Path file, SqlFailure failure) {
     List<String> split =
         session.list(
-            "SELECT DISTINCT path_in_schema FROM parquet_metadata(%s) WHERE type = 'FIXED_LEN_BYTE_ARRAY' AND contains(encodings, 'BYTE_STREAM_SPLIT') ORDER BY 1"
-                .formatted(Sql.files(List.of(file))),
+            Sql.of(
+                """
+                SELECT DISTINCT path_in_schema FROM parquet_metadata(%s)
+                WHERE type = 'FIXED_LEN_BYTE_ARRAY' AND contains(encodings, 'BYTE_STREAM_SPLIT') ORDER BY 1\
+                """,
+                Sql.files(List.of(file))),
             row -> row.getString(1));
     return split.isEmpty()
         ? "it has an encoding or compression that Varve cannot read (%s). Write it again with the writer's defaults"

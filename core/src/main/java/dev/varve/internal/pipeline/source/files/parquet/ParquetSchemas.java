@@ -28,8 +28,12 @@ final class ParquetSchemas {
   static Map<Path, Shape> read(Session session, List<Path> files) {
     Map<String, List<Element>> elements = new HashMap<>();
     session.forEach(
-        "SELECT file_name, name, duckdb_type, num_children, precision FROM parquet_schema(%s) WHERE column_id > 0 ORDER BY column_id"
-            .formatted(Sql.files(files)),
+        Sql.of(
+            """
+            SELECT file_name, name, duckdb_type, num_children, precision FROM parquet_schema(%s) WHERE column_id > 0
+            ORDER BY column_id\
+            """,
+            Sql.files(files)),
         row ->
             elements
                 .computeIfAbsent(row.getString(1), file -> new ArrayList<>())
