@@ -5,8 +5,10 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.stream.Stream;
 import org.commonmark.node.FencedCodeBlock;
 import org.commonmark.node.Heading;
@@ -54,6 +56,20 @@ record Page(Path file) {
         .filter(block -> block.getInfo().equals(language))
         .map(FencedCodeBlock::getLiteral)
         .toList();
+  }
+
+  /** The blocks in a language, by the heading that they stand under. */
+  Map<String, List<String>> blocksByHeading(String language) {
+    Map<String, List<String>> blocks = new LinkedHashMap<>();
+    String heading = "";
+    for (Node node : nodes(Node.class).toList()) {
+      if (node instanceof Heading) {
+        heading = TextContentRenderer.builder().build().render(node).strip();
+      } else if (node instanceof FencedCodeBlock block && block.getInfo().equals(language)) {
+        blocks.computeIfAbsent(heading, first -> new ArrayList<>()).add(block.getLiteral());
+      }
+    }
+    return blocks;
   }
 
   /** A link within the checkout; the anchor is empty where it has none. */
