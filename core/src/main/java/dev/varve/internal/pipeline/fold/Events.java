@@ -45,6 +45,8 @@ import java.util.stream.IntStream;
 public final class Events implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  private static final SqlTemplate EVENTS = SqlTemplate.load(Events.class, "events.sql");
+
   private static final Set<AddedColumn> UNUSED =
       EnumSet.of(
           AddedColumn.SOURCE_FILE,
@@ -168,24 +170,10 @@ public final class Events implements Serializable {
   }
 
   private Sql placed(Sql rows, Sql placement, Sql op, Sql changesKey) {
-    return SqlTemplate.of(
-            """
-            SELECT ${columns}, ${op} AS op, period, CASE WHEN load_time IS NULL THEN 1 ELSE 0 END AS tier,
-                   ${seq} AS seq,
-                   epoch_us(_changed_at) AS stamp, name_rank, _row AS row_no, path_rank,
-                   coalesce(load_time, epoch_us(_changed_at)) AS t,
-                   _unavailable AS missing,
-                   _unavailable IS NOT NULL AND load_time IS NULL AND ${changesKey} AS moves, input,
-                   coalesce(_offset, _row) AS place, ${server} AS server,
-                   (_snapshot AND ${server} IS NOT NULL) IS TRUE AS snapshot,
-                   _topic_partition AS part, _patch AS patch
-            FROM ${rows} JOIN ${placement} ON _input = input
-            WHERE epoch_us(_changed_at) >= from_time AND epoch_us(_changed_at) < to_time\
-            """)
+    return EVENTS
         .with("columns", Sql.list(log.schema().aliases()))
         .with("op", op)
         .with("seq", Sequences.sortable(Sql.of("_sequence")))
-        // A declared sequence is trusted never to restart.
         .with(
             "server",
             log.settings().capture().sequence().isEmpty()

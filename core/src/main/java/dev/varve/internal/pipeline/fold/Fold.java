@@ -23,10 +23,19 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Turns keys' {@link Events} into the states that each key held. */
+/**
+ * Turns keys' {@link Events} into the states that each key held. The rules are in the {@code .sql}
+ * files among this package's resources, whose README.md lists the steps and explains the columns.
+ */
 public final class Fold {
   /** Log positions order only changes that follow each other within this many microseconds. */
   public static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
+
+  private static final SqlTemplate FILL = SqlTemplate.load(Fold.class, "fill.sql");
+  private static final SqlTemplate FILL_VALUE = SqlTemplate.load(Fold.class, "fill_value.sql");
+  private static final SqlTemplate IMPUTE = SqlTemplate.load(Fold.class, "impute.sql");
+  private static final SqlTemplate INHERIT = SqlTemplate.load(Fold.class, "inherit.sql");
+  private static final SqlTemplate STATES = SqlTemplate.load(Fold.class, "states.sql");
 
   private final Session session;
   private final TableLog log;
@@ -35,7 +44,7 @@ public final class Fold {
   private final EventOrder order;
 
   /** The columns of which some event leaves the value out, by alias. */
-  private final Map<Sql, Column> gappy = new TreeMap<>(comparing(Sql::text));
+  private final Map<Sql, Column> fillable = new TreeMap<>(comparing(Sql::text));
 
   public Fold(Session session, TableLog log) {
     this.session = session;
@@ -48,7 +57,7 @@ public final class Fold {
         .distinct()
         .map(log.schema()::indexOf)
         .filter(index -> index >= 0 && values.contains(Schema.alias(index)))
-        .forEach(index -> gappy.put(Schema.alias(index), log.schema().columns().get(index)));
+        .forEach(index -> fillable.put(Schema.alias(index), log.schema().columns().get(index)));
   }
 
   /** Whether some key may take unavailable values from the key that it had before. */
@@ -71,101 +80,66 @@ public final class Fold {
     if (log.has(InputStats.Trait.PATCHES)) {
       new Documents(log.schema()).complete(session, key, events, filled(events, fromPeriod));
     }
-    // A window sorts and copies all that its rows hold, so values that need no filling stay behind
-    // in the table. Their hash tells most rows apart, and only the others are compared.
-    List<Sql> kept = values.stream().filter(alias -> !gappy.containsKey(alias)).toList();
+    // Values that need no filling stay behind in the table: see states.sql.
+    List<Sql> stored = values.stream().filter(alias -> !fillable.containsKey(alias)).toList();
     List<Sql> carried = new ArrayList<>(key.aliases());
-    carried.addAll(gappy.keySet());
-    carried.addAll(List.of(Sql.of("event"), Sql.of("kept_hash")));
-    return SqlTemplate.of(
-            """
-            WITH ${filled},
-            lasting AS (FROM filled QUALIFY lead(t) OVER ${byKey} IS DISTINCT FROM t),
-            paired AS (
-              SELECT *, lag(event) OVER w AS previous, kept_hash = lag(kept_hash) OVER w AS alike,
-                     tier < 0 OR (op = 'U') <> coalesce(lag(op) OVER w = 'U', false)
-                     OR (op = 'U' AND ${filledDiffers}) AS differs
-              FROM lasting WINDOW w AS ${byKey}),
-            repeats AS (
-              SELECT event FROM ${events} new
-              JOIN (FROM ${events} stored
-                    JOIN (SELECT event, previous FROM paired WHERE alike AND op = 'U' AND NOT differs)
-                    ON stored.rowid = previous) old
-              ON new.rowid = event WHERE NOT ${keptDiffers}),
-            changed AS (
-              SELECT *, lead(period) OVER ${byKey} AS next_period
-              FROM paired ANTI JOIN repeats USING (event) WHERE differs OR op = 'U')
-            SELECT ${columns}, n, changed.t, changed.op, changed.period, changed.tier,
-                   changed.input, changed.row_no, next_period
-            FROM ${events} stored RIGHT JOIN changed ON stored.rowid = event\
-            """)
+    carried.addAll(fillable.keySet());
+    carried.addAll(List.of(Sql.of("event"), Sql.of("stored_hash")));
+    return STATES
         .with(
             "filled",
             filled(
                 Sql.of(
-                    "(SELECT *, rowid AS event, %s AS kept_hash FROM %s)",
-                    log.schema().hash(kept, Sql.EMPTY), events),
+                    "(SELECT *, rowid AS event, %s AS stored_hash FROM %s)",
+                    log.schema().hash(stored, Sql.EMPTY), events),
                 fromPeriod,
                 carried))
-        .with("byKey", byKey())
+        .with("key", key)
         .with("events", events)
         .with(
             "filledDiffers",
             Sql.any(
-                gappy.keySet(),
-                value -> Sql.of("%s IS DISTINCT FROM lag(%s) OVER w", value, value)))
+                fillable.keySet(),
+                value -> Sql.of("%s IS DISTINCT FROM lag(%s) OVER by_key", value, value)))
         .with(
-            "keptDiffers",
-            Sql.any(kept, value -> Sql.of("new.%s IS DISTINCT FROM old.%s", value, value)))
+            "storedDiffers",
+            Sql.any(stored, value -> Sql.of("new.%s IS DISTINCT FROM old.%s", value, value)))
         .with(
             "columns",
             Sql.list(
                 log.schema().aliases(),
                 alias ->
-                    kept.contains(alias)
+                    stored.contains(alias)
                         ? Sql.of("stored.%s", alias)
                         : Sql.of("changed.%s", alias)))
         .sql();
   }
 
-  /** Steps that end in {@code filled}: all events in order, with times raised and gaps filled. */
+  /** Steps that end in {@code filled}: all events in order, with times raised and values filled. */
   public Sql filled(Sql events, int fromPeriod) {
     return filled(events, fromPeriod, log.schema().aliases());
   }
 
   private Sql filled(Sql events, int fromPeriod, List<Sql> columns) {
-    return SqlTemplate.of(
-            """
-            ${ordered},
-            complete AS (FROM ordered WHERE op <> 'K' ${imputed}),
-            timed AS (${timed}),
-            filled AS (
-              SELECT ${columns}, n, max(t) OVER so_far AS t, op, period, tier, input, row_no, moves, patch
-              FROM timed WINDOW so_far AS (PARTITION BY ${key} ORDER BY n ROWS UNBOUNDED PRECEDING))\
-            """)
-        .with("key", key)
+    return FILL.with("key", key)
         .with("ordered", order.steps(events))
-        // The broker's clock is not the source's, so it must not push later changes along.
         .with(
             "timed",
             log.has(InputStats.Trait.TOMBSTONES)
                 ? Sql.of(
 """
-SELECT * REPLACE (
-  CASE WHEN deleted_at IS NULL THEN t ELSE least(deleted_at, lead(t) OVER %s) END AS t)
+SELECT * REPLACE (CASE WHEN deleted_at IS NULL THEN t
+  ELSE least(deleted_at, lead(t) OVER (PARTITION BY %s ORDER BY n)) END AS t)
 FROM complete\
 """,
-                    byKey())
+                    key)
                 : Sql.of("FROM complete"))
         .with("imputed", imputedDeletes(fromPeriod))
         .with("columns", Sql.list(columns, alias -> Sql.of("%s AS %s", filledValue(alias), alias)))
         .sql();
   }
 
-  /**
-   * A live key is deleted by the next whole load unless its next event is that load's row. Only a
-   * live key gets such an event, so a change to a key that the load never knew keeps its own time.
-   */
+  /** Empty if no whole load follows any event. */
   private Sql imputedDeletes(int fromPeriod) {
     List<Sql> nextLoads = new ArrayList<>();
     Load next = null;
@@ -182,39 +156,15 @@ FROM complete\
     if (nextLoads.isEmpty()) {
       return Sql.EMPTY;
     }
-    return SqlTemplate.of(
-            """
-            UNION ALL BY NAME
-            SELECT ${key}, n + 1 AS n, 'I' AS op, load_period AS period, 0 AS tier, load_time AS t, false AS moves
-            FROM (SELECT ${key}, n, period, lead(period) OVER w AS next_period, lead(tier) OVER w AS next_tier,
-                         last_value(nullif(op, 'K') IGNORE NULLS) OVER (w ROWS UNBOUNDED PRECEDING) = 'U' AS live
-                  FROM ordered WINDOW w AS ${byKey})
-            JOIN (VALUES ${nextLoads}) loads(period, load_period, load_time) USING (period)
-            WHERE live
-              AND (next_period IS NULL OR next_period > load_period OR (next_period = load_period AND next_tier > 0))\
-            """)
-        .with("key", key)
-        .with("byKey", byKey())
-        .with("nextLoads", Sql.list(nextLoads))
-        .sql();
+    return IMPUTE.with("key", key).with("nextLoads", Sql.list(nextLoads)).sql();
   }
 
-  /**
-   * The struct tells a value that is NULL from one that is unavailable. A delete forgets it, but a
-   * seed stays as it is, since a delete's row in the history shows what was deleted.
-   */
   private Sql filledValue(Sql alias) {
-    Column column = gappy.get(alias);
+    Column column = fillable.get(alias);
     if (column == null) {
       return alias;
     }
-    return SqlTemplate.of(
-            """
-            CASE WHEN tier < 0 THEN ${value} ELSE
-              (last_value(CASE WHEN op <> 'U' THEN {'v': ${null}}
-                               WHEN moves OR NOT ${missing} THEN {'v': ${value}} END IGNORE NULLS)
-                OVER so_far).v END\
-            """)
+    return FILL_VALUE
         .with("null", Conversion.nullOf(column.type()))
         .with("missing", isMissing(Sql.of("missing"), column))
         .with("value", alias)
@@ -222,89 +172,65 @@ FROM complete\
   }
 
   /**
-   * Copies unavailable values from the old key's last state into the row that changes the key. Each
-   * round carries them one link further along a chain of key changes.
+   * Copies unavailable values from the old key's last state into the event that changes the key.
    */
   public void inheritAcrossKeyChanges(Sql events, int fromPeriod) {
-    if (gappy.isEmpty() || log.entries().stream().noneMatch(Fold::linksKeys)) {
+    if (fillable.isEmpty() || log.entries().stream().noneMatch(Fold::linksKeys)) {
       return;
     }
     for (long rounds = session.count(Sql.of("%s WHERE moves AND op = 'U'", events));
         rounds > 0;
         rounds--) {
-      Sql gifts =
+      Sql found =
           session.keep(
-              "gifts",
-              SqlTemplate.of(
-                      """
-                      WITH ${filled},
-                      -- Debezium's own delete of the old key, or the change sent again, must not hide its last state.
-                      marked AS (
-                        SELECT *, op = 'D' AND bool_or(moves AND op = 'D') OVER (PARTITION BY ${key}, t) AS leaving
-                        FROM filled),
-                      traced AS (
-                        SELECT ${key}, input, row_no, t, op, moves, leaving, ${previous},
-                               max(n) FILTER (NOT leaving) OVER w AS state
-                        FROM marked WINDOW w AS (PARTITION BY ${key} ORDER BY n ROWS UNBOUNDED PRECEDING)),
-                      -- A key that left at an earlier time has nothing more to give.
-                      donors AS (
-                        FROM traced
-                        QUALIFY moves AND op = 'D'
-                          AND t IS NOT DISTINCT FROM min(t) FILTER (leaving) OVER (PARTITION BY ${key}, state))
-                      SELECT input, row_no, ${inherited}
-                      FROM ${events} heir LEFT JOIN donors donor USING (input, row_no)
-                      WHERE heir.moves AND heir.op = 'U' AND ${differs}\
-                      """)
+              "inherited",
+              INHERIT
                   .with("filled", filled(events, fromPeriod))
                   .with("key", key)
                   .with(
                       "previous",
                       Sql.list(
-                          gappy.keySet(),
+                          fillable.keySet(),
                           alias ->
                               Sql.of(
                                   "(last_value(CASE WHEN NOT leaving THEN {'v': %1$s} END IGNORE"
-                                      + " NULLS) OVER w).v AS %1$s",
+                                      + " NULLS) OVER so_far).v AS %1$s",
                                   alias)))
                   .with(
                       "inherited",
                       Sql.list(
-                          gappy.keySet(), alias -> Sql.of("%s AS %s", inherited(alias), alias)))
+                          fillable.keySet(), alias -> Sql.of("%s AS %s", inherited(alias), alias)))
                   .with("events", events)
                   .with(
                       "differs",
                       Sql.any(
-                          gappy.keySet(),
+                          fillable.keySet(),
                           alias -> Sql.of("%s IS DISTINCT FROM heir.%s", inherited(alias), alias)))
                   .sql());
-      if (session.count(gifts) == 0) {
+      if (session.count(found) == 0) {
         return;
       }
       session.execute(
           Sql.of(
 """
-UPDATE %s heir SET %s FROM %s gift
-WHERE heir.input = gift.input AND heir.row_no = gift.row_no AND op = 'U'\
+UPDATE %s heir SET %s FROM %s found
+WHERE heir.input = found.input AND heir.row_no = found.row_no AND op = 'U'\
 """,
               events,
-              Sql.list(gappy.keySet(), alias -> Sql.of("%s = gift.%s", alias, alias)),
-              gifts));
+              Sql.list(fillable.keySet(), alias -> Sql.of("%s = found.%s", alias, alias)),
+              found));
     }
   }
 
   private Sql inherited(Sql alias) {
     return Sql.of(
         "CASE WHEN %s THEN donor.%2$s ELSE heir.%2$s END",
-        isMissing(Sql.of("heir.missing"), requireNonNull(gappy.get(alias))), alias);
+        isMissing(Sql.of("heir.missing"), requireNonNull(fillable.get(alias))), alias);
   }
 
   private static Sql isMissing(Sql list, Column column) {
     return Sql.of(
         "coalesce(list_has_any(list_transform(%s, lambda name: lower(name)), [%s]), false)",
         list, Sql.list(column.allNames(), name -> Sql.of("lower(%s)", literal(name))));
-  }
-
-  private Sql byKey() {
-    return Sql.of("(PARTITION BY %s ORDER BY n)", key);
   }
 }

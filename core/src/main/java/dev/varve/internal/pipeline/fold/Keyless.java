@@ -4,6 +4,7 @@ import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
@@ -13,6 +14,8 @@ import java.util.stream.Stream;
 
 /** The rule for tables without a key: a row stays for good, or until the next whole load. */
 public final class Keyless {
+  private static final SqlTemplate KEYLESS = SqlTemplate.load(Keyless.class, "keyless.sql");
+
   private Keyless() {}
 
   /** The period of the load that replaced everything before it; 0 if none has. */
@@ -42,19 +45,13 @@ public final class Keyless {
      > (e.t, coalesce(e.seq, ''), e.name_rank, e.place))\
 """,
                 cuts);
-    Sql ends =
-        Sql.of(
-            "(SELECT *, (%s)::BIGINT AS replaced, (%s)::BIGINT AS truncated FROM %s e)",
-            end.isEmpty() ? Sql.NULL : Sql.of("CASE %s END", end), truncated, events);
-    return Sql.of(
-        "FROM (%s) WHERE valid_to IS NULL OR valid_from < valid_to",
-        new Versions(log, log.settings().history())
-            .ofSoleStates(
-                ends,
-                Sql.of("least(replaced, truncated)"),
-                Sql.of(
-                    "CASE WHEN truncated = valid_to THEN 'truncate' WHEN replaced = valid_to THEN"
-                        + " 'imputed' END")));
+    return KEYLESS
+        .with("columns", Sql.list(log.schema().aliases()))
+        .with("ownTime", Versions.ownTime(log))
+        .with("replaced", end.isEmpty() ? Sql.NULL : Sql.of("CASE %s END", end))
+        .with("truncated", truncated)
+        .with("events", events)
+        .sql();
   }
 
   private static Stream<Load> replacing(TableLog log, LoadTimeline timeline) {

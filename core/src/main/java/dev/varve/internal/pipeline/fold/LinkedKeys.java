@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Keys that must be folded together, because a change of key left values unavailable. */
 public final class LinkedKeys {
+  private static final SqlTemplate LINKED_KEYS =
+      SqlTemplate.load(LinkedKeys.class, "linked_keys.sql");
+
   private LinkedKeys() {}
 
   /** Each such key with the (input, row_no) that links it; null if there are none. */
@@ -58,16 +61,7 @@ public final class LinkedKeys {
     Sql family =
         session.keep(
             "family",
-            SqlTemplate.of(
-                    """
-                    WITH RECURSIVE family AS (
-                      FROM ${wanted}
-                      UNION
-                      SELECT ${far} FROM family
-                      JOIN ${links} near ON ${sameKey}
-                      JOIN ${links} far USING (input, row_no))
-                    FROM family\
-                    """)
+            LINKED_KEYS
                 .with("wanted", wanted)
                 .with("far", Sql.list(key.aliases(), part -> Sql.of("far.%s", part)))
                 .with("links", links.sql(session))

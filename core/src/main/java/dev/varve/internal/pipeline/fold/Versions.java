@@ -7,11 +7,16 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.HistorySettings;
 import dev.varve.internal.state.changelog.TableLog;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
 /** Turns the states of the {@link Fold} into the rows of a history table. */
 public final class Versions {
+  private static final SqlTemplate IGNORE = SqlTemplate.load(Versions.class, "ignore.sql");
+  private static final SqlTemplate ROW_TIME = SqlTemplate.load(Versions.class, "row_time.sql");
+  private static final SqlTemplate VERSIONS = SqlTemplate.load(Versions.class, "versions.sql");
+
   private final TableLog log;
   private final HistorySettings history;
   private final List<Sql> values;
@@ -27,59 +32,39 @@ public final class Versions {
    * {@code is_deleted}.
    */
   public Sql of(Sql states) {
-    Sql byKey = Sql.of("(PARTITION BY %s ORDER BY n)", log.key());
-    return SqlTemplate.of(
-            """
-            WITH opened AS (SELECT *, CASE WHEN op = 'U' AND tier >= 0 THEN ${ownTime} END AS own FROM ${states}),
-            versions AS (${versions}),
-            dated AS (${dated})
-            SELECT ${key}, ${values} valid_from, lead(valid_from) OVER w AS valid_to,
-                   CASE lead(op) OVER w WHEN 'U' THEN 'update' WHEN 'D' THEN 'delete'
-                                        WHEN 'I' THEN 'imputed' WHEN 'T' THEN 'truncate' END AS ended_by,
-                   op <> 'U' AS is_deleted
-            FROM dated WINDOW w AS ${byKey} ${onlyLive}\
-            """)
-        .with("ownTime", ownTime())
+
+    List<Sql> columns = new ArrayList<>(log.key().aliases());
+    values.forEach(value -> columns.add(Sql.of("%s AS %s", shownValue(value), value)));
+    return VERSIONS
+        .with("ownTime", ownTime(log))
         .with("states", states)
         .with(
             "versions",
-            history.ignored().isEmpty() ? Sql.of("FROM opened") : withoutIgnoredChanges(byKey))
+            history.ignored().isEmpty() ? Sql.of("FROM opened") : withoutIgnoredChanges())
         .with(
             "dated",
             log.settings().rowTime() == null
                 ? Sql.of("SELECT *, t AS valid_from FROM versions")
-                : datedByRowTime(byKey))
+                : ROW_TIME.with("key", log.key()))
         .with("key", log.key())
-        .with(
-            "values",
-            Sql.join(
-                "",
-                values.stream()
-                    .map(value -> Sql.of("%s AS %s, ", shownValue(value), value))
-                    .toList()))
-        .with("byKey", byKey)
+        .with("columns", Sql.list(columns))
         .with("onlyLive", history.recordDeletes() ? Sql.EMPTY : Sql.of("QUALIFY op = 'U'"))
         .sql();
   }
 
   /** As {@link #of}, for rows with {@code t} that are their keys' only states; keeps {@code t}. */
   public Sql ofSoleStates(Sql rows, Sql end, Sql endedBy) {
-    return SqlTemplate.of(
-            """
-            SELECT ${columns}, t, coalesce(${own}, t) AS valid_from, (${end})::BIGINT AS valid_to,
-                   (${endedBy})::VARCHAR AS ended_by, false AS is_deleted
-            FROM ${rows}\
-            """)
-        .with("columns", Sql.list(log.schema().aliases()))
-        .with("own", ownTime())
-        .with("end", end)
-        .with("endedBy", endedBy)
-        .with("rows", rows)
-        .sql();
+    return Sql.of(
+"""
+SELECT %s, t, coalesce(%s, t) AS valid_from, (%s)::BIGINT AS valid_to,
+       (%s)::VARCHAR AS ended_by, false AS is_deleted
+FROM %s\
+""",
+        Sql.list(log.schema().aliases()), ownTime(log), end, endedBy, rows);
   }
 
   /** The row's own time, where it has one that is not after the change's. */
-  private Sql ownTime() {
+  static Sql ownTime(TableLog log) {
     String name = log.settings().rowTime();
     if (name == null) {
       return Sql.of("NULL::BIGINT");
@@ -96,49 +81,20 @@ public final class Versions {
   /** A delete's row shows what was deleted. */
   private Sql shownValue(Sql alias) {
     return history.recordDeletes()
-        ? Sql.of("CASE WHEN op = 'U' OR tier < 0 THEN %1$s ELSE lag(%1$s) OVER w END", alias)
+        ? Sql.of("CASE WHEN op = 'U' OR tier < 0 THEN %1$s ELSE lag(%1$s) OVER by_key END", alias)
         : alias;
   }
 
-  /** A run of states that differ only in ignored columns has its first's time and last's values. */
-  private Sql withoutIgnoredChanges(Sql byKey) {
+  private Sql withoutIgnoredChanges() {
     Set<Sql> ignored =
         history.ignored().stream().map(log.schema()::indexOf).map(Schema::alias).collect(toSet());
     List<Sql> tracked = values.stream().filter(value -> !ignored.contains(value)).toList();
-    return SqlTemplate.of(
-            """
-            WITH marked AS (
-              SELECT *, op <> 'U' OR lag(op) OVER w IS DISTINCT FROM 'U' OR ${differs} AS opens
-              FROM opened WINDOW w AS ${byKey}),
-            runs AS (
-              SELECT *, last_value(CASE WHEN opens THEN {'t': t, 'own': own} END IGNORE NULLS)
-                       OVER (w ROWS UNBOUNDED PRECEDING) AS opener
-              FROM marked WINDOW w AS ${byKey} QUALIFY coalesce(lead(opens) OVER w, true))
-            SELECT * REPLACE (opener.t AS t, opener.own AS own) FROM runs\
-            """)
+    return IGNORE
         .with(
             "differs",
-            Sql.any(tracked, value -> Sql.of("%s IS DISTINCT FROM lag(%s) OVER w", value, value)))
-        .with("byKey", byKey)
-        .sql();
-  }
-
-  /**
-   * A row's own time counts if it is after the previous version's date, which is itself either an
-   * own time or a change's. Where that makes the difference, the previous verdict carries over.
-   */
-  private static Sql datedByRowTime(Sql byKey) {
-    return SqlTemplate.of(
-            """
-            SELECT *, CASE WHEN last_value(verdict IGNORE NULLS) OVER (w ROWS UNBOUNDED PRECEDING)
-                           THEN own ELSE t END AS valid_from
-            FROM (SELECT *, CASE WHEN own IS NULL THEN false
-                                 WHEN lag(t) OVER w IS NULL OR own > lag(t) OVER w THEN true
-                                 WHEN lag(own) OVER w IS NULL OR own <= lag(own) OVER w THEN false END AS verdict
-                  FROM versions WINDOW w AS ${byKey})
-            WINDOW w AS ${byKey}\
-            """)
-        .with("byKey", byKey)
+            Sql.any(
+                tracked, value -> Sql.of("%s IS DISTINCT FROM lag(%s) OVER by_key", value, value)))
+        .with("key", log.key())
         .sql();
   }
 }

@@ -1,0 +1,35 @@
+-- Makes an event of each changelog row, by placing it among the table's full loads.
+-- README.md says what the columns mean.
+--
+-- Takes  ${rows}: the source's columns, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server,
+--          _snapshot, _topic_partition and _patch
+--        ${placement}: input, from_time, to_time, period, name_rank, path_rank and load_time. An input of changes
+--          has a row for each period that it reaches into. Only an input of a load has a load_time
+-- Gives  events
+--
+-- ${columns}     the source's columns
+-- ${op}          the event's code
+-- ${seq}         _sequence, as text that sorts
+-- ${changesKey}  whether the row changes its key
+-- ${server}      _server, or NULL if the settings declare a sequence: that is trusted never to restart
+SELECT ${columns},
+       ${op} AS op,
+       period,
+       CASE WHEN load_time IS NULL THEN 1 ELSE 0 END AS tier,
+       ${seq} AS seq,
+       epoch_us(_changed_at) AS stamp,
+       name_rank,
+       _row AS row_no,
+       path_rank,
+       -- A load states the whole table at one time, however long it took to write.
+       coalesce(load_time, epoch_us(_changed_at)) AS t,
+       _unavailable AS missing,
+       _unavailable IS NOT NULL AND load_time IS NULL AND ${changesKey} AS moves,
+       input,
+       coalesce(_offset, _row) AS place,
+       ${server} AS server,
+       (_snapshot AND ${server} IS NOT NULL) IS TRUE AS snapshot,
+       _topic_partition AS part,
+       _patch AS patch
+FROM ${rows} JOIN ${placement} ON _input = input
+WHERE epoch_us(_changed_at) >= from_time AND epoch_us(_changed_at) < to_time

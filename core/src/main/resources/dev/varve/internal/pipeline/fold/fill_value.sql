@@ -1,0 +1,19 @@
+-- One column of fill.sql: an unavailable value is the last that the key had.
+--
+-- Takes  op, tier, moves and the window so_far
+-- Gives  the value
+--
+-- ${value}    the column
+-- ${missing}  whether the event's list of missing columns names it
+-- ${null}     a NULL of its type
+CASE
+  -- A seed stays as it is, even a deleted one, since a delete's row in the history shows what was deleted.
+  WHEN tier < 0 THEN ${value}
+  -- The struct tells a value that is NULL from one that is unavailable: IGNORE NULLS skips only the second.
+  ELSE (last_value(CASE
+                     -- A delete forgets the value.
+                     WHEN op <> 'U' THEN {'v': ${null}}
+                     -- After a key change, inherit.sql has put the old key's value here.
+                     WHEN moves OR NOT ${missing} THEN {'v': ${value}}
+                   END IGNORE NULLS) OVER so_far).v
+END

@@ -1,0 +1,23 @@
+-- Puts each key's events in order. These are the first steps of a WITH, which fill.sql carries on.
+--
+-- Takes  ${placed}: a query of the events, with deleted_at (see tombstones.sql)
+-- Gives  ordered: the same columns, and n
+--
+-- ${key}        the key's columns
+-- ${truncates}  adds a copy of each truncate for each key. Empty if there are none
+-- ${stretched}  stretches.sql, or all of placed
+-- ${stretch}    "stretch, NOT snapshot," after stretches.sql, and otherwise empty
+placed AS (${placed} ${truncates}),
+stretched AS (${stretched}),
+ordered AS (
+  -- The odd numbers are left for impute.sql.
+  SELECT *, 2 * row_number() OVER (
+    PARTITION BY ${key}
+    ORDER BY
+      -- A load's rows come after the changes before it, and ahead of those after it.
+      period, tier,
+      -- A sequence counts for more than a time, since clocks are coarse and can be set back.
+      ${stretch} seq NULLS FIRST, stamp,
+      -- Ties go by where the rows came from, never by when they arrived.
+      name_rank, place, path_rank) AS n
+  FROM stretched)

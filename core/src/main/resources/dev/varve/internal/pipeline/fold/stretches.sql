@@ -1,0 +1,20 @@
+-- Cuts each key's events into stretches. Log positions can restart, as after a failover, so they order only
+-- the changes of one stretch: those from one server that follow each other closely. Time orders the stretches.
+--
+-- Takes  placed (see order.sql)
+-- Gives  its columns, restarts (whether the event begins a stretch) and stretch (a number that rises)
+--
+-- ${key}    the key's columns
+-- ${pause}  the longest time between two changes of one stretch
+SELECT *, count_if(restarts) OVER (by_time ROWS UNBOUNDED PRECEDING) AS stretch
+FROM (SELECT *,
+             server IS DISTINCT FROM lag(server) OVER by_time
+             OR (server IS NOT NULL
+                 AND (snapshot OR seq IS NULL OR stamp - lag(stamp) OVER by_time > ${pause})) AS restarts
+      FROM placed
+      WINDOW by_time AS (
+        PARTITION BY ${key}
+        ORDER BY period, tier, stamp, NOT snapshot, seq NULLS FIRST, name_rank, place, path_rank))
+WINDOW by_time AS (
+  PARTITION BY ${key}
+  ORDER BY period, tier, stamp, NOT snapshot, seq NULLS FIRST, name_rank, place, path_rank)
