@@ -11,7 +11,7 @@ import dev.varve.internal.command.repair.Repair;
 import dev.varve.internal.command.status.StatusReader;
 import dev.varve.internal.command.verify.Verify;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.pipeline.run.Run;
+import dev.varve.internal.pipeline.run.Rounds;
 import dev.varve.internal.pipeline.run.Watcher;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ public final class Varve {
   }
 
   public RunReport run(RunOptions options) {
-    return Run.execute(config, options);
+    return Rounds.runToEnd(config, options);
   }
 
   /** Compacts tables and removes their old files now, rather than when a run finds it due. */

@@ -103,11 +103,11 @@ final class KafkaSource implements Source {
           if (unfinished.contains(table)) {
             behind.add(table);
             rewindAt = Collections.min(List.of(rewindAt, Instant.now().plus(SECOND_CHANCE)));
-          } else if (!feed.wasOutrun()) {
+          } else if (!feed.isStale()) {
             read.positions().add(table, feed.ranges());
           }
         });
-    if (feeds.values().stream().anyMatch(TopicFeed::wasOutrun)) {
+    if (feeds.values().stream().anyMatch(TopicFeed::isStale)) {
       reset();
     } else if (!options.dryRun()) {
       commitToGroup(read);

@@ -3,15 +3,15 @@ package dev.varve.kafka;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Scratch;
-import dev.varve.internal.pipeline.source.Delivery;
-import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.source.BatchReader;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.source.UnreadableInput;
+import dev.varve.internal.pipeline.source.StreamFeed;
 import dev.varve.internal.pipeline.source.events.EventSpool;
 import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.StreamSpool;
 import dev.varve.internal.state.changelog.TableState;
-import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.OffsetRange;
 import dev.varve.internal.state.ledger.Origin;
 import java.util.HashMap;
@@ -21,25 +21,21 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
-import java.util.function.Function;
-import org.jspecify.annotations.Nullable;
 
 /** One table's messages from one round. */
-final class TopicFeed implements Feed {
-  private final EventSpool spool;
+final class TopicFeed extends StreamFeed {
+  private final StreamSpool spool;
 
-  /** Where the table's ledger was taken to stand in each partition that it has messages from. */
-  private final Map<Positions.Partition, Long> assumed = new HashMap<>();
+  /** For each partition that gave messages, the offset at which the ledger is expected to end. */
+  private final Map<Positions.Partition, Long> starts = new HashMap<>();
 
   private final Set<String> topics = new HashSet<>();
   private List<OffsetRange> ranges = List.of();
-  private long bytes;
-  private @Nullable VarveException failure;
-  private boolean outrun;
 
   /** Inputs are numbered from 0 here, and get their real ids when they are delivered. */
   TopicFeed(Scratch scratch, RowReader reader, TableState table) {
-    this.spool = new EventSpool(scratch, reader, table, new AtomicLong(1)::getAndIncrement);
+    this.spool =
+        new StreamSpool(new EventSpool(scratch, reader, table, new AtomicLong(1)::getAndIncrement));
   }
 
   /** Hands the spool a message. What it throws stops this table alone. */
@@ -50,9 +46,8 @@ final class TopicFeed implements Feed {
       long size,
       Consumer<EventSpool> message) {
     topics.add(topic);
-    assumed.put(partition, taken);
-    bytes += size;
-    withSpool(message);
+    starts.put(partition, taken);
+    spool.add(size, message);
   }
 
   /** Has the ledger record how far a topic was read, even if it gave this table nothing. */
@@ -61,17 +56,18 @@ final class TopicFeed implements Feed {
   }
 
   void flush() {
-    withSpool(EventSpool::flush);
+    spool.flush();
   }
 
   void stop(VarveException reason) {
-    failure = reason;
+    spool.fail(reason);
   }
 
   boolean reads(String topic) {
     return topics.contains(topic);
   }
 
+  /** Sets the offsets that the round has read, for the ledger to record. */
   void cover(List<OffsetRange> read) {
     ranges = read;
   }
@@ -80,53 +76,31 @@ final class TopicFeed implements Feed {
     return ranges;
   }
 
-  /** Whether the ledger had moved on, so that the source has to find its place again. */
-  boolean wasOutrun() {
-    return outrun;
-  }
-
   @Override
   public long bytes() {
-    return bytes;
+    return spool.bytes();
+  }
+
+  /** A reason to stop is reported even if the messages are stale. */
+  @Override
+  public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
+    spool.throwIfFailed();
+    return super.nextBatch(session, table, remarks);
   }
 
   @Override
-  public <T> T next(
-      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
-    if (failure != null) {
-      throw failure;
-    }
-    outrun =
-        assumed.entrySet().stream()
-            .anyMatch(
-                start -> Positions.takenBy(table.entries(), start.getKey()) != start.getValue());
-    if (outrun) {
-      return stage.apply(Delivery.NOTHING);
-    }
-    Input input =
-        new Input(
-            LedgerEntry.nextId(table.entries()), Origin.ofOffsets(ranges, bytes), null, null, null);
-    try {
-      return stage.apply(
-          new Delivery(
-              List.of(input),
-              spool.finish(session, List.of(input), input.id(), remarks),
-              List.of(),
-              false,
-              false));
-    } catch (UnreadableInput e) {
-      throw VarveException.failed(
-          "Cannot read %s: %s.", input.origin().path(), String.join("; ", e.reasons().values()));
-    }
+  protected boolean continues(TableState table) {
+    return starts.entrySet().stream()
+        .allMatch(start -> Positions.takenBy(table.entries(), start.getKey()) == start.getValue());
   }
 
-  private void withSpool(Consumer<EventSpool> step) {
-    try {
-      if (failure == null) {
-        step.accept(spool);
-      }
-    } catch (VarveException e) {
-      failure = e;
-    }
+  @Override
+  protected Input input(long id, TableState table, Remarks remarks) {
+    return new Input(id, Origin.ofOffsets(ranges, bytes()), null, null, null);
+  }
+
+  @Override
+  protected DecodedRows decode(Session session, Input input, Remarks remarks) {
+    return spool.finish(session, input, remarks);
   }
 }

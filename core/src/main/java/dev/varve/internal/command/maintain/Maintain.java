@@ -11,7 +11,7 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.run.TableJob;
+import dev.varve.internal.pipeline.run.TableProgress;
 import dev.varve.internal.pipeline.run.TableRequest;
 import dev.varve.internal.pipeline.run.Waves;
 import dev.varve.internal.pipeline.source.Feed;
@@ -81,9 +81,8 @@ public final class Maintain {
 
   /** By the settings that the lake has recorded. */
   private static void runWithoutInput(Workspace workspace, TableName table, ChangelogMarker state) {
-    TableJob job =
-        new TableJob(
-            workspace,
+    TableProgress progress =
+        new TableProgress(
             new TableRequest(
                 table,
                 Feed.empty(),
@@ -93,9 +92,9 @@ public final class Maintain {
                 false,
                 Micros.now()));
     try (Waves waves = new Waves(workspace, false)) {
-      waves.run(List.of(job));
+      waves.run(List.of(progress));
     }
-    TableReport report = job.report();
+    TableReport report = progress.report();
     report.notes().forEach(LOG::warn);
     if (report.stopped()) {
       throw VarveException.failed("%s", String.join(" ", report.problems()));

@@ -24,10 +24,12 @@ import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.InputProblem;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
@@ -45,7 +47,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -73,13 +74,29 @@ public final class ChangelogReplayFeed implements Feed {
   }
 
   @Override
-  public <T> T next(
-      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
+  public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
+    return new BatchReader() {
+      @Override
+      public Delivery read() {
+        return replay(session, table, remarks);
+      }
+
+      @Override
+      public void setAside(InputProblem problem) {
+        throw problem instanceof UnreadableInput unreadable
+            ? VarveException.failed("Cannot order the rows of %s.", unreadable.summary())
+            : problem;
+      }
+    };
+  }
+
+  /** Delivers nothing if the changelog is already in the order that the settings ask for. */
+  private Delivery replay(Session session, TableState table, Remarks remarks) {
     TableLog log =
         TableLog.read(
             session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
     if (!ChangeOrder.differs(log.settings(), settings)) {
-      return stage.apply(Delivery.NOTHING);
+      return Delivery.NOTHING;
     }
     List<Value> values = values(log);
     List<String> names = values.stream().map(value -> value.field().name()).toList();
@@ -137,12 +154,7 @@ public final class ChangelogReplayFeed implements Feed {
     DecodedRows rows =
         DecodedRows.rows(slices, List.of(), counts)
             .plus(new RejectDecoder(session, settings, table).decode(rejects, inputs, remarks));
-    try {
-      return stage.apply(
-          new Delivery(List.copyOf(inputs.values()), rows, List.of(), false, false, true));
-    } catch (UnreadableInput e) {
-      throw VarveException.failed("Cannot order the rows of %s.", e.summary());
-    }
+    return new Delivery(List.copyOf(inputs.values()), rows, List.of(), false, false, true);
   }
 
   /** An input keeps its id, and the time that its name or its arrival gave it. */

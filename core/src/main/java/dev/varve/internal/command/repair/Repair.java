@@ -12,7 +12,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.run.Rounds;
-import dev.varve.internal.pipeline.run.TableJob;
+import dev.varve.internal.pipeline.run.TableProgress;
 import dev.varve.internal.pipeline.run.TableRequest;
 import dev.varve.internal.pipeline.run.Waves;
 import dev.varve.internal.pipeline.source.Feed;
@@ -53,37 +53,37 @@ public final class Repair {
     return run(config, tables, true, ChangelogReplayFeed::new);
   }
 
-  private static RunReport run(Config config, List<String> patterns, boolean anew, Feeds feeds) {
+  private static RunReport run(Config config, List<String> patterns, boolean rebuild, Feeds feeds) {
     long start = System.nanoTime();
     return Workspace.change(
         config,
         (workspace, session) -> {
           Catalog catalog = workspace.catalog();
-          List<TableJob> jobs = new ArrayList<>();
+          List<TableProgress> tables = new ArrayList<>();
           for (TableName table : TableChoice.matching(workspace.sourceTables(), patterns)) {
             ChangelogMarker state = requireNonNull(OutputTables.load(catalog, table).state());
             TableSettings settings = config.tableOver(table, state.settings());
-            TableRequest task =
+            TableRequest request =
                 new TableRequest(
                     table,
                     feeds.of(catalog, table, settings),
                     now -> Optional.of(settings),
                     state.source(),
-                    anew,
-                    anew,
+                    rebuild,
+                    rebuild,
                     Micros.now());
-            jobs.add(new TableJob(workspace, task));
+            tables.add(new TableProgress(request));
           }
           try (Waves waves = new Waves(workspace, false)) {
-            waves.run(jobs);
+            waves.run(tables);
           }
-          jobs.stream()
-              .filter(job -> !job.isStopped())
-              .forEach(job -> removeSupersededRejects(session, catalog, job.name()));
+          tables.stream()
+              .filter(table -> !table.isStopped())
+              .forEach(table -> removeSupersededRejects(session, catalog, table.name()));
           return new RunReport(
               false,
               Rounds.secondsSince(start),
-              jobs.stream().map(TableJob::report).toList(),
+              tables.stream().map(TableProgress::report).toList(),
               List.of());
         });
   }

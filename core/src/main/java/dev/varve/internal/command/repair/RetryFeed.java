@@ -9,10 +9,12 @@ import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.InputProblem;
 import dev.varve.internal.pipeline.source.RejectsUnchanged;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.UnreadableInput;
@@ -25,7 +27,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,42 +53,53 @@ public final class RetryFeed implements Feed {
   }
 
   @Override
-  public <T> T next(
-      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
+  public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
     Sql rejects =
         session.keep(
             "rejects", withMends(session, new Rejects(catalog).standing(name, table.entries())));
     Set<Long> wanted =
-        new TreeSet<>(
-            session.list(Sql.of("SELECT DISTINCT input FROM %s", rejects), row -> row.getLong(1)));
-    while (true) {
-      Map<Long, Input> inputs = new LinkedHashMap<>();
-      long firstId = LedgerEntry.nextId(table.entries());
-      for (LedgerEntry entry : table.entries()) {
-        if (wanted.contains(entry.id())) {
-          inputs.put(
-              entry.id(),
-              new Input(
-                  firstId + inputs.size(),
-                  entry.origin(),
-                  entry.contents().time(),
-                  entry.load() == null ? null : entry.part().role(),
-                  null,
-                  entry));
-        }
-      }
-      try {
+        new TreeSet<>(session.list(Sql.of("SELECT DISTINCT input FROM %s", rejects), row -> row.getLong(1)));
+    return new BatchReader() {
+      @Override
+      public Delivery read() {
+        Map<Long, Input> inputs = retriesOf(wanted, table);
         DecodedRows rows =
             new RejectDecoder(session, settings, table).decode(rejects, inputs, remarks);
-        return stage.apply(
-            new Delivery(List.copyOf(inputs.values()), rows, List.of(), false, false, false));
-      } catch (RejectsUnchanged e) {
-        e.reasons().forEach(remarks::note);
-        wanted.removeAll(e.inputs());
-      } catch (UnreadableInput e) {
-        throw VarveException.failed("Cannot read the rejects of %s.", e.summary());
+        return Delivery.of(List.copyOf(inputs.values()), rows);
+      }
+
+      @Override
+      public void setAside(InputProblem problem) {
+        if (problem instanceof RejectsUnchanged unchanged) {
+          unchanged.reasons().forEach(remarks::note);
+          wanted.removeAll(unchanged.inputs());
+        } else if (problem instanceof UnreadableInput unreadable) {
+          throw VarveException.failed("Cannot read the rejects of %s.", unreadable.summary());
+        } else {
+          throw problem;
+        }
+      }
+    };
+  }
+
+  /** A new input for each one whose rejects are wanted, by the id of the old one. */
+  private static Map<Long, Input> retriesOf(Set<Long> wanted, TableState table) {
+    Map<Long, Input> inputs = new LinkedHashMap<>();
+    long firstId = LedgerEntry.nextId(table.entries());
+    for (LedgerEntry entry : table.entries()) {
+      if (wanted.contains(entry.id())) {
+        inputs.put(
+            entry.id(),
+            new Input(
+                firstId + inputs.size(),
+                entry.origin(),
+                entry.contents().time(),
+                entry.load() == null ? null : entry.part().role(),
+                null,
+                entry));
       }
     }
+    return inputs;
   }
 
   private Sql withMends(Session session, Sql rejects) {

@@ -141,7 +141,7 @@ final class SourceCheck {
     Ingest.Base base =
         new Ingest.Base(log.table(), log.settings(), changelog, log.state(), log.entries(), null);
     return new Ingest(session, catalog, base, new Remarks())
-        .stage(new Delivery(inputs, rows, List.of(), false, false), Micros.now())
+        .stage(Delivery.of(inputs, rows), Micros.now())
         .log();
   }
 

@@ -10,7 +10,7 @@ import java.util.concurrent.TimeUnit;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Says every few seconds what long work is going on. Short work says nothing. */
+/** Logs every few seconds which long activities are going on. Short ones are never logged. */
 final class Heartbeat implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Heartbeat.class);
   private static final Duration INTERVAL = Duration.ofSeconds(5);
@@ -22,13 +22,15 @@ final class Heartbeat implements AutoCloseable {
       timer.scheduleAtFixedRate(
           this::beat, INTERVAL.toSeconds(), INTERVAL.toSeconds(), TimeUnit.SECONDS);
 
-  void during(String activity, Runnable work) {
+  /** Work that is going on until it is closed. */
+  interface Activity extends AutoCloseable {
+    @Override
+    void close();
+  }
+
+  Activity begin(String activity) {
     started.put(activity, System.nanoTime());
-    try {
-      work.run();
-    } finally {
-      started.remove(activity);
-    }
+    return () -> started.remove(activity);
   }
 
   @Override

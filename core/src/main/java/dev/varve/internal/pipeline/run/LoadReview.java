@@ -34,6 +34,7 @@ final class LoadReview {
         .toList();
   }
 
+  /** Throws if a load is empty, or would delete most of the table. */
   void guard(Map<Integer, MergeResult.Impact> impacts) {
     impacts.forEach(
         (period, impact) -> {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.RunOptions;
 import dev.varve.RunReport;
+import dev.varve.TableReport;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
@@ -24,9 +25,12 @@ import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.ledger.Ledger;
 import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -35,7 +39,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Takes what a source finds to the tables, one round at a time. */
+/**
+ * Runs rounds. A round asks the source for new input, and takes it to the tables in {@link Waves}.
+ * A plain run has rounds until the source has no more; a {@link Watcher} has one every interval.
+ */
 public final class Rounds {
   private static final Logger LOG = LoggerFactory.getLogger(Rounds.class);
 
@@ -47,9 +54,10 @@ public final class Rounds {
   private final Set<TableName> seen = new TreeSet<>();
 
   /**
-   * The names that may clash. A plain one from the lake is only another spelling of its source's.
+   * The names to check for clashes. With plain naming, a name from the lake is left out: it is only
+   * another spelling of its source table's.
    */
-  private final Set<TableName> spelt = new TreeSet<>();
+  private final Set<TableName> spellings = new TreeSet<>();
 
   private boolean first = true;
   private boolean more;
@@ -63,7 +71,13 @@ public final class Rounds {
     this.waves = waves;
   }
 
-  /** The source's settings are checked before the lake is made. */
+  /** Applies what is new in the source to every table, and ends. */
+  public static RunReport runToEnd(Config config, RunOptions options) {
+    long start = System.nanoTime();
+    return with(config, options, rounds -> rounds.untilCaughtUp(start));
+  }
+
+  /** Opens the source and then the lake, so that wrong settings for the source make no lake. */
   @CanIgnoreReturnValue
   static <T> T with(Config config, RunOptions options, Function<Rounds, T> work) {
     try (Source source = open(config, options)) {
@@ -82,6 +96,21 @@ public final class Rounds {
     return Math.round((System.nanoTime() - nanoTime) / 1e6) / 1e3;
   }
 
+  private RunReport untilCaughtUp(long start) {
+    Map<String, TableReport> tables = new TreeMap<>();
+    Set<String> problems = new LinkedHashSet<>();
+    RoundDeadline deadline = RoundDeadline.once();
+    do {
+      RunReport round = next(deadline);
+      round.tables().forEach(table -> tables.merge(table.table(), table, TableReport::plus));
+      problems.addAll(round.problems());
+    } while (more && !options.dryRun());
+    requireKnownNames();
+    return new RunReport(
+        options.dryRun(), secondsSince(start), List.copyOf(tables.values()), List.copyOf(problems));
+  }
+
+  /** Runs one round. */
   RunReport next(RoundDeadline deadline) {
     long start = System.nanoTime();
     try (Session session = workspace.session()) {
@@ -99,17 +128,20 @@ public final class Rounds {
       deadline.advance();
       problems.addAll(found.problems());
       start = deadline.isWatch() ? System.nanoTime() : start;
-      List<TableJob> jobs = jobs(found);
-      if (!first && !jobs.isEmpty()) {
+      List<TableProgress> tables = tablesOf(found);
+      if (!first && !tables.isEmpty()) {
         // The catalog can be replaced under a watch, and an older copy lacks the ledger's commits.
         workspace.requireCurrentCatalog(Ledger.NAME::equals);
       }
-      waves.run(jobs);
-      if (!options.dryRun() && !jobs.isEmpty()) {
-        RunRecorder.write(workspace, jobs, secondsSince(start));
+      waves.run(tables);
+      if (!options.dryRun() && !tables.isEmpty()) {
+        RunRecorder.write(workspace, tables, secondsSince(start));
       }
       Set<TableName> unfinished =
-          jobs.stream().filter(TableJob::isUnfinished).map(TableJob::name).collect(toSet());
+          tables.stream()
+              .filter(TableProgress::isUnfinished)
+              .map(TableProgress::name)
+              .collect(toSet());
       source.finished(
           seen.stream()
               .filter(table -> unfinished.contains(config.naming().table(table)))
@@ -119,7 +151,7 @@ public final class Rounds {
       return new RunReport(
           options.dryRun(),
           secondsSince(start),
-          jobs.stream().map(TableJob::report).toList(),
+          tables.stream().map(TableProgress::report).toList(),
           problems);
     } catch (RuntimeException e) {
       source.reset();
@@ -136,12 +168,8 @@ public final class Rounds {
     }
   }
 
-  boolean hasMore() {
-    return more;
-  }
-
-  /** A name that fits no table is a mistake, which must not look like a run with nothing to do. */
-  void requireKnownNames() {
+  /** Fails if an option names no table: a typo must not look like a run with nothing to do. */
+  private void requireKnownNames() {
     for (String pattern :
         Stream.of(options.tables(), options.acceptedLoads(), options.acceptedGaps())
             .flatMap(List::stream)
@@ -152,8 +180,10 @@ public final class Rounds {
     }
   }
 
-  /** In the first round, tables without input take part too: they may have to catch up. */
-  private List<TableJob> jobs(Source.Found found) {
+  /**
+   * The round's tables. In the first round that includes those without input, which may be behind.
+   */
+  private List<TableProgress> tablesOf(Source.Found found) {
     Set<TableName> tables = new TreeSet<>(found.feeds().keySet());
     Naming naming = config.naming();
     if (first) {
@@ -161,10 +191,10 @@ public final class Rounds {
       workspace.sourceTables().stream().filter(table -> !fed.contains(table)).forEach(tables::add);
     }
     seen.addAll(tables);
-    spelt.addAll(naming.plain() ? found.feeds().keySet() : tables);
-    TableNames names = new TableNames(spelt, naming);
+    spellings.addAll(naming.plain() ? found.feeds().keySet() : tables);
+    TableNames names = new TableNames(spellings, naming);
     long runTime = Micros.now();
-    List<TableJob> jobs = new ArrayList<>();
+    List<TableProgress> chosen = new ArrayList<>();
     for (TableName table : tables) {
       if (!config.takes(table, options.tables())) {
         continue;
@@ -177,7 +207,7 @@ public final class Rounds {
               feed != null
                   || config.namedTables().stream().anyMatch(name -> naming.matches(table, name))
                   || (state != null && folder != null && folder.equals(state.source()));
-      TableRequest task =
+      TableRequest request =
           new TableRequest(
               naming.table(table),
               feed == null ? source.emptyFeed(table) : feed,
@@ -186,11 +216,13 @@ public final class Rounds {
               options.acceptedLoads().stream().anyMatch(name -> naming.matches(table, name)),
               false,
               runTime);
-      TableJob job = new TableJob(workspace, task);
-      names.problem(table).ifPresent(problem -> job.stop(VarveException.failed("%s", problem)));
-      jobs.add(job);
+      TableProgress progress = new TableProgress(request);
+      names
+          .problem(table)
+          .ifPresent(problem -> progress.stop(VarveException.failed("%s", problem)));
+      chosen.add(progress);
     }
-    return jobs;
+    return chosen;
   }
 
   private static Source open(Config config, RunOptions options) {

@@ -22,11 +22,11 @@ final class RunRecorder {
   private RunRecorder() {}
 
   /** The run's work is committed by now, so a failure here is only a warning. */
-  static void write(Workspace workspace, List<TableJob> jobs, double seconds) {
+  static void write(Workspace workspace, List<TableProgress> tables, double seconds) {
     Finish finish =
         new Finish(UUID.randomUUID().toString(), Micros.now(), seconds, workspace.tuning());
     try (Session session = workspace.session()) {
-      List<TableRun> rows = jobs.stream().flatMap(job -> job.asRun(finish).stream()).toList();
+      List<TableRun> rows = tables.stream().flatMap(table -> table.asRun(finish).stream()).toList();
       new Runs(workspace.catalog()).append(session, rows);
     } catch (RuntimeException e) {
       LOG.warn(

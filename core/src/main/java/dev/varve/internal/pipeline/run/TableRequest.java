@@ -9,12 +9,12 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job is to do for one table.
+ * What a round is to do for one table.
  *
  * @param settings for a table in a given state; empty if this run is not the one that feeds it
  * @param source the folder that the input comes from, if it is one
  * @param loadAccepted whether a reload may delete most rows
- * @param anew whether mirror and history are to be made from the changelog alone
+ * @param rebuild whether mirror and history are to be made from the changelog alone
  * @param runTime the time of input that carries none
  */
 public record TableRequest(
@@ -23,5 +23,5 @@ public record TableRequest(
     Function<@Nullable ChangelogMarker, Optional<TableSettings>> settings,
     @Nullable String source,
     boolean loadAccepted,
-    boolean anew,
+    boolean rebuild,
     long runTime) {}

@@ -1,13 +1,13 @@
 package dev.varve.internal.pipeline.run;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.ledger.Attempt;
+import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LedgerSummary;
@@ -15,42 +15,57 @@ import dev.varve.internal.state.ledger.Rejects;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Takes tables through their batches in waves that share one ledger commit.
+ * Takes tables through their batches. A wave is one batch each of several tables, which share one
+ * commit to the ledger. A table's batch is first an {@link OpenTable}, then a {@link
+ * PreparedBatch}, then a {@link CommittedBatch}; a table that fails drops out of its wave.
  *
- * <p>A wave commits its ledger rows, then its rejects, then each table's changelog, and then what
- * is derived from that. Until a changelog's commit nothing counts; after it, all else can be made
+ * <p>A wave commits its ledger rows, then its rejects, then each table's changelog, and then its
+ * mirror and history. Until a changelog's commit nothing counts; after it, all else can be made
  * again.
  */
 public final class Waves implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Waves.class);
   private static final int WAVE_TABLES = 64;
-  private static final int WAITING_PER_CORE = 4;
+  private static final int IO_THREADS_PER_CORE = 4;
 
   /** A table above this size has a wave, and so the memory and the scratch space, to itself. */
   private static final long LARGE_TABLE_BYTES = 64L << 20;
 
   private static final long LARGE_FOR_CLUSTER_BYTES = 16L << 30;
 
+  /**
+   * Takes a table's batch from one state to the next. Null means that it has no batch after all.
+   */
+  private interface Step<A, B> {
+    @Nullable B apply(TableProgress table, A batch);
+  }
+
   private final Workspace workspace;
   private final long largeBytes;
   private final boolean dryRun;
   private final Ledger ledger;
   private final Rejects rejects;
-  private final ExecutorService threads;
+  private final ExecutorService computeThreads;
 
-  /** Opening and committing mostly wait, for a disk or a network. */
-  private final ExecutorService waiting;
+  /** Threads for opening and committing, which mostly wait for a disk or a network. */
+  private final ExecutorService ioThreads;
 
   private final Heartbeat heartbeat = new Heartbeat();
 
@@ -61,94 +76,175 @@ public final class Waves implements AutoCloseable {
     this.rejects = new Rejects(workspace.catalog());
     int cores = workspace.tuning().threads();
     // With a cluster, a table's thread only waits for its tasks.
-    this.threads = Executors.newFixedThreadPool(workspace.usesCluster() ? WAVE_TABLES : cores);
+    this.computeThreads =
+        Executors.newFixedThreadPool(workspace.usesCluster() ? WAVE_TABLES : cores);
     this.largeBytes = workspace.usesCluster() ? LARGE_FOR_CLUSTER_BYTES : LARGE_TABLE_BYTES;
-    this.waiting = Executors.newFixedThreadPool(cores == 1 ? 1 : WAITING_PER_CORE * cores);
+    this.ioThreads = Executors.newFixedThreadPool(cores == 1 ? 1 : IO_THREADS_PER_CORE * cores);
   }
 
-  public void run(List<TableJob> jobs) {
+  /** Runs waves until no table is due, and then tidies the lake. */
+  public void run(List<TableProgress> tables) {
     Instant start = Instant.now();
-    Deque<TableJob> queue = new ArrayDeque<>(jobs);
-    while (!queue.isEmpty()) {
-      List<TableJob> wave = new ArrayList<>();
-      while (!queue.isEmpty() && wave.size() < WAVE_TABLES) {
-        wave.add(queue.remove());
+    Deque<TableProgress> due =
+        new ArrayDeque<>(tables.stream().filter(TableProgress::isDue).toList());
+    while (!due.isEmpty()) {
+      List<TableProgress> next = new ArrayList<>();
+      while (!due.isEmpty() && next.size() < WAVE_TABLES) {
+        next.add(due.remove());
       }
-      each(unstopped(wave), "opening", waiting, job -> job.open(dryRun));
-      Map<Boolean, List<TableJob>> bySize =
-          running(wave).stream().collect(groupingBy(job -> job.bytes() > largeBytes));
-      runWave(bySize.getOrDefault(false, List.of()));
-      bySize.getOrDefault(true, List.of()).forEach(job -> runWave(List.of(job)));
-      unstopped(wave).stream()
-          .filter(job -> job.isOvertaken() || (job.hasMore() && !dryRun))
-          .forEach(queue::add);
+      // Each wave leaves the queue as it runs, so that its tables' metadata can be freed.
+      Deque<Map<TableProgress, OpenTable>> waves = intoWaves(open(next));
+      while (!waves.isEmpty()) {
+        runWave(waves.remove());
+      }
+      next.stream().filter(TableProgress::isDue).forEach(due::add);
     }
     if (!dryRun) {
-      removeLostAttempts(jobs.stream().flatMap(job -> job.lostAttempts().stream()).toList());
-      running(jobs).forEach(job -> job.summary().ifPresent(summary -> sumUp(job.name(), summary)));
-      List<TableName> committed =
-          jobs.stream().filter(TableJob::hasCommitted).map(TableJob::name).toList();
-      heartbeat.during("Upkeep", () -> workspace.upkeep().afterRun(committed, start));
+      tidy(tables, start);
     }
   }
 
   @Override
   public void close() {
-    threads.shutdown();
-    waiting.shutdown();
+    computeThreads.shutdown();
+    ioThreads.shutdown();
     heartbeat.close();
   }
 
-  private void runWave(List<TableJob> wave) {
-    if (wave.isEmpty()) {
-      return;
+  private Map<TableProgress, OpenTable> open(List<TableProgress> tables) {
+    Map<TableProgress, TableRequest> requests = new LinkedHashMap<>();
+    tables.forEach(table -> requests.put(table, table.request()));
+    return inParallel(
+        requests,
+        "opening",
+        ioThreads,
+        (table, request) -> OpenTable.open(workspace, request, dryRun, table.remarks()));
+  }
+
+  /** One wave of all the small tables, and then one for each large table. */
+  private Deque<Map<TableProgress, OpenTable>> intoWaves(Map<TableProgress, OpenTable> opened) {
+    Deque<Map<TableProgress, OpenTable>> waves = new ArrayDeque<>();
+    Map<TableProgress, OpenTable> small = new LinkedHashMap<>();
+    opened.forEach(
+        (table, open) -> {
+          if (open.bytes() > largeBytes) {
+            waves.add(Map.of(table, open));
+          } else {
+            small.put(table, open);
+          }
+        });
+    if (!small.isEmpty()) {
+      waves.addFirst(small);
     }
+    return waves;
+  }
+
+  private void runWave(Map<TableProgress, OpenTable> opened) {
+    Set<TableProgress> inWave = opened.keySet();
+    Queue<Session> tableSessions = new ConcurrentLinkedQueue<>();
     try (Session session = workspace.session()) {
-      ledger.table().requireUnchanged();
-      Map<TableName, List<LedgerEntry>> rows =
-          ledger.read(session, wave.stream().map(TableJob::name).toList());
-      each(
-          running(wave),
-          "reading and merging",
-          threads,
-          job -> job.prepare(requireNonNull(rows.get(job.name()))));
+      Map<TableName, List<LedgerEntry>> ledgerRows = readLedger(session, inWave);
+      Map<TableProgress, PreparedBatch> prepared =
+          inParallel(
+              opened,
+              "reading and merging",
+              computeThreads,
+              (table, open) ->
+                  prepare(
+                      table, open, requireNonNull(ledgerRows.get(table.name())), tableSessions));
+      inWave = prepared.keySet();
       if (dryRun) {
-        running(wave).forEach(TableJob::countAsDone);
-        return;
+        prepared.forEach(TableProgress::previewed);
+      } else {
+        appendLedgerAndRejects(session, prepared.values());
+        inWave = inParallel(prepared, "committing", ioThreads, Waves::commit).keySet();
       }
-      List<Ledger.Row> newRows =
-          running(wave).stream().flatMap(job -> job.ledgerRows().stream()).toList();
-      if (!newRows.isEmpty()) {
-        ledger.append(session, newRows);
-        rejects.append(
-            session, running(wave).stream().flatMap(job -> job.rejects().stream()).toList());
-      }
-      each(running(wave), "committing", waiting, TableJob::commit);
     } catch (RuntimeException e) {
-      running(wave).forEach(job -> job.fail(e));
+      // A step that the tables share has failed, and so it has for all that are left.
+      inWave.forEach(table -> table.failed(e, workspace.catalog()));
     } finally {
-      wave.forEach(TableJob::release);
+      tableSessions.forEach(Session::close);
     }
   }
 
-  /** One table's failure stops that table alone. */
-  private void each(
-      List<TableJob> jobs, String activity, ExecutorService pool, Consumer<TableJob> step) {
-    List<CompletableFuture<Void>> steps = new ArrayList<>();
-    for (TableJob job : jobs) {
-      Runnable guarded =
-          () -> {
-            long start = System.nanoTime();
-            try {
-              heartbeat.during(job.name() + ": " + activity, () -> step.accept(job));
-            } catch (RuntimeException e) {
-              job.fail(e);
-            }
-            job.spent(System.nanoTime() - start);
-          };
-      steps.add(CompletableFuture.runAsync(guarded, pool));
+  private Map<TableName, List<LedgerEntry>> readLedger(Session session, Set<TableProgress> tables) {
+    ledger.table().requireUnchanged();
+    return ledger.read(session, tables.stream().map(TableProgress::name).toList());
+  }
+
+  /** Adds the session that holds the batch to {@code sessions}, for the wave to close. */
+  private @Nullable PreparedBatch prepare(
+      TableProgress table, OpenTable open, List<LedgerEntry> ledgerRows, Queue<Session> sessions) {
+    table.preparing(open);
+    CommittedEntries committed = open.committedAmong(ledgerRows);
+    table.attempts().ledgerRead(ledgerRows, committed, open.lastBatch());
+    Session session = workspace.session();
+    sessions.add(session);
+    Optional<PreparedBatch> batch =
+        new BatchPreparer(workspace, session, open, committed.entries()).prepare(table.remarks());
+    if (batch.isEmpty()) {
+      table.hadNothingToDo();
     }
-    CompletableFuture.allOf(steps.toArray(CompletableFuture<?>[]::new)).join();
+    return batch.orElse(null);
+  }
+
+  private void appendLedgerAndRejects(Session session, Collection<PreparedBatch> batches) {
+    List<Ledger.Row> rows = batches.stream().flatMap(batch -> batch.ledgerRows().stream()).toList();
+    if (!rows.isEmpty()) {
+      ledger.append(session, rows);
+      rejects.append(
+          session, batches.stream().flatMap(batch -> batch.staged().rejects().stream()).toList());
+    }
+  }
+
+  private static CommittedBatch commit(TableProgress table, PreparedBatch prepared) {
+    table.attempts().appended(prepared.taken());
+    CommittedBatch batch = prepared.commitChangelog();
+    table.changelogCommitted(batch);
+    batch.commitOutputs(table::outputCommitted);
+    table.finished(batch);
+    return batch;
+  }
+
+  /** Takes a step for each table. The result leaves out those that failed, or have no batch. */
+  private <A, B> Map<TableProgress, B> inParallel(
+      Map<TableProgress, A> batches, String activity, ExecutorService pool, Step<A, B> step) {
+    Map<TableProgress, CompletableFuture<Optional<B>>> steps = new LinkedHashMap<>();
+    batches.forEach(
+        (table, batch) ->
+            steps.put(
+                table,
+                CompletableFuture.supplyAsync(() -> guarded(table, batch, activity, step), pool)));
+    CompletableFuture.allOf(steps.values().toArray(CompletableFuture<?>[]::new)).join();
+    Map<TableProgress, B> results = new LinkedHashMap<>();
+    steps.forEach((table, done) -> done.join().ifPresent(result -> results.put(table, result)));
+    return results;
+  }
+
+  /** Times a table's step, and keeps its failure from the other tables. */
+  private <A, B> Optional<B> guarded(
+      TableProgress table, A batch, String activity, Step<A, B> step) {
+    long start = System.nanoTime();
+    Heartbeat.Activity announced = heartbeat.begin(table.name() + ": " + activity);
+    try (announced) {
+      return Optional.ofNullable(step.apply(table, batch));
+    } catch (RuntimeException e) {
+      table.failed(e, workspace.catalog());
+      return Optional.empty();
+    } finally {
+      table.spent(System.nanoTime() - start);
+    }
+  }
+
+  private void tidy(List<TableProgress> tables, Instant start) {
+    removeLostAttempts(tables.stream().flatMap(table -> table.attempts().all().stream()).toList());
+    tables.forEach(table -> table.summary().ifPresent(summary -> sumUp(table.name(), summary)));
+    List<TableName> committed =
+        tables.stream().filter(TableProgress::hasCommitted).map(TableProgress::name).toList();
+    Heartbeat.Activity announced = heartbeat.begin("Upkeep");
+    try (announced) {
+      workspace.upkeep().afterRun(committed, start);
+    }
   }
 
   /** Rejects go first: only the ledger knows that their attempts were made. */
@@ -177,14 +273,5 @@ public final class Waves implements AutoCloseable {
       throw failure;
     }
     LOG.debug("Left {} to the next run", what, failure);
-  }
-
-  /** Those that go on with their present batch. */
-  private static List<TableJob> running(List<TableJob> jobs) {
-    return unstopped(jobs).stream().filter(job -> !job.isOvertaken()).toList();
-  }
-
-  private static List<TableJob> unstopped(List<TableJob> jobs) {
-    return jobs.stream().filter(job -> !job.isStopped()).toList();
   }
 }

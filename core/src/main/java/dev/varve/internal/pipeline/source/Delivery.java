@@ -21,19 +21,15 @@ public record Delivery(
     boolean clocksAgree,
     boolean more,
     boolean replacesAll) {
-  public Delivery(
-      List<Input> picked,
-      DecodedRows rows,
-      List<LedgerEntry> seenAgain,
-      boolean clocksAgree,
-      boolean more) {
-    this(picked, rows, seenAgain, clocksAgree, more, false);
+  public static final Delivery NOTHING =
+      of(List.of(), DecodedRows.rows(List.of(), List.of(), Map.of()));
+
+  /** All the new input that a feed has. */
+  public static Delivery of(List<Input> picked, DecodedRows rows) {
+    return new Delivery(picked, rows, List.of(), false, false, false);
   }
 
-  public static final Delivery NOTHING =
-      new Delivery(
-          List.of(), DecodedRows.rows(List.of(), List.of(), Map.of()), List.of(), false, false);
-
+  /** Those picked, and the snapshots that were found among their events. */
   public List<Input> inputs() {
     return Stream.concat(picked.stream(), rows.snapshots().stream()).toList();
   }

@@ -2,18 +2,18 @@ package dev.varve.internal.pipeline.source;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.state.changelog.TableState;
-import java.util.function.Function;
 
-/** One table's input during one run. */
+/** One table's input during one round. The run takes it a batch at a time. */
 public interface Feed {
   /** Roughly how much input there is, taken or not. */
   long bytes();
 
   /**
-   * Picks and decodes the next batch, and lets {@code stage} work on it. Input that turns out to be
-   * unreadable, also within {@code stage}, is set aside and the batch is picked again.
+   * Begins the table's next batch: input that its ledger lacks.
+   *
+   * @param session holds the decoded rows until the batch has been committed
    */
-  <T> T next(Session session, TableState table, Remarks remarks, Function<Delivery, T> stage);
+  BatchReader nextBatch(Session session, TableState table, Remarks remarks);
 
   /** The feed of a table for which a source has nothing. */
   static Feed empty() {
@@ -24,9 +24,8 @@ public interface Feed {
       }
 
       @Override
-      public <T> T next(
-          Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
-        return stage.apply(Delivery.NOTHING);
+      public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
+        return () -> Delivery.NOTHING;
       }
     };
   }

@@ -1,9 +1,10 @@
 package dev.varve.internal.pipeline.source;
 
 /**
- * A load's part was taken to mend an earlier version of itself, but its rows are a later load's.
+ * A load's part was selected as a correction of an earlier version of itself, but the times in its
+ * rows show that it belongs to a later load.
  */
-public final class NotACorrection extends RuntimeException {
+public final class NotACorrection extends InputProblem {
   private static final long serialVersionUID = 1L;
 
   private final String path;

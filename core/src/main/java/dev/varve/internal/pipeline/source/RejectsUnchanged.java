@@ -3,7 +3,7 @@ package dev.varve.internal.pipeline.source;
 import java.util.List;
 
 /** Some inputs' rejects were tried again, and all of them still fail. They are left as they are. */
-public final class RejectsUnchanged extends RuntimeException {
+public final class RejectsUnchanged extends InputProblem {
   private static final long serialVersionUID = 1L;
 
   private final transient List<Long> inputs;
@@ -11,7 +11,7 @@ public final class RejectsUnchanged extends RuntimeException {
 
   /** Takes the inputs' original ids. */
   public RejectsUnchanged(List<Long> inputs, List<String> reasons) {
-    super(null, null, false, false);
+    super("The rejects of inputs " + inputs + " all still fail");
     this.inputs = inputs;
     this.reasons = reasons;
   }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Some inputs of a batch cannot be read. They stay pending, and the rest goes on without them. */
-public final class UnreadableInput extends RuntimeException {
+public final class UnreadableInput extends InputProblem {
   private static final long serialVersionUID = 1L;
 
   private final Map<String, String> reasons;

@@ -29,7 +29,7 @@ public record Load(int period, long time, List<LedgerEntry> parts, boolean whole
   }
 
   /** The time from which an input's changes belong after this load. */
-  long reach(InputStats changes, Duration overlap) {
+  long changesFrom(InputStats changes, Duration overlap) {
     if (isSnapshot()) {
       // MySQL stamps changes in whole seconds, and snapshots in milliseconds.
       return Micros.of(Micros.toInstant(time).truncatedTo(ChronoUnit.SECONDS));
@@ -43,7 +43,7 @@ public record Load(int period, long time, List<LedgerEntry> parts, boolean whole
         .sum();
   }
 
-  /** A snapshot's rows may have been sent twice. */
+  /** Whether it may hold a key twice. Debezium may have sent any snapshot's rows twice. */
   public boolean hasDuplicates() {
     return isSnapshot() || parts.stream().anyMatch(part -> part.part().duplicates());
   }

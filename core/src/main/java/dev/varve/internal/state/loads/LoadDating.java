@@ -22,9 +22,11 @@ import java.util.TreeSet;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each new load file its time. */
+/** Gives each new load file its time, from the best evidence that there is. */
 public final class LoadDating {
-  /** A load's rows are stamped within this time. A column whose times lie further apart is data. */
+  /**
+   * The longest that a load may take. A column whose times lie further apart is data, not a stamp.
+   */
   public static final Duration LONGEST = Duration.ofDays(7);
 
   /**
@@ -55,11 +57,11 @@ public final class LoadDating {
     List<Set<Long>> among(Set<Long> inputs);
   }
 
-  private record First(long id, long modified, LoadPart part) {}
+  private record FirstPart(long id, long modified, LoadPart part) {}
 
   private final LoadSettings settings;
   private final Surroundings surroundings;
-  private final List<First> firsts = new ArrayList<>();
+  private final List<FirstPart> firsts = new ArrayList<>();
   private final Map<Long, LoadPart> dated = new LinkedHashMap<>();
 
   private LoadDating(LoadSettings settings, Surroundings surroundings) {
@@ -68,7 +70,8 @@ public final class LoadDating {
     surroundings.taken().stream()
         .filter(entry -> entry.beginsLoad() && !entry.unread())
         .forEach(
-            entry -> firsts.add(new First(entry.id(), entry.origin().modified(), entry.part())));
+            entry ->
+                firsts.add(new FirstPart(entry.id(), entry.origin().modified(), entry.part())));
   }
 
   /** Candidates come in order of name, which is the order of loads that carry no time. */
@@ -90,7 +93,10 @@ public final class LoadDating {
     return dating.dated;
   }
 
-  /** Only first parts that could be one parallel load are worth comparing. */
+  /**
+   * The sets of first parts that share a key. Only those that could be one parallel load are
+   * compared.
+   */
   private List<Set<Long>> sharedKeys(List<Candidate> heads, KeyOverlap overlap) {
     Set<Long> inputs = new TreeSet<>();
     for (Candidate head : heads) {
@@ -125,7 +131,7 @@ public final class LoadDating {
             .toList();
     BiFunction<Long, Dating, LoadPart> at =
         (time, dating) -> new LoadPart(head.role(), time, dating, sharing, false);
-    Optional<First> sibling = parallelSibling(head, sharing);
+    Optional<FirstPart> sibling = parallelSibling(head, sharing);
     long afterLoads =
         firsts.stream().mapToLong(first -> first.part().time() + 1).max().orElse(Long.MIN_VALUE);
     LoadPart part;
@@ -150,12 +156,15 @@ public final class LoadDating {
     } else {
       part = at.apply(Math.max(afterLoads, head.origin().modified()), Dating.MODIFIED);
     }
-    firsts.add(new First(head.id(), head.origin().modified(), part));
+    firsts.add(new FirstPart(head.id(), head.origin().modified(), part));
     dated.put(head.id(), part);
   }
 
-  /** A setting left over from the last load would put this one before changes that it has seen. */
-  private long configuredTime(Candidate head, long time, Optional<First> sibling) {
+  /**
+   * The time from {@code load_time}, unless it dates another load. Left over from that one, it
+   * would put this load before changes that it already holds.
+   */
+  private long configuredTime(Candidate head, long time, Optional<FirstPart> sibling) {
     boolean used = firsts.stream().anyMatch(first -> first.part().time() == time);
     if (used && sibling.filter(first -> first.part().time() == time).isEmpty()) {
       throw VarveException.failed(
@@ -167,10 +176,12 @@ public final class LoadDating {
   }
 
   /** A first part of the latest load, if this one was written beside it and shares no key. */
-  private Optional<First> parallelSibling(Candidate head, List<Long> sharing) {
-    List<First> latest = new ArrayList<>();
-    for (First first :
-        firsts.stream().sorted(comparingLong((First f) -> f.part().time()).reversed()).toList()) {
+  private Optional<FirstPart> parallelSibling(Candidate head, List<Long> sharing) {
+    List<FirstPart> latest = new ArrayList<>();
+    for (FirstPart first :
+        firsts.stream()
+            .sorted(comparingLong((FirstPart f) -> f.part().time()).reversed())
+            .toList()) {
       boolean sameLoad =
           latest.stream()
               .allMatch(
@@ -197,7 +208,7 @@ public final class LoadDating {
     LoadPart first =
         firsts.stream()
             .filter(f -> f.id() == part.role().firstPart())
-            .map(First::part)
+            .map(FirstPart::part)
             .findFirst()
             .orElse(null);
     long time = first == null ? 0 : first.time();

@@ -43,34 +43,35 @@ final class LoadGroups {
     }
   }
 
+  /** A group's time: that of its earliest part. */
   static long time(List<LedgerEntry> parts) {
-    // An empty part carries no time of its own.
-    Predicate<LedgerEntry> speaks = part -> part.part().dating() == Dating.ROWS;
-    boolean stamped = parts.stream().anyMatch(speaks);
+    // Where some parts are dated by their rows, only those count: an empty part has no time.
+    Predicate<LedgerEntry> datedByRows = part -> part.part().dating() == Dating.ROWS;
+    boolean stamped = parts.stream().anyMatch(datedByRows);
     return parts.stream()
-        .filter(part -> !stamped || speaks.test(part))
+        .filter(part -> !stamped || datedByRows.test(part))
         .mapToLong(part -> part.part().time())
         .min()
         .orElseThrow();
   }
 
-  /** Each strand has its first part first. */
+  /** The groups in order of time, each with its first part first. */
   List<List<LedgerEntry>> inOrder() {
     return groups.values().stream()
         .sorted(
             comparingLong(LoadGroups::time)
-                .thenComparing(strand -> strand.get(0).origin().path())
-                .thenComparingLong(strand -> strand.get(0).id()))
+                .thenComparing(group -> group.get(0).origin().path())
+                .thenComparingLong(group -> group.get(0).id()))
         .toList();
   }
 
-  /** Whether a file that belongs to this load could not be read, and has not been mended. */
+  /** Whether a file that belongs to this load could not be read, and has not been replaced. */
   boolean awaitsUnreadPart(List<LedgerEntry> load) {
     return parts.stream()
         .filter(LedgerEntry::unread)
         .anyMatch(
             unread ->
-                belongsTo(unread, load) && load.stream().noneMatch(part -> mends(part, unread)));
+                belongsTo(unread, load) && load.stream().noneMatch(part -> replaces(part, unread)));
   }
 
   /** A first part written again with the same time is a correction, not another load. */
@@ -80,9 +81,9 @@ final class LoadGroups {
     Map<String, LedgerEntry> latest = new HashMap<>();
     firsts.forEach(first -> latest.put(identity.apply(first), first));
     for (LedgerEntry first : firsts) {
-      LedgerEntry standing = requireNonNull(latest.get(identity.apply(first)));
-      firstById.put(first.id(), standing);
-      if (standing.id() == first.id()) {
+      LedgerEntry current = requireNonNull(latest.get(identity.apply(first)));
+      firstById.put(first.id(), current);
+      if (current.id() == first.id()) {
         groups.put(first.id(), new ArrayList<>(List.of(first)));
         firstsByLane
             .computeIfAbsent(first.part().role().lane(), lane -> new ArrayList<>())
@@ -118,10 +119,10 @@ final class LoadGroups {
                 first ->
                     Math.abs(first.origin().modified() - unread.origin().modified())
                         <= LoadTimeline.PARALLEL_WINDOW)
-        && parts.stream().noneMatch(part -> !part.unread() && mends(part, unread));
+        && parts.stream().noneMatch(part -> !part.unread() && replaces(part, unread));
   }
 
-  private static boolean mends(LedgerEntry part, LedgerEntry unread) {
+  private static boolean replaces(LedgerEntry part, LedgerEntry unread) {
     return part.id() > unread.id() && part.origin().path().equals(unread.origin().path());
   }
 }

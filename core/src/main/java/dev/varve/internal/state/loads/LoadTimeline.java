@@ -41,23 +41,25 @@ public final class LoadTimeline implements Serializable {
     Map<Long, LedgerEntry> retries = new HashMap<>();
     entries.forEach(
         entry -> Optional.ofNullable(entry.retryOf()).ifPresent(id -> retries.put(id, entry)));
-    LoadGroups strands = new LoadGroups(parts);
-    List<List<LedgerEntry>> groups = new ArrayList<>();
-    for (List<LedgerEntry> strand : strands.inOrder()) {
-      if (groups.isEmpty() || !runsInParallel(strand.get(0), groups.get(groups.size() - 1))) {
-        groups.add(new ArrayList<>());
+    LoadGroups groups = new LoadGroups(parts);
+    // Groups that were written in parallel make one load.
+    List<List<LedgerEntry>> fileLoads = new ArrayList<>();
+    for (List<LedgerEntry> group : groups.inOrder()) {
+      if (fileLoads.isEmpty()
+          || !runsInParallel(group.get(0), fileLoads.get(fileLoads.size() - 1))) {
+        fileLoads.add(new ArrayList<>());
       }
-      groups.get(groups.size() - 1).addAll(strand);
+      fileLoads.get(fileLoads.size() - 1).addAll(group);
     }
     List<Load> found = new ArrayList<>();
-    groups.forEach(
+    fileLoads.forEach(
         group ->
             found.add(
                 new Load(
                     0,
                     LoadGroups.time(group),
                     withRetries(group, retries),
-                    keysReadable(group, retries) && !strands.awaitsUnreadPart(group))));
+                    keysReadable(group, retries) && !groups.awaitsUnreadPart(group))));
     DebeziumSnapshots.whole(entries)
         .forEach(
             group ->
@@ -117,7 +119,7 @@ public final class LoadTimeline implements Serializable {
     long to = Long.MAX_VALUE;
     for (int i = loads.size() - 1; i >= 0 && to > changes.earliest(); i--) {
       Load load = loads.get(i);
-      long from = load.reach(changes, overlap);
+      long from = load.changesFrom(changes, overlap);
       if (from < to && from <= changes.latest()) {
         spans.add(new Span(from, to, load.period()));
         to = from;
@@ -137,7 +139,10 @@ public final class LoadTimeline implements Serializable {
         .toList();
   }
 
-  /** A retry takes over its input's rejects, unless both were logged again in one batch. */
+  /**
+   * Whether no standing reject lacks its key. A retry takes over its input's rejects, unless both
+   * were logged again in one batch.
+   */
   private static boolean keysReadable(List<LedgerEntry> parts, Map<Long, LedgerEntry> retries) {
     return withRetries(parts, retries).stream()
         .filter(
@@ -146,6 +151,7 @@ public final class LoadTimeline implements Serializable {
         .allMatch(part -> part.contents().rejectedWithoutKey() == 0);
   }
 
+  /** Whether a first part lies beside a load's first parts, is near in time, and shares no key. */
   private static boolean runsInParallel(LedgerEntry first, List<LedgerEntry> group) {
     List<LedgerEntry> firsts = group.stream().filter(LedgerEntry::beginsLoad).toList();
     LoadPart part = first.part();

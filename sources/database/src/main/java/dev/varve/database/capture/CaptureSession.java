@@ -36,7 +36,7 @@ final class CaptureSession implements AutoCloseable {
   private final Map<TableName, Bookmark> bookmarks;
   private final Predicate<TableName> offered;
   private final CapturePlan plan;
-  private final Map<TableName, BatchFeed> feeds = new TreeMap<>();
+  private final Map<TableName, DatabaseFeed> feeds = new TreeMap<>();
   private @Nullable LogReader logReader;
   private @Nullable Copy copy;
   private @Nullable String end;
@@ -57,11 +57,11 @@ final class CaptureSession implements AutoCloseable {
     this.plan = new CapturePlan(config);
   }
 
-  CapturePlan agenda() {
+  CapturePlan plan() {
     return plan;
   }
 
-  Map<TableName, BatchFeed> next(Scratch scratch, Catalog catalog, RoundDeadline deadline)
+  Map<TableName, DatabaseFeed> next(Scratch scratch, Catalog catalog, RoundDeadline deadline)
       throws SQLException {
     if (surveyed == null
         || (deadline.isWatch()
@@ -94,7 +94,7 @@ final class CaptureSession implements AutoCloseable {
 
   /** Returns false if the lake is not where it was taken to be. */
   boolean finished(Set<TableName> unfinished) {
-    if (feeds.values().stream().anyMatch(BatchFeed::wasOutrun)) {
+    if (feeds.values().stream().anyMatch(DatabaseFeed::isStale)) {
       return false;
     }
     feeds.forEach(
@@ -169,7 +169,7 @@ final class CaptureSession implements AutoCloseable {
       Bookmark before = requireNonNull(bookmarks.get(table));
       feeds.put(
           table,
-          BatchFeed.ofChanges(database, targets.apply(table), byTable.of(table), before, point));
+          DatabaseFeed.ofChanges(database, targets.apply(table), byTable.of(table), before, point));
     }
   }
 
@@ -183,7 +183,7 @@ final class CaptureSession implements AutoCloseable {
     copy = taken;
     tables.forEach(
         (table, target) ->
-            feeds.put(table, BatchFeed.ofCopy(database, target, taken, bookmarks.get(table))));
+            feeds.put(table, DatabaseFeed.ofCopy(database, target, taken, bookmarks.get(table))));
   }
 
   private List<TableName> toCopy() {

@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class DatabaseSource implements LiveSource {
   /** How long a watch leaves a table that has stopped before it tries again. */
-  private static final Duration SECOND_CHANCE = Duration.ofMinutes(1);
+  private static final Duration RETRY_AFTER = Duration.ofMinutes(1);
 
   private final DatabaseSettings database;
   private final Server.Opener opener;
@@ -39,7 +39,7 @@ public final class DatabaseSource implements LiveSource {
   private final Set<TableName> stopped = new HashSet<>();
 
   private Set<TableName> fed = Set.of();
-  private @Nullable CaptureSession attachment;
+  private @Nullable CaptureSession capture;
   private Instant retryAt = Instant.MAX;
   private Instant remindAt = Instant.MIN;
 
@@ -54,7 +54,7 @@ public final class DatabaseSource implements LiveSource {
   @Override
   public Found find(Session session, Catalog catalog, RoundDeadline deadline) {
     try {
-      return options.dryRun() ? rehearse(session, catalog) : round(session, catalog, deadline);
+      return options.dryRun() ? checkOnly(session, catalog) : round(session, catalog, deadline);
     } catch (SQLException | RuntimeException e) {
       throw database.failure(e);
     }
@@ -63,17 +63,17 @@ public final class DatabaseSource implements LiveSource {
   @Override
   public void finished(Set<TableName> unfinished) {
     if (stopped.addAll(unfinished.stream().filter(fed::contains).toList())) {
-      retryAt = Collections.min(List.of(retryAt, Instant.now().plus(SECOND_CHANCE)));
+      retryAt = Collections.min(List.of(retryAt, Instant.now().plus(RETRY_AFTER)));
     }
-    if (attachment != null && !attachment.finished(unfinished)) {
+    if (capture != null && !capture.finished(unfinished)) {
       reset();
     }
   }
 
   @Override
   public void reset() {
-    CaptureSession closing = attachment;
-    attachment = null;
+    CaptureSession closing = capture;
+    capture = null;
     if (closing != null) {
       closing.close();
     }
@@ -111,7 +111,7 @@ public final class DatabaseSource implements LiveSource {
     try {
       Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
       Server server = opener.open(bookmarks);
-      attachment = new CaptureSession(database, config, server, bookmarks, table -> false);
+      capture = new CaptureSession(database, config, server, bookmarks, table -> false);
       return server.probe(database, config);
     } catch (SQLException | RuntimeException e) {
       throw database.failure(e);
@@ -125,36 +125,32 @@ public final class DatabaseSource implements LiveSource {
       retryAt = Instant.MAX;
       reset();
     }
-    if (attachment == null) {
+    if (capture == null) {
       Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
       Server server = opener.open(bookmarks);
-      attachment = new CaptureSession(database, config, server, bookmarks, this::isOffered);
+      capture = new CaptureSession(database, config, server, bookmarks, this::isOffered);
       List<String> problems = server.problems();
       if (!problems.isEmpty()) {
         throw VarveException.failed("%s", String.join(" ", problems));
       }
     }
-    Map<TableName, Feed> feeds =
-        new TreeMap<>(attachment.next(session.scratch(), catalog, deadline));
+    Map<TableName, Feed> feeds = new TreeMap<>(capture.next(session.scratch(), catalog, deadline));
     fed = Set.copyOf(feeds.keySet());
     boolean first = remindAt.equals(Instant.MIN);
     if (Instant.now().isAfter(remindAt)) {
-      remindAt = deadline.isWatch() ? Instant.now().plus(SECOND_CHANCE) : Instant.MAX;
-      attachment
-          .agenda()
+      remindAt = deadline.isWatch() ? Instant.now().plus(RETRY_AFTER) : Instant.MAX;
+      capture
+          .plan()
           .notices()
           .forEach((table, notice) -> feeds.put(table, notice.before(feeds.get(table))));
     }
     // Tables without changes take part once too, as their settings may have changed.
-    attachment
-        .agenda()
-        .where(table -> first)
-        .forEach(table -> feeds.putIfAbsent(table, Feed.empty()));
-    return new Found(feeds, List.of(), attachment.hasMore());
+    capture.plan().where(table -> first).forEach(table -> feeds.putIfAbsent(table, Feed.empty()));
+    return new Found(feeds, List.of(), capture.hasMore());
   }
 
   /** A dry run cannot read the log without leaving a trace in the database, so it only checks. */
-  private Found rehearse(Session session, Catalog catalog) throws SQLException {
+  private Found checkOnly(Session session, Catalog catalog) throws SQLException {
     Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
     try (Server server = opener.open(bookmarks)) {
       List<String> problems = new ArrayList<>(server.problems());

@@ -2,11 +2,10 @@ package dev.varve.database.capture;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.TableState;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A note on a table, or a reason to stop it, ahead of whatever rows it gets. */
@@ -29,12 +28,11 @@ record Notice(String text, boolean stops, Feed rows) implements Feed {
   }
 
   @Override
-  public <T> T next(
-      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
+  public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
     if (stops) {
       throw VarveException.failed("%s", text);
     }
     remarks.note(text);
-    return rows.next(session, table, remarks, stage);
+    return rows.nextBatch(session, table, remarks);
   }
 }

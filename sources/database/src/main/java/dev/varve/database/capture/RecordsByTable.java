@@ -17,7 +17,7 @@ import org.apache.kafka.connect.source.SourceRecord;
 final class RecordsByTable {
   private final Scratch scratch;
   private final Function<TableName, TargetTable> targets;
-  private final Map<TableName, Changes> tables = new HashMap<>();
+  private final Map<TableName, SpooledChanges> tables = new HashMap<>();
   private long records;
   private long bytes;
 
@@ -31,17 +31,17 @@ final class RecordsByTable {
       SourceRecord record,
       Messages messages,
       UnaryOperator<SourcePosition> place) {
-    Changes changes = of(table);
+    SpooledChanges changes = of(table);
     bytes -= changes.bytes();
     changes.add(record, messages, place);
     bytes += changes.bytes();
     if (++records % EventSpool.EVENTS_IN_ALL == 0 && tables.size() > 1) {
-      tables.values().forEach(Changes::flush);
+      tables.values().forEach(SpooledChanges::flush);
     }
   }
 
-  Changes of(TableName table) {
-    return tables.computeIfAbsent(table, name -> new Changes(scratch, targets.apply(name)));
+  SpooledChanges of(TableName table) {
+    return tables.computeIfAbsent(table, name -> new SpooledChanges(scratch, targets.apply(name)));
   }
 
   Set<TableName> tables() {

@@ -11,9 +11,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
-/** Picks the change files that have not been consumed. Names and clocks alone prove nothing. */
+/** Selects the change files that the table has not taken, judging by their contents. */
 final class ChangeFileSelector {
-  /** How many files are on their way while one is being looked at. */
+  /** How many files are downloaded ahead of the one being checked. */
   private static final int LOOK_AHEAD = 64;
 
   private final FileSelection selection;
@@ -31,19 +31,19 @@ final class ChangeFileSelector {
   }
 
   /** Returns whether files had to be left for a later batch. */
-  boolean pick(List<SourceFile> files, Tuning tuning) {
+  boolean select(List<SourceFile> files, Tuning tuning) {
     List<SourceFile> touched =
         files.stream()
             .filter(file -> !selection.isUntouched(file))
             .sorted(comparing(SourceFile::name).thenComparing(SourceFile::path))
             .toList();
-    int expected = 0;
+    int prefetched = 0;
     for (int next = 0; next < touched.size(); next++) {
       if (selection.isFull(tuning)) {
         return true;
       }
-      for (; expected < Math.min(touched.size(), next + LOOK_AHEAD); expected++) {
-        touched.get(expected).expect();
+      for (; prefetched < Math.min(touched.size(), next + LOOK_AHEAD); prefetched++) {
+        touched.get(prefetched).expect();
       }
       SourceFile file = touched.get(next);
       selection
@@ -57,6 +57,7 @@ final class ChangeFileSelector {
     return false;
   }
 
+  /** The entry of a vanished file that had the same name and contents. */
   private Optional<LedgerEntry> moved(SourceFile file) {
     List<LedgerEntry> candidates = vanishedByName.getOrDefault(file.name(), new ArrayList<>());
     Optional<LedgerEntry> found =
@@ -65,6 +66,7 @@ final class ChangeFileSelector {
     return found;
   }
 
+  /** For a file that has been appended to, the lines that its shorter version delivered. */
   private long linesTaken(SourceFile file) {
     return selection
         .latest(file)

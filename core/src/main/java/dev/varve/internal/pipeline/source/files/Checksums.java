@@ -29,15 +29,18 @@ final class Checksums {
     this.runner = runner;
   }
 
-  /** A cluster reads them side by side. One machine would only fill its disk with copies. */
-  void learn(Session session, Stream<SourceFile> files) {
+  /**
+   * Has a cluster compute checksums ahead, in parallel. One machine computes each when it is
+   * needed, as it would otherwise fill its disk with downloads.
+   */
+  void prefetch(Session session, Stream<SourceFile> files) {
     TaskRunner own = TaskRunner.of(session);
     if (own.isCluster()) {
       read(own, files.filter(file -> !byPath.containsKey(file.path())).toList());
     }
   }
 
-  /** For a file that a task has read anyway. */
+  /** Keeps the checksum of a file that a task has read anyway. */
   void remember(String path, String checksum) {
     // A file that could not be read may be readable by the next batch.
     if (!checksum.isEmpty()) {
@@ -46,7 +49,7 @@ final class Checksums {
   }
 
   static String compute(SourceFile file) {
-    return start(file, file.stamp().bytes(), false).checksum();
+    return prefix(file, file.stamp().bytes(), false).checksum();
   }
 
   @CanIgnoreReturnValue
@@ -82,7 +85,7 @@ final class Checksums {
     if (file.stamp().bytes() <= known) {
       return OptionalLong.empty();
     }
-    Start start =
+    Prefix prefix =
         runner
             .map(
                 "checksums",
@@ -90,18 +93,18 @@ final class Checksums {
                 SourceFile::size,
                 (task, grown) -> {
                   try (FileFetcher fetcher = new FileFetcher(task)) {
-                    return start(fetcher.bring(grown), known, true);
+                    return prefix(fetcher.bring(grown), known, true);
                   }
                 })
             .get(0);
-    return start.checksum().equals(earlier.origin().checksum())
-        ? OptionalLong.of(start.lines())
+    return prefix.checksum().equals(earlier.origin().checksum())
+        ? OptionalLong.of(prefix.lines())
         : OptionalLong.empty();
   }
 
-  private record Start(String checksum, long lines) {}
+  private record Prefix(String checksum, long lines) {}
 
-  private static Start start(SourceFile file, long bytes, boolean countLines) {
+  private static Prefix prefix(SourceFile file, long bytes, boolean countLines) {
     try (InputStream in = Files.newInputStream(file.file())) {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       byte[] buffer = new byte[(int) Math.min(bytes + 1, 1 << 16)];
@@ -115,10 +118,10 @@ final class Checksums {
           lines += buffer[i] == '\n' ? 1 : 0;
         }
       }
-      return new Start(HexFormat.of().formatHex(digest.digest()), lines);
+      return new Prefix(HexFormat.of().formatHex(digest.digest()), lines);
     } catch (IOException e) {
       // It matches no version, so it is offered for decoding, which names the cause.
-      return new Start("", 0);
+      return new Prefix("", 0);
     } catch (NoSuchAlgorithmException e) {
       throw new IllegalStateException(e);
     }

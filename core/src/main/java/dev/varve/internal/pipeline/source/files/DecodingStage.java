@@ -23,19 +23,22 @@ import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Has an engine decode one batch of files, a run of them to each task. */
+/**
+ * Splits a batch's files among tasks, each of which runs a {@link FileDecoder}, and joins their
+ * rows.
+ */
 final class DecodingStage {
-  /** Each task numbers the snapshots that it finds by itself. */
+  /** The range of input ids that each task has for the snapshots that it finds. */
   private static final long IDS_PER_TASK = 1 << 20;
 
-  /** Some files, and what is known when their turn comes. */
-  private record Lot(List<SelectedFile> arrivals, TableState table, long freeId) {
+  /** One task's files, the table as far as it is known, and the first id for snapshots. */
+  private record Split(List<SelectedFile> files, TableState table, long freeId) {
     Size size() {
-      return Size.sum(arrivals, arrival -> arrival.file().size());
+      return Size.sum(files, selected -> selected.file().size());
     }
   }
 
-  /** The rows are null if some files are unreadable. */
+  /** What a task returns. The rows are null if some files are unreadable. */
   private record Result(
       @Nullable DecodedRows rows,
       Map<String, String> unreadable,
@@ -45,37 +48,34 @@ final class DecodingStage {
   private final TaskRunner runner;
   private final TableSettings settings;
   private final SharedFiles.Table shares;
-  private final List<SelectedFile> arrivals;
+
+  /** Paths of files that a task found to differ from the version listed. */
   private final Set<String> changed = new HashSet<>();
 
-  DecodingStage(
-      Session session,
-      TableSettings settings,
-      SharedFiles.Table shares,
-      List<SelectedFile> arrivals) {
+  DecodingStage(Session session, TableSettings settings, SharedFiles.Table shares) {
     this.runner = TaskRunner.of(session);
     this.settings = settings;
     this.shares = shares;
-    this.arrivals = arrivals;
   }
 
   /**
    * Throws {@link UnreadableInput}, naming every file that could not be decoded. Ids from {@code
    * freeId} on are for snapshots that turn up among events.
    */
-  DecodedRows run(TableState table, long freeId, Remarks remarks) {
-    Map<String, FileHandle> cut = cutShares();
-    List<List<SelectedFile>> runs = runs();
+  DecodedRows decode(List<SelectedFile> files, TableState table, long freeId, Remarks remarks) {
+    Map<String, FileHandle> shared = splitShared(files);
+    List<List<SelectedFile>> splits = splits(files);
     List<DecodedRows> done = new ArrayList<>();
-    // Events take their types from those before them, which tasks side by side cannot see.
+    // An event's types depend on earlier events, which a parallel task cannot see. So where a
+    // task's types conflict with those before it, it and the later tasks run again.
     TableState known = table;
-    while (done.size() < runs.size()) {
-      List<Lot> lots = new ArrayList<>();
-      for (int i = done.size(); i < runs.size(); i++) {
-        lots.add(new Lot(runs.get(i), known, freeId + i * IDS_PER_TASK));
+    while (done.size() < splits.size()) {
+      List<Split> pending = new ArrayList<>();
+      for (int i = done.size(); i < splits.size(); i++) {
+        pending.add(new Split(splits.get(i), known, freeId + i * IDS_PER_TASK));
       }
       TableState assumed = known;
-      for (DecodedRows rows : decode(lots, cut, remarks)) {
+      for (DecodedRows rows : runTasks(pending, shared, remarks)) {
         if (known.isAtOddsWith(rows.eventFields()) && !known.equals(assumed)) {
           break;
         }
@@ -92,50 +92,53 @@ final class DecodingStage {
   }
 
   /** Reads every value of the Parquet files, and says why for those where that fails. */
-  Map<String, String> findDamaged() {
+  Map<String, String> findDamaged(List<SelectedFile> files) {
     TableSettings rules = settings;
     Map<String, String> damaged = new TreeMap<>();
     runner
         .map(
             "looking for damage",
-            runs().stream().map(run -> new Lot(run, TableState.NOTHING, 0)).toList(),
-            Lot::size,
-            (task, lot) -> {
+            splits(files).stream().map(some -> new Split(some, TableState.NOTHING, 0)).toList(),
+            Split::size,
+            (task, split) -> {
               try (FileFetcher fetcher = new FileFetcher(task)) {
-                return new FileDecoder(task, rules, lot.table, Map.of(), 0)
-                    .findDamaged(brought(lot, fetcher));
+                return new FileDecoder(task, rules, split.table, Map.of(), 0)
+                    .findDamaged(fetched(split, fetcher));
               }
             })
         .forEach(damaged::putAll);
     return damaged;
   }
 
-  private List<List<SelectedFile>> runs() {
-    return runner.runs(arrivals, arrival -> arrival.file().size());
+  private List<List<SelectedFile>> splits(List<SelectedFile> files) {
+    return runner.runs(files, selected -> selected.file().size());
   }
 
-  private Map<String, FileHandle> cutShares() {
-    Map<String, FileHandle> cut = new HashMap<>();
+  /** The table's rows of each file that several tables share, by path. */
+  private Map<String, FileHandle> splitShared(List<SelectedFile> files) {
+    Map<String, FileHandle> shared = new HashMap<>();
     Map<String, String> unreadable = new TreeMap<>();
-    for (SelectedFile arrival : arrivals) {
+    for (SelectedFile selected : files) {
       try {
-        if (arrival.file().isShared()) {
-          cut.put(arrival.file().path(), shares.shareOf(arrival.file()));
+        if (selected.file().isShared()) {
+          shared.put(selected.file().path(), shares.shareOf(selected.file()));
         }
       } catch (IOException e) {
-        unreadable.put(arrival.file().path(), FileProblems.describe(e));
+        unreadable.put(selected.file().path(), FileProblems.describe(e));
       }
     }
     if (!unreadable.isEmpty()) {
       throw new UnreadableInput(unreadable);
     }
-    return cut;
+    return shared;
   }
 
-  private List<DecodedRows> decode(List<Lot> lots, Map<String, FileHandle> cut, Remarks remarks) {
+  private List<DecodedRows> runTasks(
+      List<Split> splits, Map<String, FileHandle> shared, Remarks remarks) {
     TableSettings rules = settings;
     List<Result> results =
-        runner.map("decoding", lots, Lot::size, (task, lot) -> decode(task, rules, cut, lot));
+        runner.map(
+            "decoding", splits, Split::size, (task, split) -> runTask(task, rules, shared, split));
     Map<String, String> unreadable = new TreeMap<>();
     for (Result result : results) {
       remarks.addAll(result.remarks);
@@ -146,25 +149,27 @@ final class DecodingStage {
       throw new UnreadableInput(unreadable);
     }
     List<DecodedRows> rows = results.stream().map(result -> requireNonNull(result.rows)).toList();
-    if (lots.size() > 1 && rows.stream().anyMatch(some -> some.snapshots().size() > IDS_PER_TASK)) {
+    if (splits.size() > 1
+        && rows.stream().anyMatch(some -> some.snapshots().size() > IDS_PER_TASK)) {
       throw VarveException.failed(
           "A few of its files hold over %d separate snapshots.", IDS_PER_TASK);
     }
     return rows;
   }
 
-  private static Result decode(
-      Session task, TableSettings settings, Map<String, FileHandle> cut, Lot lot) {
+  private static Result runTask(
+      Session task, TableSettings settings, Map<String, FileHandle> shared, Split split) {
     Remarks remarks = new Remarks();
     try (FileFetcher fetcher = new FileFetcher(task)) {
-      List<SelectedFile> arrivals = brought(lot, fetcher);
+      List<SelectedFile> files = fetched(split, fetcher);
       try {
         DecodedRows rows =
-            new FileDecoder(task, settings, lot.table, cut, lot.freeId).decode(arrivals, remarks);
+            new FileDecoder(task, settings, split.table, shared, split.freeId)
+                .decode(files, remarks);
         return new Result(rows, Map.of(), List.of(), remarks);
       } catch (UnreadableInput e) {
         List<String> changed =
-            arrivals.stream()
+            files.stream()
                 .map(SelectedFile::file)
                 .filter(file -> !file.isUnchanged())
                 .map(SourceFile::path)
@@ -174,12 +179,12 @@ final class DecodingStage {
     }
   }
 
-  private static List<SelectedFile> brought(Lot lot, FileFetcher fetcher) {
-    return lot.arrivals.stream()
+  private static List<SelectedFile> fetched(Split split, FileFetcher fetcher) {
+    return split.files.stream()
         .map(
-            arrival ->
+            selected ->
                 new SelectedFile(
-                    arrival.input(), fetcher.bring(arrival.file()), arrival.skipLines()))
+                    selected.input(), fetcher.bring(selected.file()), selected.skipLines()))
         .toList();
   }
 }

@@ -30,7 +30,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** Decodes one batch of files, each by what it is. */
+/** Decodes files within one task, each by its format: Parquet, CSV or messages. */
 final class FileDecoder {
   private final Session session;
   private final TableSettings settings;
@@ -62,14 +62,14 @@ final class FileDecoder {
   }
 
   /** Throws {@link UnreadableInput}, naming every file that could not be decoded. */
-  DecodedRows decode(List<SelectedFile> arrivals, Remarks remarks) {
+  DecodedRows decode(List<SelectedFile> files, Remarks remarks) {
     Map<String, String> unreadable = new TreeMap<>();
     try (CsvDecoder csv = new CsvDecoder(session, settings, remarks)) {
-      for (SelectedFile arrival : arrivals) {
+      for (SelectedFile selected : files) {
         try {
-          add(arrival, csv);
+          add(selected, csv);
         } catch (IOException e) {
-          unreadable.put(arrival.file().path(), FileProblems.describe(e));
+          unreadable.put(selected.file().path(), FileProblems.describe(e));
         }
       }
       DecodedRows typed = parquet.finish(unreadable);
@@ -80,38 +80,38 @@ final class FileDecoder {
     }
   }
 
-  Map<String, String> findDamaged(List<SelectedFile> arrivals) {
+  Map<String, String> findDamaged(List<SelectedFile> files) {
     Map<String, String> damaged = new TreeMap<>();
-    for (SelectedFile arrival : arrivals) {
+    for (SelectedFile selected : files) {
       try {
-        if (!arrival.file().isShared()
-            && !holdsMessages(arrival.file())
-            && isParquet(arrival.file())) {
-          parquet.add(arrival);
+        if (!selected.file().isShared()
+            && !holdsMessages(selected.file())
+            && isParquet(selected.file())) {
+          parquet.add(selected);
         }
       } catch (IOException e) {
-        damaged.put(arrival.file().path(), FileProblems.describe(e));
+        damaged.put(selected.file().path(), FileProblems.describe(e));
       }
     }
     damaged.putAll(parquet.findDamaged());
     return damaged;
   }
 
-  private void add(SelectedFile arrival, CsvDecoder csv) throws IOException {
-    SourceFile file = arrival.file();
+  private void add(SelectedFile selected, CsvDecoder csv) throws IOException {
+    SourceFile file = selected.file();
     if (file.isShared()) {
       Path share = requireNonNull(shares.get(file.path())).fetch(session.scratch());
       if (SharedFiles.isTransactions(file)) {
-        csv.addTransactionRows(arrival, share);
+        csv.addTransactionRows(selected, share);
       } else {
-        EventFileSplitter.replay(share, into(arrival));
+        EventFileSplitter.replay(share, into(selected));
       }
     } else if (holdsMessages(file)) {
-      MessageFile.read(file.file(), into(arrival));
+      MessageFile.read(file.file(), into(selected));
     } else if (isParquet(file)) {
-      parquet.add(arrival);
+      parquet.add(selected);
     } else {
-      csv.add(arrival);
+      csv.add(selected);
     }
   }
 
@@ -124,20 +124,21 @@ final class FileDecoder {
         || Names.fold(file.name()).contains(".parquet");
   }
 
-  private Messages into(SelectedFile arrival) {
-    eventInputs.add(arrival.input());
-    long input = arrival.input().id();
+  private Messages into(SelectedFile selected) {
+    eventInputs.add(selected.input());
+    long input = selected.input().id();
     return new Messages() {
       @Override
       public void message(Message message, long bytes) {
-        if (message.place().offset() > arrival.skipLines() && !EventDecoder.isPassedOver(message)) {
+        if (message.place().offset() > selected.skipLines()
+            && !EventDecoder.isPassedOver(message)) {
           events.add(input, message, bytes);
         }
       }
 
       @Override
       public void unreadable(long line, String reason, String raw) {
-        if (line > arrival.skipLines()) {
+        if (line > selected.skipLines()) {
           events.reject(input, MessageLocation.line(line), reason, raw);
         }
       }

@@ -3,16 +3,17 @@ package dev.varve.internal.pipeline.source.files;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.config.Tuning;
-import dev.varve.internal.pipeline.source.DecodedRows;
+import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.source.InputProblem;
 import dev.varve.internal.pipeline.source.NotACorrection;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.UnreadableInput;
+import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import java.nio.file.PathMatcher;
@@ -25,9 +26,8 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 
-/** One table's files. */
+/** One table's files. A batch takes some of those that the ledger lacks. */
 final class FileFeed implements Feed {
   private static final long CLOCK_TOLERANCE = Micros.of(Duration.ofHours(1));
 
@@ -37,23 +37,24 @@ final class FileFeed implements Feed {
   private final SharedFiles.Table shares;
   private final Checksums checksums;
 
-  /** Files that are still being written. The next run lists them afresh. */
-  private final Set<String> moving;
+  /** Paths of files that are still being written. The next run lists them afresh. */
+  private final Set<String> beingWritten;
 
-  private final Set<String> aheadOfTheirLoad = new HashSet<>();
+  /** Paths of load parts that looked like corrections, but whose rows belong to a later load. */
+  private final Set<String> ofLaterLoad = new HashSet<>();
 
   FileFeed(
       TableSettings settings,
       Tuning tuning,
       List<SourceFile> files,
-      Set<String> moving,
+      Set<String> beingWritten,
       SharedFiles.Table shares,
       Checksums checksums) {
     this.checksums = checksums;
     this.settings = settings;
     this.tuning = tuning;
     this.files = files;
-    this.moving = new HashSet<>(moving);
+    this.beingWritten = new HashSet<>(beingWritten);
     this.shares = shares;
   }
 
@@ -63,99 +64,134 @@ final class FileFeed implements Feed {
   }
 
   @Override
-  public <T> T next(
-      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
-    try {
-      return nextReadable(session, table, remarks, stage);
-    } finally {
-      files.forEach(SourceFile::release);
-    }
+  public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
+    return new Reader(session, table, remarks);
   }
 
-  private <T> T nextReadable(
-      Session session, TableState table, Remarks remarks, Function<Delivery, T> stage) {
-    List<LedgerEntry> taken =
-        table.entries().stream()
-            .filter(entry -> entry.origin().isFile() && entry.retryOf() == null)
-            .toList();
-    while (true) {
+  /** A file that is set aside as unreadable is listed as pending in the table's remarks. */
+  private final class Reader implements BatchReader {
+    private final Session session;
+    private final TableState table;
+    private final Remarks remarks;
+    private final List<LedgerEntry> taken;
+    private final DecodingStage decoding;
+
+    /** The files of the last read. */
+    private List<SelectedFile> selected = List.of();
+
+    Reader(Session session, TableState table, Remarks remarks) {
+      this.session = session;
+      this.table = table;
+      this.remarks = remarks;
+      this.taken =
+          table.entries().stream()
+              .filter(entry -> entry.origin().isFile() && entry.retryOf() == null)
+              .toList();
+      this.decoding = new DecodingStage(session, settings, shares);
+    }
+
+    @Override
+    public Delivery read() {
+      // If selecting fails, the files of the read before must not be blamed.
+      selected = List.of();
       FileSelection selection =
           new FileSelection(taken, LedgerEntry.nextId(table.entries()), checksums);
-      checksums.learn(session, files.stream().filter(file -> !selection.isUntouched(file)));
-      boolean more = pick(selection, taken, remarks);
-      List<SelectedFile> arrivals = selection.arrivals();
-      DecodingStage decoding =
-          new DecodingStage(
-              session,
-              settings,
-              shares,
-              arrivals.stream()
-                  .filter(a -> !remarks.pending().containsKey(a.file().path()))
-                  .toList());
-      try {
-        DecodedRows rows = decoding.run(table, selection.nextId(), remarks);
-        T staged =
-            stage.apply(
-                new Delivery(
-                    arrivals.stream().map(SelectedFile::input).toList(),
-                    rows,
-                    selection.allSeenAgain(),
-                    arrivals.stream().anyMatch(SelectedFile::isLoad) && clocksAgree(),
-                    more));
-        if (!setAsideMoving(arrivals, decoding, remarks)) {
-          return staged;
+      checksums.prefetch(session, files.stream().filter(file -> !selection.isUntouched(file)));
+      boolean more = select(selection, taken, remarks);
+      selected = selection.selected();
+      return new Delivery(
+          selected.stream().map(SelectedFile::input).toList(),
+          decoding.decode(readable(), table, selection.nextId(), remarks),
+          selection.allSeenAgain(),
+          selected.stream().anyMatch(SelectedFile::isLoad) && clocksAgree(),
+          more,
+          false);
+    }
+
+    @Override
+    public void setAside(InputProblem problem) {
+      if (problem instanceof UnreadableInput unreadable) {
+        // A file that is half written looks unreadable, but is no fault.
+        if (!setAsideChanged()) {
+          unreadable.reasons().forEach(remarks::pending);
         }
-      } catch (UnreadableInput e) {
-        if (!setAsideMoving(arrivals, decoding, remarks)) {
-          e.reasons().forEach(remarks::pending);
-        }
-      } catch (NotACorrection e) {
-        aheadOfTheirLoad.add(e.path());
-      } catch (SqlFailure e) {
-        // A damaged page shows only when it is read. Any other failure is the table's.
-        Map<String, String> damaged = decoding.findDamaged();
-        damaged.forEach(remarks::pending);
-        if (damaged.isEmpty() && !setAsideMoving(arrivals, decoding, remarks)) {
-          throw e;
-        }
+      } else if (problem instanceof NotACorrection part) {
+        ofLaterLoad.add(part.path());
+      } else {
+        throw problem;
       }
+    }
+
+    /** A damaged Parquet page shows only when a statement reads it. */
+    @Override
+    public boolean setAsideDamaged() {
+      Map<String, String> damaged = decoding.findDamaged(readable());
+      damaged.forEach(remarks::pending);
+      return !damaged.isEmpty() || setAsideChanged();
+    }
+
+    @Override
+    public boolean setAsideChanged() {
+      List<String> paths =
+          selected.stream()
+              .map(SelectedFile::file)
+              .filter(decoding::hasChanged)
+              .map(SourceFile::path)
+              .toList();
+      paths.forEach(
+          path -> remarks.note(path + " is still being written, and is left for the next run."));
+      return beingWritten.addAll(paths);
+    }
+
+    @Override
+    public void close() {
+      files.forEach(SourceFile::release);
+    }
+
+    /** A load's unreadable part is selected, for the ledger to record, but it is not decoded. */
+    private List<SelectedFile> readable() {
+      return selected.stream()
+          .filter(each -> !remarks.pending().containsKey(each.file().path()))
+          .toList();
     }
   }
 
-  /** Returns whether a backlog remains. */
-  private boolean pick(FileSelection selection, List<LedgerEntry> taken, Remarks remarks) {
-    Set<String> present = files.stream().map(SourceFile::path).collect(toSet());
+  /** Fills the selection with the next batch's files. Returns whether a backlog remains. */
+  private boolean select(FileSelection selection, List<LedgerEntry> taken, Remarks remarks) {
+    Set<String> listed = files.stream().map(SourceFile::path).collect(toSet());
     List<PathMatcher> exports = settings.loads().matchers();
     List<SourceFile> changes = new ArrayList<>();
     Map<SourceFile, LoadName> loadFiles = new HashMap<>();
     for (SourceFile file : files) {
-      Optional<LoadName> name = file.isShared() ? Optional.empty() : LoadName.of(file, exports);
+      Optional<LoadName> name = file.isShared() ? Optional.empty() : file.loadName(exports);
       if (name.isPresent()) {
         loadFiles.put(file, name.get());
-      } else if (!remarks.pending().containsKey(file.path()) && !moving.contains(file.path())) {
+      } else if (!remarks.pending().containsKey(file.path())
+          && !beingWritten.contains(file.path())) {
         changes.add(file);
       }
     }
     // A load without one of its parts would impute deletes, so all loads wait for that part.
-    List<LoadFileSet> series =
-        loadFiles.keySet().stream().anyMatch(file -> moving.contains(file.path()))
+    List<LoadFileSet> loads =
+        loadFiles.keySet().stream().anyMatch(file -> beingWritten.contains(file.path()))
             ? List.of()
             : LoadFileSet.of(loadFiles);
     List<LedgerEntry> vanished =
         taken.stream()
-            .filter(entry -> !entry.unread() && !present.contains(entry.origin().path()))
+            .filter(entry -> !entry.unread() && !listed.contains(entry.origin().path()))
             .toList();
-    ChangeFileSelector changeIntake =
+    ChangeFileSelector changeSelector =
         new ChangeFileSelector(selection, settings.capture().zone(), vanished);
-    LoadFileSelector loadIntake =
-        new LoadFileSelector(selection, settings, taken, present, aheadOfTheirLoad, remarks);
-    // A first load is cheapest before its changes. A reload is judged after them.
+    LoadFileSelector loadSelector =
+        new LoadFileSelector(selection, settings, taken, listed, ofLaterLoad, remarks);
+    // A first load goes before the changes, which is cheapest. A reload goes after them, so that
+    // what it would delete is judged against a table that is up to date.
     boolean more =
-        loadIntake.hasLoads()
-            ? changeIntake.pick(changes, tuning) || loadIntake.pick(series, tuning)
-            : loadIntake.pick(series, tuning)
+        loadSelector.hasLoads()
+            ? changeSelector.select(changes, tuning) || loadSelector.select(loads, tuning)
+            : loadSelector.select(loads, tuning)
                 || (selection.isWorthABatch(tuning) && !changes.isEmpty())
-                || changeIntake.pick(changes, tuning);
+                || changeSelector.select(changes, tuning);
     if (!more) {
       noteVanished(vanished, selection, remarks);
     }
@@ -179,25 +215,13 @@ final class FileFeed implements Feed {
     }
   }
 
-  private boolean setAsideMoving(
-      List<SelectedFile> arrivals, DecodingStage decoding, Remarks remarks) {
-    List<String> paths =
-        arrivals.stream()
-            .map(SelectedFile::file)
-            .filter(decoding::hasChanged)
-            .map(SourceFile::path)
-            .toList();
-    paths.forEach(
-        path -> remarks.note(path + " is still being written, and is left for the next run."));
-    return moving.addAll(paths);
-  }
-
+  /** Whether the change files' modification times are close to the times in their names. */
   private boolean clocksAgree() {
     List<PathMatcher> exports = settings.loads().matchers();
     LongSummaryStatistics drift = new LongSummaryStatistics();
     for (SourceFile file : files) {
       Long named = NameTime.inName(file.name(), settings.capture().zone());
-      if (named != null && LoadName.of(file, exports).isEmpty()) {
+      if (named != null && file.loadName(exports).isEmpty()) {
         drift.accept(Math.abs(file.stamp().modified() - named));
       }
     }

@@ -13,13 +13,13 @@ import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The batch being picked: what the ledger knows of each path, and what has been chosen so far. */
+/** The files selected for a batch so far, and what the ledger knows of each path. */
 final class FileSelection {
   private static final long LARGE_BYTES = 64L << 20;
 
   private final Map<String, List<LedgerEntry>> versions;
   private final Checksums checksums;
-  private final List<SelectedFile> arrivals = new ArrayList<>();
+  private final List<SelectedFile> selected = new ArrayList<>();
   private final List<LedgerEntry> seenAgain = new ArrayList<>();
   private long nextId;
   private long bytes;
@@ -47,8 +47,9 @@ final class FileSelection {
   }
 
   /**
-   * The version that the file repeats. Contents that carry their own time can only say one thing,
-   * however often they come; others that come back after different ones are news.
+   * The version taken earlier that has the file's contents. A file that carries its own time may
+   * repeat any version. One that does not repeats only the latest: going back to older contents is
+   * a change.
    */
   Optional<LedgerEntry> repeated(SourceFile file) {
     List<LedgerEntry> all = versions(file);
@@ -58,7 +59,7 @@ final class FileSelection {
         .reduce((older, newer) -> newer);
   }
 
-  /** Whether the ledger's last word on the path is that this very file was unreadable. */
+  /** Whether the path's latest ledger entry records this same version as unreadable. */
   boolean isKnownUnread(SourceFile file) {
     return versions.getOrDefault(file.path(), List.of()).stream()
         .reduce((older, newer) -> newer)
@@ -83,10 +84,11 @@ final class FileSelection {
             checksums.of(file),
             file.tables(),
             List.of());
-    arrivals.add(new SelectedFile(new Input(nextId++, origin, named, load, null), file, skipLines));
+    selected.add(new SelectedFile(new Input(nextId++, origin, named, load, null), file, skipLines));
     bytes += file.stamp().bytes();
   }
 
+  /** Notes that the file repeats an entry, so that its stamp spares the next run a checksum. */
   void seenAgain(SourceFile file, LedgerEntry entry) {
     file.release();
     if (!entry.origin().seen().equals(file.stamp()) || !entry.origin().path().equals(file.path())) {
@@ -95,16 +97,16 @@ final class FileSelection {
   }
 
   boolean isFull(Tuning tuning) {
-    return arrivals.size() >= tuning.batchFiles() || bytes >= tuning.batchBytes();
+    return selected.size() >= tuning.batchFiles() || bytes >= tuning.batchBytes();
   }
 
-  /** Whether a batch's fixed costs are small beside those of what has been picked. */
+  /** Whether a batch's fixed costs are small beside those of the files selected. */
   boolean isWorthABatch(Tuning tuning) {
     return bytes >= LARGE_BYTES && !tuning.isInOneBatch();
   }
 
-  List<SelectedFile> arrivals() {
-    return arrivals;
+  List<SelectedFile> selected() {
+    return selected;
   }
 
   List<LedgerEntry> allSeenAgain() {

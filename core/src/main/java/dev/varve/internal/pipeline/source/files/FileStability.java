@@ -23,7 +23,7 @@ final class FileStability {
   private Set<TableName> unfinished = Set.of();
 
   /** Whether a file may still be growing. Ask once a round for every file. */
-  boolean isMoving(SourceFile file) {
+  boolean isBeingWritten(SourceFile file) {
     if (file.handle().isAtomic()) {
       return false;
     }
@@ -35,8 +35,9 @@ final class FileStability {
   }
 
   /** Whether a table has the same files as when it last took all there was. */
-  boolean isIdle(TableName table, List<SourceFile> files, boolean moving) {
-    return files.equals(moving ? settled.remove(table) : settled.put(table, files)) && !moving;
+  boolean isIdle(TableName table, List<SourceFile> files, boolean beingWritten) {
+    return files.equals(beingWritten ? settled.remove(table) : settled.put(table, files))
+        && !beingWritten;
   }
 
   /** The tables that had trouble in the last round. */

@@ -60,13 +60,13 @@ public final class FolderSource implements Source {
     Map<TableName, List<SourceFile>> tables = new TreeMap<>();
     Checksums checksums = new Checksums(TaskRunner.of(session));
     SharedFiles shared = new SharedFiles(TaskRunner.of(session), config, checksums);
-    Set<String> moving = new HashSet<>();
+    Set<String> beingWritten = new HashSet<>();
 
     Set<TableName> withOwnPath = config.tableFolders().keySet();
     files.forEach(
         (file, table) -> {
-          if (deadline.isWatch() && stability.isMoving(file)) {
-            moving.add(file.path());
+          if (deadline.isWatch() && stability.isBeingWritten(file)) {
+            beingWritten.add(file.path());
           }
           if (isShared(file, table, withOwnPath.contains(table))) {
             shared.add(file, table);
@@ -77,7 +77,7 @@ public final class FolderSource implements Source {
     boolean more =
         shared.offer(
             () -> ledger.origins(session, true),
-            new SharedFiles.Round(moving, offered, fitted.batchBytes()),
+            new SharedFiles.Round(beingWritten, offered, fitted.batchBytes()),
             tables,
             problems);
     if (!more) {
@@ -95,18 +95,18 @@ public final class FolderSource implements Source {
         (table, own) -> {
           if (!deadline.isWatch()
               || !stability.isIdle(
-                  table, own, own.stream().anyMatch(file -> moving.contains(file.path())))) {
+                  table, own, own.stream().anyMatch(file -> beingWritten.contains(file.path())))) {
             feeds.put(
                 table,
                 new FileFeed(
-                    config.table(table), fitted, own, moving, shared.of(table), checksums));
+                    config.table(table), fitted, own, beingWritten, shared.of(table), checksums));
           }
         });
     due = more || !problems.isEmpty();
     return new Found(feeds, problems, more);
   }
 
-  /** It still reports the files that have vanished. */
+  /** A feed without files, which still reports those that have vanished. */
   @Override
   public Feed emptyFeed(TableName table) {
     return requireNonNull(emptyFeeds).apply(table);

@@ -1,18 +1,17 @@
 package dev.varve.internal.pipeline.source.files;
 
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.TreeMap;
 
 /**
- * The files on disk that successive loads overwrite: DMS's parts with one prefix and suffix, or the
- * files of one export. They are in order of name.
+ * The listed files of one series, which successive loads overwrite: DMS's parts with one prefix and
+ * suffix, or the files of one export. They are in order of name.
  */
 record LoadFileSet(LoadName name, Map<SourceFile, LoadName> parts) {
   static List<LoadFileSet> of(Map<SourceFile, LoadName> files) {
@@ -22,10 +21,10 @@ record LoadFileSet(LoadName name, Map<SourceFile, LoadName> parts) {
             grouped
                 .computeIfAbsent(name.series(), s -> new TreeMap<>(comparing(SourceFile::path)))
                 .put(file, name));
-    // First parts come first, so that parts under another suffix find theirs.
+    // Sets with a first part come first, so that parts under another suffix find theirs.
     return grouped.values().stream()
         .map(parts -> new LoadFileSet(parts.values().iterator().next(), parts))
-        .sorted(comparing(series -> !series.name().isExport() && series.firstPart().isEmpty()))
+        .sorted(comparing(set -> !set.name().isExport() && !set.hasFirstPart()))
         .toList();
   }
 
@@ -33,10 +32,8 @@ record LoadFileSet(LoadName name, Map<SourceFile, LoadName> parts) {
     return List.copyOf(parts.keySet());
   }
 
-  Optional<SourceFile> firstPart() {
-    return files().stream()
-        .filter(file -> requireNonNull(parts.get(file)).isFirstPart())
-        .findFirst();
+  private boolean hasFirstPart() {
+    return parts.values().stream().anyMatch(LoadName::isFirstPart);
   }
 
   /** Whether no more parts are to be expected. */

@@ -21,7 +21,7 @@ final class LoadFiles {
   }
 
   boolean isLoad(SourceFile file, TableName table) {
-    return LoadName.of(file, of(table).exports()).isPresent();
+    return file.loadName(of(table).exports()).isPresent();
   }
 
   Duration settle(TableName table) {

@@ -1,10 +1,13 @@
 package dev.varve.internal.pipeline.source.files;
 
 import dev.varve.internal.exec.Size;
+import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.state.ledger.Origin.Stamp;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.nio.file.PathMatcher;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A file as a listing found it.
@@ -24,11 +27,16 @@ public record SourceFile(
     return path.substring(path.lastIndexOf('/') + 1);
   }
 
+  /** Empty for a file of changes. */
+  Optional<LoadName> loadName(List<PathMatcher> exports) {
+    return LoadName.of(path, inTable, exports);
+  }
+
   boolean isShared() {
     return !tables.isEmpty();
   }
 
-  /** A shared file is fetched and released once for all its tables, not by each. */
+  /** Starts its download. A shared file is fetched and released once for all its tables. */
   void expect() {
     if (!isShared()) {
       handle.expect();

@@ -139,7 +139,7 @@ public final class SourceSamples {
   }
 
   private static boolean isLoad(SourceFile file) {
-    return LoadName.of(file, List.of()).isPresent();
+    return file.loadName(List.of()).isPresent();
   }
 
   private Excerpt excerpt(SourceFile file) throws IOException {

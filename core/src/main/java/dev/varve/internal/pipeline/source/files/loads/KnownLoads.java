@@ -1,0 +1,68 @@
+package dev.varve.internal.pipeline.source.files.loads;
+
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LoadRole;
+import dev.varve.internal.state.loads.Load;
+import dev.varve.internal.state.loads.LoadTimeline;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A table's loads: those in its ledger, and those that the batch being selected has begun. */
+public final class KnownLoads {
+  private final LoadTimeline timeline;
+
+  /** The input id of the latest first part of each series and of each lane. */
+  private final Map<String, Long> firstParts = new HashMap<>();
+
+  public KnownLoads(List<LedgerEntry> taken) {
+    this.timeline = LoadTimeline.of(taken);
+    taken.stream()
+        .filter(entry -> entry.beginsLoad() && !entry.unread())
+        .forEach(entry -> addFirstPart(entry.part().role()));
+  }
+
+  public boolean anyInLedger() {
+    return !timeline.loads().isEmpty();
+  }
+
+  public void addFirstPart(LoadRole role) {
+    firstParts.put(role.series(), role.firstPart());
+    firstParts.put(role.lane(), role.firstPart());
+  }
+
+  /**
+   * The input that began the latest load of a series. One that has never had a first part of its
+   * own follows that of its lane.
+   */
+  public Optional<Long> firstPartFor(List<LoadFile> series) {
+    LoadName name = series.get(0).name();
+    Long own = firstParts.get(name.series());
+    return Optional.ofNullable(
+        own != null || series.stream().anyMatch(file -> file.name().isFirstPart())
+            ? own
+            : firstParts.get(name.lane()));
+  }
+
+  /** The period of the series' latest load, if its files give one of its parts new contents. */
+  public Optional<Integer> overwrittenBy(List<LoadFile> series) {
+    return latestFor(series)
+        .filter(
+            load ->
+                series.stream()
+                    .anyMatch(file -> file.hasNewContents() && isPartOf(load, file.latest())))
+        .map(Load::period);
+  }
+
+  /** The latest load of a series. Empty if it has none, or if this batch has begun it. */
+  Optional<Load> latestFor(List<LoadFile> series) {
+    return firstPartFor(series).flatMap(timeline::loadOf);
+  }
+
+  boolean isPartOf(Load load, @Nullable LedgerEntry entry) {
+    return entry != null
+        && timeline.loadOf(entry.id()).filter(own -> own.period() == load.period()).isPresent();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.varve.internal.pipeline.source.files.loads;
+
+import dev.varve.internal.state.ledger.LedgerEntry;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What is known of a load's file when the rules judge it.
+ *
+ * @param modified its modification time, in microseconds
+ * @param latest the version of its path that was taken last, if any
+ * @param repeats a version taken earlier that has the same contents, if any
+ * @param hasGrown whether it is {@code latest} with more appended. That takes a read of the file,
+ *     so it is asked only when nothing else decides
+ */
+public record LoadFile(
+    String path,
+    LoadName name,
+    long modified,
+    @Nullable LedgerEntry latest,
+    @Nullable LedgerEntry repeats,
+    Finding finding,
+    BooleanSupplier hasGrown) {
+  /** What this run has found out by trying to stage the file. */
+  public enum Finding {
+    NONE,
+    /** It cannot be read, and the ledger has yet to record that. */
+    UNREADABLE,
+    /** It cannot be read, as the ledger has recorded. */
+    STILL_UNREADABLE,
+    /** Its rows are all later than those of the part that it overwrote. */
+    OF_LATER_LOAD
+  }
+
+  boolean isUnreadable() {
+    return finding == Finding.UNREADABLE || finding == Finding.STILL_UNREADABLE;
+  }
+
+  boolean hasNewContents() {
+    return repeats == null;
+  }
+
+  /** Whether the same contents have been written again since they were taken as input. */
+  boolean isRewrittenSinceTaken() {
+    return repeats != null && isRewritten(repeats, repeats.origin().modified());
+  }
+
+  /** Whether the same contents have been written again since a run last noted them as a repeat. */
+  boolean isRewrittenSinceSeen() {
+    return repeats != null && isRewritten(repeats, repeats.origin().seen().modified());
+  }
+
+  /** Rows that carry their time belong to one load only, so writing them again means nothing. */
+  private boolean isRewritten(LedgerEntry same, long knownModified) {
+    return !same.contents().dated() && modified != knownModified;
+  }
+}
