@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
 final class Broker implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Broker.class);
 
-  /** One try is short, so that a request to stop is seen soon. */
+  /** The time limit of one request. It is short, so that a request to stop is seen soon. */
   static final Duration ONE_TRY = Duration.ofSeconds(5);
 
   private final KafkaSettings settings;
@@ -94,7 +94,10 @@ final class Broker implements AutoCloseable {
     return call(retry, () -> consumer.endOffsets(partitions, ONE_TRY));
   }
 
-  /** Only lag tools read the group's offsets, so a failure costs nothing else. */
+  /**
+   * Commits offsets to the consumer group. Only lag tools read those, so a failure costs nothing
+   * else.
+   */
   void commit(Map<TopicPartition, Long> positions) {
     try {
       consumer.commitSync(

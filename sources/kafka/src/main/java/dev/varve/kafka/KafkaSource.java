@@ -29,7 +29,7 @@ final class KafkaSource implements Source {
   private static final Duration REFRESH = Duration.ofSeconds(5);
 
   /** How long a watch leaves a stopped table before it goes back for that table's messages. */
-  private static final Duration SECOND_CHANCE = Duration.ofMinutes(1);
+  private static final Duration RETRY_AFTER = Duration.ofMinutes(1);
 
   private final Config config;
   private final KafkaSettings settings;
@@ -39,7 +39,7 @@ final class KafkaSource implements Source {
   private final Map<TopicPartition, TableName> lastTables = new HashMap<>();
   private final Map<TableName, TableName> spellings = new HashMap<>();
 
-  /** Tables that missed a round. Later messages would leave a hole, so they get none. */
+  /** Tables that missed a round. They are offered no later messages, which would leave a gap. */
   private final Set<TableName> behind = new HashSet<>();
 
   private @Nullable Broker broker;
@@ -102,7 +102,7 @@ final class KafkaSource implements Source {
         (table, feed) -> {
           if (unfinished.contains(table)) {
             behind.add(table);
-            rewindAt = Collections.min(List.of(rewindAt, Instant.now().plus(SECOND_CHANCE)));
+            rewindAt = Collections.min(List.of(rewindAt, Instant.now().plus(RETRY_AFTER)));
           } else if (!feed.isStale()) {
             read.positions().add(table, feed.ranges());
           }
@@ -130,13 +130,16 @@ final class KafkaSource implements Source {
     }
   }
 
-  /** An accepted gap goes into the ledger at once, or the next run would stop at it again. */
+  /**
+   * Stops the tables of topics that have a gap. An accepted gap goes into the ledger at once, or
+   * the next run would stop at it again.
+   */
   private void reportGaps(TopicReader read, RecordBatch batch) {
     for (String topic : read.drainAcceptedGaps()) {
-      goingOn(read, topic).forEach(table -> batch.feed(table).include(topic));
+      offeredTablesOf(read, topic).forEach(table -> batch.feed(table).include(topic));
     }
     for (Map.Entry<String, String> gap : read.gaps().entrySet()) {
-      for (TableName table : goingOn(read, gap.getKey())) {
+      for (TableName table : offeredTablesOf(read, gap.getKey())) {
         batch
             .feed(table)
             .stop(
@@ -148,7 +151,7 @@ final class KafkaSource implements Source {
   }
 
   /** A topic's tables that may be offered something. */
-  private List<TableName> goingOn(TopicReader read, String topic) {
+  private List<TableName> offeredTablesOf(TopicReader read, String topic) {
     return read.positions().tablesOf(topic).stream().filter(this::isOffered).toList();
   }
 
@@ -177,7 +180,8 @@ final class KafkaSource implements Source {
   }
 
   /**
-   * After slow commits the round is overdue at once, so it still takes what has piled up meanwhile.
+   * Reads until the round is due. After slow commits it is overdue at once, so it still takes what
+   * has piled up meanwhile.
    */
   private void fillUntilDue(TopicReader read, RecordBatch batch, Retry retry) {
     RoundDeadline deadline = retry.deadline();
@@ -208,7 +212,10 @@ final class KafkaSource implements Source {
     return !read.hasReached(ends);
   }
 
-  /** A topic with a stopped table keeps its old offsets, so that its lag shows. */
+  /**
+   * Commits the offsets to the consumer group. A topic with a stopped table keeps its old offsets,
+   * so that its lag shows.
+   */
   private void commitToGroup(TopicReader read) {
     Map<TopicPartition, Long> done = new HashMap<>(read.current());
     done.keySet()

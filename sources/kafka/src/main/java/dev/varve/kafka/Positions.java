@@ -26,17 +26,17 @@ final class Positions {
   /** A partition of one incarnation of a topic. */
   record Partition(String topicId, int number) {}
 
-  private record Claim(Partition partition, TableName table) {}
+  private record TablePartition(Partition partition, TableName table) {}
 
   private record Span(long first, long last) {}
 
-  private final Map<Claim, Long> taken = new HashMap<>();
+  private final Map<TablePartition, Long> taken = new HashMap<>();
 
-  /** Stretches in which a table has messages, as another table's ledger says. */
-  private final Map<Claim, List<OffsetRange>> owed = new HashMap<>();
+  /** Ranges in which a table has messages left to take, as another table's ledger says. */
+  private final Map<TablePartition, List<OffsetRange>> untaken = new HashMap<>();
 
-  /** Where this reading has met messages that their table has yet to take. */
-  private final Map<Claim, Span> met = new HashMap<>();
+  /** Where this reader has seen messages that their table has yet to take. */
+  private final Map<TablePartition, Span> seen = new HashMap<>();
 
   private final Map<String, Set<TableName>> tablesByTopic = new HashMap<>();
   private final Map<String, Set<String>> idsByTopic = new HashMap<>();
@@ -67,9 +67,9 @@ final class Positions {
 
   void add(TableName table, List<OffsetRange> ranges) {
     for (OffsetRange range : ranges) {
-      Claim claim = new Claim(of(range), table);
-      taken.merge(claim, range.to(), Math::max);
-      met.computeIfPresent(claim, (same, span) -> span.last() < range.to() ? null : span);
+      TablePartition key = new TablePartition(of(range), table);
+      taken.merge(key, range.to(), Math::max);
+      seen.computeIfPresent(key, (same, span) -> span.last() < range.to() ? null : span);
       furthest.merge(of(range), range.to(), Math::max);
       tablesByTopic.computeIfAbsent(range.topic(), topic -> new TreeSet<>()).add(table);
       idsByTopic.computeIfAbsent(range.topic(), topic -> new HashSet<>()).add(range.topicId());
@@ -77,20 +77,21 @@ final class Positions {
           .sharedWith()
           .forEach(
               other ->
-                  owed.computeIfAbsent(
-                          new Claim(of(range), TableName.parse(other)), c -> new ArrayList<>())
+                  untaken
+                      .computeIfAbsent(
+                          new TablePartition(of(range), TableName.parse(other)),
+                          c -> new ArrayList<>())
                       .add(range));
     }
-    owed.forEach(
-        (claim, debts) ->
-            debts.removeIf(range -> range.to() <= taken(claim.table(), claim.partition())));
-    owed.values().removeIf(List::isEmpty);
+    untaken.forEach(
+        (key, open) -> open.removeIf(range -> range.to() <= taken(key.table(), key.partition())));
+    untaken.values().removeIf(List::isEmpty);
   }
 
   /** Notes a message that its table has not taken. */
-  void meet(TableName table, Partition partition, long offset) {
-    met.merge(
-        new Claim(partition, table),
+  void noteUntaken(TableName table, Partition partition, long offset) {
+    seen.merge(
+        new TablePartition(partition, table),
         new Span(offset, offset),
         (old, next) -> new Span(old.first(), offset));
   }
@@ -102,19 +103,19 @@ final class Positions {
    */
   Optional<OffsetRange> covered(
       TableName table, String topic, Partition partition, long from, long to) {
-    Long own = taken.get(new Claim(partition, table));
+    Long own = taken.get(new TablePartition(partition, table));
     if (own != null && own >= to) {
       return Optional.empty();
     }
     long floor = own == null ? 0 : own;
     long start = from;
     Set<String> others = new TreeSet<>();
-    for (Map.Entry<Claim, Span> other : met.entrySet()) {
-      Claim claim = other.getKey();
-      if (claim.partition().equals(partition)
-          && !claim.table().equals(table)
+    for (Map.Entry<TablePartition, Span> other : seen.entrySet()) {
+      TablePartition key = other.getKey();
+      if (key.partition().equals(partition)
+          && !key.table().equals(table)
           && other.getValue().last() >= floor) {
-        others.add(claim.table().toString());
+        others.add(key.table().toString());
         start = Math.min(start, other.getValue().first());
       }
     }
@@ -129,23 +130,23 @@ final class Positions {
   }
 
   long taken(TableName table, Partition partition) {
-    return taken.getOrDefault(new Claim(partition, table), 0L);
+    return taken.getOrDefault(new TablePartition(partition, table), 0L);
   }
 
   /** The first offset that one of the wanted tables still needs; empty if nothing was ever read. */
   Optional<Long> resume(Partition partition, Predicate<TableName> wanted) {
     Stream<Long> behind =
-        owed.entrySet().stream()
+        untaken.entrySet().stream()
             .filter(
-                debt ->
-                    debt.getKey().partition().equals(partition)
-                        && wanted.test(debt.getKey().table()))
+                entry ->
+                    entry.getKey().partition().equals(partition)
+                        && wanted.test(entry.getKey().table()))
             .flatMap(
-                debt ->
-                    debt.getValue().stream()
+                entry ->
+                    entry.getValue().stream()
                         .map(
                             range ->
-                                Math.max(range.from(), taken(debt.getKey().table(), partition))));
+                                Math.max(range.from(), taken(entry.getKey().table(), partition))));
     return Stream.concat(Stream.ofNullable(furthest.get(partition)), behind).min(Long::compare);
   }
 

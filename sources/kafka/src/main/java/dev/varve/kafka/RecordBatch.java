@@ -108,7 +108,7 @@ final class RecordBatch {
     if (record.offset() < taken || context.config().excludes(table)) {
       return;
     }
-    context.positions().meet(table, place, record.offset());
+    context.positions().noteUntaken(table, place, record.offset());
     if (context.offered().test(table)) {
       feed(table).add(record.topic(), place, taken, size, spool -> spool(parsed, size, spool));
     }
@@ -195,7 +195,10 @@ final class RecordBatch {
     }
   }
 
-  /** Positions are kept under the lake's names. Two tables under one of those would be mixed. */
+  /**
+   * A table's name in the lake, under which its positions are kept. Fails if two tables would share
+   * one.
+   */
   private TableName inLake(TableName source) {
     Naming naming = context.config().naming();
     if (!naming.plain()) {
@@ -220,7 +223,7 @@ final class RecordBatch {
             partition, known.size() == 1 ? known.iterator().next() : namedAfter(partition.topic()));
   }
 
-  /** Debezium calls a topic prefix.schema.table. */
+  /** The table that a topic is named after: Debezium calls a topic prefix.schema.table. */
   private static TableName namedAfter(String topic) {
     int table = topic.lastIndexOf('.');
     return TableName.parse(topic.substring(topic.lastIndexOf('.', table - 1) + 1));

@@ -37,7 +37,10 @@ final class SnapshotBarrier {
     return true;
   }
 
-  /** A partition that is held itself is as far as it can get. */
+  /**
+   * Resumes each held partition once the others have caught up. One that is held itself counts as
+   * caught up.
+   */
   void releaseReady(Map<TopicPartition, Long> positions) {
     for (TopicPartition partition : List.copyOf(held.keySet())) {
       Held hold = requireNonNull(held.get(partition));

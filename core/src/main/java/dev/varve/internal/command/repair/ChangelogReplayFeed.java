@@ -157,7 +157,9 @@ public final class ChangelogReplayFeed implements Feed {
     return new Delivery(List.copyOf(inputs.values()), rows, List.of(), false, false, true);
   }
 
-  /** An input keeps its id, and the time that its name or its arrival gave it. */
+  /**
+   * An entry as an input again. It keeps its id, and the time that its name or its arrival gave it.
+   */
   private static Input again(LedgerEntry entry, TableLog log) {
     Long original = entry.retryOf();
     LedgerEntry retried =

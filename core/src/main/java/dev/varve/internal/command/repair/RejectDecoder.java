@@ -134,7 +134,10 @@ final class RejectDecoder {
     }
   }
 
-  /** The raw text of a typed row has lost the types, so the table's are used. */
+  /**
+   * A slice of rejects that came from typed input. Their raw text has lost the types, so the
+   * table's are used.
+   */
   private Slice typed(Sql rejects, RawLayout layout, List<Long> ids, Map<Long, Input> inputs) {
     List<Sql> values = new ArrayList<>();
     Map<Integer, Type> readAs = new HashMap<>();

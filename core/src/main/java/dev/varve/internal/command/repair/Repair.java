@@ -38,15 +38,15 @@ public final class Repair {
   private Repair() {}
 
   /** Applies the rejects of some tables, or of all for none, that today's settings allow. */
-  public static RunReport retry(Config config, List<String> tables, @Nullable Path mended) {
-    if (mended != null && !Files.isRegularFile(mended)) {
-      throw VarveException.wrongSettings("There is no file %s.", mended);
+  public static RunReport retry(Config config, List<String> tables, @Nullable Path corrections) {
+    if (corrections != null && !Files.isRegularFile(corrections)) {
+      throw VarveException.wrongSettings("There is no file %s.", corrections);
     }
     return run(
         config,
         tables,
         false,
-        (catalog, table, settings) -> new RetryFeed(catalog, table, settings, mended));
+        (catalog, table, settings) -> new RetryFeed(catalog, table, settings, corrections));
   }
 
   public static RunReport rebuild(Config config, List<String> tables) {

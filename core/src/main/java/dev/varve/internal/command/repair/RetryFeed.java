@@ -37,14 +37,15 @@ public final class RetryFeed implements Feed {
   private final Catalog catalog;
   private final TableName name;
   private final TableSettings settings;
-  private final @Nullable Path mended;
+  private final @Nullable Path corrections;
 
-  /** The lines of {@code mended} replace the raw text of the rejects that they name. */
-  public RetryFeed(Catalog catalog, TableName name, TableSettings settings, @Nullable Path mended) {
+  /** The lines of {@code corrections} replace the raw text of the rejects that they name. */
+  public RetryFeed(
+      Catalog catalog, TableName name, TableSettings settings, @Nullable Path corrections) {
     this.catalog = catalog;
     this.name = name;
     this.settings = settings;
-    this.mended = mended;
+    this.corrections = corrections;
   }
 
   @Override
@@ -56,9 +57,11 @@ public final class RetryFeed implements Feed {
   public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
     Sql rejects =
         session.keep(
-            "rejects", withMends(session, new Rejects(catalog).standing(name, table.entries())));
+            "rejects",
+            withCorrections(session, new Rejects(catalog).standing(name, table.entries())));
     Set<Long> wanted =
-        new TreeSet<>(session.list(Sql.of("SELECT DISTINCT input FROM %s", rejects), row -> row.getLong(1)));
+        new TreeSet<>(
+            session.list(Sql.of("SELECT DISTINCT input FROM %s", rejects), row -> row.getLong(1)));
     return new BatchReader() {
       @Override
       public Delivery read() {
@@ -102,34 +105,34 @@ public final class RetryFeed implements Feed {
     return inputs;
   }
 
-  private Sql withMends(Session session, Sql rejects) {
-    if (mended == null) {
+  private Sql withCorrections(Session session, Sql rejects) {
+    if (corrections == null) {
       return Sql.of("FROM %s", rejects);
     }
-    Sql mends;
+    Sql correctedRows;
     try {
-      mends =
+      correctedRows =
           session.keep(
-              "mends",
+              "corrections",
               Sql.of(
                   """
-                  SELECT input, "row", last(raw) AS mended
+                  SELECT input, "row", last(raw) AS corrected
                   FROM read_json(%s, hive_partitioning = false,
                     columns = {table_name: 'VARCHAR', input: 'BIGINT', "row": 'BIGINT', raw: 'VARCHAR'})
                   WHERE table_name = %s OR CASE WHEN table_name IS NULL OR input IS NULL OR "row" IS NULL
                     THEN error('a field is missing') END
                   GROUP BY ALL\
                   """,
-                  Sql.files(List.of(mended)), literal(name.toString())));
+                  Sql.files(List.of(corrections)), literal(name.toString())));
     } catch (SqlFailure e) {
       throw VarveException.failed(
           "Cannot read %s as JSON lines of table_name, input, row and raw: %s",
-          mended, e.getMessage());
+          corrections, e.getMessage());
     }
     return Sql.of(
         """
-        SELECT r.* REPLACE (coalesce(mended, raw) AS raw) FROM %s r LEFT JOIN %s USING (input, "row")\
+        SELECT r.* REPLACE (coalesce(corrected, raw) AS raw) FROM %s r LEFT JOIN %s USING (input, "row")\
         """,
-        rejects, mends);
+        rejects, correctedRows);
   }
 }

@@ -55,7 +55,7 @@ public record Bookmark(String log, String taken, Copied copied) {
                 latest.log(), latest.taken(), StoredJson.read(latest.copy(), Copied.class)));
   }
 
-  /** Those of all the lake's tables. */
+  /** The bookmarks of all the lake's tables. */
   static Map<TableName, Bookmark> read(Session session, Catalog catalog) {
     Map<TableName, Bookmark> bookmarks = new TreeMap<>();
     TakenInputs.entries(session, catalog)
@@ -84,7 +84,9 @@ public record Bookmark(String log, String taken, Copied copied) {
     return new Bookmark(log, point, new Copied(copied.time(), copied.snapshot(), shape));
   }
 
-  /** For the ledger, which need not repeat what its previous entry says. */
+  /**
+   * The bookmark as the ledger stores it, without the copy if the previous entry has the same one.
+   */
   LogPosition position(@Nullable Bookmark previous) {
     boolean same = previous != null && previous.copied.equals(copied);
     return new LogPosition(log, taken, same ? null : StoredJson.write(copied));

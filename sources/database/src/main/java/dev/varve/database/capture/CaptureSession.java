@@ -92,7 +92,10 @@ final class CaptureSession implements AutoCloseable {
     return copy == null && (!caughtUp || !toCopy().isEmpty());
   }
 
-  /** Returns false if the lake is not where it was taken to be. */
+  /**
+   * Moves the bookmarks of the tables that took their input, and acknowledges the log. Returns
+   * false if another run has moved a table on, so that the bookmarks must be read again.
+   */
   boolean finished(Set<TableName> unfinished) {
     if (feeds.values().stream().anyMatch(DatabaseFeed::isStale)) {
       return false;
@@ -108,7 +111,8 @@ final class CaptureSession implements AutoCloseable {
             logReader.noteSkipped();
           }
         });
-    // The lake must know of every point that the database may forget, or a gap could not be told.
+    // The database may drop the log before an acknowledged point. So that point must be in some
+    // table's bookmark, or a later run could not tell this from a gap.
     if (logReader != null && end != null && furthest().compareTo(end) >= 0) {
       logReader.acknowledge(end);
     }

@@ -35,7 +35,7 @@ public final class DatabaseSource implements LiveSource {
   private final Config config;
   private final RunOptions options;
 
-  /** Tables that missed a round. Later changes would leave a hole, so they get none. */
+  /** Tables that missed a round. They are offered no later changes, which would leave a gap. */
   private final Set<TableName> stopped = new HashSet<>();
 
   private Set<TableName> fed = Set.of();
@@ -149,7 +149,7 @@ public final class DatabaseSource implements LiveSource {
     return new Found(feeds, List.of(), capture.hasMore());
   }
 
-  /** A dry run cannot read the log without leaving a trace in the database, so it only checks. */
+  /** A dry run's round. It only checks, as reading the log would leave a trace in the database. */
   private Found checkOnly(Session session, Catalog catalog) throws SQLException {
     Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
     try (Server server = opener.open(bookmarks)) {

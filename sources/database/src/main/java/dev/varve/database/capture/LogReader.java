@@ -42,7 +42,9 @@ final class LogReader implements AutoCloseable {
     return tables;
   }
 
-  /** Some table has not taken what was read for it, so nothing more may be acknowledged. */
+  /**
+   * Notes that a table has not taken what was read for it. Nothing more may then be acknowledged.
+   */
   void noteSkipped() {
     skipped = true;
   }
@@ -116,7 +118,10 @@ final class LogReader implements AutoCloseable {
     return table != null;
   }
 
-  /** A commit is stamped a little before it can be seen, so its stamp may lie before the copy's. */
+  /**
+   * A change's position, dated after the table's copy. A commit is stamped a little before it can
+   * be seen, so its own stamp may lie before the copy's.
+   */
   private SourcePosition after(Bookmark bookmark, SourcePosition own, SourceRecord record) {
     return new SourcePosition(
         Math.max(requireNonNull(own.time()), bookmark.copied().time() + 1),

@@ -20,7 +20,7 @@ public interface Server extends AutoCloseable {
     Server open(Map<TableName, Bookmark> bookmarks) throws SQLException;
   }
 
-  /** Server settings and privileges that are lacking, each with the statement that mends it. */
+  /** Server settings and privileges that are lacking, each with the statement that fixes it. */
   List<String> problems() throws SQLException;
 
   /** Every table that the settings do not exclude. Changes nothing. */
@@ -62,7 +62,7 @@ public interface Server extends AutoCloseable {
     return List.of();
   }
 
-  /** Without a better way, a probe copies the tables and then reads the log. */
+  /** A probe for {@code verify}. By default it copies the tables, and then reads the log. */
   default LiveSource.Probe probe(DatabaseSettings settings, Config config) throws SQLException {
     return new CopyingProbe(this, settings, config);
   }

@@ -42,8 +42,8 @@ public final class SnapshotCopy implements Copy {
     // An empty table has no last row. Debezium's notice is the one sure sign of the end.
     settings.put("notification.enabled.channels", "sink");
     settings.put("notification.sink.topic.name", "notices");
-    try (Connector engine = new Connector(settings, Map.of())) {
-      this.offset = read(engine, deadline);
+    try (Connector debezium = new Connector(settings, Map.of())) {
+      this.offset = read(debezium, deadline);
     }
   }
 
@@ -62,11 +62,11 @@ public final class SnapshotCopy implements Copy {
     return rows.of(table);
   }
 
-  private Map<String, ?> read(Connector engine, RoundDeadline deadline) {
+  private Map<String, ?> read(Connector debezium, RoundDeadline deadline) {
     Messages messages = Messages.standard();
     SourcePosition undated = new SourcePosition(null, null, null, "", SourcePosition.Snapshot.NO);
     while (!deadline.isStopping()) {
-      SourceRecord record = engine.poll();
+      SourceRecord record = debezium.poll();
       if (record == null) {
         continue;
       }

@@ -40,9 +40,9 @@ final class BucketInventory implements AutoCloseable {
   private final Map<Location, Long> listedAt = new HashMap<>();
 
   /** Files that no listing has shown as they are now, so that others beside them may be missing. */
-  private final Set<Location> hearsay = new HashSet<>();
+  private final Set<Location> knownOnlyByEvent = new HashSet<>();
 
-  private final Set<Location> doubted = ConcurrentHashMap.newKeySet();
+  private final Set<Location> toRecheck = ConcurrentHashMap.newKeySet();
   private @Nullable StoreEvents queue;
   private long roundStart;
   private long fullListing;
@@ -61,23 +61,23 @@ final class BucketInventory implements AutoCloseable {
     if (watch && queue == null && queueAddress != null) {
       queue = store.arrivals(queueAddress);
     }
-    doubted.addAll(news());
+    toRecheck.addAll(takeEvents());
     roundStart = Micros.now();
-    doubted.removeIf(file -> listingOf(file).isEmpty());
-    List<Location> due = List.copyOf(doubted);
+    toRecheck.removeIf(file -> listingOf(file).isEmpty());
+    List<Location> due = List.copyOf(toRecheck);
     if (queue == null || listedAt.isEmpty() || roundStart - fullListing >= relist) {
       fullListing = roundStart;
-      Stream.of(files.keySet(), listedAt.keySet(), hearsay, doubted).forEach(Set::clear);
+      Stream.of(files.keySet(), listedAt.keySet(), knownOnlyByEvent, toRecheck).forEach(Set::clear);
       return true;
     }
     List<Optional<StoredFile>> found = transfers.map(due, this::look);
-    doubted.clear();
+    toRecheck.clear();
     boolean changed = false;
     for (int i = 0; i < due.size(); i++) {
       StoredFile now = found.get(i).orElse(null);
       StoredFile before = now == null ? files.remove(due.get(i)) : files.put(due.get(i), now);
       if (!Objects.equals(now, before)) {
-        hearsay.add(due.get(i));
+        knownOnlyByEvent.add(due.get(i));
         changed = true;
       }
     }
@@ -96,17 +96,17 @@ final class BucketInventory implements AutoCloseable {
   }
 
   /** Has the next round look at a file again. */
-  void doubt(Location file) {
-    doubted.add(file);
+  void recheck(Location file) {
+    toRecheck.add(file);
   }
 
   /**
-   * Lists a folder again, unless that was last done after a time and after all word of a file in
-   * it. Returns whether it did.
+   * Lists a folder again, unless a listing made since {@code after} has shown the file as it is.
+   * Returns whether it did.
    */
   boolean confirm(Location folder, Location file, long after) {
     long listed = listingOf(folder).orElse(Long.MIN_VALUE);
-    if (listed >= roundStart || (listed >= after && !hearsay.contains(file))) {
+    if (listed >= roundStart || (listed >= after && !knownOnlyByEvent.contains(file))) {
       return false;
     }
     list(folder);
@@ -137,16 +137,16 @@ final class BucketInventory implements AutoCloseable {
     }
     within(folder).clear();
     found.forEach(file -> files.put(file.location(), file));
-    hearsay.removeIf(folder::contains);
+    knownOnlyByEvent.removeIf(folder::contains);
     listedAt.put(folder, start);
   }
 
-  /** The character after the slash is the zero. */
+  /** The files below a folder. In ASCII, '0' follows '/', so it bounds the range. */
   private NavigableMap<Location, StoredFile> within(Location folder) {
     return files.subMap(new Location(folder + "/"), true, new Location(folder + "0"), false);
   }
 
-  private Set<Location> news() {
+  private Set<Location> takeEvents() {
     try {
       return queue == null ? Set.of() : queue.take();
     } catch (IOException e) {

@@ -80,7 +80,7 @@ final class BucketLister implements FileLister, AutoCloseable {
 
   record Stored(BucketLister bucket, StoredFile file) implements Handle, Serializable {
     private Object writeReplace() {
-      return FileFetcher.Away.of(file);
+      return FileFetcher.RemoteHandle.of(file);
     }
 
     @Override
@@ -99,7 +99,7 @@ final class BucketLister implements FileLister, AutoCloseable {
       if (!bucket.downloads.hasChanged(file)) {
         return true;
       }
-      bucket.inventory.doubt(file.location());
+      bucket.inventory.recheck(file.location());
       return false;
     }
 
@@ -116,8 +116,8 @@ final class BucketLister implements FileLister, AutoCloseable {
     }
 
     @Override
-    public void expect() {
-      bucket.downloads.expect(file);
+    public void prefetch() {
+      bucket.downloads.prefetch(file);
     }
 
     @Override

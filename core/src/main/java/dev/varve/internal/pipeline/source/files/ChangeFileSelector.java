@@ -43,7 +43,7 @@ final class ChangeFileSelector {
         return true;
       }
       for (; prefetched < Math.min(touched.size(), next + LOOK_AHEAD); prefetched++) {
-        touched.get(prefetched).expect();
+        touched.get(prefetched).prefetch();
       }
       SourceFile file = touched.get(next);
       selection

@@ -67,7 +67,7 @@ final class Checksums {
             run -> Size.sum(run, SourceFile::size),
             (task, run) -> {
               try (FileFetcher fetcher = new FileFetcher(task)) {
-                return run.stream().map(fetcher::bring).toList().stream()
+                return run.stream().map(fetcher::fetch).toList().stream()
                     .collect(toMap(SourceFile::path, Checksums::compute));
               }
             })
@@ -93,7 +93,7 @@ final class Checksums {
                 SourceFile::size,
                 (task, grown) -> {
                   try (FileFetcher fetcher = new FileFetcher(task)) {
-                    return prefix(fetcher.bring(grown), known, true);
+                    return prefix(fetcher.fetch(grown), known, true);
                   }
                 })
             .get(0);

@@ -184,7 +184,7 @@ final class DecodingStage {
         .map(
             selected ->
                 new SelectedFile(
-                    selected.input(), fetcher.bring(selected.file()), selected.skipLines()))
+                    selected.input(), fetcher.fetch(selected.file()), selected.skipLines()))
         .toList();
   }
 }

@@ -18,7 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Copies of a source's remote files, fetched side by side and within a limit. */
+/** Copies of a source's remote files, fetched in parallel and within a limit. */
 final class Downloads {
   private final Store store;
   private final Transfers transfers;
@@ -27,7 +27,7 @@ final class Downloads {
   private long limit;
   private long bytes;
 
-  /** A failure is kept too, so that all steps of a batch see the file alike. */
+  /** A download. Its failure is kept too, so that all steps of a batch see the file alike. */
   private record Copy(Path path, CompletableFuture<Optional<IOException>> failure) {}
 
   Downloads(Store store, Transfers transfers) {
@@ -35,7 +35,7 @@ final class Downloads {
     this.transfers = transfers;
   }
 
-  /** The copies of the round before have gone with its scratch space. */
+  /** Starts afresh: the copies of the round before have gone with its scratch space. */
   synchronized void beginRound(Scratch scratch, long limit) {
     this.scratch = scratch;
     this.limit = limit;
@@ -43,8 +43,8 @@ final class Downloads {
     bytes = 0;
   }
 
-  /** Files that may not be needed leave half of the room to those that are. */
-  synchronized void expect(StoredFile file) {
+  /** Starts to download a file that may be needed. Such files fill at most half of the room. */
+  synchronized void prefetch(StoredFile file) {
     if (bytes + file.bytes() <= limit / 2) {
       start(file);
     }

@@ -14,7 +14,8 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * Tells which files hold events. A remote file whose name does not say is looked into only once.
+ * Tells which files hold events. Where the name does not say, it peeks into the file; into a remote
+ * one, only once.
  */
 final class EventNames {
   private Map<FileLister.Handle, Boolean> known = new HashMap<>();
@@ -46,7 +47,7 @@ final class EventNames {
                     .filter(origin -> origin.seen().equals(file.stamp()))
                     .map(origin -> !origin.tables().isEmpty())
                     .findFirst()
-                    .orElseGet(() -> look(file)));
+                    .orElseGet(() -> peekForEvents(file)));
     for (int i = 0; i < unknown.size(); i++) {
       known.put(unknown.get(i).handle(), answers.get(i));
     }
@@ -54,11 +55,11 @@ final class EventNames {
 
   boolean holdsEvents(SourceFile file) {
     Boolean answer = known.get(file.handle());
-    return answer != null ? answer : look(file);
+    return answer != null ? answer : peekForEvents(file);
   }
 
   /** A local file that cannot be opened is left to the decoder to report. */
-  private static boolean look(SourceFile file) {
+  private static boolean peekForEvents(SourceFile file) {
     try {
       return MessageFile.isOne(file.name(), file.handle()::peek);
     } catch (IOException e) {

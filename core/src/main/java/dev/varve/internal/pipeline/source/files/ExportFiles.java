@@ -36,8 +36,9 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
 
   /** The table's settings name the fields of a file without a header. */
   public static ExportFiles read(Session session, Path path, TableSettings table) {
-    List<SelectedFile> arrivals = new ArrayList<>();
-    list(path).forEach((file, stamp) -> arrivals.add(arrival(arrivals.size() + 1, file, stamp)));
+    List<SelectedFile> selectedFiles = new ArrayList<>();
+    list(path)
+        .forEach((file, stamp) -> selectedFiles.add(asLoad(selectedFiles.size() + 1, file, stamp)));
     // Another tool wrote these files, so the source's dialect says nothing about them.
     ObjectNode settings = table.tree().deepCopy();
     settings.remove(List.of("delimiter", "encoding"));
@@ -47,10 +48,10 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
             TableSettings.of(new SettingsNode("", settings)),
             TableState.NOTHING,
             Map.of(),
-            arrivals.size() + 1L);
+            selectedFiles.size() + 1L);
     DecodedRows rows;
     try {
-      rows = decoder.decode(arrivals, new Remarks());
+      rows = decoder.decode(selectedFiles, new Remarks());
     } catch (UnreadableInput e) {
       throw VarveException.wrongSettings("Cannot read %s.", e.summary());
     }
@@ -58,7 +59,7 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
         rows.slices(),
         Sql.of(
             "SELECT [%s][input] || ' row ' || row_no || ': ' || reason AS subject FROM %s",
-            Sql.list(arrivals, arrival -> literal(arrival.file().name())),
+            Sql.list(selectedFiles, selected -> literal(selected.file().name())),
             rows.allMalformed().sql(session)),
         rows.rowsRead().values().stream().mapToLong(Long::longValue).sum());
   }
@@ -102,7 +103,7 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
     return file.toString().endsWith(".metadata.json");
   }
 
-  private static SelectedFile arrival(long id, Path file, Stamp stamp) {
+  private static SelectedFile asLoad(long id, Path file, Stamp stamp) {
     String path = file.toString();
     Origin origin = new Origin(path, stamp.modified(), stamp, "", List.of(), List.of());
     LoadRole role = new LoadRole("", "", true, id, null, false);

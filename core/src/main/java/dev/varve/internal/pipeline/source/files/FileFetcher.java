@@ -14,35 +14,36 @@ import org.jspecify.annotations.Nullable;
 
 /** Lets a task on another machine open a bucket's files. Its copies last as long as the session. */
 final class FileFetcher implements AutoCloseable {
-  /** What a bucket's handle becomes on its way to a task. */
-  record Away(String location, long bytes, long modified, String version)
+  /** A bucket's handle in the form that is sent to a task, which must fetch the file to open it. */
+  record RemoteHandle(String location, long bytes, long modified, String version)
       implements FileLister.Handle, Serializable {
-    static Away of(StoredFile file) {
-      return new Away(file.location().text(), file.bytes(), file.modified(), file.version());
+    static RemoteHandle of(StoredFile file) {
+      return new RemoteHandle(
+          file.location().text(), file.bytes(), file.modified(), file.version());
     }
 
     @Override
     public Path open() {
-      throw notBrought();
+      throw notFetched();
     }
 
     @Override
     public InputStream peek() {
-      throw notBrought();
+      throw notFetched();
     }
 
     @Override
     public boolean isUnchanged(Stamp stamp) {
-      throw notBrought();
+      throw notFetched();
     }
 
     @Override
     public OptionalLong modifiedBeside(String name) {
-      throw notBrought();
+      throw notFetched();
     }
 
-    private IllegalStateException notBrought() {
-      return new IllegalStateException(location + " has not been brought to this task");
+    private IllegalStateException notFetched() {
+      return new IllegalStateException(location + " has not been fetched by this task");
     }
   }
 
@@ -53,22 +54,25 @@ final class FileFetcher implements AutoCloseable {
     this.session = session;
   }
 
-  /** Starts to fetch it, unless it is shared: its tables read only their shares. */
-  SourceFile bring(SourceFile file) {
-    if (!(file.handle() instanceof Away away)) {
+  /**
+   * Returns the file with a handle that this task can open. Its download starts, unless it is
+   * shared: its tables read only their shares.
+   */
+  SourceFile fetch(SourceFile file) {
+    if (!(file.handle() instanceof RemoteHandle remote)) {
       return file;
     }
-    Location location = new Location(away.location);
+    Location location = new Location(remote.location);
     if (bucket == null) {
       bucket = new BucketLister(Store.of(location), location, null, Duration.ZERO);
       bucket.downloads().beginRound(session.scratch(), Long.MAX_VALUE);
     }
-    SourceFile brought =
+    SourceFile fetched =
         file.at(
             new BucketLister.Stored(
-                bucket, new StoredFile(location, away.bytes, away.modified, away.version)));
-    brought.expect();
-    return brought;
+                bucket, new StoredFile(location, remote.bytes, remote.modified, remote.version)));
+    fetched.prefetch();
+    return fetched;
   }
 
   @Override

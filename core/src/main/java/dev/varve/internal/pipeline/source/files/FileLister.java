@@ -31,8 +31,8 @@ public interface FileLister {
       return false;
     }
 
-    /** Starts to bring it to this machine, if there is room. */
-    default void expect() {}
+    /** Starts to download it, if there is room. */
+    default void prefetch() {}
 
     default void release() {}
   }

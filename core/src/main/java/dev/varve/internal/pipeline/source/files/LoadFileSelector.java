@@ -177,7 +177,7 @@ final class LoadFileSelector {
 
   /** Downloads and hashes a new load in parallel. One core would add a fifth to its time. */
   private void prefetch(List<SourceFile> files) {
-    files.forEach(SourceFile::expect);
+    files.forEach(SourceFile::prefetch);
     files.parallelStream().forEach(selection.checksums()::of);
   }
 

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Files whose rows say which table they are for: events, and DMS's {@code CDC_TXN} files. Each is
- * cut up at most once a round.
+ * split by table at most once a round, into one share for each table.
  */
 final class SharedFiles {
   /** One table's share of each such file. */
@@ -35,15 +35,15 @@ final class SharedFiles {
     FileHandle shareOf(SourceFile file) throws IOException;
   }
 
-  /** What cutting a file gave: its shares, or else a failure. */
-  private record Cut(
+  /** What splitting a file gave: its shares, or else a failure. */
+  private record SplitFile(
       String path,
       String checksum,
       Map<TableName, FileHandle> shares,
       @Nullable IOException failure) {}
 
-  /** A file, with what its folder says of it. */
-  private record Uncut(SourceFile file, TableName folderTable, TableSettings settings) {}
+  /** A file to split, with the table and the settings of its folder. */
+  private record UnsplitFile(SourceFile file, TableName folderTable, TableSettings settings) {}
 
   private final TaskRunner runner;
   private final Config config;
@@ -51,15 +51,15 @@ final class SharedFiles {
 
   private final List<SourceFile> files = new ArrayList<>();
   private final Map<String, TableName> folderTables = new HashMap<>();
-  private final Map<String, Cut> cuts = new HashMap<>();
+  private final Map<String, SplitFile> splitFiles = new HashMap<>();
 
   /**
    * What one round may take.
    *
-   * @param moving files that must wait; those that do not fit the round are added
-   * @param offered files that earlier rounds of this backlog have cut; this round's are added
+   * @param deferred files that must wait; those that do not fit the round are added
+   * @param offered files that earlier rounds of this backlog have split; this round's are added
    */
-  record Round(Set<String> moving, Set<String> offered, long bytes) {}
+  record Round(Set<String> deferred, Set<String> offered, long bytes) {}
 
   SharedFiles(TaskRunner runner, Config config, Checksums checksums) {
     this.checksums = checksums;
@@ -88,13 +88,13 @@ final class SharedFiles {
     Map<String, List<Origin>> known =
         files.isEmpty() ? Map.of() : ledger.get().stream().collect(groupingBy(Origin::path));
     List<SourceFile> fresh = files.stream().filter(file -> taken(file, known).isEmpty()).toList();
-    boolean more = ration(fresh, round);
-    cutAll(fresh.stream().filter(file -> !round.moving().contains(file.path())).toList());
+    boolean more = limitToRound(fresh, round);
+    splitAll(fresh.stream().filter(file -> !round.deferred().contains(file.path())).toList());
     for (SourceFile file : files) {
       try {
         Optional<Origin> same = taken(file, known);
         List<String> names;
-        if (round.moving().contains(file.path())) {
+        if (round.deferred().contains(file.path())) {
           names =
               known.getOrDefault(file.path(), List.of()).stream()
                   .flatMap(origin -> origin.tables().stream())
@@ -103,7 +103,7 @@ final class SharedFiles {
         } else if (same.isPresent()) {
           names = same.get().tables();
         } else {
-          names = cut(file).keySet().stream().map(TableName::toString).toList();
+          names = sharesOf(file).keySet().stream().map(TableName::toString).toList();
         }
         SourceFile shared = file.sharedBy(names);
         names.forEach(
@@ -127,21 +127,21 @@ final class SharedFiles {
   }
 
   /**
-   * The shares of a whole backlog would fill the disk. A file that no table took is not tried
-   * twice.
+   * Defers new files beyond the round's size, as the shares of a whole backlog would fill the disk.
+   * A file that no table took is not tried twice. Returns whether any were deferred for size.
    */
-  private static boolean ration(List<SourceFile> fresh, Round round) {
+  private static boolean limitToRound(List<SourceFile> fresh, Round round) {
     long bytes = 0;
     boolean more = false;
     for (SourceFile file : fresh) {
       if (round.offered().contains(file.path())) {
-        round.moving().add(file.path());
+        round.deferred().add(file.path());
       } else if (bytes >= round.bytes()) {
-        more |= round.moving().add(file.path());
-      } else if (!round.moving().contains(file.path())) {
+        more |= round.deferred().add(file.path());
+      } else if (!round.deferred().contains(file.path())) {
         round.offered().add(file.path());
         bytes += file.stamp().bytes();
-        file.handle().expect();
+        file.handle().prefetch();
       }
     }
     return more;
@@ -149,64 +149,64 @@ final class SharedFiles {
 
   Table of(TableName table) {
     return file ->
-        cut(file).entrySet().stream()
+        sharesOf(file).entrySet().stream()
             .filter(share -> share.getKey().toString().equals(table.toString()))
             .map(Map.Entry::getValue)
             .findFirst()
             .orElseThrow(() -> new IOException("it has changed while it was being read"));
   }
 
-  private synchronized Map<TableName, FileHandle> cut(SourceFile file) throws IOException {
-    if (!cuts.containsKey(file.path())) {
-      cutAll(List.of(file));
+  private synchronized Map<TableName, FileHandle> sharesOf(SourceFile file) throws IOException {
+    if (!splitFiles.containsKey(file.path())) {
+      splitAll(List.of(file));
     }
-    Cut cut = requireNonNull(cuts.get(file.path()));
-    if (cut.failure != null) {
-      throw cut.failure;
+    SplitFile result = requireNonNull(splitFiles.get(file.path()));
+    if (result.failure != null) {
+      throw result.failure;
     }
-    return cut.shares;
+    return result.shares;
   }
 
-  private synchronized void cutAll(List<SourceFile> some) {
+  private synchronized void splitAll(List<SourceFile> some) {
     Map<TableName, TableSettings> settings = new HashMap<>();
-    List<Uncut> uncut = new ArrayList<>();
+    List<UnsplitFile> unsplit = new ArrayList<>();
     for (SourceFile file : some) {
       TableName table = requireNonNull(folderTables.get(file.path()));
-      uncut.add(new Uncut(file, table, settings.computeIfAbsent(table, config::table)));
+      unsplit.add(new UnsplitFile(file, table, settings.computeIfAbsent(table, config::table)));
     }
-    List<List<Cut>> done =
+    List<List<SplitFile>> done =
         runner.map(
             "sharing out",
-            runner.runs(uncut, one -> one.file.size()),
+            runner.runs(unsplit, one -> one.file.size()),
             run -> Size.sum(run, one -> one.file.size()),
             (task, run) -> {
               try (FileFetcher fetcher = new FileFetcher(task)) {
-                List<SourceFile> brought =
-                    run.stream().map(one -> fetcher.bring(one.file)).toList();
+                List<SourceFile> fetched =
+                    run.stream().map(one -> fetcher.fetch(one.file)).toList();
                 return IntStream.range(0, run.size())
-                    .mapToObj(i -> split(task.scratch(), run.get(i), brought.get(i)))
+                    .mapToObj(i -> split(task.scratch(), run.get(i), fetched.get(i)))
                     .toList();
               }
             });
-    for (Cut cut : done.stream().flatMap(List::stream).toList()) {
-      cuts.put(cut.path, cut);
+    for (SplitFile result : done.stream().flatMap(List::stream).toList()) {
+      splitFiles.put(result.path, result);
       // Each of its tables will ask for the checksum, which must not fetch it again.
-      checksums.remember(cut.path, cut.checksum);
+      checksums.remember(result.path, result.checksum);
     }
   }
 
-  private static Cut split(Scratch scratch, Uncut uncut, SourceFile file) {
+  private static SplitFile split(Scratch scratch, UnsplitFile unsplit, SourceFile file) {
     try {
       Map<TableName, FileHandle> shares = new LinkedHashMap<>();
       (isTransactions(file)
-              ? TransactionSplitter.split(file.file(), uncut.settings.csv(), scratch)
-              : EventFileSplitter.split(file.file(), uncut.folderTable, scratch))
+              ? TransactionSplitter.split(file.file(), unsplit.settings.csv(), scratch)
+              : EventFileSplitter.split(file.file(), unsplit.folderTable, scratch))
           .forEach((table, path) -> shares.put(table, new FileHandle.Local(path)));
-      Cut cut = new Cut(file.path(), Checksums.compute(file), shares, null);
+      SplitFile result = new SplitFile(file.path(), Checksums.compute(file), shares, null);
       file.handle().release();
-      return cut;
+      return result;
     } catch (IOException e) {
-      return new Cut(file.path(), "", Map.of(), e);
+      return new SplitFile(file.path(), "", Map.of(), e);
     }
   }
 }

@@ -37,9 +37,9 @@ public record SourceFile(
   }
 
   /** Starts its download. A shared file is fetched and released once for all its tables. */
-  void expect() {
+  void prefetch() {
     if (!isShared()) {
-      handle.expect();
+      handle.prefetch();
     }
   }
 

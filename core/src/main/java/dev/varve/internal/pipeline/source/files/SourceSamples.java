@@ -114,7 +114,10 @@ public final class SourceSamples {
     return new Folder(table, files.size(), excerpts, problems);
   }
 
-  /** A load, and changes from the oldest to the newest, since columns come and go. */
+  /**
+   * The files to sample: a load, and changes from the oldest to the newest, since columns come and
+   * go.
+   */
   private static List<SourceFile> choose(List<SourceFile> files) {
     Map<Boolean, List<SourceFile>> kinds =
         files.stream()

@@ -74,7 +74,10 @@ final class SourceTree implements AutoCloseable {
         || config.tableFolders().values().stream().anyMatch(Location::isLocal);
   }
 
-  /** A load is judged only on a listing: an event that was lost would make it lack a part. */
+  /**
+   * The files, each with its table. A load's folder is listed afresh, as a lost event would make
+   * the load lack a part.
+   */
   Map<SourceFile, TableName> list(List<String> problems) {
     List<String> found = new ArrayList<>();
     Map<SourceFile, TableName> files = walk(found);

@@ -65,7 +65,10 @@ final class TableFolders {
             .anyMatch(pattern -> namesFolder(pattern, folder));
   }
 
-  /** A pattern that begins with a wildcard would claim every table's folder for its parent. */
+  /**
+   * Whether a pattern names the folder. One that begins with a wildcard does not: it would claim
+   * every table's folder for its parent.
+   */
   private static boolean namesFolder(String pattern, String folder) {
     String first = pattern.split("/", -1)[0];
     return !first.matches("\\*+")

@@ -40,26 +40,26 @@ public final class CsvDecoder implements AutoCloseable {
     this.malformed = new MalformedRows(session.scratch());
   }
 
-  public void add(SelectedFile arrival) throws IOException {
-    CsvHeader heading = CsvHeader.of(arrival.file().file(), settings).orElse(null);
+  public void add(SelectedFile selected) throws IOException {
+    CsvHeader heading = CsvHeader.of(selected.file().file(), settings).orElse(null);
     if (heading == null) {
       return;
     }
     CsvFile file = heading.file();
     if (heading.names().isEmpty()) {
-      copy(arrival, heading, CsvLayout.headerless(file, arrival.isLoad(), settings));
+      copy(selected, heading, CsvLayout.headerless(file, selected.isLoad(), settings));
     } else {
       copy(
-          arrival,
+          selected,
           heading,
-          new CsvLayout(heading.names(), false, file.delimiter(), arrival.isLoad()));
+          new CsvLayout(heading.names(), false, file.delimiter(), selected.isLoad()));
     }
   }
 
   /** Adds one table's rows of a transaction file, as {@link TransactionSplitter} wrote them. */
-  public void addTransactionRows(SelectedFile arrival, Path rows) throws IOException {
+  public void addTransactionRows(SelectedFile selected, Path rows) throws IOException {
     CsvFile file = CsvFile.ofShare(rows);
-    copy(arrival, new CsvHeader(file, List.of(), 0), CsvLayout.headerless(file, false, settings));
+    copy(selected, new CsvHeader(file, List.of(), 0), CsvLayout.headerless(file, false, settings));
   }
 
   /** Adds a reject's raw text. If it now fits {@code columns}, that is its layout. */
@@ -117,8 +117,8 @@ public final class CsvDecoder implements AutoCloseable {
     }
   }
 
-  private void copy(SelectedFile arrival, CsvHeader heading, CsvLayout layout) throws IOException {
-    Input input = arrival.input();
+  private void copy(SelectedFile selected, CsvHeader heading, CsvLayout layout) throws IOException {
+    Input input = selected.input();
     CsvSpool spool = spoolFor(layout);
     List<String> header = heading.names();
     int width = layout.names().size();
@@ -135,7 +135,7 @@ public final class CsvDecoder implements AutoCloseable {
                     "%s: the text above the header at line %s is taken for a title."
                         .formatted(input.origin().path(), heading.line()));
               }
-              if (row.line() <= Math.max(heading.line(), arrival.skipLines())
+              if (row.line() <= Math.max(heading.line(), selected.skipLines())
                   || repeatsHeader(row, header)) {
                 return true;
               }

@@ -52,8 +52,8 @@ public final class ParquetDecoder {
     this.session = session;
   }
 
-  public void add(SelectedFile arrival) throws IOException {
-    Path file = arrival.file().file();
+  public void add(SelectedFile selected) throws IOException {
+    Path file = selected.file().file();
     if (FileBytes.isGzip(file)) {
       Path unpacked = session.scratch().next(".parquet");
       try (InputStream in = FileBytes.open(file)) {
@@ -61,7 +61,7 @@ public final class ParquetDecoder {
       }
       file = unpacked;
     }
-    inputs.put(Retyped.geometry(file, session.scratch()).orElse(file), arrival.input());
+    inputs.put(Retyped.geometry(file, session.scratch()).orElse(file), selected.input());
   }
 
   /** Adds the files that cannot be read to {@code unreadable}. */
