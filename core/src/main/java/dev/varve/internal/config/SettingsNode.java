@@ -2,6 +2,7 @@ package dev.varve.internal.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Names;
 import java.time.DateTimeException;
@@ -52,6 +53,15 @@ public record SettingsNode(String path, JsonNode value) {
             "Unknown setting '%s'.%s", get(name).path, Names.suggestion(name, known));
       }
     }
+  }
+
+  /**
+   * This place without one of its settings, which {@link #allow} then neither refuses nor offers.
+   */
+  SettingsNode without(String name) {
+    return value instanceof ObjectNode pairs
+        ? new SettingsNode(path, pairs.deepCopy().without(name))
+        : this;
   }
 
   public void allow(String... known) {

@@ -4,11 +4,13 @@ import com.sun.management.OperatingSystemMXBean;
 import java.lang.management.ManagementFactory;
 
 /**
- * How work is cut to fit the machine. None of it changes what the tables hold.
+ * How work is cut to fit the machine. None of it changes the source's values in the tables.
  *
  * @param memory for the whole process
  * @param taskRows rows in one key-range task; 0 to derive it from the memory
- * @param compareRows a larger mirror without history is merged without reading its old values
+ * @param compareRows a larger mirror without history is merged without reading its old values. A
+ *     change that repeats a row then counts as an update, and moves the row's {@code _applied_at}
+ *     and {@code _changed_at}
  */
 public record Tuning(
     long memory,
@@ -17,7 +19,8 @@ public record Tuning(
     long batchEvents,
     long batchBytes,
     long taskRows,
-    long compareRows) {
+    long compareRows,
+    Shortcuts shortcuts) {
   private static final long LEAST_MEMORY = 512L << 20;
   private static final long MEMORY_PER_THREAD = 256L << 20;
 
@@ -27,7 +30,8 @@ public record Tuning(
   /** In an object store, old values have to be fetched to be compared. */
   static Tuning of(
       SettingsNode memoryNode, SettingsNode node, boolean remoteLake, boolean cluster) {
-    node.allow("threads", "batch_files", "batch_events", "batch_size", "task_rows", "compare_rows");
+    node.without(Shortcuts.SETTING)
+        .allow("threads", "batch_files", "batch_events", "batch_size", "task_rows", "compare_rows");
     long memory = memoryNode.size().orElseGet(() -> Math.max(LEAST_MEMORY, machineMemory() / 2));
     if (memory < LEAST_MEMORY) {
       throw memoryNode.wrong("must be at least 512MB");
@@ -42,13 +46,21 @@ public record Tuning(
         // Each batch may read the whole table, and a cluster has no disk to fill.
         node.get("batch_size").size().orElse(cluster ? Long.MAX_VALUE : 1L << 30),
         node.get("task_rows").number(1).orElse(0L),
-        node.get("compare_rows").number(0).orElse(remoteLake ? 20_000L : 1_000_000L));
+        node.get("compare_rows").number(0).orElse(remoteLake ? 20_000L : 1_000_000L),
+        Shortcuts.of(node.get(Shortcuts.SETTING)));
   }
 
   /** A dry run cannot build on a batch that it has not committed. */
   public Tuning inOneBatch() {
     return new Tuning(
-        memory, threads, Long.MAX_VALUE, batchEvents, Long.MAX_VALUE, taskRows, compareRows);
+        memory,
+        threads,
+        Long.MAX_VALUE,
+        batchEvents,
+        Long.MAX_VALUE,
+        taskRows,
+        compareRows,
+        shortcuts);
   }
 
   public boolean isInOneBatch() {
@@ -63,7 +75,8 @@ public record Tuning(
         batchEvents,
         Math.max(1, Math.min(batchBytes, bytes)),
         taskRows,
-        compareRows);
+        compareRows,
+        shortcuts);
   }
 
   /** The rest is for the JVM, and for buffers that DuckDB does not count. */

@@ -34,7 +34,11 @@ record TableSetup(
             ? List.of("mirror", "history")
             : List.of(dice.chance(65) ? "mirror" : "history"),
         dice.has(Feature.PARTITIONS) ? drawPartitions(dice) : List.of(),
-        List.of("batch_files: 2", "task_rows: 5", "compare_rows: 0").stream()
+        List.of(
+                "batch_files: 2",
+                "task_rows: 5",
+                "compare_rows: 0, test_shortcuts: {small_load_rows: 0}")
+            .stream()
             .filter(setting -> dice.chance(40))
             .toList(),
         drawStorage(dice));

@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.merge;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.VarveException;
@@ -25,9 +24,12 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Plans the commits that bring a source table's mirror and history up to its log. */
 public final class CatchUp {
+  private static final Logger LOG = LoggerFactory.getLogger(CatchUp.class);
   private static final String FALSE_BOUNDS =
       "release 0.1.0 may have merged it by false column bounds, which doubles rows and loses"
           + " deletes";
@@ -36,12 +38,15 @@ public final class CatchUp {
   private final Catalog catalog;
   private final Tuning tuning;
   private final Remarks remarks;
+  private final boolean dryRun;
 
-  public CatchUp(Session session, Catalog catalog, Tuning tuning, Remarks remarks) {
+  /** A dry run's remarks tell each merge plan. */
+  public CatchUp(Session session, Catalog catalog, Tuning tuning, Remarks remarks, boolean dryRun) {
     this.session = session;
     this.catalog = catalog;
     this.tuning = tuning;
     this.remarks = remarks;
+    this.dryRun = dryRun;
   }
 
   /**
@@ -72,17 +77,19 @@ public final class CatchUp {
     }
     if (anew) {
       remarks.note(
-          "Made "
+          (dryRun ? "Would make " : "Made ")
               + log.settings().derived().stream().map(Output::word).collect(joining(" and "))
               + " again from the changelog.");
     }
-    MergeResult outcome = null;
+    // The tables that are furthest ahead say what became of the keys.
+    List<MergeResult> results = new ArrayList<>();
     for (List<OutputTable> group : groups.descendingMap().values()) {
-      boolean compareWithOld = !anew && !doubtful.contains(group.get(0).output());
-      MergeResult own = catchUp(log, group, outcome == null ? guarded : List.of(), compareWithOld);
-      outcome = outcome == null ? own : outcome.and(own.commits());
+      boolean oldRowsTrusted = !anew && !doubtful.contains(group.get(0).output());
+      results.add(catchUp(log, group, results.isEmpty() ? guarded : List.of(), oldRowsTrusted));
     }
-    return requireNonNullElse(outcome, MergeResult.NONE);
+    return results.stream()
+        .reduce((first, next) -> first.and(next.commits()))
+        .orElse(MergeResult.NONE);
   }
 
   /**
@@ -94,34 +101,36 @@ public final class CatchUp {
   }
 
   private MergeResult catchUp(
-      TableLog log, List<OutputTable> group, List<Load> guarded, boolean compareWithOld) {
-    if (group.get(0).reached() == log.batch()) {
-      return MergeResult.NONE.and(
-          group.stream().flatMap(table -> table.restate().stream()).toList());
+      TableLog log, List<OutputTable> group, List<Load> guarded, boolean oldRowsTrusted) {
+    Merge merge = new Merge(session, log, group, guarded, dryRun || LOG.isDebugEnabled());
+    MergeFacts facts = MergeFacts.of(log, merge.basis(), oldRowsTrusted);
+    MergePlan plan = MergePlanner.choose(facts, tuning.shortcuts(), tuning.compareRows());
+    LOG.debug("{}: chose {} from {}", log.table(), plan, facts);
+    MergePlan.Outcome outcome = plan.run(merge);
+    LOG.debug("{}: ready to {}", log.table(), outcome.description());
+    if (dryRun) {
+      remarks.note("Would " + outcome.description() + ".");
     }
-    if (log.settings().key().isEmpty()) {
-      return KeylessMerge.plan(session, log, group, guarded);
-    }
-    return new Merge(session, log, tuning, group, guarded).plan(compareWithOld);
+    return outcome.result();
   }
 
   /** The batch that a table can carry on from; 0 if it has to be made anew. */
   private long reached(TableLog log, Output output, Table table, boolean doubtful) {
-    OutputMarker progress = OutputMarker.of(table);
-    if (!progress.log().equals(log.state().attempt().log()) || progress.batch() > log.batch()) {
+    OutputMarker marker = OutputMarker.of(table);
+    if (!marker.log().equals(log.state().attempt().log()) || marker.batch() > log.batch()) {
       throw VarveException.failed(
           "%s holds input that the changelog %s lacks. Restore the changelog, or drop %1$s to start"
               + " again from the source.",
           table.name(), Output.CHANGELOG.of(log.table()));
     }
-    List<String> changed = progress.changedRules(log, output);
+    List<String> changed = marker.changedRules(log, output);
     if (!changed.isEmpty()) {
       throw VarveException.failed(
           "%s was made with other settings for: %s. Change them back, or apply them to all rows"
               + " with 'varve rebuild %s'.",
           table.name(), String.join(", ", changed), log.table());
     }
-    if (log.entries().stream().anyMatch(entry -> entry.straddles(progress.batch()))) {
+    if (log.entries().stream().anyMatch(entry -> entry.straddles(marker.batch()))) {
       return 0;
     }
     Optional<String> reason =
@@ -133,14 +142,17 @@ public final class CatchUp {
                     () ->
                         Optional.of(FALSE_BOUNDS)
                             .filter(why -> doubtful && table.hasUncheckedBounds()))
-                .or(() -> rewriteReason(progress, log.schema()));
+                .or(() -> rewriteReason(marker, log.schema()));
     reason.ifPresent(
-        why -> remarks.note("Wrote %s again from the changelog: %s.".formatted(table.name(), why)));
-    return reason.isPresent() ? 0 : progress.batch();
+        why ->
+            remarks.note(
+                "%s %s again from the changelog: %s."
+                    .formatted(dryRun ? "Would write" : "Wrote", table.name(), why)));
+    return reason.isPresent() ? 0 : marker.batch();
   }
 
-  private Optional<String> rewriteReason(OutputMarker progress, Schema schema) {
-    return progress.columns().stream()
+  private Optional<String> rewriteReason(OutputMarker marker, Schema schema) {
+    return marker.columns().stream()
         .filter(
             old -> {
               Column now = schema.column(old.name()).orElse(null);

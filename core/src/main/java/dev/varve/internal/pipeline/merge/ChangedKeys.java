@@ -43,7 +43,7 @@ record ChangedKeys(
     TaskRunner runner = TaskRunner.of(session);
     Rows keys =
         runner.keepByKey(
-            "touched",
+            "changed",
             key,
             List.of(changes.select(Sql.of("%s, t, seq, op, server, %s AS values_hash", key, hash))),
             events ->

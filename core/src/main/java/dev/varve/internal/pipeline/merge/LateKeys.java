@@ -20,7 +20,7 @@ import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /**
  * Finds the keys for which a new event does not simply follow the old ones. It reads only the
@@ -40,7 +40,7 @@ final class LateKeys {
   private final long reloadReach;
 
   LateKeys(
-      Session session, TableLog log, long reached, LoadTimeline before, @Nullable Load reload) {
+      Session session, TableLog log, long reached, LoadTimeline before, Optional<Load> reload) {
     this.session = session;
     this.runner = TaskRunner.of(session);
     this.log = log;
@@ -48,23 +48,23 @@ final class LateKeys {
     this.reached = reached;
     this.lastLoad = before.latest().map(Load::time).orElse(Long.MIN_VALUE + 1);
     this.reloadReach =
-        reload == null
-            ? Long.MAX_VALUE
-            : reload.time() - Micros.of(log.settings().loads().overlap());
+        reload
+            .map(load -> load.time() - Micros.of(log.settings().loads().overlap()))
+            .orElse(Long.MAX_VALUE);
   }
 
-  ChangedKeys touchedBy(Rows changes, Sql hash) {
+  ChangedKeys changedBy(Rows changes, Sql hash) {
     return ChangedKeys.by(session, key, changes, hash, lastLoad);
   }
 
-  /** Null if there are none. */
-  @Nullable KeySet lateKeys(ChangedKeys touched, @Nullable Rows linked) {
-    KeySet keys = touched.keys();
+  /** The late keys; empty if there are none. A reload or a link can make an unchanged key late. */
+  Optional<KeySet> among(ChangedKeys changed, Optional<Rows> linked) {
+    KeySet keys = changed.keys();
     List<Rows> late = new ArrayList<>();
-    if (touched.early()) {
+    if (changed.early()) {
       late.add(keys.rows().where(Sql.of("first_t <= %s OR tombstone", number(lastLoad))));
     }
-    List<LedgerEntry> recent = recentInputs(touched);
+    List<LedgerEntry> recent = recentInputs(changed);
     if (!recent.isEmpty()) {
       late.add(overtaken(recent, keys));
     }
@@ -72,47 +72,50 @@ final class LateKeys {
       late.add(beforeTruncates(log, keys.rows()));
     }
     // A file that comes late may hold the message that an old tombstone follows.
-    List<LedgerEntry> buried =
+    List<LedgerEntry> withTombstones =
         log.upTo(reached).stream()
             .filter(
                 entry ->
                     entry.contents().has(InputStats.Trait.TOMBSTONES)
                         && !entry.origin().fromKafka())
             .toList();
-    if (!buried.isEmpty()) {
-      late.add(keys.among(new Events(log).of(buried).where(Sql.of("op = 'X'")).select(key.sql())));
+    if (!withTombstones.isEmpty()) {
+      late.add(
+          keys.among(
+              new Events(log).of(withTombstones).where(Sql.of("op = 'X'")).select(key.sql())));
     }
     // What one linked key holds can reach any other, so they are refolded together or not at all.
-    if (linked != null && (reloadReach != Long.MAX_VALUE || runner.count(keys.among(linked)) > 0)) {
-      late.add(linked);
+    if (linked.isPresent()
+        && (reloadReach != Long.MAX_VALUE || runner.count(keys.among(linked.get())) > 0)) {
+      late.add(linked.get());
     }
-    return KeySet.ofDistinct(runner, "late", key, late).orElse(null);
+    return KeySet.ofDistinct(runner, "late", key, late);
   }
 
   /** The keys that have an old change which belongs after a new one, or after the new load. */
-  private Rows overtaken(List<LedgerEntry> recent, KeySet touched) {
+  private Rows overtaken(List<LedgerEntry> recent, KeySet changed) {
     Sql oldKey = Sql.list(key.aliases(), part -> Sql.of("old.%s", part));
     Sql sameKey = key.equal("old", "new");
     long reach = reloadReach;
-    return touched.join(
+    return changed.join(
         new Events(log).of(recent).select(Sql.of("%s, t, seq, server", key)),
         both ->
             SqlTemplate.of(
                     """
-                    SELECT ${oldKey} FROM ${old} old LEFT JOIN ${touched} new ON ${sameKey}
+                    SELECT ${oldKey} FROM ${old} old LEFT JOIN ${changed} new ON ${sameKey}
                     WHERE old.t >= ${reloadReach} OR old.t >= new.first_t
                        OR (old.seq >= new.first_seq AND coalesce(old.server = new.server, true))\
                     """)
                 .with("oldKey", oldKey)
                 .with("old", both.get(0))
-                .with("touched", both.get(1))
+                .with("changed", both.get(1))
                 .with("sameKey", sameKey)
                 .with("reloadReach", reach)
                 .sql());
   }
 
-  private static Rows beforeTruncates(TableLog log, Rows touched) {
-    return touched.map(
+  private static Rows beforeTruncates(TableLog log, Rows changed) {
+    return changed.map(
         (task, keys) ->
             Sql.of(
 """
@@ -122,7 +125,7 @@ final class LateKeys {
                 keys, new Events(log).truncates(task), number(Fold.LONGEST_PAUSE)));
   }
 
-  private List<LedgerEntry> recentInputs(ChangedKeys touched) {
+  private List<LedgerEntry> recentInputs(ChangedKeys changed) {
     long sameLoad =
         Math.max(lastLoad, Long.MIN_VALUE / 2) - Micros.of(log.settings().loads().overlap());
     return log.upTo(reached).stream()
@@ -130,11 +133,11 @@ final class LateKeys {
         .filter(
             entry -> {
               InputStats old = entry.contents();
-              return old.latest() >= Math.min(touched.firstTime(), reloadReach)
+              return old.latest() >= Math.min(changed.firstTime(), reloadReach)
                   || (old.latest() >= sameLoad
                       && old.lastSequence() != null
-                      && touched.firstSequence() != null
-                      && Utf8.compare(old.lastSequence(), touched.firstSequence()) >= 0);
+                      && changed.firstSequence() != null
+                      && Utf8.compare(old.lastSequence(), changed.firstSequence()) >= 0);
             })
         .toList();
   }

@@ -1,152 +1,168 @@
 package dev.varve.internal.pipeline.merge;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Output;
-import dev.varve.internal.config.Tuning;
 import dev.varve.internal.exec.ByKey;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Table;
-import dev.varve.internal.pipeline.fold.Versions;
+import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.loads.Load;
 import java.util.List;
-import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Folds the keys in a {@link Scope}, and turns how the result differs from the tables into edits.
+ * One merge: the tables that catch up together, and the two steps that plans share, folding keys
+ * and writing the changed rows.
+ *
+ * @param tables those that have reached the same batch. History comes first if it is among them
+ * @param guarded loads whose impact is to be counted
+ * @param described whether anyone reads the plan's description, for which folded keys are counted
  */
-final class Merge {
-  private final Session session;
-  private final TaskRunner runner;
-  private final TableLog log;
-  private final Key key;
-  private final Tuning tuning;
-  private final List<OutputTable> tables;
-  private final OutputTable basis;
-  private final List<Load> guarded;
+record Merge(
+    Session session,
+    TableLog log,
+    List<OutputTable> tables,
+    List<Load> guarded,
+    boolean described) {
 
-  /** History comes first among the tables if it is there: it knows all that the mirror does. */
-  Merge(
-      Session session, TableLog log, Tuning tuning, List<OutputTable> tables, List<Load> guarded) {
-    this.session = session;
-    this.runner = TaskRunner.of(session);
-    this.log = log;
-    this.key = log.key();
-    this.tuning = tuning;
-    this.tables = tables;
-    this.basis = tables.get(0);
-    this.guarded = guarded;
+  /**
+   * What a fold gave.
+   *
+   * @param keys how many it folded; 0 unless the merge is {@link #described}
+   * @param confirmed how many more it set aside, because a reload confirms their rows
+   */
+  record Folded(RowChanges changes, long keys, long confirmed) {
+    static final Folded NOTHING = new Folded(RowChanges.NONE, 0, 0);
   }
 
-  MergeResult plan(boolean compareWithOld) {
-    Scope scope = new MergePlanner(session, log, basis, tuning).decide(compareWithOld);
-    ByKey.Done<MergeResult> folded =
-        scope.rows() == 0 ? new ByKey.Done<>(List.of(), Map.of()) : fold(scope);
-    MergeResult sum = folded.results().stream().reduce(MergeResult.NONE, MergeResult::plus);
-    if (scope.direct() != null) {
-      sum = sum.plus(MergeResult.of(scope.direct().counts()));
+  TaskRunner runner() {
+    return TaskRunner.of(session);
+  }
+
+  /** The table whose rows say what was there before. A history knows all that the mirror does. */
+  OutputTable basis() {
+    return tables.get(0);
+  }
+
+  /** Such as "history and mirror". */
+  String tableWords() {
+    return tables.stream().map(table -> table.output().word()).collect(joining(" and "));
+  }
+
+  Optional<Rows> linkedKeys() {
+    return Optional.ofNullable(LinkedKeys.all(session, log));
+  }
+
+  /** Folds keys from their first events. */
+  Folded fold(FoldInput input) {
+    return fold(input, Set.of());
+  }
+
+  /** Folds keys in one task for each partition, with those parts of a plan that act in a task. */
+  Folded fold(FoldInput input, Set<Incremental.Part> parts) {
+    if (input.rows() == 0) {
+      return Folded.NOTHING;
     }
-    return sum.and(tables.stream().map(table -> commit(table, scope, folded.outputs())).toList());
-  }
-
-  private PlannedCommit commit(OutputTable table, Scope scope, Map<String, Rows> folded) {
-    boolean history = table.output() == Output.HISTORY;
-    return Optional.ofNullable(scope.direct())
-        .map(Direct::whole)
-        .flatMap(
-            load -> table.copy(session, load, history ? asVersions(log) : (task, rows) -> rows))
-        .orElseGet(() -> history ? history(table, scope, folded) : mirror(table, scope, folded));
-  }
-
-  private ByKey.Done<MergeResult> fold(Scope scope) {
-    Table base = basis.base();
-    PartitionMerge.Plan plan =
-        new PartitionMerge.Plan(
+    Table base = basis().base();
+    long reached = basis().reached();
+    PartitionMerge.Terms terms =
+        new PartitionMerge.Terms(
             log,
             tables.stream().map(OutputTable::output).toList(),
-            basis.reached(),
-            basis.reached() == 0 && base != null ? OutputMarker.of(base).batch() : basis.reached(),
-            scope.fromPeriod(),
-            guarded);
-    return runner.byKey(
-        "merging",
-        new ByKey(
-            key,
-            List.of(scope.events(), scope.existing()),
-            scope.linked(),
-            scope.rows(),
-            log.changelog().rowBytes()),
-        (task, inputs, outputs) ->
-            new PartitionMerge(task, plan, outputs).run(inputs.get(0), inputs.get(1)));
+            reached,
+            reached == 0 && base != null ? OutputMarker.of(base).batch() : reached,
+            input.fromPeriod(),
+            guarded,
+            parts,
+            described);
+    ByKey.Done<PartitionMerge.Counts> done =
+        runner()
+            .byKey(
+                "merging",
+                new ByKey(
+                    log.key(),
+                    List.of(input.events(), input.stored()),
+                    input.linked().orElse(null),
+                    input.rows(),
+                    log.changelog().rowBytes()),
+                (task, inputs, outputs) ->
+                    new PartitionMerge(task, terms, outputs).run(inputs.get(0), inputs.get(1)));
+    PartitionMerge.Counts sum =
+        done.results().stream().reduce(PartitionMerge.Counts.NONE, PartitionMerge.Counts::plus);
+    Function<String, List<Rows>> output =
+        name -> Stream.ofNullable(done.outputs().get(name)).toList();
+    return new Folded(
+        new RowChanges(
+            output.apply(PartitionMerge.NEW_VERSIONS),
+            output.apply(PartitionMerge.OLD_VERSIONS),
+            output.apply(PartitionMerge.NEW_ROWS),
+            output.apply(PartitionMerge.OLD_ROWS),
+            sum.result()),
+        sum.folded(),
+        sum.confirmed());
   }
 
-  private PlannedCommit history(OutputTable table, Scope scope, Map<String, Rows> folded) {
+  /**
+   * Writes the changes to every table.
+   *
+   * @param files those of the basis that the stored rows were read from
+   * @param bounds within which all the keys lie
+   */
+  MergeResult write(RowChanges changes, List<DataFile> files, List<Bounds> bounds) {
+    return changes
+        .counts()
+        .and(tables.stream().map(table -> write(table, changes, files, bounds)).toList());
+  }
+
+  PlannedCommit write(
+      OutputTable table, RowChanges changes, List<DataFile> files, List<Bounds> bounds) {
     Sql columns = Sql.list(log.schema().aliases());
-    Direct direct = scope.direct();
-    Rows ended = direct == null ? null : direct.ended();
-    Rows rows =
-        union(
-            Sql.of("%s, valid_from, valid_to, ended_by, is_deleted", columns),
-            folded.get(PartitionMerge.HISTORY_ROWS),
-            direct == null ? null : direct.begun().map(asVersions(log)),
-            ended == null
-                ? null
-                : ended.select(
-                    Sql.of(
-                        "%s, valid_from, ends AS valid_to, cause AS ended_by, is_deleted",
-                        columns)));
-    return table.edit(
-        session,
-        rows,
-        scope.files(),
-        union(Sql.of("file_no, pos"), folded.get(PartitionMerge.HISTORY_DEAD), ended));
-  }
-
-  private static Rows.Step asVersions(TableLog log) {
-    return (task, rows) ->
-        Sql.of(
-            "(%s)",
-            new Versions(log, log.settings().history()).ofSoleStates(rows, Sql.NULL, Sql.NULL));
-  }
-
-  private PlannedCommit mirror(OutputTable table, Scope scope, Map<String, Rows> folded) {
-    Direct direct = scope.direct();
-    Rows rows =
-        union(
-            Sql.of("%s, t", Sql.list(log.schema().aliases())),
-            folded.get(PartitionMerge.MIRROR_ROWS),
-            direct == null ? null : direct.begun());
-    Rows dead =
-        union(
-            Sql.of("%s, file_no, pos", key),
-            folded.get(PartitionMerge.MIRROR_DEAD),
-            direct == null ? null : direct.ended());
-    if (dead == null || table.reached() == 0 || table.equals(basis)) {
-      return table.edit(session, rows, scope.files(), dead);
+    if (table.output() == Output.HISTORY) {
+      return table.edit(
+          session,
+          union(
+              Sql.of("%s, valid_from, valid_to, ended_by, is_deleted", columns),
+              changes.newVersions()),
+          files,
+          union(Sql.of("file_no, pos"), changes.oldVersions()));
     }
-    Rows keys = runner.keep("dying", dead.select(key.sql()));
-    List<DataFile> files = runner.count(keys) == 0 ? List.of() : table.files(scope.bounds());
+    Optional<Rows> added = union(Sql.of("%s, t", columns), changes.newRows());
+    Optional<Rows> removed = union(Sql.of("%s, file_no, pos", log.key()), changes.oldRows());
+    return removed.isEmpty() || table.reached() == 0 || table.equals(basis())
+        ? table.edit(session, added, files, removed)
+        : removeByKey(table, added, removed.get(), bounds);
+  }
+
+  /** Edits a mirror whose old rows were found in the history, by looking their keys up in it. */
+  private PlannedCommit removeByKey(
+      OutputTable mirror, Optional<Rows> added, Rows removed, List<Bounds> bounds) {
+    TaskRunner runner = runner();
+    Key key = log.key();
+    Rows keys = runner.keep("removed_keys", removed.select(key.sql()));
+    List<DataFile> files = runner.count(keys) == 0 ? List.of() : mirror.files(bounds);
     Rows positions =
         new KeySet(runner, key, keys)
-            .among(table.rows(files, scope.bounds()).select(Sql.of("%s, file_no, pos", key)));
-    return table.edit(
-        session, rows, files, runner.keep("dead", positions.select(Sql.of("file_no, pos"))));
+            .among(mirror.rows(files, bounds).select(Sql.of("%s, file_no, pos", key)))
+            .select(Sql.of("file_no, pos"));
+    return mirror.edit(session, added, files, Optional.of(runner.keep("removed", positions)));
   }
 
-  /** Some columns of those that are not null; null if all are. */
-  private static @Nullable Rows union(Sql columns, @Nullable Rows... all) {
-    List<Rows> some =
-        Stream.of(all).filter(Objects::nonNull).map(rows -> rows.select(columns)).toList();
-    return some.isEmpty() ? null : Rows.union(some);
+  private static Optional<Rows> union(Sql columns, List<Rows> all) {
+    return all.isEmpty()
+        ? Optional.empty()
+        : Optional.of(Rows.union(all.stream().map(rows -> rows.select(columns)).toList()));
   }
 }

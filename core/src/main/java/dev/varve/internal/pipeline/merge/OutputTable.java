@@ -121,6 +121,11 @@ coalesce(valid_to, valid_from) AS t\
     return base;
   }
 
+  /** Whether the table has rows, and no other engine has changed them. */
+  boolean hasOwnOldRows() {
+    return base != null && base.foreignChange().isEmpty() && !base.files().isEmpty();
+  }
+
   /** The files whose rows the commit builds on. */
   List<DataFile> files(List<Bounds> bounds) {
     return base == null || reached == 0 ? List.of() : base.files(bounds);
@@ -172,32 +177,41 @@ coalesce(valid_to, valid_from) AS t\
             read(new Scan(stored, some).within(bounds).toJoin(), columns, kind, settings, narrow));
   }
 
-  /** Plans the commit that adds rows, and kills those at some positions of the files. */
+  /** Plans the commit that adds rows, and removes those at some positions of the files. */
   PlannedCommit edit(
-      Session session, @Nullable Rows newRows, List<DataFile> files, @Nullable Rows dead) {
+      Session session, Optional<Rows> newRows, List<DataFile> files, Optional<Rows> removed) {
     FileShape shape = write.shape();
     // A merge's few rows would be one row group, and so leave the other cores idle.
     FileShape ofNewRows =
         reached == 0 ? shape : shape.sharedAmongCores(TableLog.rows(log.after(reached)));
     List<NewFile> added =
-        newRows == null ? List.of() : new TableWriter(session, ofNewRows).rows(newRows, columns());
+        newRows
+            .map(rows -> new TableWriter(session, ofNewRows).rows(rows, columns()))
+            .orElse(List.of());
     if (reached == 0) {
       return replaceAll(added);
     }
     return commit(
-        dead == null
+        removed.isEmpty()
             ? Edit.adding(added)
-            : new TableWriter(session, shape).edit(added, files, dead));
+            : new TableWriter(session, shape).edit(added, files, removed.get()));
   }
 
-  /** Plans the commit of a table that is made anew, if the load's files can be copied. */
-  Optional<PlannedCommit> copy(Session session, WholeLoad load, Rows.Step asRows) {
-    Sql blank =
-        Sql.of("%s, %s::BIGINT AS t", log.schema().nullsBut(List.of()), number(load.time()));
+  /**
+   * Plans the commit of a table that is made anew from the column chunks of some changelog files,
+   * whose rows all date from one time. Empty if the table's files must be laid out otherwise.
+   */
+  Optional<PlannedCommit> splice(Session session, List<DataFile> files, long time) {
+    Map<String, StoredField> sources = new LinkedHashMap<>();
+    for (Column column : log.schema().columns()) {
+      column.slots().forEach(slot -> sources.put(column.name(), log.changelog().stored(slot)));
+    }
+    Rows.Step asRows = output == Output.HISTORY ? RowChanges.asVersions(log) : (task, rows) -> rows;
+    Sql blank = Sql.of("%s, %s::BIGINT AS t", log.schema().nullsBut(List.of()), number(time));
     return new TableWriter(session, write.shape())
         .graft(
-            load.files(),
-            load.columns(),
+            files,
+            sources,
             (task, rows) -> asRows.apply(task, Sql.of("(SELECT %s FROM %s)", blank, rows)),
             columns())
         .map(this::replaceAll);

@@ -18,33 +18,48 @@ import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 
-/** Folds one range of keys, and puts out the rows to add and those that die. */
+/** Folds one partition of the keys, and puts out the rows to add and those to remove. */
 final class PartitionMerge {
-  static final String HISTORY_ROWS = "history_rows";
-  static final String HISTORY_DEAD = "history_dead";
-  static final String MIRROR_ROWS = "mirror_rows";
+  // The outputs, which become the components of RowChanges.
+  static final String NEW_VERSIONS = "new_versions";
+  static final String OLD_VERSIONS = "old_versions";
+  static final String NEW_ROWS = "new_rows";
+  static final String OLD_ROWS = "old_rows";
 
-  /** Has the key too, since the positions are the history's if that is what was read. */
-  static final String MIRROR_DEAD = "mirror_dead";
+  /** What became of a partition's keys, how many were folded, and how many a reload confirmed. */
+  record Counts(MergeResult result, long folded, long confirmed) implements Serializable {
+    static final Counts NONE = new Counts(MergeResult.NONE, 0, 0);
+
+    Counts plus(Counts other) {
+      return new Counts(
+          result.plus(other.result), folded + other.folded, confirmed + other.confirmed);
+    }
+  }
 
   /**
-   * What all ranges have in common.
+   * What all partitions have in common.
    *
    * @param reached the batch that the tables carry on from; 0 if they are made anew
    * @param counted the batch after which changes count as new
    * @param guarded loads whose impact is to be counted
+   * @param parts those of an incremental plan; none for any other
+   * @param countsFolded whether to count the keys that are folded
    */
-  record Plan(
+  record Terms(
       TableLog log,
       List<Output> outputs,
       long reached,
       long counted,
       int fromPeriod,
-      List<Load> guarded) {
+      List<Load> guarded,
+      Set<Incremental.Part> parts,
+      boolean countsFolded) {
 
     /** The condition that two relations' rows differ in a column besides the key. */
     Sql differs(@CompileTimeConstant String one, @CompileTimeConstant String other) {
@@ -59,64 +74,68 @@ final class PartitionMerge {
   }
 
   private final Session session;
-  private final Plan plan;
+  private final Terms terms;
   private final ByKey.Outputs outputs;
   private final TableLog log;
   private final Key key;
 
-  PartitionMerge(Session session, Plan plan, ByKey.Outputs outputs) {
+  PartitionMerge(Session session, Terms terms, ByKey.Outputs outputs) {
     this.session = session;
-    this.plan = plan;
+    this.terms = terms;
     this.outputs = outputs;
-    this.log = plan.log();
+    this.log = terms.log();
     this.key = log.key();
   }
 
-  /** Takes the range's part of a {@link Scope}. */
-  MergeResult run(Sql newEvents, Sql oldRows) {
+  /** Takes the partition's share of a {@link FoldInput}. */
+  Counts run(Sql newEvents, Sql oldRows) {
     Sql events = session.keep("events", Sql.of("FROM %s", newEvents));
-    Sql existing = session.keep("existing", Sql.of("FROM %s", oldRows));
-    MergeResult outcome = fold(events, existing);
-    session.drop(events, existing);
-    return outcome;
+    Sql stored = session.keep("stored", Sql.of("FROM %s", oldRows));
+    Counts counts = fold(events, stored);
+    session.drop(events, stored);
+    return counts;
   }
 
-  private MergeResult fold(Sql events, Sql existing) {
-    long confirmed = 0;
-    if (plan.reached() > 0) {
-      confirmed = dropConfirmedKeys(events, existing);
-      addSeeds(events, existing);
+  private Counts fold(Sql events, Sql stored) {
+    long confirmed =
+        terms.parts().contains(Incremental.Part.CONFIRMED) ? dropConfirmedKeys(events, stored) : 0;
+    if (terms.parts().contains(Incremental.Part.SEEDED)) {
+      addSeeds(events, stored);
     }
-    Sql states = session.keep("states", new Fold(session, log).states(events, plan.fromPeriod()));
-    Sql changes = session.keep("changes", changedKeys(states, existing));
+    long folded =
+        terms.countsFolded()
+            ? session.count(Sql.of("(SELECT DISTINCT %s FROM %s)", key, events))
+            : 0;
+    Sql states = session.keep("states", new Fold(session, log).states(events, terms.fromPeriod()));
+    Sql changes = session.keep("changes", changedKeys(states, stored));
     KeyCounts counts = count(events, changes, confirmed);
     Map<Integer, Impact> impacts = new TreeMap<>();
-    for (Load load : plan.guarded()) {
+    for (Load load : terms.guarded()) {
       impacts.put(load.period(), impact(states, load, confirmed));
     }
 
-    if (plan.outputs().contains(Output.HISTORY)) {
-      reconcileHistory(states, existing);
+    if (terms.outputs().contains(Output.HISTORY)) {
+      reconcileHistory(states, stored);
     }
-    if (plan.outputs().contains(Output.MIRROR)) {
+    if (terms.outputs().contains(Output.MIRROR)) {
       Sql columns = Sql.list(log.schema().aliases());
       outputs.add(
-          MIRROR_ROWS,
-          plan.reached() == 0
+          NEW_ROWS,
+          terms.reached() == 0
               ? Sql.of(
                   "SELECT %s, t FROM %s WHERE next_period IS NULL AND op = 'U'", columns, states)
               : Sql.of(
                   "SELECT %s, t FROM %s WHERE outcome IN ('inserted', 'updated')",
                   columns, changes));
       outputs.add(
-          MIRROR_DEAD,
+          OLD_ROWS,
           Sql.of("SELECT %s, file_no, pos FROM %s WHERE outcome <> 'inserted'", key, changes));
     }
     session.drop(states, changes);
-    return new MergeResult(List.of(), counts, impacts);
+    return new Counts(new MergeResult(List.of(), counts, impacts), folded, confirmed);
   }
 
-  private void addSeeds(Sql events, Sql existing) {
+  private void addSeeds(Sql events, Sql stored) {
     Sql latest =
         log.settings().rowTime() == null
             ? Sql.EMPTY
@@ -124,17 +143,13 @@ final class PartitionMerge {
                 " QUALIFY t = max(t) OVER (PARTITION BY %1$s) AND open = bool_or(open) OVER"
                     + " (PARTITION BY %1$s)",
                 key);
-    int period = LoadTimeline.of(log.upTo(plan.reached())).loads().size();
-    Sql starts = Sql.of("(FROM %s WHERE NOT late AND NOT blind%s)", existing, latest);
+    int period = LoadTimeline.of(log.upTo(terms.reached())).loads().size();
+    Sql starts = Sql.of("(FROM %s WHERE NOT late AND NOT keys_only%s)", stored, latest);
     session.execute(Sql.of("INSERT INTO %s %s", events, new Events(log).seeds(starts, period)));
   }
 
   /** Most of a reload only confirms rows. Those keys are set aside before anything is sorted. */
-  private long dropConfirmedKeys(Sql events, Sql existing) {
-    if (log.timeline().loads().stream().filter(load -> load.hasPartAfter(plan.reached())).count()
-        != 1) {
-      return 0;
-    }
+  private long dropConfirmedKeys(Sql events, Sql stored) {
     Sql confirmed =
         session.keep(
             "confirmed",
@@ -142,18 +157,18 @@ final class PartitionMerge {
                     """
                     SELECT ${key} FROM ${events} e
                     SEMI JOIN (SELECT ${key} FROM ${events} GROUP BY ${key} HAVING count(*) = 1) sole ON ${isSole}
-                    SEMI JOIN (FROM ${existing} WHERE live AND NOT late) x ON ${sameKey} AND NOT ${differs}
+                    SEMI JOIN (FROM ${stored} WHERE live AND NOT late) x ON ${sameKey} AND NOT ${differs}
                     WHERE tier = 0 AND op = 'U'\
                     """)
                 .with("key", key)
                 .with("events", events)
-                .with("existing", existing)
+                .with("stored", stored)
                 .with("isSole", key.equal("e", "sole"))
                 .with("sameKey", key.equal("e", "x"))
-                .with("differs", plan.differs("e", "x"))
+                .with("differs", terms.differs("e", "x"))
                 .sql());
     long count = session.count(confirmed);
-    for (Sql table : List.of(events, existing)) {
+    for (Sql table : List.of(events, stored)) {
       session.execute(
           Sql.of("DELETE FROM %s a USING %s b WHERE %s", table, confirmed, key.equal("a", "b")));
     }
@@ -162,16 +177,16 @@ final class PartitionMerge {
   }
 
   /** The keys whose live row is not what it was, each with its {@code outcome}. */
-  private Sql changedKeys(Sql states, Sql existing) {
+  private Sql changedKeys(Sql states, Sql stored) {
     return SqlTemplate.of(
             """
             SELECT ${columns}, new.t, old.file_no, old.pos,
                    CASE WHEN old.live IS NULL THEN CASE WHEN new.op = 'U' THEN 'inserted' END
                         WHEN new.op = 'I' THEN 'imputed'
                         WHEN new.op IS DISTINCT FROM 'U' THEN 'deleted'
-                        WHEN old.blind OR ${differs} THEN 'updated' END AS outcome
+                        WHEN old.keys_only OR ${differs} THEN 'updated' END AS outcome
             FROM (FROM ${states} WHERE next_period IS NULL) new
-            FULL JOIN (FROM ${existing} WHERE live) old ON ${sameKey}
+            FULL JOIN (FROM ${stored} WHERE live) old ON ${sameKey}
             WHERE outcome IS NOT NULL\
             """)
         .with(
@@ -182,9 +197,9 @@ final class PartitionMerge {
                     key.aliases().contains(c)
                         ? Sql.of("coalesce(new.%1$s, old.%1$s) AS %1$s", c)
                         : Sql.of("new.%1$s AS %1$s", c)))
-        .with("differs", plan.differs("new", "old"))
+        .with("differs", terms.differs("new", "old"))
         .with("states", states)
-        .with("existing", existing)
+        .with("stored", stored)
         .with("sameKey", key.equal("new", "old"))
         .sql();
   }
@@ -201,7 +216,7 @@ final class PartitionMerge {
                     """)
                 .with("key", key)
                 .with("unchanged", key.notAmong(events, changes))
-                .with("isNew", Sql.in(Sql.of("input"), LedgerEntry.ids(log.after(plan.counted()))))
+                .with("isNew", Sql.in(Sql.of("input"), LedgerEntry.ids(log.after(terms.counted()))))
                 .with("changes", changes)
                 .sql(),
             row ->
@@ -228,25 +243,25 @@ final class PartitionMerge {
   }
 
   /** A version that the table already has stays where it is, so its applied time does not move. */
-  private void reconcileHistory(Sql states, Sql existing) {
+  private void reconcileHistory(Sql states, Sql stored) {
     Sql versions = new Versions(log, log.settings().history()).of(states);
-    if (plan.reached() == 0) {
-      outputs.add(HISTORY_ROWS, versions);
+    if (terms.reached() == 0) {
+      outputs.add(NEW_VERSIONS, versions);
       return;
     }
     Sql wanted = session.keep("versions", versions);
-    Sql held = Sql.of("(FROM %s WHERE late OR open)", existing);
+    Sql held = Sql.of("(FROM %s WHERE late OR open)", stored);
     Sql same =
         Sql.of(
 """
 %s AND a.valid_from = b.valid_from AND a.valid_to IS NOT DISTINCT FROM b.valid_to
 AND a.ended_by IS NOT DISTINCT FROM b.ended_by AND a.is_deleted = b.is_deleted AND NOT %s\
 """,
-            key.equal("a", "b"), plan.differs("a", "b"));
+            key.equal("a", "b"), terms.differs("a", "b"));
     outputs.add(
-        HISTORY_ROWS, Sql.of("SELECT a.* FROM %s a ANTI JOIN %s b ON %s", wanted, held, same));
+        NEW_VERSIONS, Sql.of("SELECT a.* FROM %s a ANTI JOIN %s b ON %s", wanted, held, same));
     outputs.add(
-        HISTORY_DEAD,
+        OLD_VERSIONS,
         Sql.of("SELECT file_no, pos FROM %s a ANTI JOIN %s b ON %s", held, wanted, same));
     session.drop(wanted);
   }

@@ -4,18 +4,15 @@ import dev.varve.KeyCounts;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
-import dev.varve.internal.config.HistorySettings;
+import dev.varve.internal.config.Output;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
-import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.InputStats;
-import dev.varve.internal.state.ledger.LedgerEntry;
 import java.util.ArrayList;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 
 /**
  * The shortcut for a key with one new change, later than all its old ones. If that change certainly
@@ -27,85 +24,78 @@ final class SingleChanges {
   private final TaskRunner runner;
   private final TableLog log;
   private final Key key;
-  private final ChangedKeys touched;
+  private final Output readFrom;
+  private final ChangedKeys changed;
 
   /**
-   * The table's open rows of the touched keys, each with {@code direct}, and its change's op and
-   * time.
+   * The open rows of the changed keys. Each has its change's {@code new_op} and {@code new_t}, and
+   * is {@code replaced} if that change certainly ends it.
    */
   private final Rows probed;
 
-  private final @Nullable KeySet others;
+  private final Optional<KeySet> others;
 
-  /**
-   * @param starts the open rows of the touched keys that are not late, and perhaps of other keys
-   */
-  SingleChanges(
-      Session session, TableLog log, ChangedKeys touched, Rows starts, @Nullable KeySet late) {
-    this.session = session;
-    this.runner = TaskRunner.of(session);
-    this.log = log;
+  /** The seeds are the open rows of the changed keys that are not late, and perhaps of others. */
+  SingleChanges(Merge merge, ChangedKeys changed, Rows seeds, Optional<KeySet> late) {
+    this.session = merge.session();
+    this.runner = merge.runner();
+    this.log = merge.log();
     this.key = log.key();
-    this.touched = touched;
-    this.probed = probe(starts);
+    this.readFrom = merge.basis().output();
+    this.changed = changed;
+    this.probed = probe(seeds);
     List<Rows> keys =
         new ArrayList<>(
             List.of(
-                touched.keys().rows().where(Sql.of("only_op IS NULL")),
-                probed.where(Sql.of("NOT direct"))));
-    if (late != null) {
-      keys.add(late.rows());
-    }
-    this.others = KeySet.ofDistinct(runner, "folded", key, keys).orElse(null);
+                changed.keys().rows().where(Sql.of("only_op IS NULL")),
+                probed.where(Sql.of("NOT replaced"))));
+    late.ifPresent(some -> keys.add(some.rows()));
+    this.others = KeySet.ofDistinct(runner, "folded", key, keys);
   }
 
-  /** Whether the log's rules leave a new row just as its change states it. */
-  static boolean suits(TableLog log, List<LedgerEntry> news) {
-    HistorySettings history = log.settings().history();
-    return log.settings().rowTime() == null
-        && history.ignored().isEmpty()
-        && !history.recordDeletes()
-        && !log.has(InputStats.Trait.TRUNCATES)
-        && log.entries().stream().noneMatch(Fold::linksKeys)
-        && news.stream().noneMatch(entry -> entry.contents().hasGaps());
-  }
-
-  /** The keys that are left to the fold; null if there are none. */
-  @Nullable KeySet others() {
+  /** The keys that are left to the fold; empty if there are none. */
+  Optional<KeySet> otherKeys() {
     return others;
   }
 
-  /** The open rows of those. */
-  Rows otherStarts() {
-    return probed.where(Sql.of("NOT direct")).select(Sql.of("* EXCLUDE (direct, new_op, new_t)"));
+  /** The open rows of those keys. */
+  Rows otherSeeds() {
+    return probed
+        .where(Sql.of("NOT replaced"))
+        .select(Sql.of("* EXCLUDE (replaced, new_op, new_t)"));
   }
 
-  Direct of(Rows changes) {
-    Rows own = others == null ? changes : others.notAmong(changes);
+  /** What the single changes among some new ones do to the tables. */
+  RowChanges apply(Rows changes) {
     Rows ended =
         probed
-            .where(Sql.of("direct"))
+            .where(Sql.of("replaced"))
             .select(
                 Sql.of(
                     "*, new_t AS ends, CASE new_op WHEN 'U' THEN 'update' ELSE 'delete' END AS"
                         + " cause"));
-    return new Direct(own.where(Sql.of("op = 'U'")), ended, count(), null);
+    return RowChanges.beginning(log, withoutOthers(changes).where(Sql.of("op = 'U'")), count())
+        .plus(RowChanges.ending(log, readFrom, ended));
   }
 
-  private Rows probe(Rows starts) {
+  private Rows withoutOthers(Rows rows) {
+    return others.map(keys -> keys.notAmong(rows)).orElse(rows);
+  }
+
+  private Rows probe(Rows seeds) {
     Sql same = key.equal("old", "new");
     Sql hash = log.schema().hash(log.values(), Sql.of("old."));
     Rows rows =
-        touched
+        changed
             .keys()
             .join(
-                starts,
+                seeds,
                 both ->
                     SqlTemplate.of(
                             """
                             SELECT old.*, only_op AS new_op, first_t AS new_t,
                                    only_op IS NOT NULL AND live AND first_t > old.t
-                                     AND (only_op = 'D' OR blind OR new.values_hash <> ${hash}) AS direct
+                                     AND (only_op = 'D' OR keys_only OR new.values_hash <> ${hash}) AS replaced
                             FROM ${old} old JOIN ${new} new ON ${same}\
                             """)
                         .with("hash", hash)
@@ -117,14 +107,14 @@ final class SingleChanges {
   }
 
   private KeyCounts count() {
-    Rows own = others == null ? touched.keys().rows() : others.notAmong(touched.keys().rows());
+    Rows own = withoutOthers(changed.keys().rows());
     Sql sums =
         runner.gather(
             "counting",
             Rows.union(
                 List.of(
                     own.select(Sql.of("only_op AS op, false AS ends")),
-                    probed.where(Sql.of("direct")).select(Sql.of("new_op AS op, true AS ends")))),
+                    probed.where(Sql.of("replaced")).select(Sql.of("new_op AS op, true AS ends")))),
             (task, some) -> Sql.of("(SELECT op, ends, count(*) AS n FROM %s GROUP BY ALL)", some));
     return session
         .list(

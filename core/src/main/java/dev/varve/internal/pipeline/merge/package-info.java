@@ -1,6 +1,6 @@
 /**
- * Brings mirror and history up to the changelog: which keys to fold, in which tasks, and the edit
- * that results.
+ * Brings mirror and history up to the changelog. {@code CatchUp} gathers the {@code MergeFacts},
+ * {@code MergePlanner} chooses a {@code MergePlan} from them, and the plan runs itself.
  */
 @NullMarked
 package dev.varve.internal.pipeline.merge;

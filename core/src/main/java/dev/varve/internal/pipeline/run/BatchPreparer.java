@@ -110,7 +110,12 @@ final class BatchPreparer {
     TableLog log = staged.batch().log();
     LoadReview review = new LoadReview(log, table.lastBatch());
     MergeResult merge =
-        new CatchUp(session, workspace.catalog(), workspace.tuning(), staged.remarks())
+        new CatchUp(
+                session,
+                workspace.catalog(),
+                workspace.tuning(),
+                staged.remarks(),
+                workspace.isReadOnly())
             .plan(
                 log,
                 table.tables().derived(),

@@ -50,11 +50,13 @@ public final class Workspace implements AutoCloseable {
   private final Catalog catalog;
   private final Tuning tuning;
   private final Upkeep upkeep;
+  private final boolean readOnly;
 
   private Workspace(
       Config config, boolean readOnly, BiConsumer<TableFormat, LakeAccess> beforeOpening) {
     Location lake = config.lakeFolder();
     this.config = config;
+    this.readOnly = readOnly;
     this.tuning = config.tuning();
     this.store = Store.of(lake);
     TableFormat format;
@@ -194,6 +196,11 @@ public final class Workspace implements AutoCloseable {
 
   public Catalog catalog() {
     return catalog;
+  }
+
+  /** Whether nothing may be committed, as in a dry run. */
+  public boolean isReadOnly() {
+    return readOnly;
   }
 
   public Tuning tuning() {

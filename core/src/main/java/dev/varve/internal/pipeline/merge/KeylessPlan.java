@@ -19,20 +19,21 @@ import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 
-/** Catches up tables without a key: appends rows, and retires those that a load replaced. */
-final class KeylessMerge {
-  private KeylessMerge() {}
-
-  static MergeResult plan(
-      Session session, TableLog log, List<OutputTable> tables, List<Load> guarded) {
-    long reached = tables.get(0).reached();
+/** The plan for tables without a key: appends rows, and retires those that a load replaced. */
+record KeylessPlan() implements MergePlan {
+  @Override
+  public Outcome run(Merge merge) {
+    Session session = merge.session();
+    TableLog log = merge.log();
+    long reached = merge.basis().reached();
     LoadTimeline before = LoadTimeline.of(log.upTo(reached));
     boolean reshaped = reached == 0 || !log.carriesOnFrom(reached);
     int livePeriod = Keyless.livePeriod(log, before);
     boolean replaced = Keyless.livePeriod(log, log.timeline()) != livePeriod;
-    TaskRunner runner = TaskRunner.of(session);
+    TaskRunner runner = merge.runner();
     Rows rewritten = new Events(log).of(reshaped || replaced ? log.entries() : log.after(reached));
     if (replaced && !reshaped) {
       rewritten =
@@ -48,7 +49,7 @@ final class KeylessMerge {
 
     List<PlannedCommit> commits = new ArrayList<>();
     long retired = 0;
-    for (OutputTable table : tables) {
+    for (OutputTable table : merge.tables()) {
       List<DataFile> files = reshaped || replaced ? table.files(List.of()) : List.of();
       Rows dead =
           runner.keep(
@@ -59,15 +60,24 @@ final class KeylessMerge {
                   .select(Sql.of("file_no, pos, open")));
       retired = runner.count(dead.where(Sql.of("open")));
       commits.add(
-          table.edit(session, table.output() == Output.MIRROR ? live : versions, files, dead));
+          table.edit(
+              session,
+              Optional.of(table.output() == Output.MIRROR ? live : versions),
+              files,
+              Optional.of(dead)));
     }
     long written = runner.count(live);
     long kept = replaced ? 0 : Math.min(retired, written);
     Map<Integer, Impact> impacts = new TreeMap<>();
-    for (Load load : replaced ? guarded : List.<Load>of()) {
+    for (Load load : replaced ? merge.guarded() : List.<Load>of()) {
       impacts.put(load.period(), new Impact(retired, Math.max(0, retired - load.rows())));
     }
-    return new MergeResult(
-        commits, new KeyCounts(written - kept, 0, 0, retired - kept, 0), impacts);
+    return new Outcome(
+        new MergeResult(commits, new KeyCounts(written - kept, 0, 0, retired - kept, 0), impacts),
+        "append %s to %s and retire %s, since the table has no key"
+            .formatted(
+                MergePlan.count(written - kept, "row"),
+                merge.tableWords(),
+                MergePlan.count(retired - kept, "row")));
   }
 }

@@ -1,0 +1,72 @@
+package dev.varve.internal.pipeline.merge;
+
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.exec.KeySet;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.pipeline.fold.Events;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.loads.Load;
+import java.util.List;
+
+/**
+ * The plan for making tables from one load and some changes. A key that has one row in the load and
+ * no change is copied, and only the other keys are folded.
+ */
+record CopyUnchangedKeys() implements MergePlan {
+  @Override
+  public Outcome run(Merge merge) {
+    TableLog log = merge.log();
+    TaskRunner runner = merge.runner();
+    Load load = log.timeline().loads().get(0);
+    List<LedgerEntry> changes = log.entries().stream().filter(LedgerEntry::holdsChanges).toList();
+    Events events = new Events(log);
+    Rows loaded = CopyLoad.rowsOf(log, load);
+    KeySet changed = keysToFold(merge, events.of(changes), loaded, load.hasDuplicates());
+
+    Rows unchanged = changed.notAmong(loaded);
+    long copied = runner.count(unchanged);
+    Merge.Folded folded =
+        merge.fold(
+            FoldInput.ofAllEvents(
+                changed.among(events.of(log.entries())),
+                merge.basis().rows(List.of(), List.of()),
+                merge.linkedKeys(),
+                TableLog.rows(changes) + 2 * runner.count(changed.rows())));
+    return new Outcome(
+        merge.write(
+            folded.changes().plus(RowChanges.inserting(log, unchanged, copied)),
+            List.of(),
+            List.of()),
+        "copy %s from the load into %s, and fold all events of %s"
+            .formatted(
+                MergePlan.count(copied, "unchanged key"),
+                merge.tableWords(),
+                MergePlan.count(folded.keys(), "other key")));
+  }
+
+  /** The keys that have a change, or several rows in the load. */
+  private static KeySet keysToFold(Merge merge, Rows changes, Rows loaded, boolean duplicates) {
+    Key key = merge.log().key();
+    Sql columns = key.sql();
+    Rows keys =
+        merge
+            .runner()
+            .keepByKey(
+                "changed",
+                key,
+                duplicates
+                    ? List.of(changes.select(columns), loaded.select(columns))
+                    : List.of(changes.select(columns)),
+                inputs ->
+                    duplicates
+                        ? Sql.of(
+                            "SELECT DISTINCT * FROM %1$s UNION SELECT %2$s FROM %3$s GROUP BY %2$s"
+                                + " HAVING count(*) > 1",
+                            inputs.get(0), columns, inputs.get(1))
+                        : Sql.of("SELECT DISTINCT * FROM %s", inputs.get(0)));
+    return new KeySet(merge.runner(), key, keys);
+  }
+}

@@ -1,0 +1,176 @@
+package dev.varve.internal.pipeline.merge;
+
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.exec.KeySet;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.format.Bounds;
+import dev.varve.internal.format.DataFile;
+import dev.varve.internal.pipeline.fold.Events;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.loads.Load;
+import dev.varve.internal.state.loads.LoadTimeline;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The plan for input that carries on from the tables. It reads only the keys that the input
+ * concerns, and only late keys go back to their older events.
+ *
+ * @param parts those that it may use. Which keys each gets is found as it runs
+ */
+record Incremental(Set<Part> parts) implements MergePlan {
+  /** If at most one stored row in so many changes, the others are filtered out before the join. */
+  private static final int FEW = 4;
+
+  enum Part {
+    /** A key with one new change is joined with its stored row: see {@link SingleChanges}. */
+    SINGLE_CHANGE,
+    /** A key's stored row, its seed, stands in for all its older events in the fold. */
+    SEEDED,
+    /** A key whose new events do not follow its old ones is folded from its first event. */
+    LATE,
+    /** A key whose row a reload only repeats is set aside before the fold sorts anything. */
+    CONFIRMED,
+    /** Of the stored rows only the keys are read, so every change counts as an update. */
+    KEYS_ONLY
+  }
+
+  @Override
+  public Outcome run(Merge merge) {
+    TableLog log = merge.log();
+    OutputTable basis = merge.basis();
+    Events events = new Events(log);
+    List<LedgerEntry> inputs = log.after(basis.reached());
+    LoadTimeline before = LoadTimeline.of(log.upTo(basis.reached()));
+    Optional<Load> reload = log.timeline().loads().stream().skip(before.loads().size()).findFirst();
+    Optional<Rows> linked = merge.linkedKeys();
+
+    LateKeys lateKeys = new LateKeys(merge.session(), log, basis.reached(), before, reload);
+    boolean hashesValues = has(Part.SINGLE_CHANGE) && !has(Part.KEYS_ONLY);
+    ChangedKeys changed =
+        lateKeys.changedBy(
+            events.of(
+                inputs.stream()
+                    .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
+                    .toList()),
+            log.schema().hash(hashesValues ? log.values() : List.of(), Sql.EMPTY));
+    Optional<KeySet> late = lateKeys.among(changed, linked);
+
+    List<Bounds> bounds = reload.isPresent() || linked.isPresent() ? List.of() : changed.bounds();
+    List<DataFile> files = basis.files(bounds);
+    Rows stored = basis.rows(files, bounds);
+    long newRows = TableLog.rows(inputs);
+    Rows seeds = seeds(log, stored);
+    if (has(Part.SINGLE_CHANGE)) {
+      seeds =
+          isWorthFiltering(changed, stored, files, newRows) ? changed.keys().roughly(seeds) : seeds;
+    } else if (reload.isEmpty()) {
+      seeds = changed.keys().among(seeds);
+    }
+    seeds = late.isPresent() ? late.get().notAmong(seeds) : seeds;
+
+    Rows newEvents = events.of(inputs);
+    long rows = newRows + (reload.isPresent() ? DataFile.rows(files) : newRows);
+    Optional<KeySet> toFold = Optional.of(changed.keys());
+    RowChanges joined = RowChanges.NONE;
+    long joinedKeys = 0;
+    if (has(Part.SINGLE_CHANGE)) {
+      SingleChanges singles = new SingleChanges(merge, changed, seeds, late);
+      joined = singles.apply(newEvents);
+      toFold = singles.otherKeys();
+      long others = count(merge, toFold);
+      joinedKeys = changed.count() - others;
+      newEvents = toFold.isPresent() ? toFold.get().among(newEvents) : newEvents;
+      seeds = singles.otherSeeds();
+      rows = newRows - changed.count() + 2 * others;
+    }
+    if (!has(Part.SEEDED)) {
+      late = union(merge, toFold, late);
+      seeds = late.isPresent() ? late.get().notAmong(seeds) : seeds;
+    }
+
+    FoldInput input =
+        new FoldInput(newEvents, seeds, Optional.empty(), Math.max(1, rows), before.loads().size());
+    if (late.isPresent()) {
+      input = withLateKeys(merge, input, late.get(), stored, linked);
+    }
+    Merge.Folded folded = toFold.isPresent() ? merge.fold(input, parts) : Merge.Folded.NOTHING;
+    return new Outcome(
+        merge.write(folded.changes().plus(joined), files, bounds),
+        describe(merge, joinedKeys, merge.described() ? count(merge, late) : 0, folded));
+  }
+
+  private boolean has(Part part) {
+    return parts.contains(part);
+  }
+
+  /** The stored rows from which keys can carry on, as {@link FoldInput#stored} has them. */
+  private Rows seeds(TableLog log, Rows stored) {
+    Rows open = log.settings().rowTime() == null ? stored.where(Sql.of("open")) : stored;
+    return has(Part.KEYS_ONLY)
+        ? open.select(
+            Sql.of(
+                "%s, live, open, 0::BIGINT AS t, file_no, pos, false AS late, true AS keys_only",
+                log.schema().nullsBut(log.key().aliases())))
+        : FoldInput.marked(open, false);
+  }
+
+  /**
+   * Whether to filter stored rows by key ahead of the join with single changes. That join comes
+   * after the check for deleted rows, and on a cluster it may shuffle the rows.
+   */
+  private static boolean isWorthFiltering(
+      ChangedKeys changed, Rows stored, List<DataFile> files, long newRows) {
+    boolean costly =
+        !changed.keys().isBroadcast() || files.stream().anyMatch(file -> !file.deletes().isEmpty());
+    return costly && newRows * FEW < stored.size().rows();
+  }
+
+  /** Gives late keys all their events in place of the new ones, and all their stored rows. */
+  private static FoldInput withLateKeys(
+      Merge merge, FoldInput seeded, KeySet late, Rows stored, Optional<Rows> linked) {
+    TableLog log = merge.log();
+    Rows refolded = merge.runner().keep("refolded", late.among(new Events(log).of(log.entries())));
+    return new FoldInput(
+        Rows.union(List.of(late.notAmong(seeded.events()), refolded)),
+        Rows.union(List.of(seeded.stored(), late.among(FoldInput.marked(stored, true)))),
+        linked,
+        seeded.rows() + 2 * merge.runner().count(refolded),
+        0);
+  }
+
+  private static Optional<KeySet> union(Merge merge, Optional<KeySet> one, Optional<KeySet> other) {
+    return KeySet.ofDistinct(
+        merge.runner(),
+        "unseeded",
+        merge.log().key(),
+        Stream.concat(one.stream(), other.stream()).map(KeySet::rows).toList());
+  }
+
+  private static long count(Merge merge, Optional<KeySet> keys) {
+    return keys.map(some -> merge.runner().count(some.rows())).orElse(0L);
+  }
+
+  private String describe(Merge merge, long joined, long late, Merge.Folded folded) {
+    List<String> steps =
+        Stream.of(
+                step("apply the single change of %s", joined, "key"),
+                step("fold %s from the stored rows", folded.keys() - late, "key"),
+                step("fold all events of %s", late, "late key"),
+                step("set aside %s that the reload confirms", folded.confirmed(), "key"))
+            .flatMap(Optional::stream)
+            .toList();
+    return "merge into %s incrementally%s: %s"
+        .formatted(
+            merge.tableWords(),
+            has(Part.KEYS_ONLY) ? ", reading only its keys" : "",
+            steps.isEmpty() ? "no key has a new event" : String.join(", ", steps));
+  }
+
+  private static Optional<String> step(String words, long keys, String noun) {
+    return keys > 0 ? Optional.of(words.formatted(MergePlan.count(keys, noun))) : Optional.empty();
+  }
+}

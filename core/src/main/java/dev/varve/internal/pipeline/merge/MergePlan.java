@@ -1,0 +1,26 @@
+package dev.varve.internal.pipeline.merge;
+
+import java.util.Locale;
+
+/**
+ * A way to bring mirror and history up to the changelog. {@link MergePlanner} chooses one. Each
+ * must give the rows that {@link FoldAll} would.
+ */
+sealed interface MergePlan
+    permits Restate, KeylessPlan, CopyLoad, CopyUnchangedKeys, FoldAll, Incremental {
+
+  /**
+   * What running a plan gave.
+   *
+   * @param description what its commits do, with key counts, in words that can follow "Would"
+   */
+  record Outcome(MergeResult result, String description) {}
+
+  /** Writes the new files in scratch space, and commits nothing. */
+  Outcome run(Merge merge);
+
+  /** A count for a description, such as "1 key" or "1,200 keys". */
+  static String count(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+}
