@@ -2,6 +2,7 @@ package dev.varve;
 
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -16,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  * @param examples the first few
  */
 public record Finding(
-    Check check, String message, long count, Map<String, Long> columns, List<Example> examples) {
+    Check check, String message, long count, Map<String, Long> columns, List<Example> examples)
+    implements Serializable {
   public Finding {
     columns = Collections.unmodifiableMap(new LinkedHashMap<>(columns));
     examples = List.copyOf(examples);
@@ -51,12 +53,13 @@ public record Finding(
   }
 
   /** A key or a file, with the values that differ, if that is the fault. */
-  public record Example(String subject, List<Difference> differences) {
+  public record Example(String subject, List<Difference> differences) implements Serializable {
     public Example {
       differences = List.copyOf(differences);
     }
   }
 
   /** One column's two values, as exact text. NULL is null. */
-  public record Difference(String column, @Nullable String expected, @Nullable String found) {}
+  public record Difference(String column, @Nullable String expected, @Nullable String found)
+      implements Serializable {}
 }

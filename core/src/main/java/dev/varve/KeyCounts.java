@@ -1,6 +1,7 @@
 package dev.varve;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 
 /**
  * What a run did to the keys that its input touched. A key counts once in each batch.
@@ -12,7 +13,8 @@ public record KeyCounts(
     @JsonProperty("updated") long updated,
     @JsonProperty("deleted") long deleted,
     @JsonProperty("imputed") long imputed,
-    @JsonProperty("unchanged") long unchanged) {
+    @JsonProperty("unchanged") long unchanged)
+    implements Serializable {
   public static final KeyCounts NONE = new KeyCounts(0, 0, 0, 0, 0);
 
   public KeyCounts plus(KeyCounts other) {

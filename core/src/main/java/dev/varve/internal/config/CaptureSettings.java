@@ -2,6 +2,7 @@ package dev.varve.internal.config;
 
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -22,7 +23,8 @@ public record CaptureSettings(
     ZoneId zone,
     @Nullable String timeFormat,
     String beforePrefix,
-    String unavailable) {
+    String unavailable)
+    implements Serializable {
   static final List<String> SETTINGS =
       List.of(
           "operation",

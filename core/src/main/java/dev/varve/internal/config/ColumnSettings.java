@@ -6,6 +6,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,8 @@ public record ColumnSettings(
     Renames renames,
     boolean strict,
     @Nullable OnConflict onConflict,
-    @Nullable Boolean base64Decimals) {
+    @Nullable Boolean base64Decimals)
+    implements Serializable {
   static final List<String> SETTINGS =
       List.of("columns", "renames", "schema", "on_type_conflict", "decimal_encoding");
 

@@ -2,6 +2,7 @@ package dev.varve.internal.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.Serializable;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Optional;
@@ -18,7 +19,8 @@ public record CsvSettings(
     @Nullable Character delimiter,
     Charset encoding,
     @Nullable String nullValue,
-    @Nullable Character decimalSeparator) {
+    @Nullable Character decimalSeparator)
+    implements Serializable {
   static final List<String> SETTINGS =
       List.of("delimiter", "encoding", "null_value", "decimal_separator");
 

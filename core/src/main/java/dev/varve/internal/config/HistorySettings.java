@@ -1,5 +1,6 @@
 package dev.varve.internal.config;
 
+import java.io.Serializable;
 import java.time.Instant;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param openEnd the end of open versions, in place of NULL
  */
 public record HistorySettings(
-    boolean recordDeletes, List<String> ignored, @Nullable Instant openEnd) {
+    boolean recordDeletes, List<String> ignored, @Nullable Instant openEnd)
+    implements Serializable {
   static final List<String> SETTINGS = List.of("deletes", "ignore", "open_end");
 
   private enum Deletes {

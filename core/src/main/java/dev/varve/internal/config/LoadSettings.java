@@ -1,6 +1,7 @@
 package dev.varve.internal.config;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import java.io.Serializable;
 import java.nio.file.FileSystems;
 import java.nio.file.PathMatcher;
 import java.time.Duration;
@@ -21,7 +22,8 @@ public record LoadSettings(
     @Nullable Instant time,
     Duration overlap,
     Duration settle,
-    boolean keepLatestDuplicate) {
+    boolean keepLatestDuplicate)
+    implements Serializable {
   static final List<String> SETTINGS =
       List.of("loads", "load_time", "overlap", "settle", "duplicates");
 

@@ -3,6 +3,7 @@ package dev.varve.internal.config;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.format.PartitionField;
 import dev.varve.internal.format.Storage;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -13,7 +14,8 @@ public record OutputSettings(
     Map<String, String> names,
     List<PartitionField> partitioning,
     Map<String, String> properties,
-    Storage storage) {
+    Storage storage)
+    implements Serializable {
   static final List<String> SETTINGS =
       List.of("names", "partition_by", "properties", "write_mode", "file_size", "rewrite_below");
 

@@ -8,6 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.util.Json;
+import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
@@ -34,7 +35,8 @@ public record TableSettings(
     LoadSettings loads,
     HistorySettings history,
     UpkeepSettings upkeep,
-    Map<Output, OutputSettings> layouts) {
+    Map<Output, OutputSettings> layouts)
+    implements Serializable {
   private static final List<String> SETTINGS =
       Stream.of(
               List.of(

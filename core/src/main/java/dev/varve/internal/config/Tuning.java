@@ -1,6 +1,7 @@
 package dev.varve.internal.config;
 
 import com.sun.management.OperatingSystemMXBean;
+import java.io.Serializable;
 import java.lang.management.ManagementFactory;
 
 /**
@@ -20,7 +21,8 @@ public record Tuning(
     long batchBytes,
     long taskRows,
     long compareRows,
-    Shortcuts shortcuts) {
+    Shortcuts shortcuts)
+    implements Serializable {
   private static final long LEAST_MEMORY = 512L << 20;
   private static final long MEMORY_PER_THREAD = 256L << 20;
 

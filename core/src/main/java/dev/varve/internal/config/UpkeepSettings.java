@@ -1,5 +1,6 @@
 package dev.varve.internal.config;
 
+import java.io.Serializable;
 import java.time.Duration;
 
 /**
@@ -9,7 +10,8 @@ import java.time.Duration;
  * @param keepCommits a cap on those, since every commit rewrites the list of them all
  * @param orphanGrace the age from which an unused file cannot be part of a commit in flight
  */
-public record UpkeepSettings(When when, Duration keep, int keepCommits, Duration orphanGrace) {
+public record UpkeepSettings(When when, Duration keep, int keepCommits, Duration orphanGrace)
+    implements Serializable {
   private static final Duration LEAST_GRACE = Duration.ofDays(1);
 
   /** A week of hourly runs fits, with their compactions. */

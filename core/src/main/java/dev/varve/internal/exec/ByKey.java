@@ -16,10 +16,11 @@ import org.jspecify.annotations.Nullable;
  * @param rowBytes about how much memory one takes
  */
 public record ByKey(
-    KeyColumns key, List<Rows> inputs, @Nullable Rows linked, long rows, long rowBytes) {
+    KeyColumns key, List<Rows> inputs, @Nullable Rows linked, long rows, long rowBytes)
+    implements Serializable {
 
   /** The work on one range of keys, given a relation for each input. */
-  public interface Task<R> extends Serializable {
+  public interface Task<R extends Serializable> extends Serializable {
     R run(Session session, List<Sql> inputs, Outputs outputs);
   }
 

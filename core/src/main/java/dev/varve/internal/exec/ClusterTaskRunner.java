@@ -7,6 +7,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.format.DataFile;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -14,17 +15,21 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 
-/** Cuts work into tasks of bounded size for a cluster. It holds only descriptions of files. */
+/**
+ * Splits work into tasks of bounded size, and has a cluster run them. No rows pass through it, only
+ * descriptions of the files that hold them.
+ */
 final class ClusterTaskRunner implements TaskRunner {
   /** Less than this is not worth a task of its own, even if the cluster has idle slots. */
   private static final long LEAST_TASK_BYTES = 16L << 20;
 
   private static final long LEAST_TASK_ROWS = 50_000;
 
-  /** What one range of keys gave. */
-  private record Ranged<R>(R result, Map<String, List<StoredRows>> outputs) {}
+  /** What the task for one partition of the keys returned, and the rows that it output. */
+  private record PartitionResult<R extends Serializable>(
+      R result, Map<String, List<StoredRows>> outputs) implements Serializable {}
 
-  /** Rows spread evenly by their hash, but for those that have the same. */
+  /** Sizes the partitions of a shuffle by hash. Rows with one hash cannot be split further. */
   private record ByHash(ToDoubleFunction<Size> tasks) implements Shuffle.Rule {
     @Override
     public double load(long from, long to, Size size) {
@@ -37,7 +42,10 @@ final class ClusterTaskRunner implements TaskRunner {
     }
   }
 
-  /** A task may have to rewrite its files, however few of their rows it is given. */
+  /**
+   * Sizes the partitions of a shuffle by file. They go by the size of the files, since a task may
+   * have to rewrite them however few of their rows it is given.
+   */
   private record ByFile(List<DataFile> files, Size limit) implements Shuffle.Rule {
     @Override
     public double load(long from, long to, Size size) {
@@ -56,7 +64,7 @@ final class ClusterTaskRunner implements TaskRunner {
   private final Map<Sql, Rows> stored = new HashMap<>();
   private String subject = "";
 
-  /** The staging folder is this engine's alone. */
+  /** The staging folder is this runner's alone. */
   ClusterTaskRunner(Session session, Dispatcher dispatcher, Location staging) {
     this.session = session;
     this.dispatcher = dispatcher;
@@ -74,13 +82,14 @@ final class ClusterTaskRunner implements TaskRunner {
   }
 
   @Override
-  public <I, R> List<R> map(String name, List<I> items, Function<I, Size> size, Work<I, R> work) {
+  public <I, R> List<R> map(
+      String name, List<I> items, Function<I, Size> size, ItemTask<I, R> work) {
     if (items.isEmpty()) {
       return List.of();
     }
     return dispatcher.run(
         subject + name,
-        new Job<>(work, items),
+        new Stage.Tasks<>(work, items),
         items.stream().map(size).toList(),
         staging,
         this::store);
@@ -156,19 +165,20 @@ final class ClusterTaskRunner implements TaskRunner {
   }
 
   @Override
-  public <R> ByKey.Done<R> byKey(String name, ByKey input, ByKey.Task<R> task) {
+  public <R extends Serializable> ByKey.Done<R> byKey(
+      String name, ByKey input, ByKey.Task<R> task) {
     long evenly =
         input.rows() <= LEAST_TASK_ROWS ? LEAST_TASK_ROWS : 1 + input.rows() / dispatcher.slots();
     long taskRows =
         Math.min(dispatcher.taskRows(input.rowBytes()), Math.max(LEAST_TASK_ROWS, evenly));
     // The inputs are left out, or each task that shuffles a piece would carry them all.
-    ByKey placing = new ByKey(input.key(), List.of(), input.linked(), 0, 0);
+    ByKey partitioning = new ByKey(input.key(), List.of(), input.linked(), 0, 0);
     Shuffle shuffle =
         new Shuffle(
-            this, name, placing::place, new ByHash(size -> (double) size.rows() / taskRows));
+            this, name, partitioning::place, new ByHash(size -> (double) size.rows() / taskRows));
     Shuffle.Partition whole = new Shuffle.Partition(0, Partitioner.HASHES, input.inputs());
     boolean fits = input.rows() <= taskRows && whole.size().bytes() <= LEAST_TASK_BYTES;
-    List<Ranged<R>> ranges =
+    List<PartitionResult<R>> results =
         map(
             name,
             fits ? List.of(whole) : shuffle.of(whole, new Size(input.rows(), 0)),
@@ -177,18 +187,19 @@ final class ClusterTaskRunner implements TaskRunner {
     dispatcher.delete(shuffle.files());
 
     Map<String, List<StoredRows>> written = new HashMap<>();
-    ranges.forEach(
-        range ->
-            range.outputs.forEach(
+    results.forEach(
+        result ->
+            result.outputs.forEach(
                 (output, rows) ->
                     written.computeIfAbsent(output, n -> new ArrayList<>()).addAll(rows)));
     Map<String, Rows> outputs = new HashMap<>();
     written.forEach((output, rows) -> outputs.put(output, StoredRows.together(rows)));
-    return new ByKey.Done<>(ranges.stream().map(Ranged::result).toList(), outputs);
+    return new ByKey.Done<>(results.stream().map(PartitionResult::result).toList(), outputs);
   }
 
   @Override
-  public <R> List<R> byFile(String name, List<DataFile> files, Rows rows, FileTask<R> task) {
+  public <R extends Serializable> List<R> byFile(
+      String name, List<DataFile> files, Rows rows, FileTask<R> task) {
     Size limit = limit(Size.ofFiles(files));
     Shuffle shuffle = new Shuffle(this, name, own -> Sql.of("file_no"), new ByFile(files, limit));
     Shuffle.Partition whole = new Shuffle.Partition(0, files.size(), List.of(rows));
@@ -214,7 +225,7 @@ final class ClusterTaskRunner implements TaskRunner {
     return dispatcher.taskRows(KEY_BYTES);
   }
 
-  private static <R> Ranged<R> run(
+  private static <R extends Serializable> PartitionResult<R> run(
       Session session, Shuffle.Partition partition, ByKey.Task<R> task) {
     Map<String, List<StoredRows>> outputs = new HashMap<>();
     R result =
@@ -225,10 +236,12 @@ final class ClusterTaskRunner implements TaskRunner {
                 outputs
                     .computeIfAbsent(output, n -> new ArrayList<>())
                     .add(StoredRows.write(session, query)));
-    return new Ranged<>(result, outputs);
+    return new PartitionResult<>(result, outputs);
   }
 
-  /** Middling work is cut finer than it has to be, so that every slot gets some. */
+  /**
+   * The most input for one task. Medium-sized work is split finer, so that every slot gets some.
+   */
   private Size limit(Size whole) {
     Size most = dispatcher.taskSize();
     long evenly = whole.bytes() <= LEAST_TASK_BYTES ? 0 : 1 + whole.bytes() / dispatcher.slots();

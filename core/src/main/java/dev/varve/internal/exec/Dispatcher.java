@@ -22,34 +22,39 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One command's use of a cluster, which it starts when there is a first stage to run. */
+/**
+ * Sends one command's stages to a cluster, and collects their results. It starts the cluster when
+ * there is a first stage to run, and owns the command's staging folder.
+ */
 final class Dispatcher implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
 
   private final Config config;
   private final TaskSerializer serializer;
-  private final ExecutorContext.Terms terms;
+  private final ExecutorContext.RunSettings settings;
   private final Location folder;
   private final List<Path> missingFolders;
-  private final AtomicLong engines = new AtomicLong();
+  private final AtomicLong runners = new AtomicLong();
   private final Set<Location> used = ConcurrentHashMap.newKeySet();
   private @Nullable Cluster cluster;
-  private @Nullable RuntimeException refusal;
+  private @Nullable RuntimeException startFailure;
 
   Dispatcher(Config config, TaskSerializer serializer) {
     this.config = config;
     this.serializer = serializer;
     // The rest is for buffers that DuckDB does not count.
-    this.terms = new ExecutorContext.Terms(UUID.randomUUID(), config.spark().taskMemory() / 4 * 3);
-    this.folder = Staging.of(config).child(terms.run().toString());
+    this.settings =
+        new ExecutorContext.RunSettings(
+            UUID.randomUUID(), config.spark().taskMemory() / 4 * 3, config.tuning());
+    this.folder = Staging.of(config).child(settings.run().toString());
     this.missingFolders =
         folder.isLocal()
             ? Stream.iterate(folder.path(), Files::notExists, Path::getParent).toList()
             : List.of();
   }
 
-  TaskRunner engine(Session session) {
-    Location staging = folder.child(String.valueOf(engines.incrementAndGet()));
+  TaskRunner runnerFor(Session session) {
+    Location staging = folder.child(String.valueOf(runners.incrementAndGet()));
     session.onClose(
         () -> {
           if (used.remove(staging)) {
@@ -72,21 +77,25 @@ final class Dispatcher implements AutoCloseable {
 
   /** The most rows of a task that holds them. */
   long taskRows(long rowBytes) {
-    return config.tuning().taskRows(terms.databaseMemory(), rowBytes);
+    return config.tuning().taskRows(settings.databaseMemory(), rowBytes);
   }
 
-  @SuppressWarnings("unchecked") // Each result is what the job's work returned.
+  @SuppressWarnings("unchecked") // Each result is what a task returned.
   <I, R> List<R> run(
-      String name, Job<I, R> job, List<Size> sizes, Location staging, Function<Sql, Rows> store) {
+      String name,
+      Stage.Tasks<I, R> tasks,
+      List<Size> sizes,
+      Location staging,
+      Function<Sql, Rows> store) {
     long start = System.nanoTime();
     Cluster machines = cluster();
     used.add(staging);
     Stage stage =
         new Stage(
             name,
-            terms,
+            settings,
             staging,
-            serializer.pack(job, staging, TaskSerializer.Handing.COPY, store),
+            serializer.pack(tasks, staging, TaskSerializer.FileTransfer.COPY, store),
             sizes);
     List<R> results = new ArrayList<>();
     for (byte[] packed : machines.run(stage)) {
@@ -117,13 +126,16 @@ final class Dispatcher implements AutoCloseable {
     }
   }
 
-  /** An attempt that lost may have written after its stage ended. */
+  /**
+   * Stops the cluster, then clears the staging folder, where a duplicate attempt of a task may have
+   * written after its stage ended.
+   */
   @Override
   public synchronized void close() {
     try (serializer) {
       if (cluster != null) {
         cluster.close();
-        ExecutorContext.closeAll(terms);
+        ExecutorContext.closeAll(settings);
         staging(folder).tidy();
         // A dry run must not leave an empty lake. Folders that have gained files stay.
         missingFolders.forEach(path -> path.toFile().delete());
@@ -131,10 +143,10 @@ final class Dispatcher implements AutoCloseable {
     }
   }
 
-  /** A cluster that would not start is not tried again for every table. */
+  /** The cluster, started on first use. A failure to start is remembered, and not tried again. */
   private synchronized Cluster cluster() {
-    if (refusal != null) {
-      throw refusal;
+    if (startFailure != null) {
+      throw startFailure;
     }
     if (cluster == null) {
       try {
@@ -148,7 +160,7 @@ final class Dispatcher implements AutoCloseable {
                                 + " spark."))
                 .open(config);
       } catch (RuntimeException e) {
-        refusal = e;
+        startFailure = e;
         throw e;
       }
       staging(folder.parent()).sweep();

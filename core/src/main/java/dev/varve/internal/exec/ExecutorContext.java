@@ -8,6 +8,7 @@ import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.store.ScratchSpace;
 import dev.varve.internal.base.store.Transfers;
 import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.config.Tuning;
 import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -21,17 +22,20 @@ import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
-/** Where one task at a time runs: a DuckDB with one thread and its own memory limit. */
+/**
+ * What an executor needs to run one task at a time: scratch space, and a DuckDB with one thread and
+ * its own memory limit.
+ */
 final class ExecutorContext implements AutoCloseable {
   private static final List<ExecutorContext> IDLE = new ArrayList<>();
 
   /** What all the tasks of a run have in common. */
-  record Terms(UUID run, long databaseMemory) implements Serializable {}
+  record RunSettings(UUID run, long databaseMemory, Tuning tuning) implements Serializable {}
 
-  /** A failure that another attempt would only repeat. */
+  /** A failure that another attempt would only repeat. It is returned, so as not to be retried. */
   record Failure(RuntimeException cause) {}
 
-  private final Terms terms;
+  private final RunSettings settings;
   private final Path disk;
   private final Scratch scratch;
   private final Transfers transfers = new Transfers();
@@ -39,26 +43,28 @@ final class ExecutorContext implements AutoCloseable {
   private final DuckDb database;
   private final TaskSerializer serializer;
   private @Nullable UUID stage;
-  private @Nullable Job<?, ?> job;
+  private Stage.@Nullable Tasks<?, ?> tasks;
 
-  private ExecutorContext(Terms terms, Path disk) {
-    this.terms = terms;
+  private ExecutorContext(RunSettings settings, Path disk) {
+    this.settings = settings;
     this.disk = disk;
     this.scratch = Scratch.under(disk);
     ScratchSpace space = ScratchSpace.of(disk, Optional.empty());
     this.reads = new RemoteReads(scratch.newFolder(), space.limit(), transfers);
     this.database =
-        new DuckDb(terms.databaseMemory(), 1, scratch.next(".spill"), space.spill(), reads);
-    this.serializer = new TaskSerializer(scratch, reads, () -> database.session(scratch));
+        new DuckDb(settings.databaseMemory(), 1, scratch.next(".spill"), space.spill(), reads);
+    this.serializer = new TaskSerializer(scratch, reads, this::session);
   }
 
-  /** Sites are kept for the run's next tasks. */
-  static byte[] with(Terms terms, Path disk, Function<ExecutorContext, byte[]> work) {
+  /**
+   * Does some work in an idle context or a new one, which is then kept for the run's next tasks.
+   */
+  static byte[] with(RunSettings settings, Path disk, Function<ExecutorContext, byte[]> work) {
     ExecutorContext executor =
-        take(idle -> idle.terms.equals(terms) && idle.disk.equals(disk)).orElse(null);
+        take(idle -> idle.settings.equals(settings) && idle.disk.equals(disk)).orElse(null);
     if (executor == null) {
       take(any -> true).ifPresent(ExecutorContext::close);
-      executor = new ExecutorContext(terms, disk);
+      executor = new ExecutorContext(settings, disk);
     }
     byte[] result;
     try {
@@ -73,28 +79,29 @@ final class ExecutorContext implements AutoCloseable {
     return result;
   }
 
-  /** Closes the sites of a run whose tasks ran in this very process. */
-  static void closeAll(Terms terms) {
-    Stream.generate(() -> take(idle -> idle.terms.equals(terms)))
+  /** Closes the contexts of a run whose tasks ran in this very process. */
+  static void closeAll(RunSettings settings) {
+    Stream.generate(() -> take(idle -> idle.settings.equals(settings)))
         .takeWhile(Optional::isPresent)
         .forEach(executor -> executor.orElseThrow().close());
   }
 
-  byte[] run(UUID newStage, byte[] packedJob, int task, Location staging) {
-    if (job == null || !newStage.equals(stage)) {
-      job = (Job<?, ?>) serializer.unpack(packedJob);
+  byte[] run(UUID newStage, byte[] packedTasks, int task, Location staging) {
+    if (tasks == null || !newStage.equals(stage)) {
+      tasks = (Stage.Tasks<?, ?>) serializer.unpack(packedTasks);
       stage = newStage;
     }
-    try (Session session = database.session(scratch)) {
+    try (Session session = session()) {
       Function<Sql, Rows> store =
           relation -> StoredRows.write(session, Sql.of("FROM %s", relation));
       try {
-        return serializer.pack(job.run(session, task), staging, TaskSerializer.Handing.MOVE, store);
+        return serializer.pack(
+            tasks.run(session, task), staging, TaskSerializer.FileTransfer.MOVE, store);
       } catch (RuntimeException e) {
         if (ExceptionUtils.indexOfType(e, IOException.class) >= 0) {
           throw e;
         }
-        return serializer.pack(new Failure(e), staging, TaskSerializer.Handing.MOVE, store);
+        return serializer.pack(new Failure(e), staging, TaskSerializer.FileTransfer.MOVE, store);
       }
     } finally {
       reads.keepOnlyRecent();
@@ -108,6 +115,11 @@ final class ExecutorContext implements AutoCloseable {
         serializer) {
       database.close();
     }
+  }
+
+  private Session session() {
+    return TaskRunners.localSession(
+        database, scratch, settings.tuning(), settings.databaseMemory());
   }
 
   private static Optional<ExecutorContext> take(Predicate<ExecutorContext> wanted) {

@@ -7,6 +7,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.format.DataFile;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +32,8 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
   }
 
   @Override
-  public <I, R> List<R> map(String name, List<I> items, Function<I, Size> size, Work<I, R> work) {
+  public <I, R> List<R> map(
+      String name, List<I> items, Function<I, Size> size, ItemTask<I, R> work) {
     return items.stream().map(item -> work.run(session, item)).toList();
   }
 
@@ -71,7 +73,8 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
   }
 
   @Override
-  public <R> List<R> byFile(String name, List<DataFile> files, Rows rows, FileTask<R> task) {
+  public <R extends Serializable> List<R> byFile(
+      String name, List<DataFile> files, Rows rows, FileTask<R> task) {
     return List.of(task.run(session, files, rows.sql(session)));
   }
 
@@ -81,7 +84,8 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
   }
 
   @Override
-  public <R> ByKey.Done<R> byKey(String name, ByKey input, ByKey.Task<R> task) {
+  public <R extends Serializable> ByKey.Done<R> byKey(
+      String name, ByKey input, ByKey.Task<R> task) {
     Map<String, Rows> collected = new HashMap<>();
     ByKey.Outputs outputs =
         (output, query) -> {

@@ -11,7 +11,7 @@ import java.util.function.UnaryOperator;
 /**
  * A relation, described so that one session can read it whole, or many tasks can each read a piece.
  */
-public sealed interface Rows
+public sealed interface Rows extends Serializable
     permits Rows.InSession, Rows.Stepped, Rows.Union, ScannedRows, StoredRows {
 
   /** Makes a relation of another. */

@@ -10,6 +10,7 @@ import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.util.Scratch;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.io.Serializable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,7 +35,7 @@ final class Shuffle {
   private static final int MAX_FAN_OUT = 512;
 
   /** The rows of each input whose places are from {@code from} up to {@code to}. */
-  record Partition(long from, long to, List<Rows> inputs) {
+  record Partition(long from, long to, List<Rows> inputs) implements Serializable {
     Size size() {
       return Size.sum(inputs, Rows::size);
     }
@@ -54,14 +55,15 @@ final class Shuffle {
 
   /** Splits one piece of an input into {@code fanOut} partitions of {@code step} places each. */
   private record MapTask(
-      int partition, int input, Rows rows, long from, long step, long fanOut, boolean sample) {}
+      int partition, int input, Rows rows, long from, long step, long fanOut, boolean sample)
+      implements Serializable {}
 
   /** A block of a map task's file: the partition that it belongs to, and where it begins. */
-  private record ShuffleBlock(long partition, long from, Size size) {}
+  private record ShuffleBlock(long partition, long from, Size size) implements Serializable {}
 
   /** What a map task wrote. {@code sample} is the input without rows, if it was asked for. */
-  private record MapOutput(
-      FileHandle file, List<ShuffleBlock> blocks, @Nullable StoredRows sample) {}
+  private record MapOutput(FileHandle file, List<ShuffleBlock> blocks, @Nullable StoredRows sample)
+      implements Serializable {}
 
   /** The blocks that have been written for a partition, by input. */
   private record PartitionBlocks(long from, long to, List<List<StoredRows.Block>> blocks) {

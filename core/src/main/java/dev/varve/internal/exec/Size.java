@@ -1,13 +1,14 @@
 package dev.varve.internal.exec;
 
 import dev.varve.internal.format.DataFile;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 
 /** How much there is to read, as far as descriptions of files tell. */
-public record Size(long rows, long bytes) {
+public record Size(long rows, long bytes) implements Serializable {
   public static final Size NONE = new Size(0, 0);
 
   public static Size ofBytes(long bytes) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.exec;
 
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.Location;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -7,23 +8,39 @@ import java.util.List;
 import java.util.UUID;
 import java.util.stream.LongStream;
 
-/** Tasks that can run side by side. One copy serves all that a process runs. */
+/**
+ * A set of tasks that can run side by side, in the form that is sent to a cluster. An executor
+ * needs only one copy, however many of the tasks it runs.
+ */
 public final class Stage implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final UUID id = UUID.randomUUID();
   private final String name;
-  private final ExecutorContext.Terms terms;
+  private final ExecutorContext.RunSettings settings;
   private final String staging;
-  private final byte[] job;
+  private final byte[] packedTasks;
   private final long[] rows;
   private final long[] bytes;
 
-  Stage(String name, ExecutorContext.Terms terms, Location staging, byte[] job, List<Size> sizes) {
+  /** The code and the items of a stage: one task for each item. */
+  record Tasks<I, R>(TaskRunner.ItemTask<I, R> work, List<I> items) implements Serializable {
+    R run(Session session, int task) {
+      return work.run(session, items.get(task));
+    }
+  }
+
+  /** Takes {@link Tasks} as {@link TaskSerializer} has packed them, and the input size of each. */
+  Stage(
+      String name,
+      ExecutorContext.RunSettings settings,
+      Location staging,
+      byte[] packedTasks,
+      List<Size> sizes) {
     this.name = name;
-    this.terms = terms;
+    this.settings = settings;
     this.staging = staging.text();
-    this.job = job;
+    this.packedTasks = packedTasks;
     this.rows = sizes.stream().mapToLong(Size::rows).toArray();
     this.bytes = sizes.stream().mapToLong(Size::bytes).toArray();
   }
@@ -37,7 +54,7 @@ public final class Stage implements Serializable {
     return rows.length;
   }
 
-  /** In the tasks' input files, where that is known. A task may read only some columns. */
+  /** The rows in the tasks' input files, where that is known. A task may read only some columns. */
   public long rows() {
     return LongStream.of(rows).sum();
   }
@@ -61,6 +78,6 @@ public final class Stage implements Serializable {
    */
   public byte[] run(int task, Path disk) {
     return ExecutorContext.with(
-        terms, disk, executor -> executor.run(id, job, task, new Location(staging)));
+        settings, disk, executor -> executor.run(id, packedTasks, task, new Location(staging)));
   }
 }

@@ -6,6 +6,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.RemoteReads;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -28,7 +29,7 @@ public record StoredRows(List<Block> blocks) implements Rows {
    *
    * @param from where it begins; {@link #WHOLE} if it is all of the file
    */
-  record Block(FileHandle file, long from, Size size) {
+  record Block(FileHandle file, long from, Size size) implements Serializable {
     static final long WHOLE = -1;
 
     /** Takes a row of what COPY returns. */

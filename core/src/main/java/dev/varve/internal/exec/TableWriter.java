@@ -12,13 +12,14 @@ import dev.varve.internal.format.StoredField;
 import dev.varve.internal.format.parquet.ColumnChunkCopier;
 import dev.varve.internal.format.parquet.ParquetWriter;
 import dev.varve.internal.format.parquet.Rewriter;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** Has an engine write the files of an {@link Edit}. */
 public final class TableWriter {
-  private record Part(Edit edit, boolean hasAdded) {}
+  private record Part(Edit edit, boolean hasAdded) implements Serializable {}
 
   private final Session session;
   private final TaskRunner runner;

@@ -9,13 +9,25 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Does a session's work on rows: in that session, or as tasks on a cluster. The results are the
- * same, and what they name lasts as long as the session. Each call has a name for the work, which
- * must also do as the name of a table.
+ * Runs a session's work on rows, either in that session or as tasks on a cluster. The results are
+ * the same either way, and the tables and files that they name last as long as the session. Each
+ * call takes a name for the work, which must also be valid as the name of a table.
  */
 public interface TaskRunner {
   /** About how much memory a key takes, with a few values beside it. */
   long KEY_BYTES = 100;
+
+  /**
+   * What a task does with its item. It may run on another machine, and more than once, so it acts
+   * only through its result. The working files and the {@linkplain Rows#in session's rows} that it
+   * captures or returns travel with it.
+   *
+   * <p>The item and the result are often lists, which no bound can hold to {@link Serializable}.
+   * {@code SerializationTest} checks them, and all that a task captures.
+   */
+  interface ItemTask<I, R> extends Serializable {
+    R run(Session session, I item);
+  }
 
   /** Makes a query of some relations. */
   interface Query extends Serializable {
@@ -28,37 +40,43 @@ public interface TaskRunner {
   }
 
   /** The work on the rows that name some files by their {@code file_no}, which starts at 0. */
-  interface FileTask<R> extends Serializable {
+  interface FileTask<R extends Serializable> extends Serializable {
     R run(Session session, List<DataFile> files, Sql rows);
   }
 
-  /** The engine that a session was given, or else the session itself. */
+  /** The runner that a session was opened with. All sessions come from {@link TaskRunners}. */
   static TaskRunner of(Session session) {
     return session.once(
-        TaskRunner.class, () -> new LocalTaskRunner(session, rowBytes -> Long.MAX_VALUE));
+        TaskRunner.class,
+        () -> {
+          throw new IllegalStateException("The session was not opened by TaskRunners");
+        });
   }
 
   boolean isCluster();
 
-  /** Says what the work from now on is for. */
+  /** Names the table that later stages are for, as a cluster will show it. */
   default void about(String subject) {}
 
-  /** A task for each item. */
-  <I, R> List<R> map(String name, List<I> items, Function<I, Size> size, Work<I, R> work);
+  /** Runs a task for each item, and gives the results in the same order. */
+  <I, R> List<R> map(String name, List<I> items, Function<I, Size> size, ItemTask<I, R> work);
 
-  /** Runs of neighbours, each fit for a task. */
+  /** Groups neighbouring items so that each group is small enough for one task. */
   <I> List<List<I>> runs(List<I> items, Function<I, Size> size);
 
-  /** At least one, each fit for a task. */
+  /** Splits rows into one or more pieces, each small enough for one task. */
   List<Rows> pieces(Rows rows);
 
   /** As {@link #pieces}, but rows with the same values lie in as few of them as can be. */
   List<Rows> piecesAlike(String name, Rows rows, Values values);
 
-  /** Works rows out once, for several uses. */
+  /** Computes rows and stores them, so that several readers do not each compute them. */
   Rows keep(String name, Rows rows);
 
-  /** Keeps a query that treats each key by itself. Give it only the columns that it needs. */
+  /**
+   * Computes and stores a query that treats each key by itself. A cluster shuffles the inputs, so
+   * give them only the columns that the query needs.
+   */
   Rows keepByKey(String name, KeyColumns key, List<Rows> inputs, Query query);
 
   /**
@@ -69,16 +87,21 @@ public interface TaskRunner {
 
   long count(Rows rows);
 
-  <R> ByKey.Done<R> byKey(String name, ByKey input, ByKey.Task<R> task);
+  /** Partitions the inputs by key, and runs a task for each partition. */
+  <R extends Serializable> ByKey.Done<R> byKey(String name, ByKey input, ByKey.Task<R> task);
 
-  /** Files that no row names may be left out. */
-  <R> List<R> byFile(String name, List<DataFile> files, Rows rows, FileTask<R> task);
+  /**
+   * Partitions rows by their {@code file_no}, and runs a task for each partition with its files.
+   * Files that no row names may be left out.
+   */
+  <R extends Serializable> List<R> byFile(
+      String name, List<DataFile> files, Rows rows, FileTask<R> task);
 
   /** The most keys that can be broadcast, which gives every task a copy of them. */
   long broadcastLimit();
 
-  /** A task for each piece of some rows. */
-  default <R> List<R> each(String name, List<Rows> pieces, Work<Sql, R> work) {
+  /** Runs a task for each piece of some rows. */
+  default <R> List<R> each(String name, List<Rows> pieces, ItemTask<Sql, R> work) {
     return map(name, pieces, Rows::size, (session, piece) -> work.run(session, piece.sql(session)));
   }
 }

@@ -22,6 +22,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
@@ -30,14 +31,18 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 
 /**
- * Carries jobs and their results between the processes of one run.
+ * Serializes tasks and their results, to send them between the driver and the executors.
  *
- * <p>A working file that is named on the way is put in the staging folder, under a name that no
- * other attempt has. So only the files of the attempt whose result is taken are ever read.
+ * <p>A working file that they refer to is put in the staging folder, under a name that no other
+ * attempt has. So only the files of the attempt whose result is taken are ever read.
  */
-final class TaskSerializer implements AutoCloseable {
-  /** What becomes of working files. */
-  enum Handing {
+public final class TaskSerializer implements AutoCloseable {
+  /** The types that tasks can carry though they are not serializable: a stand-in is sent. */
+  public static final List<Class<?>> REPLACED =
+      List.of(FileHandle.class, Path.class, Charset.class, VectorFunction.class);
+
+  /** How a working file gets to the staging folder. */
+  enum FileTransfer {
     MOVE,
     /** The sender may need them again. */
     COPY
@@ -69,8 +74,10 @@ final class TaskSerializer implements AutoCloseable {
     return stores.computeIfAbsent(location.scheme(), scheme -> Store.of(location));
   }
 
-  /** {@code store} writes a relation of the sender's session to working files. */
-  byte[] pack(Object value, Location staging, Handing handing, Function<Sql, Rows> store) {
+  /**
+   * Serializes a value. {@code store} writes a relation of the sender's session to working files.
+   */
+  byte[] pack(Object value, Location staging, FileTransfer transfer, Function<Sql, Rows> store) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ObjectOutputStream out =
         new ObjectOutputStream(bytes) {
@@ -81,9 +88,9 @@ final class TaskSerializer implements AutoCloseable {
           @Override
           protected Object replaceObject(Object part) throws IOException {
             if (part instanceof FileHandle file) {
-              return send(file, staging, handing);
+              return send(file, staging, transfer);
             }
-            return portable(
+            return replace(
                 part instanceof Rows.InSession rows ? store.apply(rows.relation()) : part);
           }
         }) {
@@ -103,7 +110,7 @@ final class TaskSerializer implements AutoCloseable {
 
           @Override
           protected Object resolveObject(Object part) {
-            return arrived(part);
+            return resolve(part);
           }
         }) {
       return in.readObject();
@@ -122,7 +129,8 @@ final class TaskSerializer implements AutoCloseable {
     stores.values().forEach(Store::close);
   }
 
-  private SentFile send(FileHandle file, Location staging, Handing handing) throws IOException {
+  private SentFile send(FileHandle file, Location staging, FileTransfer transfer)
+      throws IOException {
     if (file instanceof FileHandle.Remote remote) {
       return new SentFile(remote.location(), remote.bytes());
     }
@@ -130,7 +138,7 @@ final class TaskSerializer implements AutoCloseable {
     if (!path.startsWith(scratch.folder())) {
       return new SentFile(path.toString(), 0);
     }
-    if (handing == Handing.MOVE) {
+    if (transfer == FileTransfer.MOVE) {
       return stage(path, staging);
     }
     Location source = staging.child(scratch.folder().relativize(path).toString());
@@ -149,7 +157,7 @@ final class TaskSerializer implements AutoCloseable {
     return sent;
   }
 
-  private static Object portable(Object part) {
+  private static Object replace(Object part) {
     if (part instanceof Serializable) {
       return part;
     } else if (part instanceof Path path) {
@@ -158,18 +166,15 @@ final class TaskSerializer implements AutoCloseable {
       return new SentCharset(charset.name());
     } else if (part instanceof VectorFunction function) {
       return new SentFunction(function.name(), function.decoder());
-    } else if (part instanceof Record value) {
-      return SentRecord.of(value);
+
     } else if (part instanceof Set<?> view) {
       return new LinkedHashSet<>(view);
     }
     return part instanceof Collection<?> view ? new ArrayList<>(view) : part;
   }
 
-  private Object arrived(Object part) {
-    if (part instanceof SentRecord value) {
-      return value.restore();
-    } else if (part instanceof SentFile file) {
+  private Object resolve(Object part) {
+    if (part instanceof SentFile file) {
       Location place = Location.parse(file.location);
       return place.isLocal()
           ? new FileHandle.Local(place.path())

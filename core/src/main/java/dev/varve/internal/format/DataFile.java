@@ -2,6 +2,7 @@ package dev.varve.internal.format;
 
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.format.parquet.Scan;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,8 @@ public record DataFile(
     long deadRows,
     String partition,
     long commit,
-    Map<String, String> constants) {
+    Map<String, String> constants)
+    implements Serializable {
   public DataFile {
     deletes = List.copyOf(deletes);
   }

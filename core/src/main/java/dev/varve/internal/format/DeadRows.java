@@ -2,10 +2,11 @@ package dev.varve.internal.format;
 
 import dev.varve.internal.base.sql.SqlRewrite;
 import dev.varve.internal.base.store.FileHandle;
+import java.io.Serializable;
 import java.util.List;
 
 /** A file that may mark rows of a data file dead. */
-public sealed interface DeadRows {
+public sealed interface DeadRows extends Serializable {
   FileHandle file();
 
   /** Parquet rows of (file_path, pos). They may name other data files too. */

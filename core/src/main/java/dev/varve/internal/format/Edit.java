@@ -1,6 +1,7 @@
 package dev.varve.internal.format;
 
 import dev.varve.internal.base.store.FileHandle;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -11,8 +12,8 @@ import java.util.Map;
  *
  * @param deadRows for files that stay, a file of all their dead positions, earlier ones included
  */
-public record Edit(
-    List<NewFile> added, List<DataFile> removed, Map<DataFile, FileHandle> deadRows) {
+public record Edit(List<NewFile> added, List<DataFile> removed, Map<DataFile, FileHandle> deadRows)
+    implements Serializable {
   public static Edit adding(List<NewFile> files) {
     return new Edit(files, List.of(), Map.of());
   }

@@ -18,7 +18,8 @@ public record FileShape(
     List<HiddenField> hiddenFields,
     Storage storage,
     Partitioning partitioning,
-    long rowGroupRows) {
+    long rowGroupRows)
+    implements Serializable {
   /** DuckDB's own. */
   private static final long USUAL_ROW_GROUP = 122_880;
 

@@ -4,6 +4,7 @@ import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.LocalStore;
 import dev.varve.internal.base.util.Scratch;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -15,7 +16,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param partition the text of each of its {@linkplain FileShape.Partitioning partition values}
  */
-public record NewFile(FileHandle handle, long rows, long bytes, List<@Nullable String> partition) {
+public record NewFile(FileHandle handle, long rows, long bytes, List<@Nullable String> partition)
+    implements Serializable {
   private static final long LARGE_BYTES = 32L << 20;
 
   /** The file as a reader needs it, before its commit. */

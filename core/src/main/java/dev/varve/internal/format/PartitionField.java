@@ -2,6 +2,7 @@ package dev.varve.internal.format;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -15,7 +16,8 @@ import java.util.stream.Stream;
 public record PartitionField(
     @JsonProperty("transform") Transform transform,
     @JsonProperty("column") String column,
-    @JsonProperty("width") int width) {
+    @JsonProperty("width") int width)
+    implements Serializable {
   private static final Pattern CALL = Pattern.compile("(\\w+?)s?\\s*\\((.*)\\)");
   private static final Pattern WIDTH_FIRST =
       Pattern.compile("(?<width>[1-9]\\d{0,8})\\s*,\\s*(?<column>.+)");

@@ -1,5 +1,7 @@
 package dev.varve.internal.format;
 
+import java.io.Serializable;
+
 /**
  * How a table's rows are put into files. None of it changes what a reader sees.
  *
@@ -7,7 +9,8 @@ package dev.varve.internal.format;
  * @param rewriteBelow files that take less than this in all are rewritten, whatever the mode
  * @param compression a Parquet codec, as DuckDB spells it
  */
-public record Storage(Mode mode, long fileBytes, long rewriteBelow, String compression) {
+public record Storage(Mode mode, long fileBytes, long rewriteBelow, String compression)
+    implements Serializable {
   public static final Storage DEFAULT = new Storage(Mode.AUTO, 128L << 20, 1L << 20, "zstd");
 
   /** How a row is taken out of a table. */

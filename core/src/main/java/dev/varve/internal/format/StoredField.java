@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import org.apache.parquet.format.SchemaElement;
@@ -22,7 +23,8 @@ public record StoredField(
     @JsonProperty("type") Type type,
     @JsonProperty("children") List<StoredField> children,
     @JsonProperty("name_in_files") @Nullable String nameInFiles,
-    @JsonIgnore @Nullable String initialDefault) {
+    @JsonIgnore @Nullable String initialDefault)
+    implements Serializable {
   public StoredField {
     children = List.copyOf(children);
   }

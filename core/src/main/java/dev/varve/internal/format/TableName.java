@@ -4,12 +4,14 @@ import static java.util.Comparator.comparing;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import org.apache.commons.io.FilenameUtils;
 
 /** A table in a lake. */
-public record TableName(String namespace, String name) implements Comparable<TableName> {
+public record TableName(String namespace, String name)
+    implements Comparable<TableName>, Serializable {
   /** The namespace of tables whose source gives them none. */
   public static final String MAIN = "main";
 

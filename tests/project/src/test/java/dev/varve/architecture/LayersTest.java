@@ -1,12 +1,19 @@
 package dev.varve.architecture;
 
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.target;
+import static com.tngtech.archunit.core.domain.JavaAccess.Predicates.targetOwner;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.type;
+import static com.tngtech.archunit.core.domain.properties.HasName.Predicates.name;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
 import static dev.varve.architecture.Code.internal;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import dev.varve.internal.base.sql.DuckDb;
+import dev.varve.internal.exec.TaskRunners;
 import org.junit.jupiter.api.Test;
 
 /** The order of core's packages, as docs/concepts/architecture.md draws it. */
@@ -46,6 +53,16 @@ class LayersTest {
         .whereLayer("base")
         .mayNotAccessAnyLayer()
         .check(CORE);
+  }
+
+  @Test
+  void everySessionIsOpenedWithItsTaskRunner() {
+    noClasses()
+        .that()
+        .doNotBelongToAnyOf(TaskRunners.class)
+        .should()
+        .accessTargetWhere(target(name("session")).and(targetOwner(type(DuckDb.class))))
+        .check(Code.ALL);
   }
 
   @Test

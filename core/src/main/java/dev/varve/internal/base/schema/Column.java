@@ -1,6 +1,7 @@
 package dev.varve.internal.base.schema;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -18,7 +19,8 @@ public record Column(
     @JsonProperty("name") String name,
     @JsonProperty("type") Type type,
     @JsonProperty("slots") List<Field> slots,
-    @JsonProperty("former_names") List<String> formerNames) {
+    @JsonProperty("former_names") List<String> formerNames)
+    implements Serializable {
   public Column {
     slots = List.copyOf(slots);
     formerNames = List.copyOf(formerNames);

@@ -3,13 +3,14 @@ package dev.varve.internal.base.schema;
 import com.fasterxml.jackson.annotation.JsonCreator;
 import com.fasterxml.jackson.annotation.JsonValue;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
 /** Declared renames, from old name to new. Nested fields have dotted names. */
-public record Renames(@JsonValue Map<String, String> names) {
+public record Renames(@JsonValue Map<String, String> names) implements Serializable {
   public static final Renames NONE = new Renames(Map.of());
 
   @JsonCreator(mode = JsonCreator.Mode.DELEGATING)

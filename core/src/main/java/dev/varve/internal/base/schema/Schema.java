@@ -4,6 +4,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -11,7 +12,8 @@ import java.util.stream.IntStream;
 
 /** Every column that a source table has ever had. */
 public record Schema(
-    @JsonProperty("columns") List<Column> columns, @JsonProperty("renames") Renames renames) {
+    @JsonProperty("columns") List<Column> columns, @JsonProperty("renames") Renames renames)
+    implements Serializable {
   /** The most columns that a table may have. */
   public static final int MAX_COLUMNS = 2000;
 

@@ -6,6 +6,7 @@ import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -19,7 +20,8 @@ import org.jspecify.annotations.Nullable;
  * @param dayFirst a condition under which 01/02/2024 is in February; NULL where that is unknown
  * @param form what is known of all the texts to be read
  */
-public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form form) {
+public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form form)
+    implements Serializable {
   public static final String ISO_DATE = "\\d{4}-\\d\\d-\\d\\d";
   public static final String OFFSET = " ?([zZ]|UTC|GMT|[+-]\\d\\d(:?\\d\\d)?)";
 

@@ -9,11 +9,12 @@ import com.google.errorprone.annotations.CompileTimeConstant;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlPart;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 
 /** A type that lake tables can hold. */
-public sealed interface Type extends SqlPart {
+public sealed interface Type extends SqlPart, Serializable {
   /** The type in DuckDB's words. */
   @Override
   Sql sql();

@@ -1,10 +1,11 @@
 package dev.varve.internal.base.sql;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
+import java.io.Serializable;
 import java.util.List;
 
 /** The columns by which rows are matched. They compare part by part, and NULL equals NULL. */
-public interface KeyColumns extends SqlPart {
+public interface KeyColumns extends SqlPart, Serializable {
   List<Sql> aliases();
 
   static KeyColumns of(List<Sql> aliases) {

@@ -37,6 +37,8 @@ public final class Sql implements SqlPart, Serializable {
   public static final Sql FALSE = new Sql("false");
 
   private final String text;
+
+  @SuppressWarnings("serial") // SQL that reads files is made in the session that runs it.
   private final List<Input> inputs;
 
   /** Files that must be brought to this machine before SQL that names them can run. */

@@ -16,6 +16,7 @@ import dev.varve.internal.command.init.definitions.Definition;
 import dev.varve.internal.command.init.definitions.Definitions;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
+import dev.varve.internal.exec.TaskRunners;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.files.SourceSamples;
 import java.nio.file.Path;
@@ -75,7 +76,8 @@ public final class Init {
               transfers,
               warnings,
               folder -> {
-                try (Session session = database.session(scratch)) {
+                try (Session session =
+                    TaskRunners.localSession(database, scratch, tuning, tuning.databaseMemory())) {
                   return Sampler.read(folder, session, columnsOf(folder.table(), definitions));
                 }
               });

@@ -20,6 +20,7 @@ import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.files.ExportFiles;
 import dev.varve.internal.state.changelog.TableLog;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -34,7 +35,8 @@ import java.util.stream.Stream;
  * @param relation have each of the columns, and its {@link #misfit}
  * @param columns those that both have, by alias
  */
-record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long rows) {
+record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long rows)
+    implements Serializable {
   private static final Set<Type> TIMESTAMPS = Set.of(Scalar.TIMESTAMP, Scalar.TIMESTAMPTZ);
 
   /** The column with the text of a value that the type cannot hold, and so cannot be equal. */

@@ -31,7 +31,7 @@ final class Findings implements Serializable {
    *
    * @param noun what is counted; the count stands between {@code before} and {@code after}
    */
-  record Fault(Check check, String before, String noun, String after) {}
+  record Fault(Check check, String before, String noun, String after) implements Serializable {}
 
   private final Map<Fault, Finding> counted = new LinkedHashMap<>();
   private final List<Finding> single = new ArrayList<>();

@@ -30,6 +30,7 @@ import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.pipeline.fold.Versions;
 import dev.varve.internal.pipeline.workspace.OutputLag;
 import dev.varve.internal.state.changelog.TableLog;
+import java.io.Serializable;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.EnumMap;
@@ -55,7 +56,7 @@ final class Recomputation {
   private final Map<Sql, Field> bookkeeping = new LinkedHashMap<>();
 
   /** What one range of keys showed. */
-  private record Range(Findings findings, long liveRows) {}
+  private record Range(Findings findings, long liveRows) implements Serializable {}
 
   Recomputation(Session session, TableLog log, Findings findings) {
     this.session = session;

@@ -29,6 +29,7 @@ import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.Rejects;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -50,7 +51,7 @@ final class BatchWriter {
           AddedColumn.BEFORE,
           AddedColumn.PATCH);
 
-  private record Named(long id, String file, long time) {}
+  private record Named(long id, String file, long time) implements Serializable {}
 
   private final Session session;
   private final ChangelogMarker state;

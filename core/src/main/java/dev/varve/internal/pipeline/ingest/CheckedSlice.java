@@ -18,6 +18,7 @@ import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.ledger.Rejects;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -31,11 +32,8 @@ import java.util.stream.Stream;
  * @param values the data columns, then the before-images
  */
 record CheckedSlice(
-    Slice slice,
-    List<IncomingColumn> values,
-    TimeText times,
-    boolean hasTime,
-    boolean hasSequence) {
+    Slice slice, List<IncomingColumn> values, TimeText times, boolean hasTime, boolean hasSequence)
+    implements Serializable {
   static CheckedSlice of(
       Session session, Slice given, TableSettings settings, Schema schema, Remarks remarks) {
     Slice slice = given.with(Rows.in(given.rows().sql(session)));

@@ -13,6 +13,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlRewrite;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Slice;
+import java.io.Serializable;
 import java.util.Optional;
 
 /**
@@ -37,7 +38,8 @@ record IncomingColumn(
     Sql value,
     Type type,
     boolean undecided,
-    boolean old) {
+    boolean old)
+    implements Serializable {
   /** Reads a field by its declared type, if it has one. */
   static IncomingColumn of(
       Slice slice,

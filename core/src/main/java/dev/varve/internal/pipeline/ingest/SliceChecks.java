@@ -12,6 +12,7 @@ import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +26,8 @@ record SliceChecks(
     Session session, TableSettings settings, List<LedgerEntry> taken, Remarks remarks) {
   /** The slice is null if it is unreadable. */
   private record Result(
-      @Nullable CheckedSlice slice, Map<String, String> unreadable, Remarks remarks) {}
+      @Nullable CheckedSlice slice, Map<String, String> unreadable, Remarks remarks)
+      implements Serializable {}
 
   List<CheckedSlice> check(Delivery delivery, Schema schema) {
     TableSettings rules = settings;

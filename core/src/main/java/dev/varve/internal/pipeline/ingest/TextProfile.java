@@ -9,6 +9,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Slice;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -23,11 +24,8 @@ import org.jspecify.annotations.Nullable;
  * @param integers whether each is a long, spelt as DuckDB would
  */
 record TextProfile(
-    boolean marked,
-    boolean integers,
-    TimeText.Form times,
-    boolean localNumbers,
-    boolean localDates) {
+    boolean marked, boolean integers, TimeText.Form times, boolean localNumbers, boolean localDates)
+    implements Serializable {
   /** For a field that has not been looked at. */
   private static final TextProfile ANY =
       new TextProfile(true, false, TimeText.Form.ANY, false, false);

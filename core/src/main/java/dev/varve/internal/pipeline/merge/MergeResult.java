@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.merge;
 
 import dev.varve.KeyCounts;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -12,11 +13,15 @@ import java.util.stream.Stream;
  * @param impacts by period, for each load that is about to impute deletes for the first time
  */
 public record MergeResult(
-    List<PlannedCommit> commits, KeyCounts keys, Map<Integer, Impact> impacts) {
+    @SuppressWarnings("serial") // A task returns none.
+        List<PlannedCommit> commits,
+    KeyCounts keys,
+    Map<Integer, Impact> impacts)
+    implements Serializable {
   public static final MergeResult NONE = new MergeResult(List.of(), KeyCounts.NONE, Map.of());
 
   /** How many keys were live before a load, and how many of those it lacks. */
-  public record Impact(long live, long deleted) {
+  public record Impact(long live, long deleted) implements Serializable {
     Impact plus(Impact other) {
       return new Impact(live + other.live, deleted + other.deleted);
     }

@@ -59,7 +59,8 @@ final class PartitionMerge {
       int fromPeriod,
       List<Load> guarded,
       Set<Incremental.Part> parts,
-      boolean countsFolded) {
+      boolean countsFolded)
+      implements Serializable {
 
     /** The condition that two relations' rows differ in a column besides the key. */
     Sql differs(@CompileTimeConstant String one, @CompileTimeConstant String other) {

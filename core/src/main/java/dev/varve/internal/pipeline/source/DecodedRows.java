@@ -7,6 +7,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.state.ledger.Rejects;
+import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -27,7 +28,8 @@ public record DecodedRows(
     Map<Long, Long> rowsRead,
     List<Input> snapshots,
     List<String> messageKey,
-    boolean documents) {
+    boolean documents)
+    implements Serializable {
   public static DecodedRows rows(
       List<Slice> slices, List<Rows> malformed, Map<Long, Long> rowsRead) {
     return new DecodedRows(slices, malformed, rowsRead, List.of(), List.of(), false);

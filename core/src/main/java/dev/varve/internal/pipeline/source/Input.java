@@ -4,6 +4,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.ledger.SnapshotPart;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,7 +23,8 @@ public record Input(
     @Nullable Long named,
     @Nullable LoadRole load,
     @Nullable SnapshotPart snapshot,
-    @Nullable LedgerEntry retries) {
+    @Nullable LedgerEntry retries)
+    implements Serializable {
   public Input(
       long id,
       Origin origin,

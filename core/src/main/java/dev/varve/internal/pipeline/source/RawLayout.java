@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -13,7 +14,8 @@ public record RawLayout(
     @JsonProperty("form") Form form,
     @JsonProperty("names") List<String> names,
     @JsonProperty("flagged") boolean flagged,
-    @JsonProperty("delimiter") String delimiter) {
+    @JsonProperty("delimiter") String delimiter)
+    implements Serializable {
   public static final RawLayout EVENT = new RawLayout(Form.EVENT, List.of(), false, "");
 
   public static RawLayout json(List<String> names) {

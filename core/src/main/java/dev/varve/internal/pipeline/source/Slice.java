@@ -4,6 +4,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 
@@ -24,7 +25,8 @@ public record Slice(
     Sql raw,
     RawLayout layout,
     List<Input> inputs,
-    List<Sql> problems) {
+    List<Sql> problems)
+    implements Serializable {
   /** What is known of the fields. */
   public enum Form {
     /** Text that has yet to be given a type. */

@@ -87,7 +87,7 @@ public final class Workspace implements AutoCloseable {
             space.spill(),
             reads);
     try {
-      this.runners = new TaskRunners(config, scratch, reads, this::session);
+      this.runners = new TaskRunners(config, database, scratch, reads);
       LakeAccess access =
           new LakeAccess(
               lake,
@@ -237,7 +237,7 @@ public final class Workspace implements AutoCloseable {
   }
 
   public Session session() {
-    return runners.equip(database.session(scratch));
+    return runners.session();
   }
 
   public boolean usesCluster() {

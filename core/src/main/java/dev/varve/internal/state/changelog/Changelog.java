@@ -67,6 +67,8 @@ public final class Changelog implements Serializable {
 
   private final ChangelogMarker state;
   private final List<StoredField> fields;
+
+  @SuppressWarnings("serial") // Tasks get the copy from forTasks, whose finder is Listed.
   private final Finder finder;
 
   /** Finds the files that may hold rows within the bounds of some inputs, or all for none. */
@@ -75,7 +77,7 @@ public final class Changelog implements Serializable {
   }
 
   /** What a task knows. */
-  private record Listed(List<Bounds> known, List<DataFile> found) implements Finder {
+  private record Listed(List<Bounds> known, List<DataFile> found) implements Finder, Serializable {
     @Override
     public List<DataFile> files(List<Bounds> bounds) {
       if (known.isEmpty() || !bounds.equals(known)) {

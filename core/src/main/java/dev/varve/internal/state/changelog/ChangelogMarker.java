@@ -11,6 +11,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +36,8 @@ public record ChangelogMarker(
     @JsonProperty("events") boolean events,
     @JsonProperty("documents") boolean documents,
     @JsonProperty("erasures") boolean erasures,
-    @JsonProperty("source") @Nullable String source) {
+    @JsonProperty("source") @Nullable String source)
+    implements Serializable {
   public static ChangelogMarker of(Table changelog) {
     return FormatVersion.read(changelog, ChangelogMarker.class);
   }

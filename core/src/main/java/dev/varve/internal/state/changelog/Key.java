@@ -9,12 +9,13 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Sql;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.IntStream;
 
 /** The key's columns, as SQL aliases. Keys compare part by part, and NULL equals NULL. */
-public record Key(List<Sql> aliases, List<Column> columns) implements KeyColumns {
+public record Key(List<Sql> aliases, List<Column> columns) implements KeyColumns, Serializable {
   public static Key of(Schema schema, List<String> names) {
     List<Integer> positions =
         new ArrayList<>(names.stream().map(name -> schema.require(name, "key")).toList());

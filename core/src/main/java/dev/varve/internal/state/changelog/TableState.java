@@ -6,6 +6,7 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -17,7 +18,8 @@ import java.util.Map;
  * @param documents whether its rows are MongoDB's documents
  */
 public record TableState(
-    List<LedgerEntry> entries, Schema schema, List<String> messageKey, boolean documents) {
+    List<LedgerEntry> entries, Schema schema, List<String> messageKey, boolean documents)
+    implements Serializable {
   public static final TableState NOTHING =
       new TableState(List.of(), Schema.EMPTY, List.of(), false);
 

@@ -9,6 +9,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -19,7 +20,8 @@ import java.util.List;
  * @param kinds for each column, what its type made of two spellings: see {@link #kind}. Release
  *     0.1.0 recorded none; it took every text for a number, and siblings for one column
  */
-public record Recipe(List<String> columns, List<String> kinds, String salt) {
+public record Recipe(List<String> columns, List<String> kinds, String salt)
+    implements Serializable {
   private static final String NUMBER = "number";
   private static final String DATE = "date";
   private static final String EXACT = "exact";

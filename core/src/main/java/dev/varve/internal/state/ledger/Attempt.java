@@ -1,6 +1,7 @@
 package dev.varve.internal.state.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -15,7 +16,8 @@ public record Attempt(
     @JsonProperty("log") String log,
     @JsonProperty("batch") long batch,
     @JsonProperty("id") String id,
-    @JsonProperty("previous") @Nullable String previous) {
+    @JsonProperty("previous") @Nullable String previous)
+    implements Serializable {
   /** A fresh attempt on top of the latest committed one, if there is any. */
   public static Attempt after(@Nullable Attempt committed) {
     String id = UUID.randomUUID().toString();

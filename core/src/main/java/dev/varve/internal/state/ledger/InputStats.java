@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.base.util.Utf8;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import java.util.Set;
@@ -32,7 +33,8 @@ public record InputStats(
     @JsonProperty("end") long end,
     @JsonProperty("last_sequence") @Nullable String lastSequence,
     @JsonProperty("unavailable") List<String> unavailable,
-    @JsonProperty("traits") Set<Trait> traits) {
+    @JsonProperty("traits") Set<Trait> traits)
+    implements Serializable {
   /** A table may have a million of these in memory, and most lists are empty. */
   public InputStats {
     unavailable = List.copyOf(unavailable);

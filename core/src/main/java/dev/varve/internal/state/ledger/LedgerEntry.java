@@ -3,6 +3,7 @@ package dev.varve.internal.state.ledger;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,8 @@ public record LedgerEntry(
     @JsonProperty("contents") InputStats contents,
     @JsonProperty("load") @Nullable LoadPart load,
     @JsonProperty("snapshot") @Nullable SnapshotPart snapshot,
-    @JsonProperty("retry_of") @Nullable Long retryOf) {
+    @JsonProperty("retry_of") @Nullable Long retryOf)
+    implements Serializable {
   /** Every {@code _input} that the entries cover. */
   public static List<Long> ids(Collection<LedgerEntry> entries) {
     return entries.stream()

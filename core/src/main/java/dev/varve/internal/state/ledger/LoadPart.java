@@ -1,6 +1,7 @@
 package dev.varve.internal.state.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -15,7 +16,8 @@ public record LoadPart(
     @JsonProperty("time") long time,
     @JsonProperty("dating") Dating dating,
     @JsonProperty("shares_keys_with") List<Long> sharesKeysWith,
-    @JsonProperty("duplicates") boolean duplicates) {
+    @JsonProperty("duplicates") boolean duplicates)
+    implements Serializable {
   /** Where a time came from. */
   public enum Dating {
     @JsonProperty("SETTING")

@@ -1,6 +1,7 @@
 package dev.varve.internal.state.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,7 +20,8 @@ public record LoadRole(
     @JsonProperty("export") boolean export,
     @JsonProperty("first_part") long firstPart,
     @JsonProperty("replaces") @Nullable Long replaces,
-    @JsonProperty("unread") boolean unread) {
+    @JsonProperty("unread") boolean unread)
+    implements Serializable {
 
   /** Segments of one folder, or partition folders beside each other. */
   public boolean liesBeside(LoadRole other) {

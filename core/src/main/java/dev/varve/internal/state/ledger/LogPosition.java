@@ -1,6 +1,7 @@
 package dev.varve.internal.state.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +14,8 @@ import org.jspecify.annotations.Nullable;
 public record LogPosition(
     @JsonProperty("log") String log,
     @JsonProperty("taken") String taken,
-    @JsonProperty("copy") @Nullable String copy) {
+    @JsonProperty("copy") @Nullable String copy)
+    implements Serializable {
   /** This position, completed from the one before it. */
   public LogPosition after(@Nullable LogPosition earlier) {
     return copy != null || earlier == null ? this : new LogPosition(log, taken, earlier.copy);

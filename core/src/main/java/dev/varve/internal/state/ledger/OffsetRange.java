@@ -1,6 +1,7 @@
 package dev.varve.internal.state.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 import java.util.List;
 
 /**
@@ -15,4 +16,5 @@ public record OffsetRange(
     @JsonProperty("partition") int partition,
     @JsonProperty("from") long from,
     @JsonProperty("to") long to,
-    @JsonProperty("shared_with") List<String> sharedWith) {}
+    @JsonProperty("shared_with") List<String> sharedWith)
+    implements Serializable {}

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import java.io.Serializable;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,7 +26,8 @@ public record Origin(
     @JsonProperty("checksum") String checksum,
     @JsonProperty("tables") List<String> tables,
     @JsonProperty("offsets") List<OffsetRange> offsets,
-    @JsonProperty("position") @Nullable LogPosition position) {
+    @JsonProperty("position") @Nullable LogPosition position)
+    implements Serializable {
   public Origin(
       String path,
       long modified,
@@ -44,7 +46,8 @@ public record Origin(
   public record Stamp(
       @JsonProperty("bytes") long bytes,
       @JsonProperty("modified") long modified,
-      @JsonProperty("version") String version) {}
+      @JsonProperty("version") String version)
+      implements Serializable {}
 
   public static Origin ofOffsets(List<OffsetRange> offsets, long bytes) {
     String topics =

@@ -2,6 +2,7 @@ package dev.varve.internal.state.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.base.util.Micros;
+import java.io.Serializable;
 import java.time.Duration;
 
 /**
@@ -15,7 +16,8 @@ public record SnapshotPart(
     @JsonProperty("server") String server,
     @JsonProperty("position") String position,
     @JsonProperty("first") boolean first,
-    @JsonProperty("last") boolean last) {
+    @JsonProperty("last") boolean last)
+    implements Serializable {
   private static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
 
   /** Whether rows that were read this many microseconds later can be of the same snapshot. */

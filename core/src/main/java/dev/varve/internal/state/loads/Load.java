@@ -4,6 +4,7 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
+import java.io.Serializable;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
@@ -15,7 +16,8 @@ import java.util.List;
  * @param parts the one that began it comes first
  * @param whole false while a part or a key is unreadable; then it imputes no deletes
  */
-public record Load(int period, long time, List<LedgerEntry> parts, boolean whole) {
+public record Load(int period, long time, List<LedgerEntry> parts, boolean whole)
+    implements Serializable {
   public LedgerEntry head() {
     return parts.get(0);
   }

@@ -7,7 +7,6 @@ import dev.varve.internal.base.store.Transfers;
 import dev.varve.internal.state.ledger.Origin.Stamp;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -78,7 +77,7 @@ final class BucketLister implements FileLister, AutoCloseable {
     }
   }
 
-  record Stored(BucketLister bucket, StoredFile file) implements Handle, Serializable {
+  record Stored(BucketLister bucket, StoredFile file) implements Handle {
     private Object writeReplace() {
       return FileFetcher.RemoteHandle.of(file);
     }

@@ -9,6 +9,7 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Serializable;
 import java.nio.file.Files;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
@@ -102,7 +103,7 @@ final class Checksums {
         : OptionalLong.empty();
   }
 
-  private record Prefix(String checksum, long lines) {}
+  private record Prefix(String checksum, long lines) implements Serializable {}
 
   private static Prefix prefix(SourceFile file, long bytes, boolean countLines) {
     try (InputStream in = Files.newInputStream(file.file())) {

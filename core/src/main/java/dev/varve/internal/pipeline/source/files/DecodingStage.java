@@ -14,6 +14,7 @@ import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.state.changelog.TableState;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,7 +33,8 @@ final class DecodingStage {
   private static final long IDS_PER_TASK = 1 << 20;
 
   /** One task's files, the table as far as it is known, and the first id for snapshots. */
-  private record Split(List<SelectedFile> files, TableState table, long freeId) {
+  private record Split(List<SelectedFile> files, TableState table, long freeId)
+      implements Serializable {
     Size size() {
       return Size.sum(files, selected -> selected.file().size());
     }
@@ -43,7 +45,8 @@ final class DecodingStage {
       @Nullable DecodedRows rows,
       Map<String, String> unreadable,
       List<String> changed,
-      Remarks remarks) {}
+      Remarks remarks)
+      implements Serializable {}
 
   private final TaskRunner runner;
   private final TableSettings settings;

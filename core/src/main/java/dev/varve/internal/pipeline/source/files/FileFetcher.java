@@ -6,7 +6,6 @@ import dev.varve.internal.base.store.Store;
 import dev.varve.internal.base.store.StoredFile;
 import dev.varve.internal.state.ledger.Origin.Stamp;
 import java.io.InputStream;
-import java.io.Serializable;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.OptionalLong;
@@ -16,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class FileFetcher implements AutoCloseable {
   /** A bucket's handle in the form that is sent to a task, which must fetch the file to open it. */
   record RemoteHandle(String location, long bytes, long modified, String version)
-      implements FileLister.Handle, Serializable {
+      implements FileLister.Handle {
     static RemoteHandle of(StoredFile file) {
       return new RemoteHandle(
           file.location().text(), file.bytes(), file.modified(), file.version());

@@ -4,6 +4,7 @@ import dev.varve.internal.base.store.Location;
 import dev.varve.internal.state.ledger.Origin.Stamp;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.OptionalLong;
@@ -14,7 +15,7 @@ public interface FileLister {
   record Item(String path, Stamp stamp, Handle handle) {}
 
   /** Reaches one version of a file. Two handles of one version are equal. */
-  interface Handle {
+  interface Handle extends Serializable {
     /** The file on this machine, where it stays until it is released. */
     Path open() throws IOException;
 

@@ -14,6 +14,7 @@ import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
 import dev.varve.internal.pipeline.source.files.messages.EventFileSplitter;
 import dev.varve.internal.state.ledger.Origin;
 import java.io.IOException;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -40,10 +41,12 @@ final class SharedFiles {
       String path,
       String checksum,
       Map<TableName, FileHandle> shares,
-      @Nullable IOException failure) {}
+      @Nullable IOException failure)
+      implements Serializable {}
 
   /** A file to split, with the table and the settings of its folder. */
-  private record UnsplitFile(SourceFile file, TableName folderTable, TableSettings settings) {}
+  private record UnsplitFile(SourceFile file, TableName folderTable, TableSettings settings)
+      implements Serializable {}
 
   private final TaskRunner runner;
   private final Config config;

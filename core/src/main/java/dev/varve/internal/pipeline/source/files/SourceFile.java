@@ -4,6 +4,7 @@ import dev.varve.internal.exec.Size;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.state.ledger.Origin.Stamp;
 import java.io.IOException;
+import java.io.Serializable;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.List;
@@ -17,7 +18,8 @@ import java.util.Optional;
  * @param tables for a file that several tables share, all of them
  */
 public record SourceFile(
-    FileLister.Handle handle, String path, String inTable, Stamp stamp, List<String> tables) {
+    FileLister.Handle handle, String path, String inTable, Stamp stamp, List<String> tables)
+    implements Serializable {
   /** Its bytes on this machine, under any name. */
   public Path file() throws IOException {
     return handle.open();
