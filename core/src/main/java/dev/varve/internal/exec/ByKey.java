@@ -19,20 +19,20 @@ public record ByKey(
     KeyColumns key, List<Rows> inputs, @Nullable Rows linked, long rows, long rowBytes)
     implements Serializable {
 
-  /** The work on one range of keys, given a relation for each input. */
+  /** The work on one partition of the keys, given a relation for each input. */
   public interface Task<R extends Serializable> extends Serializable {
     R run(Session session, List<Sql> inputs, Outputs outputs);
   }
 
-  /** Gathers rows from all ranges. */
+  /** Collects rows under names, from the tasks of all partitions. */
   public interface Outputs {
     void add(String name, Sql query);
   }
 
   /**
-   * What all ranges gave.
+   * What the tasks of all partitions returned and output.
    *
-   * @param outputs those to which some range added
+   * @param outputs those to which some task added
    */
   public record Done<R>(List<R> results, Map<String, Rows> outputs) {}
 

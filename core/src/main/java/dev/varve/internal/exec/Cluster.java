@@ -3,7 +3,10 @@ package dev.varve.internal.exec;
 import dev.varve.internal.config.Config;
 import java.util.List;
 
-/** Machines that run tasks. It schedules and retries them, and knows nothing of what they do. */
+/**
+ * A set of machines that runs tasks. It schedules and retries them, and knows nothing of what they
+ * do.
+ */
 public interface Cluster extends AutoCloseable {
   /** How many tasks can run at once, as far as is known now. At least one. */
   int slots();

@@ -30,7 +30,7 @@ final class ClusterTaskRunner implements TaskRunner {
       R result, Map<String, List<StoredRows>> outputs) implements Serializable {}
 
   /** Sizes the partitions of a shuffle by hash. Rows with one hash cannot be split further. */
-  private record ByHash(ToDoubleFunction<Size> tasks) implements Shuffle.Rule {
+  private record ByHash(ToDoubleFunction<Size> tasks) implements Shuffle.Sizing {
     @Override
     public double load(long from, long to, Size size) {
       return tasks.applyAsDouble(size);
@@ -46,7 +46,7 @@ final class ClusterTaskRunner implements TaskRunner {
    * Sizes the partitions of a shuffle by file. They go by the size of the files, since a task may
    * have to rewrite them however few of their rows it is given.
    */
-  private record ByFile(List<DataFile> files, Size limit) implements Shuffle.Rule {
+  private record ByFile(List<DataFile> files, Size limit) implements Shuffle.Sizing {
     @Override
     public double load(long from, long to, Size size) {
       return tasksFor(Size.ofFiles(files.subList((int) from, (int) to)), limit);

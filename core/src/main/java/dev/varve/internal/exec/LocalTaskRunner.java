@@ -18,13 +18,13 @@ import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 
 /**
- * Works in the session itself, on all cores. DuckDB streams or spills most work, so only that by
- * key is cut up.
+ * Runs work in the session itself, on all cores. DuckDB streams or spills most work, so only work
+ * by key is split into partitions.
  *
  * @param taskRows how many rows of a given size fit in memory
  */
 record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements TaskRunner {
-  private static final int MAX_RANGES = 4096;
+  private static final int MAX_PARTITIONS = 4096;
 
   @Override
   public boolean isCluster() {
@@ -97,22 +97,29 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
           }
         };
     List<Sql> whole = relations(input.inputs());
-    long ranges =
-        Math.min(MAX_RANGES, 1 + (input.rows() - 1) / taskRows.applyAsLong(input.rowBytes()));
+    long partitionCount =
+        Math.min(MAX_PARTITIONS, 1 + (input.rows() - 1) / taskRows.applyAsLong(input.rowBytes()));
     List<R> results = new ArrayList<>();
-    if (ranges <= 1) {
+    if (partitionCount <= 1) {
       results.add(task.run(session, whole, outputs));
     } else {
-      Sql range = Sql.of("%s %% %s", input.place(session), number(ranges));
-      inRanges(whole, range, ranges, parts -> results.add(task.run(session, parts, outputs)));
+      Sql partition = Sql.of("%s %% %s", input.place(session), number(partitionCount));
+      inPartitions(
+          whole,
+          partition,
+          partitionCount,
+          parts -> results.add(task.run(session, parts, outputs)));
     }
     return new ByKey.Done<>(results, collected);
   }
 
-  /** Each relation is read once, however many ranges there are. */
-  private void inRanges(List<Sql> whole, Sql range, long ranges, Consumer<List<Sql>> task) {
+  /** Each relation is read once, however many partitions there are. */
+  private void inPartitions(
+      List<Sql> whole, Sql partition, long partitionCount, Consumer<List<Sql>> task) {
     List<NavigableMap<Long, List<StoredRows.Block>>> partitioned =
-        whole.stream().map(rows -> Partitioner.write(session, rows, range, ranges)).toList();
+        whole.stream()
+            .map(rows -> Partitioner.write(session, rows, partition, partitionCount))
+            .toList();
     List<Sql> empty =
         whole.stream().map(rows -> session.keep("empty", Sql.of("FROM %s LIMIT 0", rows))).toList();
     for (long number :

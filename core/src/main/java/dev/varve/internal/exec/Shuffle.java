@@ -41,9 +41,9 @@ final class Shuffle {
     }
   }
 
-  /** How large a partition should be. */
-  interface Rule {
-    /** How many tasks it would fill. */
+  /** Decides how large a partition may be. */
+  interface Sizing {
+    /** How many tasks a partition of this size would fill. */
     double load(long from, long to, Size size);
 
     /**
@@ -75,20 +75,20 @@ final class Shuffle {
   private final TaskRunner runner;
   private final String name;
   private final TaskRunner.Values place;
-  private final Rule rule;
+  private final Sizing sizing;
   private final Map<Integer, StoredRows> samples = new HashMap<>();
   private final List<FileHandle> files = new ArrayList<>();
 
-  Shuffle(TaskRunner runner, String name, TaskRunner.Values place, Rule rule) {
+  Shuffle(TaskRunner runner, String name, TaskRunner.Values place, Sizing sizing) {
     this.runner = runner;
     this.name = name;
     this.place = place;
-    this.rule = rule;
+    this.sizing = sizing;
   }
 
   /**
-   * The partitions that have rows, or one if none has. {@code expected} need only be near the
-   * truth.
+   * Runs the shuffle. Gives the partitions that have rows, or one if none has. {@code expected}
+   * need only be near the truth.
    */
   List<Partition> of(Partition whole, Size expected) {
     List<PartitionBlocks> settled = new ArrayList<>();
@@ -100,9 +100,9 @@ final class Shuffle {
       for (int i = 0; i < parts.size(); i++) {
         for (PartitionBlocks part : parts.get(i)) {
           // A little too much costs less than another pass.
-          if (rule.load(part.from, part.to, part.size()) <= 1.5
+          if (sizing.load(part.from, part.to, part.size()) <= 1.5
               || part.to - part.from == 1
-              || (!first && rule.isSkewed(part.size(), sizes.get(i)))) {
+              || (!first && sizing.isSkewed(part.size(), sizes.get(i)))) {
             settled.add(part);
           } else {
             again.add(withRows(part));
@@ -126,7 +126,7 @@ final class Shuffle {
     List<MapTask> tasks = new ArrayList<>();
     for (int i = 0; i < partitions.size(); i++) {
       Partition partition = partitions.get(i);
-      double load = rule.load(partition.from, partition.to, sizes.get(i));
+      double load = sizing.load(partition.from, partition.to, sizes.get(i));
       long fanOut = Math.max(1, Math.min(MAX_FAN_OUT, (long) Math.ceil(load)));
       long step = 1 + (partition.to - partition.from - 1) / fanOut;
       for (int input = 0; input < partition.inputs.size(); input++) {
@@ -140,7 +140,7 @@ final class Shuffle {
     TaskRunner.Values where = place;
     List<MapOutput> results =
         runner.map(
-            name + " (sorting out)",
+            name + " (shuffle)",
             tasks,
             task -> task.rows.size(),
             (session, task) -> run(session, task, where));
@@ -205,7 +205,7 @@ final class Shuffle {
     for (PartitionBlocks part :
         parts.stream().sorted(comparingLong(PartitionBlocks::from)).toList()) {
       PartitionBlocks last = coalesced.isEmpty() ? null : coalesced.get(coalesced.size() - 1);
-      if (last == null || rule.load(last.from, part.to, last.size().plus(part.size())) > 1) {
+      if (last == null || sizing.load(last.from, part.to, last.size().plus(part.size())) > 1) {
         coalesced.add(part);
         continue;
       }

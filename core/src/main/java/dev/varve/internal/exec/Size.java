@@ -7,7 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
 
-/** How much there is to read, as far as descriptions of files tell. */
+/** An amount of input in rows and bytes, as far as descriptions of files tell. */
 public record Size(long rows, long bytes) implements Serializable {
   public static final Size NONE = new Size(0, 0);
 
@@ -35,7 +35,10 @@ public record Size(long rows, long bytes) implements Serializable {
     return rows <= limit.rows && bytes <= limit.bytes;
   }
 
-  /** Runs of neighbours that keep within this size, unless a single item is larger. */
+  /**
+   * Groups neighbouring items so that each group keeps within this size, unless a single item is
+   * larger.
+   */
   <T> List<List<T>> runsOf(List<T> items, Function<T, Size> size) {
     List<List<T>> runs = new ArrayList<>();
     Size filled = NONE;

@@ -16,7 +16,10 @@ import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The folder through which tasks hand files on. Each run has one of its own within it. */
+/**
+ * The folder through which the driver and the tasks pass files to each other. Each run has a folder
+ * of its own within it.
+ */
 public record Staging(Store store, Location folder) {
   private static final Logger LOG = LoggerFactory.getLogger(Staging.class);
 

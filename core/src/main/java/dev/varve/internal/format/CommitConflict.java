@@ -3,7 +3,7 @@ package dev.varve.internal.format;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 
-/** Another writer got there first. The commit did not take effect. */
+/** Thrown when another writer has committed first. The commit did not take effect. */
 public final class CommitConflict extends VarveException {
   private static final long serialVersionUID = 1L;
 

@@ -5,7 +5,7 @@ import dev.varve.internal.base.store.FileHandle;
 import java.io.Serializable;
 import java.util.List;
 
-/** A file that may mark rows of a data file dead. */
+/** A delete file or deletion vector: a file that may mark rows of a data file as deleted. */
 public sealed interface DeadRows extends Serializable {
   FileHandle file();
 

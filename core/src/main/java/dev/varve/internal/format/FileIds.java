@@ -3,9 +3,9 @@ package dev.varve.internal.format;
 import java.util.UUID;
 
 /**
- * The random ids in the names of a table's data and delete files. Each begins with the first eight
- * digits of the table's own id. A folder can outlive a table, and this is what shows that a file
- * which nothing uses was written for this table and not for an earlier one.
+ * Makes and recognises the random ids in the names of a table's data and delete files. Each begins
+ * with the first eight digits of the table's own id. A folder can outlive a table, so this is what
+ * shows that an unused file was written for this table and not for an earlier one.
  */
 public record FileIds(UUID table) {
   private static final long TABLE_PART = 0xFFFF_FFFF_0000_0000L;

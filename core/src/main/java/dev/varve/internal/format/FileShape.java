@@ -9,7 +9,8 @@ import java.util.Collection;
 import java.util.List;
 
 /**
- * All that it takes to write files for a commit, on any machine.
+ * A description of the data files that a commit needs, complete enough for any machine to write
+ * them.
  *
  * @param hiddenFields columns that only a {@link Rewriter} writes
  */

@@ -9,9 +9,12 @@ import java.util.Optional;
  * it may be cut short.
  */
 public interface Housekeeping {
-  /** Work on some number of things. It may throw {@link CommitConflict}. */
-  record Chore(long count, Runnable work) {
-    public static final Chore NONE = new Chore(0, () -> {});
+  /**
+   * Planned work, and how many files or commits it concerns. Running it may throw {@link
+   * CommitConflict}.
+   */
+  record Action(long count, Runnable work) {
+    public static final Action NONE = new Action(0, () -> {});
   }
 
   /**
@@ -35,14 +38,14 @@ public interface Housekeeping {
   void removeOldVersions(Instant writtenBy);
 
   /** Merges small index files, and forgets delete files that no longer apply. Counts both. */
-  Chore tidyIndex();
+  Action tidyIndex();
 
   /**
    * Takes out false column bounds, and ends {@link Table#hasUncheckedBounds}, so it is only for a
    * table whose rows are right. Counts the files that had any; the work is due even for none.
    */
-  default Chore mendBounds() {
-    return Chore.NONE;
+  default Action repairBounds() {
+    return Action.NONE;
   }
 
   /**
@@ -51,11 +54,11 @@ public interface Housekeeping {
    *
    * @param abandonedBefore commits that were rolled back are kept unless they are older than this
    */
-  Chore expire(int commitsToKeep, Instant abandonedBefore);
+  Action expire(int commitsToKeep, Instant abandonedBefore);
 
   /**
    * Deletes files that no kept commit uses, if they can be shown to have been written for this very
    * table. Counts files.
    */
-  Chore removeOrphans(Instant writtenBefore);
+  Action removeOrphans(Instant writtenBefore);
 }

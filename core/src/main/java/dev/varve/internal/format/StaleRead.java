@@ -7,8 +7,8 @@ import java.util.regex.Pattern;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
- * Knows the failures of work on a table that has moved on since it was loaded: another writer has
- * committed, or has expired or purged what was being read. Loading it again mends them.
+ * Recognises failures that come from working on an outdated version of a table: another writer has
+ * committed, or has expired or purged what was being read. Loading the table again cures them.
  */
 public final class StaleRead {
   /** How often to load it again. */

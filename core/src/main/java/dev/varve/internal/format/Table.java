@@ -29,7 +29,7 @@ public interface Table {
   /** The size of the live files, found without listing them. */
   long bytes();
 
-  TableStats health();
+  TableStats stats();
 
   /** What someone else has done to the rows since Varve's latest commit, if anything. */
   Optional<String> foreignChange();

@@ -9,7 +9,7 @@ import java.util.Collection;
 import java.util.List;
 import org.apache.commons.io.FilenameUtils;
 
-/** A table in a lake. */
+/** The name of a table in a lake, with its namespace. */
 public record TableName(String namespace, String name)
     implements Comparable<TableName>, Serializable {
   /** The namespace of tables whose source gives them none. */

@@ -4,7 +4,7 @@ import java.time.Instant;
 import java.util.List;
 
 /**
- * What a table's metadata tells without any file being listed.
+ * Figures about a table that its metadata gives without any file being listed.
  *
  * @param rows in the data files, dead ones too
  * @param indexFiles the files that list the data files, such as Iceberg's manifests

@@ -19,8 +19,8 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 
 /**
- * Checkpoints, log clean-up and vacuum. A version's files go together with its commit, so whatever
- * the log offers can be read.
+ * Upkeep of one Delta table: checkpoints, log clean-up and vacuum. A version's files are deleted
+ * together with its commit, so every version in the log can be read.
  */
 final class DeltaHousekeeping implements Housekeeping {
   private final DeltaTable table;
@@ -32,14 +32,14 @@ final class DeltaHousekeeping implements Housekeeping {
   }
 
   @Override
-  public Chore tidyIndex() {
+  public Action tidyIndex() {
     return Checkpoints.isDue(table)
-        ? new Chore(table.listing().commitsSinceCheckpoint(), () -> Checkpoints.ensure(table))
-        : Chore.NONE;
+        ? new Action(table.listing().commitsSinceCheckpoint(), () -> Checkpoints.ensure(table))
+        : Action.NONE;
   }
 
   @Override
-  public Chore expire(int commitsToKeep, Instant abandonedBefore) {
+  public Action expire(int commitsToKeep, Instant abandonedBefore) {
     NavigableMap<Long, StoredFile> commits = table.listing().readable();
     Instant horizon = DeltaProperties.keptSince(table.definition());
     long oldest =
@@ -49,7 +49,7 @@ final class DeltaHousekeeping implements Housekeeping {
             .max()
             .orElse(-1);
     int count = table.listing().commits().headMap(oldest).size();
-    return count == 0 ? Chore.NONE : new Chore(count, () -> expireBefore(oldest));
+    return count == 0 ? Action.NONE : new Action(count, () -> expireBefore(oldest));
   }
 
   @Override
@@ -58,7 +58,7 @@ final class DeltaHousekeeping implements Housekeeping {
   }
 
   @Override
-  public Chore removeOrphans(Instant writtenBefore) {
+  public Action removeOrphans(Instant writtenBefore) {
     Pattern own =
         Pattern.compile(
             "%s/(%s\\.parquet|deletion_vector_%2$s\\.bin)"
@@ -73,12 +73,12 @@ final class DeltaHousekeeping implements Housekeeping {
                         || LocalStore.isUnfinished(file.name()))
             .toList();
     if (old.isEmpty()) {
-      return Chore.NONE;
+      return Action.NONE;
     }
     DeltaTable now = log.latest().orElseThrow();
     Set<Location> used = usedSince(now, now.listing().readable().firstKey());
     List<Location> unused = old.stream().filter(file -> !used.contains(file)).toList();
-    return new Chore(unused.size(), () -> log.delete(unused));
+    return new Action(unused.size(), () -> log.delete(unused));
   }
 
   /**

@@ -83,7 +83,7 @@ final class DeltaTable implements Table {
   }
 
   @Override
-  public TableStats health() {
+  public TableStats stats() {
     return new TableStats(
         entries.size(),
         entries().stream().filter(file -> file.deletionVector() != null).count(),

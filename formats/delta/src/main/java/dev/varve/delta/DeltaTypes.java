@@ -27,7 +27,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 
-/** Varve's types and Delta's. */
+/** Converts between Varve's types and Delta's. */
 final class DeltaTypes {
   private static final Map<Type, DataType> SCALARS =
       Map.of(

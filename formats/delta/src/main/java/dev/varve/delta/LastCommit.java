@@ -11,8 +11,9 @@ import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Varve's latest commit to a table. As a property it is in every later version, so commits are
- * fenced, and other engines' work is judged, even where the log between has been cleaned up.
+ * The record of Varve's latest commit, kept in a table property. Every later version carries it, so
+ * a conflicting commit or another engine's change is detected even where the log between has been
+ * cleaned up.
  *
  * @param changed the version of the latest commit that was no compaction
  * @param compacted that of the latest compaction, or -1

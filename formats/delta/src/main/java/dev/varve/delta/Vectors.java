@@ -32,7 +32,10 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
-/** Carries deletion vectors between DuckDB, which has no bitmaps, and Delta's files of them. */
+/**
+ * Converts between row positions in DuckDB, which has no bitmaps, and Delta's deletion vector
+ * files.
+ */
 final class Vectors {
   private static final byte FILE_VERSION = 1;
   private static final int PORTABLE_FORMAT = 1681511377;

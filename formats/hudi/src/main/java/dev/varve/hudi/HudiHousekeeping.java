@@ -20,12 +20,12 @@ final class HudiHousekeeping implements Housekeeping {
 
   /** Hudi's readers list the folders themselves. */
   @Override
-  public Chore tidyIndex() {
-    return Chore.NONE;
+  public Action tidyIndex() {
+    return Action.NONE;
   }
 
   @Override
-  public Chore expire(int commitsToKeep, Instant abandonedBefore) {
+  public Action expire(int commitsToKeep, Instant abandonedBefore) {
     List<State.Commit> readable = head.readable();
     String savepoint = head.listing().oldestSavepoint().orElse(head.state().instant());
     int expiring =
@@ -36,8 +36,8 @@ final class HudiHousekeeping implements Housekeeping {
                 .filter(successor -> !Instants.precedes(savepoint, successor.instant()))
                 .count();
     return expiring == 0
-        ? Chore.NONE
-        : new Chore(expiring, () -> cleanerFrom(readable.get(expiring)).ifPresent(Cleaner::run));
+        ? Action.NONE
+        : new Action(expiring, () -> cleanerFrom(readable.get(expiring)).ifPresent(Cleaner::run));
   }
 
   @Override
@@ -47,10 +47,10 @@ final class HudiHousekeeping implements Housekeeping {
   }
 
   @Override
-  public Chore removeOrphans(Instant writtenBefore) {
+  public Action removeOrphans(Instant writtenBefore) {
     Cleaner cleaner = cleanerFrom(head.readable().get(0)).orElse(null);
     if (cleaner == null) {
-      return Chore.NONE;
+      return Action.NONE;
     }
     List<String> orphans =
         journal.folder().list("").entrySet().stream()
@@ -58,7 +58,7 @@ final class HudiHousekeeping implements Housekeeping {
             .map(Map.Entry::getKey)
             .filter(path -> cleaner.isDead(path) || LocalStore.isUnfinished(path))
             .toList();
-    return new Chore(orphans.size(), () -> journal.folder().delete(orphans));
+    return new Action(orphans.size(), () -> journal.folder().delete(orphans));
   }
 
   /** Empty if another process has cleaned further already. */

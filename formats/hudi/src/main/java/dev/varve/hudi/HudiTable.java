@@ -56,7 +56,7 @@ record HudiTable(Journal journal, Head head, State state) implements Table {
   }
 
   @Override
-  public TableStats health() {
+  public TableStats stats() {
     return new TableStats(
         state.files().size(),
         0,

@@ -25,11 +25,11 @@ import org.jspecify.annotations.Nullable;
 final class Journal {
   private static final int LISTINGS = 50;
 
-  private record Known(StoredFile entry, State state) {}
+  private record CachedState(StoredFile entry, State state) {}
 
   private final TableFolder folder;
   private final @Nullable GlueRegistry glue;
-  private volatile @Nullable Known latest;
+  private volatile @Nullable CachedState latest;
 
   Journal(TableFolder folder, @Nullable GlueRegistry glue) {
     this.folder = folder;
@@ -122,12 +122,12 @@ final class Journal {
   }
 
   private @Nullable State read(long number, StoredFile entry) {
-    Known known = latest;
+    CachedState known = latest;
     if (known != null && known.entry().equals(entry)) {
       return known.state();
     }
     State state = state(number).orElse(null);
-    latest = state == null ? null : new Known(entry, state);
+    latest = state == null ? null : new CachedState(entry, state);
     return state;
   }
 

@@ -14,7 +14,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** What lay in a table's {@code .hoodie} folder. Files that came meanwhile may be missing. */
+/**
+ * A listing of a table's {@code .hoodie} folder. Files that were written during the listing may be
+ * missing.
+ */
 final class MetaListing {
   static final String ENTRIES = TableFolder.META + "/varve/commits/";
   static final String INTENTS = TableFolder.META + "/varve/intents/";

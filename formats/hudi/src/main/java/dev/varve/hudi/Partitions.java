@@ -22,8 +22,8 @@ import org.apache.hudi.common.util.PartitionPathEncodeUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Hudi partitions by columns, in folders called {@code column=value}. So a transform adds a column
- * that holds its result.
+ * Maps a table's partitioning to Hudi's, which is by whole columns, in folders called {@code
+ * column=value}. A transform therefore adds a column that holds its result.
  */
 final class Partitions {
   private static final String NULL_FOLDER = PartitionPathEncodeUtils.DEFAULT_PARTITION_PATH;
@@ -144,7 +144,7 @@ final class Partitions {
             "message",
             literal(
                 ("Hudi has no folder name for a value of '%1$s' that is empty or very long."
-                     + " Partition by truncate(40, %1$s) or bucket(16, %1$s) instead.")
+                        + " Partition by truncate(40, %1$s) or bucket(16, %1$s) instead.")
                     .formatted(part.column())))
         .sql();
   }

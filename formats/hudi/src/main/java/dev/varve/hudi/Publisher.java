@@ -9,7 +9,10 @@ import java.util.Map;
 import java.util.Set;
 import org.apache.hudi.common.model.HoodiePartitionMetadata;
 
-/** Shows Hudi's readers a commit that has been decided. Every step is safe to repeat. */
+/**
+ * Makes a commit that the {@link Journal} has accepted visible to Hudi's readers. Every step is
+ * safe to repeat.
+ */
 final class Publisher {
   /** Readers take a folder for a partition only if it holds this file. */
   static final String PARTITION_MARK = HoodiePartitionMetadata.HOODIE_PARTITION_METAFILE_PREFIX;

@@ -13,7 +13,10 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** Leaves no trace of the rows that a table no longer has, not even in a folder's name. */
+/**
+ * Removes every trace of a table's deleted rows from its folder, even from the names of partition
+ * folders.
+ */
 final class Purge {
   private final Journal journal;
   private final TableFolder folder;

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * All about a table but its rows. Columns have Varve's names and types.
+ * The definition of a Hudi table: everything but its rows. Columns have Varve's names and types.
  *
  * @param lastId the greatest field id that has ever been in use
  * @param key the columns of the record key; without any, each row is given one

@@ -24,8 +24,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Writes a staged file again as a Hudi base file. Each row must name its file and its commit, and
- * neither is known while the rows are being worked out.
+ * Rewrites a staged file as a Hudi base file, adding Hudi's metadata columns. Each row must name
+ * its file and its commit, and neither is known while the rows are being worked out.
  */
 final class Stamper {
   /** A longer value is not worth carrying in every entry of the journal. */

@@ -16,7 +16,7 @@ import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.jspecify.annotations.Nullable;
 
-/** What all of Varve's commits share. */
+/** The steps that all of Varve's Iceberg commits share. */
 final class Commits {
   private Commits() {}
 
@@ -30,17 +30,17 @@ final class Commits {
     finish(transaction, update, kind, fence, marker, false);
   }
 
-  /** As above. A commit that {@code mends} begins the record of {@link CheckedBounds}. */
+  /** As above. A commit that {@code repairsBounds} begins the record of {@link CheckedBounds}. */
   static void finish(
       Transaction transaction,
       SnapshotUpdate<?> update,
       CommitKind kind,
       SnapshotAncestryValidator fence,
       @Nullable String marker,
-      boolean mends) {
+      boolean repairsBounds) {
     Snapshot base = transaction.table().currentSnapshot();
     boolean checked =
-        mends || base == null || CheckedBounds.holds(transaction.table().properties());
+        repairsBounds || base == null || CheckedBounds.holds(transaction.table().properties());
     SnapshotAncestryValidator unbroken = CheckedBounds.unbrokenSince(base);
     kind.stamp(update);
     if (checked) {

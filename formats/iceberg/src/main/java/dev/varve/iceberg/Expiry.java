@@ -18,7 +18,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.util.SnapshotUtil;
 
-/** Forgets snapshots, and then deletes the files that only they used. */
+/** Expires snapshots, and then deletes the files that only they used. */
 final class Expiry {
   private final IcebergTable table;
 

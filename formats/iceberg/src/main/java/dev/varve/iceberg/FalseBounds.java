@@ -2,7 +2,7 @@ package dev.varve.iceberg;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.format.Housekeeping.Chore;
+import dev.varve.internal.format.Housekeeping.Action;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -23,7 +23,8 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Transaction;
 
 /**
- * Holds a table's manifests against its files' footers, and takes out the bounds that are false.
+ * Compares the column bounds in a table's manifests with its files' footers, and removes those that
+ * are false.
  */
 final class FalseBounds {
   /** A live file as its manifest has it, and as it should if that differs. */
@@ -40,7 +41,7 @@ final class FalseBounds {
   }
 
   /** Counts the files with false bounds. */
-  Chore plan() {
+  Action plan() {
     Map<ManifestFile, List<Entry>> faulty = new LinkedHashMap<>();
     long count = 0;
     for (ManifestFile manifest : head.dataManifests(table.io())) {
@@ -57,7 +58,7 @@ final class FalseBounds {
         faulty.isEmpty() && last.isPresent()
             ? () -> recordAsChecked(last.get().snapshot())
             : () -> replace(faulty);
-    return new Chore(count, () -> Commits.attempt(table.name(), commit));
+    return new Action(count, () -> Commits.attempt(table.name(), commit));
   }
 
   /** It names the commit that was looked at, so it says nothing of one that comes between. */

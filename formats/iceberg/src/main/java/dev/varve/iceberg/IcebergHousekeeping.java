@@ -33,39 +33,39 @@ final class IcebergHousekeeping implements Housekeeping {
   }
 
   @Override
-  public Chore tidyIndex() {
+  public Action tidyIndex() {
     if (table.snapshot() == null) {
-      return Chore.NONE;
+      return Action.NONE;
     }
     Manifests manifests = new Manifests(table);
     List<DeleteFile> dangling = manifests.danglingDeletes();
     List<ManifestFile> mergeable = manifests.mergeable();
-    return new Chore(
+    return new Action(
         (long) dangling.size() + mergeable.size(), () -> manifests.tidy(dangling, mergeable));
   }
 
   @Override
-  public Chore mendBounds() {
-    return table.hasUncheckedBounds() ? new FalseBounds(table).plan() : Chore.NONE;
+  public Action repairBounds() {
+    return table.hasUncheckedBounds() ? new FalseBounds(table).plan() : Action.NONE;
   }
 
   @Override
-  public Chore expire(int commitsToKeep, Instant abandonedBefore) {
+  public Action expire(int commitsToKeep, Instant abandonedBefore) {
     if (!mayDeleteFiles()) {
-      return Chore.NONE;
+      return Action.NONE;
     }
     Expiry expiry = new Expiry(table);
     List<Snapshot> chosen = expiry.choose(commitsToKeep, abandonedBefore);
-    return new Chore(chosen.size(), () -> expiry.expire(chosen));
+    return new Action(chosen.size(), () -> expiry.expire(chosen));
   }
 
   @Override
-  public Chore removeOrphans(Instant writtenBefore) {
+  public Action removeOrphans(Instant writtenBefore) {
     if (!mayDeleteFiles() || S3Tables.holds(table) || !orphans.canList()) {
-      return Chore.NONE;
+      return Action.NONE;
     }
     List<String> unused = orphans.leftovers(orphans.list(), writtenBefore);
-    return new Chore(unused.size(), () -> unused.forEach(table.io()::deleteFile));
+    return new Action(unused.size(), () -> unused.forEach(table.io()::deleteFile));
   }
 
   /**

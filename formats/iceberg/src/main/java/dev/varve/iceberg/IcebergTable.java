@@ -132,8 +132,8 @@ final class IcebergTable implements Table {
   }
 
   @Override
-  public TableStats health() {
-    return Summaries.health(ancestry());
+  public TableStats stats() {
+    return Summaries.stats(ancestry());
   }
 
   @Override

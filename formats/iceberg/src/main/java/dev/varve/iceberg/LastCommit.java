@@ -15,8 +15,8 @@ import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Varve's latest commit to a table, against which what other engines have done is judged. It is a
- * property, so it outlasts both a rollback and the expiry of its snapshot.
+ * The record of Varve's latest commit, by which other engines' later changes are detected. It is a
+ * table property, so it outlasts both a rollback and the expiry of its snapshot.
  *
  * @param rows those alive; null if other appends may have come first
  */

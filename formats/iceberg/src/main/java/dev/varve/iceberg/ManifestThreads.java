@@ -13,7 +13,7 @@ import org.apache.iceberg.io.FileIO;
  * by sleeping 10 ms at a time, several times in a commit, which only pays against a network.
  */
 final class ManifestThreads {
-  private static final ExecutorService CALLER = new Caller();
+  private static final ExecutorService CALLER = new CallerRunsExecutor();
 
   private ManifestThreads() {}
 
@@ -32,7 +32,7 @@ final class ManifestThreads {
     update.writeManifestsWith(CALLER, 1);
   }
 
-  private static final class Caller extends AbstractExecutorService {
+  private static final class CallerRunsExecutor extends AbstractExecutorService {
     @Override
     public void execute(Runnable task) {
       task.run();

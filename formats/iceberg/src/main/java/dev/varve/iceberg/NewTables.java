@@ -97,7 +97,8 @@ final class NewTables {
     TableMetadata empty =
         TableMetadata.newTableMetadata(
             schema, PartitionSpec.unpartitioned(), "plan", IcebergProperties.NEW_TABLE);
-    Transaction plan = Transactions.createTableTransaction(id.toString(), new Nowhere(), empty);
+    Transaction plan =
+        Transactions.createTableTransaction(id.toString(), new UncommittedOperations(), empty);
     LayoutChange.apply(plan, layout, lake.naming());
     return write(
         name,
@@ -146,7 +147,7 @@ final class NewTables {
   }
 
   /** Behind a transaction that only works out a layout, and is never committed. */
-  private static final class Nowhere implements TableOperations {
+  private static final class UncommittedOperations implements TableOperations {
     @Override
     public @Nullable TableMetadata current() {
       return null;

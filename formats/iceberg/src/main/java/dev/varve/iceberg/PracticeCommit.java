@@ -42,8 +42,9 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A process's first commit spends most of its time loading classes, while nothing else can go on.
- * So a spare core makes one in memory, while the rows of the real one are still being worked out.
+ * A warm-up commit to a table in memory, made on a spare core while the first real commit's rows
+ * are being worked out. A process's first commit would otherwise spend most of its time loading
+ * classes.
  */
 final class PracticeCommit {
   private static final Logger LOG = LoggerFactory.getLogger(PracticeCommit.class);

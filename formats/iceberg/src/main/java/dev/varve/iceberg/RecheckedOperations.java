@@ -10,9 +10,9 @@ import org.apache.iceberg.Transactions;
 import org.apache.iceberg.exceptions.CommitFailedException;
 
 /**
- * Looks whether a refused commit is in the table after all. A catalog's client that loses its
- * connection repeats the request, which is then refused because the first one took effect. Iceberg
- * would take that for a conflict, and delete manifests that the table now needs.
+ * Table operations that check whether a refused commit took effect after all. A catalog's client
+ * that loses its connection repeats the request, which is then refused because the first one
+ * succeeded. Iceberg would take that for a conflict, and delete manifests that the table now needs.
  */
 record RecheckedOperations(TableOperations table) implements ForwardingOperations {
   static Transaction newTransaction(Table table) {

@@ -11,7 +11,10 @@ import java.util.Map;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.types.Types.NestedField;
 
-/** In format 3 a row that is only moved keeps its id, and the number of its last change. */
+/**
+ * Keeps Iceberg's row lineage in format 3: a row that is only moved to another file keeps its id,
+ * and the number of its last change.
+ */
 final class RowLineage {
   /** Among a file's constants. New rows, and those from before format 3, have none yet. */
   private static final String FIRST_ID = "iceberg first row id";

@@ -19,7 +19,7 @@ final class Summaries {
   }
 
   /** Takes a snapshot and its ancestors. */
-  static TableStats health(List<Snapshot> ancestry) {
+  static TableStats stats(List<Snapshot> ancestry) {
     Snapshot head = ancestry.isEmpty() ? null : ancestry.get(0);
     return new TableStats(
         number(head, SnapshotSummary.TOTAL_DATA_FILES_PROP),

@@ -14,7 +14,8 @@ import org.apache.iceberg.io.RangeReadable;
 import org.apache.iceberg.io.SeekableInputStream;
 
 /**
- * Hands tables' files to DuckDB. A table's own file layer may have credentials that are its alone.
+ * Makes the handles through which DuckDB reads tables' files. Each uses its table's own {@code
+ * FileIO}, which may have credentials for that table alone.
  */
 record TableFiles(LakeAccess lake, Vectors vectors) {
   FileHandle handle(FileIO io, String location, long bytes) {

@@ -23,7 +23,10 @@ import org.apache.iceberg.deletes.DVFileWriter;
 import org.apache.iceberg.deletes.PositionDeleteIndex;
 import org.apache.iceberg.io.OutputFileFactory;
 
-/** Carries deletion vectors between DuckDB, which has no bitmaps, and Iceberg's Puffin files. */
+/**
+ * Converts between row positions in DuckDB, which has no bitmaps, and deletion vectors in Iceberg's
+ * Puffin files.
+ */
 final class Vectors {
   private final Supplier<Session> sessions;
   private final VectorFunction function;

@@ -54,7 +54,7 @@ final class RecordBatch {
       @Nullable Event event,
       @Nullable RuntimeException problem) {
     boolean endsSnapshot() {
-      return event != null && event.capture().snapshot() == SourcePosition.Snapshot.LAST;
+      return event != null && event.position().snapshot() == SourcePosition.Snapshot.LAST;
     }
   }
 

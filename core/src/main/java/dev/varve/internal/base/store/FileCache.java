@@ -19,7 +19,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 
-/** Local copies of remote files, within a limit. Those that no statement holds give way. */
+/**
+ * A cache of local copies of remote files, with a size limit. Only copies that no running statement
+ * reads are evicted.
+ */
 final class FileCache {
   private final long limit;
   private final Transfers transfers;
@@ -96,8 +99,8 @@ final class FileCache {
   private static List<Request> requests(SparseCopy copy, List<ReadRequest> needs) {
     try {
       List<Span> spans = new ArrayList<>();
-      for (ReadRequest wanted : needs) {
-        spans.addAll(copy.spans(wanted));
+      for (ReadRequest request : needs) {
+        spans.addAll(copy.spans(request));
       }
       return copy.requests(spans).stream().map(span -> new Request(copy, span)).toList();
     } catch (IOException e) {

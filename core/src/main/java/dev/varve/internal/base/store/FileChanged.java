@@ -2,7 +2,7 @@ package dev.varve.internal.base.store;
 
 import java.io.IOException;
 
-/** A file is no longer the version that was listed. */
+/** Thrown when a file is no longer the version that was listed. */
 public final class FileChanged extends IOException {
   private static final long serialVersionUID = 1L;
 

@@ -25,7 +25,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.apache.commons.io.input.BoundedInputStream;
 
-/** The local disk. Links to folders are not followed. */
+/** A {@link Store} on the local disk. Links to folders are not followed. */
 public final class LocalStore implements Store {
   /** Makes a file's contents, or a folder's entries, survive a loss of power. */
   public static void sync(Path path) throws IOException {

@@ -23,7 +23,7 @@ import org.apache.parquet.format.Statistics;
 import org.apache.parquet.format.Type;
 import org.apache.parquet.format.Util;
 
-/** Where a Parquet file's column chunks lie, and what each may hold. */
+/** A Parquet file's footer: where its column chunks lie, and the statistics of each. */
 public final class ParquetFooter {
   /** A file ends with its footer's length and four fixed bytes. */
   static final int TRAILER = 8;

@@ -6,7 +6,8 @@ import org.apache.parquet.format.SchemaElement;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a statement needs of a Parquet file, besides its footer.
+ * The columns and ranges of values that a statement needs of a Parquet file. They decide which of
+ * its bytes are fetched, besides the footer.
  *
  * @param columns top-level ones; null for the whole file, which then need not be Parquet
  * @param ranges the statement's filters, which spare row groups

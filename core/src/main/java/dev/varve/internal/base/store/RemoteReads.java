@@ -30,7 +30,7 @@ public final class RemoteReads implements Session.Inputs {
 
   private final Path folder;
   private final long limit;
-  private final FileCache copies;
+  private final FileCache cache;
   private final AtomicLong numbers = new AtomicLong();
 
   /** One read of some files, local or remote. */
@@ -70,7 +70,7 @@ public final class RemoteReads implements Session.Inputs {
   public RemoteReads(Path folder, long limit, Transfers transfers) {
     this.folder = folder;
     this.limit = limit;
-    this.copies = new FileCache(limit, transfers);
+    this.cache = new FileCache(limit, transfers);
   }
 
   public FileHandle remote(String location, long bytes, FileHandle.Access access) {
@@ -117,7 +117,7 @@ public final class RemoteReads implements Session.Inputs {
         reads.stream()
             .flatMap(read -> remote(read.files).stream())
             .anyMatch(file -> file.bytes() > SparseCopy.SMALL_FILE);
-    return copies.hold(
+    return cache.hold(
         needs(reads, Set.of()),
         () -> {
           Set<String> used = new HashSet<>();
@@ -130,7 +130,7 @@ public final class RemoteReads implements Session.Inputs {
 
   /** Called between tasks. What one has read, the next may too, such as the keys that all share. */
   public void keepOnlyRecent() {
-    copies.keepOnlyRecent();
+    cache.keepOnlyRecent();
   }
 
   private static Map<FileHandle.Remote, List<ReadRequest>> needs(

@@ -3,7 +3,9 @@ package dev.varve.internal.base.store;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 
-/** How buckets are addressed, by Varve's own client and by a table format's. */
+/**
+ * The rules for addressing S3 buckets, shared by Varve's own client and the table formats' clients.
+ */
 public final class S3Addresses {
   private S3Addresses() {}
 

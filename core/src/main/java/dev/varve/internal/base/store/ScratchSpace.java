@@ -6,8 +6,8 @@ import java.nio.file.Path;
 import java.util.Optional;
 
 /**
- * How the local disk is shared out. Each kind of file has its own bound, so that none can crowd out
- * another. The files that a batch writes have none: they are as large as the batch.
+ * The limits on local disk space for each kind of temporary file, so that none can crowd out
+ * another. The files that a batch writes have no limit: they are as large as the batch.
  *
  * @param limit for copies of remote files and DuckDB's spill together
  * @param spill for DuckDB's own temporary files

@@ -23,8 +23,8 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A local file as long as a remote one, with holes wherever nothing has been fetched. Should DuckDB
- * read a hole, it fails, since zeros are no page header.
+ * A partial local copy of a remote file: as long as the original, with holes wherever nothing has
+ * been fetched. DuckDB fails if it reads a hole, since zeros are not a valid page header.
  */
 final class SparseCopy {
   /** Up to this size, one request for the whole file is cheaper than several for its parts. */
@@ -51,10 +51,10 @@ final class SparseCopy {
   }
 
   /** What a statement will read. The footer is fetched to find that out. */
-  List<Span> spans(ReadRequest wanted) throws IOException {
-    return wanted.columns() == null || file.bytes() <= SMALL_FILE
+  List<Span> spans(ReadRequest needed) throws IOException {
+    return needed.columns() == null || file.bytes() <= SMALL_FILE
         ? List.of(new Span(0, file.bytes()))
-        : footer().spans(wanted.columns(), wanted.ranges());
+        : footer().spans(needed.columns(), needed.ranges());
   }
 
   /** The requests that would fetch what is missing of some parts. */

@@ -10,7 +10,10 @@ import java.util.concurrent.Executors;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
-/** Threads that wait for an object store, of which many are needed whatever the number of cores. */
+/**
+ * The thread pool for requests to an object store. Its threads mostly wait, so there are many
+ * whatever the number of cores.
+ */
 public final class Transfers implements AutoCloseable {
   private static final int AT_ONCE = 16;
 

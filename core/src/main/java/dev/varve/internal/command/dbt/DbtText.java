@@ -9,7 +9,9 @@ import java.util.HashSet;
 import java.util.Set;
 import java.util.regex.Pattern;
 
-/** Names as dbt must be given them: it takes its files for templates, and pastes names into SQL. */
+/**
+ * Quotes and escapes names for dbt, which treats its files as templates and pastes names into SQL.
+ */
 record DbtText(Set<String> reservedWords) {
   private static final Pattern TEMPLATE = Pattern.compile("\\{(?=[{%#])");
   private static final Pattern WORD = Pattern.compile("[A-Za-z_]\\w*");

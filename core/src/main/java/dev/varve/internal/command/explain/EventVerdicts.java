@@ -16,7 +16,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 
-/** Puts the fold's verdict on each event into words. It decides nothing about the tables. */
+/**
+ * Puts into words what the fold did with each event, for {@code explain}. It decides nothing about
+ * the tables.
+ */
 final class EventVerdicts {
   private static final Comparator<Receipt> ARRIVAL =
       comparingLong(Receipt::input).thenComparingLong(Receipt::row);

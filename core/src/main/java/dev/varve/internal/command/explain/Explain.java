@@ -32,7 +32,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Tells one key's life. */
+/** The explain command: lists one key's events, and what each did to its row. */
 public final class Explain {
   private Explain() {}
 

@@ -13,8 +13,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The columns that order a table's changes. Naming one takes it out of the data, so it takes more
- * than a likely name.
+ * Finds the time and sequence columns that order a table's changes. Naming one in the settings
+ * takes it out of the data, so a likely name alone is not enough.
  *
  * @param likelyTime where there is no {@code time}: a column that may be it
  * @param rowTime a data column that may date rows

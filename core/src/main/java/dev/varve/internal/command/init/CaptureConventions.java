@@ -7,8 +7,9 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * What the capture adds to other tables' changes. A table that so far has only a load cannot show
- * it: there a sequence is an empty column, and before-images are missing.
+ * The columns that the capture tool adds to change files, as learned from all tables. It stands in
+ * for a table that so far has only a load, where a sequence is an empty column and before-images
+ * are missing.
  *
  * @param sequences folded names
  * @param oldKeys whether files without a header end with the key's before-image

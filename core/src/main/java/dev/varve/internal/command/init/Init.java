@@ -26,7 +26,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 
-/** Drafts a job's settings. It writes nothing, and does not open the lake. */
+/**
+ * The init command: drafts settings from a sample of the source. It writes nothing, and does not
+ * open the lake.
+ */
 public final class Init {
   private Init() {}
 

@@ -11,7 +11,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A key that the evidence suggests. A wrong key merges rows, so only a person may choose it. */
+/**
+ * A key that the sampled rows suggest. A wrong key merges rows, so it is only proposed, for a
+ * person to choose.
+ */
 record KeyGuess(List<String> columns, String reason) {
   private static final Pattern ID =
       Pattern.compile("(?i:(.*[_ ])?(id|key|code|no|uuid))|.*[a-z]I[dD]");

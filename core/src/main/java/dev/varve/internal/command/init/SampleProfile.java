@@ -7,7 +7,7 @@ import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What sampled text looks like. It only has to tell one column from its neighbours. */
+/** A rough description of one column's sampled values: enough to tell it from its neighbours. */
 final class SampleProfile {
   /** DMS's word for NULL, where it is told to write one. */
   static final String NULL_WORD = "NULL";

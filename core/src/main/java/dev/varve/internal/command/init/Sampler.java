@@ -29,7 +29,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Reads one folder's excerpts. Events and transaction files may be about other tables. */
+/**
+ * Reads the sampled files of one folder into {@link Sample}s, by table. Event files and transaction
+ * files may have rows of tables other than the folder's.
+ */
 final class Sampler {
   private static final int ROWS = 200;
 
@@ -124,7 +127,7 @@ final class Sampler {
     events.samples().forEach((table, sample) -> of(table).add(sample));
   }
 
-  /** Ends a cut excerpt at a line's end that is not within quotes, and mends its encoding. */
+  /** Ends a cut excerpt at a line's end that is not within quotes, and repairs its encoding. */
   private Path wholeRecords(Excerpt excerpt) throws IOException {
     String text = new String(Files.readAllBytes(excerpt.local()), UTF_8);
     int end = excerpt.cut() ? 0 : text.length();

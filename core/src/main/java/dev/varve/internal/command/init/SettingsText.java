@@ -13,7 +13,10 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 
-/** Writes the settings, with comments. No YAML library writes those beside a value and for one. */
+/**
+ * Writes the drafted settings as YAML with comments. It builds the text itself, since YAML
+ * libraries cannot place comments as it needs.
+ */
 final class SettingsText {
   private static final Pattern PLAIN = Pattern.compile("(?!null$)[A-Za-z_/][\\w./-]*");
   private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{C}\\p{Zl}\\p{Zp}]");

@@ -34,24 +34,26 @@ record TablePlan(
 
   static TablePlan of(
       TableName name,
-      TableSamples evidence,
+      TableSamples tableSamples,
       List<Definition> definitions,
       CaptureConventions conventions) {
-    List<String> todo = new ArrayList<>(evidence.problems());
+    List<String> todo = new ArrayList<>(tableSamples.problems());
     Definition definition = definitions.size() == 1 ? definitions.get(0) : null;
     if (definitions.size() > 1) {
       todo.add("Its definitions disagree, so none is used: %s.".formatted(definitions));
     }
     List<Sample> bare =
-        evidence.samples().stream().filter(file -> file.form() == Sample.Form.HEADERLESS).toList();
+        tableSamples.samples().stream()
+            .filter(file -> file.form() == Sample.Form.HEADERLESS)
+            .toList();
     Columns columns =
         bare.isEmpty()
-            ? Columns.named(evidence.samples(), definition)
+            ? Columns.named(tableSamples.samples(), definition)
             : HeaderlessColumns.of(bare, definition, conventions);
     todo.addAll(columns.todo());
     List<String> names = columns.names();
     List<Sample> samples =
-        evidence.samples().stream()
+        tableSamples.samples().stream()
             .map(file -> file.form() == Sample.Form.HEADERLESS ? file.named(names) : file)
             .toList();
     CaptureColumns capture =
@@ -78,8 +80,8 @@ record TablePlan(
     }
     return new TablePlan(
         name,
-        evidence.files(),
-        about(evidence),
+        tableSamples.files(),
+        about(tableSamples),
         columns,
         capture,
         key,
@@ -115,13 +117,13 @@ record TablePlan(
         .anyMatch(field -> Sample.values(samples, field.name()).contains(SampleProfile.NULL_WORD));
   }
 
-  private static String about(TableSamples evidence) {
-    if (evidence.files() == 0) {
+  private static String about(TableSamples tableSamples) {
+    if (tableSamples.files() == 0) {
       return "No files yet";
     }
     return Stream.concat(
-            Stream.of(Words.count(evidence.files(), "file")),
-            evidence.samples().stream().map(file -> file.form().words()).distinct())
+            Stream.of(Words.count(tableSamples.files(), "file")),
+            tableSamples.samples().stream().map(file -> file.form().words()).distinct())
         .collect(joining(", "));
   }
 }

@@ -5,7 +5,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
 
-/** All that was seen of one table. */
+/** All the samples that init has read of one table. */
 final class TableSamples {
   private final List<Sample> samples = new ArrayList<>();
   private final Set<String> problems = new LinkedHashSet<>();

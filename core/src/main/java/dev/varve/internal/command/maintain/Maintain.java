@@ -28,7 +28,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Upkeep of a lake on request. */
+/** The maintain command: runs upkeep on a lake when asked. */
 public final class Maintain {
   private static final Logger LOG = LoggerFactory.getLogger(Maintain.class);
 
@@ -47,7 +47,7 @@ public final class Maintain {
           List<MaintainReport.Table> reports = new ArrayList<>();
           for (TableName table : chosen) {
             try {
-              mendBounds(workspace, table, options.dryRun());
+              repairBounds(workspace, table, options.dryRun());
             } catch (RuntimeException e) {
               reports.add(
                   new MaintainReport.Table(
@@ -59,7 +59,7 @@ public final class Maintain {
         });
   }
 
-  private static void mendBounds(Workspace workspace, TableName table, boolean dryRun) {
+  private static void repairBounds(Workspace workspace, TableName table, boolean dryRun) {
     Catalog catalog = workspace.catalog();
     BoundsRepair repair = new BoundsRepair(catalog, workspace::session, dryRun, LOG::warn);
     if (Upkeep.isShared(table)) {

@@ -31,7 +31,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A mirror as the source was at some time.
+ * Works out a mirror's rows as they were in the source at some past time.
  *
  * @param history null if it cannot stand in for a fold of the changelog
  */

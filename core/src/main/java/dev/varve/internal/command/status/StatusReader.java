@@ -26,7 +26,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.jspecify.annotations.Nullable;
 
-/** Looks at every table's metadata, and at the lake's own tables. */
+/** Reads a lake's status from every table's metadata and from the system tables. */
 public final class StatusReader {
   /** Tables whose ledger rows are in memory at once. */
   private static final int GROUP = 64;
@@ -54,8 +54,8 @@ public final class StatusReader {
     return Workspace.read(
         config,
         (workspace, session) -> {
-          StatusReader survey = new StatusReader(workspace, session, options);
-          return survey.runs.report(survey.status(config));
+          StatusReader reader = new StatusReader(workspace, session, options);
+          return reader.runs.report(reader.status(config));
         });
   }
 
@@ -78,8 +78,8 @@ public final class StatusReader {
     List<TableStatus> tables = new ArrayList<>();
     for (TableStatusReader table : facts) {
       String name = table.name().toString();
-      TableStatusReader.Past past =
-          new TableStatusReader.Past(
+      TableStatusReader.RunHistory past =
+          new TableStatusReader.RunHistory(
               lastRuns.get(name),
               schemaChanges.getOrDefault(name, List.of()),
               costs.getOrDefault(name, 0.0));

@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.function.DoubleFunction;
 import org.jspecify.annotations.Nullable;
 
-/** A table's line on the page, and the details below it. */
+/** The HTML for a table's row in the report page, and the details below it. */
 final class TableRows {
   private static final int MOST_ITEMS = 20;
   private static final List<String> HEADINGS =

@@ -39,12 +39,15 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/** Gathers what is known of one source table. Damage becomes its state, and spares the others. */
+/**
+ * Reads the status of one source table. If the table is damaged, that becomes its state, and the
+ * other tables are still reported.
+ */
 final class TableStatusReader {
   private static final long SMALL_FILE_BYTES = 8L << 20;
 
   /** What {@code varve.runs} says of the table. */
-  record Past(@Nullable TableRun last, List<SchemaChange> schemaChanges, double dollars) {}
+  record RunHistory(@Nullable TableRun last, List<SchemaChange> schemaChanges, double dollars) {}
 
   private final TableName name;
   private final List<FileHealth> files = new ArrayList<>();
@@ -74,14 +77,14 @@ final class TableStatusReader {
       committed = state.attempt();
       appliedBatch = committed.batch();
       files.add(health(requireNonNull(tables.changelog())));
-      for (OutputLag standing : OutputLag.of(name, tables)) {
-        appliedBatch = Math.min(appliedBatch, standing.batch());
-        standing.caveat().ifPresent(caveats::add);
-        Table table = standing.table();
+      for (OutputLag outputLag : OutputLag.of(name, tables)) {
+        appliedBatch = Math.min(appliedBatch, outputLag.batch());
+        outputLag.caveat().ifPresent(caveats::add);
+        Table table = outputLag.table();
         if (table != null) {
           FileHealth health = health(table);
           files.add(0, health);
-          if (standing.output() == Output.MIRROR) {
+          if (outputLag.output() == Output.MIRROR) {
             rows = health.rows();
           } else if (!state.tableSettings().derived().contains(Output.MIRROR)) {
             rows = openVersions(workspace, table, state.tableSettings());
@@ -107,7 +110,8 @@ final class TableStatusReader {
     }
   }
 
-  TableStatus status(Instant now, StatusOptions options, Past past, List<Rejects.Count> rejects) {
+  TableStatus status(
+      Instant now, StatusOptions options, RunHistory past, List<Rejects.Count> rejects) {
     Double lag =
         newestChange.isEmpty()
             ? null

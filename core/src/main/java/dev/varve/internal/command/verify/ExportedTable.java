@@ -30,7 +30,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * Someone else's copy of a table, in the table's types.
+ * An export of a source table that verify compares a mirror with, read in the mirror's types.
  *
  * @param relation have each of the columns, and its {@link #misfit}
  * @param columns those that both have, by alias

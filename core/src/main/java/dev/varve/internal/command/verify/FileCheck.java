@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 
-/** Whether the files that a table names are there. */
+/** Checks that the files that a table names exist. */
 final class FileCheck {
   private FileCheck() {}
 

@@ -21,7 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Whether the changelog holds as many rows of each input as the ledger says. */
+/** Checks that the changelog holds as many rows of each input as the ledger says. */
 final class LedgerCheck {
   private LedgerCheck() {}
 

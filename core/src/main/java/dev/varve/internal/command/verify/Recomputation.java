@@ -56,7 +56,7 @@ final class Recomputation {
   private final Map<Sql, Field> bookkeeping = new LinkedHashMap<>();
 
   /** What one range of keys showed. */
-  private record Range(Findings findings, long liveRows) implements Serializable {}
+  private record PartitionResult(Findings findings, long liveRows) implements Serializable {}
 
   Recomputation(Session session, TableLog log, Findings findings) {
     this.session = session;
@@ -91,7 +91,7 @@ final class Recomputation {
     }
     inputs.add(new Events(log).of(log.entries()));
     TableLog whole = log;
-    List<Range> ranges =
+    List<PartitionResult> ranges =
         TaskRunner.of(session)
             .byKey(
                 "verifying",
@@ -105,7 +105,7 @@ final class Recomputation {
                     new Recomputation(task, whole, new Findings()).range(names, export, parts))
             .results();
     ranges.forEach(range -> findings.addAll(range.findings));
-    return ranges.stream().mapToLong(Range::liveRows).sum();
+    return ranges.stream().mapToLong(PartitionResult::liveRows).sum();
   }
 
   private static Rows rows(Table table, Map<Sql, Field> columns) {
@@ -120,7 +120,7 @@ final class Recomputation {
   }
 
   /** Takes a relation for each table, then any export's, then the events. */
-  private Range range(
+  private PartitionResult range(
       Map<Output, String> tables, @Nullable ExportedTable export, List<Sql> relations) {
     List<Sql> parts =
         relations.stream().map(rows -> session.keep("range", Sql.of("FROM %s", rows))).toList();
@@ -135,7 +135,7 @@ final class Recomputation {
     }
     session.drop(folded);
     session.drop(parts.toArray(Sql[]::new));
-    return new Range(findings, liveRows);
+    return new PartitionResult(findings, liveRows);
   }
 
   /** A table of states; without a key, of versions. */

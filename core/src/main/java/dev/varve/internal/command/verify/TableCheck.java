@@ -99,20 +99,21 @@ final class TableCheck {
 
   /** Whether the table's rows can be expected to be what this log gives. */
   private boolean follows(TableLog log, OutputLag lag) {
-    OutputMarker progress = OutputMarker.of(requireNonNull(lag.table()));
-    List<String> rules = progress.changedRules(log, lag.output());
+    OutputMarker outputMarker = OutputMarker.of(requireNonNull(lag.table()));
+    List<String> rules = outputMarker.changedRules(log, lag.output());
     String problem = null;
-    if (!progress.log().equals(log.state().attempt().log()) || progress.batch() > log.batch()) {
+    if (!outputMarker.log().equals(log.state().attempt().log())
+        || outputMarker.batch() > log.batch()) {
       problem = "holds input that the changelog lacks. Restore the changelog";
     } else if (!rules.isEmpty()) {
       problem =
           "was made with other settings for: %s. Apply them with 'varve rebuild %s'"
               .formatted(String.join(", ", rules), name);
-    } else if (lag.isBehind() && !log.schema().fields().containsAll(progress.columns())) {
+    } else if (lag.isBehind() && !log.schema().fields().containsAll(outputMarker.columns())) {
       problem = "is behind a change of type or name, and cannot be compared before the next run";
     }
     if (problem == null
-        && log.entries().stream().anyMatch(entry -> entry.straddles(progress.batch()))) {
+        && log.entries().stream().anyMatch(entry -> entry.straddles(outputMarker.batch()))) {
       problem =
           "is further behind than the ledger can look back, and cannot be compared before the next"
               + " run";

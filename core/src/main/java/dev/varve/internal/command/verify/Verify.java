@@ -18,7 +18,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a lake's tables, one at a time, so that each has all the memory. */
+/** The verify command: checks a lake's tables, one at a time, so that each has all the memory. */
 public final class Verify {
   private Verify() {}
 

@@ -12,8 +12,8 @@ import java.util.List;
 import java.util.function.Function;
 
 /**
- * Has DuckDB go by field ids or stored names, at every depth, since another engine may rename
- * fields.
+ * Builds the SQL that makes DuckDB match Parquet columns by field id or stored name, at every
+ * depth, since another engine may rename fields.
  */
 final class FieldIds {
   private FieldIds() {}

@@ -4,7 +4,7 @@ import dev.varve.internal.format.DataFile;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Cuts a rewrite into tasks. */
+/** Groups the files of a rewrite, so that each group is one task. */
 public final class FileGroups {
   private FileGroups() {}
 

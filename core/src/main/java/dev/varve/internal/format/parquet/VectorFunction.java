@@ -24,7 +24,10 @@ import org.duckdb.DuckDBTableFunctionInitInfo;
 import org.duckdb.DuckDBValue;
 import org.duckdb.DuckDBWritableVector;
 
-/** Lets DuckDB, which has no bitmaps, read one format's deletion vectors. */
+/**
+ * A DuckDB table function that lists the row positions in one format's deletion vectors. DuckDB
+ * cannot read such bitmaps itself.
+ */
 public final class VectorFunction {
   private final String name;
   private final Supplier<Session> sessions;

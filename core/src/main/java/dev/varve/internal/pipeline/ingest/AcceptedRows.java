@@ -15,7 +15,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A batch's good rows, less those of erased keys.
+ * The rows of a batch that go into the changelog: those that passed their checks, less those of
+ * erased keys.
  *
  * @param rows as {@link TypedSlice#rows} gives them; null if the batch has no slices
  * @param rejects leaves out those of erased keys

@@ -51,7 +51,7 @@ final class BatchWriter {
           AddedColumn.BEFORE,
           AddedColumn.PATCH);
 
-  private record Named(long id, String file, long time) implements Serializable {}
+  private record InputLabel(long id, String file, long time) implements Serializable {}
 
   private final Session session;
   private final ChangelogMarker state;
@@ -185,7 +185,7 @@ final class BatchWriter {
             sums),
         row -> {
           Input input = requireNonNull(inputs.get(row.getLong(1)));
-          CheckedRowStats tally = times.tally(input);
+          CheckedRowStats rowStats = times.stats(input);
           List<String> unavailable =
               List.of(Json.read(requireNonNullElse(row.getString(6), "[]"), String[].class));
           Set<InputStats.Trait> traits = EnumSet.noneOf(InputStats.Trait.class);
@@ -204,8 +204,8 @@ final class BatchWriter {
               input.id(),
               new InputStats(
                   row.getLong(2),
-                  tally.rejected(),
-                  tally.rejectedWithoutKey(),
+                  rowStats.rejected(),
+                  rowStats.rejectedWithoutKey(),
                   times.isDated(input),
                   timeOf(input, parts),
                   row.getLong(3),
@@ -235,14 +235,14 @@ final class BatchWriter {
   }
 
   private InputStats accounted(Input input, @Nullable InputStats logged, long time, long erased) {
-    CheckedRowStats tally = times.tally(input);
+    CheckedRowStats rowStats = times.stats(input);
     InputStats contents =
         logged != null
             ? logged
             : new InputStats(
                 0,
-                tally.rejected(),
-                tally.rejectedWithoutKey(),
+                rowStats.rejected(),
+                rowStats.rejectedWithoutKey(),
                 times.isDated(input),
                 time,
                 0,
@@ -262,9 +262,9 @@ final class BatchWriter {
   }
 
   private Rows withInputs(Rows rows, Map<Long, LoadPart> parts) {
-    List<Named> inputs =
+    List<InputLabel> inputs =
         delivery.inputs().stream()
-            .map(input -> new Named(input.id(), input.origin().path(), timeOf(input, parts)))
+            .map(input -> new InputLabel(input.id(), input.origin().path(), timeOf(input, parts)))
             .toList();
     return rows.map(
         (task, some) ->

@@ -11,7 +11,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What judging an input's rows showed.
+ * The counts and other figures that checking one input's rows produced.
  *
  * @param earliest among the rows' own times, a rejected row's too
  * @param newest among the good rows' own times

@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /**
- * A slice whose rows have been judged.
+ * A slice whose rows have been checked, so that each is known to be good or a reject.
  *
  * @param slice its rows also have {@code op}, {@code stamp} (the row's own time), {@code seq},
  *     {@code problem} (NULL for a good row) and {@code key_readable}

@@ -42,7 +42,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Stages one table's next batch. */
+/**
+ * Turns a table's decoded input into its next batch: checks and types the rows, grows the schema,
+ * and writes the files that the commit will add.
+ */
 public final class Ingest {
   /**
    * A source table as it is committed.
@@ -149,7 +152,7 @@ public final class Ingest {
     List<LedgerEntry> entries = new ArrayList<>(earlier);
     entries.addAll(
         writer.entries(changelog, parts, good.dropped(), maps.contains(AddedColumn.BEFORE)));
-    requireMended(delivery, entries);
+    requireCorrected(delivery, entries);
 
     Set<Long> duplicated =
         typed.isEmpty()
@@ -181,21 +184,21 @@ public final class Ingest {
         log(state, changelog, base.entries(), List.of()), write, Edit.adding(List.of()), List.of());
   }
 
-  /** A retry that mends nothing of an input must leave no trace. */
-  private void requireMended(Delivery delivery, List<LedgerEntry> entries) {
+  /** A retry that corrects nothing of an input must leave no trace. */
+  private void requireCorrected(Delivery delivery, List<LedgerEntry> entries) {
     Set<Long> tried = Set.copyOf(Input.ids(delivery.inputs()));
-    List<Long> unmended =
+    List<Long> uncorrected =
         entries.stream()
             .filter(entry -> tried.contains(entry.id()) && entry.contents().logged() == 0)
             .map(LedgerEntry::retryOf)
             .filter(Objects::nonNull)
             .toList();
-    if (!unmended.isEmpty() && !delivery.replacesAll()) {
+    if (!uncorrected.isEmpty() && !delivery.replacesAll()) {
       throw new RejectsUnchanged(
-          unmended,
-          unmended.size() == tried.size()
+          uncorrected,
+          uncorrected.size() == tried.size()
               ? remarks.notes()
-              : List.of("The rejects of %d inputs all still fail.".formatted(unmended.size())));
+              : List.of("The rejects of %d inputs all still fail.".formatted(uncorrected.size())));
     }
   }
 

@@ -21,17 +21,17 @@ import org.jspecify.annotations.Nullable;
 /** The time of each new input, for those of its rows that have none of their own. */
 final class InputTimes {
   private final Delivery delivery;
-  private final Map<Long, CheckedRowStats> tallies;
+  private final Map<Long, CheckedRowStats> statsByInput;
   private final List<LedgerEntry> taken;
   private final long undated;
 
   InputTimes(
       Delivery delivery,
-      Map<Long, CheckedRowStats> tallies,
+      Map<Long, CheckedRowStats> statsByInput,
       List<LedgerEntry> taken,
       long runTime) {
     this.delivery = delivery;
-    this.tallies = tallies;
+    this.statsByInput = statsByInput;
     this.taken = taken;
     // A later run's input must come later, even if the clock has been set back.
     long before =
@@ -43,12 +43,12 @@ final class InputTimes {
     this.undated = before <= runTime ? runTime : before + 1;
   }
 
-  CheckedRowStats tally(Input input) {
-    return tallies.getOrDefault(input.id(), CheckedRowStats.NONE);
+  CheckedRowStats stats(Input input) {
+    return statsByInput.getOrDefault(input.id(), CheckedRowStats.NONE);
   }
 
   boolean hasRejects() {
-    return tallies.values().stream().anyMatch(tally -> tally.rejected() > 0);
+    return statsByInput.values().stream().anyMatch(stats -> stats.rejected() > 0);
   }
 
   long ofChanges(Input input) {
@@ -57,9 +57,9 @@ final class InputTimes {
 
   /** Whether the input's time would be the same whenever it arrived. */
   boolean isDated(Input input) {
-    CheckedRowStats tally = tally(input);
+    CheckedRowStats stats = stats(input);
     return input.named() != null
-        || (tally.earliest() != null && (input.load() != null || tally.unstamped() == 0));
+        || (stats.earliest() != null && (input.load() != null || stats.unstamped() == 0));
   }
 
   long end(Input input) {
@@ -68,11 +68,11 @@ final class InputTimes {
     }
     return Math.max(
         requireNonNullElse(input.named(), Long.MIN_VALUE),
-        requireNonNullElse(tally(input).lastRow(), ofChanges(input)));
+        requireNonNullElse(stats(input).lastRow(), ofChanges(input)));
   }
 
   Map<Long, LoadPart> ofLoads(TableSettings settings, LoadDating.KeyOverlap overlap) {
-    delivery.inputs().forEach(this::requireTrueMend);
+    delivery.inputs().forEach(this::requireCorrection);
     List<LoadDating.Candidate> candidates =
         delivery.inputs().stream()
             .filter(input -> input.load() != null)
@@ -82,7 +82,7 @@ final class InputTimes {
                         input.id(),
                         requireNonNull(input.load()),
                         input.origin(),
-                        tally(input).earliest(),
+                        stats(input).earliest(),
                         input.named()))
             .toList();
     boolean needsChanges =
@@ -95,11 +95,11 @@ final class InputTimes {
         overlap);
   }
 
-  /** Only its rows show whether a part mends its rejects, or has come ahead of the next load. */
-  private void requireTrueMend(Input input) {
+  /** Only its rows show whether a part corrects its rejects, or has come ahead of the next load. */
+  private void requireCorrection(Input input) {
     LoadRole role = input.load();
     Long replaced = role == null || input.retries() != null ? null : role.replaces();
-    Long earliest = tally(input).earliest();
+    Long earliest = stats(input).earliest();
     if (replaced != null
         && earliest != null
         && taken.stream()
@@ -119,10 +119,10 @@ final class InputTimes {
         .forEach(entry -> times.add(entry.contents().latest()));
     List<Input> changes = delivery.inputs().stream().filter(input -> input.load() == null).toList();
     changes.stream()
-        .filter(input -> tally(input).unstamped() > 0)
+        .filter(input -> stats(input).unstamped() > 0)
         .forEach(input -> times.add(ofChanges(input)));
     changes.stream()
-        .map(input -> tally(input).newest())
+        .map(input -> stats(input).newest())
         .filter(Objects::nonNull)
         .forEach(times::add);
     return times.isEmpty() ? null : Collections.max(times);

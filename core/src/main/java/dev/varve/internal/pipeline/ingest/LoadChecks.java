@@ -28,7 +28,7 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** What must hold of a load's own rows before it is logged. */
+/** The checks that a full load's own rows must pass before it is written to the changelog. */
 final class LoadChecks {
   private static final long LONGEST_LOAD = Micros.of(LoadDating.LONGEST);
 

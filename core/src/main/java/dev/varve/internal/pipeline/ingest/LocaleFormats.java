@@ -20,8 +20,8 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /**
- * Numbers and dates as spreadsheets spell them in different countries. A form is taken only where
- * every value of a column in a file has it, and some value rules the other reading out.
+ * Recognises numbers and dates as spreadsheets write them in different countries. A format is taken
+ * only where every value of a column in a file has it, and some value rules the other reading out.
  */
 final class LocaleFormats {
   private static final String GAP = " \u00A0\u202F'";

@@ -29,7 +29,7 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 
-/** Grows a table's schema until it holds a batch. */
+/** Adds and widens columns in a table's schema until it can hold a batch. */
 final class SchemaEvolution {
   private final TableSettings settings;
   private final Renames renames;

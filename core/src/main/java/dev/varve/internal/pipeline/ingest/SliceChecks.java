@@ -21,7 +21,7 @@ import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
-/** Judges all the slices of a batch, so that every file's problem is found at once. */
+/** Checks all the slices of a batch together, so that every file's problem is found at once. */
 record SliceChecks(
     Session session, TableSettings settings, List<LedgerEntry> taken, Remarks remarks) {
   /** The slice is null if it is unreadable. */

@@ -25,8 +25,8 @@ import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
 /**
- * Gives undeclared text its type. The type of many values is the widening of the types of each, so
- * it does not depend on how they were cut into batches.
+ * Infers the types of text columns that have no declared type. The type of many values is the
+ * widening of the types of each, so it does not depend on how they were split into batches.
  */
 final class TextInference {
   private final Session session;
@@ -35,7 +35,7 @@ final class TextInference {
   private final Schema schema;
 
   /** Each column's values, in each of the slices. */
-  private record Across(List<IncomingColumn> values) {
+  private record ColumnSlices(List<IncomingColumn> values) {
     IncomingColumn first() {
       return values.get(0);
     }
@@ -56,14 +56,15 @@ final class TextInference {
   static List<List<IncomingColumn>> decide(
       Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
     TextInference inference = new TextInference(session, slices, settings, schema);
-    List<Across> columns =
+    List<ColumnSlices> columns =
         IntStream.range(0, slices.get(0).values().size())
-            .mapToObj(i -> new Across(slices.stream().map(slice -> slice.values().get(i)).toList()))
+            .mapToObj(
+                i -> new ColumnSlices(slices.stream().map(slice -> slice.values().get(i)).toList()))
             .flatMap(inference::splitOddValues)
             .toList();
-    List<Across> open =
+    List<ColumnSlices> open =
         columns.stream().filter(column -> inference.isOpen(column.first())).toList();
-    Map<Across, Type> types = open.isEmpty() ? Map.of() : inference.infer(open);
+    Map<ColumnSlices, Type> types = open.isEmpty() ? Map.of() : inference.infer(open);
     return IntStream.range(0, slices.size())
         .mapToObj(
             i ->
@@ -98,7 +99,7 @@ final class TextInference {
     return key ? kind : Sql.of("CASE WHEN op = 'delete' THEN 0 ELSE %s END", kind);
   }
 
-  private Map<Across, Type> infer(List<Across> columns) {
+  private Map<ColumnSlices, Type> infer(List<ColumnSlices> columns) {
     List<Long> keys =
         LongStream.range(0, columns.size())
             .filter(n -> settings.isKey(columns.get((int) n).first().name()))
@@ -134,7 +135,7 @@ final class TextInference {
                         .with("ofValue", kind(Sql.of("v"), false))
                         .with("values", some)
                         .sql());
-    IdentityHashMap<Across, Type> types = new IdentityHashMap<>();
+    IdentityHashMap<ColumnSlices, Type> types = new IdentityHashMap<>();
     columns.forEach(column -> types.put(column, Scalar.UNKNOWN));
     session.forEach(
         Sql.of("SELECT n, bit_or(kinds), max(digits), max(scale) FROM %s GROUP BY n", seen),
@@ -160,7 +161,7 @@ final class TextInference {
   }
 
   /** Under {@code split}, values unlike the column's type go to a sibling column as text. */
-  private Stream<Across> splitOddValues(Across column) {
+  private Stream<ColumnSlices> splitOddValues(ColumnSlices column) {
     IncomingColumn first = column.first();
     if (settings.columns().onConflict() != OnConflict.SPLIT
         || !isOpen(first)
@@ -192,7 +193,7 @@ final class TextInference {
               .part(Siblings.name(value.name(), Scalar.STRING.kind()), isOdd)
               .as(Scalar.STRING, slices.get(i).times()));
     }
-    return Stream.of(new Across(usual), new Across(odd));
+    return Stream.of(new ColumnSlices(usual), new ColumnSlices(odd));
   }
 
   private Map<Integer, Long> countByFamily(Rows kinds) {

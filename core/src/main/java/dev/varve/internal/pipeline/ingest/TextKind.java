@@ -10,7 +10,7 @@ import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
 import java.util.stream.Stream;
 
-/** What a text can be read as without losing anything. */
+/** The kinds of value that a text can be read as without losing anything. */
 enum TextKind {
   LONG,
   DECIMAL,

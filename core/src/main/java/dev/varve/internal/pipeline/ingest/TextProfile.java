@@ -17,8 +17,9 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What all the values of one field look like. Planning SQL for every spelling of every column costs
- * a small table more than its rows do, so SQL leaves out what a first look has ruled out.
+ * A summary of the forms that one field's values take, from a first pass over them. Later SQL
+ * leaves out the forms that it rules out, since planning SQL for every form of every column costs a
+ * small table more than its rows do.
  *
  * @param marked whether some value may be the marker of an unavailable one
  * @param integers whether each is a long, spelt as DuckDB would

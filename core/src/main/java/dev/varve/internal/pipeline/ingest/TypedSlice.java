@@ -22,7 +22,7 @@ import java.util.Map;
 import java.util.Set;
 
 /**
- * A slice whose values have their columns.
+ * A slice whose values have been assigned to the table's columns.
  *
  * @param targets for each value, the position of its column in the schema
  */

@@ -79,7 +79,7 @@ record MergeFacts(Set<Fact> holding, long newLoads, long loadRows, long mirrorRo
         loads.stream().filter(load -> load.hasPartAfter(reached)).count(),
         loads.stream().mapToLong(load -> TableLog.rows(load.parts())).sum(),
         basis.output() == Output.MIRROR && reached > 0
-            ? requireNonNull(basis.base()).health().rows()
+            ? requireNonNull(basis.base()).stats().rows()
             : 0);
   }
 

@@ -14,7 +14,7 @@ import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.CommitConflict;
-import dev.varve.internal.format.Housekeeping.Chore;
+import dev.varve.internal.format.Housekeeping.Action;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.parquet.Scan;
@@ -31,7 +31,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Mends the tables that {@linkplain Table#hasUncheckedBounds may have false bounds}.
+ * Repairs the column bounds (the least and greatest values in a table's metadata) of tables that
+ * {@linkplain Table#hasUncheckedBounds may have false ones}.
  *
  * <p>A merge finds files by the bounds of the key's first column, so false ones leave wrong rows.
  * Those outlast the file that had the bounds, and so it is the changelog that is asked whether a
@@ -60,10 +61,10 @@ public final class BoundsRepair {
     this.notes = notes;
   }
 
-  /** Mends the ledger, the rejects or another table of the lake's own. */
+  /** Repairs the ledger, the rejects or another table of the lake's own. */
   public void ofShared(TableName name) {
     try {
-      catalog.load(name).filter(BoundsRepair::isDue).ifPresent(this::mend);
+      catalog.load(name).filter(BoundsRepair::isDue).ifPresent(this::repair);
     } catch (VarveException e) {
       // Whatever needs the table reports this, and a run then still accounts for each source table.
       LOG.debug("Cannot open {}", name, e);
@@ -71,7 +72,7 @@ public final class BoundsRepair {
   }
 
   /**
-   * Mends a source table's tables, but for those that it returns: they may have wrong rows, and
+   * Repairs a source table's tables, but for those that it returns: they may have wrong rows, and
    * must be made anew. The changelog must have been loaded after the others.
    */
   public Set<Output> ofSource(Table changelog, Map<Output, Table> derived) {
@@ -88,11 +89,11 @@ public final class BoundsRepair {
       if (misled && OutputMarker.of(table).batch() > 1) {
         doubtful.add(output);
       } else if (!table.hasUnseenCommits()) {
-        mend(table);
+        repair(table);
       }
     }
     if (isDue(changelog)) {
-      mend(changelog);
+      repair(changelog);
     }
     return doubtful;
   }
@@ -103,19 +104,19 @@ public final class BoundsRepair {
         && (!UpkeepTarget.isGuarded(table) || table.foreignChange().isEmpty());
   }
 
-  /** A table that cannot be mended stays unchecked, which is safe, and is tried again. */
-  private void mend(Table table) {
+  /** A table that cannot be repaired stays unchecked, which is safe, and is tried again. */
+  private void repair(Table table) {
     try {
-      Chore chore = catalog.housekeeping(table).mendBounds();
+      Action action = catalog.housekeeping(table).repairBounds();
       if (!dryRun) {
-        chore.work().run();
+        action.work().run();
       }
-      if (chore.count() > 0) {
+      if (action.count() > 0) {
         notes.accept(
             "%s the false column bounds of %s in %s, by which other engines' filters could miss rows."
                 .formatted(
                     dryRun ? "Would remove" : "Removed",
-                    Words.count(chore.count(), "file"),
+                    Words.count(action.count(), "file"),
                     table.name()));
       }
     } catch (CommitConflict e) {

@@ -33,11 +33,11 @@ record CompactionPlanner(Storage storage, boolean isLog, boolean thorough) {
   private static final double TINY = 1.0 / 16;
 
   /** Whether listing the files may show work. */
-  boolean mayFindWork(TableStats health) {
+  boolean mayFindWork(TableStats stats) {
     return thorough
-        || (health.dataFiles() >= MANY_FILES && health.commitsSinceCompaction() >= MANY_FILES / 2)
-        || health.deadRows() > WORN * health.rows()
-        || (forbidsDeletes() && health.deleteFiles() > 0);
+        || (stats.dataFiles() >= MANY_FILES && stats.commitsSinceCompaction() >= MANY_FILES / 2)
+        || stats.deadRows() > WORN * stats.rows()
+        || (forbidsDeletes() && stats.deleteFiles() > 0);
   }
 
   /** Each group is to become about one file. */

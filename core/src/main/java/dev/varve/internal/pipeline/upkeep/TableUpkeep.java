@@ -8,7 +8,7 @@ import dev.varve.internal.exec.TableWriter;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Housekeeping.Chore;
+import dev.varve.internal.format.Housekeeping.Action;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.Storage;
 import dev.varve.internal.format.Table;
@@ -96,12 +96,12 @@ final class TableUpkeep {
 
   private void steps() {
     UpkeepSettings settings = target.settings();
-    boolean sweep = trigger.isSweepDue(table.health());
+    boolean sweep = trigger.isSweepDue(table.stats());
     compact();
-    if (trigger.isIndexDue(table.health())) {
+    if (trigger.isIndexDue(table.stats())) {
       tidied = commit(catalog.housekeeping(table).tidyIndex());
     }
-    expire(Math.min(settings.keepCommits(), commitsToReach(horizon(), table.health())));
+    expire(Math.min(settings.keepCommits(), commitsToReach(horizon(), table.stats())));
     if (sweep) {
       Instant old = Instant.now().minus(settings.orphanGrace());
       orphans = commit(catalog.housekeeping(table).removeOrphans(old));
@@ -109,7 +109,7 @@ final class TableUpkeep {
   }
 
   private void expire(int keep) {
-    if (trigger.isExpiryDue(table.health(), keep)) {
+    if (trigger.isExpiryDue(table.stats(), keep)) {
       expired = commit(catalog.housekeeping(table).expire(keep, horizon()));
     }
   }
@@ -119,20 +119,21 @@ final class TableUpkeep {
   }
 
   /** The commit that was current at the horizon is older than it. */
-  private static int commitsToReach(Instant horizon, TableStats health) {
-    return 1 + (int) health.commits().stream().filter(time -> time.isAfter(horizon)).count();
+  private static int commitsToReach(Instant horizon, TableStats stats) {
+    return 1 + (int) stats.commits().stream().filter(time -> time.isAfter(horizon)).count();
   }
 
   private void compact() {
     Storage storage = catalog.begin(table, target.storage()).storage();
-    CompactionPlanner tiers = new CompactionPlanner(storage, target.isLog(), trigger.isThorough());
-    if (!tiers.mayFindWork(table.health())) {
+    CompactionPlanner planner =
+        new CompactionPlanner(storage, target.isLog(), trigger.isThorough());
+    if (!planner.mayFindWork(table.stats())) {
       return;
     }
     List<List<DataFile>> pending = new ArrayList<>();
     long bytes = 0;
     long committedBytes = 0;
-    for (List<DataFile> group : tiers.groups(table.files())) {
+    for (List<DataFile> group : planner.groups(table.files())) {
       if (bytes >= trigger.mostBytesToCompact(storage.fileBytes())) {
         break;
       }
@@ -163,12 +164,12 @@ final class TableUpkeep {
     compacted.addAll(files);
   }
 
-  private long commit(Chore chore) {
-    if (chore.count() > 0 && !trigger.dryRun()) {
-      chore.work().run();
+  private long commit(Action action) {
+    if (action.count() > 0 && !trigger.dryRun()) {
+      action.work().run();
       reload();
     }
-    return chore.count();
+    return action.count();
   }
 
   private void reload() {

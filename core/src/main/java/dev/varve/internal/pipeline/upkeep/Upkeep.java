@@ -17,7 +17,10 @@ import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Upkeep of a lake. Tables take turns, so that each rewrite has all the threads and memory. */
+/**
+ * Runs upkeep on a lake's tables: compaction, expiry of old commits and removal of unused files.
+ * Tables take turns, so that each rewrite has all the threads and memory.
+ */
 public final class Upkeep {
   private static final Logger LOG = LoggerFactory.getLogger(Upkeep.class);
 

@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * One of Varve's tables, and how it is to be kept.
+ * A table that upkeep works on, with the settings that apply to it.
  *
  * @param order the columns by which compaction clusters its rows
  * @param isLog whether it is a record, rather than derived from one

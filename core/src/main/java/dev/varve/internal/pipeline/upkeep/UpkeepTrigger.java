@@ -32,22 +32,22 @@ record UpkeepTrigger(@Nullable Instant runStart, boolean dryRun, boolean onClust
   }
 
   /** No data file has more than one delete file of Varve's, so any beyond that may be stale. */
-  boolean isIndexDue(TableStats health) {
+  boolean isIndexDue(TableStats stats) {
     return isThorough()
-        || health.indexFiles() >= MANY_INDEX_FILES
-        || health.deleteFiles() > health.dataFiles();
+        || stats.indexFiles() >= MANY_INDEX_FILES
+        || stats.deleteFiles() > stats.dataFiles();
   }
 
   /** Expiry is a commit too, so a run lets a tenth too many gather first. */
-  boolean isExpiryDue(TableStats health, int commitsToKeep) {
-    return isThorough() || health.commits().size() - commitsToKeep > commitsToKeep / 10;
+  boolean isExpiryDue(TableStats stats, int commitsToKeep) {
+    return isThorough() || stats.commits().size() - commitsToKeep > commitsToKeep / 10;
   }
 
   /** Listing a folder is dear, so only a table's first run of each day does it. */
-  boolean isSweepDue(TableStats health) {
+  boolean isSweepDue(TableStats stats) {
     Instant start = runStart;
     return start == null
-        || health.commits().stream()
+        || stats.commits().stream()
             .filter(time -> time.isBefore(start))
             .findFirst()
             .filter(previous -> previous.isBefore(Instant.now().truncatedTo(DAYS)))

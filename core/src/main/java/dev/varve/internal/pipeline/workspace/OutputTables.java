@@ -18,7 +18,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source table's three tables, as they were when loaded.
+ * The changelog, mirror and history of one source table, as they were when loaded.
  *
  * @param changelog null, as is {@code state}, before the first batch
  * @param derived those that exist, wanted or not

@@ -7,7 +7,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Finds the tables that a user names, with or without their namespaces. */
+/** Resolves the table names that a user gives, with or without their namespaces. */
 public final class TableChoice {
   private TableChoice() {}
 

@@ -17,7 +17,8 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The marker of a changelog's commit.
+ * The state that Varve stores with each commit to a changelog, from which the next batch carries
+ * on.
  *
  * @param attempt the one that won the latest batch
  * @param settings the table's, so that the lake describes itself

@@ -16,7 +16,10 @@ import java.util.function.Supplier;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
-/** Tells a file that a table has lost from one that it has given up, and says what to do. */
+/**
+ * Explains a failure to read a table's file: whether the file was lost or the table has since given
+ * it up, and what the user should do.
+ */
 public final class MissingFile {
   private MissingFile() {}
 

@@ -19,7 +19,8 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The marker of a mirror's or history's commit.
+ * The state that Varve stores with each commit to a mirror or history: how far it has followed its
+ * changelog.
  *
  * @param log which changelog it follows
  * @param batch how far it has come

@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 
-/** What tables have taken, for a source that must know before it can offer them anything. */
+/**
+ * Looks up the inputs that tables have already taken, for a source that must know them before it
+ * can offer new ones.
+ */
 public final class TakenInputs {
   private TakenInputs() {}
 

@@ -14,7 +14,8 @@ import java.util.ArrayList;
 import java.util.List;
 
 /**
- * How some erased keys were hashed.
+ * The way in which some erased keys were hashed, so that a row's key can be hashed alike and
+ * compared.
  *
  * @param columns those that were the key then
  * @param kinds for each column, what its type made of two spellings: see {@link #kind}. Release

@@ -10,7 +10,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A table's ledger rows, split by whether their attempt won.
+ * A table's ledger rows, split by whether the {@link Attempt} that wrote them was committed.
  *
  * @param entries the inputs that count, by id
  * @param losers attempts that have not won; those up to the changelog's batch never will

@@ -19,7 +19,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** The table of inputs taken. An input's latest row holds; {@code entry} has all that is known. */
+/**
+ * The system table that records each input that a source table has taken. An input's latest row is
+ * the one that counts, and its {@code entry} column has all that is known.
+ */
 public final class Ledger {
   public static final TableName NAME = new TableName(TableName.VARVE, "ledger");
 

@@ -11,7 +11,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An input that a table has taken.
+ * The ledger's record of one input that a table has taken.
  *
  * @param id the {@code _input} of its changelog rows; rises with each input
  * @param lastId equal to {@code id}, unless the entry sums up the inputs of several batches

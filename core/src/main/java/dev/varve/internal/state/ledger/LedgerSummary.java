@@ -11,8 +11,8 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
- * One entry in place of many. A watch commits a batch from a stream every few seconds, and its
- * ledger would otherwise grow in memory for as long as it runs.
+ * Condenses many ledger entries into one. A watch commits a batch from a stream every few seconds,
+ * and its ledger would otherwise grow in memory for as long as it runs.
  *
  * @param attempts those whose entries it replaces
  */

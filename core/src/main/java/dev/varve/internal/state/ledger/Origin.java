@@ -9,7 +9,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One version of a file, a stretch of some topics, or a database's copy or changes.
+ * Where an input came from: one version of a file, a range of offsets in some topics, or a
+ * database's copy or changes.
  *
  * @param path below the source's folder, with forward slashes
  * @param modified its modification time when it was taken

@@ -10,7 +10,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 
 /**
- * A statement of the whole table at one time.
+ * A full load: the inputs that together give every row of a source table at one time.
  *
  * @param period its place on the timeline, from 1; period 0 lies before every load
  * @param parts the one that began it comes first

@@ -14,8 +14,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Keeps Varve's libraries and a platform's apart. The self-contained jar carries them as jars
- * within it, where no class path reaches, and they get a class loader that sees only Spark.
+ * Runs Varve in a class loader of its own, so that its libraries and a Spark platform's cannot
+ * clash. The self-contained jar carries them as jars within it, where no class path reaches, and
+ * their loader sees only the JDK and Spark.
  *
  * <p>Renaming their packages would not do. Native code finds DuckDB, SQLite and Zstandard by name,
  * and Hudi writes class names into its tables.

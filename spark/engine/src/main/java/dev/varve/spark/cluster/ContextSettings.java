@@ -49,14 +49,14 @@ final class ContextSettings {
       // The launcher has quietened Spark's log already.
       conf.setIfMissing("spark.log.level", "WARN");
     } else {
-      handOut(conf, jar);
+      distribute(conf, jar);
       conf.setIfMissing("spark.executor.defaultJavaOptions", launcherOptions(conf));
     }
     return conf;
   }
 
   /** A warning, if the cluster would kill executors whose tasks use all that they may. */
-  static Optional<String> shortfall(SparkConf conf, SparkSettings settings) {
+  static Optional<String> memoryWarning(SparkConf conf, SparkSettings settings) {
     if (!conf.get(MASTER).matches("yarn|k8s://.*")) {
       return Optional.empty();
     }
@@ -95,7 +95,7 @@ final class ContextSettings {
         .collect(joining(" "));
   }
 
-  private static void handOut(SparkConf conf, String jar) {
+  private static void distribute(SparkConf conf, String jar) {
     String master = conf.get(MASTER);
     if (master.startsWith("local-cluster")) {
       // Sent, it would be copied for each executor and run, and never removed.

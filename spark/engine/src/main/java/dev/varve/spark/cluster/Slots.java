@@ -4,7 +4,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.apache.spark.SparkConf;
 
-/** How many tasks can run at once. Executors register late, so what was asked for counts too. */
+/**
+ * Estimates how many tasks Spark can run at once. Executors register late, so those that were asked
+ * for count too.
+ */
 final class Slots {
   private static final Pattern LOCAL_CLUSTER =
       Pattern.compile("local-cluster\\[\\s*(\\d+)\\s*,\\s*(\\d+)\\s*,.*");

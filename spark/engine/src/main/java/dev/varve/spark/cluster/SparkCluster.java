@@ -21,7 +21,7 @@ import org.apache.spark.broadcast.Broadcast;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Runs each stage as one Spark job, without a shuffle. */
+/** A {@link Cluster} on Spark. It runs each stage as one Spark job, without Spark's own shuffle. */
 final class SparkCluster implements Cluster {
   private static final Logger LOG = LoggerFactory.getLogger(SparkCluster.class);
   private static final String DESCRIPTION = "spark.job.description";

@@ -13,7 +13,10 @@ import org.apache.spark.api.java.JavaSparkContext;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Finds the process's Spark context, or starts one. */
+/**
+ * Opens the {@link Cluster} for {@code engine: spark}: joins the process's Spark context, or starts
+ * one.
+ */
 public final class SparkKind implements Cluster.Kind {
   private static final Logger LOG = LoggerFactory.getLogger(SparkKind.class);
 
@@ -36,7 +39,7 @@ public final class SparkKind implements Cluster.Kind {
           "Spark is running already, so spark.master and spark.properties have no effect. Give them"
               + " to what started it.");
     }
-    ContextSettings.shortfall(context.getConf(), settings).ifPresent(LOG::warn);
+    ContextSettings.memoryWarning(context.getConf(), settings).ifPresent(LOG::warn);
     return new SparkCluster(context, false);
   }
 
@@ -47,7 +50,7 @@ public final class SparkKind implements Cluster.Kind {
     try {
       JavaSparkContext context = new JavaSparkContext(conf);
       if (!context.sc().isStopped()) {
-        ContextSettings.shortfall(conf, settings).ifPresent(LOG::warn);
+        ContextSettings.memoryWarning(conf, settings).ifPresent(LOG::warn);
         return new SparkCluster(context, true).warmingUp();
       }
     } catch (Exception e) { // Scala throws checked exceptions without declaring them.

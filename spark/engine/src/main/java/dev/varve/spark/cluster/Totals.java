@@ -3,7 +3,7 @@ package dev.varve.spark.cluster;
 import dev.varve.internal.exec.Stage;
 import java.util.Locale;
 
-/** What a command has given the cluster to do, as it was planned. */
+/** Adds up the stages that a command has sent to Spark, for a summary in the log. */
 final class Totals {
   private int stages;
   private long tasks;

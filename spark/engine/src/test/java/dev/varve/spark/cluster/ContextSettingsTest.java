@@ -26,7 +26,7 @@ class ContextSettingsTest {
     SparkConf conf = ContextSettings.of(new SparkConf(false), settings("yarn", properties));
 
     assertThat(conf.get("spark.executor.memoryOverhead")).isEqualTo(overhead);
-    assertThat(ContextSettings.shortfall(conf, settings("yarn", properties)).isPresent())
+    assertThat(ContextSettings.memoryWarning(conf, settings("yarn", properties)).isPresent())
         .isEqualTo(overhead.equals("1g"));
   }
 

@@ -19,7 +19,10 @@ import org.apache.avro.io.Decoder;
 import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the Avro data of one writer's schema into the form that the one decoder reads. */
+/**
+ * Turns the Avro data of one writer's schema into {@link MessagePart}s, so that {@link
+ * EventDecoder} reads Avro as it reads JSON.
+ */
 public final class AvroParts {
   private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
 

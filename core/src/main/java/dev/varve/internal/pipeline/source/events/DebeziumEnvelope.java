@@ -8,7 +8,7 @@ import dev.varve.internal.pipeline.source.Operations;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Debezium's usual form, with before, after, source and op. */
+/** Reads an event from Debezium's usual message, which has before, after, source and op. */
 final class DebeziumEnvelope {
   private DebeziumEnvelope() {}
 
@@ -21,14 +21,14 @@ final class DebeziumEnvelope {
     JsonNode envelope = value.payload();
     String letter = envelope.path("op").asText();
     String op = EventParts.operation(letter);
-    SourcePosition capture =
+    SourcePosition position =
         SourcePosition.of(
             envelope.path("source"), envelope, Names.same(letter, "r"), message.place());
     if (op.equals(Operations.TRUNCATE)) {
-      return EventParts.truncate(capture);
+      return EventParts.truncate(position);
     }
     if (envelope.path("source").has("collection") || envelope.path("after").isTextual()) {
-      return MongoChange.decode(op, capture, envelope, message.key());
+      return MongoChange.decode(op, position, envelope, message.key());
     }
     boolean deletes = op.equals(Operations.DELETE);
     MessagePart row = value.get(deletes ? "before" : "after");
@@ -43,7 +43,7 @@ final class DebeziumEnvelope {
     Map<String, @Nullable Object> old =
         rows.read(deletes ? null : keyFields(before, message, rows));
     return EventParts.event(
-        op, capture, values, row == null ? null : row.schema(), old, message, rows);
+        op, position, values, row == null ? null : row.schema(), old, message, rows);
   }
 
   /**

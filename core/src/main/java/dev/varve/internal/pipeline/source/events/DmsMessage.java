@@ -14,7 +14,10 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** DMS's JSON, with data and metadata. It leaves out the columns that are null. */
+/**
+ * Reads an event from DMS's JSON message, which has data and metadata, and leaves out the columns
+ * that are null.
+ */
 final class DmsMessage {
   private DmsMessage() {}
 
@@ -32,16 +35,16 @@ final class DmsMessage {
     Long committed = time(metadata.path("commit-timestamp"));
     String operation = metadata.path("operation").asText();
     boolean load = operation.equals("load");
-    String position = metadata.path("stream-position").asText("");
-    SourcePosition capture =
+    String streamPosition = metadata.path("stream-position").asText("");
+    SourcePosition position =
         new SourcePosition(
             committed == null ? built : committed,
             built,
-            position.isEmpty() ? null : position,
+            streamPosition.isEmpty() ? null : streamPosition,
             "dms",
             load ? SourcePosition.Snapshot.INCREMENTAL : SourcePosition.Snapshot.NO);
     if (isTruncate(metadata)) {
-      return EventParts.truncate(capture);
+      return EventParts.truncate(position);
     }
     if (!metadata.path("record-type").asText().equals("data")) {
       List<String> key = new ArrayList<>();
@@ -51,7 +54,7 @@ final class DmsMessage {
           .path("table-def")
           .path("primary-key")
           .forEach(name -> key.add(name.asText()));
-      return new Event("", capture, Map.of(), null, key, Map.of(), null, false);
+      return new Event("", position, Map.of(), null, key, Map.of(), null, false);
     }
     Map<String, @Nullable Object> row = rows.read(value.get("data"));
     Map<String, @Nullable Object> old = new LinkedHashMap<>();
@@ -68,7 +71,7 @@ final class DmsMessage {
         .forEach(name -> old.put(name.substring(prefix.length()), row.remove(name)));
     return new Event(
         load ? Operations.INSERT : EventParts.operation(operation),
-        capture,
+        position,
         row,
         null,
         List.of(),

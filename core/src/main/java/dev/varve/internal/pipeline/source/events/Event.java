@@ -7,7 +7,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A change that a message states.
+ * One change to a source row, as decoded from a message.
  *
  * @param op one of {@link Operations}
  * @param row values as {@link Values} describes them; for a partial update, only the new ones
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Event(
     String op,
-    SourcePosition capture,
+    SourcePosition position,
     Map<String, @Nullable Object> row,
     @Nullable ConnectSchema schema,
     List<String> keyNames,

@@ -193,7 +193,7 @@ final class EventChunk {
                 .toList();
     return new Event(
         event.op(),
-        event.capture(),
+        event.position(),
         row,
         event.schema() == null ? null : event.schema().renamed(rename),
         event.keyNames(),

@@ -13,7 +13,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** Tells what kind of message it has been given, and reads the change in it. */
+/** Decodes a message into the event that it states, after detecting which form of message it is. */
 public final class EventDecoder {
   private static final Pattern SCHEMA_NAME =
       Pattern.compile(".+\\.([^.]+)\\.([^.]+)\\.(Value|Key|Envelope)");

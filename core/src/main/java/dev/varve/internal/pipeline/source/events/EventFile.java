@@ -130,17 +130,17 @@ final class EventFile {
 
   private static void writeCapture(JsonGenerator out, EventChunk.Row row) throws IOException {
     Event event = row.event();
-    SourcePosition capture = event.capture();
+    SourcePosition position = event.position();
     MessageLocation place = row.place();
     out.writeNumberField("input", row.input());
     out.writeNumberField("row_no", row.number());
     out.writeStringField("op", event.op());
-    out.writeStringField("server", capture.server());
-    out.writeBooleanField("snapshot", capture.snapshot() != SourcePosition.Snapshot.NO);
-    number(out, "stamp", capture.time() == null ? place.publishedAt() : capture.time());
-    number(out, "captured", capture.capturedAt());
+    out.writeStringField("server", position.server());
+    out.writeBooleanField("snapshot", position.snapshot() != SourcePosition.Snapshot.NO);
+    number(out, "stamp", position.time() == null ? place.publishedAt() : position.time());
+    number(out, "captured", position.capturedAt());
     number(out, "published", place.publishedAt());
-    text(out, "seq", capture.position());
+    text(out, "seq", position.sequence());
     text(out, "raw", row.raw());
     text(out, "patch", event.patch() == null ? null : StoredJson.write(event.patch()));
     if (place.topic() != null) {

@@ -15,7 +15,7 @@ import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Finds a table's key, and settles what each event says about it. */
+/** Finds the key columns of a table that is fed by events, and the key of each event. */
 final class EventKeys {
   private record Previous(Map<String, @Nullable Object> key, Event event) {}
 
@@ -78,13 +78,13 @@ final class EventKeys {
     Previous before = previous.get(place.partition());
     boolean afterDelete = before != null && before.event().op().equals(Operations.DELETE);
     String op = event.op();
-    SourcePosition capture = event.capture();
+    SourcePosition position = event.position();
     if (op.equals(Operations.TOMBSTONE)
         && before != null
         && afterDelete
         && sameValues(before.key(), key)) {
       op = Operations.DELETE;
-      capture = before.event().capture();
+      position = before.event().position();
     }
     Map<String, @Nullable Object> old =
         event.oldKey().isEmpty() ? event.oldKey() : keyOf(event.oldKey());
@@ -94,15 +94,15 @@ final class EventKeys {
         && before != null
         && afterDelete
         && op.equals(Operations.INSERT)
-        && capture.position() != null
-        && capture.position().equals(before.event().capture().position())
+        && position.sequence() != null
+        && position.sequence().equals(before.event().position().sequence())
         && event.row().containsValue(Values.UNAVAILABLE)) {
       old = before.key();
     }
     Event settled =
         new Event(
             op,
-            capture,
+            position,
             event.removes() ? key : event.row(),
             event.schema(),
             event.keyNames(),

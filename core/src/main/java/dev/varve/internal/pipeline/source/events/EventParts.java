@@ -8,14 +8,14 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** What the forms of message have in common. */
+/** Helpers for reading the fields that all forms of message have in common. */
 final class EventParts {
   private EventParts() {}
 
   /** An event whose row is completed by the message's key. */
   static Event event(
       String op,
-      SourcePosition capture,
+      SourcePosition position,
       Map<String, @Nullable Object> row,
       @Nullable ConnectSchema schema,
       Map<String, @Nullable Object> old,
@@ -35,7 +35,7 @@ final class EventParts {
     keyValues.forEach(row::putIfAbsent);
     return new Event(
         op,
-        capture,
+        position,
         row,
         schema == null && key != null && message.value() == null ? key.schema() : schema,
         List.copyOf(keyValues.keySet()),
@@ -44,9 +44,9 @@ final class EventParts {
         false);
   }
 
-  static Event truncate(SourcePosition capture) {
+  static Event truncate(SourcePosition position) {
     return new Event(
-        Operations.TRUNCATE, capture, Map.of(), null, List.of(), Map.of(), null, false);
+        Operations.TRUNCATE, position, Map.of(), null, List.of(), Map.of(), null, false);
   }
 
   static String operation(String word) {

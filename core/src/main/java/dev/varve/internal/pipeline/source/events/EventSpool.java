@@ -32,7 +32,10 @@ import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** One table's events for one batch. It holds a chunk in memory, and the rest in scratch space. */
+/**
+ * Collects one table's events for one batch. It holds the latest {@link EventChunk} in memory, and
+ * the rest in scratch files.
+ */
 public final class EventSpool {
   /** A source that fills several spools flushes them all after this many events. */
   public static final long EVENTS_IN_ALL = 20_000;
@@ -44,7 +47,7 @@ public final class EventSpool {
   private final RowReader reader;
   private final Renames renames;
   private final EventKeys keys;
-  private final SnapshotSplitter segments;
+  private final SnapshotSplitter splitter;
   private final MalformedRows malformed;
   private final Map<String, Field> known = new LinkedHashMap<>();
   private final Map<EventFile.Fields, EventFile> files = new LinkedHashMap<>();
@@ -69,7 +72,7 @@ public final class EventSpool {
     this.reader = reader;
     this.renames = table.schema().renames().plus(reader.settings().columns().renames());
     this.keys = new EventKeys(reader.settings(), renames, table.messageKey());
-    this.segments = new SnapshotSplitter(newIds);
+    this.splitter = new SnapshotSplitter(newIds);
     this.malformed = new MalformedRows(scratch);
     this.documents = table.documents();
     table
@@ -106,7 +109,7 @@ public final class EventSpool {
       return;
     }
     documents |= event.document();
-    long segment = segments.inputOf(input, message.place(), event);
+    long segment = splitter.inputOf(input, message.place(), event);
     waiting.add(
         new EventChunk.Row(
             segment,
@@ -121,7 +124,7 @@ public final class EventSpool {
   }
 
   public void reject(long input, MessageLocation place, String reason, String raw) {
-    long segment = segments.inputOfUnreadable(input, place);
+    long segment = splitter.inputOfUnreadable(input, place);
     malformed.add(segment, count(segment, place), reason, raw, RawLayout.EVENT, place);
   }
 
@@ -175,7 +178,7 @@ public final class EventSpool {
     Map<Long, Input> byId = new TreeMap<>();
     inputs.forEach(input -> byId.put(input.id(), input));
     List<Input> snapshots = new ArrayList<>();
-    for (SnapshotSplitter.Segment segment : segments.all()) {
+    for (SnapshotSplitter.Segment segment : splitter.all()) {
       Input whole = requireNonNull(byId.get(segment.within() + base));
       snapshots.add(
           new Input(segment.id() + base, whole.origin(), whole.named(), null, segment.part()));

@@ -24,7 +24,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Decides from a {@link ValueKinds} which fields, of which types, hold some events' values. */
+/**
+ * Infers the fields and types that can hold some events' values, from the {@link ValueKinds} seen
+ * in them.
+ */
 final class EventTypeInference {
   /** A struct with more distinct member names than this has data for names, and becomes JSON. */
   static final int MAX_MEMBERS = 200;

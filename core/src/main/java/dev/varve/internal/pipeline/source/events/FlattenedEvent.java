@@ -7,7 +7,10 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.pipeline.source.Operations;
 import java.util.Map;
 
-/** A bare row, with whatever Debezium's flattening has added under names that begin with __. */
+/**
+ * Reads an event from a message that is a bare row, with whatever Debezium's flattening has added
+ * under names that begin with {@code __}.
+ */
 final class FlattenedEvent {
   private FlattenedEvent() {}
 
@@ -29,13 +32,13 @@ final class FlattenedEvent {
     if (!source.hasNonNull("ts_ms") && !source.hasNonNull("ts_us")) {
       source.set("ts_ms", all.get("__ts_ms"));
     }
-    SourcePosition capture =
+    SourcePosition position =
         SourcePosition.of(source, envelope, Names.same(letter, "r"), message.place());
     return op.equals(Operations.TRUNCATE)
-        ? EventParts.truncate(capture)
+        ? EventParts.truncate(position)
         : EventParts.event(
             op,
-            capture,
+            position,
             rows.read(new MessagePart(row, value.schema())),
             value.schema(),
             Map.of(),

@@ -21,7 +21,7 @@ final class MongoChange {
   private MongoChange() {}
 
   static Event decode(
-      String op, SourcePosition capture, JsonNode envelope, @Nullable MessagePart key) {
+      String op, SourcePosition position, JsonNode envelope, @Nullable MessagePart key) {
     MongoChange change = new MongoChange();
     boolean partial = change.read(op, envelope);
     Object id = key == null ? null : id(key.payload());
@@ -36,7 +36,7 @@ final class MongoChange {
     row.putAll(change.values);
     row.put(ID, asKey(row.get(ID)));
     return new Event(
-        op, capture, row, null, List.of(ID), Map.of(), partial ? change.steps : null, true);
+        op, position, row, null, List.of(ID), Map.of(), partial ? change.steps : null, true);
   }
 
   /** A key is {@code {"id": "<JSON>"}}. */

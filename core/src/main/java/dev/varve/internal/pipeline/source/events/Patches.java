@@ -13,8 +13,9 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lays a partial update's new values out as a row, so that they get their columns and types like
- * any others. Only the changed elements of an array are there, and each step says which is its own.
+ * Turns a partial update of a document into a row of its new values, so that they get their columns
+ * and types like any others. The row has only the changed elements of an array, and each step of
+ * the update says which element is its own.
  */
 final class Patches {
   private Patches() {}
@@ -43,7 +44,7 @@ final class Patches {
       }
     }
     return new Event(
-        event.op(), event.capture(), row, null, event.keyNames(), event.oldKey(), steps, true);
+        event.op(), event.position(), row, null, event.keyNames(), event.oldKey(), steps, true);
   }
 
   /** Puts a value below a map or list, whose member at this depth has the given type. */

@@ -12,8 +12,8 @@ import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sorts a table's events into inputs. The rows of a snapshot get inputs of their own, so that they
- * can become a load once all of them are there.
+ * Moves the rows of a Debezium snapshot into inputs of their own, apart from a table's other
+ * events, so that they can become a full load once all of them have come.
  */
 final class SnapshotSplitter {
   /** An input for snapshot rows that were found in another. */
@@ -21,11 +21,11 @@ final class SnapshotSplitter {
 
   private record Stream(long input, @Nullable String topic, int partition) {}
 
-  private record Open(long id, long time) {}
+  private record OpenSnapshot(long id, long time) {}
 
   private final @Nullable LongSupplier newIds;
   private final Map<Long, Segment> segments = new LinkedHashMap<>();
-  private final Map<Stream, Open> open = new HashMap<>();
+  private final Map<Stream, OpenSnapshot> open = new HashMap<>();
 
   SnapshotSplitter(@Nullable LongSupplier newIds) {
     this.newIds = newIds;
@@ -33,30 +33,30 @@ final class SnapshotSplitter {
 
   long inputOf(long input, MessageLocation place, Event event) {
     Stream stream = new Stream(input, place.topic(), place.partition());
-    SourcePosition capture = event.capture();
-    if (newIds == null || !capture.snapshot().isPartOfWhole() || capture.time() == null) {
+    SourcePosition position = event.position();
+    if (newIds == null || !position.snapshot().isPartOfWhole() || position.time() == null) {
       open.remove(stream);
       return input;
     }
     SnapshotPart own =
         new SnapshotPart(
-            capture.server(),
-            requireNonNullElse(capture.position(), ""),
-            capture.snapshot() == Snapshot.FIRST,
+            position.server(),
+            requireNonNullElse(position.sequence(), ""),
+            position.snapshot() == Snapshot.FIRST,
             false);
-    Open current = open.get(stream);
+    OpenSnapshot current = open.get(stream);
     Segment segment = current == null ? null : segments.get(current.id());
     if (current == null
         || segment == null
         || own.first()
-        || !segment.part().goesOnWith(own, capture.time() - current.time())) {
+        || !segment.part().goesOnWith(own, position.time() - current.time())) {
       segment = new Segment(newIds.getAsLong(), input, own);
     }
-    if (capture.snapshot() == Snapshot.LAST) {
+    if (position.snapshot() == Snapshot.LAST) {
       segment = new Segment(segment.id(), input, segment.part().ended());
       open.remove(stream);
     } else {
-      open.put(stream, new Open(segment.id(), capture.time()));
+      open.put(stream, new OpenSnapshot(segment.id(), position.time()));
     }
     segments.put(segment.id(), segment);
     return segment.id();
@@ -64,7 +64,7 @@ final class SnapshotSplitter {
 
   /** A message that cannot be read in the midst of a snapshot is taken for one of its rows. */
   long inputOfUnreadable(long input, MessageLocation place) {
-    Open current = open.get(new Stream(input, place.topic(), place.partition()));
+    OpenSnapshot current = open.get(new Stream(input, place.topic(), place.partition()));
     return current == null ? input : current.id();
   }
 

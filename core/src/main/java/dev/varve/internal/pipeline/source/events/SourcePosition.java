@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 public record SourcePosition(
     @Nullable Long time,
     @Nullable Long capturedAt,
-    @Nullable String position,
+    @Nullable String sequence,
     String server,
     Snapshot snapshot) {
   static final SourcePosition UNKNOWN = new SourcePosition(null, null, null, "", Snapshot.NO);
@@ -60,7 +60,7 @@ public record SourcePosition(
     return new SourcePosition(
         micros(source),
         micros(envelope),
-        position(source, place),
+        sequence(source, place),
         server,
         Snapshot.of(source.path("snapshot").asText(""), read));
   }
@@ -84,7 +84,7 @@ public record SourcePosition(
     return null;
   }
 
-  private static @Nullable String position(JsonNode source, MessageLocation place) {
+  private static @Nullable String sequence(JsonNode source, MessageLocation place) {
     if (source.hasNonNull("lsn")) {
       return postgres(source.path("sequence").asText(""), source.path("lsn").asText());
     }

@@ -1,4 +1,4 @@
-package dev.varve.tasks;
+package dev.varve.exec;
 
 import dev.varve.internal.config.Config;
 import dev.varve.internal.exec.Cluster;

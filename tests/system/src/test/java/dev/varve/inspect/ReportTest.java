@@ -1,7 +1,7 @@
-package dev.varve.audit;
+package dev.varve.inspect;
 
-import static dev.varve.audit.Shell.api;
-import static dev.varve.audit.Shell.varve;
+import static dev.varve.inspect.Shell.api;
+import static dev.varve.inspect.Shell.varve;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Report;

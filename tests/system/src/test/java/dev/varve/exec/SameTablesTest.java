@@ -1,4 +1,4 @@
-package dev.varve.tasks;
+package dev.varve.exec;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.varve.audit;
+package dev.varve.inspect;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Settings;

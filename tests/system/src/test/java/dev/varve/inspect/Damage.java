@@ -1,4 +1,4 @@
-package dev.varve.audit;
+package dev.varve.inspect;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.varve.tasks;
+package dev.varve.exec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.groupingBy;
