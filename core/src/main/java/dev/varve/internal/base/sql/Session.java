@@ -1,6 +1,5 @@
 package dev.varve.internal.base.sql;
 
-
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.util.Scratch;
 import java.nio.file.Path;
