@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Names;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -12,8 +13,9 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BoundedReader;
 import org.yaml.snakeyaml.DumperOptions;
@@ -27,6 +29,7 @@ import org.yaml.snakeyaml.nodes.MappingNode;
 import org.yaml.snakeyaml.nodes.NodeTuple;
 import org.yaml.snakeyaml.nodes.ScalarNode;
 import org.yaml.snakeyaml.nodes.Tag;
+import org.yaml.snakeyaml.parser.ParserException;
 import org.yaml.snakeyaml.reader.UnicodeReader;
 import org.yaml.snakeyaml.representer.Representer;
 import org.yaml.snakeyaml.resolver.Resolver;
@@ -37,6 +40,16 @@ public final class YamlFile {
   private static final int MAX_VALUES = 2_000_000;
   private static final int MAX_DEPTH = 50;
   private static final int MAX_CHARACTERS = 16 << 20;
+
+  /**
+   * A typographic space, quote, dash or colon at a place in a bare value where YAML's own would be
+   * punctuation. To YAML it is text, so the value would silently be another, or a password would
+   * become part of a name that messages show. Each match ends with that character.
+   */
+  private static final Pattern NEEDS_QUOTES =
+      Pattern.compile(
+          "(?:^|:|^-)%1$s|%1$s(?=$| *#)|^[\\u2018\\u2019\\u201C-\\u201E]|^[\\u2010-\\u2015\\u2022\\u2212](?= )|^[a-z_.]*[\\uFF0C\\uFF1A\\uFF3B\\uFF5B]"
+              .formatted("[\\p{Zs}\\u200B\\u2060\\uFEFF&&[^ ]]"));
 
   private YamlFile() {}
 
@@ -56,10 +69,6 @@ public final class YamlFile {
       String text = IOUtils.toString(new BoundedReader(new UnicodeReader(in), MAX_CHARACTERS + 1));
       if (text.length() > MAX_CHARACTERS) {
         throw new YAMLException("it passes the limit of " + MAX_CHARACTERS + " characters");
-      }
-      Optional<String> lookAlike = LookAlikes.find(text, parser());
-      if (lookAlike.isPresent()) {
-        throw VarveException.wrongSettings("%s, %s", file, lookAlike.get());
       }
       Object document = requireNonNullElse(parser().load(text), Map.of());
       checkSize(document, 0, new AtomicInteger());
@@ -83,7 +92,9 @@ public final class YamlFile {
         start == null || start.getLine() == line
             ? ""
             : ", %s that starts on line %d".formatted(e.getContext(), start.getLine() + 1);
-    return "line %d: %s%s".formatted(line + 1, e.getProblem(), context);
+    // What looks like an alias may be part of a password.
+    String problem = e.getProblem().replaceFirst("(undefined alias) .*", "$1");
+    return "line %d: %s%s".formatted(line + 1, problem, context);
   }
 
   private static VarveException unreadable(String file, Exception cause) {
@@ -125,6 +136,21 @@ public final class YamlFile {
   private static final class QuoteKeeper extends SafeConstructor {
     QuoteKeeper(LoaderOptions options) {
       super(options);
+    }
+
+    @Override
+    protected String constructScalar(ScalarNode node) {
+      String text = super.constructScalar(node);
+      Matcher found = NEEDS_QUOTES.matcher(text);
+      // A single character can be meant, as a delimiter for one.
+      if (node.isPlain() && text.length() > 1 && found.find()) {
+        char odd = text.charAt(found.end() - 1);
+        String problem =
+            "found a %s (U+%04X), which needs straight quotes around its value, or the plain character in its place"
+                .formatted(Names.fold(Character.getName(odd)), (int) odd);
+        throw new ParserException(null, null, problem, node.getStartMark());
+      }
+      return text;
     }
 
     @Override
