@@ -10,7 +10,7 @@ public final class ErasurePending extends VarveException {
   private final transient Erasure erasure;
 
   public ErasurePending(Erasure erasure, String message) {
-    super(ExitStatus.FAILED, message, null);
+    super(ExitStatus.FAILED, ErrorCategory.EXTERNAL, message, null);
     this.erasure = erasure;
   }
 

@@ -1,5 +1,6 @@
 package dev.varve;
 
+import dev.varve.internal.base.util.Causes;
 import dev.varve.internal.command.dbt.SourcesFile;
 import dev.varve.internal.command.detach.Detach;
 import dev.varve.internal.command.erase.Erase;
@@ -11,6 +12,7 @@ import dev.varve.internal.command.repair.Repair;
 import dev.varve.internal.command.status.StatusReader;
 import dev.varve.internal.command.verify.Verify;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.FailureListener;
 import dev.varve.internal.pipeline.run.Rounds;
 import dev.varve.internal.pipeline.run.Watcher;
 import dev.varve.internal.pipeline.workspace.Workspace;
@@ -19,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,7 +35,8 @@ import org.jspecify.annotations.Nullable;
  * }</pre>
  *
  * <p>Each call opens and closes what it needs. Failures are {@link VarveException}s, except that
- * one table's failure in a run is reported and the other tables go on.
+ * one table's failure in a run is reported and the other tables go on; {@link #onFailure} hears of
+ * those.
  */
 public final class Varve {
   private final Config config;
@@ -43,17 +47,26 @@ public final class Varve {
 
   /** Checks the settings; touches neither source nor lake. */
   public static Varve open(Settings settings) {
-    return new Varve(settings.check());
+    return new Varve(call(settings::check));
+  }
+
+  /**
+   * This job with a listener for the failures that are reported instead of thrown: each table that
+   * stops, and each round of a watch that fails. A report has only their messages. The listener is
+   * called on Varve's threads, one call at a time.
+   */
+  public Varve onFailure(Consumer<ReportedFailure> listener) {
+    return new Varve(config.with(new FailureListener(listener)));
   }
 
   /** Drafts settings for the source, from a sample of its files. It writes nothing. */
   public Draft init(InitOptions options) {
-    return Init.execute(config, options);
+    return call(() -> Init.execute(config, options));
   }
 
   /** Describes the lake's tables as dbt sources. */
   public DbtSources dbt(DbtOptions options) {
-    return SourcesFile.of(config, options);
+    return call(() -> SourcesFile.of(config, options));
   }
 
   /** Applies what is new in the source. */
@@ -62,12 +75,12 @@ public final class Varve {
   }
 
   public RunReport run(RunOptions options) {
-    return Rounds.runToEnd(config, options);
+    return call(() -> Rounds.runToEnd(config, options));
   }
 
   /** Compacts tables and removes their old files now, rather than when a run finds it due. */
   public MaintainReport maintain(MaintainOptions options) {
-    return Maintain.execute(config, options);
+    return call(() -> Maintain.execute(config, options));
   }
 
   /**
@@ -75,7 +88,7 @@ public final class Varve {
    * an older copy. Until then every other call on such a lake fails. It deletes nothing.
    */
   public Recovery recover() {
-    return Workspace.recover(config);
+    return call(() -> Workspace.recover(config));
   }
 
   /**
@@ -84,7 +97,8 @@ public final class Varve {
    * @param listener is given a report after each round, also one in which nothing was new
    */
   public Watch watch(RunOptions options, Consumer<RunReport> listener) {
-    return Watcher.start(config, options, listener);
+    return call(
+        () -> Watcher.start(config, options, report -> callBack(() -> listener.accept(report))));
   }
 
   /** Where the settings ask for a watch's metrics to be served: a host and port, or "off". */
@@ -94,19 +108,33 @@ public final class Varve {
 
   /** Runs one read-only DuckDB statement over the lake's tables. */
   public void query(String sql, QueryOptions options, RowHandler handler) {
-    Query.execute(config, sql, options, handler);
+    Query.execute(
+        config,
+        sql,
+        options,
+        new RowHandler() {
+          @Override
+          public void begin(List<Heading> headings) {
+            callBack(() -> handler.begin(headings));
+          }
+
+          @Override
+          public void row(List<@Nullable String> values) {
+            callBack(() -> handler.row(values));
+          }
+        });
   }
 
   /**
    * The state of each table. Reads metadata, and of the source only the log that a database keeps.
    */
   public Status status(StatusOptions options) {
-    return StatusReader.status(config, options);
+    return call(() -> StatusReader.status(config, options));
   }
 
   /** The status with the runs over time, which {@link Report#html} shows as a page. */
   public Report report(StatusOptions options) {
-    return StatusReader.report(config, options);
+    return call(() -> StatusReader.report(config, options));
   }
 
   /**
@@ -115,12 +143,12 @@ public final class Varve {
    * @param key a value for each of the key's columns, as text; null for NULL
    */
   public Explanation explain(String table, Map<String, @Nullable String> key) {
-    return Explain.execute(config, table, key);
+    return call(() -> Explain.execute(config, table, key));
   }
 
   /** Recomputes tables from their changelogs, and compares. Damage is reported, not thrown. */
   public Verification verify(VerifyOptions options) {
-    return Verify.execute(config, options);
+    return call(() -> Verify.execute(config, options));
   }
 
   /**
@@ -130,12 +158,12 @@ public final class Varve {
    * @param mended JSON lines of table_name, input, row and raw, which replace rejects' raw text
    */
   public RunReport retry(List<String> tables, @Nullable Path mended) {
-    return Repair.retry(config, tables, mended);
+    return call(() -> Repair.retry(config, tables, mended));
   }
 
   /** Makes mirror and history again from the changelog, by today's settings. */
   public RunReport rebuild(List<String> tables) {
-    return Repair.rebuild(config, tables);
+    return call(() -> Repair.rebuild(config, tables));
   }
 
   /**
@@ -146,12 +174,12 @@ public final class Varve {
    * @throws ErasurePending if old files are left that only a service can delete
    */
   public Erasure erase(String table, List<Map<String, @Nullable String>> keys) {
-    return Erase.execute(config, table, keys);
+    return call(() -> Erase.execute(config, table, keys));
   }
 
   /** Reads a table's keys from a CSV or Parquet file that names their columns. */
   public List<Map<String, @Nullable String>> keysIn(String table, Path file) {
-    return Erase.keysIn(config, table, file);
+    return call(() -> Erase.keysIn(config, table, file));
   }
 
   /**
@@ -159,6 +187,30 @@ public final class Varve {
    * removed. A later run copies every table again.
    */
   public List<String> detach() {
-    return Detach.execute(config);
+    return call(() -> Detach.execute(config));
+  }
+
+  private static <T> T call(Supplier<T> work) {
+    try {
+      return work.get();
+    } catch (RuntimeException e) {
+      throw Causes.wrap(e);
+    }
+  }
+
+  /** Runs a program's own code. What would be a fault of Varve's is there the program's. */
+  private static void callBack(Runnable programsCode) {
+    try {
+      programsCode.run();
+    } catch (VarveException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      ErrorCategory category = Causes.category(e);
+      throw new VarveException(
+          ExitStatus.FAILED,
+          category == ErrorCategory.INTERNAL ? ErrorCategory.USER : category,
+          VarveException.describe(e),
+          e);
+    }
   }
 }

@@ -25,9 +25,11 @@ public final class GlueTableReader implements GlueDefinitions.Reader {
       throw VarveException.wrongSettings(
           "Glue has no database %s. Check the name, the account and the region.", database);
     } catch (SdkException e) {
-      throw VarveException.failed(
+      throw VarveException.causedBy(
+          e,
           "Cannot read the Glue database %s, which takes glue:GetTables: %s",
-          database, VarveException.describe(e));
+          database,
+          VarveException.describe(e));
     }
   }
 

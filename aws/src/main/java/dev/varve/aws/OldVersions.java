@@ -73,7 +73,7 @@ final class OldVersions {
   }
 
   private VarveException unknown(SdkException failure) {
-    return VarveException.failed(
+    return VarveException.external(
         "Old object versions may be left in %s/: %s. Looking for them takes s3:ListBucketVersions.",
         folder, S3Failures.of(folder, failure).getMessage());
   }
@@ -97,7 +97,7 @@ final class OldVersions {
       }
     } catch (S3Exception refusal) {
       if (hasEverBeenVersioned()) {
-        throw VarveException.failed(
+        throw VarveException.external(
             "Old object versions may be left in %s/: the bucket keeps them, and S3 refuses to list"
                 + " them (%s). Allow s3:ListBucketVersions and s3:DeleteObjectVersion.",
             folder, reason(refusal));
@@ -156,7 +156,7 @@ final class OldVersions {
   }
 
   private VarveException notDeleted(int count, String example, String reason) {
-    return VarveException.failed(
+    return VarveException.external(
         "S3 did not delete %s in %s/, such as %s (%s). Allow s3:DeleteObjectVersion, or lift the"
             + " Object Lock. Under MFA delete, the bucket's owner must delete the noncurrent"
             + " versions and then the delete markers.",

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.store.Location;
+import dev.varve.internal.base.util.MissingBucket;
 import java.io.IOException;
 import java.nio.file.NoSuchFileException;
 import software.amazon.awssdk.core.exception.SdkException;
@@ -30,7 +31,7 @@ final class S3Failures {
       return new NoSuchFileException(location.text());
     }
     if (failure instanceof NoSuchBucketException) {
-      return new IOException("the bucket " + location.bucket() + " does not exist");
+      return new MissingBucket(location.bucket());
     }
     if (failure instanceof InvalidObjectStateException archived) {
       return new IOException(

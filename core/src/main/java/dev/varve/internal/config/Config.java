@@ -27,13 +27,22 @@ public final class Config {
 
   private final SettingsNode root;
   private final SettingsNode everyTable;
+  private final List<TableOverride> overrides;
+  private final FailureListener failures;
   private final Location folder;
   private final Tuning tuning;
   private final Naming naming;
   private final List<String> excluded;
 
-  private Config(SettingsNode root, SettingsNode everyTable, Location folder) {
+  private Config(
+      SettingsNode root,
+      SettingsNode everyTable,
+      List<TableOverride> overrides,
+      FailureListener failures,
+      Location folder) {
     this.root = root;
+    this.overrides = overrides;
+    this.failures = failures;
     this.everyTable = everyTable;
     this.folder = folder;
     this.naming = naming(root.get("lake"));
@@ -68,7 +77,8 @@ public final class Config {
     }
     root.get("lake").allow("path", "format", "catalog", "names", "namespace_prefix");
     root.get("scratch").allow("path", "limit");
-    Config config = new Config(root, new SettingsNode("", everyTable), folder);
+    Config config =
+        new Config(root, new SettingsNode("", everyTable), List.of(), FailureListener.NONE, folder);
     config.interval();
     config.relist();
     config.queue();
@@ -77,6 +87,24 @@ public final class Config {
     TableSettings.of(root.get("defaults"));
     root.get("tables").entries().values().forEach(TableSettings::of);
     return config;
+  }
+
+  /** These settings with a program's own for single tables, which are checked now. */
+  public Config with(List<TableOverride> chosen) {
+    Config config = new Config(root, everyTable, chosen, failures, folder);
+    chosen.stream()
+        .map(override -> TableName.parse(override.table()))
+        .distinct()
+        .forEach(config::table);
+    return config;
+  }
+
+  public Config with(FailureListener listener) {
+    return new Config(root, everyTable, overrides, listener, folder);
+  }
+
+  public FailureListener failures() {
+    return failures;
   }
 
   private enum Engine {
@@ -221,9 +249,14 @@ public final class Config {
     return matches(table, excluded);
   }
 
-  /** The entries of {@code tables} that are not patterns, as they are written. */
+  /** The tables that have settings by name rather than by pattern, as they are written. */
   public List<String> namedTables() {
-    return root.get("tables").entries().keySet().stream().filter(name -> !isPattern(name)).toList();
+    return Stream.concat(
+            root.get("tables").entries().keySet().stream(),
+            overrides.stream().map(TableOverride::table))
+        .filter(name -> !isPattern(name))
+        .distinct()
+        .toList();
   }
 
   /** Tables that say where their files are. */
@@ -233,10 +266,20 @@ public final class Config {
       path(root.get("tables").get(name).get("path"))
           .ifPresent(p -> folders.put(TableName.parse(name), p));
     }
+    for (TableOverride override : overrides) {
+      if (override.setting().equals("path")) {
+        folders.keySet().removeIf(table -> override.isFor(table, naming));
+        path(new SettingsNode("tables." + override.table() + ".path", override.value()))
+            .ifPresent(p -> folders.put(TableName.parse(override.table()), p));
+      }
+    }
     return folders;
   }
 
-  /** Defaults, then matching patterns in order, then the table's own entry, then flags. */
+  /**
+   * Defaults, then matching patterns in order, then the table's own entry, then flags and
+   * overrides.
+   */
   public TableSettings table(TableName table) {
     ObjectNode merged = Json.object();
     merge(merged, root.get("defaults"));
@@ -244,7 +287,7 @@ public final class Config {
         .filter(entry -> naming.matches(table, entry.getKey()))
         .sorted(comparing(entry -> !isPattern(entry.getKey())))
         .forEach(entry -> merge(merged, entry.getValue()));
-    merge(merged, everyTable);
+    override(merged, table);
     // An upload shows nothing until it is whole, so a load's next part may be long in coming.
     SettingsNode path =
         merged.has("path")
@@ -264,12 +307,19 @@ public final class Config {
       return table(table);
     }
     ObjectNode merged = recorded.deepCopy();
-    merge(merged, everyTable);
+    override(merged, table);
     return TableSettings.of(new SettingsNode("tables." + table, merged));
   }
 
+  private void override(ObjectNode settings, TableName table) {
+    merge(settings, everyTable);
+    overrides.stream()
+        .filter(override -> override.isFor(table, naming))
+        .forEach(override -> override.applyTo(settings));
+  }
+
   /** Groups of settings merge one by one; {@code columns} is a layout, and so is taken whole. */
-  private static void merge(ObjectNode into, SettingsNode layer) {
+  static void merge(ObjectNode into, SettingsNode layer) {
     layer
         .entries()
         .forEach(
@@ -284,7 +334,7 @@ public final class Config {
             });
   }
 
-  private static boolean isPattern(String name) {
+  static boolean isPattern(String name) {
     return name.contains("*") || name.contains("?");
   }
 

@@ -1,5 +1,6 @@
 package dev.varve.internal.format;
 
+import dev.varve.ErrorCategory;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 
@@ -10,6 +11,7 @@ public final class CommitConflict extends VarveException {
   public CommitConflict(TableName table, Throwable cause) {
     super(
         ExitStatus.FAILED,
+        ErrorCategory.EXTERNAL,
         "Another writer keeps changing "
             + table
             + ". Nothing was lost; run again when it has finished.",

@@ -69,7 +69,7 @@ final class Committer {
   }
 
   private VarveException unknown() {
-    return VarveException.failed(
+    return VarveException.external(
         "Other writers have changed %s so much that it is unknown whether a commit took effect."
             + " Nothing was lost; run again.",
         log.name());

@@ -87,7 +87,7 @@ final class DeltaHousekeeping implements Housekeeping {
    */
   DeltaTable purge() {
     if (table.marker().isPresent() && table.foreignChange().isPresent()) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "Cannot purge %s: %s. Let 'varve run' deal with that, and try again.",
           table.name(), table.foreignChange().get());
     }

@@ -131,7 +131,7 @@ final class GluePartitions {
               .filter(detail -> !HARMLESS.contains(detail.errorCode()))
               .findFirst();
       if (error.isPresent()) {
-        throw VarveException.failed(
+        throw VarveException.external(
             "Cannot register the partitions of %s in Glue: %s. The next run tries again.",
             name, error.get().errorMessage());
       }

@@ -109,7 +109,7 @@ final class HudiWrite implements Write {
     TableFolder folder = journal.folder();
     if (folder.list("").keySet().stream().anyMatch(path -> BaseFile.Name.of(path).isPresent())
         && journal.head().isEmpty()) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "%s holds the data files of a Hudi table, but its folder %s is gone. Restore that from a"
               + " backup, or move the files out of the lake.",
           folder.location(""), TableFolder.META);

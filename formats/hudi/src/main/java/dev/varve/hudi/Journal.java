@@ -66,7 +66,7 @@ final class Journal {
           return Optional.of(head);
         }
       } else if (doubted == number) {
-        throw VarveException.failed(
+        throw VarveException.internal(
             "%s holds a Hudi table that Varve did not make, or whose folder %s is damaged. Restore"
                 + " it, move it away, or give Varve's table another name.",
             folder.location(""), MetaListing.ENTRIES);
@@ -101,7 +101,7 @@ final class Journal {
       // The number was free only because its entry had been deleted, many commits later.
       folder.delete(List.of(entry));
       release(List.of(state.instant()), head.state());
-      throw VarveException.failed(
+      throw VarveException.external(
           "Many other commits to %s passed while one was being made. Run again.", folder.name());
     }
     return head;

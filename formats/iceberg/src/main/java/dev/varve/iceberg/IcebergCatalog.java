@@ -91,10 +91,12 @@ final class IcebergCatalog implements Catalog {
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
       return Optional.empty();
     } catch (NotFoundException e) {
-      throw VarveException.failed(
+      throw VarveException.causedBy(
+          e,
           "Cannot open %s: %s. If the catalog was put back from an older copy, run 'varve recover'."
               + " If the lake was moved, move it back: Iceberg records absolute paths.",
-          name, VarveException.describe(e));
+          name,
+          VarveException.describe(e));
     }
   }
 
@@ -154,8 +156,8 @@ final class IcebergCatalog implements Catalog {
   }
 
   private VarveException cannotList(RuntimeException failure) {
-    return VarveException.failed(
-        "Cannot list the catalog of %s: %s", lake.root(), settings.describe(failure));
+    return VarveException.causedBy(
+        failure, "Cannot list the catalog of %s: %s", lake.root(), settings.describe(failure));
   }
 
   private Write write(

@@ -14,6 +14,8 @@ import org.apache.iceberg.CatalogUtil;
 
 /** Opens Iceberg lakes. By default the catalog is a SQLite file in the lake's folder. */
 public final class IcebergFormat implements TableFormat {
+  private static final String CANNOT_OPEN = "Cannot open the catalog of %s: %s";
+
   @Override
   public String name() {
     return "iceberg";
@@ -41,9 +43,11 @@ public final class IcebergFormat implements TableFormat {
     } catch (VarveException e) {
       throw e;
     } catch (RuntimeException e) {
-      throw VarveException.failed(
+      throw VarveException.causedBy(
+          e,
           "Cannot recover the catalog of %s: %s. No file was deleted, so try again.",
-          lake.root(), settings.describe(e));
+          lake.root(),
+          settings.describe(e));
     }
   }
 
@@ -60,8 +64,10 @@ public final class IcebergFormat implements TableFormat {
           settings,
           lake);
     } catch (RuntimeException e) {
-      throw VarveException.failed(
-          "Cannot open the catalog of %s: %s", lake.root(), settings.describe(e));
+      // Iceberg refuses a catalog's properties with these exceptions.
+      throw e instanceof IllegalArgumentException || e instanceof UnsupportedOperationException
+          ? VarveException.failed(CANNOT_OPEN, lake.root(), settings.describe(e))
+          : VarveException.causedBy(e, CANNOT_OPEN, lake.root(), settings.describe(e));
     }
   }
 

@@ -25,7 +25,7 @@ final class ObjectVersions {
         if (Location.parse(own.location()).contains(folder) || !isShared(folder, own, everyTable)) {
           store.removeOldVersions(folder, writtenBy);
         } else if (store.hasOldVersions(folder, writtenBy)) {
-          throw VarveException.failed(
+          throw VarveException.external(
               "Old object versions are left in %s/, where those of %s cannot be told from other"
                   + " tables'. Delete the noncurrent versions there yourself.",
               folder, table.name());

@@ -46,7 +46,7 @@ final class Broker implements AutoCloseable {
     } catch (KafkaException e) {
       String reason = settings.withoutSecrets(VarveException.describe(e));
       throw reason.contains("No resolvable bootstrap")
-          ? VarveException.failed("Cannot reach %s: %s.", settings, reason)
+          ? VarveException.external("Cannot reach %s: %s.", settings, reason)
           : VarveException.wrongSettings(
               "The Kafka client refuses source.kafka.properties: %s.", reason);
     }
@@ -120,8 +120,8 @@ final class Broker implements AutoCloseable {
           } catch (RetriableException e) {
             throw new Retry.Outage(settings + " does not answer");
           } catch (KafkaException e) {
-            throw VarveException.failed(
-                "%s: %s", settings, settings.withoutSecrets(VarveException.describe(e)));
+            throw VarveException.causedBy(
+                e, "%s: %s", settings, settings.withoutSecrets(VarveException.describe(e)));
           }
         });
   }

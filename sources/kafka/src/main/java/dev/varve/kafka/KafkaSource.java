@@ -143,7 +143,7 @@ final class KafkaSource implements Source {
         batch
             .feed(table)
             .stop(
-                VarveException.failed(
+                VarveException.external(
                     "%s Have Debezium take a new snapshot, then run with --accept-gap %s.",
                     gap.getValue(), table));
       }
@@ -204,7 +204,7 @@ final class KafkaSource implements Source {
       if (read.poll(batch, retry)) {
         giveUp = Instant.now().plus(settings.retryFor());
       } else if (Instant.now().isAfter(giveUp)) {
-        throw VarveException.failed(
+        throw VarveException.external(
             "%s has stopped delivering messages. None was skipped; run again when it is back.",
             settings);
       }

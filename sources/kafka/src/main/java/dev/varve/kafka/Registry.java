@@ -182,7 +182,7 @@ final class Registry {
               .formatted(url, VarveException.describe(e)));
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw VarveException.failed("Interrupted while asking the schema registry.");
+      throw VarveException.external("Interrupted while asking the schema registry.");
     }
   }
 
@@ -198,7 +198,7 @@ final class Registry {
       throw new UnknownSchema("the registry at %s has no schema %s".formatted(url, path));
     }
     if (status == 401 || status == 403) {
-      throw VarveException.failed(
+      throw VarveException.external(
           "The schema registry at %s refuses Varve (HTTP %d). Check its user, password or token.",
           url, status);
     }

@@ -33,7 +33,7 @@ record Retry(Duration limit, RoundDeadline deadline) {
         return attempt.get();
       } catch (Outage e) {
         if (System.nanoTime() - end > 0 || deadline.isStopping()) {
-          throw VarveException.failed(
+          throw VarveException.external(
               "%s. No message was skipped; run again when it is back.", e.getMessage());
         }
         LOG.info("{}; trying again", e.getMessage());

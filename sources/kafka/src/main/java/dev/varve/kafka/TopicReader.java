@@ -153,7 +153,7 @@ final class TopicReader {
           "Offsets %d to %d of the topic %s, partition %d, were removed from Kafka before Varve read them."
               .formatted(resume, beginning - 1, partition.topic(), partition.partition());
     } else if (resume > end) {
-      throw VarveException.failed(
+      throw VarveException.external(
           "The topic %s, partition %d, ends at offset %d, but Varve has read it up to %d. Kafka has"
               + " lost messages; make the topic again, and take a new snapshot.",
           partition.topic(), partition.partition(), end, resume);

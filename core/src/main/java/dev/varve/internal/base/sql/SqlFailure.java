@@ -3,6 +3,7 @@ package dev.varve.internal.base.sql;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.ErrorCategory;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.FullDisk;
@@ -15,8 +16,38 @@ import java.util.regex.Pattern;
 public final class SqlFailure extends VarveException {
   private static final long serialVersionUID = 1L;
 
+  private static final Pattern OF_THE_MACHINE =
+      Pattern.compile("Out of Memory|^(IO|INTERRUPT|Interrupt) Error");
+  private static final Pattern OF_A_DAMAGED_FILE =
+      Pattern.compile(
+          "(?i)No files found|No such file|magic bytes|Parquet file|TProtocol|decompress|Could not"
+              + " read (all|enough)|read file|\\.parquet['\"].*(corrupt|footer)");
+  private static final Pattern OF_A_VALUE =
+      Pattern.compile(
+          "(?i)^(Conversion|Out of Range|Invalid Input|Invalid Type|Mismatch Type|Not"
+              + " implemented|Syntax) Error");
+
   SqlFailure(SQLException cause) {
-    super(ExitStatus.FAILED, explain(String.valueOf(cause.getMessage())), cause);
+    this(explain(String.valueOf(cause.getMessage())), cause);
+  }
+
+  private SqlFailure(String message, SQLException cause) {
+    super(ExitStatus.FAILED, category(message), message, cause);
+  }
+
+  /** This failure, for a statement that a user wrote: a value that it cannot compute is theirs. */
+  public VarveException inUsersStatement() {
+    return OF_A_VALUE.matcher(getMessage()).find()
+            && !OF_A_DAMAGED_FILE.matcher(getMessage()).find()
+        ? new VarveException(status(), ErrorCategory.USER, getMessage(), getCause())
+        : this;
+  }
+
+  /** Varve's own statements reject bad values, so one that fails on a sound machine is a fault. */
+  private static ErrorCategory category(String message) {
+    return OF_THE_MACHINE.matcher(message).find() && !OF_A_DAMAGED_FILE.matcher(message).find()
+        ? ErrorCategory.EXTERNAL
+        : ErrorCategory.INTERNAL;
   }
 
   /** Whether the statement itself is at fault, rather than the data or the machine. */

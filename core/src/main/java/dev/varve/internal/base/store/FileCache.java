@@ -156,7 +156,7 @@ final class FileCache {
         wait();
       } catch (InterruptedException e) {
         Thread.currentThread().interrupt();
-        throw VarveException.failed("Interrupted while waiting for scratch space.");
+        throw VarveException.external("Interrupted while waiting for scratch space.");
       }
     }
     promised += bytes;

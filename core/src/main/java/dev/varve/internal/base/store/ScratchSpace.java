@@ -31,7 +31,7 @@ public record ScratchSpace(long limit, long spill) {
 
   /** Takes the start of a sentence, what that needs, and the share that it has. */
   public static VarveException tooSmall(String what, long bytes, long share) {
-    return VarveException.failed(
+    return VarveException.external(
         "%s %s, but has only %s of scratch space. Give Varve a disk, and any scratch.limit, of at"
             + " least %s.",
         what, Words.bytes(bytes), Words.bytes(share), Words.bytes(bytes * SHARES));

@@ -1,5 +1,6 @@
 package dev.varve.internal.base.util;
 
+import dev.varve.ErrorCategory;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 import java.io.IOException;
@@ -81,6 +82,7 @@ public final class Scratch implements AutoCloseable {
   public static VarveException cannotWrite(Path file, IOException cause) {
     return new VarveException(
         ExitStatus.FAILED,
+        ErrorCategory.EXTERNAL,
         "Cannot write the working file " + file + ": " + cause.getMessage(),
         cause);
   }

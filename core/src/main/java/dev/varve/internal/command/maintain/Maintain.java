@@ -8,6 +8,7 @@ import dev.varve.TableReport;
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.FailureListener;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
@@ -90,7 +91,8 @@ public final class Maintain {
                 state.source(),
                 false,
                 false,
-                Micros.now()));
+                Micros.now()),
+            FailureListener.NONE);
     try (Waves waves = new Waves(workspace, false)) {
       waves.run(List.of(progress));
     }

@@ -51,7 +51,7 @@ public final class Query {
             }
             throw e.isMistake()
                 ? VarveException.wrongSettings("%s%s", explain(e), views.hints())
-                : e;
+                : e.inUsersStatement();
           }
           return true;
         });

@@ -72,7 +72,7 @@ public final class Repair {
                     rebuild,
                     rebuild,
                     Micros.now());
-            tables.add(new TableProgress(request));
+            tables.add(new TableProgress(request, config.failures()));
           }
           try (Waves waves = new Waves(workspace, false)) {
             waves.run(tables);

@@ -77,7 +77,7 @@ public final class RetryFeed implements Feed {
           unchanged.reasons().forEach(remarks::note);
           wanted.removeAll(unchanged.inputs());
         } else if (problem instanceof UnreadableInput unreadable) {
-          throw VarveException.failed("Cannot read the rejects of %s.", unreadable.summary());
+          throw VarveException.internal("Cannot read the rejects of %s.", unreadable.summary());
         } else {
           throw problem;
         }

@@ -170,21 +170,25 @@ public final class Eraser {
   private void forEachHolder(Runnable inStaging, Consumer<Table> inTable) {
     List<Runnable> steps = new ArrayList<>(List.of(inStaging));
     holders().forEach(table -> steps.add(() -> inTable.accept(table)));
-    List<String> refusals = new ArrayList<>();
+    List<VarveException> refusals = new ArrayList<>();
     for (Runnable step : steps) {
       try {
         step.run();
       } catch (CommitConflict e) {
         throw e;
       } catch (VarveException e) {
-        refusals.add(VarveException.describe(e));
+        refusals.add(e);
       }
     }
     if (!refusals.isEmpty()) {
-      throw VarveException.failed(
+      throw VarveException.causedBy(
+          refusals.get(0),
           "The keys are out of %s, but old files still hold them. Once the following is put right,"
               + " 'varve erase %1$s --yes' or the next run finishes the erasure.%n  %s",
-          name, String.join(System.lineSeparator() + "  ", refusals));
+          name,
+          String.join(
+              System.lineSeparator() + "  ",
+              refusals.stream().map(VarveException::describe).toList()));
     }
   }
 
@@ -205,7 +209,7 @@ public final class Eraser {
     List<Discrepancy> unlisted =
         absent.isEmpty() ? List.of() : catalog.discrepancies(absent::contains);
     if (!unlisted.isEmpty()) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "The catalog does not list %s, whose files may still hold the keys. Run 'varve recover',"
               + " or delete the folder. Then 'varve erase %s --yes' or the next run finishes the"
               + " erasure.",
@@ -314,7 +318,7 @@ public final class Eraser {
             "dead",
             Sql.of("SELECT file_no, pos FROM %s WHERE %s", scan.relation(), keys.inRow(own)));
     if (table.foreignChange().isPresent()) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "%s cannot be trusted: %s. Let 'varve rebuild %s' repair it, then erase again.",
           table.name(), table.foreignChange().get(), name);
     }

@@ -118,7 +118,7 @@ public final class CatchUp {
   private long reached(TableLog log, Output output, Table table, boolean doubtful) {
     OutputMarker marker = OutputMarker.of(table);
     if (!marker.log().equals(log.state().attempt().log()) || marker.batch() > log.batch()) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "%s holds input that the changelog %s lacks. Restore the changelog, or drop %1$s to start"
               + " again from the source.",
           table.name(), Output.CHANGELOG.of(log.table()));

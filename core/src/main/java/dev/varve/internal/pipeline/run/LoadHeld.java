@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.run;
 
+import dev.varve.ErrorCategory;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 
@@ -8,6 +9,6 @@ final class LoadHeld extends VarveException {
   private static final long serialVersionUID = 1L;
 
   LoadHeld(String message) {
-    super(ExitStatus.FAILED, message, null);
+    super(ExitStatus.FAILED, ErrorCategory.USER, message, null);
   }
 }

@@ -216,7 +216,7 @@ public final class Rounds {
               options.acceptedLoads().stream().anyMatch(name -> naming.matches(table, name)),
               false,
               runTime);
-      TableProgress progress = new TableProgress(request);
+      TableProgress progress = new TableProgress(request, config.failures());
       names
           .problem(table)
           .ifPresent(problem -> progress.stop(VarveException.failed("%s", problem)));

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.run;
 import dev.varve.TableReport;
 import dev.varve.TableRun;
 import dev.varve.VarveException;
+import dev.varve.internal.config.FailureListener;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.NewFile;
@@ -28,6 +29,7 @@ public final class TableProgress {
   private static final Logger LOG = LoggerFactory.getLogger(TableProgress.class);
 
   private final TableRequest request;
+  private final FailureListener failures;
   private final TableTotals totals = new TableTotals();
   private final LostAttempts attempts = new LostAttempts();
   private Optional<LedgerSummary> summary = Optional.empty();
@@ -36,7 +38,8 @@ public final class TableProgress {
   private boolean committed;
   private int conflictsInARow;
 
-  public TableProgress(TableRequest request) {
+  public TableProgress(TableRequest request, FailureListener failures) {
+    this.failures = failures;
     this.request = request;
   }
 
@@ -107,6 +110,7 @@ public final class TableProgress {
   void stop(RuntimeException cause) {
     LOG.debug("{} stopped", name(), cause);
     totals.stopped(cause);
+    failures.report(name(), cause);
     due = false;
   }
 

@@ -6,6 +6,7 @@ import dev.varve.RunReport;
 import dev.varve.VarveException;
 import dev.varve.Watch;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.FailureListener;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -19,10 +20,12 @@ public final class Watcher implements Watch {
   private static final Logger LOG = LoggerFactory.getLogger(Watcher.class);
 
   private final RoundDeadline deadline;
+  private final FailureListener failures;
   private final CompletableFuture<Void> ended;
 
   private Watcher(Config config, RunOptions options, Consumer<RunReport> listener) {
     this.deadline = RoundDeadline.every(config.interval());
+    this.failures = config.failures();
     this.ended =
         CompletableFuture.runAsync(
             () -> Rounds.with(config, options, rounds -> follow(rounds, listener)),
@@ -62,6 +65,7 @@ public final class Watcher implements Watch {
           throw e;
         }
         LOG.debug("A round failed", e);
+        failures.report(null, e);
         listener.accept(new RunReport(false, 0, List.of(), List.of(VarveException.describe(e))));
         deadline.advance();
         deadline.sleep(deadline.remaining());

@@ -86,7 +86,7 @@ final class TableUpkeep {
     }
     String change = table.foreignChange().orElse(null);
     if (change != null || (!target.isLog() && table.hasUnseenCommits())) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "Left as it is, since %s. 'varve run' repairs it or says what to do.",
           change != null
               ? change

@@ -26,14 +26,14 @@ final class CatalogCheck {
     }
     List<String> outdated = names(found, table -> table.kind() == Discrepancy.Kind.OUTDATED);
     if (!outdated.isEmpty()) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "The catalog of %s is older than its tables: it lacks the latest commits to %s. Run"
               + " 'varve recover' to bring it up to date. Nothing has been changed.",
           lake, Remarks.some(outdated));
     }
     List<String> missing = names(found, table -> cannotBeMadeAgain(table.table()));
     if (!missing.isEmpty()) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "The catalog of %s lacks tables that lie in its folders: %s. Run 'varve recover' to list"
               + " them again. If a table was dropped on purpose, move its folder out of the lake"
               + " instead. Nothing has been changed.",

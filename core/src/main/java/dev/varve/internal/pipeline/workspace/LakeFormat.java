@@ -48,7 +48,7 @@ final class LakeFormat {
                             + " in a program add its varve- module to the class path.",
                         name));
     if (found.size() > 1) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "%s holds tables of several formats (%s), as two first runs at once can leave it. Start"
               + " again in an empty folder.",
           lake, String.join(" and ", found));

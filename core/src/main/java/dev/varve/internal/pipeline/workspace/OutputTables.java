@@ -50,7 +50,7 @@ public record OutputTables(
   public void requireSoundChangelog() {
     for (Table table : derived.values()) {
       if (changelog == null && table.marker().isPresent()) {
-        throw VarveException.failed(
+        throw VarveException.internal(
             "%s is there, but the changelog that it was made from is gone, and a new one would"
                 + " replace its rows. Restore the changelog from a backup. To start the table anew,"
                 + " drop its mirror and history too.",
@@ -58,7 +58,7 @@ public record OutputTables(
       }
     }
     if (changelog != null && changelog.foreignChange().isPresent()) {
-      throw VarveException.failed(
+      throw VarveException.internal(
           "%s is the record of all input, but %s. Put it back as Varve left it;"
               + " docs/how-to/engines.md says how.",
           changelog.name(), changelog.foreignChange().get());

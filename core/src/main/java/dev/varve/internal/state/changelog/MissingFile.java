@@ -40,7 +40,7 @@ public final class MissingFile {
               .flatMap(first -> find(catalog, name, words))
               .map(
                   file ->
-                      VarveException.failed(
+                      VarveException.internal(
                           "%s has lost its file %s. %s", name, file, remedy(name)));
       if (found.isPresent()) {
         return found;

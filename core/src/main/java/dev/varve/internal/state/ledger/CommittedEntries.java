@@ -24,7 +24,7 @@ public record CommittedEntries(List<LedgerEntry> entries, Set<Attempt> losers) {
     for (String id = committed == null ? null : committed.id(); id != null; ) {
       Attempt attempt = attempts.remove(id);
       if (attempt == null) {
-        throw VarveException.failed(
+        throw VarveException.internal(
             "%s lacks rows for input that the changelog holds. Run 'varve recover', or restore it;"
                 + " without them files would be taken twice.",
             Ledger.NAME);

@@ -55,7 +55,7 @@ public final class SystemTable {
         .flatMap(Table::foreignChange)
         .ifPresent(
             how -> {
-              throw VarveException.failed(
+              throw VarveException.internal(
                   "Varve relies on %s, but %s. Put it back as Varve left it;"
                       + " docs/how-to/engines.md says how.",
                   name, how);

@@ -123,8 +123,8 @@ public record DatabaseSettings(
         .atDebug()
         .log(() -> withoutSecrets(ExceptionUtils.getStackTrace(cause)));
     String message = withoutSecrets(VarveException.describe(ExceptionUtils.getRootCause(cause)));
-    return VarveException.failed(
-        "Cannot read %s: %s%s", this, message, message.endsWith(".") ? "" : ".");
+    return VarveException.causedBy(
+        cause, "Cannot read %s: %s%s", this, message, message.endsWith(".") ? "" : ".");
   }
 
   @Override

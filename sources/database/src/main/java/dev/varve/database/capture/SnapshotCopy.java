@@ -80,6 +80,6 @@ public final class SnapshotCopy implements Copy {
         }
       }
     }
-    throw VarveException.failed("Stopped during a copy. The next run starts it again.");
+    throw VarveException.external("Stopped during a copy. The next run starts it again.");
   }
 }

@@ -110,7 +110,7 @@ public final class Connector implements AutoCloseable {
         if (batch == null) {
           if (ended.isDone()) {
             ended.join();
-            throw VarveException.failed("Debezium has stopped without a reason");
+            throw VarveException.external("Debezium has stopped without a reason");
           }
           return null;
         }

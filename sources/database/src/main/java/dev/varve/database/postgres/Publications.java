@@ -85,7 +85,7 @@ record Publications(Jdbc jdbc, String slot) {
     try {
       jdbc.execute(statement);
     } catch (SQLException e) {
-      throw VarveException.failed(
+      throw VarveException.external(
           "The database refused '%s'. %s", statement, VarveException.describe(e));
     }
   }

@@ -83,7 +83,7 @@ final class SharedSnapshot implements AutoCloseable {
   PgTable table(TableName name) {
     PgTable table = tables.get(name);
     if (table == null) {
-      throw VarveException.failed("%s left the database just before its copy. Run again.", name);
+      throw VarveException.external("%s left the database just before its copy. Run again.", name);
     }
     return table;
   }

@@ -115,7 +115,7 @@ record Slot(Jdbc jdbc, String name) {
     Instant giveUp = Instant.now().plus(PATIENCE);
     while (!free.holds()) {
       if (Instant.now().isAfter(giveUp)) {
-        throw VarveException.failed(
+        throw VarveException.external(
             "Another run is using the slot %s. Let it finish, or stop it.", name);
       }
       LockSupport.parkNanos(Duration.ofMillis(20).toNanos());

@@ -48,7 +48,7 @@ final class Wal implements ChangeStream {
     this.previousCommit =
         slot.state()
             .orElseThrow(
-                () -> VarveException.failed("The slot %s has just been removed.", slot.name()))
+                () -> VarveException.external("The slot %s has just been removed.", slot.name()))
             .confirmed();
     this.messages =
         new Messages(

@@ -33,7 +33,7 @@ final class Writers {
     Map<String, String> open = of(jdbc, leaves);
     for (int pauses = 1; !open.isEmpty(); pauses++) {
       if (deadline.isStopping()) {
-        throw VarveException.failed("Stopped before a copy. The next run makes it.");
+        throw VarveException.external("Stopped before a copy. The next run makes it.");
       }
       if (pauses % PAUSES_TO_A_WORD == 0) {
         LOG.info("The copy waits for the transactions of the processes {}", open.values());

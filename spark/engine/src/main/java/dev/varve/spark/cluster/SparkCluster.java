@@ -83,7 +83,7 @@ final class SparkCluster implements Cluster {
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw VarveException.failed("Interrupted while Spark ran '%s'.", stage.name());
+      throw VarveException.external("Interrupted while Spark ran '%s'.", stage.name());
     } catch (Exception e) { // Scala throws checked exceptions without declaring them.
       throw new VarveException(
           ExitStatus.FAILED, "Spark could not run '%s': %s".formatted(stage.name(), reason(e)), e);

@@ -57,7 +57,7 @@ public final class SparkKind implements Cluster.Kind {
       LOG.debug("Spark did not start", e);
       problem = StringUtils.stripEnd(VarveException.describe(e), ".");
     }
-    throw VarveException.failed(
+    throw VarveException.external(
         "Cannot start Spark at %s: %s. Check --master and spark.properties, and that the cluster is"
             + " up and has this version of Spark.",
         master, problem);

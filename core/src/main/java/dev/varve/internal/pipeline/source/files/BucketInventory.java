@@ -133,7 +133,7 @@ final class BucketInventory implements AutoCloseable {
     try {
       store.list(folder, found::add);
     } catch (IOException e) {
-      throw VarveException.failed("Cannot list %s: %s.", folder, VarveException.describe(e));
+      throw VarveException.causedBy(e, "Cannot list %s: %s.", folder, VarveException.describe(e));
     }
     within(folder).clear();
     found.forEach(file -> files.put(file.location(), file));
@@ -152,7 +152,8 @@ final class BucketInventory implements AutoCloseable {
     } catch (IOException e) {
       // A queue that is down must not hold up the listing that is due.
       if (Micros.now() - fullListing < relist) {
-        throw VarveException.failed("Cannot read source.queue: %s.", VarveException.describe(e));
+        throw VarveException.causedBy(
+            e, "Cannot read source.queue: %s.", VarveException.describe(e));
       }
       return Set.of();
     }
@@ -162,7 +163,7 @@ final class BucketInventory implements AutoCloseable {
     try {
       return store.find(file);
     } catch (IOException e) {
-      throw VarveException.failed("Cannot look at %s: %s.", file, VarveException.describe(e));
+      throw VarveException.causedBy(e, "Cannot look at %s: %s.", file, VarveException.describe(e));
     }
   }
 }
