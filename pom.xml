@@ -17,6 +17,7 @@
     </license>
   </licenses>
 
+  <!-- The one list of modules, which scripts and tests read. The profile "full" below adds the slow ones. -->
   <modules>
     <module>core</module>
     <module>aws</module>
@@ -31,14 +32,7 @@
     <module>tests/local-kafka</module>
     <module>tests/local-databases</module>
     <module>tests/system</module>
-    <module>tests/database</module>
-    <module>tests/engines</module>
     <module>tests/project</module>
-    <module>tests/spark</module>
-    <module>benchmarks/batch</module>
-    <module>benchmarks/stream</module>
-    <module>benchmarks/database</module>
-    <module>benchmarks/spark</module>
   </modules>
 
   <properties>
@@ -60,6 +54,8 @@
          the processor from them. Without that compiler the room for code shrinks to 48 MB, which they would overflow. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms1g -Djava.io.tmpdir=${test.tmp}</test.jvm>
     <test.tmp>${java.io.tmpdir}</test.tmp>
+    <!-- Surefire's filter on JUnit tags. -->
+    <excludedGroups>slow</excludedGroups>
     <spark.version>4.0.2</spark.version>
     <errorprone.args>-Xplugin:ErrorProne -XepDisableWarningsInGeneratedCode</errorprone.args>
   </properties>
@@ -258,6 +254,34 @@
   </build>
 
   <profiles>
+    <!-- Both tiers of tests. Naming a test with -Dtest turns it on too, so that the test is found in either tier. -->
+    <profile>
+      <id>full</id>
+      <activation>
+        <property>
+          <name>test</name>
+        </property>
+      </activation>
+      <modules>
+        <module>tests/database</module>
+        <module>tests/engines</module>
+        <module>tests/spark</module>
+        <module>benchmarks/batch</module>
+        <module>benchmarks/stream</module>
+        <module>benchmarks/database</module>
+        <module>benchmarks/spark</module>
+      </modules>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+    <!-- With "full": only the tests that a plain build leaves out. The modules of "full" clear this property. -->
+    <profile>
+      <id>slow-only</id>
+      <properties>
+        <groups>slow</groups>
+      </properties>
+    </profile>
     <!-- For bin/release: the libraries go to a repository in dist, with their sources and Javadoc. -->
     <profile>
       <id>release</id>

@@ -12,6 +12,10 @@
   <artifactId>varve-core</artifactId>
   <description>The Java API, file sources and the rules, on embedded DuckDB.</description>
 
+  <properties>
+    <argLine>${test.jvm}</argLine>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.duckdb</groupId>

@@ -14,6 +14,8 @@
   <description>Times Varve beside Spark, Trino and DuckDB on generated data, and checks the results.</description>
 
   <properties>
+    <!-- Every test here is in the slow tier, without a tag. -->
+    <groups/>
     <!-- The version that Spark ships with. -->
     <jackson.version>2.18.2</jackson.version>
   </properties>

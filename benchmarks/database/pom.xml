@@ -14,6 +14,8 @@
   <description>Measures the first copy of a PostgreSQL table, and catching up on its updates.</description>
 
   <properties>
+    <!-- Every test here is in the slow tier, without a tag. -->
+    <groups/>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

@@ -13,6 +13,11 @@
   <artifactId>varve-spark-benchmark</artifactId>
   <description>Varve on Spark beside Spark's own MERGE, and how its cost grows.</description>
 
+  <properties>
+    <!-- Every test here is in the slow tier, without a tag. -->
+    <groups/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.duckdb</groupId>

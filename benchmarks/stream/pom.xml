@@ -14,6 +14,8 @@
   <description>The benchmark's stream job, apart so that Kafka's jars stay off Spark's class path.</description>
 
   <properties>
+    <!-- Every test here is in the slow tier, without a tag. -->
+    <groups/>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>

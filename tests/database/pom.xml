@@ -14,6 +14,8 @@
   <description>Tests against real PostgreSQL, MariaDB and MongoDB servers.</description>
 
   <properties>
+    <!-- Every test here is in the slow tier, without a tag. -->
+    <groups/>
     <hadoop.version>3.4.3</hadoop.version>
     <argLine>${test.jvm}</argLine>
     <maven.install.skip>true</maven.install.skip>

@@ -13,6 +13,11 @@
   <artifactId>varve-spark-tests</artifactId>
   <description>Varve on real Spark executors.</description>
 
+  <properties>
+    <!-- Every test here is in the slow tier, without a tag. -->
+    <groups/>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.varve</groupId>

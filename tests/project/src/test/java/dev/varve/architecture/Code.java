@@ -2,7 +2,6 @@ package dev.varve.architecture;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
-import java.nio.file.Path;
 import java.util.stream.Stream;
 
 /** The product's compiled classes. */
@@ -13,20 +12,8 @@ final class Code {
   static final JavaClasses ALL =
       new ClassFileImporter()
           .importPaths(
-              Stream.of(
-                      "core",
-                      "formats/iceberg",
-                      "formats/delta",
-                      "formats/hudi",
-                      "sources/kafka",
-                      "sources/database",
-                      "aws",
-                      "cli",
-                      "spark/engine",
-                      "spark/jar")
-                  .map(
-                      module ->
-                          Path.of(System.getProperty("varve.checkout"), module, "target/classes"))
+              Pom.productModules().stream()
+                  .map(module -> Pom.CHECKOUT.resolve(module).resolve("target/classes"))
                   .toList());
 
   private Code() {}

@@ -14,12 +14,14 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.glue.model.Column;
 import software.amazon.awssdk.services.glue.model.Table;
 
 /** A Delta lake in S3, registered in Glue. */
+@Tag("slow")
 class DeltaOnS3Test {
   private static final String CHANGES =
       "Op,at,id,name,shop,size\nU,2024-03-02,1,screw,a,4\nD,2024-03-02,2,,,\n";

@@ -11,12 +11,14 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** How much of a table in S3 is fetched, as the server counts it. */
+@Tag("slow")
 class PartialReadsTest {
   private static final int ROWS = 200_000;
   private static final String RANDOM = "md5(i::VARCHAR)";

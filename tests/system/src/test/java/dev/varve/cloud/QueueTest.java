@@ -17,12 +17,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import software.amazon.awssdk.services.s3.model.Event;
 import software.amazon.awssdk.services.sqs.model.QueueAttributeName;
 
 /** A watch that hears of new files through SQS. */
+@Tag("slow")
 class QueueTest {
   private final LocalAws aws = LocalAws.get();
   private final String bucket = aws.newBucket();

@@ -4,10 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.ExitStatus;
 import dev.varve.VerifyOptions;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Tasks fetch their own files from S3, and hand theirs on through it. */
+@Tag("slow")
 class TasksOnS3Test {
   @ParameterizedTest
   @CsvSource({

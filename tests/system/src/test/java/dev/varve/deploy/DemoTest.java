@@ -23,10 +23,12 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.StringSubstitutor;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The parts of deploy/ that Varve reads. deploy/check/run checks the rest. */
+@Tag("slow")
 class DemoTest {
   private static final Path DEPLOY = Path.of("../../deploy");
 

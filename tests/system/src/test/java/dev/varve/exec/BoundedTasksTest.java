@@ -15,10 +15,12 @@ import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tasks stay small as a table grows, and all of them together read no more than its share. */
+@Tag("slow")
 class BoundedTasksTest {
   private static final int TASK_ROWS = 1000;
 

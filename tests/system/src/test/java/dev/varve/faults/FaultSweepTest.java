@@ -14,6 +14,7 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.Parameter;
@@ -26,6 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * other calls the modes take turns at a sample, unless {@code -Dvarve.fullSweep} asks for all.
  */
 @EveryFormat
+@Tag("slow")
 class FaultSweepTest {
   @Parameter Format format;
   private static final boolean FULL = Boolean.getBoolean("varve.fullSweep");

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledOnOs;
 import org.junit.jupiter.api.condition.OS;
@@ -19,6 +20,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Lets real writes fail, also those of DuckDB and SQLite, which no wrapper can see. */
 @EnabledOnOs(OS.LINUX)
+@Tag("slow")
 class FullDiskTest {
   @ParameterizedTest(name = "no file beyond {0} bytes")
   @ValueSource(ints = {2_000, 24_000})

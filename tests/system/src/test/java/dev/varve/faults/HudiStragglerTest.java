@@ -9,12 +9,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
  * Hudi's readers list folders, and take any file that is older than the timeline for committed. So
  * a run that has lost, and dies just after writing a file, could show them its rows twice.
  */
+@Tag("slow")
 class HudiStragglerTest extends Story {
   private static final String CHANGELOG = "main.items__changes";
 

@@ -10,11 +10,13 @@ import dev.varve.testing.Story;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 
 /** An erasure that dies at any of its catalog commits is finished by the next run. */
 @EveryFormat
+@Tag("slow")
 class InterruptedErasureTest extends Story {
   @Parameter Format format;
 

@@ -11,6 +11,7 @@ import dev.varve.testing.Pipeline;
 import java.nio.file.Path;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.condition.DisabledOnOs;
 import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
@@ -25,6 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @DisabledOnOs(OS.WINDOWS)
 @EveryFormat
+@Tag("slow")
 class KillTest {
   @Parameter Format format;
   private static final int KILLED = 128 + 9;

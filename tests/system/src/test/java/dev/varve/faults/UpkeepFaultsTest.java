@@ -20,6 +20,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -30,6 +31,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Fails upkeep at its calls, and races it with runs, on a lake where every step has work. */
 @Execution(CONCURRENT)
 @EveryFormat
+@Tag("slow")
 class UpkeepFaultsTest {
   @Parameter Format format;
   private static final boolean FULL = Boolean.getBoolean("varve.fullSweep");

@@ -24,6 +24,7 @@ import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Assumptions;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.Parameter;
@@ -32,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files that go from under a command: purged by another command, or lost. */
 @EveryFormat
+@Tag("slow")
 class VanishedFilesTest {
   private static final String HEADER = "Op,ts,id,name\n";
   private static final boolean FULL = Boolean.getBoolean("varve.fullSweep");

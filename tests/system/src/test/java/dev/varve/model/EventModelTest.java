@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -41,18 +42,34 @@ class EventModelTest {
     return Seeds.chosen(QUICK_SEEDS, TELLING_SEEDS);
   }
 
+  static LongStream firstSeeds() {
+    return seeds().filter(Seeds::isFirst);
+  }
+
+  static LongStream otherSeeds() {
+    return seeds().filter(seed -> !Seeds.isFirst(seed));
+  }
+
   static LongStream everySixthSeed() {
     return seeds().filter(seed -> seed % 6 == 0);
   }
 
-  @ParameterizedTest(name = "seed {0}")
-  @MethodSource("seeds")
+  @ParameterizedTest(name = "seed {0}", allowZeroInvocations = true)
+  @MethodSource("firstSeeds")
+  void firstSeedsThroughFiles(long seed, @TempDir Path folder) {
+    playFiles(seed, Pipeline.in(folder));
+  }
+
+  @ParameterizedTest(name = "seed {0}", allowZeroInvocations = true)
+  @MethodSource("otherSeeds")
+  @Tag("slow")
   void throughFiles(long seed, @TempDir Path folder) {
     playFiles(seed, Pipeline.in(folder));
   }
 
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("everySixthSeed")
+  @Tag("slow")
   void throughFilesInTasks(long seed, @TempDir Path folder) {
     playFiles(seed, Pipeline.in(folder).inTasksOf("1B"));
   }
@@ -75,6 +92,7 @@ class EventModelTest {
   /** Tombstones are left out, as in Kafka they take the broker's time. */
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("everySixthSeed")
+  @Tag("slow")
   @ExtendWith(SharedBroker.class)
   void throughKafka(long seed, @TempDir Path folder, LocalKafka kafka) {
     Topics topics = new Topics(kafka);

@@ -7,6 +7,7 @@ import dev.varve.testing.Format;
 import dev.varve.testing.Pipeline;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -25,16 +26,34 @@ class ModelTest {
   /** Seeds that once found a fault which the quick ones miss. */
   private static final long[] TELLING_SEEDS = {80, 150, 421, 1020, 1158, 1905, 1973};
 
-  static Stream<Arguments> seeds() {
+  static Stream<Arguments> firstSeeds() {
+    return seeds(Seeds::isFirst);
+  }
+
+  static Stream<Arguments> otherSeeds() {
+    return seeds(seed -> !Seeds.isFirst(seed));
+  }
+
+  private static Stream<Arguments> seeds(LongPredicate wanted) {
     return Format.chosen().stream()
         .flatMap(
             format ->
                 Seeds.chosen(format.isSampled() ? SAMPLED_SEEDS : QUICK_SEEDS, TELLING_SEEDS)
+                    .filter(wanted)
                     .mapToObj(seed -> Arguments.of(format, seed)));
   }
 
-  @ParameterizedTest(name = "{0}, seed {1}")
-  @MethodSource("seeds")
+  @ParameterizedTest(name = "{0}, seed {1}", allowZeroInvocations = true)
+  @MethodSource("firstSeeds")
+  @Tag("contract")
+  @Execution(CONCURRENT)
+  void tablesEqualTheModelForTheFirstSeeds(Format format, long seed, @TempDir Path folder) {
+    tablesEqualTheModelAfterEveryRun(format, seed, folder);
+  }
+
+  @ParameterizedTest(name = "{0}, seed {1}", allowZeroInvocations = true)
+  @MethodSource("otherSeeds")
+  @Tag("slow")
   @Tag("contract")
   @Execution(CONCURRENT)
   void tablesEqualTheModelAfterEveryRun(Format format, long seed, @TempDir Path folder) {
@@ -49,6 +68,7 @@ class ModelTest {
   /** Every file gets a task of its own. */
   @ParameterizedTest(name = "seed {0}")
   @MethodSource("seedsInTasks")
+  @Tag("slow")
   @Execution(CONCURRENT)
   void tablesEqualTheModelWhenWorkIsCutIntoTasks(long seed, @TempDir Path folder) {
     Format format = Format.chosen().get((int) (seed % Format.chosen().size()));

@@ -6,6 +6,11 @@ import java.util.stream.LongStream;
 final class Seeds {
   private Seeds() {}
 
+  /** Whether a seed is one of the few in the quick tier. The slow tier has the others. */
+  static boolean isFirst(long seed) {
+    return seed <= 2;
+  }
+
   static LongStream chosen(long quick, long[] telling) {
     long first = Long.getLong("varve.firstSeed", 1);
     Long count = Long.getLong("varve.seeds");

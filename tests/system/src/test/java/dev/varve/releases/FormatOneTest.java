@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.Parameter;
  */
 @EveryFormat
 @ExtendWith(SharedBroker.class)
+@Tag("slow")
 class FormatOneTest {
   private static final String PEOPLE =
       "tables: {main.people: {key: [id], time: ts, columns: {age: %s}}}";

@@ -8,11 +8,13 @@ import dev.varve.testing.Story;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** An erasure takes the key that was named, and nothing of any other. */
+@Tag("slow")
 class ExactErasureTest extends Story {
   private static final String HEADER = "Op,ts,id,v";
   private static final String UNAVAILABLE = "__debezium_unavailable_value";

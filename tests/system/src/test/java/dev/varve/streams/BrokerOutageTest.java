@@ -12,6 +12,7 @@ import dev.varve.testing.Pipeline;
 import dev.varve.testing.Waiting;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -19,6 +20,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /** Has a broker of its own, to stop and start. */
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 class BrokerOutageTest {
   @Test
   void watchesAndRunsOutlastARestart(@TempDir Path folder) throws Exception {

@@ -12,6 +12,7 @@ import dev.varve.testing.Pipeline;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -20,6 +21,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** Gives each test a lake, and topics of its own on the shared broker. */
 @ExtendWith(SharedBroker.class)
 @Execution(ExecutionMode.CONCURRENT)
+@Tag("slow")
 abstract class BrokerTest {
   LocalKafka kafka;
   Topics topics;

@@ -7,9 +7,11 @@ import dev.varve.RunOptions;
 import dev.varve.TableReport;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Messages that are gone before they were read stop their table until someone accepts that. */
+@Tag("slow")
 class GapTest extends BrokerTest {
   private String topic;
 

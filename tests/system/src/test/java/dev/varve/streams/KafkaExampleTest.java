@@ -9,9 +9,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs the manual's example, with Kafka's client in the place of its scripts. */
+@Tag("slow")
 class KafkaExampleTest extends BrokerTest {
   private static final Path EXAMPLE = Path.of("../../examples/kafka");
   private static final Pattern STEPS =

@@ -23,11 +23,13 @@ import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Avro messages whose schemas are in a registry. */
+@Tag("slow")
 class RegistryTest extends BrokerTest {
   private static final Schema KEY =
       SchemaBuilder.record("db.Key").fields().requiredInt("id").endRecord();

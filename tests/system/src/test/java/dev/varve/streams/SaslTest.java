@@ -14,9 +14,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The client's properties are passed through, and their secrets go nowhere else. */
+@Tag("slow")
 class SaslTest extends BrokerTest {
   private final StringWriter output = new StringWriter();
 

@@ -7,11 +7,13 @@ import dev.varve.RunOptions;
 import dev.varve.TableReport;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** A table that falls behind another in the same partition must miss nothing. */
+@Tag("slow")
 class SharedTopicTest extends BrokerTest {
   /** With batches of one, the table that goes on never sees a message of the one that stopped. */
   @ParameterizedTest

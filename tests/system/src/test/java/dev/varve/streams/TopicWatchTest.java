@@ -13,10 +13,12 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** A watch of topics. */
+@Tag("slow")
 class TopicWatchTest extends BrokerTest {
   @Test
   void takesUpNewTopicsAndPartitions() {

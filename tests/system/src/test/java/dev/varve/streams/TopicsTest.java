@@ -18,9 +18,11 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What plain runs make of the messages in topics. */
+@Tag("slow")
 class TopicsTest extends BrokerTest {
   @Test
   void readsMatchingTopicsAndTakesUpNewOnesAndNewPartitions() {

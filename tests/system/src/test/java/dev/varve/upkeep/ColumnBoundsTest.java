@@ -49,6 +49,7 @@ import org.apache.iceberg.types.Comparators;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.util.NaNUtil;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -57,6 +58,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** Files of several row groups, of which one holds values that are hard to bound. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class ColumnBoundsTest {
   private static final int ROWS = 130_000;
 

@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Taking rows off the disk for good. */
 @Execution(CONCURRENT)
+@Tag("slow")
 class PurgeTest {
   private static final TableName NAME = TableName.parse(MIRROR);
   private static final String SECRET = "zz-secret";

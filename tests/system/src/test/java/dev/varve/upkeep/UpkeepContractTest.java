@@ -25,6 +25,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.Parameter;
 /** What upkeep and the write modes do in every format. */
 @EveryFormat
 @Execution(CONCURRENT)
+@Tag("slow")
 class UpkeepContractTest {
   @Parameter Format format;
   @TempDir Path folder;
