@@ -21,6 +21,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +31,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class LogFiles implements FileIO {
   private static final String PREFIX = Kernel.TABLE + "/";
+  private static final Pattern DIGIT = Pattern.compile("\\p{Nd}");
+
+  /** A decimal type in a schema, which an action holds as escaped JSON. */
+  private static final Pattern DECIMAL_TYPE =
+      Pattern.compile("ype\\\\\":\\\\\"decimal\\(\\p{Nd}+,\\p{Nd}+\\)");
 
   private final Store store;
   private final Location table;
@@ -88,7 +95,7 @@ final class LogFiles implements FileIO {
   /** Kernel asks only about a commit that it has just written, and Varve drops the answer. */
   @Override
   public FileStatus getFileStatus(String path) {
-    return FileStatus.of(path);
+    return FileStatus.of(withAsciiDigits(path));
   }
 
   @Override
@@ -138,7 +145,12 @@ final class LogFiles implements FileIO {
       @Override
       public void writeAtomically(CloseableIterator<String> lines, boolean overwrite)
           throws IOException {
-        byte[] contents = (String.join("\n", lines.toInMemoryList()) + "\n").getBytes(UTF_8);
+        String actions = String.join("\n", lines.toInMemoryList()) + "\n";
+        byte[] contents =
+            DECIMAL_TYPE
+                .matcher(actions)
+                .replaceAll(type -> Matcher.quoteReplacement(withAsciiDigits(type.group())))
+                .getBytes(UTF_8);
         if (overwrite) {
           store.write(locate(path), contents);
         } else {
@@ -164,9 +176,18 @@ final class LogFiles implements FileIO {
     return Optional.empty();
   }
 
+  /**
+   * Kernel spells versions and decimal types in the default locale's digits, such as Arabic ones.
+   */
+  private static String withAsciiDigits(String text) {
+    return DIGIT
+        .matcher(text)
+        .replaceAll(digit -> String.valueOf(Character.digit(digit.group().codePointAt(0), 10)));
+  }
+
   private Location locate(String path) {
     return path.startsWith(PREFIX)
-        ? table.child(path.substring(PREFIX.length()))
+        ? table.child(withAsciiDigits(path.substring(PREFIX.length())))
         : table.resolve(path);
   }
 
