@@ -81,6 +81,14 @@ public final class Varve {
     return command;
   }
 
+  /** Any command, with a settings file that says all the rest. */
+  public List<String> command(Path settings, String... arguments) {
+    List<String> command = new ArrayList<>(List.of(LAUNCHER));
+    command.addAll(List.of(arguments));
+    command.addAll(List.of("-c", settings.toString()));
+    return command;
+  }
+
   public List<String> query(Path lake, String sql) {
     return List.of(LAUNCHER, "query", "--lake", lake.toString(), "--output", "csv", sql);
   }
