@@ -17,6 +17,10 @@ record Scenario(long seed, Set<Feature> features, TableSetup setup, List<List<In
     return new Scenario(seed, features, setup.in(format), runs);
   }
 
+  Scenario withoutShortcuts() {
+    return new Scenario(seed, features, setup.withoutShortcuts(), runs);
+  }
+
   String textOf(InputFile file) {
     return new Csv(setup, file).text();
   }

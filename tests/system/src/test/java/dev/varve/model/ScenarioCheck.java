@@ -3,10 +3,12 @@ package dev.varve.model;
 import static dev.varve.model.RowComparison.assertSameRows;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.RunOptions;
 import dev.varve.RunReport;
 import dev.varve.testing.Pipeline;
 import dev.varve.testing.Row;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +31,23 @@ final class ScenarioCheck {
   }
 
   void assertVarveAgreesWithModel() {
+    play(() -> {});
+  }
+
+  /** As {@link #assertVarveAgreesWithModel}. Returns the notes of a dry run before each run, and after the last. */
+  List<String> assertAgreementWithDryRuns() {
+    List<String> notes = new ArrayList<>();
+    Runnable dryRun =
+        () -> pipeline.run(RunOptions.defaults().withDryRun(true)).tables().forEach(table -> notes.addAll(table.notes()));
+    play(dryRun);
+    dryRun.run();
+    return notes;
+  }
+
+  private void play(Runnable beforeRun) {
     for (int run = 1; run <= scenario.runs().size(); run++) {
       try {
-        deliverAndCompare(scenario.runs().get(run - 1));
+        deliverAndCompare(scenario.runs().get(run - 1), beforeRun);
       } catch (AssertionError | RuntimeException e) {
         throw new AssertionError(
             "Seed %d, run %d: %s%nRepeat with -Dvarve.firstSeed=%1$d -Dvarve.seeds=1%n%s"
@@ -41,11 +57,12 @@ final class ScenarioCheck {
     }
   }
 
-  private void deliverAndCompare(List<InputFile> arrivals) {
+  private void deliverAndCompare(List<InputFile> arrivals, Runnable beforeRun) {
     for (InputFile file : arrivals) {
       pipeline.write(TableSetup.FOLDER + file.path(), scenario.textOf(file));
       intake.write(file);
     }
+    beforeRun.run();
     RunReport report = pipeline.run();
     List<InputFile> fresh = intake.run();
     Model model = new Model(setup.key(), setup.history(), intake.taken());

@@ -77,6 +77,11 @@ record TableSetup(
     return new TableSetup(key, hasTime, hasSequence, history, outputs, partitionBy, tuning, known);
   }
 
+  TableSetup withoutShortcuts() {
+    List<String> plain = List.of("test_shortcuts: {off: all}");
+    return new TableSetup(key, hasTime, hasSequence, history, outputs, partitionBy, plain, storage);
+  }
+
   String yaml() {
     List<String> table = new ArrayList<>(List.of("key: " + key, "outputs: " + outputs));
     table.addAll(storage);
