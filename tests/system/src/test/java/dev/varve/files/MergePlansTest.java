@@ -59,7 +59,13 @@ class MergePlansTest extends Story {
     assertThat(mirror("id", "name")).containsExactly("1 | a6", "3 | c5", "4 | d");
     assertThat(history("name"))
         .containsExactlyInAnyOrder(
-            "a | 1..6", "a6 | 6..", "b | 1..6", "b6 | 6..7", "c | 1..3", "c3 | 3..5", "c5 | 5..",
+            "a | 1..6",
+            "a6 | 6..",
+            "b | 1..6",
+            "b6 | 6..7",
+            "c | 1..3",
+            "c3 | 3..5",
+            "c5 | 5..",
             "d | 1..");
   }
 

@@ -76,12 +76,21 @@ class ModelTest {
         .assertVarveAgreesWithModel();
   }
 
-  /** Quick seeds that together reach every plan and part for a table with a key, in a dry run's words. */
+  /**
+   * Quick seeds that together reach every plan and part for a table with a key, in a dry run's
+   * words.
+   */
   static Stream<Arguments> plansBySeed() {
     return Stream.of(
         Arguments.of(9L, List.of("unchanged key", "single change", "since no input is new")),
         Arguments.of(14L, List.of("late key", "alters the past")),
-        Arguments.of(18L, List.of("copy the load's", "reading only its keys", "from the stored rows", "the reload confirms")),
+        Arguments.of(
+            18L,
+            List.of(
+                "copy the load's",
+                "reading only its keys",
+                "from the stored rows",
+                "the reload confirms")),
         Arguments.of(22L, List.of("the load is small")),
         Arguments.of(25L, List.of("no sole load")),
         Arguments.of(28L, List.of("without decoding", "all rows are written again")));
@@ -91,7 +100,8 @@ class ModelTest {
   @ParameterizedTest(name = "seed {0}: {1}")
   @MethodSource("plansBySeed")
   @Execution(CONCURRENT)
-  void everyPlanIsReachedAndEqualsThePlainFold(long seed, List<String> plans, @TempDir Path folder) {
+  void everyPlanIsReachedAndEqualsThePlainFold(
+      long seed, List<String> plans, @TempDir Path folder) {
     Scenario scenario = Scenario.of(seed);
     assertThat(seed).isBetween(1L, QUICK_SEEDS);
     assertThat(scenario.setup().tuning())
@@ -99,7 +109,8 @@ class ModelTest {
         .noneMatch(setting -> setting.startsWith("batch_files"));
 
     List<String> notes =
-        new ScenarioCheck(scenario, Pipeline.in(folder.resolve("shortcuts"))).assertAgreementWithDryRuns();
+        new ScenarioCheck(scenario, Pipeline.in(folder.resolve("shortcuts")))
+            .assertAgreementWithDryRuns();
     new ScenarioCheck(scenario.withoutShortcuts(), Pipeline.in(folder.resolve("plain")))
         .assertVarveAgreesWithModel();
 

@@ -34,11 +34,18 @@ final class ScenarioCheck {
     play(() -> {});
   }
 
-  /** As {@link #assertVarveAgreesWithModel}. Returns the notes of a dry run before each run, and after the last. */
+  /**
+   * As {@link #assertVarveAgreesWithModel}. Returns the notes of a dry run before each run, and
+   * after the last.
+   */
   List<String> assertAgreementWithDryRuns() {
     List<String> notes = new ArrayList<>();
     Runnable dryRun =
-        () -> pipeline.run(RunOptions.defaults().withDryRun(true)).tables().forEach(table -> notes.addAll(table.notes()));
+        () ->
+            pipeline
+                .run(RunOptions.defaults().withDryRun(true))
+                .tables()
+                .forEach(table -> notes.addAll(table.notes()));
     play(dryRun);
     dryRun.run();
     return notes;

@@ -73,8 +73,10 @@ record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> drop
         Sql.of("FROM %s", counts), row -> dropped.merge(row.getLong(1), row.getLong(2), Long::sum));
     if (!dropped.isEmpty()) {
       remarks.note(
-          "Besides the rows counted here, dropped %d of erased keys."
-              .formatted(dropped.values().stream().mapToLong(Long::longValue).sum()));
+          "Besides the rows counted here, %s %d of erased keys."
+              .formatted(
+                  remarks.isDryRun() ? "would drop" : "dropped",
+                  dropped.values().stream().mapToLong(Long::longValue).sum()));
     }
     return dropped;
   }

@@ -137,8 +137,9 @@ final class BatchWriter {
             kinds),
         row ->
             remarks.note(
-                "Rejected %s%s."
+                "%s %s%s."
                     .formatted(
+                        remarks.verb("Rejected", "reject"),
                         row.getLong(1) == 1 ? "" : row.getLong(1) + " rows like ",
                         row.getString(2))));
     return List.of(staged);

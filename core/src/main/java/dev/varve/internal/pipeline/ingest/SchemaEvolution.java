@@ -94,7 +94,9 @@ final class SchemaEvolution {
         new Schema(
             columns.stream().map(column -> withSlot(column, taken, catalog)).toList(), renames);
     if (!before.columns().isEmpty()) {
-      after.columns().forEach(column -> describeChange(column).ifPresent(remarks::schemaChanged));
+      after
+          .columns()
+          .forEach(column -> describeChange(column, remarks).ifPresent(remarks::schemaChanged));
     }
     return after;
   }
@@ -197,7 +199,7 @@ final class SchemaEvolution {
     return new Column(column.name(), column.type(), slots, column.formerNames());
   }
 
-  private Optional<String> describeChange(Column column) {
+  private Optional<String> describeChange(Column column, Remarks remarks) {
     Column old =
         before.columns().stream()
             .filter(c -> Names.same(renames.column(c.name()), column.name()))
@@ -205,18 +207,25 @@ final class SchemaEvolution {
             .orElse(null);
     if (old == null) {
       return Optional.of(
-          "Added the column '%s' (%s)."
+          "%s the column '%s' (%s)."
               .formatted(
+                  remarks.verb("Added", "add"),
                   column.name(),
                   column.type() == Scalar.UNKNOWN ? "empty so far" : column.type().spelling()));
     }
     if (!old.name().equals(column.name())) {
-      return Optional.of("Renamed the column '%s' to '%s'.".formatted(old.name(), column.name()));
+      return Optional.of(
+          "%s the column '%s' to '%s'."
+              .formatted(remarks.verb("Renamed", "rename"), old.name(), column.name()));
     }
     return old.type().equals(column.type()) || old.type() == Scalar.UNKNOWN
         ? Optional.empty()
         : Optional.of(
-            "Changed the column '%s' from %s to %s."
-                .formatted(column.name(), old.type().spelling(), column.type().spelling()));
+            "%s the column '%s' from %s to %s."
+                .formatted(
+                    remarks.verb("Changed", "change"),
+                    column.name(),
+                    old.type().spelling(),
+                    column.type().spelling()));
   }
 }

@@ -38,15 +38,13 @@ public final class CatchUp {
   private final Catalog catalog;
   private final Tuning tuning;
   private final Remarks remarks;
-  private final boolean dryRun;
 
   /** A dry run's remarks tell each merge plan. */
-  public CatchUp(Session session, Catalog catalog, Tuning tuning, Remarks remarks, boolean dryRun) {
+  public CatchUp(Session session, Catalog catalog, Tuning tuning, Remarks remarks) {
     this.session = session;
     this.catalog = catalog;
     this.tuning = tuning;
     this.remarks = remarks;
-    this.dryRun = dryRun;
   }
 
   /**
@@ -77,7 +75,7 @@ public final class CatchUp {
     }
     if (anew) {
       remarks.note(
-          (dryRun ? "Would make " : "Made ")
+          remarks.verb("Made ", "make ")
               + log.settings().derived().stream().map(Output::word).collect(joining(" and "))
               + " again from the changelog.");
     }
@@ -102,13 +100,14 @@ public final class CatchUp {
 
   private MergeResult catchUp(
       TableLog log, List<OutputTable> group, List<Load> guarded, boolean oldRowsTrusted) {
-    Merge merge = new Merge(session, log, group, guarded, dryRun || LOG.isDebugEnabled());
+    Merge merge =
+        new Merge(session, log, group, guarded, remarks.isDryRun() || LOG.isDebugEnabled());
     MergeFacts facts = MergeFacts.of(log, merge.basis(), oldRowsTrusted);
     MergePlan plan = MergePlanner.choose(facts, tuning.shortcuts(), tuning.compareRows());
     LOG.debug("{}: chose {} from {}", log.table(), plan, facts);
     MergePlan.Outcome outcome = plan.run(merge);
     LOG.debug("{}: ready to {}", log.table(), outcome.description());
-    if (dryRun) {
+    if (remarks.isDryRun()) {
       remarks.note("Would " + outcome.description() + ".");
     }
     return outcome.result();
@@ -147,7 +146,7 @@ public final class CatchUp {
         why ->
             remarks.note(
                 "%s %s again from the changelog: %s."
-                    .formatted(dryRun ? "Would write" : "Wrote", table.name(), why)));
+                    .formatted(remarks.verb("Wrote", "write"), table.name(), why)));
     return reason.isPresent() ? 0 : marker.batch();
   }
 

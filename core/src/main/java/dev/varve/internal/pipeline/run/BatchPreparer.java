@@ -92,7 +92,7 @@ final class BatchPreparer {
     if (!hasInput && marker == null) {
       return Optional.empty();
     }
-    Remarks remarks = new Remarks();
+    Remarks remarks = new Remarks(workspace.isReadOnly());
     Ingest.Base base =
         new Ingest.Base(
             request.table(),
@@ -110,12 +110,7 @@ final class BatchPreparer {
     TableLog log = staged.batch().log();
     LoadReview review = new LoadReview(log, table.lastBatch());
     MergeResult merge =
-        new CatchUp(
-                session,
-                workspace.catalog(),
-                workspace.tuning(),
-                staged.remarks(),
-                workspace.isReadOnly())
+        new CatchUp(session, workspace.catalog(), workspace.tuning(), staged.remarks())
             .plan(
                 log,
                 table.tables().derived(),

@@ -20,6 +20,25 @@ public final class Remarks implements Serializable {
   private final Set<String> waitingLoads = new LinkedHashSet<>();
   private final Set<String> schemaChanges = new LinkedHashSet<>();
 
+  private final boolean dryRun;
+
+  public Remarks() {
+    this(false);
+  }
+
+  public Remarks(boolean dryRun) {
+    this.dryRun = dryRun;
+  }
+
+  public boolean isDryRun() {
+    return dryRun;
+  }
+
+  /** The start of a note on something that a run does: "Added", or in a dry run "Would add". */
+  public String verb(String done, String toDo) {
+    return dryRun ? "Would " + toDo : done;
+  }
+
   public void note(String text) {
     notes.add(text);
   }
