@@ -27,7 +27,9 @@ class MergePlansTest extends Story {
           """)
   void soleLoad(String off, String plan) {
     turnOff(off);
-    load(1, "1,a", "2,b");
+    String row = "SELECT TIMESTAMP '2024-03-01' AS ts, %s AS id, '%s' AS name";
+    parquet("items/LOAD00000001.parquet", row.formatted("1", "a"));
+    parquet("items/LOAD00000002.parquet", row.formatted("2", "b"));
 
     assertThat(planThenRun()).containsExactly("Would " + plan + ".");
     assertThat(history("id", "name")).containsExactly("1 | a | 1..", "2 | b | 1..");

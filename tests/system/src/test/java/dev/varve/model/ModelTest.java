@@ -82,18 +82,22 @@ class ModelTest {
    */
   static Stream<Arguments> plansBySeed() {
     return Stream.of(
-        Arguments.of(9L, List.of("unchanged key", "single change", "since no input is new")),
-        Arguments.of(14L, List.of("late key", "alters the past")),
+        Arguments.of(
+            9L,
+            List.of(
+                "unchanged key",
+                "single change",
+                "from the stored rows",
+                "late key",
+                "the reload confirms",
+                "no input is new")),
         Arguments.of(
             18L,
             List.of(
-                "copy the load's",
-                "reading only its keys",
-                "from the stored rows",
-                "the reload confirms")),
-        Arguments.of(22L, List.of("the load is small")),
-        Arguments.of(25L, List.of("no sole load")),
-        Arguments.of(28L, List.of("without decoding", "all rows are written again")));
+                "copy the load's 3 keys into mirror.", "reading only its keys", "alters the past")),
+        Arguments.of(22L, List.of("the load is small", "all rows are written again")),
+        Arguments.of(32L, List.of("no sole load")),
+        Arguments.of(33L, List.of("without decoding")));
   }
 
   /** Each plan gives the model's tables, and so does the plain fold of the same input. */
@@ -104,9 +108,6 @@ class ModelTest {
       long seed, List<String> plans, @TempDir Path folder) {
     Scenario scenario = Scenario.of(seed);
     assertThat(seed).isBetween(1L, QUICK_SEEDS);
-    assertThat(scenario.setup().tuning())
-        .as("a dry run takes one batch, so the real run must too")
-        .noneMatch(setting -> setting.startsWith("batch_files"));
 
     List<String> notes =
         new ScenarioCheck(scenario, Pipeline.in(folder.resolve("shortcuts")))

@@ -51,10 +51,10 @@ final class ScenarioCheck {
     return notes;
   }
 
-  private void play(Runnable beforeRun) {
+  private void play(Runnable dryRun) {
     for (int run = 1; run <= scenario.runs().size(); run++) {
       try {
-        deliverAndCompare(scenario.runs().get(run - 1), beforeRun);
+        deliverAndCompare(scenario.runs().get(run - 1), dryRun);
       } catch (AssertionError | RuntimeException e) {
         throw new AssertionError(
             "Seed %d, run %d: %s%nRepeat with -Dvarve.firstSeed=%1$d -Dvarve.seeds=1%n%s"
@@ -64,12 +64,15 @@ final class ScenarioCheck {
     }
   }
 
-  private void deliverAndCompare(List<InputFile> arrivals, Runnable beforeRun) {
+  private void deliverAndCompare(List<InputFile> arrivals, Runnable dryRun) {
     for (InputFile file : arrivals) {
       pipeline.write(TableSetup.FOLDER + file.path(), scenario.textOf(file));
       intake.write(file);
     }
-    beforeRun.run();
+    // A dry run takes all files in one batch, so it foretells only a run that does too.
+    if (setup.takesInOneBatch(arrivals.size())) {
+      dryRun.run();
+    }
     RunReport report = pipeline.run();
     List<InputFile> fresh = intake.run();
     Model model = new Model(setup.key(), setup.history(), intake.taken());

@@ -19,6 +19,7 @@ record TableSetup(
   static final String TABLE = "main.items";
   static final String TIME = "ts";
   static final String SEQUENCE = "seq";
+  private static final int BATCH_FILES = 2;
 
   static TableSetup draw(Dice dice) {
     return new TableSetup(
@@ -35,7 +36,7 @@ record TableSetup(
             : List.of(dice.chance(65) ? "mirror" : "history"),
         dice.has(Feature.PARTITIONS) ? drawPartitions(dice) : List.of(),
         List.of(
-                "batch_files: 2",
+                "batch_files: " + BATCH_FILES,
                 "task_rows: 5",
                 "compare_rows: 0, test_shortcuts: {small_load_rows: 0}")
             .stream()
@@ -75,6 +76,10 @@ record TableSetup(
                         || format.markingModes().stream().anyMatch(setting::endsWith))
             .toList();
     return new TableSetup(key, hasTime, hasSequence, history, outputs, partitionBy, tuning, known);
+  }
+
+  boolean takesInOneBatch(int files) {
+    return files <= BATCH_FILES || !tuning.contains("batch_files: " + BATCH_FILES);
   }
 
   TableSetup withoutShortcuts() {

@@ -39,8 +39,8 @@ public final class ShortcutsBenchmark implements Callable<Integer> {
   @Option(names = "--rows", description = "Rows of the table. Default: 2,000,000.")
   long rows = 2_000_000;
 
-  @Option(names = "--repeats", description = "Runs on, and as many off. Default: 3.")
-  int repeats = 3;
+  @Option(names = "--repeats", description = "Runs on, and as many off. Default: 2.")
+  int repeats = 2;
 
   @Option(names = "--work", description = "For data and lakes. Default: target/benchmark.")
   Path work = Processes.CHECKOUT.resolve("target/benchmark");
