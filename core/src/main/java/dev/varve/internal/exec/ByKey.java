@@ -1,6 +1,7 @@
 package dev.varve.internal.exec;
 
 import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import java.io.Serializable;
@@ -21,12 +22,12 @@ public record ByKey(
 
   /** The work on one partition of the keys, given a relation for each input. */
   public interface Task<R extends Serializable> extends Serializable {
-    R run(Session session, List<Sql> inputs, Outputs outputs);
+    R run(Session session, List<Relation> inputs, Outputs outputs);
   }
 
   /** Collects rows under names, from the tasks of all partitions. */
   public interface Outputs {
-    void add(String name, Sql query);
+    void add(String name, Relation rows);
   }
 
   /**
@@ -43,6 +44,6 @@ public record ByKey(
         ? Partitioner.place(hash)
         : Sql.of(
             "CASE WHEN %1$s IN (SELECT %1$s FROM %2$s) THEN 0 ELSE %3$s END",
-            hash, linked.sql(session), Partitioner.place(hash));
+            hash, linked.relation(session), Partitioner.place(hash));
   }
 }

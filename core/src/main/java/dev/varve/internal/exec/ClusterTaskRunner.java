@@ -3,6 +3,7 @@ package dev.varve.internal.exec;
 import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.Location;
@@ -61,7 +62,7 @@ final class ClusterTaskRunner implements TaskRunner {
   private final Session session;
   private final Dispatcher dispatcher;
   private final Location staging;
-  private final Map<Sql, Rows> stored = new HashMap<>();
+  private final Map<Relation, Rows> stored = new HashMap<>();
   private String subject = "";
 
   /** The staging folder is this runner's alone. */
@@ -129,11 +130,7 @@ final class ClusterTaskRunner implements TaskRunner {
   public Rows keep(String name, Rows rows) {
     return rows instanceof StoredRows
         ? rows
-        : StoredRows.together(
-            each(
-                name,
-                pieces(rows),
-                (task, some) -> StoredRows.write(task, Sql.of("FROM %s", some))));
+        : StoredRows.together(each(name, pieces(rows), StoredRows::write));
   }
 
   @Override
@@ -148,13 +145,11 @@ final class ClusterTaskRunner implements TaskRunner {
   }
 
   @Override
-  public Sql gather(String name, Rows rows, Rows.Step step) {
+  public Relation gather(String name, Rows rows, Rows.Step step) {
     return StoredRows.together(
             each(
-                name,
-                pieces(rows),
-                (task, some) -> StoredRows.write(task, Sql.of("FROM %s", step.apply(task, some)))))
-        .sql(session);
+                name, pieces(rows), (task, some) -> StoredRows.write(task, step.apply(task, some))))
+        .relation(session);
   }
 
   @Override
@@ -213,9 +208,11 @@ final class ClusterTaskRunner implements TaskRunner {
                 task.run(
                     own,
                     files.subList((int) partition.from(), (int) partition.to()),
-                    Sql.of(
-                        "(SELECT * REPLACE (file_no - %s AS file_no) FROM %s)",
-                        number(partition.from()), partition.inputs().get(0).sql(own))));
+                    partition
+                        .inputs()
+                        .get(0)
+                        .relation(own)
+                        .replacing("file_no", Sql.of("file_no - %s", number(partition.from())))));
     dispatcher.delete(shuffle.files());
     return results;
   }
@@ -231,7 +228,7 @@ final class ClusterTaskRunner implements TaskRunner {
     R result =
         task.run(
             session,
-            partition.inputs().stream().map(rows -> rows.sql(session)).toList(),
+            partition.inputs().stream().map(rows -> rows.relation(session)).toList(),
             (output, query) ->
                 outputs
                     .computeIfAbsent(output, n -> new ArrayList<>())
@@ -252,8 +249,7 @@ final class ClusterTaskRunner implements TaskRunner {
     return Math.max((double) size.rows() / limit.rows(), (double) size.bytes() / limit.bytes());
   }
 
-  private Rows store(Sql relation) {
-    return stored.computeIfAbsent(
-        relation, same -> StoredRows.write(session, Sql.of("FROM %s", relation)));
+  private Rows store(Relation relation) {
+    return stored.computeIfAbsent(relation, same -> StoredRows.write(session, relation));
   }
 }

@@ -1,8 +1,8 @@
 package dev.varve.internal.exec;
 
 import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.util.Plugins;
@@ -86,7 +86,7 @@ final class Dispatcher implements AutoCloseable {
       Stage.Tasks<I, R> tasks,
       List<Size> sizes,
       Location staging,
-      Function<Sql, Rows> store) {
+      Function<Relation, Rows> store) {
     long start = System.nanoTime();
     Cluster machines = cluster();
     used.add(staging);

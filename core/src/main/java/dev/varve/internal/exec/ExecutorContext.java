@@ -1,8 +1,8 @@
 package dev.varve.internal.exec;
 
 import dev.varve.internal.base.sql.DuckDb;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.base.store.ScratchSpace;
@@ -92,8 +92,7 @@ final class ExecutorContext implements AutoCloseable {
       stage = newStage;
     }
     try (Session session = session()) {
-      Function<Sql, Rows> store =
-          relation -> StoredRows.write(session, Sql.of("FROM %s", relation));
+      Function<Relation, Rows> store = relation -> StoredRows.write(session, relation);
       try {
         return serializer.pack(
             tasks.run(session, task), staging, TaskSerializer.FileTransfer.MOVE, store);

@@ -3,6 +3,8 @@ package dev.varve.internal.exec;
 import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import java.util.List;
 import java.util.Optional;
@@ -30,8 +32,10 @@ public record KeySet(TaskRunner runner, KeyColumns key, Rows rows) {
         runner.keepByKey(
             name,
             key,
-            List.of(Rows.union(all.stream().map(rows -> rows.select(key.sql())).toList())),
-            keys -> Sql.of("SELECT DISTINCT * FROM %s", keys.get(0)));
+            List.of(Rows.union(all.stream().map(rows -> rows.select(key.selected())).toList())),
+            keys ->
+                Relation.ofQuery(
+                    Sql.of("SELECT DISTINCT * FROM %s", keys.get(0)), keys.get(0).columns()));
     return runner.count(distinct) == 0
         ? Optional.empty()
         : Optional.of(new KeySet(runner, key, distinct));
@@ -45,32 +49,32 @@ public record KeySet(TaskRunner runner, KeyColumns key, Rows rows) {
   public Rows among(Rows others) {
     KeyColumns by = key;
     return isBroadcast()
-        ? roughly(others)
-        : join(roughly(others), both -> Sql.of("FROM %s", by.among(both.get(0), both.get(1))));
+        ? prefilter(others)
+        : join(prefilter(others), both -> by.among(both.get(0), both.get(1)));
   }
 
   public Rows notAmong(Rows others) {
     KeyColumns by = key;
     Rows keys = rows;
     return isBroadcast()
-        ? others.narrowed((session, all) -> by.notAmong(all, keys.sql(session)))
-        : join(others, both -> Sql.of("FROM %s", by.notAmong(both.get(0), both.get(1))));
+        ? others.narrowed((session, all) -> by.notAmong(all, keys.relation(session)))
+        : join(others, both -> by.notAmong(both.get(0), both.get(1)));
   }
 
   /** Takes a query of the other rows and then these, which treats each of the others by itself. */
   public Rows join(Rows others, TaskRunner.Query query) {
     Rows keys = rows;
     return isBroadcast()
-        ? others.map((session, all) -> Sql.of("(%s)", query.over(List.of(all, keys.sql(session)))))
+        ? others.map((session, all) -> query.over(List.of(all, keys.relation(session))))
         : runner.keepByKey("matching", key, List.of(others, rows), query);
   }
 
   /** The rows that have one of the keys, and perhaps more. No row is moved. */
-  public Rows roughly(Rows others) {
+  public Rows prefilter(Rows others) {
     KeyColumns by = key;
     Rows keys = rows;
     if (isBroadcast()) {
-      return others.narrowed((session, all) -> by.among(all, keys.sql(session)));
+      return others.narrowed((session, all) -> by.among(all, keys.relation(session)));
     }
     long count = rows.size().rows();
     long words = Math.min(count, WORDS_PER_BROADCAST_KEY * runner.broadcastLimit());
@@ -94,17 +98,20 @@ public record KeySet(TaskRunner runner, KeyColumns key, Rows rows) {
         runner.keepByKey(
             "bloom_filter",
             KeyColumns.of(List.of(Sql.of("varve_word"))),
-            List.of(rows.select(Sql.of("%s AS varve_word, %s AS varve_bits", word, bits))),
+            List.of(rows.select(SelectList.of().with("varve_word", word).with("varve_bits", bits))),
             marks ->
-                Sql.of(
-                    "SELECT varve_word, bit_or(varve_bits) AS varve_bits FROM %s GROUP BY"
-                        + " varve_word",
-                    marks.get(0)));
+                marks
+                    .get(0)
+                    .groupedBy(
+                        List.of("varve_word"),
+                        SelectList.of().with("varve_bits", Sql.of("bit_or(varve_bits)"))));
     return others.narrowed(
         (session, all) ->
-            Sql.of(
-                "(SELECT a.* FROM %1$s a JOIN %2$s b ON %3$s = varve_word WHERE (varve_bits & %4$s)"
-                    + " = %4$s)",
-                all, filter.sql(session), word, bits));
+            Relation.ofQuery(
+                Sql.of(
+                    "SELECT a.* FROM %1$s a JOIN %2$s b ON %3$s = varve_word WHERE (varve_bits &"
+                        + " %4$s) = %4$s",
+                    all, filter.relation(session), word, bits),
+                all.columns()));
   }
 }

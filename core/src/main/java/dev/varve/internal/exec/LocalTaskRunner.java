@@ -3,6 +3,7 @@ package dev.varve.internal.exec;
 import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Scratch;
@@ -54,7 +55,7 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
 
   @Override
   public Rows keep(String name, Rows rows) {
-    return Rows.in(session.keep(name, Sql.of("FROM %s", rows.sql(session))));
+    return Rows.in(session.keep(name, rows.relation(session)));
   }
 
   @Override
@@ -63,19 +64,19 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
   }
 
   @Override
-  public Sql gather(String name, Rows rows, Rows.Step step) {
-    return step.apply(session, rows.sql(session));
+  public Relation gather(String name, Rows rows, Rows.Step step) {
+    return step.apply(session, rows.relation(session));
   }
 
   @Override
   public long count(Rows rows) {
-    return session.count(rows.sql(session));
+    return session.count(rows.relation(session));
   }
 
   @Override
   public <R extends Serializable> List<R> byFile(
       String name, List<DataFile> files, Rows rows, FileTask<R> task) {
-    return List.of(task.run(session, files, rows.sql(session)));
+    return List.of(task.run(session, files, rows.relation(session)));
   }
 
   @Override
@@ -93,10 +94,10 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
           if (table == null) {
             collected.put(output, Rows.in(session.keep(output, query)));
           } else {
-            session.execute(Sql.of("INSERT INTO %s %s", table.sql(session), query));
+            session.insert(table.relation(session), query);
           }
         };
-    List<Sql> whole = relations(input.inputs());
+    List<Relation> whole = relations(input.inputs());
     long partitionCount =
         Math.min(MAX_PARTITIONS, 1 + (input.rows() - 1) / taskRows.applyAsLong(input.rowBytes()));
     List<R> results = new ArrayList<>();
@@ -115,22 +116,22 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
 
   /** Each relation is read once, however many partitions there are. */
   private void inPartitions(
-      List<Sql> whole, Sql partition, long partitionCount, Consumer<List<Sql>> task) {
+      List<Relation> whole, Sql partition, long partitionCount, Consumer<List<Relation>> task) {
     List<NavigableMap<Long, List<StoredRows.Block>>> partitioned =
         whole.stream()
             .map(rows -> Partitioner.write(session, rows, partition, partitionCount))
             .toList();
-    List<Sql> empty =
-        whole.stream().map(rows -> session.keep("empty", Sql.of("FROM %s LIMIT 0", rows))).toList();
+    List<Relation> empty = whole.stream().map(rows -> session.keep("empty", rows.none())).toList();
     for (long number :
         partitioned.stream()
             .flatMap(partitions -> partitions.keySet().stream())
             .distinct()
             .toList()) {
-      List<Sql> parts = new ArrayList<>();
+      List<Relation> parts = new ArrayList<>();
       for (Map<Long, List<StoredRows.Block>> partitions : partitioned) {
         List<StoredRows.Block> blocks = partitions.get(number);
-        parts.add(blocks == null ? empty.get(parts.size()) : new StoredRows(blocks).sql(session));
+        Relation none = empty.get(parts.size());
+        parts.add(blocks == null ? none : new StoredRows(none.columns(), blocks).relation(session));
       }
       task.accept(parts);
       partitioned.forEach(
@@ -141,7 +142,7 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
     }
   }
 
-  private List<Sql> relations(List<Rows> inputs) {
-    return inputs.stream().map(rows -> rows.sql(session)).toList();
+  private List<Relation> relations(List<Rows> inputs) {
+    return inputs.stream().map(rows -> rows.relation(session)).toList();
   }
 }

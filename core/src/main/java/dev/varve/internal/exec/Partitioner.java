@@ -3,6 +3,7 @@ package dev.varve.internal.exec;
 import static dev.varve.internal.base.sql.Sql.literal;
 import static dev.varve.internal.base.sql.Sql.number;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ final class Partitioner {
    * partitions}.
    */
   static NavigableMap<Long, List<StoredRows.Block>> write(
-      Session session, Sql relation, Sql partition, long partitions) {
+      Session session, Relation relation, Sql partition, long partitions) {
     // DuckDB holds rows back until each partition has twice this many. At its default, that means
     // sorting the whole relation on disk.
     session.execute(

@@ -1,5 +1,7 @@
 package dev.varve.internal.exec;
 
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.DataFile;
@@ -16,19 +18,19 @@ public sealed interface Rows extends Serializable
 
   /** Makes a relation of another. */
   interface Step extends Serializable {
-    Sql apply(Session session, Sql relation);
+    Relation apply(Session session, Relation relation);
   }
 
   /** Reads some files, each by itself. {@code narrow} leaves rows out by key, and so goes early. */
   interface FileQuery extends Serializable {
-    Sql apply(Session session, List<DataFile> files, UnaryOperator<Sql> narrow);
+    Relation apply(Session session, List<DataFile> files, UnaryOperator<Relation> narrow);
   }
 
   /** How a cluster cuts rows up. {@code store} puts a relation where tasks can read it. */
-  record Cutting(Size limit, Function<Sql, Rows> store) {}
+  record Cutting(Size limit, Function<Relation, Rows> store) {}
 
   /** A relation that only the current session can read. */
-  static Rows in(Sql relation) {
+  static Rows in(Relation relation) {
     return new InSession(relation);
   }
 
@@ -46,12 +48,12 @@ public sealed interface Rows extends Serializable
     return all.size() == 1 ? all.get(0) : new Union(List.copyOf(all));
   }
 
-  /** What follows FROM. */
-  default Sql sql(Session session) {
-    return sql(session, UnaryOperator.identity());
+  /** All the rows, for one session to read. */
+  default Relation relation(Session session) {
+    return relation(session, UnaryOperator.identity());
   }
 
-  Sql sql(Session session, UnaryOperator<Sql> narrow);
+  Relation relation(Session session, UnaryOperator<Relation> narrow);
 
   Size size();
 
@@ -68,12 +70,20 @@ public sealed interface Rows extends Serializable
     return new Stepped(this, step, Stepped.Kind.MADE);
   }
 
-  default Rows select(Sql columns) {
-    return map((session, rows) -> Sql.of("(SELECT %s FROM %s)", columns, rows));
+  default Rows select(String... columns) {
+    return select(SelectList.of(columns));
+  }
+
+  default Rows select(SelectList columns) {
+    return map((session, rows) -> rows.select(columns));
+  }
+
+  default Rows with(SelectList more) {
+    return map((session, rows) -> rows.with(more));
   }
 
   default Rows where(Sql condition) {
-    return map((session, rows) -> Sql.of("(FROM %s WHERE %s)", rows, condition));
+    return map((session, rows) -> rows.where(condition));
   }
 
   /** Leaves rows out by their key, as early as can be. */
@@ -82,9 +92,9 @@ public sealed interface Rows extends Serializable
   }
 
   /** See {@link #in}. Its size is not known until it is stored. */
-  record InSession(Sql relation) implements Rows {
+  record InSession(Relation relation) implements Rows {
     @Override
-    public Sql sql(Session session, UnaryOperator<Sql> narrow) {
+    public Relation relation(Session session, UnaryOperator<Relation> narrow) {
       return narrow.apply(relation);
     }
 
@@ -108,11 +118,11 @@ public sealed interface Rows extends Serializable
     }
 
     @Override
-    public Sql sql(Session session, UnaryOperator<Sql> narrow) {
+    public Relation relation(Session session, UnaryOperator<Relation> narrow) {
       return switch (kind) {
-        case MAPPED -> step.apply(session, rows.sql(session, narrow));
-        case MADE -> narrow.apply(step.apply(session, rows.sql(session)));
-        case NARROWED -> rows.sql(session, all -> narrow.apply(step.apply(session, all)));
+        case MAPPED -> step.apply(session, rows.relation(session, narrow));
+        case MADE -> narrow.apply(step.apply(session, rows.relation(session)));
+        case NARROWED -> rows.relation(session, all -> narrow.apply(step.apply(session, all)));
       };
     }
 
@@ -130,9 +140,8 @@ public sealed interface Rows extends Serializable
   /** See {@link #union}. */
   record Union(List<Rows> all) implements Rows {
     @Override
-    public Sql sql(Session session, UnaryOperator<Sql> narrow) {
-      return Sql.unionAll(
-          all.stream().map(rows -> Sql.of("FROM %s", rows.sql(session, narrow))).toList());
+    public Relation relation(Session session, UnaryOperator<Relation> narrow) {
+      return Relation.union(all.stream().map(rows -> rows.relation(session, narrow)).toList());
     }
 
     @Override

@@ -2,6 +2,7 @@ package dev.varve.internal.exec;
 
 import static dev.varve.internal.base.sql.Sql.number;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.RemoteReads;
@@ -19,7 +20,7 @@ record ScannedRows(List<DataFile> files, int firstFile, FileQuery query) impleme
   static final int UNNUMBERED = -1;
 
   @Override
-  public Sql sql(Session session, UnaryOperator<Sql> narrow) {
+  public Relation relation(Session session, UnaryOperator<Relation> narrow) {
     if (firstFile == UNNUMBERED) {
       return query.apply(session, files, narrow);
     }
@@ -27,10 +28,10 @@ record ScannedRows(List<DataFile> files, int firstFile, FileQuery query) impleme
     if (files.size() > 1 && DataFile.bytes(files) > room) {
       return inSteps(session, narrow, room);
     }
-    Sql rows = query.apply(session, files, narrow);
+    Relation rows = query.apply(session, files, narrow);
     return firstFile == 0
         ? rows
-        : Sql.of("(SELECT * REPLACE (file_no + %s AS file_no) FROM %s)", number(firstFile), rows);
+        : rows.replacing("file_no", Sql.of("file_no + %s", number(firstFile)));
   }
 
   /** Within the query, so that a step fetches only the columns that are left. */
@@ -64,10 +65,10 @@ record ScannedRows(List<DataFile> files, int firstFile, FileQuery query) impleme
   }
 
   /** Picks rows from more remote files than scratch space can hold at once. */
-  private Sql inSteps(Session session, UnaryOperator<Sql> narrow, long room) {
-    Sql picked = session.keep("picked", Sql.of("FROM %s", query.apply(session, List.of(), narrow)));
+  private Relation inSteps(Session session, UnaryOperator<Relation> narrow, long room) {
+    Relation picked = session.keep("picked", query.apply(session, List.of(), narrow));
     for (Rows piece : pieces(new Size(Long.MAX_VALUE, room))) {
-      session.execute(Sql.of("INSERT INTO %s FROM %s", picked, piece.sql(session, narrow)));
+      session.insert(picked, piece.relation(session, narrow));
     }
     return picked;
   }

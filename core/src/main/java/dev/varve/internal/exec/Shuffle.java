@@ -4,6 +4,7 @@ import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
@@ -174,7 +175,7 @@ final class Shuffle {
 
   /** The blocks go end to end into one file, since an object store charges by the file. */
   private static MapOutput run(Session session, MapTask task, TaskRunner.Values place) {
-    Sql rows = task.rows.sql(session);
+    Relation rows = task.rows.relation(session);
     Sql partition =
         Sql.of("(%s - %s) // %s", place.sql(session), number(task.from), number(task.step));
     Path file = session.scratch().next(".blocks");
@@ -196,7 +197,7 @@ final class Shuffle {
     return new MapOutput(
         new FileHandle.Local(file),
         blocks,
-        task.sample ? StoredRows.write(session, Sql.of("FROM %s LIMIT 0", rows)) : null);
+        task.sample ? StoredRows.write(session, rows.none()) : null);
   }
 
   /** Coalesces small neighbours, so that one task takes them. */
@@ -220,8 +221,8 @@ final class Shuffle {
   private Partition withRows(PartitionBlocks part) {
     List<Rows> inputs = new ArrayList<>();
     for (List<StoredRows.Block> blocks : part.blocks) {
-      inputs.add(
-          blocks.isEmpty() ? requireNonNull(samples.get(inputs.size())) : new StoredRows(blocks));
+      StoredRows sample = requireNonNull(samples.get(inputs.size()));
+      inputs.add(blocks.isEmpty() ? sample : new StoredRows(sample.columns(), blocks));
     }
     return new Partition(part.from, part.to, inputs);
   }

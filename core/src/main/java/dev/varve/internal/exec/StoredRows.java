@@ -2,6 +2,7 @@ package dev.varve.internal.exec;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
@@ -18,7 +19,7 @@ import java.util.function.UnaryOperator;
  *
  * @param blocks at least one, so that even no rows have their columns
  */
-public record StoredRows(List<Block> blocks) implements Rows {
+public record StoredRows(List<String> columns, List<Block> blocks) implements Rows {
   static final Sql FORMAT =
       Sql.of(
           "FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '32MB', WRITE_BLOOM_FILTER"
@@ -41,28 +42,29 @@ public record StoredRows(List<Block> blocks) implements Rows {
     }
   }
 
-  /** Writes a query to files that last as long as the session. */
-  public static StoredRows write(Session session, Sql query) {
+  /** Writes a relation to files that last as long as the session. */
+  public static StoredRows write(Session session, Relation rows) {
     return of(
+        rows.columns(),
         session.list(
             Sql.of(
                 "COPY (%s) TO %s (%s, FILE_SIZE_BYTES '32MB')",
-                query, literal(session.scratch().next("").toString()), FORMAT),
+                rows.query(), literal(session.scratch().next("").toString()), FORMAT),
             Block::written));
   }
 
   /** Takes at least one. */
   static StoredRows together(List<StoredRows> all) {
-    return of(all.stream().flatMap(stored -> stored.blocks.stream()).toList());
+    return of(all.get(0).columns, all.stream().flatMap(stored -> stored.blocks.stream()).toList());
   }
 
-  static StoredRows of(List<Block> blocks) {
+  static StoredRows of(List<String> columns, List<Block> blocks) {
     List<Block> filled = blocks.stream().filter(block -> block.size().rows() > 0).toList();
-    return new StoredRows(filled.isEmpty() ? List.of(blocks.get(0)) : filled);
+    return new StoredRows(columns, filled.isEmpty() ? List.of(blocks.get(0)) : filled);
   }
 
   @Override
-  public Sql sql(Session session, UnaryOperator<Sql> narrow) {
+  public Relation relation(Session session, UnaryOperator<Relation> narrow) {
     List<FileHandle> files =
         session.once(
             blocks,
@@ -78,9 +80,11 @@ public record StoredRows(List<Block> blocks) implements Rows {
                     .toList());
     // The parts of a union were written apart, and one may have a narrower type than another.
     return narrow.apply(
-        Sql.of(
-            "(FROM read_parquet(%s, hive_partitioning = false, union_by_name = true))",
-            RemoteReads.whole(files)));
+        Relation.ofQuery(
+            Sql.of(
+                "FROM read_parquet(%s, hive_partitioning = false, union_by_name = true)",
+                RemoteReads.whole(files)),
+            columns));
   }
 
   @Override
@@ -90,6 +94,8 @@ public record StoredRows(List<Block> blocks) implements Rows {
 
   @Override
   public List<Rows> cut(Cutting cutting) {
-    return cutting.limit().runsOf(blocks, Block::size).stream().<Rows>map(StoredRows::new).toList();
+    return cutting.limit().runsOf(blocks, Block::size).stream()
+        .<Rows>map(run -> new StoredRows(columns, run))
+        .toList();
   }
 }

@@ -2,6 +2,8 @@ package dev.varve.internal.exec;
 
 import static dev.varve.internal.base.sql.Sql.number;
 
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.DataFile;
@@ -45,17 +47,16 @@ public final class TableWriter {
         runner.each(
             "writing",
             pieces,
-            (task, some) ->
-                new ParquetWriter(task, files).files(Sql.of("FROM %s", some), files.fields())));
+            (task, some) -> new ParquetWriter(task, files).files(some.query(), files.fields())));
   }
 
   /**
    * As {@link #rows}, for rows that are those of some files but for columns that are the same in
-   * all. Empty if a file cannot be {@linkplain ColumnChunkCopier grafted}.
+   * all. Empty if a file cannot be {@linkplain ColumnChunkCopier copied}.
    *
    * @param rest makes what {@code columns} reads of a relation that has only the number of rows
    */
-  public Optional<List<NewFile>> graft(
+  public Optional<List<NewFile>> copyColumnChunks(
       List<DataFile> sources,
       Map<String, StoredField> copied,
       Rows.Step rest,
@@ -65,7 +66,7 @@ public final class TableWriter {
         || sources.stream().anyMatch(file -> file.bytes() > 2 * files.storage().fileBytes())) {
       return Optional.empty();
     }
-    Sql values = ParquetWriter.values(files.fields(), columns);
+    SelectList values = ParquetWriter.values(files.fields(), columns);
     List<NewFile> made =
         flat(
             runner.map(
@@ -73,16 +74,19 @@ public final class TableWriter {
                 runner.runs(sources, Size::ofFile),
                 Size::ofFiles,
                 (task, some) -> {
-                  ColumnChunkCopier graft =
+                  ColumnChunkCopier copier =
                       new ColumnChunkCopier(
                           task,
                           files,
                           copied,
                           n ->
-                              Sql.of(
-                                  "SELECT %s FROM %s",
-                                  values, rest.apply(task, Sql.of("range(%s)", number(n)))));
-                  return graft.of(some);
+                              rest.apply(
+                                      task,
+                                      Relation.ofTable(
+                                          Sql.of("range(%s)", number(n)), List.of("range")))
+                                  .select(values)
+                                  .query());
+                  return copier.of(some);
                 }));
     return made.size() == sources.size() ? Optional.of(made) : Optional.empty();
   }
@@ -96,11 +100,11 @@ public final class TableWriter {
         runner.byFile(
             "removing",
             files,
-            dead.select(Sql.of("file_no, pos")),
+            dead.select("file_no", "pos"),
             (task, some, rows) ->
                 new Part(
                     new ParquetWriter(task, written)
-                        .edit(some.size() == all ? added : List.of(), some, rows),
+                        .edit(some.size() == all ? added : List.of(), some, rows.sql()),
                     some.size() == all));
     return Edit.adding(parts.get(0).hasAdded ? List.of() : added)
         .and(parts.stream().map(Part::edit).toList());

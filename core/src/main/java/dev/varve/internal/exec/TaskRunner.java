@@ -1,6 +1,7 @@
 package dev.varve.internal.exec;
 
 import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.DataFile;
@@ -29,9 +30,9 @@ public interface TaskRunner {
     R run(Session session, I item);
   }
 
-  /** Makes a query of some relations. */
+  /** Makes one relation of several. */
   interface Query extends Serializable {
-    Sql over(List<Sql> relations);
+    Relation over(List<Relation> relations);
   }
 
   /** SQL for values of a row. */
@@ -41,7 +42,7 @@ public interface TaskRunner {
 
   /** The work on the rows that name some files by their {@code file_no}, which starts at 0. */
   interface FileTask<R extends Serializable> extends Serializable {
-    R run(Session session, List<DataFile> files, Sql rows);
+    R run(Session session, List<DataFile> files, Relation rows);
   }
 
   /** The runner that a session was opened with. All sessions come from {@link TaskRunners}. */
@@ -83,7 +84,7 @@ public interface TaskRunner {
    * A relation, for this session, of what a step makes of each piece. For aggregates, which the
    * caller then merges.
    */
-  Sql gather(String name, Rows rows, Rows.Step step);
+  Relation gather(String name, Rows rows, Rows.Step step);
 
   long count(Rows rows);
 
@@ -101,7 +102,8 @@ public interface TaskRunner {
   long broadcastLimit();
 
   /** Runs a task for each piece of some rows. */
-  default <R> List<R> each(String name, List<Rows> pieces, ItemTask<Sql, R> work) {
-    return map(name, pieces, Rows::size, (session, piece) -> work.run(session, piece.sql(session)));
+  default <R> List<R> each(String name, List<Rows> pieces, ItemTask<Relation, R> work) {
+    return map(
+        name, pieces, Rows::size, (session, piece) -> work.run(session, piece.relation(session)));
   }
 }

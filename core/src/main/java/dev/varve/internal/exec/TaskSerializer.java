@@ -1,7 +1,7 @@
 package dev.varve.internal.exec;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.RemoteReads;
@@ -77,7 +77,8 @@ public final class TaskSerializer implements AutoCloseable {
   /**
    * Serializes a value. {@code store} writes a relation of the sender's session to working files.
    */
-  byte[] pack(Object value, Location staging, FileTransfer transfer, Function<Sql, Rows> store) {
+  byte[] pack(
+      Object value, Location staging, FileTransfer transfer, Function<Relation, Rows> store) {
     ByteArrayOutputStream bytes = new ByteArrayOutputStream();
     try (ObjectOutputStream out =
         new ObjectOutputStream(bytes) {

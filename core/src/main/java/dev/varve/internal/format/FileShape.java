@@ -34,8 +34,10 @@ public record FileShape(
     this(fields, hiddenFields, storage, partitioning, USUAL_ROW_GROUP);
   }
 
-  /** For about so many rows. Only one core can write or read a row group. */
-  public FileShape sharedAmongCores(long rows) {
+  /**
+   * With row groups small enough that each core gets one of so many rows. Cores cannot share one.
+   */
+  public FileShape withRowGroupPerCore(long rows) {
     long each = 1 + rows / Runtime.getRuntime().availableProcessors();
     return new FileShape(
         fields,

@@ -84,7 +84,7 @@ final class Stamper {
             .toList();
     Scan scan = new Scan(read, List.of(staged.staged()));
     read.forEach(field -> scan.column(alias(field), new Field(field.name(), field.type())));
-    return scan.relation();
+    return scan.relation().sql();
   }
 
   /** A row that was only copied keeps its commit, so that incremental queries pass over it. */

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** A graft that declines only makes a load slower, so no test of the tables would notice. */
+/** A copier that declines only makes a load slower, so no test of the tables would notice. */
 class ColumnChunkCopierTest {
   private static final int ROWS = 300_000;
   private static final Sql VALUES =
@@ -75,7 +75,7 @@ class ColumnChunkCopierTest {
   @ValueSource(ints = {10_000, 122_880, 200_000})
   void copiesColumnsUnderTheirNewIdsWhateverTheRowGroups(int rowGroupRows) {
     List<NewFile> made =
-        graft(source(VALUES, Sql.of("COMPRESSION zstd, ROW_GROUP_SIZE %s", number(rowGroupRows))));
+        copy(source(VALUES, Sql.of("COMPRESSION zstd, ROW_GROUP_SIZE %s", number(rowGroupRows))));
 
     assertThat(made).singleElement().returns((long) ROWS, NewFile::rows);
     Sql file = literal(made.get(0).handle().path().toString());
@@ -93,14 +93,14 @@ class ColumnChunkCopierTest {
 
   @Test
   void declinesAFileWithAnotherCodec() {
-    assertThat(graft(source(VALUES, Sql.of("COMPRESSION snappy")))).isEmpty();
+    assertThat(copy(source(VALUES, Sql.of("COMPRESSION snappy")))).isEmpty();
   }
 
   @Test
   void declinesAColumnOfAnotherType() {
     Sql narrower = Sql.of("SELECT * REPLACE (id::INTEGER AS id) FROM (%s)", VALUES);
 
-    assertThat(graft(source(narrower, Sql.of("COMPRESSION zstd")))).isEmpty();
+    assertThat(copy(source(narrower, Sql.of("COMPRESSION zstd")))).isEmpty();
   }
 
   private NewFile source(Sql query, Sql options) {
@@ -113,7 +113,7 @@ class ColumnChunkCopierTest {
     return new NewFile(new FileHandle.Local(file), ROWS, file.toFile().length(), List.of());
   }
 
-  private List<NewFile> graft(NewFile source) {
+  private List<NewFile> copy(NewFile source) {
     FileShape shape =
         new FileShape(TARGET, List.of(), Storage.DEFAULT, FileShape.Partitioning.by(List.of()));
     return new ColumnChunkCopier(

@@ -2,6 +2,7 @@ package dev.varve.internal.base.schema;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.VarveException;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import java.io.Serializable;
@@ -82,14 +83,12 @@ public record Schema(
   }
 
   /** A select list of all the aliases, in which only some have their values. */
-  public Sql nullsBut(List<Sql> kept) {
-    return Sql.list(
-        IntStream.range(0, columns.size())
-            .mapToObj(
-                i ->
-                    kept.contains(alias(i))
-                        ? alias(i)
-                        : Sql.of("%s AS %s", Conversion.nullOf(columns.get(i).type()), alias(i)))
-            .toList());
+  public SelectList nullsBut(List<Sql> kept) {
+    SelectList all = SelectList.of();
+    for (int i = 0; i < columns.size(); i++) {
+      all.with(
+          alias(i), kept.contains(alias(i)) ? alias(i) : Conversion.nullOf(columns.get(i).type()));
+    }
+    return all;
   }
 }

@@ -21,6 +21,11 @@ public interface KeyColumns extends SqlPart, Serializable {
     return Sql.list(aliases());
   }
 
+  /** A select list of just these columns. */
+  default SelectList selected() {
+    return SelectList.ofAliases(aliases());
+  }
+
   /** The condition that two relations' rows have the same key. */
   default Sql equal(@CompileTimeConstant String left, @CompileTimeConstant String right) {
     // A key of one part is never NULL, and plain equality lets DuckDB skip row groups.
@@ -32,11 +37,15 @@ public interface KeyColumns extends SqlPart, Serializable {
   }
 
   /** Narrows a relation to the rows whose key is in another. */
-  default Sql among(SqlPart rows, SqlPart keys) {
-    return Sql.of("(SELECT a.* FROM %s a SEMI JOIN %s b ON %s)", rows, keys, equal("a", "b"));
+  default Relation among(Relation rows, SqlPart keys) {
+    return Relation.ofQuery(
+        Sql.of("SELECT a.* FROM %s a SEMI JOIN %s b ON %s", rows, keys, equal("a", "b")),
+        rows.columns());
   }
 
-  default Sql notAmong(SqlPart rows, SqlPart keys) {
-    return Sql.of("(SELECT a.* FROM %s a ANTI JOIN %s b ON %s)", rows, keys, equal("a", "b"));
+  default Relation notAmong(Relation rows, SqlPart keys) {
+    return Relation.ofQuery(
+        Sql.of("SELECT a.* FROM %s a ANTI JOIN %s b ON %s", rows, keys, equal("a", "b")),
+        rows.columns());
   }
 }

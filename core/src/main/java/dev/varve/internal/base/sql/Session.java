@@ -132,6 +132,17 @@ public final class Session implements AutoCloseable {
     return name;
   }
 
+  /** Stores a relation's rows in a temporary table. */
+  public Relation keep(String purpose, Relation rows) {
+    return rows.keptAs(keep(purpose, rows.query()));
+  }
+
+  /** Adds rows to a table of {@link #keep}, which must have the same columns. */
+  public void insert(Relation table, Relation rows) {
+    table.requireSameColumns(rows);
+    execute(Sql.of("INSERT INTO %s %s", table, rows.query()));
+  }
+
   /** Stores Java values in a temporary table with the given column definitions. */
   public <T> Sql keep(String purpose, Sql columns, Iterable<T> items, RowWriter<T> writer) {
     String name = purpose + "_" + ++tables;
@@ -200,6 +211,9 @@ public final class Session implements AutoCloseable {
     Sql sql = part.sql();
     Runnable release = database.inputs().hold(sql.inputs(), () -> plan(sql));
     try (Statement statement = connection.createStatement()) {
+      for (ColumnClaim claim : sql.claims()) {
+        claim.check(statement);
+      }
       call.on(statement, sql.text());
     } catch (SQLException e) {
       throw new SqlFailure(e);

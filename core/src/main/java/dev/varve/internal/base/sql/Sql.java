@@ -11,6 +11,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,16 +42,19 @@ public final class Sql implements SqlPart, Serializable {
   @SuppressWarnings("serial") // SQL that reads files is made in the session that runs it.
   private final List<Input> inputs;
 
+  private final List<ColumnClaim> claims;
+
   /** Files that must be brought to this machine before SQL that names them can run. */
   public interface Input {}
 
   private Sql(String text) {
-    this(text, List.of());
+    this(text, List.of(), List.of());
   }
 
-  private Sql(String text, List<Input> inputs) {
+  private Sql(String text, List<Input> inputs, List<ColumnClaim> claims) {
     this.text = text;
     this.inputs = inputs;
+    this.claims = claims;
   }
 
   /** A constant, exactly as it is written. */
@@ -193,7 +197,26 @@ public final class Sql implements SqlPart, Serializable {
   public Sql reading(Collection<? extends Input> more) {
     Set<Input> all = new LinkedHashSet<>(inputs);
     all.addAll(more);
-    return new Sql(text, List.copyOf(all));
+    return new Sql(text, List.copyOf(all), claims);
+  }
+
+  Sql claiming(ColumnClaim claim) {
+    return new Sql(text, inputs, Stream.concat(claims.stream(), Stream.of(claim)).toList());
+  }
+
+  List<ColumnClaim> claims() {
+    return claims;
+  }
+
+  /** For SQL that only names a column: that name, without quotes. */
+  public String name() {
+    return text.startsWith("\"")
+        ? text.substring(1, text.length() - 1).replace("\"\"", "\"")
+        : text;
+  }
+
+  public static List<String> names(Collection<? extends SqlPart> aliases) {
+    return aliases.stream().map(alias -> alias.sql().name()).toList();
   }
 
   public List<Input> inputs() {
@@ -233,6 +256,7 @@ public final class Sql implements SqlPart, Serializable {
   static final class Builder {
     private final StringBuilder text = new StringBuilder();
     private final List<Input> inputs = new ArrayList<>(0);
+    private final List<ColumnClaim> claims = new ArrayList<>(0);
 
     void constant(String constant) {
       text.append(constant);
@@ -242,11 +266,15 @@ public final class Sql implements SqlPart, Serializable {
       Sql sql = part.sql();
       text.append(sql.text);
       inputs.addAll(sql.inputs);
+      claims.addAll(sql.claims);
     }
 
     Sql build() {
-      return new Sql(
-          text.toString(), inputs.isEmpty() ? List.of() : List.copyOf(new LinkedHashSet<>(inputs)));
+      return new Sql(text.toString(), distinct(inputs), distinct(claims));
+    }
+
+    private static <T> List<T> distinct(List<T> all) {
+      return all.isEmpty() ? List.of() : List.copyOf(new LinkedHashSet<>(all));
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.varve.Explanation.Change;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -58,21 +59,16 @@ final class KeyEvents {
   }
 
   Life read() {
-    Sql events =
+    Relation events =
         session.keep(
             "events",
-            Sql.of(
-                "FROM %s",
-                new Events(log)
-                    .of(log.entries())
-                    .sql(session, LinkedKeys.around(session, log, wanted))));
+            new Events(log)
+                .of(log.entries())
+                .relation(session, LinkedKeys.around(session, log, wanted)));
     Fold fold = new Fold(session, log);
     // Comes first, since it also hands values on across changes of key.
-    Sql states = session.keep("states", fold.states(events, 0));
-    Sql filled =
-        session.keep(
-            "filled",
-            Sql.of("WITH %s FROM %s", fold.filled(events, 0), wanted.narrow(Sql.of("filled"))));
+    Relation states = session.keep("states", fold.states(events, 0));
+    Relation filled = session.keep("filled", wanted.narrow(fold.filled(events, 0)));
     Sql logged = logged(filled);
     Sql sql =
         SqlTemplate.of(
@@ -116,7 +112,7 @@ final class KeyEvents {
   }
 
   /** Looks rows up by number: statistics spare most of a file then, which a hashed key cannot. */
-  private Sql logged(Sql filled) {
+  private Sql logged(Relation filled) {
     Function<Sql, List<Long>> distinct =
         column ->
             session.list(
@@ -160,7 +156,7 @@ final class KeyEvents {
              WHERE op = 'D' AND (${isWanted}) IS NOT TRUE)\
             """)
         .with("key", log.key().describe())
-        .with("events", new Events(log).of(inputs).sql(session))
+        .with("events", new Events(log).of(inputs).relation(session))
         .with("logged", logged)
         .with("isWanted", wanted.condition())
         .sql();

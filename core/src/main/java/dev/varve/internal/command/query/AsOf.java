@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -80,7 +81,7 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
         && OutputMarker.of(history).isUpToDate(log, Output.HISTORY);
   }
 
-  private Sql versions(Session session) {
+  private Relation versions(Session session) {
     if (history != null) {
       return OutputTable.read(
           new Scan(history.fields(), history.files()),
@@ -89,15 +90,11 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
           log.settings(),
           rows -> rows);
     }
-    Sql events = new Events(log).of(log.entries()).sql(session);
+    Relation events = new Events(log).of(log.entries()).relation(session);
     if (log.settings().key().isEmpty()) {
-      return Sql.of("(%s)", Keyless.versions(session, log, events));
+      return Keyless.versions(session, log, events);
     }
-    Sql states =
-        Sql.of(
-            "(%s)",
-            new Fold(session, log).states(session.keep("events", Sql.of("FROM %s", events)), 0));
-    return Sql.of(
-        "(%s)", new Versions(log, new HistorySettings(false, List.of(), null)).of(states));
+    Relation states = new Fold(session, log).states(session.keep("events", events), 0);
+    return new Versions(log, new HistorySettings(false, List.of(), null)).of(states);
   }
 }

@@ -12,6 +12,8 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.RowShape;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -113,20 +115,22 @@ public final class ChangelogReplayFeed implements Feed {
     log.entries().forEach(entry -> inputs.put(entry.id(), again(entry, log)));
     Rows owners =
         Rows.in(
-            session.keep(
-                "owners",
-                Sql.of("_input BIGINT, input BIGINT, own_time BIGINT, renumber BOOLEAN"),
-                log.entries().stream()
-                    .flatMap(
-                        entry ->
-                            LedgerEntry.ids(List.of(entry)).stream()
-                                .map(id -> Map.entry(id, entry)))
-                    .toList(),
-                (row, owner) ->
-                    row.append(owner.getKey().longValue())
-                        .append(owner.getValue().id())
-                        .append(owner.getValue().contents().time())
-                        .append(owner.getValue().lastId() > owner.getValue().id())));
+            Relation.ofTable(
+                session.keep(
+                    "owners",
+                    Sql.of("_input BIGINT, input BIGINT, own_time BIGINT, renumber BOOLEAN"),
+                    log.entries().stream()
+                        .flatMap(
+                            entry ->
+                                LedgerEntry.ids(List.of(entry)).stream()
+                                    .map(id -> Map.entry(id, entry)))
+                        .toList(),
+                    (row, owner) ->
+                        row.append(owner.getKey().longValue())
+                            .append(owner.getValue().id())
+                            .append(owner.getValue().contents().time())
+                            .append(owner.getValue().lastId() > owner.getValue().id())),
+                List.of("_input", "input", "own_time", "renumber")));
     TaskRunner runner = TaskRunner.of(session);
     Map<Long, Long> counts = new HashMap<>();
     session.forEach(
@@ -137,11 +141,13 @@ public final class ChangelogReplayFeed implements Feed {
                 log.changelog()
                     .scan(LedgerEntry.ids(log.entries()), List.of(), List.of(AddedColumn.INPUT)),
                 (task, rows) ->
-                    Sql.of(
-                        """
-                        (SELECT input, count(*) AS n FROM %s JOIN %s USING (_input) GROUP BY input)\
-                        """,
-                        rows, owners.sql(task)))),
+                    Relation.ofQuery(
+                        Sql.of(
+                            "SELECT input, count(*) AS n FROM %s JOIN %s USING (_input) GROUP BY"
+                                + " input",
+                            rows, owners.relation(task)),
+                        "input",
+                        "n"))),
         row -> counts.merge(row.getLong(1), row.getLong(2), Long::sum));
     List<Slice> slices =
         log.entries().stream().collect(groupingBy(entry -> entry.load() != null)).values().stream()
@@ -229,9 +235,9 @@ public final class ChangelogReplayFeed implements Feed {
         SqlTemplate.of(
                 """
                 (SELECT input, CASE WHEN renumber THEN (_input - input) * 1000000000 + _row ELSE _row END AS row_no,
-                   ${values}, _op AS event_op, _unavailable AS event_unavailable, _before AS event_old,
+                   ${values}, _op AS event_op,
                         CASE WHEN _server IS NOT NULL THEN epoch_us(_changed_at) END AS event_stamp,
-                          ${position} AS event_seq,
+                          ${position} AS event_seq, _unavailable AS event_unavailable, _before AS event_old,
                         {'topic': _topic, 'partition': _topic_partition, 'offset': _offset, 'captured_at': _captured_at,
                          'published_at': _published_at, 'server': _server, 'snapshot': _snapshot,
                            'patch': _patch} AS event
@@ -255,14 +261,16 @@ public final class ChangelogReplayFeed implements Feed {
                                         && entry.part().dating() == LoadPart.Dating.ROWS)
                             .toList())))
             .sql();
+    RowShape shape = Slice.shape(values.size(), true);
     Rows relation =
         log.changelog()
             .scan(LedgerEntry.ids(entries), log.schema().aliases(), Changelog.ADDED)
             .making(
                 (task, rows) ->
-                    Sql.of(
-                        "(WITH varve_rows AS %s, varve_owners AS (FROM %s) FROM %s)",
-                        rows, owners.sql(task), template));
+                    shape.of(
+                        Sql.of(
+                            "WITH varve_rows AS (%s), varve_owners AS (%s) FROM %s",
+                            rows.query(), owners.relation(task).query(), template)));
     Map<Integer, Type> readAs = new HashMap<>();
     positions.forEach(
         i -> Optional.ofNullable(values.get(i).readAs()).ifPresent(type -> readAs.put(i, type)));

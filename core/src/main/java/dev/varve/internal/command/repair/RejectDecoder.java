@@ -158,7 +158,7 @@ final class RejectDecoder {
     Sql rows =
         SqlTemplate.of(
                 """
-                SELECT MAP([${old}], [${new}])[input]::BIGINT AS input, "row" AS row_no, raw, ${values}
+                SELECT MAP([${old}], [${new}])[input]::BIGINT AS input, "row" AS row_no, ${values}, raw
                 FROM (FROM ${rejects} WHERE ${wanted} AND layout = ${layout})\
                 """)
             .with("old", Sql.list(ids, Sql::number))
@@ -169,7 +169,7 @@ final class RejectDecoder {
             .with("layout", literal(StoredJson.write(layout)))
             .sql();
     return new Slice(
-        session.keep("typed", rows),
+        session.keep("typed", Slice.shape(values.size(), false).and("raw").of(rows)),
         layout.names().stream().map(name -> new Field(name, Type.Scalar.STRING)).toList(),
         Slice.Form.TEXT,
         readAs,

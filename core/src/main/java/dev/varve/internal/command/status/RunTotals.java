@@ -9,6 +9,7 @@ import dev.varve.Report.Activity;
 import dev.varve.Status;
 import dev.varve.TableRun;
 import dev.varve.TableStatus.SchemaChange;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -30,7 +31,7 @@ final class RunTotals {
       List.of(1L, 5L, 15L, 60L, 300L, 900L, 3600L, 3 * 3600L, 6 * 3600L, 12 * 3600L);
 
   private final Session session;
-  private final Sql all;
+  private final Relation all;
   private final Sql recent;
 
   RunTotals(Session session, Catalog catalog, Instant since) {

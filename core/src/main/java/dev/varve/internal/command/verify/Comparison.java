@@ -11,6 +11,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlPart;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.command.verify.Findings.Fault;
@@ -25,8 +26,8 @@ final class Comparison {
    *
    * @param hasMisfits whether each column has an {@link ExportedTable#misfit} beside it
    */
-  record Side(String name, Sql relation, boolean hasMisfits) {
-    Side(String name, Sql relation) {
+  record Side(String name, SqlPart relation, boolean hasMisfits) {
+    Side(String name, SqlPart relation) {
       this(name, relation, false);
     }
   }

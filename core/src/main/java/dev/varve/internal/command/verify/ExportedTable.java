@@ -13,6 +13,8 @@ import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.command.verify.Findings.Fault;
@@ -80,8 +82,9 @@ record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long r
     noteOnlyIn(
         name, theirs.stream().filter(column -> schema.indexOf(column) < 0).toList(), findings);
     noteOnlyIn(log.table().toString(), onlyOurs, findings);
-    List<Sql> queries = files.slices().stream().map(slice -> typed(slice, columns, log)).toList();
-    return new ExportedTable(name, Rows.in(Sql.unionAll(queries)), columns, files.rows());
+    List<Relation> queries =
+        files.slices().stream().map(slice -> typed(slice, columns, log)).toList();
+    return new ExportedTable(name, Rows.in(Relation.union(queries)), columns, files.rows());
   }
 
   private static void noteOnlyIn(String owner, List<String> columns, Findings findings) {
@@ -91,27 +94,24 @@ record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long r
     }
   }
 
-  private static Sql typed(Slice slice, Map<Sql, Field> columns, TableLog log) {
+  private static Relation typed(Slice slice, Map<Sql, Field> columns, TableLog log) {
     List<Sql> aliases =
         slice.fields().stream()
             .map(field -> Schema.alias(log.schema().indexOf(field.name())))
             .toList();
-    List<Sql> values = new ArrayList<>();
-    List<Sql> misfits = new ArrayList<>();
+    SelectList values = SelectList.of();
+    SelectList misfits = SelectList.of();
     columns.forEach(
         (alias, field) -> {
           int position = aliases.indexOf(alias);
           Type type = position < 0 ? Scalar.UNKNOWN : slice.fields().get(position).type();
           Sql given = position < 0 ? Conversion.nullOf(type) : Slice.alias(position);
-          values.add(Sql.of("%s AS %s", convert(given, type, field, log), alias));
-          misfits.add(
-              Sql.of(
-                  "CASE WHEN %s IS NULL THEN %s END AS %s",
-                  alias, Conversion.toText(given, type), misfit(alias)));
+          values.with(alias, convert(given, type, field, log));
+          misfits.with(
+              misfit(alias),
+              Sql.of("CASE WHEN %s IS NULL THEN %s END", alias, Conversion.toText(given, type)));
         });
-    return Sql.of(
-        "SELECT %s, %s FROM (SELECT *, %s FROM %s)",
-        Sql.list(columns.keySet()), Sql.list(misfits), Sql.list(values), slice.relation());
+    return slice.relation().with(values).select(SelectList.of(values.names()).and(misfits));
   }
 
   /** Never rounds: a value that the table's type cannot hold becomes NULL. */

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.Finding.Check;
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Words;
@@ -44,13 +45,8 @@ final class LedgerCheck {
             (task, files, narrow) ->
                 new Scan(fields, files).column(Sql.of("input"), column).relation(narrow));
     Map<Long, Long> held = new TreeMap<>();
-    Sql counts =
-        TaskRunner.of(session)
-            .gather(
-                "counting",
-                rows,
-                (task, some) ->
-                    Sql.of("(SELECT input, count(*) AS n FROM %s GROUP BY input)", some));
+    Relation counts =
+        TaskRunner.of(session).gather("counting", rows, (task, some) -> some.countedBy("input"));
     session.forEach(
         Sql.of("FROM %s", counts), row -> held.merge(row.getLong(1), row.getLong(2), Long::sum));
     long total = held.values().stream().mapToLong(Long::longValue).sum();

@@ -8,6 +8,7 @@ import dev.varve.Finding.Check;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -121,12 +122,11 @@ final class Recomputation {
 
   /** Takes a relation for each table, then any export's, then the events. */
   private PartitionResult range(
-      Map<Output, String> tables, @Nullable ExportedTable export, List<Sql> relations) {
-    List<Sql> parts =
-        relations.stream().map(rows -> session.keep("range", Sql.of("FROM %s", rows))).toList();
+      Map<Output, String> tables, @Nullable ExportedTable export, List<Relation> relations) {
+    List<Relation> parts = relations.stream().map(rows -> session.keep("range", rows)).toList();
     Map<Output, Side> stored = new EnumMap<>(Output.class);
     tables.forEach((output, name) -> stored.put(output, new Side(name, parts.get(stored.size()))));
-    Sql folded = fold(parts.get(parts.size() - 1));
+    Relation folded = fold(parts.get(parts.size() - 1));
     Side live = new Side(LOG, live(folded));
     long liveRows = session.count(live.relation());
     compareTables(folded, live, stored.get(Output.MIRROR), stored.get(Output.HISTORY));
@@ -134,24 +134,25 @@ final class Recomputation {
       compareExport(live, export, parts.get(tables.size()));
     }
     session.drop(folded);
-    session.drop(parts.toArray(Sql[]::new));
+    session.drop(parts.toArray(Relation[]::new));
     return new PartitionResult(findings, liveRows);
   }
 
   /** A table of states; without a key, of versions. */
-  private Sql fold(Sql events) {
+  private Relation fold(Relation events) {
     return session.keep(
         "folded",
         keyed ? new Fold(session, log).states(events, 0) : Keyless.versions(session, log, events));
   }
 
-  private Sql live(Sql folded) {
+  private Relation live(Relation folded) {
     return keyed
-        ? Sql.of("(FROM %s WHERE next_period IS NULL AND op = 'U')", folded)
-        : Sql.of("(FROM %s WHERE valid_to IS NULL)", folded);
+        ? folded.where(Sql.of("next_period IS NULL AND op = 'U'"))
+        : folded.where(Sql.of("valid_to IS NULL"));
   }
 
-  private void compareTables(Sql folded, Side live, @Nullable Side mirror, @Nullable Side history) {
+  private void compareTables(
+      Relation folded, Side live, @Nullable Side mirror, @Nullable Side history) {
     if (mirror != null) {
       findDuplicates(Check.UNIQUE_KEYS, mirror);
       comparison(columns).run(Check.MIRROR, "row", live, mirror);
@@ -161,10 +162,7 @@ final class Recomputation {
       Sql versions =
           session.keep(
               "versions",
-              asStored(
-                  keyed
-                      ? new Versions(log, log.settings().history()).of(folded)
-                      : Sql.of("FROM %s", folded)));
+              asStored(keyed ? new Versions(log, log.settings().history()).of(folded) : folded));
       List<Sql> identity = new ArrayList<>(identity(historyColumns()));
       if (keyed) {
         identity.add(VALID_FROM);
@@ -180,14 +178,14 @@ final class Recomputation {
     }
   }
 
-  private void compareExport(Side live, ExportedTable export, Sql part) {
+  private void compareExport(Side live, ExportedTable export, Relation part) {
     Side exported = new Side(export.name(), part, true);
     findDuplicates(Check.AGAINST, exported);
     comparison(export.columns())
         .run(Check.AGAINST, "row", new Side(log.table().toString(), live.relation()), exported);
   }
 
-  private Sql asStored(Sql versions) {
+  private Sql asStored(Relation versions) {
     Instant openEnd = log.settings().history().openEnd();
     return SqlTemplate.of(
             """
@@ -195,7 +193,7 @@ final class Recomputation {
                    make_timestamptz(valid_from) AS _valid_from,
                    make_timestamptz(coalesce(valid_to, ${openEnd})) AS _valid_to,
                    ended_by IS NULL AND NOT is_deleted AS _is_current, ended_by AS _ended_by, is_deleted AS _is_deleted
-            FROM (${versions})\
+            FROM ${versions}\
             """)
         .with("columns", Sql.list(columns.keySet()))
         .with("openEnd", openEnd == null ? Sql.NULL : number(Micros.of(openEnd)))

@@ -8,6 +8,7 @@ import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Micros;
@@ -78,14 +79,14 @@ final class SourceCheck {
 
   void run(Session session, LiveTable live, Findings findings) {
     List<Field> held = OutputMarker.of(mirror).columns();
-    Sql rows =
+    Relation rows =
         OutputTable.read(
             new Scan(mirror.fields(), mirror.files()),
             held,
             Output.MIRROR,
             log.settings(),
             all -> all);
-    Suspects suspects = live.suspects(session, rows, held, log.settings().key());
+    Suspects suspects = live.suspects(session, rows.sql(), held, log.settings().key());
     Input source = input(0);
     Input inFlight = input(1);
     DecodedRows sourceRows = suspects.source().decode(session, source, new Remarks());
@@ -109,7 +110,7 @@ final class SourceCheck {
             "moving",
             Sql.of(
                 "SELECT DISTINCT %s FROM %s",
-                identity, new Events(staged).of(changes).sql(session)));
+                identity, new Events(staged).of(changes).relation(session)));
     new Comparison(session, findings, columns, identity.aliases(), keyed)
         .run(
             Check.SOURCE,
@@ -162,7 +163,7 @@ final class SourceCheck {
   }
 
   /** The mirror's rows in the types that also hold the database's. */
-  private static Sql widened(Sql rows, List<Field> held, Schema schema) {
+  private static Relation widened(Sql rows, List<Field> held, Schema schema) {
     List<Sql> values = new ArrayList<>();
     for (Column column : schema.columns()) {
       int old = Names.indexOf(Field.names(held), column.name());
@@ -178,6 +179,7 @@ final class SourceCheck {
                       column.type());
       values.add(Sql.of("%s AS %s", value, Schema.alias(values.size())));
     }
-    return Sql.of("(SELECT %s FROM %s held)", Sql.list(values), rows);
+    return Relation.ofQuery(
+        Sql.of("SELECT %s FROM %s held", Sql.list(values), rows), Sql.names(schema.aliases()));
   }
 }

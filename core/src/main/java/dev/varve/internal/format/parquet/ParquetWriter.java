@@ -6,6 +6,7 @@ import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -55,17 +56,18 @@ public final class ParquetWriter {
   }
 
   /** A select list of all the fields, given SQL for some of them by name. */
-  public static Sql values(List<StoredField> fields, Map<String, Sql> given) {
+  public static SelectList values(List<StoredField> fields, Map<String, Sql> given) {
     Map<String, Sql> values = new HashMap<>();
     given.forEach((name, value) -> values.put(Names.fold(name), value));
-    return Sql.list(
-        fields,
-        field ->
-            Sql.of(
-                "CAST(%s AS %s) AS %s",
-                values.getOrDefault(Names.fold(field.name()), Sql.NULL),
-                field.type(),
-                identifier(field.name())));
+    SelectList typed = SelectList.of();
+    for (StoredField field : fields) {
+      typed.with(
+          field.name(),
+          Sql.of(
+              "CAST(%s AS %s)",
+              values.getOrDefault(Names.fold(field.name()), Sql.NULL), field.type()));
+    }
+    return typed;
   }
 
   /** Writes a query that has exactly the given columns and types. */

@@ -5,6 +5,7 @@ import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Comparator.comparing;
 
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.DataFile;
@@ -73,13 +74,15 @@ public final class Rewriter {
           copy(
               group,
               rows ->
-                  Sql.of("(FROM %s ANTI JOIN (%s) dying USING (file_no, pos))", rows, renumbered),
+                  Relation.ofQuery(
+                      Sql.of("FROM %s ANTI JOIN (%s) dying USING (file_no, pos)", rows, renumbered),
+                      rows.columns()),
               Sql.EMPTY));
     }
     return written;
   }
 
-  private List<NewFile> copy(List<DataFile> files, UnaryOperator<Sql> narrow, Sql ordering) {
+  private List<NewFile> copy(List<DataFile> files, UnaryOperator<Relation> narrow, Sql ordering) {
     List<StoredField> fields = new ArrayList<>(shape.fields());
     List<Sql> values = new ArrayList<>();
     fields.forEach(

@@ -8,6 +8,8 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
@@ -72,19 +74,24 @@ public final class Scan {
   }
 
   /** The aliases, then {@code file_no} (a position in the list of files) and {@code pos}. */
-  public Sql relation() {
+  public Relation relation() {
     return relation(UnaryOperator.identity());
   }
 
   /** As {@link #relation()}, but narrowed first, so that fewer rows are checked for being dead. */
-  public Sql relation(UnaryOperator<Sql> narrow) {
-    Sql rows = narrow.apply(Sql.of("(%s)", allRows()));
+  public Relation relation(UnaryOperator<Relation> narrow) {
+    Relation rows =
+        narrow.apply(
+            Relation.ofQuery(
+                allRows(), SelectList.ofAliases(wanted.keySet()).and("file_no", "pos").names()));
     if (!DeadPositions.any(files)) {
       return rows;
     }
-    return Sql.of(
-        "(SELECT * FROM %s ANTI JOIN (%s) dead USING (file_no, pos))",
-        rows, DeadPositions.of(files));
+    return Relation.ofQuery(
+        Sql.of(
+            "SELECT * FROM %s ANTI JOIN (%s) dead USING (file_no, pos)",
+            rows, DeadPositions.of(files)),
+        rows.columns());
   }
 
   private Sql allRows() {

@@ -10,9 +10,10 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
@@ -251,20 +252,28 @@ public final class Eraser {
       Table changelog, ChangelogMarker state, ErasedKeys keys, String request) {
     Schema schema = state.schema();
     List<DataFile> files = changelog.files();
-    Sql touched =
+    Relation logged =
+        Changelog.of(changelog, state)
+            .rowsOf(files)
+            .where(
+                Sql.of(
+                    "%s OR %s",
+                    keys.inRow(schema), keys.inOldKey(schema, AddedColumn.BEFORE.alias())));
+    Relation touched =
         session.keep(
             "touched",
-            SqlTemplate.of(
-                    """
-                    SELECT * RENAME (_op AS op, _before AS old, _unavailable AS unavailable, _as_written AS as_written)
-                    FROM ${rows} WHERE ${inRow} OR ${inOldKey}\
-                    """)
-                .with("rows", Changelog.of(changelog, state).rowsOf(files))
-                .with("inRow", keys.inRow(schema))
-                .with("inOldKey", keys.inOldKey(schema, AddedColumn.BEFORE.alias())));
-    Sql completed =
+            logged
+                .with(
+                    SelectList.of()
+                        .with("op", Sql.of("_op"))
+                        .with("old", Sql.of("_before"))
+                        .with("unavailable", Sql.of("_unavailable"))
+                        .with("as_written", Sql.of("_as_written")))
+                .without("_op", "_before", "_unavailable", "_as_written"));
+    Relation completed =
         Heirs.completed(session, TableLog.read(session, catalog, name, changelog), touched);
-    Sql kept = session.keep("kept", keys.scrub(schema, state.tableSettings().key(), completed));
+    Relation kept =
+        session.keep("kept", keys.scrub(schema, state.tableSettings().key(), completed));
     Sql lost =
         Sql.of(
             "SELECT _input AS input, _batch AS batch, _row AS \"row\" FROM %s ANTI JOIN %s USING"
@@ -287,7 +296,7 @@ public final class Eraser {
             Sql.of("as_written")));
     Write write =
         catalog.begin(changelog, state.tableSettings().layout(Output.CHANGELOG).storage());
-    Edit edit = new Rewriter(session, write.shape()).without(files, touched);
+    Edit edit = new Rewriter(session, write.shape()).without(files, touched.sql());
     List<NewFile> rewritten = new ArrayList<>(edit.added());
     rewritten.addAll(Changelog.write(session, write.shape(), state, added, Rows.in(kept)));
     write.commit(

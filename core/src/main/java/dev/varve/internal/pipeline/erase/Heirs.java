@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.erase;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -14,28 +15,30 @@ final class Heirs {
   private Heirs() {}
 
   /**
-   * A query of the same rows, with every inherited value filled in.
+   * The same rows, with every inherited value filled in.
    *
    * @param rows a table of changelog rows, in which {@code _unavailable} is {@code unavailable}
    */
-  static Sql completed(Session session, TableLog log, Sql rows) {
-    Sql gappy = Sql.of("%s WHERE unavailable IS NOT NULL AND old IS NOT NULL", rows);
-    if (log.values().isEmpty() || session.count(gappy) == 0) {
-      return Sql.of("FROM %s", rows);
+  static Relation completed(Session session, TableLog log, Relation rows) {
+    Relation inheriting = rows.where(Sql.of("unavailable IS NOT NULL AND old IS NOT NULL"));
+    if (log.values().isEmpty() || session.count(inheriting) == 0) {
+      return rows;
     }
-    Sql keys = session.keep("heirs", Sql.of("SELECT DISTINCT %s FROM %s", log.key(), gappy));
-    return SqlTemplate.of(
-            """
-            SELECT logged.* REPLACE (${values}, CASE WHEN heir.input IS NULL THEN unavailable END AS unavailable)
-            FROM ${rows} logged
-            LEFT JOIN ${heirs} heir ON heir.input = _input AND heir.row_no = _row\
-            """)
-        .with(
-            "values",
-            Sql.list(
-                log.values(), value -> Sql.of("coalesce(logged.%1$s, heir.%1$s) AS %1$s", value)))
-        .with("rows", rows)
-        .with("heirs", LinkedKeys.heirs(session, log, keys))
-        .sql();
+    Sql keys = session.keep("heirs", Sql.of("SELECT DISTINCT %s FROM %s", log.key(), inheriting));
+    return Relation.ofQuery(
+        SqlTemplate.of(
+                """
+                SELECT logged.* REPLACE (${values}, CASE WHEN heir.input IS NULL THEN unavailable END AS unavailable)
+                FROM ${rows} logged
+                LEFT JOIN ${heirs} heir ON heir.input = _input AND heir.row_no = _row\
+                """)
+            .with(
+                "values",
+                Sql.list(
+                    log.values(),
+                    value -> Sql.of("coalesce(logged.%1$s, heir.%1$s) AS %1$s", value)))
+            .with("rows", rows)
+            .with("heirs", LinkedKeys.heirs(session, log, keys)),
+        rows.columns());
   }
 }

@@ -8,6 +8,7 @@ import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -43,7 +44,7 @@ final class Documents {
    *
    * @param filled the fold's steps up to {@code filled}, over those events
    */
-  void complete(Session session, Key key, Sql events, Sql filled) {
+  void complete(Session session, Key key, Relation events, Sql filled) {
     if (session.count(Sql.of("%s WHERE patch IS NOT NULL", events)) == 0) {
       return;
     }

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.fold;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -21,7 +22,7 @@ final class EventOrder {
   private final Key key;
 
   /** A table of the truncates as events without a key; null if there are none. */
-  private final @Nullable Sql truncates;
+  private final @Nullable Relation truncates;
 
   EventOrder(Session session, TableLog log) {
     this.session = session;
@@ -31,7 +32,7 @@ final class EventOrder {
         log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
   }
 
-  Sql steps(Sql events) {
+  Sql steps(Relation events) {
     boolean restarts = log.state().events() && mayRestart(events);
     Sql placed =
         log.has(InputStats.Trait.TOMBSTONES)
@@ -39,7 +40,7 @@ final class EventOrder {
             : Sql.of("SELECT *, NULL::BIGINT AS deleted_at FROM %s", events);
     return ORDER
         .with("placed", placed)
-        .with("truncates", truncates == null ? Sql.EMPTY : truncatesOfEachKey(events))
+        .with("truncates", truncates == null ? Sql.EMPTY : truncatesOfEachKey(events, truncates))
         .with(
             "stretched",
             restarts
@@ -50,13 +51,13 @@ final class EventOrder {
         .sql();
   }
 
-  private boolean mayRestart(Sql events) {
+  private boolean mayRestart(Relation events) {
     return truncates != null
         || session.number(RESTARTS.with("events", events).with("pause", Fold.LONGEST_PAUSE)) > 0;
   }
 
   /** Adds each truncate to each key, but for those with a seed, which stands for truncates too. */
-  private Sql truncatesOfEachKey(Sql events) {
+  private Sql truncatesOfEachKey(Relation events, Relation truncates) {
     return Sql.of(
         "UNION ALL BY NAME FROM (SELECT %1$s FROM %2$s GROUP BY %1$s HAVING min(tier) >= 0), %3$s",
         key, events, truncates);

@@ -6,6 +6,9 @@ import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Sequences;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.RowShape;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -25,23 +28,9 @@ import java.util.Set;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/**
- * Changelog rows as the events that the {@link Fold} takes. Besides the schema's aliases they have:
- *
- * <ul>
- *   <li>{@code op}: U (the row now is this), D (delete), X (tombstone) or K (a load had the key, in
- *       a rejected row)
- *   <li>{@code period}, {@code tier} (-1 for a seed, 0 for a load's row, 1 for a change), {@code
- *       seq}, {@code stamp}, {@code name_rank}, {@code place}, {@code path_rank}, {@code server},
- *       {@code snapshot}, {@code part}: the order
- *   <li>{@code t}: the time, in microseconds
- *   <li>{@code missing}: the names of unavailable columns
- *   <li>{@code moves}: whether this is one half of a key change that leaves values unavailable
- *   <li>{@code patch}: the steps of a partial update
- *   <li>{@code input} and {@code row_no}: the changelog row
- * </ul>
- */
+/** Changelog rows as the {@linkplain EventRow events} that the {@link Fold} takes. */
 public final class Events implements Serializable {
   private static final long serialVersionUID = 1L;
 
@@ -86,25 +75,24 @@ public final class Events implements Serializable {
             .apply(rejecting)
             .making(
                 (session, rejects) ->
-                    Sql.of(
-                        "(%s)",
-                        placed(
-                            keptKeys(rejects),
-                            Placement.of(session, log, inputs),
-                            Sql.of("'K'"),
-                            Sql.FALSE)));
+                    placed(
+                        keptKeys(rejects),
+                        Placement.of(session, log, inputs),
+                        Sql.of("'K'"),
+                        Sql.FALSE));
     return Rows.union(List.of(logged, kept));
   }
 
-  private Sql logged(
-      Session session, List<LedgerEntry> inputs, List<DataFile> files, UnaryOperator<Sql> narrow) {
+  private Relation logged(
+      Session session,
+      List<LedgerEntry> inputs,
+      List<DataFile> files,
+      UnaryOperator<Relation> narrow) {
     Sql placement = Placement.of(session, log, inputs);
-    Sql all =
+    Relation all =
         log.changelog().rows(files, LedgerEntry.ids(inputs), log.schema().aliases(), used(inputs));
-    Sql rows =
-        log.has(InputStats.Trait.TRUNCATES)
-            ? Sql.of("(FROM %s WHERE _op <> 'truncate')", all)
-            : all;
+    Relation rows =
+        log.has(InputStats.Trait.TRUNCATES) ? all.where(Sql.of("_op <> 'truncate'")) : all;
     List<LedgerEntry> moving =
         key.aliases().isEmpty()
             ? List.of()
@@ -114,7 +102,7 @@ public final class Events implements Serializable {
                         entry.holdsChanges()
                             && entry.contents().has(InputStats.Trait.BEFORE_IMAGES))
                 .toList();
-    List<Sql> parts = new ArrayList<>();
+    List<Relation> parts = new ArrayList<>();
     parts.add(
         placed(
             narrow.apply(rows),
@@ -124,7 +112,7 @@ public final class Events implements Serializable {
     if (!moving.isEmpty()) {
       parts.add(placed(narrow.apply(oldKeys(files, moving)), placement, Sql.of("'D'"), Sql.TRUE));
     }
-    return Sql.unionAll(parts);
+    return Relation.union(parts);
   }
 
   private static List<AddedColumn> used(List<LedgerEntry> inputs) {
@@ -136,53 +124,67 @@ public final class Events implements Serializable {
   }
 
   /** A table of the truncates, as events with the op T and no columns of the schema. */
-  public Sql truncates(Session session) {
+  public Relation truncates(Session session) {
     List<LedgerEntry> inputs = log.truncating();
-    Sql rows =
-        Sql.of("(FROM %s WHERE _op = 'truncate')", log.changelog().rows(LedgerEntry.ids(inputs)));
+    Relation rows = log.changelog().rows(LedgerEntry.ids(inputs)).where(Sql.of("_op = 'truncate'"));
     return session.keep(
         "truncates",
-        Sql.of(
-            "SELECT * EXCLUDE (%s) FROM (%s)",
-            Sql.list(log.schema().aliases()),
-            placed(rows, Placement.of(session, log, log.entries()), Sql.of("'T'"), Sql.FALSE)));
+        placed(rows, Placement.of(session, log, log.entries()), Sql.of("'T'"), Sql.FALSE)
+            .without(Sql.names(log.schema().aliases())));
+  }
+
+  /** Seeds: events that stand for each key's past, made from the row that a table holds of it. */
+  public Relation seeds(Relation rows, int period) {
+    return EventRow.shape(log.schema())
+        .select(
+            rows.require(List.of("live", "t")),
+            SelectList.of()
+                .with("op", Sql.of("CASE WHEN live THEN 'U' ELSE 'D' END"))
+                .with("period", Sql.number(period))
+                .with("tier", Sql.number(-1))
+                .with("stamp", Sql.of("t")));
   }
 
   /**
-   * Events that stand for all that came before: each key's state as a table holds it.
-   *
-   * @param rows with the schema's aliases, {@code live} and {@code t}
+   * What events.sql needs of a changelog row. The defaults are those of a row that says nothing.
    */
-  public Sql seeds(Sql rows, int period) {
-    return SqlTemplate.of(
-            """
-            SELECT ${columns}, CASE WHEN live THEN 'U' ELSE 'D' END AS op,
-                   ${period} AS period, -1 AS tier, NULL::VARCHAR AS seq,
-                   t AS stamp, 0::BIGINT AS name_rank, 0::BIGINT AS row_no, 0::BIGINT AS path_rank, t,
-                   NULL::VARCHAR[] AS missing, false AS moves, 0::BIGINT AS input, 0::BIGINT AS place,
-                   NULL::VARCHAR AS server, false AS snapshot, NULL::INTEGER AS part, NULL::VARCHAR AS patch
-            FROM ${rows}\
-            """)
-        .with("columns", Sql.list(log.schema().aliases()))
-        .with("period", period)
-        .with("rows", rows)
-        .sql();
+  private RowShape loggedRow() {
+    SelectList columns = SelectList.of();
+    List<Column> own = log.schema().columns();
+    for (int i = 0; i < own.size(); i++) {
+      columns.with(Schema.alias(i), Conversion.nullOf(own.get(i).type()));
+    }
+    columns
+        .with("_changed_at", Sql.of("make_timestamptz(0)"))
+        .with("_row", Sql.of("0::BIGINT"))
+        .with("_snapshot", Sql.FALSE)
+        .and("_input");
+    Stream.of(
+            AddedColumn.SEQUENCE,
+            AddedColumn.UNAVAILABLE,
+            AddedColumn.OFFSET,
+            AddedColumn.SERVER,
+            AddedColumn.TOPIC_PARTITION,
+            AddedColumn.PATCH)
+        .forEach(column -> columns.with(column.alias(), Conversion.nullOf(column.type())));
+    return new RowShape("changelog rows", columns);
   }
 
-  private Sql placed(Sql rows, Sql placement, Sql op, Sql changesKey) {
-    return EVENTS
-        .with("columns", Sql.list(log.schema().aliases()))
-        .with("op", op)
-        .with("seq", Sequences.sortable(Sql.of("_sequence")))
-        .with(
-            "server",
-            log.settings().capture().sequence().isEmpty()
-                ? Sql.of("_server")
-                : Sql.of("NULL::VARCHAR"))
-        .with("changesKey", changesKey)
-        .with("rows", rows)
-        .with("placement", placement)
-        .sql();
+  private Relation placed(Relation rows, Sql placement, Sql op, Sql changesKey) {
+    return EventRow.shape(log.schema())
+        .of(
+            EVENTS
+                .with("columns", Sql.list(log.schema().aliases()))
+                .with("op", op)
+                .with("seq", Sequences.sortable(Sql.of("_sequence")))
+                .with(
+                    "server",
+                    log.settings().capture().sequence().isEmpty()
+                        ? Sql.of("_server")
+                        : Sql.of("NULL::VARCHAR"))
+                .with("changesKey", changesKey)
+                .with("rows", loggedRow().check(rows))
+                .with("placement", placement));
   }
 
   private Sql changesKey() {
@@ -201,59 +203,48 @@ public final class Events implements Serializable {
         key.aliases().get(part));
   }
 
-  private Sql oldKeys(List<DataFile> files, List<LedgerEntry> inputs) {
-    return SqlTemplate.of(
-"""
-(SELECT ${columns}, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server,
-        false AS _snapshot, _topic_partition, NULL::VARCHAR AS _patch
- FROM (FROM ${rows} WHERE ${changesKey}))\
-""")
-        .with("columns", keyOnly(this::oldPart))
-        .with(
-            "rows",
-            log.changelog().rows(files, LedgerEntry.ids(inputs), key.aliases(), used(inputs)))
-        .with("changesKey", changesKey())
-        .sql();
+  /** For each row that changes its key, one with just the old key, at the same place and time. */
+  private Relation oldKeys(List<DataFile> files, List<LedgerEntry> inputs) {
+    return loggedRow()
+        .select(
+            log.changelog()
+                .rows(files, LedgerEntry.ids(inputs), key.aliases(), used(inputs))
+                .where(changesKey()),
+            keyOf(this::oldPart)
+                .and(
+                    "_changed_at",
+                    "_sequence",
+                    "_row",
+                    "_unavailable",
+                    "_offset",
+                    "_server",
+                    "_topic_partition"));
   }
 
-  private Sql keptKeys(Sql rejects) {
-    return SqlTemplate.of(
-            """
-            (SELECT ${columns}, make_timestamptz(0) AS _changed_at, NULL::VARCHAR AS _sequence, 0::BIGINT AS _row,
-                    input AS _input, NULL::VARCHAR[] AS _unavailable, NULL::BIGINT AS _offset, NULL::VARCHAR AS _server,
-                    false AS _snapshot, NULL::INTEGER AS _topic_partition, NULL::VARCHAR AS _patch
-             FROM (SELECT input,
-                          map_from_entries(list_transform(map_entries(key), lambda e: (lower(e.key), e.value))) AS key
-                   FROM ${rejects}))\
-            """)
-        .with(
-            "columns",
-            keyOnly(
-                part -> {
-                  Column column = key.columns().get(part);
-                  Sql text =
-                      Sql.of(
-                          "coalesce(%s)",
-                          Sql.list(
-                              column.allNames(), name -> Sql.of("key[lower(%s)]", literal(name))));
-                  return Conversion.fromText(text, column.type());
-                }))
-        .with("rejects", rejects)
-        .sql();
+  /** For each reject of a load, a row with just its key. */
+  private Relation keptKeys(Relation rejects) {
+    Sql byLowerCaseName =
+        Sql.of(
+            "map_from_entries(list_transform(map_entries(key), lambda e: (lower(e.key),"
+                + " e.value)))");
+    return loggedRow()
+        .select(
+            rejects.select(SelectList.of("input").with("key", byLowerCaseName)),
+            keyOf(this::rejectedPart).with("_input", Sql.of("input")));
   }
 
-  private Sql keyOnly(IntFunction<Sql> keyPart) {
-    List<Column> columns = log.schema().columns();
-    return Sql.list(
-        IntStream.range(0, columns.size())
-            .mapToObj(
-                i -> {
-                  int part = key.aliases().indexOf(Schema.alias(i));
-                  return Sql.of(
-                      "%s AS %s",
-                      part < 0 ? Conversion.nullOf(columns.get(i).type()) : keyPart.apply(part),
-                      Schema.alias(i));
-                })
-            .toList());
+  private Sql rejectedPart(int part) {
+    Column column = key.columns().get(part);
+    Sql texts = Sql.list(column.allNames(), name -> Sql.of("key[lower(%s)]", literal(name)));
+    return Conversion.fromText(Sql.of("coalesce(%s)", texts), column.type());
+  }
+
+  /** The key's columns, given the value of each part. */
+  private SelectList keyOf(IntFunction<Sql> value) {
+    SelectList columns = SelectList.of();
+    for (int part = 0; part < key.aliases().size(); part++) {
+      columns.with(key.aliases().get(part), value.apply(part));
+    }
+    return columns;
   }
 }

@@ -8,6 +8,8 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -68,70 +70,78 @@ public final class Fold {
   }
 
   /**
-   * A query for each key's states in order: the schema's aliases, {@code n} (the order), {@code t},
-   * {@code op} (U, D, T for a truncate, or I for an imputed delete), {@code period}, {@code tier},
-   * {@code input}, {@code row_no} and {@code next_period} (NULL for the latest).
+   * Each key's {@linkplain StateRow states}.
    *
    * @param events a temporary table, which is altered, holding all events of its keys
    * @param fromPeriod no event lies before this period
    */
-  public Sql states(Sql events, int fromPeriod) {
+  public Relation states(Relation events, int fromPeriod) {
     inheritAcrossKeyChanges(events, fromPeriod);
     if (log.has(InputStats.Trait.PATCHES)) {
-      new Documents(log.schema()).complete(session, key, events, filled(events, fromPeriod));
+      new Documents(log.schema())
+          .complete(session, key, events, fillSteps(events, fromPeriod, log.schema().aliases()));
     }
     // Values that need no filling stay behind in the table: see states.sql.
     List<Sql> stored = values.stream().filter(alias -> !fillable.containsKey(alias)).toList();
     List<Sql> carried = new ArrayList<>(key.aliases());
     carried.addAll(fillable.keySet());
     carried.addAll(List.of(Sql.of("event"), Sql.of("stored_hash")));
-    return STATES
-        .with(
-            "filled",
-            filled(
-                Sql.of(
-                    "(SELECT *, rowid AS event, %s AS stored_hash FROM %s)",
-                    log.schema().hash(stored, Sql.EMPTY), events),
-                fromPeriod,
-                carried))
-        .with("key", key)
-        .with("events", events)
-        .with(
-            "filledDiffers",
-            Sql.any(
-                fillable.keySet(),
-                value -> Sql.of("%s IS DISTINCT FROM lag(%s) OVER by_key", value, value)))
-        .with(
-            "storedDiffers",
-            Sql.any(stored, value -> Sql.of("new.%s IS DISTINCT FROM old.%s", value, value)))
-        .with(
-            "columns",
-            Sql.list(
-                log.schema().aliases(),
-                alias ->
-                    stored.contains(alias)
-                        ? Sql.of("stored.%s", alias)
-                        : Sql.of("changed.%s", alias)))
-        .sql();
+    return StateRow.shape(log.schema())
+        .of(
+            STATES
+                .with(
+                    "filled",
+                    fillSteps(
+                        events.with(
+                            SelectList.of()
+                                .with("event", Sql.of("rowid"))
+                                .with("stored_hash", log.schema().hash(stored, Sql.EMPTY))),
+                        fromPeriod,
+                        carried))
+                .with("key", key)
+                .with("events", events)
+                .with(
+                    "filledDiffers",
+                    Sql.any(
+                        fillable.keySet(),
+                        value -> Sql.of("%s IS DISTINCT FROM lag(%s) OVER by_key", value, value)))
+                .with(
+                    "storedDiffers",
+                    Sql.any(
+                        stored, value -> Sql.of("new.%s IS DISTINCT FROM old.%s", value, value)))
+                .with(
+                    "columns",
+                    Sql.list(
+                        log.schema().aliases(),
+                        alias ->
+                            stored.contains(alias)
+                                ? Sql.of("stored.%s", alias)
+                                : Sql.of("changed.%s", alias))));
   }
 
-  /** Steps that end in {@code filled}: all events in order, with times raised and values filled. */
-  public Sql filled(Sql events, int fromPeriod) {
-    return filled(events, fromPeriod, log.schema().aliases());
+  /** All events in order, with imputed deletes added, times raised and values filled. */
+  public Relation filled(Relation events, int fromPeriod) {
+    List<Sql> aliases = log.schema().aliases();
+    return Relation.ofQuery(
+        Sql.of("WITH %s FROM filled", fillSteps(events, fromPeriod, aliases)),
+        SelectList.ofAliases(aliases)
+            .and("n", "t", "op", "period", "tier", "input", "row_no", "moves", "patch")
+            .names());
   }
 
-  private Sql filled(Sql events, int fromPeriod, List<Sql> columns) {
+  /** The steps of a WITH that end in {@code filled}, which has just some of the columns. */
+  private Sql fillSteps(Relation events, int fromPeriod, List<Sql> columns) {
     return FILL.with("key", key)
         .with("ordered", order.steps(events))
         .with(
             "timed",
             log.has(InputStats.Trait.TOMBSTONES)
                 ? Sql.of(
-"""
-SELECT * REPLACE (CASE WHEN deleted_at IS NULL THEN t
-  ELSE least(deleted_at, lead(t) OVER (PARTITION BY %s ORDER BY n)) END AS t)
-FROM complete\
-""",
+                    """
+                    SELECT * REPLACE (CASE WHEN deleted_at IS NULL THEN t
+                      ELSE least(deleted_at, lead(t) OVER (PARTITION BY %s ORDER BY n)) END AS t)
+                    FROM complete\
+                    """,
                     key)
                 : Sql.of("FROM complete"))
         .with("imputed", imputedDeletes(fromPeriod))
@@ -174,7 +184,8 @@ FROM complete\
   /**
    * Copies unavailable values from the old key's last state into the event that changes the key.
    */
-  public void inheritAcrossKeyChanges(Sql events, int fromPeriod) {
+  public void inheritAcrossKeyChanges(Relation events, int fromPeriod) {
+    EventRow.shape(log.schema()).check(events);
     if (fillable.isEmpty() || log.entries().stream().noneMatch(Fold::linksKeys)) {
       return;
     }
@@ -185,7 +196,7 @@ FROM complete\
           session.keep(
               "inherited",
               INHERIT
-                  .with("filled", filled(events, fromPeriod))
+                  .with("filled", fillSteps(events, fromPeriod, log.schema().aliases()))
                   .with("key", key)
                   .with(
                       "previous",

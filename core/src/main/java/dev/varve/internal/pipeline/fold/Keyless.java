@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.fold;
 
 import static dev.varve.internal.base.sql.Sql.number;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -23,8 +24,8 @@ public final class Keyless {
     return replacing(log, timeline).mapToInt(Load::period).max().orElse(0);
   }
 
-  /** Turns {@link Events} into rows as {@link Versions#of} gives them, with {@code t} too. */
-  public static Sql versions(Session session, TableLog log, Sql events) {
+  /** Turns events into {@linkplain VersionRow versions}, which also keep their {@code t}. */
+  public static Relation versions(Session session, TableLog log, Relation events) {
     Sql end =
         Sql.join(
             " ",
@@ -34,7 +35,7 @@ public final class Keyless {
                         Sql.of(
                             "WHEN period < %s THEN %s", number(load.period()), number(load.time())))
                 .toList());
-    Sql cuts = log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
+    Relation cuts = log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
     Sql truncated =
         cuts == null
             ? Sql.NULL
@@ -45,13 +46,15 @@ public final class Keyless {
      > (e.t, coalesce(e.seq, ''), e.name_rank, e.place))\
 """,
                 cuts);
-    return KEYLESS
-        .with("columns", Sql.list(log.schema().aliases()))
-        .with("ownTime", Versions.ownTime(log))
-        .with("replaced", end.isEmpty() ? Sql.NULL : Sql.of("CASE %s END", end))
-        .with("truncated", truncated)
-        .with("events", events)
-        .sql();
+    return VersionRow.shape(log.schema())
+        .and("t")
+        .of(
+            KEYLESS
+                .with("columns", Sql.list(log.schema().aliases()))
+                .with("ownTime", Versions.ownTime(log))
+                .with("replaced", end.isEmpty() ? Sql.NULL : Sql.of("CASE %s END", end))
+                .with("truncated", truncated)
+                .with("events", EventRow.shape(log.schema()).check(events)));
   }
 
   private static Stream<Load> replacing(TableLog log, LoadTimeline timeline) {

@@ -1,7 +1,9 @@
 package dev.varve.internal.pipeline.fold;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlPart;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
@@ -32,27 +34,26 @@ public final class LinkedKeys {
             new Events(log)
                 .of(linking)
                 .where(Sql.of("moves"))
-                .select(Sql.of("%s, input, row_no", log.key())));
+                .select(log.key().selected().and("input", "row_no")));
   }
 
   /** The events by which some keys took over from others, with the values that they inherited. */
-  public static Sql heirs(Session session, TableLog log, Sql keys) {
+  public static Relation heirs(Session session, TableLog log, Sql keys) {
     Rows all = new Events(log).of(log.entries());
-    Sql events =
-        session.keep("events", Sql.of("FROM %s", all.sql(session, around(session, log, keys))));
+    Relation events = session.keep("events", all.relation(session, around(session, log, keys)));
     new Fold(session, log).inheritAcrossKeyChanges(events, 0);
-    return Sql.of("(FROM %s WHERE moves AND op = 'U')", events);
+    return events.where(Sql.of("moves AND op = 'U'"));
   }
 
   /** Narrows rows to one key, and those that a chain of links joins to it. */
-  public static UnaryOperator<Sql> around(Session session, TableLog log, KeyValue wanted) {
+  public static UnaryOperator<Relation> around(Session session, TableLog log, KeyValue wanted) {
     return log.entries().stream().anyMatch(Fold::linksKeys)
         ? around(session, log, wanted.relation())
         : wanted::narrow;
   }
 
   /** Narrows rows in the same way to the keys in a relation that has just the key's aliases. */
-  private static UnaryOperator<Sql> around(Session session, TableLog log, Sql wanted) {
+  private static UnaryOperator<Relation> around(Session session, TableLog log, SqlPart wanted) {
     Rows links = all(session, log);
     if (links == null) {
       return rows -> log.key().among(rows, wanted);
@@ -64,7 +65,7 @@ public final class LinkedKeys {
             LINKED_KEYS
                 .with("wanted", wanted)
                 .with("far", Sql.list(key.aliases(), part -> Sql.of("far.%s", part)))
-                .with("links", links.sql(session))
+                .with("links", links.relation(session))
                 .with("sameKey", key.equal("family", "near"))
                 .sql());
     return rows -> key.among(rows, family);

@@ -3,11 +3,12 @@ package dev.varve.internal.pipeline.fold;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.HistorySettings;
 import dev.varve.internal.state.changelog.TableLog;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 
@@ -27,40 +28,42 @@ public final class Versions {
     this.values = log.values();
   }
 
-  /**
-   * A query of the schema's aliases, {@code valid_from}, {@code valid_to}, {@code ended_by} and
-   * {@code is_deleted}.
-   */
-  public Sql of(Sql states) {
-
-    List<Sql> columns = new ArrayList<>(log.key().aliases());
-    values.forEach(value -> columns.add(Sql.of("%s AS %s", shownValue(value), value)));
-    return VERSIONS
-        .with("ownTime", ownTime(log))
-        .with("states", states)
-        .with(
-            "versions",
-            history.ignored().isEmpty() ? Sql.of("FROM opened") : withoutIgnoredChanges())
-        .with(
-            "dated",
-            log.settings().rowTime() == null
-                ? Sql.of("SELECT *, t AS valid_from FROM versions")
-                : ROW_TIME.with("key", log.key()))
-        .with("key", log.key())
-        .with("columns", Sql.list(columns))
-        .with("onlyLive", history.recordDeletes() ? Sql.EMPTY : Sql.of("QUALIFY op = 'U'"))
-        .sql();
+  /** The {@linkplain VersionRow versions} of some {@linkplain StateRow states}. */
+  public Relation of(Relation states) {
+    SelectList columns = SelectList.of();
+    for (Sql alias : log.schema().aliases()) {
+      columns.with(alias, values.contains(alias) ? shownValue(alias) : alias);
+    }
+    return VersionRow.shape(log.schema())
+        .of(
+            VERSIONS
+                .with("ownTime", ownTime(log))
+                .with("states", StateRow.shape(log.schema()).check(states))
+                .with(
+                    "versions",
+                    history.ignored().isEmpty() ? Sql.of("FROM opened") : withoutIgnoredChanges())
+                .with(
+                    "dated",
+                    log.settings().rowTime() == null
+                        ? Sql.of("SELECT *, t AS valid_from FROM versions")
+                        : ROW_TIME.with("key", log.key()))
+                .with("key", log.key())
+                .with("columns", columns)
+                .with(
+                    "onlyLive", history.recordDeletes() ? Sql.EMPTY : Sql.of("QUALIFY op = 'U'")));
   }
 
-  /** As {@link #of}, for rows with {@code t} that are their keys' only states; keeps {@code t}. */
-  public Sql ofSoleStates(Sql rows, Sql end, Sql endedBy) {
-    return Sql.of(
-"""
-SELECT %s, t, coalesce(%s, t) AS valid_from, (%s)::BIGINT AS valid_to,
-       (%s)::VARCHAR AS ended_by, false AS is_deleted
-FROM %s\
-""",
-        Sql.list(log.schema().aliases()), ownTime(log), end, endedBy, rows);
+  /** Open versions of rows that are their keys' only states. They keep their {@code t}. */
+  public Relation ofSoleStates(Relation rows) {
+    return VersionRow.shape(log.schema())
+        .and("t")
+        .select(
+            rows,
+            SelectList.of()
+                .with("valid_from", Sql.of("coalesce(%s, t)", ownTime(log)))
+                .with("valid_to", Sql.of("NULL::BIGINT"))
+                .with("ended_by", Sql.of("NULL::VARCHAR"))
+                .with("is_deleted", Sql.FALSE));
   }
 
   /** The row's own time, where it has one that is not after the change's. */

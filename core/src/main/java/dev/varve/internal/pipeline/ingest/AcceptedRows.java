@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.ingest;
 
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.TableSettings;
@@ -39,35 +40,35 @@ record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> drop
     List<Recipe> recipes = erased.recipes();
     Rows.Step rejects =
         (task, rows) ->
-            Sql.of(
-                "(FROM %s WHERE NOT %s)",
-                rows, new ErasedKeys(hashes.sql(task), recipes).inReject(schema, settings));
+            rows.where(
+                Sql.of(
+                    "NOT %s",
+                    new ErasedKeys(hashes.relation(task), recipes).inReject(schema, settings)));
     if (all == null) {
       return new AcceptedRows(null, rejects, Map.of());
     }
     Rows.Step scrub =
-        (task, rows) ->
-            Sql.of(
-                "(%s)",
-                new ErasedKeys(hashes.sql(task), recipes)
-                    .scrub(schema, key, Sql.of("FROM %s", rows)));
+        (task, rows) -> new ErasedKeys(hashes.relation(task), recipes).scrub(schema, key, rows);
     return new AcceptedRows(all.map(scrub), rejects, countDropped(session, all, scrub, remarks));
   }
 
   private static Map<Long, Long> countDropped(
       Session session, Rows all, Rows.Step scrub, Remarks remarks) {
-    Sql counts =
+    Relation counts =
         TaskRunner.of(session)
             .gather(
                 "erased",
                 all,
                 (task, some) ->
-                    Sql.of(
-                        """
-                        (SELECT input, count(*) AS dropped FROM %s ANTI JOIN %s kept USING (input, row_no)
-                        GROUP BY input)\
-                        """,
-                        some, scrub.apply(task, some)));
+                    Relation.ofQuery(
+                        Sql.of(
+                            """
+                            SELECT input, count(*) AS dropped FROM %s ANTI JOIN %s kept USING (input, row_no)
+                            GROUP BY input\
+                            """,
+                            some, scrub.apply(task, some)),
+                        "input",
+                        "dropped"));
     Map<Long, Long> dropped = new HashMap<>();
     session.forEach(
         Sql.of("FROM %s", counts), row -> dropped.merge(row.getLong(1), row.getLong(2), Long::sum));

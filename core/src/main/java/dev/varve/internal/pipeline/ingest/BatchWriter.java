@@ -7,9 +7,10 @@ import static java.util.stream.Collectors.toMap;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.AddedColumn;
@@ -96,7 +97,7 @@ final class BatchWriter {
     }
     long read = delivery.rows().rowsRead().values().stream().mapToLong(Long::longValue).sum();
     return Changelog.write(
-        session, write.shape().sharedAmongCores(read), state, added, withInputs(rows, parts));
+        session, write.shape().withRowGroupPerCore(read), state, added, withInputs(rows, parts));
   }
 
   /** Takes each slice's rejects, and the step that leaves out those of erased keys. */
@@ -109,26 +110,31 @@ final class BatchWriter {
         delivery
             .rows()
             .allMalformed()
-            .select(Sql.of("*, %s AS key", Conversion.nullOf(Type.MapOf.OF_TEXT))));
+            .with(SelectList.of().with("key", Conversion.nullOf(Type.MapOf.OF_TEXT))));
     Rows staged =
         Rejects.stage(
             session, table, state.attempt(), withInputs(Rows.union(all), Map.of()).map(kept));
     // Reasons that differ only in the value that they quote are one kind of problem.
-    Sql kinds =
+    Relation kinds =
         TaskRunner.of(session)
             .gather(
                 "reasons",
                 staged,
                 (task, some) ->
-                    Sql.of(
-                        """
-                        (SELECT regexp_replace(reason, '(?s)''.*''', '') AS kind, count(*) AS n,
-                          min({'input': input, 'row': "row"}) AS place,
-                                arg_min(coalesce(message.topic || ' offset ' || message['offset'],
-                                  file || ' row ' || "row") || ': ' || reason, (input, "row")) AS example
-                         FROM %s GROUP BY kind ORDER BY n DESC LIMIT 1000)\
-                        """,
-                        some));
+                    Relation.ofQuery(
+                        Sql.of(
+                            """
+                            SELECT regexp_replace(reason, '(?s)''.*''', '') AS kind, count(*) AS n,
+                             min({'input': input, 'row': "row"}) AS place,
+                                   arg_min(coalesce(message.topic || ' offset ' || message['offset'],
+                                     file || ' row ' || "row") || ': ' || reason, (input, "row")) AS example
+                            FROM %s GROUP BY kind ORDER BY n DESC LIMIT 1000\
+                            """,
+                            some),
+                        "kind",
+                        "n",
+                        "place",
+                        "example"));
     session.forEach(
         Sql.of(
             """
@@ -155,26 +161,28 @@ final class BatchWriter {
     Map<Long, InputStats> contents = new HashMap<>();
     // A column of maps is slow to read, even if all are NULL.
     Sql old = mayHaveOldValues ? Sql.of("_before IS NOT NULL") : Sql.FALSE;
-    Sql sums =
+    Relation sums =
         TaskRunner.of(session)
             .gather(
                 "summing up",
                 changelog.scan(Input.ids(delivery.inputs()), List.of(), SUMMED_UP),
                 (task, some) ->
-                    SqlTemplate.of(
-                            """
-                            (SELECT _input, count(*) AS n, min(_changed_at) AS earliest, max(_changed_at) AS latest,
-                              max(${sequence}) AS seq,
-                                    flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS NOT NULL)) AS gaps,
-                                      bool_or(${old}) AS old,
-                                    bool_or(_patch IS NOT NULL) AS patches, bool_or(_op = 'tombstone') AS tombstones,
-                                      bool_or(_op = 'truncate') AS truncates
-                             FROM ${rows} GROUP BY _input)\
-                            """)
-                        .with("sequence", Sequences.sortable(Sql.of("_sequence")))
-                        .with("old", old)
-                        .with("rows", some)
-                        .sql());
+                    some.groupedBy(
+                        List.of("_input"),
+                        SelectList.of()
+                            .with("n", Sql.of("count(*)"))
+                            .with("earliest", Sql.of("min(_changed_at)"))
+                            .with("latest", Sql.of("max(_changed_at)"))
+                            .with("seq", Sql.of("max(%s)", Sequences.sortable(Sql.of("_sequence"))))
+                            .with(
+                                "gaps",
+                                Sql.of(
+                                    "flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS"
+                                        + " NOT NULL))"))
+                            .with("old", Sql.of("bool_or(%s)", old))
+                            .with("patches", Sql.of("bool_or(_patch IS NOT NULL)"))
+                            .with("tombstones", Sql.of("bool_or(_op = 'tombstone')"))
+                            .with("truncates", Sql.of("bool_or(_op = 'truncate')"))));
     session.forEach(
         Sql.of(
             """
@@ -269,18 +277,20 @@ final class BatchWriter {
             .toList();
     return rows.map(
         (task, some) ->
-            Sql.of(
-                "(FROM %s JOIN %s USING (input))",
-                some,
-                task.once(
-                    inputs,
-                    () ->
-                        task.keep(
-                            "inputs",
-                            Sql.of("input BIGINT, file VARCHAR, input_time BIGINT"),
-                            inputs,
-                            (row, input) ->
-                                row.append(input.id).append(input.file).append(input.time)))));
+            Relation.ofQuery(
+                Sql.of(
+                    "FROM %s JOIN %s USING (input)",
+                    some,
+                    task.once(
+                        inputs,
+                        () ->
+                            task.keep(
+                                "inputs",
+                                Sql.of("input BIGINT, file VARCHAR, input_time BIGINT"),
+                                inputs,
+                                (row, input) ->
+                                    row.append(input.id).append(input.file).append(input.time)))),
+                SelectList.of(some.columns()).and("file", "input_time").names()));
   }
 
   private long timeOf(Input input, Map<Long, LoadPart> parts) {

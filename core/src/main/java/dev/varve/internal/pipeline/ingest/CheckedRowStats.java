@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.ingest;
 
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
@@ -31,7 +33,10 @@ record CheckedRowStats(
     List<Rows> rows = new ArrayList<>();
     rows.add(
         malformed.select(
-            Sql.of("input, row_no, NULL::BIGINT AS stamp, true AS bad, false AS key_readable")));
+            SelectList.of("input", "row_no")
+                .with("stamp", Sql.of("NULL::BIGINT"))
+                .with("bad", Sql.TRUE)
+                .with("key_readable", Sql.FALSE)));
     slices.forEach(
         checked ->
             rows.add(
@@ -39,22 +44,27 @@ record CheckedRowStats(
                     .slice()
                     .rows()
                     .select(
-                        Sql.of("input, row_no, stamp, problem IS NOT NULL AS bad, key_readable"))));
-    Sql parts =
+                        SelectList.of("input", "row_no", "stamp")
+                            .with("bad", Sql.of("problem IS NOT NULL"))
+                            .and("key_readable"))));
+    Relation parts =
         TaskRunner.of(session)
             .gather(
                 "tallying",
                 Rows.union(rows),
                 (task, some) ->
-                    Sql.of(
-                        """
-                        (SELECT input, bad, count(*) AS seen, count_if(NOT key_readable)::BIGINT AS keyless,
-                          count(stamp) AS stamped,
-                                min(stamp) AS earliest, max(stamp) AS newest, arg_max(stamp, row_no) AS last,
-                                max(CASE WHEN stamp IS NOT NULL THEN row_no END) AS last_row
-                         FROM %s GROUP BY input, bad)\
-                        """,
-                        some));
+                    some.groupedBy(
+                        List.of("input", "bad"),
+                        SelectList.of()
+                            .with("seen", Sql.of("count(*)"))
+                            .with("keyless", Sql.of("count_if(NOT key_readable)::BIGINT"))
+                            .with("stamped", Sql.of("count(stamp)"))
+                            .with("earliest", Sql.of("min(stamp)"))
+                            .with("newest", Sql.of("max(stamp)"))
+                            .with("last", Sql.of("arg_max(stamp, row_no)"))
+                            .with(
+                                "last_row",
+                                Sql.of("max(CASE WHEN stamp IS NOT NULL THEN row_no END)"))));
     Map<Long, CheckedRowStats> tallies = new HashMap<>();
     session.forEach(
         Sql.of(

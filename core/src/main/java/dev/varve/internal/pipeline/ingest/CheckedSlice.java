@@ -7,10 +7,11 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlRewrite;
-import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
@@ -36,7 +37,9 @@ record CheckedSlice(
     implements Serializable {
   static CheckedSlice of(
       Session session, Slice given, TableSettings settings, Schema schema, Remarks remarks) {
-    Slice slice = given.with(Rows.in(given.rows().sql(session)));
+    Relation decoded =
+        Slice.shape(given.fields().size(), given.isEvents()).check(given.rows().relation(session));
+    Slice slice = given.with(Rows.in(decoded));
     FieldRoles roles = FieldRoles.of(session, slice, settings, schema);
     List<TextProfile> profile = TextProfile.of(session, slice, roles.time(), settings);
     LocaleFormats forms = new LocaleFormats(session, slice, roles.data(), profile, settings);
@@ -71,14 +74,13 @@ record CheckedSlice(
                         slice, i, profile.get(i), owner, true, settings, times, SqlRewrite.NONE)));
     List<IncomingColumn> key = keyAmong(values, settings);
     Integer time = roles.time();
-    Sql verdict =
-        Sql.of("*, CASE %s END AS problem", problems(slice, roles, values, key, settings));
-    Sql facts =
-        SqlTemplate.of(
-                """
-                *, ${op} AS op, ${stamp} AS stamp, ${seq} AS seq, NOT (${noKey})
-                  AND NOT coalesce(${badKey}, false) AS key_readable\
-                """)
+    Sql verdict = Sql.of("CASE %s END", problems(slice, roles, values, key, settings));
+    Sql noKey =
+        key.isEmpty() ? Sql.FALSE : Sql.all(key, part -> Sql.of("%s IS NULL", part.source()));
+    Sql badKey =
+        Sql.any(key, part -> Sql.of("%s OR %s", part.misfits(), part.isUnavailable(settings)));
+    SelectList facts =
+        SelectList.of()
             .with("op", operation(slice, roles))
             .with(
                 "stamp",
@@ -97,20 +99,11 @@ record CheckedSlice(
                     Sequences.join(
                         roles.sequence().stream().map(i -> positionText(slice, i)).toList()),
                     Sql.of("event_seq")))
-            .with(
-                "noKey",
-                key.isEmpty()
-                    ? Sql.FALSE
-                    : Sql.all(key, part -> Sql.of("%s IS NULL", part.source())))
-            .with(
-                "badKey",
-                Sql.any(
-                    key, part -> Sql.of("%s OR %s", part.misfits(), part.isUnavailable(settings))))
-            .sql();
-    Rows judged = given.rows().select(facts).select(verdict);
+            .with("key_readable", Sql.of("NOT (%s) AND NOT coalesce(%s, false)", noKey, badKey));
+    Rows judged = given.rows().with(facts).with(SelectList.of().with("problem", verdict));
     if (slice.form() == Slice.Form.TEXT) {
       // Judging text costs more than storing the verdict.
-      judged = Rows.in(session.keep("checked", Sql.of("FROM %s", judged.sql(session))));
+      judged = Rows.in(session.keep("checked", judged.relation(session)));
       if (given.rows() instanceof Rows.InSession held) {
         session.drop(held.relation());
       }
@@ -155,18 +148,15 @@ record CheckedSlice(
     return slice.rows().where(Sql.of("problem IS NULL"));
   }
 
-  /** Each (input, row_no, reason, raw, layout, message, key). */
+  /** The rejected rows, of the shape {@link Rejects#SHAPE}. */
   Rows rejects(TableSettings settings) {
     List<IncomingColumn> key = keyAmong(values, settings);
     return slice
         .rows()
         .where(Sql.of("problem IS NOT NULL"))
         .select(
-            SqlTemplate.of(
-                    """
-                    input, row_no, problem AS reason, ${raw} AS raw, ${layout} AS layout, ${message} AS message,
-                    CASE WHEN key_readable THEN MAP([${names}]::VARCHAR[], [${values}]::VARCHAR[]) END AS key\
-                    """)
+            SelectList.of("input", "row_no")
+                .with("reason", Sql.of("problem"))
                 .with("raw", slice.raw())
                 .with("layout", literal(StoredJson.write(slice.layout())))
                 .with(
@@ -176,9 +166,12 @@ record CheckedSlice(
                             "CASE WHEN event.topic IS NOT NULL THEN CAST(event AS %s) END",
                             Rejects.MESSAGE)
                         : Conversion.nullOf(Rejects.MESSAGE))
-                .with("names", Sql.list(key, part -> literal(part.name())))
-                .with("values", Sql.list(key, part -> Conversion.toText(part.value(), part.type())))
-                .sql());
+                .with(
+                    "key",
+                    Sql.of(
+                        "CASE WHEN key_readable THEN MAP([%s]::VARCHAR[], [%s]::VARCHAR[]) END",
+                        Sql.list(key, part -> literal(part.name())),
+                        Sql.list(key, part -> Conversion.toText(part.value(), part.type())))));
   }
 
   private static Sql problems(

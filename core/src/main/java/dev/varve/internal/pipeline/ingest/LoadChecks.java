@@ -2,6 +2,8 @@ package dev.varve.internal.pipeline.ingest;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.KeyColumns;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -81,14 +83,16 @@ final class LoadChecks {
     // Sorting hashes takes a fraction of the memory and time of grouping keys, and misses no
     // duplicate.
     KeyColumns byHash = KeyColumns.of(List.of(Sql.of("h")));
-    Sql hash = Sql.of("hash(%s) AS h", key);
+    SelectList hash = SelectList.of().with("h", Sql.of("hash(%s)", key));
     Rows suspects =
         runner.keepByKey(
             "suspects",
             byHash,
             List.of(log.changelog().scan(parts, key.aliases(), List.of()).select(hash)),
             hashes ->
-                Sql.of("SELECT h FROM %s QUALIFY h = lag(h) OVER (ORDER BY h)", hashes.get(0)));
+                Relation.ofQuery(
+                    Sql.of("SELECT h FROM %s QUALIFY h = lag(h) OVER (ORDER BY h)", hashes.get(0)),
+                    "h"));
     if (runner.count(suspects) == 0) {
       return false;
     }
@@ -97,9 +101,9 @@ final class LoadChecks {
           log.changelog()
               .scan(
                   parts, log.schema().aliases(), List.of(AddedColumn.SOURCE_FILE, AddedColumn.ROW))
-              .making((task, some) -> Sql.of("(SELECT *, %s FROM %s)", hash, some));
+              .making((task, some) -> some.with(hash));
       List<String> clashes =
-          clashes(session, log, new KeySet(runner, byHash, suspects).roughly(rows));
+          clashes(session, log, new KeySet(runner, byHash, suspects).prefilter(rows));
       if (!clashes.isEmpty()) {
         problems.add(
             "A load has different rows under one key, such as %s. The key is probably wrong: correct it, or set 'duplicates: latest'."
@@ -120,22 +124,23 @@ final class LoadChecks {
             key,
             List.of(rows),
             some ->
-                SqlTemplate.of(
-                        """
-                        SELECT ${key}, ${described} || ' (' || string_agg(place, ' and '
-                        ORDER BY place) FILTER (n <= 2) || ')' AS clash
-                        FROM (SELECT ${columns}, min(_source_file || ' row ' || _row) AS place,
-                          row_number() OVER (PARTITION BY ${key} ORDER BY place) AS n
-                              FROM ${rows} GROUP BY ${columns})
-                        GROUP BY ${key} HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
-                        """)
-                    .with("described", key.describe())
-                    .with("columns", columns)
-                    .with("key", key)
-                    .with("rows", some.get(0))
-                    .sql());
+                Relation.ofQuery(
+                    SqlTemplate.of(
+                            """
+                            SELECT ${key}, ${described} || ' (' || string_agg(place, ' and '
+                            ORDER BY place) FILTER (n <= 2) || ')' AS clash
+                            FROM (SELECT ${columns}, min(_source_file || ' row ' || _row) AS place,
+                              row_number() OVER (PARTITION BY ${key} ORDER BY place) AS n
+                                  FROM ${rows} GROUP BY ${columns})
+                            GROUP BY ${key} HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
+                            """)
+                        .with("described", key.describe())
+                        .with("columns", columns)
+                        .with("key", key)
+                        .with("rows", some.get(0)),
+                    key.selected().and("clash").names()));
     return session.list(
-        Sql.of("SELECT clash FROM %s ORDER BY %s LIMIT 5", found.sql(session), key),
+        Sql.of("SELECT clash FROM %s ORDER BY %s LIMIT 5", found.relation(session), key),
         row -> row.getString(1));
   }
 
@@ -157,18 +162,22 @@ final class LoadChecks {
                 "overlaps",
                 key,
                 List.of(
-                    newRows.where(Sql.in(Sql.of("input"), inputs)).select(Sql.of("%s, input", key)),
+                    newRows
+                        .where(Sql.in(Sql.of("input"), inputs))
+                        .select(key.selected().and("input")),
                     old.scan(List.copyOf(inputs), key.aliases(), List.of(AddedColumn.INPUT))
-                        .select(Sql.of("%s, _input", key))),
+                        .select(key.selected().and("_input"))),
                 both ->
-                    Sql.of(
-                        """
-                        SELECT DISTINCT list_sort(list(input))::VARCHAR AS inputs FROM (FROM %s UNION FROM %s)
-                        GROUP BY %s HAVING count(*) > 1\
-                        """,
-                        both.get(0), both.get(1), key));
+                    Relation.ofQuery(
+                        Sql.of(
+                            """
+                            SELECT DISTINCT list_sort(list(input))::VARCHAR AS inputs FROM (FROM %s UNION FROM %s)
+                            GROUP BY %s HAVING count(*) > 1\
+                            """,
+                            both.get(0), both.get(1), key),
+                        "inputs"));
     return session.list(
-        Sql.of("SELECT DISTINCT inputs FROM %s", sets.sql(session)),
+        Sql.of("SELECT DISTINCT inputs FROM %s", sets.relation(session)),
         row -> Set.of(Json.read(row.getString(1), Long[].class)));
   }
 }

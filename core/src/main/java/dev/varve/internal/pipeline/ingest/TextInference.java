@@ -6,6 +6,8 @@ import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -113,28 +115,32 @@ final class TextInference {
               return slices
                   .get(i)
                   .goodRows()
-                  .map((task, rows) -> TextProfile.stacked(texts, Sql.of("op,"), rows));
+                  .map((task, rows) -> TextProfile.stacked(texts, SelectList.of("op"), rows));
             });
-    Sql seen =
+    Relation seen =
         TaskRunner.of(session)
             .gather(
                 "typing",
                 values,
                 (task, some) ->
-                    SqlTemplate.of(
-                            """
-                            (SELECT n, bit_or(k) AS kinds,
-                              max(CASE WHEN k = 2 THEN strlen(ltrim(split_part(v, '.', 1), '-')) END) AS digits,
-                                    max(CASE WHEN k = 2 THEN strlen(split_part(v, '.', 2)) END) AS scale
-                             FROM (SELECT n, v, CASE WHEN ${isKey} THEN ${ofKey} ELSE ${ofValue} END AS k
-                             FROM ${values})
-                             GROUP BY n)\
-                            """)
-                        .with("isKey", Sql.in(Sql.of("n"), keys))
-                        .with("ofKey", kind(Sql.of("v"), true))
-                        .with("ofValue", kind(Sql.of("v"), false))
-                        .with("values", some)
-                        .sql());
+                    Relation.ofQuery(
+                        SqlTemplate.of(
+                                """
+                                SELECT n, bit_or(k) AS kinds,
+                                 max(CASE WHEN k = 2 THEN strlen(ltrim(split_part(v, '.', 1), '-')) END) AS digits,
+                                       max(CASE WHEN k = 2 THEN strlen(split_part(v, '.', 2)) END) AS scale
+                                FROM (SELECT n, v, CASE WHEN ${isKey} THEN ${ofKey} ELSE ${ofValue} END AS k
+                                FROM ${values})
+                                GROUP BY n\
+                                """)
+                            .with("isKey", Sql.in(Sql.of("n"), keys))
+                            .with("ofKey", kind(Sql.of("v"), true))
+                            .with("ofValue", kind(Sql.of("v"), false))
+                            .with("values", some),
+                        "n",
+                        "kinds",
+                        "digits",
+                        "scale"));
     IdentityHashMap<ColumnSlices, Type> types = new IdentityHashMap<>();
     columns.forEach(column -> types.put(column, Scalar.UNKNOWN));
     session.forEach(
@@ -171,7 +177,8 @@ final class TextInference {
     IntFunction<Sql> kind = i -> kind(column.values.get(i).plainText(), false);
     Map<Integer, Long> byFamily =
         countByFamily(
-            overSlices(i -> slices.get(i).goodRows().select(Sql.of("%s AS kind", kind.apply(i)))));
+            overSlices(
+                i -> slices.get(i).goodRows().select(SelectList.of().with("kind", kind.apply(i)))));
     int family =
         knownType(first) == Scalar.UNKNOWN
             ? byFamily.entrySet().stream()
@@ -198,12 +205,8 @@ final class TextInference {
 
   private Map<Integer, Long> countByFamily(Rows kinds) {
     Map<Integer, Long> byFamily = new TreeMap<>();
-    Sql counts =
-        TaskRunner.of(session)
-            .gather(
-                "typing",
-                kinds,
-                (task, some) -> Sql.of("(SELECT kind, count(*) AS n FROM %s GROUP BY kind)", some));
+    Relation counts =
+        TaskRunner.of(session).gather("typing", kinds, (task, some) -> some.countedBy("kind"));
     session.forEach(
         Sql.of("FROM %s", counts),
         row -> {

@@ -4,6 +4,8 @@ import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -74,7 +76,8 @@ record TextProfile(
             .with("date", literal(LocaleFormats.DATE_HINT))
             .with(
                 "values",
-                stacked(texts.stream().map(Slice::alias).toList(), Sql.EMPTY, slice.relation()))
+                stacked(
+                    texts.stream().map(Slice::alias).toList(), SelectList.of(), slice.relation()))
             .sql(),
         row ->
             profile.set(
@@ -94,12 +97,15 @@ record TextProfile(
    * A relation of each value {@code v} that is not NULL, with the position {@code n} of its
    * expression, so that one piece of SQL serves all columns.
    *
-   * @param beside more columns, each with a comma after it
+   * @param beside more columns
    */
-  static Sql stacked(List<Sql> texts, Sql beside, Sql rows) {
-    return Sql.of(
-        "(FROM (SELECT %s unnest([%s]) AS v, unnest(range(%s)) AS n FROM %s) WHERE v IS NOT NULL)",
-        beside, Sql.list(texts), Sql.number(texts.size()), rows);
+  static Relation stacked(List<Sql> texts, SelectList beside, Relation rows) {
+    return rows.select(
+            SelectList.of()
+                .and(beside)
+                .with("v", Sql.of("unnest([%s])", Sql.list(texts)))
+                .with("n", Sql.of("unnest(range(%s))", Sql.number(texts.size()))))
+        .where(Sql.of("v IS NOT NULL"));
   }
 
   /** A load's rows share few times, so each is looked at once. */

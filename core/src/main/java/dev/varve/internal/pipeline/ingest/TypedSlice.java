@@ -7,8 +7,8 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
@@ -34,16 +34,12 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
             published_at TIMESTAMPTZ, server VARCHAR, snapshot BOOLEAN, patch VARCHAR)\
           """);
 
-  /**
-   * The good rows as the changelog will hold them: the schema's aliases, and {@code input}, {@code
-   * row_no}, {@code op}, {@code stamp}, {@code seq}, {@code old}, {@code unavailable}, {@code
-   * as_written} and {@code event}.
-   */
+  /** The good rows, with the values that the changelog will hold. */
   Rows rows(Schema schema, TableSettings settings, boolean amongEvents, boolean allGood) {
     Map<Integer, List<Sql>> stored = new HashMap<>();
     Map<String, Sql> old = new LinkedHashMap<>();
     Map<String, Sql> spellings = new LinkedHashMap<>();
-    List<Sql> written = new ArrayList<>();
+    SelectList written = SelectList.of();
     Map<String, Sql> unavailable = new LinkedHashMap<>();
     for (int i = 0; i < values.size(); i++) {
       IncomingColumn value = values.get(i);
@@ -71,33 +67,28 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
         Sql spelt = Conversion.toText(Schema.alias(targets.get(i)), column.type());
         Sql alias = Sql.of("w%s", Sql.number(i));
         spellings.put(column.name(), alias);
-        written.add(Sql.of("nullif(%s, %s) AS %s", value.sourceText(), spelt, alias));
+        written.with(alias, Sql.of("nullif(%s, %s)", value.sourceText(), spelt));
       }
     }
-    List<Sql> columns = new ArrayList<>();
+    SelectList columns = SelectList.of();
     for (int n = 0; n < schema.columns().size(); n++) {
       List<Sql> sources =
           stored.getOrDefault(n, List.of(Conversion.nullOf(schema.columns().get(n).type())));
-      columns.add(Sql.of("%s AS %s", firstOf(sources), Schema.alias(n)));
+      columns.with(Schema.alias(n), firstOf(sources));
     }
     boolean events = checked.slice().isEvents();
     return (allGood ? checked.slice().rows() : checked.goodRows())
-        .select(Sql.of("%s*", leading(columns)))
-        .select(Sql.of("%s*", leading(written)))
+        .with(columns)
+        .with(written)
         .select(
-            SqlTemplate.of(
-                    """
-                    ${aliases} input, row_no, op, stamp, seq, ${old} AS old, ${unavailable} AS unavailable,
-                    ${spellings} AS as_written, ${event} AS event\
-                    """)
-                .with("aliases", leading(schema.aliases()))
+            SelectList.ofAliases(schema.aliases())
+                .and("input", "row_no", "op", "stamp", "seq")
                 .with("old", events ? Sql.of("event_old") : textMap(old))
-                .with("event", events ? Sql.of("event") : amongEvents ? NO_EVENT : Sql.NULL)
                 .with(
                     "unavailable",
                     events ? Sql.of("event_unavailable") : textList(unavailable.values()))
-                .with("spellings", textMap(spellings))
-                .sql());
+                .with("as_written", textMap(spellings))
+                .with("event", events ? Sql.of("event") : amongEvents ? NO_EVENT : Sql.NULL));
   }
 
   /** Which of {@code old} and {@code as_written} can have a value, as the changelog's columns. */
@@ -129,11 +120,6 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
         && !value.sourceType().isNested()
         && !value.isSpeltAs(column.type())
         && !Widening.keepsSpelling(value.sourceType(), column.type());
-  }
-
-  /** The start of a select list: any number of columns, each with a comma after it. */
-  private static Sql leading(List<Sql> columns) {
-    return Sql.join("", columns.stream().map(column -> Sql.of("%s, ", column)).toList());
   }
 
   private static Sql firstOf(Collection<Sql> values) {

@@ -4,6 +4,8 @@ import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -45,44 +47,59 @@ record ChangedKeys(
         runner.keepByKey(
             "changed",
             key,
-            List.of(changes.select(Sql.of("%s, t, seq, op, server, %s AS values_hash", key, hash))),
+            List.of(
+                changes.select(
+                    key.selected().and("t", "seq", "op", "server").with("values_hash", hash))),
             events ->
-                Sql.of(
-                    """
-                    SELECT %1$s, min(t) AS first_t, min(coalesce(seq, '')) AS first_seq,
-                      bool_or(op = 'X') AS tombstone,
-                      CASE WHEN min(server) = max(server) THEN min(server) END AS server,
-                      CASE WHEN count(*) = 1 THEN nullif(any_value(op), 'X') END AS only_op,
-                      any_value(values_hash) AS values_hash
-                    FROM %2$s GROUP BY %1$s\
-                    """,
-                    key, events.get(0)));
-    Sql spans =
+                events
+                    .get(0)
+                    .groupedBy(
+                        Sql.names(key.aliases()),
+                        SelectList.of()
+                            .with("first_t", Sql.of("min(t)"))
+                            .with("first_seq", Sql.of("min(coalesce(seq, ''))"))
+                            .with("tombstone", Sql.of("bool_or(op = 'X')"))
+                            .with(
+                                "server",
+                                Sql.of("CASE WHEN min(server) = max(server) THEN min(server) END"))
+                            .with(
+                                "only_op",
+                                Sql.of(
+                                    "CASE WHEN count(*) = 1 THEN nullif(any_value(op), 'X') END"))
+                            .with("values_hash", Sql.of("any_value(values_hash)"))));
+    Relation spans =
         runner.gather(
             "spans",
             keys,
             (task, some) ->
-                SqlTemplate.of(
-                        """
-                        (SELECT bool_or(first_t <= ${lastLoad} OR tombstone) AS early,
-                                min(first_t) FILTER (first_t > ${lastLoad}) AS t,
-                                min(first_seq) FILTER (first_t > ${lastLoad}) AS seq,
-                                min(${part}) AS low, max(${part}) AS high,
-                                count(${part}) = count(*) AS bounded, count(*) AS n
-                         FROM ${keys})\
-                        """)
-                    .with("lastLoad", lastLoad)
-                    .with("part", key.aliases().get(0))
-                    .with("keys", some)
-                    .sql());
+                Relation.ofQuery(
+                    SqlTemplate.of(
+                            """
+                            SELECT bool_or(first_t <= ${lastLoad} OR tombstone) AS early,
+                                   min(first_t) FILTER (first_t > ${lastLoad}) AS t,
+                                   min(first_seq) FILTER (first_t > ${lastLoad}) AS seq,
+                                   min(${part}) AS low, max(${part}) AS high,
+                                   count(${part}) = count(*) AS bounded, count(*) AS n
+                            FROM ${keys}\
+                            """)
+                        .with("lastLoad", lastLoad)
+                        .with("part", key.aliases().get(0))
+                        .with("keys", some),
+                    "early",
+                    "t",
+                    "seq",
+                    "low",
+                    "high",
+                    "bounded",
+                    "n"));
     return session
         .list(
             Sql.of(
-"""
-SELECT bool_or(early), coalesce(min(t), %s), min(seq), min(low), max(high),
-       bool_and(bounded) AND count(low) > 0, sum(n)::BIGINT
-FROM %s\
-""",
+                """
+                SELECT bool_or(early), coalesce(min(t), %s), min(seq), min(low), max(high),
+                       bool_and(bounded) AND count(low) > 0, sum(n)::BIGINT
+                FROM %s\
+                """,
                 number(Long.MAX_VALUE), spans),
             row ->
                 new ChangedKeys(

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.merge;
 
 import static dev.varve.internal.base.sql.Sql.number;
 
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.DataFile;
@@ -54,6 +55,6 @@ record CopyLoad(boolean splice) implements MergePlan {
   static Rows rowsOf(TableLog log, Load load) {
     return log.changelog()
         .scan(LedgerEntry.ids(load.parts()), log.schema().aliases(), List.of())
-        .select(Sql.of("*, %s::BIGINT AS t", number(load.time())));
+        .with(SelectList.of().with("t", Sql.of("%s::BIGINT", number(load.time()))));
   }
 }

@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.merge;
 
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
@@ -50,7 +52,7 @@ record CopyUnchangedKeys() implements MergePlan {
   /** The keys that have a change, or several rows in the load. */
   private static KeySet keysToFold(Merge merge, Rows changes, Rows loaded, boolean duplicates) {
     Key key = merge.log().key();
-    Sql columns = key.sql();
+    SelectList columns = key.selected();
     Rows keys =
         merge
             .runner()
@@ -61,12 +63,14 @@ record CopyUnchangedKeys() implements MergePlan {
                     ? List.of(changes.select(columns), loaded.select(columns))
                     : List.of(changes.select(columns)),
                 inputs ->
-                    duplicates
-                        ? Sql.of(
-                            "SELECT DISTINCT * FROM %1$s UNION SELECT %2$s FROM %3$s GROUP BY %2$s"
-                                + " HAVING count(*) > 1",
-                            inputs.get(0), columns, inputs.get(1))
-                        : Sql.of("SELECT DISTINCT * FROM %s", inputs.get(0)));
+                    Relation.ofQuery(
+                        duplicates
+                            ? Sql.of(
+                                "SELECT DISTINCT * FROM %1$s UNION SELECT %2$s FROM %3$s GROUP BY"
+                                    + " %2$s HAVING count(*) > 1",
+                                inputs.get(0), columns, inputs.get(1))
+                            : Sql.of("SELECT DISTINCT * FROM %s", inputs.get(0)),
+                        columns.names()));
     return new KeySet(merge.runner(), key, keys);
   }
 }

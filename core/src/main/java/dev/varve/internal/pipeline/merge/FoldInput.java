@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.merge;
 
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import java.util.Optional;
@@ -23,6 +24,6 @@ record FoldInput(Rows events, Rows stored, Optional<Rows> linked, long rows, int
 
   /** A table's whole rows, with the columns that {@link #stored} adds. */
   static Rows marked(Rows rows, boolean late) {
-    return rows.select(Sql.of("*, %s AS late, false AS keys_only", Sql.bool(late)));
+    return rows.with(SelectList.of().with("late", Sql.bool(late)).with("keys_only", Sql.FALSE));
   }
 }

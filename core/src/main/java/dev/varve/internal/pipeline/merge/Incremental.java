@@ -66,7 +66,9 @@ record Incremental(Set<Part> parts) implements MergePlan {
     Rows seeds = seeds(log, stored);
     if (has(Part.SINGLE_CHANGE)) {
       seeds =
-          isWorthFiltering(changed, stored, files, newRows) ? changed.keys().roughly(seeds) : seeds;
+          isWorthFiltering(changed, stored, files, newRows)
+              ? changed.keys().prefilter(seeds)
+              : seeds;
     } else if (reload.isEmpty()) {
       seeds = changed.keys().among(seeds);
     }
@@ -112,9 +114,13 @@ record Incremental(Set<Part> parts) implements MergePlan {
     Rows open = log.settings().rowTime() == null ? stored.where(Sql.of("open")) : stored;
     return has(Part.KEYS_ONLY)
         ? open.select(
-            Sql.of(
-                "%s, live, open, 0::BIGINT AS t, file_no, pos, false AS late, true AS keys_only",
-                log.schema().nullsBut(log.key().aliases())))
+            log.schema()
+                .nullsBut(log.key().aliases())
+                .and("live", "open")
+                .with("t", Sql.of("0::BIGINT"))
+                .and("file_no", "pos")
+                .with("late", Sql.FALSE)
+                .with("keys_only", Sql.TRUE))
         : FoldInput.marked(open, false);
   }
 

@@ -43,8 +43,7 @@ record KeylessPlan() implements MergePlan {
                   number(livePeriod),
                   Sql.in(Sql.of("input"), LedgerEntry.ids(log.after(reached)))));
     }
-    Rows versions =
-        rewritten.map((task, events) -> Sql.of("(%s)", Keyless.versions(task, log, events)));
+    Rows versions = rewritten.map((task, events) -> Keyless.versions(task, log, events));
     Rows live = versions.where(Sql.of("valid_to IS NULL"));
 
     List<PlannedCommit> commits = new ArrayList<>();
@@ -57,7 +56,7 @@ record KeylessPlan() implements MergePlan {
               table
                   .rows(files, List.of())
                   .where(Sql.of("open OR %s", Sql.bool(reshaped)))
-                  .select(Sql.of("file_no, pos, open")));
+                  .select("file_no", "pos", "open"));
       retired = runner.count(dead.where(Sql.of("open")));
       commits.add(
           table.edit(

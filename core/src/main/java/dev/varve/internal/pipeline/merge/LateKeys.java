@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.merge;
 
 import static dev.varve.internal.base.sql.Sql.number;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -82,7 +83,7 @@ final class LateKeys {
     if (!withTombstones.isEmpty()) {
       late.add(
           keys.among(
-              new Events(log).of(withTombstones).where(Sql.of("op = 'X'")).select(key.sql())));
+              new Events(log).of(withTombstones).where(Sql.of("op = 'X'")).select(key.selected())));
     }
     // What one linked key holds can reach any other, so they are refolded together or not at all.
     if (linked.isPresent()
@@ -96,33 +97,37 @@ final class LateKeys {
   private Rows overtaken(List<LedgerEntry> recent, KeySet changed) {
     Sql oldKey = Sql.list(key.aliases(), part -> Sql.of("old.%s", part));
     Sql sameKey = key.equal("old", "new");
+    List<String> columns = Sql.names(key.aliases());
     long reach = reloadReach;
     return changed.join(
-        new Events(log).of(recent).select(Sql.of("%s, t, seq, server", key)),
+        new Events(log).of(recent).select(key.selected().and("t", "seq", "server")),
         both ->
-            SqlTemplate.of(
-                    """
-                    SELECT ${oldKey} FROM ${old} old LEFT JOIN ${changed} new ON ${sameKey}
-                    WHERE old.t >= ${reloadReach} OR old.t >= new.first_t
-                       OR (old.seq >= new.first_seq AND coalesce(old.server = new.server, true))\
-                    """)
-                .with("oldKey", oldKey)
-                .with("old", both.get(0))
-                .with("changed", both.get(1))
-                .with("sameKey", sameKey)
-                .with("reloadReach", reach)
-                .sql());
+            Relation.ofQuery(
+                SqlTemplate.of(
+                        """
+                        SELECT ${oldKey} FROM ${old} old LEFT JOIN ${changed} new ON ${sameKey}
+                        WHERE old.t >= ${reloadReach} OR old.t >= new.first_t
+                           OR (old.seq >= new.first_seq AND coalesce(old.server = new.server, true))\
+                        """)
+                    .with("oldKey", oldKey)
+                    .with("old", both.get(0))
+                    .with("changed", both.get(1))
+                    .with("sameKey", sameKey)
+                    .with("reloadReach", reach),
+                columns));
   }
 
   private static Rows beforeTruncates(TableLog log, Rows changed) {
     return changed.map(
         (task, keys) ->
-            Sql.of(
-"""
-(FROM %s SEMI JOIN %s cut
- ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %s))\
-""",
-                keys, new Events(log).truncates(task), number(Fold.LONGEST_PAUSE)));
+            Relation.ofQuery(
+                Sql.of(
+                    """
+                    FROM %s SEMI JOIN %s cut
+                     ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %s)\
+                    """,
+                    keys, new Events(log).truncates(task), number(Fold.LONGEST_PAUSE)),
+                keys.columns()));
   }
 
   private List<LedgerEntry> recentInputs(ChangedKeys changed) {

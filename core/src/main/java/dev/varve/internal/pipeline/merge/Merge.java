@@ -2,8 +2,8 @@ package dev.varve.internal.pipeline.merge;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.exec.ByKey;
 import dev.varve.internal.exec.KeySet;
@@ -13,6 +13,7 @@ import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.pipeline.fold.LinkedKeys;
+import dev.varve.internal.pipeline.fold.VersionRow;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
@@ -129,18 +130,17 @@ record Merge(
 
   PlannedCommit write(
       OutputTable table, RowChanges changes, List<DataFile> files, List<Bounds> bounds) {
-    Sql columns = Sql.list(log.schema().aliases());
+
     if (table.output() == Output.HISTORY) {
       return table.edit(
           session,
-          union(
-              Sql.of("%s, valid_from, valid_to, ended_by, is_deleted", columns),
-              changes.newVersions()),
+          union(SelectList.of(VersionRow.shape(log.schema()).columns()), changes.newVersions()),
           files,
-          union(Sql.of("file_no, pos"), changes.oldVersions()));
+          union(SelectList.of("file_no", "pos"), changes.oldVersions()));
     }
-    Optional<Rows> added = union(Sql.of("%s, t", columns), changes.newRows());
-    Optional<Rows> removed = union(Sql.of("%s, file_no, pos", log.key()), changes.oldRows());
+    Optional<Rows> added =
+        union(SelectList.ofAliases(log.schema().aliases()).and("t"), changes.newRows());
+    Optional<Rows> removed = union(log.key().selected().and("file_no", "pos"), changes.oldRows());
     return removed.isEmpty() || table.reached() == 0 || table.equals(basis())
         ? table.edit(session, added, files, removed)
         : removeByKey(table, added, removed.get(), bounds);
@@ -151,16 +151,16 @@ record Merge(
       OutputTable mirror, Optional<Rows> added, Rows removed, List<Bounds> bounds) {
     TaskRunner runner = runner();
     Key key = log.key();
-    Rows keys = runner.keep("removed_keys", removed.select(key.sql()));
+    Rows keys = runner.keep("removed_keys", removed.select(key.selected()));
     List<DataFile> files = runner.count(keys) == 0 ? List.of() : mirror.files(bounds);
     Rows positions =
         new KeySet(runner, key, keys)
-            .among(mirror.rows(files, bounds).select(Sql.of("%s, file_no, pos", key)))
-            .select(Sql.of("file_no, pos"));
+            .among(mirror.rows(files, bounds).select(key.selected().and("file_no", "pos")))
+            .select("file_no", "pos");
     return mirror.edit(session, added, files, Optional.of(runner.keep("removed", positions)));
   }
 
-  private static Optional<Rows> union(Sql columns, List<Rows> all) {
+  private static Optional<Rows> union(SelectList columns, List<Rows> all) {
     return all.isEmpty()
         ? Optional.empty()
         : Optional.of(Rows.union(all.stream().map(rows -> rows.select(columns)).toList()));

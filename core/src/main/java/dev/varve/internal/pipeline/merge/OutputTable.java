@@ -9,6 +9,9 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.RowShape;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Micros;
@@ -45,12 +48,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * A mirror or a history table, and the commit being planned for it.
- *
- * <p>In SQL its rows have the schema's aliases. A mirror's also have {@code t}; a history's have
- * {@code valid_from}, {@code valid_to}, {@code ended_by} and {@code is_deleted}.
- */
+/** A mirror or a history table, and the commit being planned for it. */
 public final class OutputTable {
   private final TableLog log;
   private final Output output;
@@ -67,16 +65,13 @@ public final class OutputTable {
     this.write = catalog.begin(output.of(log.table()), base, layout(log, output));
   }
 
-  /**
-   * A relation of a table's rows, which also have {@code live}, {@code open}, {@code t}, {@code
-   * file_no} and {@code pos}.
-   */
-  public static Sql read(
+  /** A table's {@linkplain StoredRow rows}. */
+  public static Relation read(
       Scan scan,
       List<Field> columns,
       Output output,
       TableSettings settings,
-      UnaryOperator<Sql> narrow) {
+      UnaryOperator<Relation> narrow) {
     IntStream.range(0, columns.size()).forEach(i -> scan.column(Schema.alias(i), columns.get(i)));
     Stream.of(
             AddedColumn.CHANGED_AT,
@@ -102,11 +97,12 @@ _ended_by AS ended_by, coalesce(_is_deleted, false) AS is_deleted,
 _ended_by IS NULL AND _is_deleted IS NOT TRUE AS live, _ended_by IS NULL AS open,
 coalesce(valid_to, valid_from) AS t\
 """);
-    return Sql.of(
-        "(SELECT %s, %s, file_no, pos FROM %s)",
-        Sql.list(IntStream.range(0, columns.size()).mapToObj(Schema::alias).toList()),
-        bookkeeping,
-        scan.relation(narrow));
+    List<Sql> aliases = IntStream.range(0, columns.size()).mapToObj(Schema::alias).toList();
+    return StoredRow.shape(aliases, output)
+        .of(
+            Sql.of(
+                "SELECT %s, %s, file_no, pos FROM %s",
+                Sql.list(aliases), bookkeeping, scan.relation(narrow)));
   }
 
   Output output() {
@@ -158,13 +154,15 @@ coalesce(valid_to, valid_from) AS t\
       }
       columns.add(Sql.of("coalesce(%s) AS %s", Sql.list(sources), Schema.alias(columns.size())));
     }
+    RowShape shape = StoredRow.shape(schema.aliases(), output);
     return rows(table.fields(), old, table.files(), List.of())
         .making(
             (session, rows) ->
-                Sql.of(
-                    "(SELECT %s, COLUMNS(lambda name: NOT regexp_full_match(name, 'c\\d+')) FROM %s"
-                        + " old)",
-                    Sql.list(columns), rows));
+                shape.of(
+                    Sql.of(
+                        "SELECT %s, COLUMNS(lambda name: NOT regexp_full_match(name, 'c\\d+')) FROM"
+                            + " %s old",
+                        Sql.list(columns), rows)));
   }
 
   private Rows rows(
@@ -183,7 +181,7 @@ coalesce(valid_to, valid_from) AS t\
     FileShape shape = write.shape();
     // A merge's few rows would be one row group, and so leave the other cores idle.
     FileShape ofNewRows =
-        reached == 0 ? shape : shape.sharedAmongCores(TableLog.rows(log.after(reached)));
+        reached == 0 ? shape : shape.withRowGroupPerCore(TableLog.rows(log.after(reached)));
     List<NewFile> added =
         newRows
             .map(rows -> new TableWriter(session, ofNewRows).rows(rows, columns()))
@@ -207,13 +205,11 @@ coalesce(valid_to, valid_from) AS t\
       column.slots().forEach(slot -> sources.put(column.name(), log.changelog().stored(slot)));
     }
     Rows.Step asRows = output == Output.HISTORY ? RowChanges.asVersions(log) : (task, rows) -> rows;
-    Sql blank = Sql.of("%s, %s::BIGINT AS t", log.schema().nullsBut(List.of()), number(time));
+    SelectList blank =
+        log.schema().nullsBut(List.of()).with("t", Sql.of("%s::BIGINT", number(time)));
     return new TableWriter(session, write.shape())
-        .graft(
-            files,
-            sources,
-            (task, rows) -> asRows.apply(task, Sql.of("(SELECT %s FROM %s)", blank, rows)),
-            columns())
+        .copyColumnChunks(
+            files, sources, (task, rows) -> asRows.apply(task, rows.select(blank)), columns())
         .map(this::replaceAll);
   }
 

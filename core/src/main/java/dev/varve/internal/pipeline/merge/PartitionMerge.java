@@ -4,11 +4,14 @@ import static dev.varve.internal.base.sql.Sql.number;
 
 import com.google.errorprone.annotations.CompileTimeConstant;
 import dev.varve.KeyCounts;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.exec.ByKey;
+import dev.varve.internal.pipeline.fold.EventRow;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.pipeline.fold.Versions;
@@ -89,15 +92,18 @@ final class PartitionMerge {
   }
 
   /** Takes the partition's share of a {@link FoldInput}. */
-  Counts run(Sql newEvents, Sql oldRows) {
-    Sql events = session.keep("events", Sql.of("FROM %s", newEvents));
-    Sql stored = session.keep("stored", Sql.of("FROM %s", oldRows));
+  Counts run(Relation newEvents, Relation oldRows) {
+    Relation events = session.keep("events", EventRow.shape(log.schema()).check(newEvents));
+    Relation stored =
+        session.keep(
+            "stored",
+            StoredRow.marked(log.schema().aliases(), terms.outputs().get(0)).check(oldRows));
     Counts counts = fold(events, stored);
     session.drop(events, stored);
     return counts;
   }
 
-  private Counts fold(Sql events, Sql stored) {
+  private Counts fold(Relation events, Relation stored) {
     long confirmed =
         terms.parts().contains(Incremental.Part.CONFIRMED) ? dropConfirmedKeys(events, stored) : 0;
     if (terms.parts().contains(Incremental.Part.SEEDED)) {
@@ -107,8 +113,9 @@ final class PartitionMerge {
         terms.countsFolded()
             ? session.count(Sql.of("(SELECT DISTINCT %s FROM %s)", key, events))
             : 0;
-    Sql states = session.keep("states", new Fold(session, log).states(events, terms.fromPeriod()));
-    Sql changes = session.keep("changes", changedKeys(states, stored));
+    Relation states =
+        session.keep("states", new Fold(session, log).states(events, terms.fromPeriod()));
+    Relation changes = session.keep("changes", changedKeys(states, stored));
     KeyCounts counts = count(events, changes, confirmed);
     Map<Integer, Impact> impacts = new TreeMap<>();
     for (Load load : terms.guarded()) {
@@ -119,24 +126,22 @@ final class PartitionMerge {
       reconcileHistory(states, stored);
     }
     if (terms.outputs().contains(Output.MIRROR)) {
-      Sql columns = Sql.list(log.schema().aliases());
-      outputs.add(
-          NEW_ROWS,
+      Relation live =
           terms.reached() == 0
-              ? Sql.of(
-                  "SELECT %s, t FROM %s WHERE next_period IS NULL AND op = 'U'", columns, states)
-              : Sql.of(
-                  "SELECT %s, t FROM %s WHERE outcome IN ('inserted', 'updated')",
-                  columns, changes));
+              ? states.where(Sql.of("next_period IS NULL AND op = 'U'"))
+              : changes.where(Sql.of("outcome IN ('inserted', 'updated')"));
+      outputs.add(NEW_ROWS, live.select(SelectList.ofAliases(log.schema().aliases()).and("t")));
       outputs.add(
           OLD_ROWS,
-          Sql.of("SELECT %s, file_no, pos FROM %s WHERE outcome <> 'inserted'", key, changes));
+          changes
+              .where(Sql.of("outcome <> 'inserted'"))
+              .select(key.selected().and("file_no", "pos")));
     }
     session.drop(states, changes);
     return new Counts(new MergeResult(List.of(), counts, impacts), folded, confirmed);
   }
 
-  private void addSeeds(Sql events, Sql stored) {
+  private void addSeeds(Relation events, Relation stored) {
     Sql latest =
         log.settings().rowTime() == null
             ? Sql.EMPTY
@@ -145,12 +150,12 @@ final class PartitionMerge {
                     + " (PARTITION BY %1$s)",
                 key);
     int period = LoadTimeline.of(log.upTo(terms.reached())).loads().size();
-    Sql starts = Sql.of("(FROM %s WHERE NOT late AND NOT keys_only%s)", stored, latest);
-    session.execute(Sql.of("INSERT INTO %s %s", events, new Events(log).seeds(starts, period)));
+    Relation starts = stored.where(Sql.of("NOT late AND NOT keys_only%s", latest));
+    session.insert(events, new Events(log).seeds(starts, period));
   }
 
   /** Most of a reload only confirms rows. Those keys are set aside before anything is sorted. */
-  private long dropConfirmedKeys(Sql events, Sql stored) {
+  private long dropConfirmedKeys(Relation events, Relation stored) {
     Sql confirmed =
         session.keep(
             "confirmed",
@@ -169,7 +174,7 @@ final class PartitionMerge {
                 .with("differs", terms.differs("e", "x"))
                 .sql());
     long count = session.count(confirmed);
-    for (Sql table : List.of(events, stored)) {
+    for (Relation table : List.of(events, stored)) {
       session.execute(
           Sql.of("DELETE FROM %s a USING %s b WHERE %s", table, confirmed, key.equal("a", "b")));
     }
@@ -178,34 +183,35 @@ final class PartitionMerge {
   }
 
   /** The keys whose live row is not what it was, each with its {@code outcome}. */
-  private Sql changedKeys(Sql states, Sql stored) {
-    return SqlTemplate.of(
-            """
-            SELECT ${columns}, new.t, old.file_no, old.pos,
-                   CASE WHEN old.live IS NULL THEN CASE WHEN new.op = 'U' THEN 'inserted' END
-                        WHEN new.op = 'I' THEN 'imputed'
-                        WHEN new.op IS DISTINCT FROM 'U' THEN 'deleted'
-                        WHEN old.keys_only OR ${differs} THEN 'updated' END AS outcome
-            FROM (FROM ${states} WHERE next_period IS NULL) new
-            FULL JOIN (FROM ${stored} WHERE live) old ON ${sameKey}
-            WHERE outcome IS NOT NULL\
-            """)
-        .with(
-            "columns",
-            Sql.list(
-                log.schema().aliases(),
-                c ->
-                    key.aliases().contains(c)
-                        ? Sql.of("coalesce(new.%1$s, old.%1$s) AS %1$s", c)
-                        : Sql.of("new.%1$s AS %1$s", c)))
-        .with("differs", terms.differs("new", "old"))
-        .with("states", states)
-        .with("stored", stored)
-        .with("sameKey", key.equal("new", "old"))
-        .sql();
+  private Relation changedKeys(Relation states, Relation stored) {
+    return Relation.ofQuery(
+        SqlTemplate.of(
+                """
+                SELECT ${columns}, new.t, old.file_no, old.pos,
+                       CASE WHEN old.live IS NULL THEN CASE WHEN new.op = 'U' THEN 'inserted' END
+                            WHEN new.op = 'I' THEN 'imputed'
+                            WHEN new.op IS DISTINCT FROM 'U' THEN 'deleted'
+                            WHEN old.keys_only OR ${differs} THEN 'updated' END AS outcome
+                FROM (FROM ${states} WHERE next_period IS NULL) new
+                FULL JOIN (FROM ${stored} WHERE live) old ON ${sameKey}
+                WHERE outcome IS NOT NULL\
+                """)
+            .with(
+                "columns",
+                Sql.list(
+                    log.schema().aliases(),
+                    c ->
+                        key.aliases().contains(c)
+                            ? Sql.of("coalesce(new.%1$s, old.%1$s) AS %1$s", c)
+                            : Sql.of("new.%1$s AS %1$s", c)))
+            .with("differs", terms.differs("new", "old"))
+            .with("states", states)
+            .with("stored", stored)
+            .with("sameKey", key.equal("new", "old")),
+        SelectList.ofAliases(log.schema().aliases()).and("t", "file_no", "pos", "outcome").names());
   }
 
-  private KeyCounts count(Sql events, Sql changes, long confirmed) {
+  private KeyCounts count(Relation events, Relation changes, long confirmed) {
     return session
         .list(
             SqlTemplate.of(
@@ -230,7 +236,7 @@ final class PartitionMerge {
         .get(0);
   }
 
-  private Impact impact(Sql states, Load load, long confirmed) {
+  private Impact impact(Relation states, Load load, long confirmed) {
     return session
         .list(
             Sql.of(
@@ -244,14 +250,14 @@ final class PartitionMerge {
   }
 
   /** A version that the table already has stays where it is, so its applied time does not move. */
-  private void reconcileHistory(Sql states, Sql stored) {
-    Sql versions = new Versions(log, log.settings().history()).of(states);
+  private void reconcileHistory(Relation states, Relation stored) {
+    Relation versions = new Versions(log, log.settings().history()).of(states);
     if (terms.reached() == 0) {
       outputs.add(NEW_VERSIONS, versions);
       return;
     }
-    Sql wanted = session.keep("versions", versions);
-    Sql held = Sql.of("(FROM %s WHERE late OR open)", stored);
+    Relation wanted = session.keep("versions", versions);
+    Relation held = stored.where(Sql.of("late OR open"));
     Sql same =
         Sql.of(
 """
@@ -260,10 +266,16 @@ AND a.ended_by IS NOT DISTINCT FROM b.ended_by AND a.is_deleted = b.is_deleted A
 """,
             key.equal("a", "b"), terms.differs("a", "b"));
     outputs.add(
-        NEW_VERSIONS, Sql.of("SELECT a.* FROM %s a ANTI JOIN %s b ON %s", wanted, held, same));
+        NEW_VERSIONS,
+        Relation.ofQuery(
+            Sql.of("SELECT a.* FROM %s a ANTI JOIN %s b ON %s", wanted, held, same),
+            wanted.columns()));
     outputs.add(
         OLD_VERSIONS,
-        Sql.of("SELECT file_no, pos FROM %s a ANTI JOIN %s b ON %s", held, wanted, same));
+        Relation.ofQuery(
+            Sql.of("SELECT file_no, pos FROM %s a ANTI JOIN %s b ON %s", held, wanted, same),
+            "file_no",
+            "pos"));
     session.drop(wanted);
   }
 }

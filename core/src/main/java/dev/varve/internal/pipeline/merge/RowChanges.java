@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.merge;
 
 import dev.varve.KeyCounts;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.exec.Rows;
@@ -13,8 +14,7 @@ import java.util.stream.Stream;
  * The rows that some keys add to mirror and history, and those that they remove. A plan adds up the
  * changes of its parts, and {@link Merge} writes them.
  *
- * @param newVersions the history's new rows: the source's columns, {@code valid_from}, {@code
- *     valid_to}, {@code ended_by} and {@code is_deleted}
+ * @param newVersions the history's new {@linkplain VersionRow rows}
  * @param oldVersions the {@code file_no} and {@code pos} of the history's rows to remove
  * @param newRows the mirror's new rows: the source's columns and {@code t}
  * @param oldRows the key of each mirror row to remove, with its {@code file_no} and {@code pos} in
@@ -55,19 +55,18 @@ record RowChanges(
     }
     Rows closed =
         rows.select(
-            Sql.of(
-                "%s, valid_from, ends AS valid_to, cause AS ended_by, is_deleted",
-                Sql.list(log.schema().aliases())));
+            SelectList.ofAliases(log.schema().aliases())
+                .and("valid_from")
+                .with("valid_to", Sql.of("ends"))
+                .with("ended_by", Sql.of("cause"))
+                .and("is_deleted"));
     return new RowChanges(
         List.of(closed), List.of(rows), List.of(), List.of(rows), MergeResult.NONE);
   }
 
   /** Turns rows with a {@code t} into the open versions that begin then. */
   static Rows.Step asVersions(TableLog log) {
-    return (task, rows) ->
-        Sql.of(
-            "(%s)",
-            new Versions(log, log.settings().history()).ofSoleStates(rows, Sql.NULL, Sql.NULL));
+    return (task, rows) -> new Versions(log, log.settings().history()).ofSoleStates(rows);
   }
 
   /** With the changes of other keys. */

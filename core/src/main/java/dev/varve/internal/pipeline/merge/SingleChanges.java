@@ -1,6 +1,8 @@
 package dev.varve.internal.pipeline.merge;
 
 import dev.varve.KeyCounts;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -62,7 +64,7 @@ final class SingleChanges {
   Rows otherSeeds() {
     return probed
         .where(Sql.of("NOT replaced"))
-        .select(Sql.of("* EXCLUDE (replaced, new_op, new_t)"));
+        .map((task, rows) -> rows.without("replaced", "new_op", "new_t"));
   }
 
   /** What the single changes among some new ones do to the tables. */
@@ -70,10 +72,10 @@ final class SingleChanges {
     Rows ended =
         probed
             .where(Sql.of("replaced"))
-            .select(
-                Sql.of(
-                    "*, new_t AS ends, CASE new_op WHEN 'U' THEN 'update' ELSE 'delete' END AS"
-                        + " cause"));
+            .with(
+                SelectList.of()
+                    .with("ends", Sql.of("new_t"))
+                    .with("cause", Sql.of("CASE new_op WHEN 'U' THEN 'update' ELSE 'delete' END")));
     return RowChanges.beginning(log, withoutOthers(changes).where(Sql.of("op = 'U'")), count())
         .plus(RowChanges.ending(log, readFrom, ended));
   }
@@ -91,31 +93,38 @@ final class SingleChanges {
             .join(
                 seeds,
                 both ->
-                    SqlTemplate.of(
-                            """
-                            SELECT old.*, only_op AS new_op, first_t AS new_t,
-                                   only_op IS NOT NULL AND live AND first_t > old.t
-                                     AND (only_op = 'D' OR keys_only OR new.values_hash <> ${hash}) AS replaced
-                            FROM ${old} old JOIN ${new} new ON ${same}\
-                            """)
-                        .with("hash", hash)
-                        .with("old", both.get(0))
-                        .with("new", both.get(1))
-                        .with("same", same)
-                        .sql());
+                    Relation.ofQuery(
+                        SqlTemplate.of(
+                                """
+                                SELECT old.*, only_op AS new_op, first_t AS new_t,
+                                       only_op IS NOT NULL AND live AND first_t > old.t
+                                         AND (only_op = 'D' OR keys_only OR new.values_hash <> ${hash}) AS replaced
+                                FROM ${old} old JOIN ${new} new ON ${same}\
+                                """)
+                            .with("hash", hash)
+                            .with("old", both.get(0))
+                            .with("new", both.get(1))
+                            .with("same", same),
+                        SelectList.of(both.get(0).columns())
+                            .and("new_op", "new_t", "replaced")
+                            .names()));
     return runner.keep("probed", rows);
   }
 
   private KeyCounts count() {
     Rows own = withoutOthers(changed.keys().rows());
-    Sql sums =
+    Relation sums =
         runner.gather(
             "counting",
             Rows.union(
                 List.of(
-                    own.select(Sql.of("only_op AS op, false AS ends")),
-                    probed.where(Sql.of("replaced")).select(Sql.of("new_op AS op, true AS ends")))),
-            (task, some) -> Sql.of("(SELECT op, ends, count(*) AS n FROM %s GROUP BY ALL)", some));
+                    own.select(
+                        SelectList.of().with("op", Sql.of("only_op")).with("ends", Sql.FALSE)),
+                    probed
+                        .where(Sql.of("replaced"))
+                        .select(
+                            SelectList.of().with("op", Sql.of("new_op")).with("ends", Sql.TRUE)))),
+            (task, some) -> some.countedBy("op", "ends"));
     return session
         .list(
             Sql.of(

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 /**
  * The rows of a batch's inputs.
  *
- * @param malformed (input, row_no, reason, raw, layout, message) of rows that could not be decoded
+ * @param malformed the {@linkplain Rejects#MALFORMED rows} that could not be decoded
  * @param rowsRead by input, malformed ones included
  * @param snapshots further inputs, for the snapshot rows that were found among events
  * @param messageKey the key that messages name, if the settings name none
@@ -58,12 +58,13 @@ public record DecodedRows(
         ? Rows.of(
             List.of(),
             (session, files, narrow) ->
-                Sql.of(
-                    """
-                    (SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, '' AS reason, '' AS raw, '' AS layout,
-                      %s AS message WHERE false)\
-                    """,
-                    Conversion.nullOf(Rejects.MESSAGE)))
+                Rejects.MALFORMED.of(
+                    Sql.of(
+                        """
+                        SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, '' AS reason, '' AS raw, '' AS layout,
+                        %s AS message WHERE false\
+                        """,
+                        Conversion.nullOf(Rejects.MESSAGE))))
         : Rows.union(malformed);
   }
 

@@ -65,9 +65,7 @@ public final class MalformedRows {
     }
   }
 
-  /**
-   * Each (input, row_no, reason, raw, layout, message), with {@code base} added to the input ids.
-   */
+  /** {@linkplain Rejects#MALFORMED The rows}, with {@code base} added to the input ids. */
   public Optional<Rows> rows(long base) {
     if (longest == 0) {
       return Optional.empty();
@@ -75,19 +73,19 @@ public final class MalformedRows {
     flush();
     return Optional.of(
         Rows.in(
-            SqlTemplate.of(
-                    """
-                    (SELECT input + ${base} AS input, row_no, reason, raw, layout, message
-                     FROM read_json(${file}, format = 'newline_delimited', maximum_object_size = ${longest},
-                       hive_partitioning = false,
-                       columns = {input: 'BIGINT', row_no: 'BIGINT', reason: 'VARCHAR', raw: 'VARCHAR',
-                                  layout: 'VARCHAR', message: ${message}}))\
-                    """)
-                .with("base", base)
-                .with("file", Sql.files(List.of(file)))
-                .with("longest", Math.max(1 << 20, 4L * longest))
-                .with("message", literal(Rejects.MESSAGE.sql().text()))
-                .sql()));
+            Rejects.MALFORMED.of(
+                SqlTemplate.of(
+                        """
+                        SELECT input + ${base} AS input, row_no, reason, raw, layout, message
+                         FROM read_json(${file}, format = 'newline_delimited', maximum_object_size = ${longest},
+                           hive_partitioning = false,
+                           columns = {input: 'BIGINT', row_no: 'BIGINT', reason: 'VARCHAR', raw: 'VARCHAR',
+                                      layout: 'VARCHAR', message: ${message}})\
+                        """)
+                    .with("base", base)
+                    .with("file", Sql.files(List.of(file)))
+                    .with("longest", Math.max(1 << 20, 4L * longest))
+                    .with("message", literal(Rejects.MESSAGE.sql().text())))));
   }
 
   private void flush() {

@@ -2,17 +2,20 @@ package dev.varve.internal.pipeline.source;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.RowShape;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 
 /**
  * The rows of inputs that have the same fields, and are all loads or all changes.
  *
- * @param rows have the columns input, row_no and, for field n, {@code f<n>}. Events also have
- *     event_op, event_stamp, event_seq, event_unavailable, event_old and the struct event
+ * @param rows of its {@link #shape}, and perhaps with more columns that {@code raw} reads
  * @param readAs for fields that are given as text, their real types
  * @param raw SQL for a row's raw text
  * @param problems each is SQL for why the decoder rejects a row, or NULL
@@ -52,7 +55,7 @@ public record Slice(
 
   /** One that a session holds. */
   public Slice(
-      Sql relation,
+      Relation relation,
       List<Field> fields,
       Form form,
       Map<Integer, Type> readAs,
@@ -67,8 +70,21 @@ public record Slice(
   }
 
   /** For one that the session holds. */
-  public Sql relation() {
+  public Relation relation() {
     return ((Rows.InSession) rows).relation();
+  }
+
+  /** The columns of rows that have so many fields. */
+  public static RowShape shape(int fields, boolean events) {
+    RowShape plain =
+        new RowShape(
+            "decoded rows",
+            SelectList.of("input", "row_no")
+                .and(Sql.names(IntStream.range(0, fields).mapToObj(Slice::alias).toList())));
+    return events
+        ? plain.and(
+            "event_op", "event_stamp", "event_seq", "event_unavailable", "event_old", "event")
+        : plain;
   }
 
   public static Sql alias(int field) {

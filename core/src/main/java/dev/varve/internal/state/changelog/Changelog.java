@@ -9,6 +9,8 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
@@ -153,19 +155,19 @@ public final class Changelog implements Serializable {
   }
 
   /** The rows of some inputs: the schema's aliases, and added columns by their standard names. */
-  public Sql rows(Collection<Long> inputs) {
+  public Relation rows(Collection<Long> inputs) {
     return rows(inputs, state.schema().aliases(), ADDED);
   }
 
   /**
    * As {@link #rows}, with only some columns. DuckDB takes long to plan even those that go unused.
    */
-  public Sql rows(Collection<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
+  public Relation rows(Collection<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
     return rows(filesOf(inputs), inputs, aliases, added);
   }
 
   /** As {@link #rows}, as far as they lie in some of {@link #filesOf their files}. */
-  public Sql rows(
+  public Relation rows(
       List<DataFile> files, Collection<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
     return relation(
         new Scan(fields, files).within(range(inputs)),
@@ -174,7 +176,7 @@ public final class Changelog implements Serializable {
         Sql.in(AddedColumn.INPUT.alias(), inputs));
   }
 
-  /** As {@link #rows}, for an engine. */
+  /** As {@link #rows}, for a task runner. */
   public Rows scan(List<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
     Changelog reader = forTasks(List.of());
     return Rows.of(
@@ -196,7 +198,7 @@ public final class Changelog implements Serializable {
   }
 
   /** As {@link #rows}, for some files. Each row also has its {@code file_no} and {@code pos}. */
-  public Sql rowsOf(List<DataFile> files) {
+  public Relation rowsOf(List<DataFile> files) {
     return relation(new Scan(fields, files), state.schema().aliases(), ADDED, Sql.TRUE);
   }
 
@@ -265,23 +267,23 @@ public final class Changelog implements Serializable {
                 Collections.max(inputs)));
   }
 
-  private Sql relation(Scan scan, List<Sql> aliases, List<AddedColumn> added, Sql condition) {
-    List<Sql> columns = new ArrayList<>();
+  private Relation relation(Scan scan, List<Sql> aliases, List<AddedColumn> added, Sql condition) {
+    SelectList columns = SelectList.of();
     Set<Sql> wanted = Set.copyOf(aliases);
     for (int i = 0; i < state.schema().columns().size(); i++) {
       Sql alias = Schema.alias(i);
       if (wanted.contains(alias)) {
-        columns.add(Sql.of("%s AS %s", value(state.schema().columns().get(i), alias, scan), alias));
+        columns.with(alias, value(state.schema().columns().get(i), alias, scan));
       }
     }
     scan.column(AddedColumn.INPUT.alias(), state.field(AddedColumn.INPUT));
     for (AddedColumn column : added) {
       scan.column(column.alias(), state.field(column));
-      columns.add(column.alias());
+      columns.and(column.standardName());
     }
-    return Sql.of(
-        "(SELECT %s, file_no, pos FROM %s WHERE %s)",
-        Sql.list(columns), scan.relation(), condition);
+    columns.and("file_no", "pos");
+    return Relation.ofQuery(
+        Sql.of("SELECT %s FROM %s WHERE %s", columns, scan.relation(), condition), columns.names());
   }
 
   /** A column that has become text shows each value as it was written, not as its type spelt it. */

@@ -10,6 +10,8 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import java.util.HashMap;
@@ -95,18 +97,17 @@ public record KeyValue(Key key, List<Sql> parts) {
   }
 
   /** The rows of a relation that have this key. */
-  public Sql narrow(Sql rows) {
-    return Sql.of("(FROM %s WHERE %s)", rows, condition());
+  public Relation narrow(Relation rows) {
+    return rows.where(condition());
   }
 
   /** A relation of one row, with the key's aliases. */
-  public Sql relation() {
-    return Sql.of(
-        "(SELECT %s)",
-        Sql.list(
-            IntStream.range(0, parts.size())
-                .mapToObj(i -> Sql.of("%s AS %s", parts.get(i), key.aliases().get(i)))
-                .toList()));
+  public Relation relation() {
+    SelectList row = SelectList.of();
+    for (int i = 0; i < parts.size(); i++) {
+      row.with(key.aliases().get(i), parts.get(i));
+    }
+    return Relation.ofQuery(Sql.of("SELECT %s", row), row.names());
   }
 
   /** Reads the text as it would be read in one of the source's files. */

@@ -3,6 +3,8 @@ package dev.varve.internal.state.erasures;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.TableSettings;
@@ -13,9 +15,9 @@ import java.util.List;
 /**
  * SQL that recognises a table's erased keys by their salted hashes.
  *
- * @param hashes a table with the columns of a {@link Recipe}, and hash
+ * @param hashes each hash, with its {@link Recipe}
  */
-public record ErasedKeys(Sql hashes, List<Recipe> recipes) {
+public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
   /** A key's texts in a row that has the schema's aliases. */
   static Recipe.Texts ofRow(Schema schema) {
     return (column, family) ->
@@ -58,11 +60,12 @@ public record ErasedKeys(Sql hashes, List<Recipe> recipes) {
   /**
    * Rows with nothing of the erased keys left in them. One that names such a key as its old one
    * loses that name. One that gave such a key to another row becomes a delete of the old key.
-   *
-   * @param rows with the schema's aliases, {@code op}, {@code old}, {@code unavailable} and {@code
-   *     as_written}
    */
-  public Sql scrub(Schema schema, List<String> key, Sql rows) {
+  public Relation scrub(Schema schema, List<String> key, Relation rows) {
+    rows.require(
+        SelectList.ofAliases(schema.aliases())
+            .and("op", "old", "unavailable", "as_written")
+            .names());
     Sql old = Sql.of("old");
     List<Sql> values = new ArrayList<>();
     for (Column column : schema.columns()) {
@@ -76,22 +79,23 @@ public record ErasedKeys(Sql hashes, List<Recipe> recipes) {
               : Sql.NULL;
       values.add(Sql.of("CASE WHEN gone THEN %1$s ELSE %2$s END AS %2$s", former, alias));
     }
-    return SqlTemplate.of(
-            """
-            SELECT * EXCLUDE (gone, was) REPLACE (
-              ${values},
-              CASE WHEN gone THEN 'delete' ELSE op END AS op,
-              CASE WHEN NOT (gone OR was) THEN old END AS old,
-              CASE WHEN NOT gone THEN unavailable END AS unavailable,
-              CASE WHEN NOT gone THEN as_written END AS as_written)
-            FROM (SELECT *, ${gone} AS gone, ${was} AS was FROM (${rows}))
-            WHERE NOT gone OR (old IS NOT NULL AND NOT was AND op <> 'delete')\
-            """)
-        .with("values", Sql.list(values))
-        .with("gone", inRow(schema))
-        .with("was", inOldKey(schema, old))
-        .with("rows", rows)
-        .sql();
+    return Relation.ofQuery(
+        SqlTemplate.of(
+                """
+                SELECT * EXCLUDE (gone, was) REPLACE (
+                  ${values},
+                  CASE WHEN gone THEN 'delete' ELSE op END AS op,
+                  CASE WHEN NOT (gone OR was) THEN old END AS old,
+                  CASE WHEN NOT gone THEN unavailable END AS unavailable,
+                  CASE WHEN NOT gone THEN as_written END AS as_written)
+                FROM (SELECT *, ${gone} AS gone, ${was} AS was FROM ${rows})
+                WHERE NOT gone OR (old IS NOT NULL AND NOT was AND op <> 'delete')\
+                """)
+            .with("values", Sql.list(values))
+            .with("gone", inRow(schema))
+            .with("was", inOldKey(schema, old))
+            .with("rows", rows),
+        rows.columns());
   }
 
   private Sql matches(Schema schema, Recipe.Texts texts) {

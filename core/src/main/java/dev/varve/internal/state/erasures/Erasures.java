@@ -7,6 +7,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -84,7 +85,7 @@ public final class Erasures {
               "coalesce(CASE WHEN coalesce(%1$s = %2$s, true) THEN %3$s END, %2$s)",
               Conversion.toText(plainly, column.type()), typed.of(column, family), written);
         };
-    Sql logged =
+    Relation logged =
         log.changelog()
             .rows(
                 LedgerEntry.ids(log.entries()),
@@ -151,13 +152,18 @@ public final class Erasures {
 
   /** The erased keys of a table. */
   public ErasedKeys keys(TableName source) {
-    Sql hashes =
+    Relation hashes =
         session.keep(
             "erased",
-            Sql.of(
-                "SELECT key_columns, coalesce(key_kinds, '[]') AS key_kinds, salt, hash FROM %s AND"
-                    + " kind = 'key'",
-                of(source)));
+            Relation.ofQuery(
+                Sql.of(
+                    "SELECT key_columns, coalesce(key_kinds, '[]') AS key_kinds, salt, hash FROM %s"
+                        + " AND kind = 'key'",
+                    of(source)),
+                "key_columns",
+                "key_kinds",
+                "salt",
+                "hash"));
     return new ErasedKeys(
         hashes,
         session.list(
@@ -200,7 +206,7 @@ public final class Erasures {
   }
 
   /** Whether the key in a relation with the schema's aliases has been erased. */
-  public boolean covers(TableName source, Schema schema, Sql keyRelation) {
+  public boolean covers(TableName source, Schema schema, Relation keyRelation) {
     return session.count(Sql.of("%s WHERE %s", keyRelation, keys(source).inRow(schema))) > 0;
   }
 

@@ -7,9 +7,10 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.RowShape;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.StoredRows;
 import dev.varve.internal.exec.TaskRunner;
@@ -34,6 +35,14 @@ public final class Rejects {
               new Field("partition", Scalar.INT),
               new Field("offset", Scalar.LONG),
               new Field("published_at", Scalar.TIMESTAMPTZ)));
+
+  /** A row that could not be decoded. {@code layout} says how to read {@code raw} again. */
+  public static final RowShape MALFORMED =
+      new RowShape(
+          "rejects", SelectList.of("input", "row_no", "reason", "raw", "layout", "message"));
+
+  /** Any rejected row. {@code key} is NULL if that could not be read. */
+  public static final RowShape SHAPE = MALFORMED.and("key");
 
   private static final List<Field> FIELDS =
       List.of(
@@ -60,25 +69,22 @@ public final class Rejects {
     return table;
   }
 
-  /** Puts (input, file, row_no, reason, raw, layout, message, key) in files for {@link #append}. */
+  /**
+   * Puts rejects in files for {@link #append}. They need {@code file} besides their {@link #SHAPE}.
+   */
   public static Rows stage(Session session, TableName source, Attempt attempt, Rows rejects) {
     Rows rows =
         rejects.select(
-            SqlTemplate.of(
-                    """
-                    ${table} AS table_name, file, row_no AS "row", reason, raw, layout, message, key, input,
-                    ${batch} AS batch, ${attempt} AS attempt, now() AS rejected_at\
-                    """)
-                .with("table", literal(source.toString()))
-                .with("batch", attempt.batch())
+            SelectList.of()
+                .with("table_name", literal(source.toString()))
+                .and("file")
+                .with("row", Sql.of("row_no"))
+                .and("reason", "raw", "layout", "message", "key", "input")
+                .with("batch", number(attempt.batch()))
                 .with("attempt", literal(attempt.id()))
-                .sql());
+                .with("rejected_at", Sql.of("now()")));
     TaskRunner runner = TaskRunner.of(session);
-    return Rows.union(
-        runner.each(
-            "rejecting",
-            runner.pieces(rows),
-            (task, some) -> StoredRows.write(task, Sql.of("FROM %s", some))));
+    return Rows.union(runner.each("rejecting", runner.pieces(rows), StoredRows::write));
   }
 
   /**
@@ -159,7 +165,7 @@ public final class Rejects {
   public Rows keys(List<LedgerEntry> inputs, List<Rows> staged) {
     return Rows.union(
             Stream.concat(Stream.of(table.rows()), staged.stream())
-                .map(rows -> rows.select(Sql.of("input, key, attempt")))
+                .map(rows -> rows.select("input", "key", "attempt"))
                 .toList())
         .where(
             Sql.of(

@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
@@ -63,7 +64,7 @@ public final class SystemTable {
   }
 
   /** The rows as they are now, under their column names. */
-  public Sql relation() {
+  public Relation relation() {
     Optional<Table> table = catalog.load(name);
     return scan(
         fields,
@@ -150,7 +151,7 @@ public final class SystemTable {
         name, base, new Layout(fields, List.of(), List.of("table_name"), Map.of()));
   }
 
-  private static Sql scan(List<Field> fields, List<StoredField> stored, List<DataFile> files) {
+  private static Relation scan(List<Field> fields, List<StoredField> stored, List<DataFile> files) {
     Scan scan = new Scan(stored, files);
     fields.forEach(field -> scan.column(identifier(field.name()), field));
     return scan.relation();

@@ -9,6 +9,7 @@ import dev.varve.TableRun;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -116,7 +117,7 @@ public final class Runs {
   }
 
   /** Each table's last row in a relation of runs. */
-  public static Map<String, TableRun> latest(Session session, Sql runs) {
+  public static Map<String, TableRun> latest(Session session, Relation runs) {
     Sql sql =
         SqlTemplate.of(
                 """

@@ -7,12 +7,13 @@
 -- ${ownTime}    as in versions.sql
 -- ${replaced}   the time of the first load after the event that replaces all rows, or NULL
 -- ${truncated}  the time of the first truncate after the event e, or NULL
-FROM (SELECT ${columns}, t,
+FROM (SELECT ${columns},
              coalesce(${ownTime}, t) AS valid_from,
              least(replaced, truncated)::BIGINT AS valid_to,
              (CASE WHEN truncated = valid_to THEN 'truncate'
                    WHEN replaced = valid_to THEN 'imputed' END)::VARCHAR AS ended_by,
-             false AS is_deleted
+             false AS is_deleted,
+             t
       FROM (SELECT *, (${replaced})::BIGINT AS replaced, (${truncated})::BIGINT AS truncated FROM ${events} e))
 -- A row that lasted no time has no version.
 WHERE valid_to IS NULL OR valid_from < valid_to

@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
@@ -142,7 +143,7 @@ final class Example {
   /** Such as "1 Ann from 3 to 5 update", by key and then in order. */
   List<String> versions() {
     TableLog log = log();
-    Sql versions =
+    Relation versions =
         log.settings().key().isEmpty()
             ? Keyless.versions(session, log, events(log))
             : new Versions(log, log.settings().history()).of(states(log));
@@ -151,18 +152,17 @@ final class Example {
             """
             SELECT concat_ws(' ', c0, c1, c2, CASE WHEN is_deleted THEN 'deleted' END,
                              'from ' || valid_from // %1$s, 'to ' || valid_to // %1$s, ended_by)
-            FROM (%2$s) ORDER BY c0, valid_from\
+            FROM %2$s ORDER BY c0, valid_from\
             """,
             number(HOUR), versions));
   }
 
-  private Sql states(TableLog log) {
+  private Relation states(TableLog log) {
     return session.keep("states", new Fold(session, log).states(events(log), 0));
   }
 
-  private Sql events(TableLog log) {
-    return session.keep(
-        "events", Sql.of("FROM %s", new Events(log).of(log.entries()).sql(session)));
+  private Relation events(TableLog log) {
+    return session.keep("events", new Events(log).of(log.entries()).relation(session));
   }
 
   private List<String> lines(Sql query) {

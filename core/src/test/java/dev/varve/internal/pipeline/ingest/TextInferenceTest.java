@@ -7,6 +7,7 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.InMemory;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlRewrite;
 import dev.varve.internal.base.util.Json;
@@ -88,14 +89,18 @@ class TextInferenceTest {
 
   private static CheckedSlice slice(String operation, String... values) {
     Sql text = Slice.alias(0);
-    Sql rows =
+    Relation rows =
         DUCKDB
             .session()
             .keep(
                 "given",
-                Sql.of(
-                    "SELECT %s AS op, NULL::VARCHAR AS problem, unnest([%s]) AS %s",
-                    Sql.literal(operation), Sql.list(List.of(values), Sql::literal), text));
+                Relation.ofQuery(
+                    Sql.of(
+                        "SELECT %s AS op, NULL::VARCHAR AS problem, unnest([%s]) AS %s",
+                        Sql.literal(operation), Sql.list(List.of(values), Sql::literal), text),
+                    "op",
+                    "problem",
+                    text.name()));
     Type string = Type.Scalar.STRING;
     TextProfile anything = new TextProfile(false, false, TimeText.Form.ANY, false, false);
     return new CheckedSlice(

@@ -8,6 +8,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -80,24 +81,27 @@ final class TextRows {
     Map<Integer, Type> readAs = new TreeMap<>();
     positions.forEach(
         i -> Optional.ofNullable(settled.get(i).readAs()).ifPresent(type -> readAs.put(i, type)));
-    Sql relation =
-        SqlTemplate.of(
-                """
-                (SELECT ${input}::BIGINT AS input, rowid + 1 AS row_no, ${values},
-                        CASE WHEN truncates THEN 'truncate' ELSE 'insert' END AS event_op,
-                        NULL::BIGINT AS event_stamp, NULL::VARCHAR AS event_seq, NULL::VARCHAR[] AS event_unavailable,
-                        NULL::MAP(VARCHAR, VARCHAR) AS event_old,
-                        NULL::STRUCT(topic VARCHAR, "partition" INTEGER, "offset" BIGINT, captured_at TIMESTAMPTZ,
-                                     published_at TIMESTAMPTZ, server VARCHAR, "snapshot" BOOLEAN, patch VARCHAR)
-                          AS event
-                 FROM ${table} copied)\
-                """)
-            .with("input", input.id())
-            .with(
-                "values",
-                Sql.list(positions, i -> Sql.of("%s AS %s", settled.get(i).sql(), Slice.alias(i))))
-            .with("table", table)
-            .sql();
+    Relation relation =
+        Slice.shape(positions.size(), true)
+            .of(
+                SqlTemplate.of(
+                        """
+                        SELECT ${input}::BIGINT AS input, rowid + 1 AS row_no, ${values},
+                                CASE WHEN truncates THEN 'truncate' ELSE 'insert' END AS event_op,
+                                NULL::BIGINT AS event_stamp, NULL::VARCHAR AS event_seq,
+                                NULL::VARCHAR[] AS event_unavailable, NULL::MAP(VARCHAR, VARCHAR) AS event_old,
+                                NULL::STRUCT(topic VARCHAR, "partition" INTEGER, "offset" BIGINT,
+                                             captured_at TIMESTAMPTZ, published_at TIMESTAMPTZ, server VARCHAR,
+                                             "snapshot" BOOLEAN, patch VARCHAR) AS event
+                         FROM ${table} copied\
+                        """)
+                    .with("input", input.id())
+                    .with(
+                        "values",
+                        Sql.list(
+                            positions,
+                            i -> Sql.of("%s AS %s", settled.get(i).sql(), Slice.alias(i))))
+                    .with("table", table));
     Sql raw =
         Sql.of(
             "json_object('op', 'r', 'before', NULL, 'after', json_object(%s))::VARCHAR",

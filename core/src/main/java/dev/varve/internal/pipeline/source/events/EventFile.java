@@ -102,10 +102,10 @@ final class EventFile {
                 """
                 SELECT input + ${base} AS input, row_no, ${values} op AS event_op, stamp AS event_stamp,
                   seq AS event_seq,
-                       unavailable AS event_unavailable, old AS event_old, raw AS event_raw,
+                       unavailable AS event_unavailable, old AS event_old,
                        {'topic': topic, 'partition': part, 'offset': off, 'captured_at': make_timestamptz(captured),
                         'published_at': make_timestamptz(published), 'server': server, 'snapshot': snapshot,
-                          'patch': patch} AS event
+                          'patch': patch} AS event, raw AS event_raw
                 FROM read_json(${file}, format = 'newline_delimited', maximum_object_size = ${longest},
                   hive_partitioning = false,
                                columns = {${columns} ${capture}})\
@@ -119,7 +119,7 @@ final class EventFile {
             .sql();
     List<Input> members = inputs.stream().map(id -> requireNonNull(byId.get(id + base))).toList();
     return new Slice(
-        session.keep("events", rows),
+        session.keep("events", Slice.shape(values.size(), true).and("event_raw").of(rows)),
         fields.fields(),
         hasWholeRows ? Slice.Form.EVENTS : Slice.Form.SPARSE_EVENTS,
         fields.readAs(),

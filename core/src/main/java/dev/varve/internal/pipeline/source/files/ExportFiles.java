@@ -60,7 +60,7 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
         Sql.of(
             "SELECT [%s][input] || ' row ' || row_no || ': ' || reason AS subject FROM %s",
             Sql.list(selectedFiles, selected -> literal(selected.file().name())),
-            rows.allMalformed().sql(session)),
+            rows.allMalformed().relation(session)),
         rows.rowsRead().values().stream().mapToLong(Long::longValue).sum());
   }
 

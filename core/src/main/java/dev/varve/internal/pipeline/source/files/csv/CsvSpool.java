@@ -4,6 +4,7 @@ import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -100,7 +101,11 @@ final class CsvSpool {
         fields.add(new Field(name.isEmpty() ? "column" + (i + 1) : name, Type.Scalar.STRING));
       }
     }
-    Sql table = session.keep("text", Sql.of("SELECT %s FROM %s", Sql.list(columns), read()));
+    Relation table =
+        session.keep(
+            "text",
+            Slice.shape(fields.size(), false)
+                .of(Sql.of("SELECT %s FROM %s", Sql.list(columns), read())));
     Scratch.remove(file);
     return new Slice(
         table,

@@ -7,6 +7,8 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.TypeParser;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlFailure;
@@ -192,7 +194,14 @@ public final class ParquetDecoder {
     List<Described> columns = shape.columns();
     Sql read = read(files.keySet(), columns.size());
     List<Field> fields = new ArrayList<>();
-    List<Sql> values = new ArrayList<>();
+    SelectList values =
+        SelectList.of()
+            .with(
+                "input",
+                Sql.of(
+                    "[%s][file_index::BIGINT + 1]::BIGINT",
+                    Sql.list(Input.ids(members), Sql::number)))
+            .with("row_no", Sql.of("file_row_number + 1"));
     List<Sql> raw = new ArrayList<>();
     for (Described column : columns) {
       Sql alias = Slice.alias(fields.size());
@@ -200,20 +209,15 @@ public final class ParquetDecoder {
       Sql value = times == null ? stored(fields.size()) : times.timestamps();
       Type type = lakeType(column, value, read, members);
       fields.add(new Field(column.name(), type));
-      values.add(Sql.of("CAST(%s AS %s) AS %s", value, type, alias));
+      values.with(alias, Sql.of("CAST(%s AS %s)", value, type));
       Sql text = type.isNested() ? alias : Conversion.toText(alias, type);
       if (times != null) {
-        values.add(times.value());
+        values.and(times.value().name());
         text = times.texts();
       }
       raw.add(Sql.of("%s, %s", literal(column.name()), text));
     }
-    Sql relation =
-        Sql.of(
-            """
-            (SELECT [%s][file_index::BIGINT + 1]::BIGINT AS input, file_row_number + 1 AS row_no, %s FROM %s)\
-            """,
-            Sql.list(Input.ids(members), Sql::number), Sql.list(values), read);
+    Relation relation = Relation.ofQuery(Sql.of("SELECT %s FROM %s", values, read), values.names());
     return new Slice(
         Rows.in(relation),
         fields,
