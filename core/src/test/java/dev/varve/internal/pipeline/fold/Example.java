@@ -170,7 +170,7 @@ final class Example {
   }
 
   private Example add(String file, List<Row> given, @Nullable LoadPart load) {
-    long input = entries.size() + 1;
+    long input = entries.size() + 1L;
     Set<InputStats.Trait> traits = EnumSet.noneOf(InputStats.Trait.class);
     List<String> unavailable = List.of();
     for (Row row : given) {
