@@ -26,7 +26,8 @@ class ArchitecturePageTest {
                 assertThat(
                         name.contains(".")
                             ? CHECKOUT.resolve("core/src/main/resources/dev/varve/internal/" + name)
-                            : CHECKOUT.resolve("core/src/main/java/dev/varve/internal/" + name + ".java"))
+                            : CHECKOUT.resolve(
+                                "core/src/main/java/dev/varve/internal/" + name + ".java"))
                     .exists());
   }
 }

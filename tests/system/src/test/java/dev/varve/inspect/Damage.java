@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.testing.Pipeline;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -52,9 +53,11 @@ final class Damage {
   }
 
   /** Whatever is done in between never reaches the table, as if a crash came before its commit. */
-  void withoutCommitsTo(String name, Runnable work) throws SQLException {
-    String before = metadata(name).toString();
+  void withoutCommitsTo(String name, Runnable work) throws SQLException, IOException {
+    Path before = metadata(name);
     work.run();
+    // A commit that stayed in the folder would show the catalog to be outdated.
+    Files.delete(metadata(name));
     try (Connection catalog =
             DriverManager.getConnection(
                 "jdbc:sqlite:" + pipeline.lakeFolder().resolve("catalog.db"));
@@ -62,7 +65,7 @@ final class Damage {
             catalog.prepareStatement(
                 "UPDATE iceberg_tables SET metadata_location = ? WHERE table_namespace || '.' ||"
                     + " table_name = ?")) {
-      update.setString(1, before);
+      update.setString(1, before.toString());
       update.setString(2, name);
       update.executeUpdate();
     }

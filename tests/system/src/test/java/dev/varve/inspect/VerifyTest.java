@@ -183,7 +183,7 @@ class VerifyTest {
   }
 
   @Test
-  void aTableThatIsMerelyBehindIsNoFault() throws SQLException {
+  void aTableThatIsMerelyBehindIsNoFault() throws SQLException, IOException {
     pipeline.run();
     pipeline.write("items/b.csv", "Op,ts,id,name,added\nD,2024-03-03,1,,\nU,2024-03-03,3,C,1\n");
     damage.withoutCommitsTo("main.items", pipeline::run);
