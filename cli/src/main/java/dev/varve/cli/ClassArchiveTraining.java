@@ -28,15 +28,15 @@ public final class ClassArchiveTraining {
 
   private ClassArchiveTraining() {}
 
-  /** Takes a folder to work in, and the formats to rehearse. */
+  /** Takes a folder to work in, and the formats to train on. */
   public static void main(String[] arguments) throws IOException, SQLException {
     for (String format : List.of(arguments).subList(1, arguments.length)) {
-      rehearse(Path.of(arguments[0], format), format);
+      train(Path.of(arguments[0], format), format);
     }
     System.exit(0);
   }
 
-  private static void rehearse(Path folder, String format) throws IOException, SQLException {
+  private static void train(Path folder, String format) throws IOException, SQLException {
     Path items = Files.createDirectories(folder.resolve("raw/items"));
     Path orders = Files.createDirectories(folder.resolve("raw/orders"));
     String settings =

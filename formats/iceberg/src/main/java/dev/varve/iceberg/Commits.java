@@ -69,7 +69,6 @@ final class Commits {
 
   /** Tells a commit that lost a race from one whose outcome is unknown. */
   static void attempt(TableName name, Runnable commit) {
-    PracticeCommit.awaitEnd();
     try {
       commit.run();
     } catch (VarveException e) {

@@ -102,7 +102,6 @@ final class IcebergCatalog implements Catalog {
 
   @Override
   public Write begin(TableName name, @Nullable Table base, Layout layout) {
-    PracticeCommit.startOnce();
     if (base instanceof IcebergTable table) {
       Transaction change = table.newTransaction();
       return write(

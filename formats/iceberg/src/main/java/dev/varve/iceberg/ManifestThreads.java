@@ -23,13 +23,9 @@ final class ManifestThreads {
 
   static void use(SnapshotUpdate<?> update, FileIO io) {
     if (io instanceof LocalFileIO) {
-      useCaller(update);
+      update.scanManifestsWith(CALLER);
+      update.writeManifestsWith(CALLER, 1);
     }
-  }
-
-  static void useCaller(SnapshotUpdate<?> update) {
-    update.scanManifestsWith(CALLER);
-    update.writeManifestsWith(CALLER, 1);
   }
 
   private static final class CallerRunsExecutor extends AbstractExecutorService {
