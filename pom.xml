@@ -196,6 +196,7 @@
               <AWS_ACCESS_KEY_ID>test</AWS_ACCESS_KEY_ID>
               <AWS_SECRET_ACCESS_KEY>test</AWS_SECRET_ACCESS_KEY>
               <AWS_REGION>us-east-1</AWS_REGION>
+              <SPARK_LOCAL_IP>127.0.0.1</SPARK_LOCAL_IP>
             </environmentVariables>
           </configuration>
         </plugin>

@@ -7,7 +7,7 @@
 -- ${missing}  whether the event's list of missing columns names it
 -- ${null}     a NULL of its type
 CASE
-  -- A seed stays as it is, even a deleted one, since a delete's row in the history shows what was deleted.
+  -- A seed stays as it is. That holds for a deleted key's too: with 'deletes: record', history shows its last values.
   WHEN tier < 0 THEN ${value}
   -- The struct tells a value that is NULL from one that is unavailable: IGNORE NULLS skips only the second.
   ELSE (last_value(CASE

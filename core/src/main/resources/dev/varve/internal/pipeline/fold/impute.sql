@@ -4,7 +4,7 @@
 -- Gives  events with the op I. The columns that are not named here are NULL
 --
 -- ${key}        the key's columns
--- ${nextLoads}  for each period that a whole load follows: the period, that load's period, and its time
+-- ${nextLoads}  rows of (a period, the period of the next whole load after it, that load's time)
 UNION ALL BY NAME
 SELECT ${key}, n + 1 AS n, 'I' AS op, load_period AS period, 0 AS tier, load_time AS t, false AS moves
 FROM (SELECT ${key}, n, period,
@@ -14,7 +14,7 @@ FROM (SELECT ${key}, n, period,
              last_value(nullif(op, 'K') IGNORE NULLS) OVER (by_key ROWS UNBOUNDED PRECEDING) = 'U' AS live
       FROM ordered WINDOW by_key AS (PARTITION BY ${key} ORDER BY n))
 JOIN (VALUES ${nextLoads}) loads(period, load_period, load_time) USING (period)
--- Only a live key gets a delete, so a change to a key that the load never knew keeps its own time.
+-- Only a live key gets a delete. fill.sql raises later events to the delete's time, so a needless one would move them.
 WHERE live
   -- The key has no further event, or its next one comes after the load's rows.
   AND (next_period IS NULL OR next_period > load_period OR (next_period = load_period AND next_tier > 0))

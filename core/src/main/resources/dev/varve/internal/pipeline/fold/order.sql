@@ -1,12 +1,13 @@
 -- Puts each key's events in order. These are the first steps of a WITH, which fill.sql carries on.
 --
--- Takes  ${placed}: a query of the events, with deleted_at (see tombstones.sql)
+-- Takes  ${placed}: a query of the events. Each also has deleted_at, which is NULL unless it was a tombstone
 -- Gives  ordered: the same columns, and n
 --
 -- ${key}        the key's columns
 -- ${truncates}  adds a copy of each truncate for each key. Empty if there are none
 -- ${stretched}  stretches.sql, or all of placed
--- ${stretch}    "stretch, NOT snapshot," after stretches.sql, and otherwise empty
+-- ${stretch}    "stretch, NOT snapshot," after stretches.sql, and otherwise empty. A snapshot's row begins a
+--               stretch, and goes first in it because its log position cannot be compared with the changes'
 placed AS (${placed} ${truncates}),
 stretched AS (${stretched}),
 ordered AS (
