@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -174,7 +175,6 @@ class ErrorCategoriesTest {
     "ICEBERG, .*main/items/.*parquet, lost",
     "ICEBERG, .*main/items/.*avro, garbled",
     "ICEBERG, .*main/items/.*avro, lost",
-    "ICEBERG, .*main/items/.*metadata.json, garbled",
     "ICEBERG, .*main/items/.*metadata.json, lost",
     "ICEBERG, .*catalog.db, garbled",
     "DELTA, .*main/items/_delta_log/.*json, garbled",
@@ -195,6 +195,13 @@ class ErrorCategoriesTest {
     }
 
     assertIs(failureOf(() -> query(varve(), "from items")), INTERNAL, "");
+  }
+
+  /** Iceberg tries to read a metadata file for a minute and a half. */
+  @Test
+  @Tag("slow")
+  void garbledIcebergMetadataIsInternal() throws IOException {
+    damagedLakeIsInternal(Format.ICEBERG, ".*main/items/.*metadata.json", "garbled");
   }
 
   private Settings settings() {

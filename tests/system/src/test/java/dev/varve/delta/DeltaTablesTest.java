@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 import dev.varve.testing.DeltaLake;
 import dev.varve.testing.Folders;
 import dev.varve.testing.Format;
+import dev.varve.testing.PlainDuckDb;
 import dev.varve.testing.Story;
 import dev.varve.upkeep.Disk;
 import io.delta.kernel.internal.actions.Protocol;
@@ -148,7 +149,7 @@ class DeltaTablesTest extends Story {
     assertThat(idsByManifest(manifests)).containsOnlyKeys("id=bo/shop=c");
     assertThat(manifests.resolve("id=zz-secret")).doesNotExist();
     assertThat(
-            query(
+            PlainDuckDb.values(
                 "SELECT count(*) FROM read_parquet('%s/_delta_log/*.parquet') action WHERE action::VARCHAR LIKE '%%secret%%'"
                     .formatted(delta().folder(MIRROR))))
         .containsExactly("0");
@@ -224,7 +225,7 @@ class DeltaTablesTest extends Story {
                 .collect(joining(", "));
         ids.put(
             manifests.relativize(file.getParent()).toString(),
-            String.join(",", query("SELECT id FROM read_parquet([" + files + "])")));
+            String.join(",", PlainDuckDb.values("SELECT id FROM read_parquet([" + files + "])")));
       }
     }
     return ids;

@@ -14,6 +14,7 @@ import dev.varve.testing.Pipeline;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -25,7 +26,6 @@ class FaultCategoriesTest {
 
   @ParameterizedTest
   @CsvSource({
-    "ICEBERG, READ_FILE",
     "ICEBERG, CREATE_FILE",
     "ICEBERG, READ_CATALOG",
     "ICEBERG, WRITE_CATALOG",
@@ -48,6 +48,13 @@ class FaultCategoriesTest {
             });
 
     assertThat(failures).isNotEmpty().allSatisfy(failure -> assertIs(failure, EXTERNAL, ""));
+  }
+
+  /** Iceberg tries to read a metadata file for a minute and a half. */
+  @Test
+  @Tag("slow")
+  void icebergsFailedReadIsExternal() {
+    outageIsExternal(Format.ICEBERG, Call.Kind.READ_FILE);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static dev.varve.upkeep.Items.MIRROR;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
+import dev.varve.testing.PlainDuckDb;
 import java.nio.file.Path;
 import java.util.List;
 import org.apache.iceberg.Table;
@@ -76,15 +77,10 @@ class WriteModesTest {
 
     assertThat(items.ask(MIRROR, Table::properties)).containsEntry("owner", "sales");
     assertThat(
-            items
-                .command(
-                    "query",
-                    "--output",
-                    "csv",
-                    "SELECT DISTINCT compression FROM parquet_metadata('%s/main/items/data/*')"
-                        .formatted(items.pipeline().lakeFolder()))
-                .lines())
-        .containsExactly("compression", "GZIP");
+            PlainDuckDb.values(
+                "SELECT DISTINCT compression FROM parquet_metadata('%s/main/items/data/*')"
+                    .formatted(items.pipeline().lakeFolder())))
+        .containsExactly("GZIP");
   }
 
   private static List<String> deleteFormats(Items items) {
