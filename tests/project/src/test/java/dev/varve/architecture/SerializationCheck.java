@@ -73,7 +73,7 @@ final class SerializationCheck extends TreePathScanner<Void, Void> {
         requireCaptured();
       }
     }
-    return super.visitClass(tree, unused);
+    return super.visitClass(tree, null);
   }
 
   @Override
@@ -82,7 +82,7 @@ final class SerializationCheck extends TreePathScanner<Void, Void> {
       requireItemAndResult();
       requireCaptured();
     }
-    return super.visitLambdaExpression(tree, unused);
+    return super.visitLambdaExpression(tree, null);
   }
 
   @Override
@@ -94,7 +94,7 @@ final class SerializationCheck extends TreePathScanner<Void, Void> {
         require(trees.getTypeMirror(receiver), "captured " + receiver.getLeaf());
       }
     }
-    return super.visitMemberReference(tree, unused);
+    return super.visitMemberReference(tree, null);
   }
 
   private boolean isSerializableFunction() {
@@ -130,7 +130,7 @@ final class SerializationCheck extends TreePathScanner<Void, Void> {
       @Override
       public Void visitVariable(VariableTree tree, Void unused) {
         declared.add(trees.getElement(getCurrentPath()));
-        return super.visitVariable(tree, unused);
+        return super.visitVariable(tree, null);
       }
 
       @Override
@@ -138,7 +138,7 @@ final class SerializationCheck extends TreePathScanner<Void, Void> {
         if (isInner((TypeElement) trees.getElement(getCurrentPath()).getEnclosingElement())) {
           require(self, "captured this");
         }
-        return super.visitNewClass(tree, unused);
+        return super.visitNewClass(tree, null);
       }
 
       @Override
