@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonValue;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -76,7 +77,8 @@ class StoredFormatTest {
           .allMatch(
               field ->
                   field.isAnnotationPresent(JsonProperty.class)
-                      || field.isAnnotationPresent(JsonValue.class));
+                      || field.isAnnotationPresent(JsonValue.class)
+                      || field.isAnnotationPresent(JsonIgnore.class));
     }
   }
 

@@ -60,6 +60,8 @@ class SettingsTest {
             .map(Page::text)
             .toList();
     assertThat(settings)
+        // These are for tests and the benchmark, and so stay out of the manual.
+        .filteredOn(setting -> !setting.startsWith("tuning.test_shortcuts."))
         .filteredOn(setting -> pages.stream().noneMatch(page -> describes(page, setting)))
         .as("settings that neither settings.md nor a page it links has in a table")
         .isEmpty();
