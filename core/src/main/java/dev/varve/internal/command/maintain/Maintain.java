@@ -64,7 +64,7 @@ public final class Maintain {
     Catalog catalog = workspace.catalog();
     BoundsRepair repair = new BoundsRepair(catalog, workspace::session, dryRun, LOG::warn);
     if (Upkeep.isShared(table)) {
-      repair.ofShared(table);
+      repair.ofSystemTable(table);
       return;
     }
     if (catalog.load(Output.CHANGELOG.of(table)).filter(ChangelogMarker::isChangelog).isEmpty()) {

@@ -20,7 +20,6 @@ import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
 import dev.varve.internal.pipeline.source.files.FolderSource;
 import dev.varve.internal.pipeline.upkeep.BoundsRepair;
-import dev.varve.internal.pipeline.upkeep.Upkeep;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.ledger.Ledger;
@@ -115,9 +114,8 @@ public final class Rounds {
     long start = System.nanoTime();
     try (Session session = workspace.session()) {
       if (first) {
-        BoundsRepair repair =
-            new BoundsRepair(workspace.catalog(), workspace::session, options.dryRun(), LOG::warn);
-        workspace.catalog().tables().stream().filter(Upkeep::isShared).forEach(repair::ofShared);
+        new BoundsRepair(workspace.catalog(), workspace::session, options.dryRun(), LOG::warn)
+            .ofSystemTables();
       }
       List<String> problems =
           new ArrayList<>(

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.upkeep;
 
 import static dev.varve.internal.base.sql.Sql.number;
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
@@ -20,6 +21,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.OutputMarker;
+import dev.varve.internal.state.ledger.Ledger;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
@@ -61,14 +63,24 @@ public final class BoundsRepair {
     this.notes = notes;
   }
 
-  /** Repairs the ledger, the rejects or another table of the lake's own. */
-  public void ofShared(TableName name) {
+  /** Repairs the lake's own tables. The ledger goes last, so it alone shows whether any is due. */
+  public void ofSystemTables() {
     try {
-      catalog.load(name).filter(BoundsRepair::isDue).ifPresent(this::repair);
+      if (catalog.load(Ledger.NAME).filter(BoundsRepair::isDue).isPresent()) {
+        catalog.tables().stream()
+            .filter(Upkeep::isShared)
+            .sorted(comparing(Ledger.NAME::equals))
+            .forEach(this::ofSystemTable);
+      }
     } catch (VarveException e) {
       // Whatever needs the table reports this, and a run then still accounts for each source table.
-      LOG.debug("Cannot open {}", name, e);
+      LOG.debug("Cannot open the lake's own tables", e);
     }
+  }
+
+  /** Repairs one of the lake's own tables. */
+  public void ofSystemTable(TableName name) {
+    catalog.load(name).filter(BoundsRepair::isDue).ifPresent(this::repair);
   }
 
   /**
