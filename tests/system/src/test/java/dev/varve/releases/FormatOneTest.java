@@ -11,7 +11,6 @@ import dev.varve.streams.SharedBroker;
 import dev.varve.streams.Topics;
 import dev.varve.testing.Command;
 import dev.varve.testing.EveryFormat;
-import dev.varve.testing.Folders;
 import dev.varve.testing.Format;
 import dev.varve.testing.Installed;
 import dev.varve.testing.Pipeline;
@@ -163,17 +162,7 @@ class FormatOneTest {
 
   @Test
   void aCatalogThatWasOutdatedBeforeTheUpgrade() throws Exception {
-    assumeTrue(format == Format.ICEBERG, "The other formats have no catalog");
-    Path catalog = pipeline.lakeFolder().resolve("catalog.db");
-    pipeline
-        .settings(PEOPLE.formatted("int"))
-        .write("people/a.csv", "Op,ts,id,age\nI,2024-03-01,1,5\n");
-    released(0, "run");
-    byte[] older = Files.readAllBytes(catalog);
-    pipeline.write("people/b.csv", "Op,ts,id,age\nI,2024-03-02,2,6\n");
-    released(0, "run");
-    Folders.delete(pipeline.sourceFolder().resolve("people"));
-    Files.write(catalog, older);
+    takeTwoFilesAndPutTheCatalogBack();
 
     assertThat(today(1, "run")).contains("'varve recover'");
     today(0, "recover");
@@ -184,17 +173,8 @@ class FormatOneTest {
 
   @Test
   void commitsThatWereAbandonedBeforeTheUpgradeAreKeptAndNamed() throws Exception {
-    assumeTrue(format == Format.ICEBERG, "The other formats have no catalog");
-    Path catalog = pipeline.lakeFolder().resolve("catalog.db");
-    pipeline
-        .settings(PEOPLE.formatted("int"))
-        .write("people/a.csv", "Op,ts,id,age\nI,2024-03-01,1,5\n");
-    released(0, "run");
-    byte[] older = Files.readAllBytes(catalog);
-    pipeline.write("people/b.csv", "Op,ts,id,age\nI,2024-03-02,2,6\n");
-    released(0, "run");
-    Files.write(catalog, older);
-    pipeline.remove("people/b.csv").write("people/c.csv", "Op,ts,id,age\nI,2024-03-03,3,7\n");
+    takeTwoFilesAndPutTheCatalogBack();
+    pipeline.write("people/c.csv", "Op,ts,id,age\nI,2024-03-03,3,7\n");
     released(0, "run");
     Path changelog = pipeline.lakeFolder().resolve("main/people__changes");
     List<Path> files = Disk.files(changelog);
@@ -204,6 +184,21 @@ class FormatOneTest {
 
     assertThat(files).allMatch(Files::exists);
     assertThat(today(0, "recover")).contains("main.people__changes: its folder also holds commits");
+  }
+
+  /** The catalog then knows only of the first, and the second is gone from the source. */
+  private void takeTwoFilesAndPutTheCatalogBack() throws Exception {
+    assumeTrue(format == Format.ICEBERG, "The other formats have no catalog");
+    Path catalog = pipeline.lakeFolder().resolve("catalog.db");
+    pipeline
+        .settings(PEOPLE.formatted("int"))
+        .write("people/a.csv", "Op,ts,id,age\nI,2024-03-01,1,5\n");
+    released(0, "run");
+    byte[] older = Files.readAllBytes(catalog);
+    pipeline.write("people/b.csv", "Op,ts,id,age\nI,2024-03-02,2,6\n");
+    released(0, "run");
+    pipeline.remove("people/b.csv");
+    Files.write(catalog, older);
   }
 
   private void assertSoundAfterUpkeep() {

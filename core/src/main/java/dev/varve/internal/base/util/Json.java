@@ -28,9 +28,13 @@ public final class Json {
 
   /** Works out how to read and write some types, which their first use would otherwise do. */
   public static void prepare(Class<?>... types) {
+    prepare(MAPPER, types);
+  }
+
+  static void prepare(ObjectMapper mapper, Class<?>... types) {
     for (Class<?> type : types) {
-      MAPPER.readerFor(type);
-      MAPPER.writerFor(type);
+      mapper.readerFor(type);
+      mapper.writerFor(type);
     }
   }
 
@@ -43,8 +47,12 @@ public final class Json {
   }
 
   public static String write(Object value) {
+    return write(MAPPER, value);
+  }
+
+  static String write(ObjectMapper mapper, Object value) {
     try {
-      return MAPPER.writeValueAsString(value);
+      return mapper.writeValueAsString(value);
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }

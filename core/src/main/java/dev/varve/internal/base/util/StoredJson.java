@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
-import java.io.UncheckedIOException;
 
 /**
  * The JSON that Varve keeps in a lake. Every part is named by {@code @JsonProperty}, so the names
@@ -26,18 +25,11 @@ public final class StoredJson {
 
   /** Works out how to read and write some types, which their first use would otherwise do. */
   public static void prepare(Class<?>... types) {
-    for (Class<?> type : types) {
-      MAPPER.readerFor(type);
-      MAPPER.writerFor(type);
-    }
+    Json.prepare(MAPPER, types);
   }
 
   public static String write(Object value) {
-    try {
-      return MAPPER.writeValueAsString(value);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
+    return Json.write(MAPPER, value);
   }
 
   public static <T> T read(String text, Class<T> type) {
