@@ -37,6 +37,10 @@ public record CaptureSettings(
 
   static CaptureSettings of(SettingsNode node) {
     SettingsNode format = node.get("time_format");
+    SettingsNode prefix = node.get("before_prefix");
+    if (prefix.text().filter(String::isEmpty).isPresent()) {
+      throw prefix.wrong("is empty, so every column would be a before-image. Leave it out");
+    }
     if (format.text().filter(text -> !text.contains("%")).isPresent()) {
       throw format.wrong("must be a strptime pattern, such as '%d/%m/%Y %H:%M:%S'");
     }
@@ -48,7 +52,7 @@ public record CaptureSettings(
             .parse(ZoneId::of, "a zone such as Europe/Berlin or +02:00")
             .orElse(ZoneOffset.UTC),
         format.text().orElse(null),
-        node.get("before_prefix").text().orElse("BI_"),
+        prefix.text().orElse("BI_"),
         node.get("unavailable_value").text().orElse("__debezium_unavailable_value"));
   }
 

@@ -80,6 +80,11 @@ public record SettingsNode(String path, JsonNode value) {
     return isSet() ? verbatim().map(this::expand) : Optional.empty();
   }
 
+  /** A user's name, a password or a token. An empty one is none, as templates often leave it. */
+  public Optional<String> credential() {
+    return text().filter(text -> !text.isEmpty());
+  }
+
   /** Text in which even "null" is a word. */
   public Optional<String> verbatim() {
     if (value.isContainerNode()) {

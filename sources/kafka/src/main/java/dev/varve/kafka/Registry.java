@@ -72,7 +72,7 @@ final class Registry {
     this.url = given.replaceFirst("/+$", "") + api;
     Optional<String> basic =
         node.get("user")
-            .text()
+            .credential()
             .map(
                 user ->
                     "Basic "
@@ -81,7 +81,7 @@ final class Registry {
                                 (user + ":" + node.get("password").text().orElse(""))
                                     .getBytes(UTF_8)));
     this.authorization =
-        node.get("token").text().map(token -> "Bearer " + token.strip()).or(() -> basic);
+        node.get("token").credential().map(token -> "Bearer " + token.strip()).or(() -> basic);
     if (authorization.filter(header -> !header.matches("[ -~]*")).isPresent()) {
       throw node.get("token").wrong("must be one line of plain characters");
     }

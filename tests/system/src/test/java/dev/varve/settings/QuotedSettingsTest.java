@@ -72,4 +72,11 @@ class QuotedSettingsTest {
     pipeline.run();
     return pipeline;
   }
+
+  @Test
+  void anEmptyPrefixOfBeforeImagesIsRefused() {
+    assertThatThrownBy(Pipeline.in(folder).settings("defaults: {before_prefix: ''}")::run)
+        .hasMessageContaining("before_prefix")
+        .hasMessageContaining("is empty");
+  }
 }

@@ -88,10 +88,10 @@ public record DatabaseSettings(
           url.group("hosts"),
           decode(url.group("database")),
           parameters,
-          node.get("user").text().or(() -> user),
+          node.get("user").credential().or(() -> user),
           () ->
               node.get("password")
-                  .text()
+                  .credential()
                   .or(() -> password)
                   .or(() -> Optional.ofNullable(System.getenv(product.variable))),
           slot);
