@@ -69,7 +69,7 @@ final class CatalogEntries {
       } catch (NotFoundException e) {
         locations.put(id, UNKNOWN);
       } catch (NoSuchTableException e) {
-        locations.remove(id);
+        // It was dropped after the listing.
       }
     }
     return locations;

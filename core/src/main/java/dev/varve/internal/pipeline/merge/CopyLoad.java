@@ -4,6 +4,7 @@ import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.state.changelog.TableLog;
@@ -46,7 +47,7 @@ record CopyLoad(boolean splice) implements MergePlan {
         changes.counts().and(commits),
         "copy the load's %s into %s%s"
             .formatted(
-                MergePlan.count(keys, "key"),
+                Words.count(keys, "key"),
                 merge.tableWords(),
                 anySpliced ? ", without decoding its columns" : ""));
   }

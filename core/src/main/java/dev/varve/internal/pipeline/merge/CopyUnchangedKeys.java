@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.merge;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
@@ -44,9 +45,9 @@ record CopyUnchangedKeys() implements MergePlan {
             List.of()),
         "copy %s from the load into %s, and fold all events of %s"
             .formatted(
-                MergePlan.count(copied, "unchanged key"),
+                Words.count(copied, "unchanged key"),
                 merge.tableWords(),
-                MergePlan.count(folded.keys(), "other key")));
+                Words.count(folded.keys(), "other key")));
   }
 
   /** The keys that have a change, or several rows in the load. */

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.merge;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.state.changelog.TableLog;
@@ -41,6 +42,6 @@ record FoldAll(Reason reason) implements MergePlan {
     return new Outcome(
         merge.write(folded.changes(), files, List.of()),
         "fold all events of %s into %s, since %s"
-            .formatted(MergePlan.count(folded.keys(), "key"), merge.tableWords(), reason.words));
+            .formatted(Words.count(folded.keys(), "key"), merge.tableWords(), reason.words));
   }
 }

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.merge;
 
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Bounds;
@@ -177,6 +178,6 @@ record Incremental(Set<Part> parts) implements MergePlan {
   }
 
   private static Optional<String> step(String words, long keys, String noun) {
-    return keys > 0 ? Optional.of(words.formatted(MergePlan.count(keys, noun))) : Optional.empty();
+    return keys > 0 ? Optional.of(words.formatted(Words.count(keys, noun))) : Optional.empty();
   }
 }

@@ -5,6 +5,7 @@ import static dev.varve.internal.base.sql.Sql.number;
 import dev.varve.KeyCounts;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
@@ -75,8 +76,8 @@ record KeylessPlan() implements MergePlan {
         new MergeResult(commits, new KeyCounts(written - kept, 0, 0, retired - kept, 0), impacts),
         "append %s to %s and retire %s, since the table has no key"
             .formatted(
-                MergePlan.count(written - kept, "row"),
+                Words.count(written - kept, "row"),
                 merge.tableWords(),
-                MergePlan.count(retired - kept, "row")));
+                Words.count(retired - kept, "row")));
   }
 }

@@ -1,7 +1,5 @@
 package dev.varve.internal.pipeline.merge;
 
-import java.util.Locale;
-
 /**
  * A way to bring mirror and history up to the changelog. {@link MergePlanner} chooses one. Each
  * must give the rows that {@link FoldAll} would.
@@ -18,9 +16,4 @@ sealed interface MergePlan
 
   /** Writes the new files in scratch space, and commits nothing. */
   Outcome run(Merge merge);
-
-  /** A count for a description, such as "1 key" or "1,200 keys". */
-  static String count(long count, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
-  }
 }
