@@ -77,7 +77,7 @@ final class RecordBatch {
   }
 
   List<Parsed> parse(List<ConsumerRecord<byte[], byte[]>> records, Retry retry) {
-    return records.parallelStream().map(record -> parse(record, retry)).toList();
+    return session.cores().map(records, record -> parse(record, retry));
   }
 
   void add(Parsed parsed) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.base.sql;
 
+import dev.varve.internal.base.util.Cores;
 import dev.varve.internal.base.util.Scratch;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -19,12 +20,16 @@ public final class DuckDb implements AutoCloseable {
   private final CompletableFuture<DuckDBConnection> root;
   private final Set<String> prepared = new HashSet<>();
   private final Session.Inputs inputs;
+  private final long memoryBytes;
+  private final Cores cores;
   private volatile Predicate<Path> readable = file -> true;
 
   /** Starts DuckDB in the background, so that it overlaps with opening the catalog. */
   public DuckDb(
       long memoryBytes, int threads, Path spillFolder, long spillBytes, Session.Inputs inputs) {
     this.inputs = inputs;
+    this.memoryBytes = memoryBytes;
+    this.cores = new Cores(threads);
     Properties options = new Properties();
     options.put("memory_limit", memoryBytes + "B");
     options.put("threads", String.valueOf(threads));
@@ -61,6 +66,14 @@ public final class DuckDb implements AutoCloseable {
     }
   }
 
+  long memoryBytes() {
+    return memoryBytes;
+  }
+
+  Cores cores() {
+    return cores;
+  }
+
   void limitTo(Collection<Path> files) {
     readable = Set.copyOf(files)::contains;
   }
@@ -83,7 +96,7 @@ public final class DuckDb implements AutoCloseable {
 
   @Override
   public void close() {
-    try {
+    try (cores) {
       root.join().close();
     } catch (SQLException e) {
       throw new SqlFailure(e);

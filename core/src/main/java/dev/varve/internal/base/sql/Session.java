@@ -1,6 +1,7 @@
 package dev.varve.internal.base.sql;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.internal.base.util.Cores;
 import dev.varve.internal.base.util.Scratch;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -60,6 +61,18 @@ public final class Session implements AutoCloseable {
 
   public Scratch scratch() {
     return scratch;
+  }
+
+  /**
+   * For computing in Java. There are as many as DuckDB has threads, and all sessions share them.
+   */
+  public Cores cores() {
+    return database.cores();
+  }
+
+  /** The bytes that DuckDB may use, for all its sessions and threads together. */
+  public long databaseMemory() {
+    return database.memoryBytes();
   }
 
   DuckDb database() {

@@ -107,9 +107,17 @@ public final class ColumnChunkCopier {
   public List<NewFile> of(List<DataFile> files) {
     Queue<CompletableFuture<Void>> flushes = new ConcurrentLinkedQueue<>();
     List<NewFile> made =
-        files.parallelStream()
-            .flatMap(file -> of(file).stream())
-            .peek(file -> flushes.add(NewFile.flush(List.of(file))))
+        session
+            .cores()
+            .map(
+                files,
+                file -> {
+                  Optional<NewFile> copy = of(file);
+                  flushes.add(NewFile.flush(copy.stream().toList()));
+                  return copy;
+                })
+            .stream()
+            .flatMap(Optional::stream)
             .toList();
     flushes.forEach(CompletableFuture::join);
     return made;

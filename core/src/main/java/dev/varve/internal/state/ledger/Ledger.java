@@ -62,9 +62,11 @@ public final class Ledger {
     Runnable parse =
         () -> {
           List<LedgerEntry> entries =
-              page.parallelStream()
-                  .map(row -> StoredJson.read(row.getValue(), LedgerEntry.class).sharing(attempts))
-                  .toList();
+              session
+                  .cores()
+                  .map(
+                      page,
+                      row -> StoredJson.read(row.getValue(), LedgerEntry.class).sharing(attempts));
           for (int i = 0; i < page.size(); i++) {
             rows.computeIfAbsent(page.get(i).getKey(), name -> new ArrayList<>())
                 .add(entries.get(i));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toMap;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Cores;
 import dev.varve.internal.exec.Size;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -25,9 +26,16 @@ final class Checksums {
   private final Map<String, String> byPath = new ConcurrentHashMap<>();
 
   private final TaskRunner runner;
+  private final Cores cores;
 
-  Checksums(TaskRunner runner) {
-    this.runner = runner;
+  Checksums(Session session) {
+    this.runner = TaskRunner.of(session);
+    this.cores = session.cores();
+  }
+
+  /** Computes checksums ahead, on all cores. */
+  void computeAll(List<SourceFile> files) {
+    cores.map(files, this::of);
   }
 
   /**

@@ -58,7 +58,7 @@ public final class FolderSource implements Source {
     Tuning fitted =
         tree.bucket().map(bucket -> begin(bucket, session, ledger, files.keySet())).orElse(tuning);
     Map<TableName, List<SourceFile>> tables = new TreeMap<>();
-    Checksums checksums = new Checksums(TaskRunner.of(session));
+    Checksums checksums = new Checksums(session);
     SharedFiles shared = new SharedFiles(TaskRunner.of(session), config, checksums);
     Set<String> beingWritten = new HashSet<>();
 

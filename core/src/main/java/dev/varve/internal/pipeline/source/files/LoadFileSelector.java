@@ -178,7 +178,7 @@ final class LoadFileSelector {
   /** Downloads and hashes a new load in parallel. One core would add a fifth to its time. */
   private void prefetch(List<SourceFile> files) {
     files.forEach(SourceFile::prefetch);
-    files.parallelStream().forEach(selection.checksums()::of);
+    selection.checksums().computeAll(files);
   }
 
   private void take(SourceFile file, LoadName name, long firstPart, @Nullable Long replaces) {
