@@ -34,7 +34,6 @@ import picocli.CommandLine.Parameters;
     description = "Times Varve beside its peers on generated data. Only a right result counts.",
     sortOptions = false)
 public final class Benchmark implements Callable<Integer> {
-  private static final Path PAGE = Processes.CHECKOUT.resolve("docs/reference/benchmarks.md");
   private static final String RESULTS = "results.jsonl";
 
   @Parameters(
@@ -130,7 +129,7 @@ public final class Benchmark implements Callable<Integer> {
 
   private int runPlan(Path folder) throws IOException {
     Plan plan = plan();
-    Results results = new Results((publish ? Page.folder(PAGE) : folder).resolve(RESULTS));
+    Results results = new Results((publish ? Page.folder(Page.MANUAL) : folder).resolve(RESULTS));
     Plan pending =
         again || !jobs.isEmpty() ? plan : plan.only(trial -> results.timed(trial).isEmpty());
     try (Engines contenders = new Engines(folder, new Engines.Heaps(sparkHeap, trinoHeap))) {
@@ -140,7 +139,7 @@ public final class Benchmark implements Callable<Integer> {
     System.out.printf(
         "%s.%n%n%s", Machine.current().title(), new Tables(results).costs(plan.trials()::contains));
     if (publish) {
-      new Page(results, PAGE).write();
+      new Page(results, Page.MANUAL).write();
     }
     List<Result> bad =
         plan.trials().stream()

@@ -10,6 +10,7 @@ import dev.varve.benchmark.plan.Layout;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Reads a table with its format's library and DuckDB, whichever engine wrote it. */
 public final class Referee {
@@ -17,7 +18,13 @@ public final class Referee {
 
   public static String fingerprint(Layout layout, Output output, List<Column> columns, Path lake)
       throws IOException {
-    List<LiveFile> files = LiveFiles.of(layout, output.folder(lake));
+    return answer(layout, output.folder(lake), lake, rows -> output.fingerprint(columns, rows));
+  }
+
+  /** The one row of a query, which is made from the relation of the table's live rows. */
+  public static String answer(Layout layout, Path table, Path lake, UnaryOperator<String> query)
+      throws IOException {
+    List<LiveFile> files = LiveFiles.of(layout, table);
     try (DuckDb duckDb = new DuckDb(lake.resolveSibling("referee"))) {
       duckDb.execute("CREATE TABLE dead (filename VARCHAR, file_row_number BIGINT)");
       for (LiveFile file : files) {
@@ -32,7 +39,7 @@ public final class Referee {
           """
               .formatted(
                   files.stream().map(LiveFile::path).map(DuckDb::quote).collect(joining(", ")));
-      return duckDb.rows(output.fingerprint(columns, live)).get(0);
+      return duckDb.rows(query.apply(live)).get(0);
     }
   }
 

@@ -16,6 +16,9 @@ public final class Processes {
 
   private static final String GNU_TIME = "/usr/bin/time";
 
+  /** The exit status with which {@code timeout} says that it has ended its command. */
+  private static final int TIMED_OUT = 124;
+
   private final Path folder;
 
   public Processes(Path folder) throws IOException {
@@ -25,6 +28,14 @@ public final class Processes {
     this.folder = Files.createDirectories(folder);
   }
 
+  /** The command, but failing if it takes longer than this. */
+  public static List<String> within(int seconds, List<String> command) {
+    List<String> limited =
+        new ArrayList<>(List.of("timeout", "--foreground", "--kill-after=10", "" + seconds));
+    limited.addAll(command);
+    return limited;
+  }
+
   /** Returns the standard output of a command that must succeed. */
   @CanIgnoreReturnValue
   public List<String> run(List<String> command) throws IOException {
@@ -32,6 +43,9 @@ public final class Processes {
     Path err = folder.resolve("stderr");
     Process process = builder(command, err).redirectOutput(out.toFile()).start();
     int status = process.onExit().join().exitValue();
+    if (status == TIMED_OUT) {
+      throw new BenchmarkFailure("A process reached its time limit.");
+    }
     if (status != 0) {
       throw new BenchmarkFailure(
           "A process ended with status %d:%n%s%s"

@@ -7,16 +7,16 @@ import java.util.List;
 import java.util.Locale;
 
 /** Pieces of Markdown. */
-final class Markdown {
+public final class Markdown {
   private Markdown() {}
 
   @FormatMethod
-  static String format(String pattern, Object... values) {
+  public static String format(String pattern, Object... values) {
     return String.format(Locale.ROOT, pattern, values);
   }
 
   /** The first {@code textColumns} are aligned to the left, and the others to the right. */
-  static String table(int textColumns, List<String> header, List<List<String>> rows) {
+  public static String table(int textColumns, List<String> header, List<List<String>> rows) {
     String rule = "|---".repeat(textColumns) + "|--:".repeat(header.size() - textColumns) + "|\n";
     return row(header) + rule + rows.stream().map(Markdown::row).collect(joining());
   }

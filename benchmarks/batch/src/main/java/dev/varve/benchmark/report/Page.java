@@ -2,11 +2,10 @@ package dev.varve.benchmark.report;
 
 import static dev.varve.benchmark.plan.Plans.MILLION;
 import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.benchmark.data.Job;
 import dev.varve.benchmark.data.Shape;
+import dev.varve.benchmark.measure.Processes;
 import dev.varve.benchmark.plan.Contender;
 import dev.varve.benchmark.plan.Layout;
 import dev.varve.benchmark.plan.Trial;
@@ -27,6 +26,8 @@ import java.util.regex.Pattern;
  * <!-- end -->}. Plots and the table of all figures go into a folder of the page's name.
  */
 public final class Page {
+  public static final Path MANUAL = Processes.CHECKOUT.resolve("docs/reference/benchmarks.md");
+
   private static final Pattern PLACE =
       Pattern.compile("(<!-- figures: (\\w+) -->\n).*?(<!-- end -->)", Pattern.DOTALL);
   private static final Shape LARGE = Shape.usual(10 * MILLION);
@@ -63,22 +64,24 @@ public final class Page {
             "plots", plots(),
             "times", tables.losses() + "\n" + tables.times(trial -> !inOtherFormat(trial)),
             "formats", tables.timesAndBytes(this::comparesFormats));
+    fill(page, figures);
+  }
+
+  /** Replaces the named figures, and leaves the others. */
+  public static void fill(Path page, Map<String, String> figures) throws IOException {
     Files.writeString(
         page,
         PLACE
             .matcher(Files.readString(page))
             .replaceAll(
-                place ->
-                    "$1\n"
-                        + Matcher.quoteReplacement(requireNonNull(figures.get(place.group(2))))
-                        + "\n$3"));
+                place -> {
+                  String figure = figures.get(place.group(2));
+                  return figure == null ? "$0" : "$1\n" + Matcher.quoteReplacement(figure) + "\n$3";
+                }));
   }
 
   private String machines() {
-    return results.all().stream()
-        .map(result -> "Measured on " + result.machine().title() + ".\n\n")
-        .distinct()
-        .collect(joining());
+    return Machine.measuredOn(results.all().stream().map(Result::machine));
   }
 
   private static boolean inOtherFormat(Trial trial) {
