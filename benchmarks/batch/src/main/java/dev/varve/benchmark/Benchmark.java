@@ -39,8 +39,8 @@ public final class Benchmark implements Callable<Integer> {
   @Parameters(
       paramLabel = "PLAN",
       description =
-          "Any of quick (the default), standard, targets, peers, shapes, heavy, matrix, huge and"
-              + " full.")
+          "Any of quick (the default), standard, targets, peers, shapes, heavy, text, matrix, huge"
+              + " and full.")
   List<String> plans = new ArrayList<>();
 
   @Option(

@@ -1,1 +1,1 @@
-COPY (SELECT ${columns}, ts::TIMESTAMP AS _changed_at FROM '${raw}/*.parquet') TO '${table}/rows-0.parquet' (${options});
+COPY (SELECT ${columns}, ts::TIMESTAMP AS _changed_at FROM ${load}) TO '${table}/rows-0.parquet' (${options});

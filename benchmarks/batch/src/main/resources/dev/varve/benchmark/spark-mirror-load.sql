@@ -1,2 +1,2 @@
 CREATE TABLE ${table} ${using} AS
-SELECT ${columns}, CAST(ts AS TIMESTAMP) AS _changed_at FROM parquet.`${raw}/LOAD*.parquet`;
+SELECT ${columns}, CAST(ts AS TIMESTAMP) AS _changed_at FROM ${load};

@@ -2,13 +2,17 @@ package dev.varve.benchmark.data;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.benchmark.measure.Folders;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import java.util.zip.GZIPOutputStream;
 
 /** Runs source.sql for one table and job: writes the input, and says what must come of it. */
 public final class Generator implements AutoCloseable {
@@ -26,22 +30,27 @@ public final class Generator implements AutoCloseable {
   private final DuckDb duckDb;
   private final Shape shape;
   private final Job job;
+  private final Input input;
 
   /** The folder keeps what several jobs share. */
   Generator(Shape shape, Job job, Path folder) throws IOException {
     this.duckDb = new DuckDb(folder);
     this.shape = shape;
     this.job = job;
-    selectRows(0, shape.rows());
+    this.input = job == Job.MERGE_1_FROM_PARQUET ? Input.PARQUET : shape.input();
+    selectRows(0, shape.records());
     define(Scripts.statements("source", Map.of()));
     defineValues(folder);
     define(job.definition());
+    if (input == Input.DEBEZIUM) {
+      define(Scripts.statements("debezium", Map.of()));
+    }
   }
 
   /** Changes whenever the data would, as it may with DuckDB's hash function. */
   static String version(Path scratch) {
     List<Object> inputs = new ArrayList<>(List.of(FILLERS, ROWS_PER_PART));
-    Stream.of("source", "store-sales", "read-select", "read-aggregate", "read-join")
+    Stream.of("source", "debezium", "store-sales", "read-select", "read-aggregate", "read-join")
         .forEach(
             script ->
                 inputs.add(
@@ -102,42 +111,85 @@ public final class Generator implements AutoCloseable {
   }
 
   /** Writes the files of one of the job's steps, named as DMS names them. */
-  void write(int step, Path folder) {
-    if (!job.isLoad()) {
-      writeChanges(step, folder.resolve("20240302-%02d0000000.parquet".formatted(step + 1)));
-      return;
+  void write(int step, Path folder) throws IOException {
+    if (job.isLoad()) {
+      writeLoad(folder);
+    } else {
+      writeChanges(step, file(folder, "20240302-%02d0000000".formatted(step + 1)));
     }
+    if (input == Input.CSV_GZIP) {
+      // DuckDB would pack on one thread.
+      Folders.files(folder).parallelStream().forEach(Generator::gzip);
+    }
+  }
+
+  private void writeLoad(Path folder) {
+    long records = shape.records();
     // Two parts at least, so that a small run has the shape of a large one.
-    long parts = Math.max(2, (shape.rows() + ROWS_PER_PART - 1) / ROWS_PER_PART);
+    long parts =
+        input == Input.CSV_ONE_FILE
+            ? 1
+            : Math.max(2, (records + ROWS_PER_PART - 1) / ROWS_PER_PART);
     for (long part = 0; part < parts; part++) {
-      selectRows(shape.rows() * part / parts, shape.rows() * (part + 1) / parts);
-      copy("ts", job.id() + "_file", folder.resolve("LOAD%08X.parquet".formatted(part + 1)));
+      selectRows(records * part / parts, records * (part + 1) / parts);
+      if (input == Input.DEBEZIUM) {
+        copy("FROM event_file", file(folder, "events-%06d".formatted(part + 1)));
+      } else {
+        copy(rows("ts", job.id() + "_file"), file(folder, "LOAD%08X".formatted(part + 1)));
+      }
     }
-    selectRows(0, shape.rows());
+    selectRows(0, records);
+  }
+
+  /** The file as it is before any packing. */
+  private Path file(Path folder, String name) {
+    return folder.resolve(name + "." + (input.isCsv() ? Input.CSV : input).extension());
+  }
+
+  private static void gzip(Path file) {
+    try (OutputStream out =
+        new GZIPOutputStream(Files.newOutputStream(Path.of(file + ".gz")), 1 << 16)) {
+      Files.copy(file, out);
+      Files.delete(file);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public void writeChanges(int batch, Path file) {
     duckDb.execute("SET VARIABLE batch = " + batch);
-    copy("Op, ts", "merge_file", file);
+    copy(rows("Op, ts", "merge_file"), file);
   }
 
   /**
    * The table's fingerprint after the job, or the answer to its query.
    *
-   * @param load the first load's files, which are quicker to read than to compute again
+   * @param load the first load's files, which as Parquet are quicker to read than to compute again
    */
   public String expected(Output output, Path load) {
-    duckDb.execute(
-        "CREATE OR REPLACE VIEW mirror_after_load AS FROM " + DuckDb.quote(load + "/*.parquet"));
+    if (shape.input() == Input.PARQUET) {
+      duckDb.execute(
+          "CREATE OR REPLACE VIEW mirror_after_load AS FROM " + DuckDb.quote(load + "/*.parquet"));
+    }
     String table = output.id() + (job == Job.LOAD ? "_after_load" : "_after_merge");
     String query = job.onlyReads() ? job.query(shape, table) : output.fingerprint(columns(), table);
     return String.join("\n", duckDb.rows(query));
   }
 
-  private void copy(String first, String view, Path file) {
+  private String rows(String first, String view) {
     String columns = columns().stream().map(Column::name).collect(joining(", "));
-    duckDb.execute(
-        "COPY (SELECT %s, %s FROM %s) TO %s".formatted(first, columns, view, DuckDb.quote(file)));
+    return "SELECT %s, %s FROM %s".formatted(first, columns, view);
+  }
+
+  private void copy(String query, Path file) {
+    String options =
+        switch (input) {
+          case PARQUET -> "FORMAT parquet";
+          case DEBEZIUM -> "FORMAT json";
+          case CSV, CSV_ONE_FILE, CSV_NO_HEADER, CSV_GZIP ->
+              "FORMAT csv, TIMESTAMPFORMAT '%Y-%m-%d %H:%M:%S.%f', HEADER " + input.hasHeader();
+        };
+    duckDb.execute("COPY (%s) TO %s (%s)".formatted(query, DuckDb.quote(file), options));
   }
 
   private void selectRows(long firstRow, long endRow) {

@@ -10,6 +10,8 @@ public enum Job {
   LOAD("first load"),
   MERGE_0_1("0.1% merge"),
   MERGE_1("1% merge"),
+  /** For a table whose other files are CSV. */
+  MERGE_1_FROM_PARQUET("1% merge from Parquet"),
   MERGE_10("10% merge"),
   MERGE_99("99% merge"),
   HUNDRED("100 changes"),

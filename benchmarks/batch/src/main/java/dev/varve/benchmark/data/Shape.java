@@ -1,9 +1,15 @@
 package dev.varve.benchmark.data;
 
+import com.fasterxml.jackson.annotation.JsonCreator;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
-/** The size and kind of a source table. */
-public record Shape(long rows, int columns, Kind kind) {
+/** The size and kind of a source table, and the files in which it arrives. */
+public record Shape(long rows, int columns, Kind kind, Input input) {
+  /** Events are fewer than rows, since each is several times as long. */
+  private static final int ROWS_PER_EVENT = 5;
+
   /** Where the values come from, and what the key is. */
   public enum Kind {
     MD5("MD5 key"),
@@ -15,6 +21,20 @@ public record Shape(long rows, int columns, Kind kind) {
     Kind(String title) {
       this.title = title;
     }
+  }
+
+  public Shape(long rows, int columns, Kind kind) {
+    this(rows, columns, kind, Input.PARQUET);
+  }
+
+  /** A stored result that names no input is from Parquet. */
+  @JsonCreator
+  static Shape stored(
+      @JsonProperty("rows") long rows,
+      @JsonProperty("columns") int columns,
+      @JsonProperty("kind") Kind kind,
+      @JsonProperty("input") @Nullable Input input) {
+    return new Shape(rows, columns, kind, input == null ? Input.PARQUET : input);
   }
 
   /** Twenty columns and a key that lets statistics prune nothing. */
@@ -31,7 +51,16 @@ public record Shape(long rows, int columns, Kind kind) {
   }
 
   public Shape withRows(long otherRows) {
-    return new Shape(otherRows, columns, kind);
+    return new Shape(otherRows, columns, kind, input);
+  }
+
+  public Shape from(Input otherInput) {
+    return new Shape(rows, columns, kind, otherInput);
+  }
+
+  /** The rows or events in the files of the first load. */
+  public long records() {
+    return input == Input.DEBEZIUM ? rows / ROWS_PER_EVENT : rows;
   }
 
   /** The key of a row that the load holds and the 1% merge updates. The MD5 is that of 100. */
@@ -40,16 +69,23 @@ public record Shape(long rows, int columns, Kind kind) {
   }
 
   public String id() {
-    return rows + "x" + columns + "-" + kind.name().toLowerCase(Locale.ROOT);
+    return (rows + "x" + columns + "-" + kind + "-" + input).toLowerCase(Locale.ROOT);
   }
 
   public String size() {
-    return rows % 1_000_000 == 0
-        ? rows / 1_000_000 + " million"
-        : String.format(Locale.ROOT, "%,d", rows);
+    long records = records();
+    return records % 1_000_000 == 0
+        ? records / 1_000_000 + " million"
+        : String.format(Locale.ROOT, "%,d", records);
   }
 
   public String title() {
-    return "%s rows, %d columns, %s".formatted(size(), columns, kind.title);
+    return "%s %s, %d columns, %s%s"
+        .formatted(
+            size(),
+            input == Input.DEBEZIUM ? "events" : "rows",
+            columns,
+            kind.title,
+            input == Input.PARQUET ? "" : ", from " + input.title());
   }
 }

@@ -1,5 +1,9 @@
 package dev.varve.benchmark.engine;
 
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.benchmark.data.DuckDb;
+import dev.varve.benchmark.data.Input;
 import dev.varve.benchmark.data.Scripts;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -28,6 +32,24 @@ record FloorDialect(Path scratch) implements Dialect {
   public List<String> work(Step step) throws IOException {
     Map<String, String> values = step.values(step.table().toString());
     values.put("options", "COMPRESSION zstd, COMPRESSION_LEVEL 1");
+    if (step.kindOfInput() == Input.DEBEZIUM) {
+      return Scripts.statements(step.script("floor", "events"), values);
+    }
+    values.put("load", load(step));
     return Scripts.statements(step.script("floor", step.job().isLoad() ? "load" : "merge"), values);
+  }
+
+  private static String load(Step step) throws IOException {
+    Input input = step.kindOfInput();
+    String files = DuckDb.quote(step.input() + "/*." + input.extension());
+    if (!input.isCsv()) {
+      return files;
+    }
+    String types =
+        step.columns().stream()
+            .map(column -> column.name() + ": " + DuckDb.quote(column.type()))
+            .collect(joining(", "));
+    return "read_csv(%s, auto_detect = false, header = %s, columns = {ts: 'TIMESTAMP', %s})"
+        .formatted(files, input.hasHeader(), types);
   }
 }

@@ -72,6 +72,12 @@ record SparkDialect(String connector, String heap, Path scratch) implements Dial
     }
     values.put("using", SparkTuning.using(step.layout(), step.table()));
     List<String> statements = new ArrayList<>();
+    if (step.kindOfInput().isCsv()) {
+      statements.addAll(csvView(step, values));
+      values.put("load", "load_files");
+    } else {
+      values.put("load", "parquet.`" + step.input() + "/LOAD*.parquet`");
+    }
     if (job == Job.NEW_COLUMN) {
       statements.add(
           "ALTER TABLE %s ADD COLUMNS (%s STRING)".formatted(table(step), Job.ADDED_COLUMN));
@@ -85,6 +91,14 @@ record SparkDialect(String connector, String heap, Path scratch) implements Dial
       statements.replaceAll(sql -> sql.replace("CACHE TABLE", "CREATE TEMPORARY VIEW"));
     }
     return statements;
+  }
+
+  private static List<String> csvView(Step step, Map<String, String> values) {
+    values.put("header", Boolean.toString(step.kindOfInput().hasHeader()));
+    // Spark's VARCHAR needs a length.
+    return Scripts.statements("spark-csv", values).stream()
+        .map(sql -> sql.replace(" VARCHAR", " STRING"))
+        .toList();
   }
 
   private static String action(Step step) {

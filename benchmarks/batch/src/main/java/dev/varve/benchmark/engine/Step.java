@@ -1,7 +1,10 @@
 package dev.varve.benchmark.engine;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.benchmark.data.Column;
 import dev.varve.benchmark.data.Dataset;
+import dev.varve.benchmark.data.Input;
 import dev.varve.benchmark.data.Job;
 import dev.varve.benchmark.plan.Layout;
 import dev.varve.benchmark.plan.Trial;
@@ -25,6 +28,14 @@ public record Step(Trial trial, int number, Dataset data, Path lake) {
     return trial.contender().layout();
   }
 
+  Input kindOfInput() {
+    return trial.shape().input();
+  }
+
+  List<Column> columns() throws IOException {
+    return data.columns(job());
+  }
+
   /** The folder of the table that a peer writes. */
   Path table() {
     return trial.output().folder(lake);
@@ -42,11 +53,14 @@ public record Step(Trial trial, int number, Dataset data, Path lake) {
 
   /** The placeholders that peers' scripts share. */
   Map<String, String> values(String table) throws IOException {
-    List<String> columns = data.columns(job()).stream().map(Column::name).toList();
+    List<String> columns = columns().stream().map(Column::name).toList();
     Map<String, String> values = new HashMap<>();
     values.put("table", table);
     values.put("raw", input().toString());
     values.put("columns", String.join(", ", columns));
+    values.put(
+        "typed_columns",
+        columns().stream().map(each -> each.name() + " " + each.type()).collect(joining(", ")));
     values.put("key_and_nulls", "id" + ", NULL".repeat(columns.size() - 1));
     return values;
   }

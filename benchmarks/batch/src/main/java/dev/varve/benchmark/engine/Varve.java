@@ -4,7 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.varve.benchmark.data.Column;
 import dev.varve.benchmark.data.Dataset;
+import dev.varve.benchmark.data.Input;
 import dev.varve.benchmark.data.Job;
 import dev.varve.benchmark.data.Output;
 import dev.varve.benchmark.measure.Folders;
@@ -17,6 +19,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 
 /** The checkout's launcher, as a user runs it. */
 public final class Varve {
@@ -56,22 +59,46 @@ public final class Varve {
       step.data().deliver(Job.LOAD, 0, Folders.empty(raw(lake)));
     }
     step.data().deliver(trial.job(), step.number(), raw(lake));
-    return processes.measure(run(trial, lake), lake);
+    boolean declared = trial.contender().mode() == Contender.Mode.TYPES_DECLARED;
+    return processes.measure(run(trial, lake, declared ? declaration(step.columns()) : ""), lake);
+  }
+
+  private static String declaration(List<Column> columns) {
+    return columns.stream()
+        .map(column -> "%s: '%s'".formatted(column.name(), type(column)))
+        .collect(joining(", ", ", columns: {ts: timestamp, ", "}"));
+  }
+
+  private static String type(Column column) {
+    return switch (column.type()) {
+      case "VARCHAR" -> "string";
+      case "INTEGER" -> "int";
+      case "BIGINT" -> "long";
+      default -> column.type().toLowerCase(Locale.ROOT);
+    };
   }
 
   /** The command that applies what is new. */
   public List<String> run(Trial trial, Path lake) throws IOException {
+    return run(trial, lake, "");
+  }
+
+  private List<String> run(Trial trial, Path lake, String moreDefaults) throws IOException {
     Contender contender = trial.contender();
     // The write mode has no flag.
     Path settings =
         Files.writeString(
             lake.resolveSibling("varve.yaml"),
-            "{lake: {format: %s}, defaults: {write_mode: %s}}"
-                .formatted(contender.layout().format(), contender.layout().writeMode()));
+            "{lake: {format: %s}, defaults: {write_mode: %s%s}}"
+                .formatted(
+                    contender.layout().format(), contender.layout().writeMode(), moreDefaults));
     List<String> command =
         new ArrayList<>(List.of(LAUNCHER, "run", "--json", "-c", settings.toString()));
     command.addAll(List.of("--from", raw(lake).toString(), "--lake", lake.toString()));
-    command.addAll(List.of("--key", "id", "--time", "ts"));
+    command.addAll(List.of("--key", "id"));
+    if (trial.shape().input() != Input.DEBEZIUM) {
+      command.addAll(List.of("--time", "ts"));
+    }
     command.addAll(
         List.of("--outputs", trial.outputs().stream().map(Output::id).collect(joining(","))));
     contender

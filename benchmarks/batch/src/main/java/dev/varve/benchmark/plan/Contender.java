@@ -10,6 +10,7 @@ public record Contender(Program program, Layout layout, Mode mode) {
   public static final Contender VARVE = varve(Layout.ICEBERG);
   public static final Contender VARVE_THREE_TABLES = VARVE.in(Mode.THREE_TABLES);
   public static final Contender VARVE_IN_4GB = VARVE.in(Mode.WITHIN_4GB);
+  public static final Contender VARVE_DECLARED = VARVE.in(Mode.TYPES_DECLARED);
   public static final Contender SPARK_WARM = spark(Layout.ICEBERG);
   public static final Contender SPARK_COLD = SPARK_WARM.in(Mode.COLD);
   public static final Contender TRINO = new Contender(Program.TRINO, Layout.ICEBERG, Mode.WARM);
@@ -22,13 +23,14 @@ public record Contender(Program program, Layout layout, Mode mode) {
     DUCKDB
   }
 
-  /** All but {@link #WARM} start a process for each step. The last three are Varve's alone. */
+  /** All but {@link #WARM} start a process for each step. The last four are Varve's alone. */
   public enum Mode {
     COLD,
     WARM,
     THREE_TABLES,
     WITHIN_2GB,
-    WITHIN_4GB;
+    WITHIN_4GB,
+    TYPES_DECLARED;
 
     /** The limit that Varve is given, and that its process must keep to. */
     public OptionalInt gigabytes() {
@@ -93,6 +95,10 @@ public record Contender(Program program, Layout layout, Mode mode) {
     if (mode.gigabytes().isPresent()) {
       return ", " + mode.gigabytes().getAsInt() + " GB";
     }
-    return mode == Mode.THREE_TABLES ? ", three tables" : "";
+    return switch (mode) {
+      case THREE_TABLES -> ", three tables";
+      case TYPES_DECLARED -> ", types declared";
+      default -> "";
+    };
   }
 }

@@ -5,9 +5,11 @@ import static dev.varve.benchmark.plan.Contender.SPARK_COLD;
 import static dev.varve.benchmark.plan.Contender.SPARK_WARM;
 import static dev.varve.benchmark.plan.Contender.TRINO;
 import static dev.varve.benchmark.plan.Contender.VARVE;
+import static dev.varve.benchmark.plan.Contender.VARVE_DECLARED;
 import static dev.varve.benchmark.plan.Contender.VARVE_IN_4GB;
 import static dev.varve.benchmark.plan.Contender.VARVE_THREE_TABLES;
 
+import dev.varve.benchmark.data.Input;
 import dev.varve.benchmark.data.Job;
 import dev.varve.benchmark.data.Output;
 import dev.varve.benchmark.data.Shape;
@@ -27,7 +29,9 @@ public final class Plans {
   private static final List<Job> ONE_PERCENT = List.of(Job.MERGE_1);
   private static final List<Job> LOAD_AND_MERGE = List.of(Job.LOAD, Job.MERGE_1);
   private static final List<Job> WRITES =
-      Stream.of(Job.values()).filter(job -> job != Job.HUNDRED && !job.onlyReads()).toList();
+      Stream.of(Job.values())
+          .filter(job -> job != Job.HUNDRED && job != Job.MERGE_1_FROM_PARQUET && !job.onlyReads())
+          .toList();
 
   private static final List<Contender> MAIN = List.of(VARVE, SPARK_WARM, TRINO);
   private static final List<Contender> MAIN_AND_BOUNDS =
@@ -56,12 +60,13 @@ public final class Plans {
       case "standard" -> targets().then(peers()).then(shapes());
       case "heavy" ->
           new Plan().add(1, Shape.usual(10 * MILLION), MAIN, BOTH, List.of(Job.MERGE_99));
+      case "text" -> text();
       case "matrix" -> matrix();
       case "huge" -> growth(100 * MILLION).then(hundred(100 * MILLION));
       case "full" -> full();
       default ->
           throw new IllegalArgumentException(
-              "No plan '%s'. Choose from quick, standard, targets, peers, shapes, heavy, matrix, huge and full."
+              "No plan '%s'. Choose from quick, standard, targets, peers, shapes, heavy, text, matrix, huge and full."
                   .formatted(name));
     };
   }
@@ -114,6 +119,25 @@ public final class Plans {
         .then(hundred(10 * MILLION))
         .then(growth(MILLION))
         .then(growth(10 * MILLION));
+  }
+
+  /** One input after another, so that its files stay in the page cache. */
+  private static Plan text() {
+    Shape shape = Shape.usual(10 * MILLION);
+    List<Job> merges = List.of(Job.MERGE_1, Job.MERGE_1_FROM_PARQUET);
+    return csvLoad(shape.from(Input.CSV), List.of(VARVE, VARVE_DECLARED))
+        .add(5, shape.from(Input.CSV), List.of(VARVE_DECLARED), MIRROR, merges)
+        .add(3, shape.from(Input.DEBEZIUM), List.of(VARVE, FLOOR), MIRROR, List.of(Job.LOAD))
+        .then(csvLoad(shape.from(Input.CSV_ONE_FILE), List.of(VARVE)))
+        .then(csvLoad(shape.from(Input.CSV_NO_HEADER), List.of(VARVE_DECLARED)))
+        .then(csvLoad(shape.from(Input.CSV_GZIP), List.of(VARVE_DECLARED)));
+  }
+
+  private static Plan csvLoad(Shape shape, List<Contender> varves) {
+    return new Plan()
+        .add(3, shape, varves, MIRROR, List.of(Job.LOAD))
+        .add(3, shape, List.of(FLOOR), MIRROR, List.of(Job.LOAD))
+        .add(1, shape, List.of(SPARK_COLD), MIRROR, List.of(Job.LOAD));
   }
 
   private static Plan hundred(long rows) {
@@ -177,7 +201,7 @@ public final class Plans {
     everyone.addAll(List.of(SPARK_COLD, SPARK_REWRITE.in(Mode.COLD)));
     everyone.addAll(VARVE_FORMATS);
     everyone.addAll(OTHER_SPARKS);
-    Plan plan = named("standard").then(named("heavy")).then(named("huge"));
+    Plan plan = named("standard").then(named("heavy")).then(named("huge")).then(text());
     for (long rows : List.of(1000L, MILLION, 10 * MILLION)) {
       plan.add(3, Shape.usual(rows), everyone, BOTH, WRITES)
           .add(3, Shape.usual(rows), everyone, MIRROR, Job.QUERIES)

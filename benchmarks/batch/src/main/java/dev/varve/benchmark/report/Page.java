@@ -3,6 +3,7 @@ package dev.varve.benchmark.report;
 import static dev.varve.benchmark.plan.Plans.MILLION;
 import static java.util.Comparator.comparing;
 
+import dev.varve.benchmark.data.Input;
 import dev.varve.benchmark.data.Job;
 import dev.varve.benchmark.data.Shape;
 import dev.varve.benchmark.measure.Processes;
@@ -58,12 +59,20 @@ public final class Page {
             .formatted(page.getFileName(), tables.costs(trial -> true)));
     Map<String, String> figures =
         Map.of(
-            "targets", machines() + Targets.markdown(results),
+            "targets",
+            machines(Page::fromParquet) + Targets.markdown(results),
+            "text",
+            machines(trial -> !fromParquet(trial)) + Targets.ofText(results),
             "costs",
-                tables.costs(trial -> trial.shape().equals(LARGE) && trial.job() == Job.MERGE_1),
-            "plots", plots(),
-            "times", tables.losses() + "\n" + tables.times(trial -> !inOtherFormat(trial)),
-            "formats", tables.timesAndBytes(this::comparesFormats));
+            tables.costs(trial -> trial.shape().equals(LARGE) && trial.job() == Job.MERGE_1),
+            "plots",
+            plots(),
+            "times",
+            tables.losses(Page::fromParquet)
+                + "\n"
+                + tables.times(trial -> fromParquet(trial) && !inOtherFormat(trial)),
+            "formats",
+            tables.timesAndBytes(this::comparesFormats));
     fill(page, figures);
   }
 
@@ -80,8 +89,13 @@ public final class Page {
                 }));
   }
 
-  private String machines() {
-    return Machine.measuredOn(results.all().stream().map(Result::machine));
+  private String machines(Predicate<Trial> chosen) {
+    return Machine.measuredOn(
+        results.all().stream().filter(result -> chosen.test(result.trial())).map(Result::machine));
+  }
+
+  private static boolean fromParquet(Trial trial) {
+    return trial.shape().input() == Input.PARQUET;
   }
 
   private static boolean inOtherFormat(Trial trial) {

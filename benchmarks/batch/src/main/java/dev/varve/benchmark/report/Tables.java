@@ -80,10 +80,11 @@ public final class Tables {
     return byShape(chosen, trials -> matrix(trials, trial -> wall(trial) + written(trial)));
   }
 
-  /** How often a peer was faster than Varve. */
-  String losses() {
+  /** How often a peer was faster than Varve, among the chosen trials. */
+  String losses(Predicate<Trial> chosen) {
+    List<Result> among = results.all().stream().filter(each -> chosen.test(each.trial())).toList();
     List<Result> contests =
-        results.all().stream()
+        among.stream()
             .filter(result -> result.counts() && result.trial().contender().rivals())
             .filter(result -> varve(result.trial()).isPresent())
             .toList();
@@ -92,7 +93,7 @@ public final class Tables {
             + " that failed: %d.%n",
         contests.stream().filter(this::beatsVarve).count(),
         contests.size(),
-        results.all().stream().filter(result -> !result.counts()).count());
+        among.stream().filter(result -> !result.counts()).count());
   }
 
   private String byShape(Predicate<Trial> chosen, Function<List<Trial>, String> table) {
@@ -105,7 +106,10 @@ public final class Tables {
     return shapes.entrySet().stream()
         .sorted(
             Map.Entry.comparingByKey(
-                comparing(Shape::kind).thenComparing(Shape::columns).thenComparing(Shape::rows)))
+                comparing(Shape::input)
+                    .thenComparing(Shape::kind)
+                    .thenComparing(Shape::columns)
+                    .thenComparing(Shape::rows)))
         .map(shape -> shape.getKey().title() + ":\n\n" + table.apply(shape.getValue()))
         .collect(joining("\n"));
   }
@@ -145,10 +149,14 @@ public final class Tables {
         && varve(result.trial()).filter(own -> result.wall() < own.wall()).isPresent();
   }
 
-  /** Varve with one output: in the trial's own format if it was timed there, else in Iceberg. */
+  /**
+   * Varve with one output: in the trial's own format if it was timed there, else in Iceberg. It is
+   * told the types only where it was not timed without.
+   */
   private Optional<Result> varve(Trial trial) {
     return results
         .timed(trial.by(Contender.varve(trial.contender().layout())))
-        .or(() -> results.timed(trial.by(Contender.VARVE)));
+        .or(() -> results.timed(trial.by(Contender.VARVE)))
+        .or(() -> results.timed(trial.by(Contender.VARVE_DECLARED)));
   }
 }

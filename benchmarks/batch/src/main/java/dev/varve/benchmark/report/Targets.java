@@ -4,6 +4,7 @@ import static dev.varve.benchmark.plan.Plans.MILLION;
 import static dev.varve.benchmark.report.Markdown.format;
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.benchmark.data.Input;
 import dev.varve.benchmark.data.Job;
 import dev.varve.benchmark.data.Output;
 import dev.varve.benchmark.data.Shape;
@@ -42,14 +43,65 @@ final class Targets {
     targets.hundredChanges();
     targets.growth(Job.LOAD);
     targets.growth(Job.MERGE_1);
-    return Markdown.table(4, List.of("Job", "Target", "Measured", "Result"), targets.rows);
+    return targets.table();
+  }
+
+  /** The targets for CSV and JSON. */
+  static String ofText(Results results) {
+    Targets targets = new Targets(results);
+    targets.csvLoad(Input.CSV, Contender.VARVE, 2, 2.5);
+    targets.csvLoad(Input.CSV_ONE_FILE, Contender.VARVE, 2, 2.5);
+    for (Input input : List.of(Input.CSV, Input.CSV_NO_HEADER, Input.CSV_GZIP)) {
+      targets.csvLoad(input, Contender.VARVE_DECLARED, 2.5, 2);
+    }
+    Trial merge =
+        new Trial(USUAL.from(Input.CSV), Job.MERGE_1, Output.MIRROR, Contender.VARVE_DECLARED);
+    targets.within(
+        "1% merge from CSV, types declared",
+        merge, 1.2, merge.doing(Job.MERGE_1_FROM_PARQUET), "the merge from Parquet");
+    Trial events = new Trial(USUAL.from(Input.DEBEZIUM), Job.LOAD, Output.MIRROR, Contender.VARVE);
+    targets.within(
+        events.shape().size() + " Debezium events in JSON files",
+        events,
+        3,
+        events.by(Contender.FLOOR),
+        "the floor");
+    return targets.table();
+  }
+
+  private String table() {
+    return Markdown.table(4, List.of("Job", "Target", "Measured", "Result"), rows);
+  }
+
+  private void csvLoad(Input input, Contender varve, double timesSpark, double timesFloor) {
+    Trial trial = new Trial(USUAL.from(input), Job.LOAD, Output.MIRROR, varve);
+    String job =
+        format(
+            "first load from %s, types %s",
+            input.title(), varve.equals(Contender.VARVE_DECLARED) ? "declared" : "undeclared");
+    beatsSpark(job, trial, timesSpark, " as Spark");
+    within(job, trial, timesFloor, trial.by(Contender.FLOOR), "the floor");
+  }
+
+  private void within(String job, Trial trial, double most, Trial other, String otherName) {
+    add(
+        job,
+        format("at most %s times as long as %s", plain(most), otherName),
+        compare(
+            trial,
+            other,
+            (own, theirs) -> new Verdict(ratio(own, theirs), own.wall() <= most * theirs.wall())));
   }
 
   private void speed(Job job, Output output, int times) {
     Trial trial = new Trial(USUAL, job, output, Contender.VARVE);
+    beatsSpark(trial.task(), trial, times, "");
+  }
+
+  private void beatsSpark(String job, Trial trial, double times, String asWhat) {
     add(
-        trial.task(),
-        times + " times as fast",
+        job,
+        plain(times) + " times as fast" + asWhat,
         compare(
             trial,
             trial.by(Contender.SPARK_COLD),
@@ -129,9 +181,7 @@ final class Targets {
           job,
           format(
               "at most %s times as long on %s rows as on %s",
-              BigDecimal.valueOf(most).stripTrailingZeros(),
-              large.shape().size(),
-              small.shape().size()),
+              plain(most), large.shape().size(), small.shape().size()),
           compare(
               large,
               small,
@@ -160,6 +210,10 @@ final class Targets {
             target,
             verdict.map(Verdict::measured).orElse(""),
             verdict.map(found -> found.met() ? "met" : "**missed**").orElse(UNMEASURED)));
+  }
+
+  private static String plain(double number) {
+    return BigDecimal.valueOf(number).stripTrailingZeros().toPlainString();
   }
 
   private static String ratio(Result one, Result other) {

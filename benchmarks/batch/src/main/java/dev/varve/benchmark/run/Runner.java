@@ -148,9 +148,7 @@ public final class Runner {
       return outcome.lines().size() + ":" + answer.hashCode();
     }
     for (Output output : trial.outputs()) {
-      String found =
-          Referee.fingerprint(
-              trial.contender().layout(), output, data.columns(job), lakes.current());
+      String found = Referee.fingerprint(trial, output, data.columns(job), lakes.current());
       Referee.requireEqual("The " + output.id(), found, data.expected(job, output));
     }
     return data.expected(job, trial.output());

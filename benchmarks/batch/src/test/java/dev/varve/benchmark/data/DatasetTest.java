@@ -3,6 +3,7 @@ package dev.varve.benchmark.data;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -78,6 +79,32 @@ class DatasetTest {
     assertThat(data.expected(Job.DEDUPLICATION, Output.HISTORY))
         .startsWith("10490:")
         .isEqualTo(query(Output.HISTORY.fingerprint(data.columns(Job.LOAD), versions)));
+  }
+
+  @Test
+  void csvIsSpelledAsDmsSpellsIt() throws IOException {
+    Path load = new Dataset(cache, SMALL.from(Input.CSV_NO_HEADER)).files(Job.LOAD, 0);
+
+    assertThat(Files.readAllLines(load.resolve("LOAD00000001.csv")))
+        .hasSize(5000)
+        .allMatch(line -> line.startsWith("2024-03-01 00:00:00.000000,"))
+        .allMatch(line -> line.matches("([^,]*,){8}(\\d+\\.\\d\\d,){2}.*(,[^,]+\\.\\d{6}){2}"))
+        .anyMatch(line -> line.contains("@example.com,,"));
+  }
+
+  @Test
+  void everyUpdateAndDeleteFollowsTheEventThatCreatedItsRow() throws IOException {
+    Dataset data = new Dataset(cache, SMALL.from(Input.DEBEZIUM));
+    String sql =
+        """
+        SELECT count_if(op = 'c'), count_if(op = 'u'), count_if(op = 'd'), count_if(first <> 'c')
+        FROM (
+          SELECT op, first(op) OVER (PARTITION BY coalesce(after.id, before.id) ORDER BY source.lsn) AS first
+          FROM read_json('%s/*.jsonl'))\
+        """;
+
+    assertThat(query(sql.formatted(data.files(Job.LOAD, 0)))).isEqualTo("1780,200,20,0");
+    assertThat(data.expected(Job.LOAD, Output.MIRROR)).startsWith("1760:");
   }
 
   private static String files(Shape shape, Job job, int step) throws IOException {

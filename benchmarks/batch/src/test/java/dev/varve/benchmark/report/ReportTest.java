@@ -3,9 +3,12 @@ package dev.varve.benchmark.report;
 import static dev.varve.benchmark.plan.Contender.SPARK_COLD;
 import static dev.varve.benchmark.plan.Contender.TRINO;
 import static dev.varve.benchmark.plan.Contender.VARVE;
+import static dev.varve.benchmark.plan.Contender.VARVE_DECLARED;
 import static dev.varve.benchmark.plan.Contender.VARVE_IN_4GB;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.benchmark.data.Input;
 import dev.varve.benchmark.data.Job;
 import dev.varve.benchmark.data.Output;
 import dev.varve.benchmark.data.Shape;
@@ -17,6 +20,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -24,6 +28,8 @@ import org.junit.jupiter.api.io.TempDir;
 class ReportTest {
   private static final Trial MERGE =
       new Trial(Shape.usual(10_000_000), Job.MERGE_1, Output.MIRROR, VARVE);
+
+  private static final Trial CSV_LOAD = MERGE.doing(Job.LOAD).on(MERGE.shape().from(Input.CSV));
 
   @TempDir Path folder;
   private Results results;
@@ -69,7 +75,7 @@ class ReportTest {
             "| 1% merge, mirror | Spark, tuned, warm | 0 | failed |  |  |  |  |  |",
             "| 1% merge, mirror | Trino, warm | 1 | **18.00** | 0.50 | 36.00 | 900 | 0.5 | 4.883"
                 + " |");
-    assertThat(tables.losses()).contains("**1 of 2**").contains("failed: 1");
+    assertThat(tables.losses(trial -> true)).contains("**1 of 2**").contains("failed: 1");
   }
 
   @Test
@@ -113,6 +119,62 @@ class ReportTest {
         .contains("| 1% merge, mirror | 5432.10 |", "## Method")
         .doesNotContain("1234.50");
     assertThat(folder.resolve("benchmarks/results.md")).content().contains("5432.10");
+  }
+
+  @Test
+  void declaredAndUndeclaredLoadsShareTheirPeerButNotTheirTargets() throws IOException {
+    add(CSV_LOAD, 400, 22);
+    add(CSV_LOAD.by(VARVE_DECLARED), 400, 21);
+    add(CSV_LOAD.by(SPARK_COLD), 400, 50);
+    add(CSV_LOAD.by(Contender.FLOOR), 400, 10);
+    add(CSV_LOAD.by(VARVE_DECLARED).doing(Job.MERGE_1), 400, 2.3);
+    add(CSV_LOAD.by(VARVE_DECLARED).doing(Job.MERGE_1_FROM_PARQUET), 400, 2);
+
+    assertThat(Targets.ofText(results))
+        .contains(
+            "CSV, types undeclared | 2 times as fast as Spark | 50.00 s / 22.00 s = 2.27 | met |",
+            "CSV, types declared | 2.5 times as fast as Spark | 50.00 s / 21.00 s = 2.38 |"
+                + " **missed** |",
+            "at most 2.5 times as long as the floor | 22.00 s / 10.00 s = 2.20 | met |",
+            "at most 2 times as long as the floor | 21.00 s / 10.00 s = 2.10 | **missed** |",
+            "the merge from Parquet | 2.30 s / 2.00 s = 1.15 | met |",
+            "| 2 million Debezium events in JSON files | at most 3 times as long as the floor |  |"
+                + " not measured |");
+  }
+
+  @Test
+  void publishingTextLeavesEveryOtherFigure() throws IOException {
+    Path page =
+        Files.writeString(
+            folder.resolve("benchmarks.md"),
+            Stream.of("targets", "costs", "times", "formats", "sizes", "text")
+                .map(name -> "<!-- figures: %s -->\nold %s\n<!-- end -->\n".formatted(name, name))
+                .collect(joining()));
+    add(MERGE.on(Shape.usual(1000)), 400, 2);
+    new Page(results, page).write();
+    String before = Files.readString(page);
+
+    add(CSV_LOAD, 400, 77);
+    add(CSV_LOAD.by(SPARK_COLD), 400, 66);
+    results.add(Result.failed(CSV_LOAD.by(Contender.FLOOR)));
+    open();
+    new Page(results, page).write();
+
+    assertThat(page)
+        .content()
+        .startsWith(before.substring(0, before.indexOf("<!-- figures: text")))
+        .contains("old sizes", "66.00 s / 77.00 s");
+  }
+
+  @Test
+  void aStoredResultThatNamesNoInputIsFromParquet() throws IOException {
+    add(MERGE, 400, 2);
+    Path file = folder.resolve("results.jsonl");
+    Files.writeString(file, Files.readString(file).replace(",\"input\":\"PARQUET\"", ""));
+    open();
+
+    assertThat(file).content().doesNotContain("input");
+    assertThat(results.timed(MERGE)).isPresent();
   }
 
   private void add(Trial trial, long megabytes, double... seconds) throws IOException {
