@@ -13,9 +13,11 @@ import java.util.Set;
  *
  * @param smallLoadRows a load with no more rows is folded with its changes, since that costs less
  *     than telling its changed keys from the others
+ * @param stretchBytes how much of a file of events one thread parses at a time
  */
-public record Shortcuts(Set<Shortcut> on, long smallLoadRows) implements Serializable {
-  public static final Shortcuts ALL = new Shortcuts(Set.of(Shortcut.values()), 5000);
+public record Shortcuts(Set<Shortcut> on, long smallLoadRows, int stretchBytes)
+    implements Serializable {
+  public static final Shortcuts ALL = new Shortcuts(Set.of(Shortcut.values()), 5000, 1 << 18);
 
   static final String SETTING = "test_shortcuts";
 
@@ -27,11 +29,13 @@ public record Shortcuts(Set<Shortcut> on, long smallLoadRows) implements Seriali
     SINGLE_CHANGES,
     SEEDS,
     CONFIRMED_KEYS,
-    KEYS_ONLY
+    KEYS_ONLY,
+    /** Not of a merge: lines of JSON are tried with {@code PlainJson} before Jackson. */
+    PLAIN_JSON
   }
 
   static Shortcuts of(SettingsNode node) {
-    node.allow("off", "small_load_rows");
+    node.allow("off", "small_load_rows", "stretch_bytes");
     SettingsNode off = node.get("off");
     Set<Shortcut> on = EnumSet.allOf(Shortcut.class);
     if (off.names().equals(List.of("all"))) {
@@ -40,7 +44,9 @@ public record Shortcuts(Set<Shortcut> on, long smallLoadRows) implements Seriali
       off.names().forEach(word -> on.remove(off.choice(Shortcut.class, word)));
     }
     return new Shortcuts(
-        Set.copyOf(on), node.get("small_load_rows").number(0).orElse(ALL.smallLoadRows));
+        Set.copyOf(on),
+        node.get("small_load_rows").number(0).orElse(ALL.smallLoadRows),
+        node.get("stretch_bytes").number(16).map(Math::toIntExact).orElse(ALL.stretchBytes));
   }
 
   public boolean allow(Shortcut shortcut) {

@@ -110,7 +110,7 @@ final class RecordBatch {
     }
     context.positions().noteUntaken(table, place, record.offset());
     if (context.offered().test(table)) {
-      feed(table).add(record.topic(), place, taken, size, spool -> spool(parsed, size, spool));
+      feed(table).add(record.topic(), place, taken, size, spool -> spool(parsed, spool));
     }
   }
 
@@ -179,7 +179,7 @@ final class RecordBatch {
     }
   }
 
-  private static void spool(Parsed parsed, long size, EventSpool spool) {
+  private static void spool(Parsed parsed, EventSpool spool) {
     Message message = parsed.message();
     if (message == null || parsed.problem() != null) {
       String raw = message == null ? Records.raw(parsed.record()) : message.toLine();
@@ -189,9 +189,9 @@ final class RecordBatch {
           String.valueOf(requireNonNull(parsed.problem()).getMessage()),
           raw);
     } else if (parsed.event() == null) {
-      spool.add(0, message, size);
+      spool.add(0, message);
     } else {
-      spool.add(0, message, parsed.event(), size);
+      spool.add(0, message, parsed.event());
     }
   }
 

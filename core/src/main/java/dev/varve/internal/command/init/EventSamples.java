@@ -31,7 +31,7 @@ final class EventSamples implements Messages {
   }
 
   @Override
-  public void message(Message message, long bytes) {
+  public void message(Message message) {
     if (message.value() == null || EventDecoder.isPassedOver(message)) {
       return;
     }

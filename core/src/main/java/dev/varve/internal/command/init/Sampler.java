@@ -9,8 +9,10 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlFailure;
+import dev.varve.internal.base.util.Cores;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.SettingsNode;
+import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.events.RowReader;
@@ -20,6 +22,7 @@ import dev.varve.internal.pipeline.source.files.SourceSamples.Folder;
 import dev.varve.internal.pipeline.source.files.csv.CsvSample;
 import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
 import dev.varve.internal.pipeline.source.files.messages.MessageFile;
+import dev.varve.internal.pipeline.source.files.messages.Stretches;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -118,7 +121,7 @@ final class Sampler {
   private void events(Excerpt excerpt) throws IOException {
     EventSamples events = new EventSamples(folder.table(), new RowReader(settings), ROWS);
     try {
-      MessageFile.read(excerpt.local(), events);
+      MessageFile.read(excerpt.local(), events, new Stretches(new Cores(1), Shortcuts.ALL));
     } catch (IOException e) {
       if (!excerpt.cut()) {
         throw e;

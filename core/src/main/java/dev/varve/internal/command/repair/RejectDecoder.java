@@ -114,7 +114,7 @@ final class RejectDecoder {
         raw,
         new Messages() {
           @Override
-          public void message(Message message, long bytes) {
+          public void message(Message message) {
             messages.add(message);
           }
 
@@ -124,10 +124,7 @@ final class RejectDecoder {
           }
         });
     if (problems.isEmpty() && messages.size() == 1 && !EventDecoder.isPassedOver(messages.get(0))) {
-      events.add(
-          input,
-          new Message(messages.get(0).key(), messages.get(0).value(), null, place),
-          raw.length());
+      events.add(input, new Message(messages.get(0).key(), messages.get(0).value(), null, place));
     } else {
       events.reject(
           input, place, problems.isEmpty() ? "it is not one change event" : problems.get(0), raw);

@@ -17,7 +17,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 class MergePlannerTest {
   private static final long COMPARE_ROWS = 100;
   private static final long SMALL_LOAD = Shortcuts.ALL.smallLoadRows();
-  private static final Shortcuts NONE = new Shortcuts(Set.of(), SMALL_LOAD);
+  private static final Shortcuts NONE =
+      new Shortcuts(Set.of(), SMALL_LOAD, Shortcuts.ALL.stretchBytes());
   private static final MergePlan PLAIN = new FoldAll(Reason.SHORTCUT_OFF);
 
   @Test
@@ -142,7 +143,8 @@ class MergePlannerTest {
   }
 
   private static Shortcuts without(Shortcut shortcut) {
-    return new Shortcuts(EnumSet.complementOf(EnumSet.of(shortcut)), SMALL_LOAD);
+    return new Shortcuts(
+        EnumSet.complementOf(EnumSet.of(shortcut)), SMALL_LOAD, Shortcuts.ALL.stretchBytes());
   }
 
   private static MergePlan incremental(Part... besidesLate) {

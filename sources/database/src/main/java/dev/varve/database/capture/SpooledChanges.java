@@ -41,7 +41,7 @@ final class SpooledChanges implements LiveSource.Rows {
         events -> {
           try {
             Event event = EventDecoder.decode(message, reader, false);
-            events.add(0, message, event.with(place.apply(event.position())), size);
+            events.add(0, message, event.with(place.apply(event.position())));
           } catch (BadMessage e) {
             events.reject(0, message.place(), e.reason(), message.toLine());
           }

@@ -46,7 +46,7 @@ public final class AvroParts {
       System.getProperties()
           .putIfAbsent(
               "org.apache.avro.limits." + limit,
-              String.valueOf(limit.startsWith("c") ? 1 << 22 : MessagePart.MAX_BYTES));
+              String.valueOf(limit.startsWith("c") ? 1 << 22 : MessageLimits.MOST_BYTES));
     }
   }
 

@@ -4,7 +4,7 @@ import com.google.errorprone.annotations.FormatMethod;
 import org.jspecify.annotations.Nullable;
 
 /** A message that cannot be applied. It becomes a reject, with this reason. */
-public final class BadMessage extends RuntimeException {
+public class BadMessage extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   @FormatMethod

@@ -55,6 +55,9 @@ public final class ConnectSchema {
   }
 
   public static ConnectSchema of(JsonNode definition) {
+    if (definition instanceof PlainObject plain) {
+      return plain.asSchema();
+    }
     if (CACHE.size() > CACHED) {
       CACHE.clear();
     }

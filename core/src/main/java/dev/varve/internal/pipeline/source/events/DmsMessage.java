@@ -56,7 +56,7 @@ final class DmsMessage {
           .forEach(name -> key.add(name.asText()));
       return new Event("", position, Map.of(), null, key, Map.of(), null, false);
     }
-    Map<String, @Nullable Object> row = rows.read(value.get("data"));
+    Map<String, @Nullable Object> row = new LinkedHashMap<>(rows.read(value.get("data")));
     Map<String, @Nullable Object> old = new LinkedHashMap<>();
     value.payload().properties().stream()
         .filter(

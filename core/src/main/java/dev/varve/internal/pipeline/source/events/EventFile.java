@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.events;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.util.MinimalPrettyPrinter;
@@ -135,7 +136,7 @@ final class EventFile {
     out.writeNumberField("input", row.input());
     out.writeNumberField("row_no", row.number());
     out.writeStringField("op", event.op());
-    out.writeStringField("server", position.server());
+    text(out, "server", position.server());
     out.writeBooleanField("snapshot", position.snapshot() != SourcePosition.Snapshot.NO);
     number(out, "stamp", position.time() == null ? place.publishedAt() : position.time());
     number(out, "captured", position.capturedAt());
@@ -178,7 +179,20 @@ final class EventFile {
   private static void text(JsonGenerator out, String name, @Nullable String value)
       throws IOException {
     if (value != null) {
-      out.writeStringField(name, value);
+      out.writeStringField(name, withoutLoneSurrogates(value));
     }
+  }
+
+  /** DuckDB refuses them. They can only have come from escapes in JSON, so they become those. */
+  private static String withoutLoneSurrogates(String text) {
+    return Values.isUnicode(text)
+        ? text
+        : text.codePoints()
+            .mapToObj(
+                c ->
+                    Character.getType(c) == Character.SURROGATE
+                        ? "\\u%04x".formatted(c)
+                        : Character.toString(c))
+            .collect(joining());
   }
 }

@@ -8,11 +8,11 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Operations;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the key columns of a table that is fed by events, and the key of each event. */
@@ -69,7 +69,7 @@ final class EventKeys {
       return event;
     }
     Map<String, @Nullable Object> key = keyOf(event.row());
-    if (key.values().stream().allMatch(Objects::isNull)) {
+    if (Collections.frequency(key.values(), null) == key.size()) {
       throw new BadMessage("the key (%s) is empty or absent", String.join(", ", names));
     }
     if (key.containsValue(Values.UNAVAILABLE)) {
@@ -106,7 +106,7 @@ final class EventKeys {
             event.removes() ? key : event.row(),
             event.schema(),
             event.keyNames(),
-            sameValues(old, key) ? Map.of() : old,
+            old.isEmpty() || sameValues(old, key) ? Map.of() : old,
             event.patch(),
             event.document());
     previous.put(place.partition(), new Previous(key, settled));

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.source.events;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.pipeline.source.Operations;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -10,6 +11,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Helpers for reading the fields that all forms of message have in common. */
 final class EventParts {
+  /** Debezium's router adds this field to keys when it merges topics. */
+  private static final String ROUTED_FROM = "__dbz__physicalTableIdentifier";
+
   private EventParts() {}
 
   /** An event whose row is completed by the message's key. */
@@ -29,16 +33,25 @@ final class EventParts {
       key = new MessagePart(Json.object().set(rows.settings().key().get(0), key.payload()), null);
     }
     Map<String, @Nullable Object> keyValues =
-        key == null || !key.payload().isObject() ? new LinkedHashMap<>() : rows.read(key);
-    // Debezium's router adds this field to keys when it merges topics.
-    keyValues.remove("__dbz__physicalTableIdentifier");
-    keyValues.forEach(row::putIfAbsent);
+        key == null || !key.payload().isObject() ? Map.of() : rows.read(key);
+    List<String> keyNames = new ArrayList<>(keyValues.size());
+    boolean complete = true;
+    for (String name : keyValues.keySet()) {
+      if (!name.equals(ROUTED_FROM)) {
+        keyNames.add(name);
+        complete &= row.get(name) != null;
+      }
+    }
+    Map<String, @Nullable Object> whole = complete ? row : new LinkedHashMap<>(row);
+    if (!complete) {
+      keyNames.forEach(name -> whole.putIfAbsent(name, keyValues.get(name)));
+    }
     return new Event(
         op,
         position,
-        row,
+        whole,
         schema == null && key != null && message.value() == null ? key.schema() : schema,
-        List.copyOf(keyValues.keySet()),
+        keyNames,
         old,
         null,
         false);

@@ -41,7 +41,7 @@ public final class EventSpool {
   public static final long EVENTS_IN_ALL = 20_000;
 
   private static final int CHUNK_EVENTS = 5_000;
-  private static final long CHUNK_BYTES = 16L << 20;
+  private static final long CHUNK_BYTES = Math.min(64L << 20, MessageLimits.HEAP / 16);
 
   private final Scratch scratch;
   private final RowReader reader;
@@ -82,16 +82,16 @@ public final class EventSpool {
   }
 
   /** Decodes a message, and adds it as an event or as a reject. */
-  public void add(long input, Message message, long bytes) {
+  public void add(long input, Message message) {
     try {
-      add(input, message, EventDecoder.decode(message, reader, documents), bytes);
+      add(input, message, EventDecoder.decode(message, reader, documents));
     } catch (BadMessage e) {
       reject(input, message.place(), e.reason(), message.toLine());
     }
   }
 
   /** Adds a message that has been decoded elsewhere. */
-  public void add(long input, Message message, Event decoded, long bytes) {
+  public void add(long input, Message message, Event decoded) {
     keys.learn(decoded);
     if (decoded.op().isEmpty()) {
       return;
@@ -110,16 +110,17 @@ public final class EventSpool {
     }
     documents |= event.document();
     long segment = splitter.inputOf(input, message.place(), event);
+    String raw = mayBeRejected(event) ? message.toLine() : null;
     waiting.add(
-        new EventChunk.Row(
-            segment,
-            count(segment, message.place()),
-            event,
-            message.place(),
-            mayBeRejected(event) ? message.toLine() : null));
+        new EventChunk.Row(segment, count(segment, message.place()), event, message.place(), raw));
+    long bytes = Values.heapBytes(event.row()) + (raw == null ? 0 : raw.length());
     waitingBytes += bytes;
     if (waiting.size() >= CHUNK_EVENTS || waitingBytes >= CHUNK_BYTES) {
       flush();
+    }
+    if (bytes >= CHUNK_BYTES) {
+      // The next message may need its room.
+      awaitWriting();
     }
   }
 
@@ -229,16 +230,21 @@ public final class EventSpool {
   }
 
   private static void requireDistinctNames(@Nullable Object value) {
-    if (value instanceof List) {
+    if (value instanceof String || value instanceof Number) {
+      return;
+    }
+    if (value instanceof MemberMap<?> members && members.names().differBeyondCase()) {
+      for (int i = 0; i < members.size(); i++) {
+        requireDistinctNames(members.valueAt(i));
+      }
+    } else if (value instanceof List) {
       Values.asList(value).forEach(EventSpool::requireDistinctNames);
     } else if (value instanceof Map) {
       Map<String, @Nullable Object> fields = Values.asMap(value);
+      String twin = Values.caseTwinAmong(fields.keySet()).orElse(null);
       fields.forEach(
           (name, member) -> {
-            String folded = Names.fold(name);
-            if (!folded.equals(name)
-                && fields.keySet().stream()
-                    .anyMatch(other -> !other.equals(name) && other.equalsIgnoreCase(name))) {
+            if (name.equals(twin)) {
               throw new BadMessage(
                   "it has two fields called '%s' that differ only in letter case", name);
             }

@@ -10,6 +10,8 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,8 +20,6 @@ import org.jspecify.annotations.Nullable;
  * @param schema null if the message carries none
  */
 public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
-  /** The longest message, in bytes. */
-  public static final int MAX_BYTES = 64 << 20;
 
   /** Numbers keep all their digits, and none passes through a double. */
   public static final ObjectMapper EXACT =
@@ -28,7 +28,7 @@ public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
                   .streamReadConstraints(
                       StreamReadConstraints.builder()
                           .maxNestingDepth(200)
-                          .maxStringLength(MAX_BYTES)
+                          .maxStringLength(MessageLimits.MOST_BYTES)
                           .build())
                   .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)
                   .build())
@@ -40,6 +40,7 @@ public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
 
   /** Reads JSON with or without the schema block; null for JSON's null, or for nothing. */
   public static @Nullable MessagePart ofJson(byte[] json) {
+    MessageLimits.requireJson(json.length, i -> json[i]);
     try {
       return unwrap(EXACT.readTree(json));
     } catch (IOException e) {
@@ -48,6 +49,7 @@ public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
   }
 
   public static JsonNode parse(String json) {
+    MessageLimits.requireJson(json.length(), json::charAt);
     try {
       return EXACT.readTree(json);
     } catch (IOException e) {
@@ -79,6 +81,17 @@ public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
     return schema == null
         ? payload.toString()
         : "{\"schema\":" + schema.definition() + ",\"payload\":" + payload + "}";
+  }
+
+  /** A tree as JSON on one line. */
+  public static ByteBuffer bytesOf(JsonNode tree) {
+    try {
+      return tree instanceof PlainObject plain
+          ? plain.json()
+          : ByteBuffer.wrap(EXACT.writeValueAsBytes(tree));
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static BadMessage notJson(IOException failure) {

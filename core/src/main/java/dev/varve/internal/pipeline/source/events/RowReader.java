@@ -17,7 +17,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.HashSet;
 import java.util.HexFormat;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -35,13 +34,19 @@ public final class RowReader {
   private static final Pattern DIGITS = Pattern.compile(".*\\((\\d)\\)\\s*");
 
   private final TableSettings settings;
+  private final byte[] marker;
   private final Set<JsonNode> markers = new HashSet<>();
   private final Map<String, Optional<Type>> declared = new ConcurrentHashMap<>();
   private final Set<String> notes = ConcurrentHashMap.newKeySet();
 
   public RowReader(TableSettings settings) {
     this.settings = settings;
-    addMarkers(settings.capture().unavailable());
+    String setting = settings.capture().unavailable();
+    this.marker =
+        setting.matches("hex:([0-9a-fA-F]{2})+")
+            ? HexFormat.of().parseHex(setting.substring(4))
+            : setting.getBytes(UTF_8);
+    addMarkers(marker);
   }
 
   public TableSettings settings() {
@@ -59,7 +64,7 @@ public final class RowReader {
 
   Map<String, @Nullable Object> read(@Nullable MessagePart row) {
     if (row == null) {
-      return new LinkedHashMap<>();
+      return Map.of();
     }
     if (!row.payload().isObject()) {
       throw new BadMessage("its row is not a JSON object");
@@ -81,7 +86,8 @@ public final class RowReader {
       if (schema != null) {
         return schema.read(value);
       }
-      Type type = declaredType(column).orElse(null);
+      Type type =
+          settings.columns().declared().isEmpty() ? null : declaredType(column).orElse(null);
       return type == null ? Values.of(value) : decode(column, value, type);
     } catch (BadMessage | IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw new BadMessage(
@@ -181,18 +187,15 @@ public final class RowReader {
       // Avro's numbers are longs where JSON's are ints, so these compare as text.
       return lone.size() > 0
           && lone.size() <= 256
+          && (lone.isArray() ? lone.size() == marker.length : lone.has(new String(marker, UTF_8)))
           && markers.contains(MessagePart.EXACT.getNodeFactory().pojoNode(lone.toString()));
     }
     return markers.contains(lone);
   }
 
   /** Debezium disguises its marker as a value of the column's type. */
-  private void addMarkers(String setting) {
+  private void addMarkers(byte[] bytes) {
     JsonNodeFactory nodes = MessagePart.EXACT.getNodeFactory();
-    byte[] bytes =
-        setting.matches("hex:([0-9a-fA-F]{2})+")
-            ? HexFormat.of().parseHex(setting.substring(4))
-            : setting.getBytes(UTF_8);
     String text = new String(bytes, UTF_8);
     Stream.of(
             text,

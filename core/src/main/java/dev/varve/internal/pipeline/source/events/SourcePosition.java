@@ -4,8 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.lang3.CharUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +21,12 @@ public record SourcePosition(
     Snapshot snapshot) {
   static final SourcePosition UNKNOWN = new SourcePosition(null, null, null, "", Snapshot.NO);
 
-  private static final Pattern NUMBER_OR_NULL = Pattern.compile("\\d+|null");
+  private static final List<Map.Entry<String, TimeUnit>> TIME_FIELDS =
+      List.of(
+          Map.entry("ts_us", TimeUnit.MICROSECONDS),
+          Map.entry("ts_ms", TimeUnit.MILLISECONDS),
+          Map.entry("ts_usec", TimeUnit.MICROSECONDS),
+          Map.entry("ts_sec", TimeUnit.SECONDS));
   private static final Pattern WALL_TIME_VERSION =
       Pattern.compile("3\\.([4-9]|\\d\\d).*|([4-9]|\\d\\d)\\..*");
 
@@ -66,14 +71,9 @@ public record SourcePosition(
   }
 
   private static @Nullable Long micros(JsonNode block) {
-    for (Map.Entry<String, TimeUnit> field :
-        List.of(
-            Map.entry("ts_us", TimeUnit.MICROSECONDS),
-            Map.entry("ts_ms", TimeUnit.MILLISECONDS),
-            Map.entry("ts_usec", TimeUnit.MICROSECONDS),
-            Map.entry("ts_sec", TimeUnit.SECONDS))) {
-      JsonNode value = block.path(field.getKey());
-      if (block.hasNonNull(field.getKey())) {
+    for (Map.Entry<String, TimeUnit> field : TIME_FIELDS) {
+      JsonNode value = block.get(field.getKey());
+      if (value != null && !value.isNull()) {
         long micros = field.getValue().toMicros(value.asLong(-1));
         if (micros < 0 || micros > Values.LAST_MICROS) {
           throw new BadMessage("its time %s, '%s', is not a time", field.getKey(), value);
@@ -85,8 +85,9 @@ public record SourcePosition(
   }
 
   private static @Nullable String sequence(JsonNode source, MessageLocation place) {
-    if (source.hasNonNull("lsn")) {
-      return postgres(source.path("sequence").asText(""), source.path("lsn").asText());
+    JsonNode lsn = source.get("lsn");
+    if (lsn != null && !lsn.isNull()) {
+      return postgres(source.path("sequence").asText(""), lsn.asText());
     }
     String file = source.path("file").asText("");
     if (!file.isEmpty()) {
@@ -109,7 +110,20 @@ public record SourcePosition(
 
   /** The previous commit's position, then the change's. The first is missing just after a start. */
   private static String postgres(String sequence, String lsn) {
-    Matcher first = NUMBER_OR_NULL.matcher(sequence);
-    return (first.find() && !first.group().equals("null") ? first.group() : lsn) + " " + lsn;
+    int from = 0;
+    while (from < sequence.length()
+        && !isDigit(sequence, from)
+        && !sequence.startsWith("null", from)) {
+      from++;
+    }
+    int to = from;
+    while (to < sequence.length() && isDigit(sequence, to)) {
+      to++;
+    }
+    return (to > from ? sequence.substring(from, to) : lsn) + " " + lsn;
+  }
+
+  private static boolean isDigit(String text, int index) {
+    return CharUtils.isAsciiNumeric(text.charAt(index));
   }
 }

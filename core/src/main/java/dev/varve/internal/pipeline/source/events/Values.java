@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.source.events;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -11,6 +10,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.Names;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -25,6 +25,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -109,8 +112,17 @@ final class Values {
     return list;
   }
 
+  /** The result may refuse changes. */
   static Map<String, @Nullable Object> map(
       JsonNode object, BiFunction<String, JsonNode, @Nullable Object> member) {
+    if (object instanceof PlainObject plain) {
+      MemberMap<JsonNode> members = plain.members();
+      @Nullable Object[] values = new Object[members.size()];
+      for (int i = 0; i < values.length; i++) {
+        values[i] = member.apply(members.names().get(i), members.valueAt(i));
+      }
+      return MemberMap.of(members.names(), values);
+    }
     Map<String, @Nullable Object> map = new LinkedHashMap<>(object.size() * 2);
     object
         .properties()
@@ -128,6 +140,43 @@ final class Values {
   @SuppressWarnings("unchecked")
   static List<@Nullable Object> asList(Object value) {
     return (List<@Nullable Object>) value;
+  }
+
+  /** The first name with capitals that another matches in all but letter case. */
+  static Optional<String> caseTwinAmong(Set<String> names) {
+    List<String> withCapitals =
+        names.stream().filter(name -> !Names.fold(name).equals(name)).toList();
+    if (withCapitals.isEmpty()) {
+      return Optional.empty();
+    }
+    Map<String, Integer> counts = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    names.forEach(name -> counts.merge(name, 1, Integer::sum));
+    return withCapitals.stream().filter(name -> counts.getOrDefault(name, 0) > 1).findFirst();
+  }
+
+  /** About how many bytes of the heap a value takes. */
+  static long heapBytes(@Nullable Object value) {
+    if (value instanceof String text) {
+      return 48 + 2L * text.length();
+    }
+    if (value == null || value instanceof Number) {
+      return 48;
+    }
+    long bytes = value instanceof byte[] binary ? 48 + 5L * binary.length : 96;
+    if (value instanceof MemberMap<?> members) {
+      for (int i = 0; i < members.size(); i++) {
+        bytes += heapBytes(members.valueAt(i));
+      }
+    } else if (value instanceof Map) {
+      for (Object member : asMap(value).values()) {
+        bytes += heapBytes(member);
+      }
+    } else if (value instanceof List) {
+      for (Object item : asList(value)) {
+        bytes += heapBytes(item);
+      }
+    }
+    return bytes;
   }
 
   static String string(JsonNode node) {
@@ -209,14 +258,21 @@ final class Values {
   }
 
   /** JSON can escape half of a surrogate pair, which UTF-8 cannot hold. */
+  static boolean isUnicode(String text) {
+    int at = 0;
+    while (at < text.length()) {
+      int point = text.codePointAt(at);
+      if (point >= Character.MIN_SURROGATE && point <= Character.MAX_SURROGATE) {
+        return false;
+      }
+      at += Character.charCount(point);
+    }
+    return true;
+  }
+
   private static String whole(String text) {
-    for (int i = 0; i < text.length(); i++) {
-      if (Character.isSurrogate(text.charAt(i)) && !UTF_8.newEncoder().canEncode(text)) {
-        throw new BadMessage("it holds text that is not valid Unicode");
-      }
-      if (Character.isSurrogate(text.charAt(i))) {
-        break;
-      }
+    if (!isUnicode(text)) {
+      throw new BadMessage("it holds text that is not valid Unicode");
     }
     return text;
   }

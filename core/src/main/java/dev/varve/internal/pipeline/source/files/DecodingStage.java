@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Size;
 import dev.varve.internal.exec.TaskRunner;
@@ -50,14 +51,17 @@ final class DecodingStage {
 
   private final TaskRunner runner;
   private final TableSettings settings;
+  private final Shortcuts shortcuts;
   private final SharedFiles.Table shares;
 
   /** Paths of files that a task found to differ from the version listed. */
   private final Set<String> changed = new HashSet<>();
 
-  DecodingStage(Session session, TableSettings settings, SharedFiles.Table shares) {
+  DecodingStage(
+      Session session, TableSettings settings, Shortcuts shortcuts, SharedFiles.Table shares) {
     this.runner = TaskRunner.of(session);
     this.settings = settings;
+    this.shortcuts = shortcuts;
     this.shares = shares;
   }
 
@@ -105,7 +109,7 @@ final class DecodingStage {
             Split::size,
             (task, split) -> {
               try (FileFetcher fetcher = new FileFetcher(task)) {
-                return new FileDecoder(task, rules, split.table, Map.of(), 0)
+                return new FileDecoder(task, rules, Shortcuts.ALL, split.table, Map.of(), 0)
                     .findDamaged(fetched(split, fetcher));
               }
             })
@@ -139,9 +143,13 @@ final class DecodingStage {
   private List<DecodedRows> runTasks(
       List<Split> splits, Map<String, FileHandle> shared, Remarks remarks) {
     TableSettings rules = settings;
+    Shortcuts allowed = shortcuts;
     List<Result> results =
         runner.map(
-            "decoding", splits, Split::size, (task, split) -> runTask(task, rules, shared, split));
+            "decoding",
+            splits,
+            Split::size,
+            (task, split) -> runTask(task, rules, allowed, shared, split));
     Map<String, String> unreadable = new TreeMap<>();
     for (Result result : results) {
       remarks.addAll(result.remarks);
@@ -161,13 +169,17 @@ final class DecodingStage {
   }
 
   private static Result runTask(
-      Session task, TableSettings settings, Map<String, FileHandle> shared, Split split) {
+      Session task,
+      TableSettings settings,
+      Shortcuts shortcuts,
+      Map<String, FileHandle> shared,
+      Split split) {
     Remarks remarks = new Remarks();
     try (FileFetcher fetcher = new FileFetcher(task)) {
       List<SelectedFile> files = fetched(split, fetcher);
       try {
         DecodedRows rows =
-            new FileDecoder(task, settings, split.table, shared, split.freeId)
+            new FileDecoder(task, settings, shortcuts, split.table, shared, split.freeId)
                 .decode(files, remarks);
         return new Result(rows, Map.of(), List.of(), remarks);
       } catch (UnreadableInput e) {

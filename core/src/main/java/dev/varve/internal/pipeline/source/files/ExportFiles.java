@@ -7,6 +7,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.SettingsNode;
+import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
@@ -46,6 +47,7 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
         new FileDecoder(
             session,
             TableSettings.of(new SettingsNode("", settings)),
+            Shortcuts.ALL,
             TableState.NOTHING,
             Map.of(),
             selectedFiles.size() + 1L);

@@ -5,20 +5,20 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.UnreadableInput;
-import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.EventSpool;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.RowReader;
 import dev.varve.internal.pipeline.source.files.csv.CsvDecoder;
-import dev.varve.internal.pipeline.source.files.messages.EventFileSplitter;
+import dev.varve.internal.pipeline.source.files.messages.EventShare;
 import dev.varve.internal.pipeline.source.files.messages.MessageFile;
 import dev.varve.internal.pipeline.source.files.messages.Messages;
+import dev.varve.internal.pipeline.source.files.messages.SpooledMessages;
+import dev.varve.internal.pipeline.source.files.messages.Stretches;
 import dev.varve.internal.pipeline.source.files.parquet.ParquetDecoder;
 import dev.varve.internal.state.changelog.TableState;
 import java.io.IOException;
@@ -34,6 +34,8 @@ import java.util.concurrent.atomic.AtomicLong;
 final class FileDecoder {
   private final Session session;
   private final TableSettings settings;
+  private final Shortcuts shortcuts;
+  private final RowReader rows;
   private final Map<String, FileHandle> shares;
   private final ParquetDecoder parquet;
   private final EventSpool events;
@@ -46,19 +48,18 @@ final class FileDecoder {
   FileDecoder(
       Session session,
       TableSettings settings,
+      Shortcuts shortcuts,
       TableState table,
       Map<String, FileHandle> shares,
       long freeId) {
     this.session = session;
     this.settings = settings;
+    this.shortcuts = shortcuts;
+    this.rows = new RowReader(settings);
     this.shares = shares;
     this.parquet = new ParquetDecoder(session);
     this.events =
-        new EventSpool(
-            session.scratch(),
-            new RowReader(settings),
-            table,
-            new AtomicLong(freeId)::getAndIncrement);
+        new EventSpool(session.scratch(), rows, table, new AtomicLong(freeId)::getAndIncrement);
   }
 
   /** Throws {@link UnreadableInput}, naming every file that could not be decoded. */
@@ -68,6 +69,9 @@ final class FileDecoder {
       for (SelectedFile selected : files) {
         try {
           add(selected, csv);
+        } catch (SpooledMessages.TooLarge e) {
+          unreadable.put(
+              selected.file().path(), FileProblems.describe(requireNonNull(e.getCause())));
         } catch (IOException e) {
           unreadable.put(selected.file().path(), FileProblems.describe(e));
         }
@@ -104,10 +108,10 @@ final class FileDecoder {
       if (SharedFiles.isTransactions(file)) {
         csv.addTransactionRows(selected, share);
       } else {
-        EventFileSplitter.replay(share, into(selected));
+        EventShare.replay(share, into(selected), new Stretches(session.cores(), shortcuts));
       }
     } else if (holdsMessages(file)) {
-      MessageFile.read(file.file(), into(selected));
+      MessageFile.read(file.file(), into(selected), new Stretches(session.cores(), shortcuts));
     } else if (isParquet(file)) {
       parquet.add(selected);
     } else {
@@ -126,22 +130,6 @@ final class FileDecoder {
 
   private Messages into(SelectedFile selected) {
     eventInputs.add(selected.input());
-    long input = selected.input().id();
-    return new Messages() {
-      @Override
-      public void message(Message message, long bytes) {
-        if (message.place().offset() > selected.skipLines()
-            && !EventDecoder.isPassedOver(message)) {
-          events.add(input, message, bytes);
-        }
-      }
-
-      @Override
-      public void unreadable(long line, String reason, String raw) {
-        if (line > selected.skipLines()) {
-          events.reject(input, MessageLocation.line(line), reason, raw);
-        }
-      }
-    };
+    return new SpooledMessages(events, rows, selected.input().id(), selected.skipLines());
   }
 }

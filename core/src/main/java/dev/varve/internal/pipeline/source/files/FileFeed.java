@@ -87,7 +87,7 @@ final class FileFeed implements Feed {
           table.entries().stream()
               .filter(entry -> entry.origin().isFile() && entry.retryOf() == null)
               .toList();
-      this.decoding = new DecodingStage(session, settings, shares);
+      this.decoding = new DecodingStage(session, settings, tuning.shortcuts(), shares);
     }
 
     @Override

@@ -3,15 +3,18 @@ package dev.varve.internal.pipeline.source.files;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Size;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
 import dev.varve.internal.pipeline.source.files.messages.EventFileSplitter;
+import dev.varve.internal.pipeline.source.files.messages.Stretches;
 import dev.varve.internal.state.ledger.Origin;
 import java.io.IOException;
 import java.io.Serializable;
@@ -177,6 +180,7 @@ final class SharedFiles {
       TableName table = requireNonNull(folderTables.get(file.path()));
       unsplit.add(new UnsplitFile(file, table, settings.computeIfAbsent(table, config::table)));
     }
+    Shortcuts shortcuts = config.tuning().shortcuts();
     List<List<SplitFile>> done =
         runner.map(
             "sharing out",
@@ -187,7 +191,7 @@ final class SharedFiles {
                 List<SourceFile> fetched =
                     run.stream().map(one -> fetcher.fetch(one.file)).toList();
                 return IntStream.range(0, run.size())
-                    .mapToObj(i -> split(task.scratch(), run.get(i), fetched.get(i)))
+                    .mapToObj(i -> split(task, shortcuts, run.get(i), fetched.get(i)))
                     .toList();
               }
             });
@@ -198,12 +202,18 @@ final class SharedFiles {
     }
   }
 
-  private static SplitFile split(Scratch scratch, UnsplitFile unsplit, SourceFile file) {
+  private static SplitFile split(
+      Session task, Shortcuts shortcuts, UnsplitFile unsplit, SourceFile file) {
+    Scratch scratch = task.scratch();
     try {
       Map<TableName, FileHandle> shares = new LinkedHashMap<>();
       (isTransactions(file)
               ? TransactionSplitter.split(file.file(), unsplit.settings.csv(), scratch)
-              : EventFileSplitter.split(file.file(), unsplit.folderTable, scratch))
+              : EventFileSplitter.split(
+                  file.file(),
+                  unsplit.folderTable,
+                  scratch,
+                  new Stretches(task.cores(), shortcuts)))
           .forEach((table, path) -> shares.put(table, new FileHandle.Local(path)));
       SplitFile result = new SplitFile(file.path(), Checksums.compute(file), shares, null);
       file.handle().release();

@@ -5,11 +5,13 @@ import dev.varve.internal.pipeline.source.events.AvroParts;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.MessagePart;
 import java.io.IOException;
-import java.io.Reader;
-import java.io.StringReader;
+import java.util.function.Consumer;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.Schema;
 import org.apache.commons.lang3.StringUtils;
@@ -19,7 +21,9 @@ import org.jspecify.annotations.Nullable;
  * Events as tools dump them: a value on each line, perhaps after its key and a tab. A key may also
  * have a line to itself, a value may be spread over lines, and the whole may be a JSON array.
  */
-public final class JsonLines {
+public final class JsonLines implements AutoCloseable {
+  private static final Pattern KEY_SEPARATOR = Pattern.compile(" *[\\t^|:;]?");
+
   private final Messages messages;
   private final StringBuilder record = new StringBuilder();
   private long line = 1;
@@ -28,6 +32,10 @@ public final class JsonLines {
   private boolean inString;
   private boolean escaped;
   private int firstValueEnd = -1;
+  private char previous = '\n';
+  private boolean hasCommentEnd;
+  private int recordBytes;
+  private boolean isLarge;
 
   /** An object that may be the key of the event on the next line. */
   private @Nullable Message held;
@@ -35,35 +43,55 @@ public final class JsonLines {
   private @Nullable AvroParts avroKeys;
   private @Nullable AvroParts avroValues;
 
-  public JsonLines(Messages messages) {
+  JsonLines(Messages messages) {
     this.messages = messages;
   }
 
   /** Reads the messages in a text. */
   public static void parse(String text, Messages messages) {
-    try {
-      new JsonLines(messages).read(new StringReader(text));
+    try (JsonLines lines = new JsonLines(messages)) {
+      lines.read(text);
+      lines.finish();
     } catch (IOException e) {
       messages.unreadable(1, String.valueOf(e.getMessage()), text);
     }
   }
 
-  public void read(Reader text) throws IOException {
-    char[] buffer = new char[1 << 16];
-    char previous = '\n';
-    for (int read = text.read(buffer); read > 0; read = text.read(buffer)) {
-      for (int i = 0; i < read; i++) {
-        char next = buffer[i];
-        // A value spread over lines is indented, so a brace at the margin begins the next one.
-        if (previous == '\n' && next == '{' && depth > 0) {
-          endRecord();
-        }
-        accept(next);
-        previous = next;
+  /** Goes on with some more of the text. */
+  void read(CharSequence text) throws IOException {
+    for (int i = 0; i < text.length(); i++) {
+      char next = text.charAt(i);
+      // A value spread over lines is indented, so a brace at the margin begins the next one.
+      if (previous == '\n' && next == '{' && depth > 0) {
+        endRecord();
       }
+      accept(next);
+      previous = next;
     }
+  }
+
+  /** Whether a line that has been parsed by itself means the same here. */
+  boolean takesPlainLine() {
+    return record.isEmpty() && avroValues == null;
+  }
+
+  void add(PlainLines.Plain plain) {
+    start = line++;
+    previous = '\n';
+    add(plain.key() != null, plain.key(), plain.value(), plain.receiver());
+  }
+
+  void finish() throws IOException {
     endRecord();
     release();
+  }
+
+  @Override
+  public void close() {
+    if (isLarge) {
+      isLarge = false;
+      MessageLimits.ONE_LARGE_MESSAGE.unlock();
+    }
   }
 
   private void accept(char next) throws IOException {
@@ -81,11 +109,7 @@ public final class JsonLines {
       }
       start = line;
     }
-    if (record.append(next).length() > MessagePart.MAX_BYTES) {
-      throw new IOException(
-          "the message at line %s passes the limit of %s MB"
-              .formatted(start, MessagePart.MAX_BYTES >> 20));
-    }
+    append(next);
     if (inString) {
       inString = escaped || next != '"';
       escaped = !escaped && next == '\\';
@@ -101,29 +125,57 @@ public final class JsonLines {
     }
   }
 
+  private void append(char next) throws IOException {
+    recordBytes += next < 0x80 ? 1 : next < 0x800 || Character.isSurrogate(next) ? 2 : 3;
+    if (recordBytes > MessageLimits.BYTES) {
+      throw MessageLimits.tooLong().at(start);
+    }
+    if (recordBytes > MessageLimits.LARGE_BYTES && !isLarge) {
+      MessageLimits.ONE_LARGE_MESSAGE.lock();
+      isLarge = true;
+    }
+    hasCommentEnd |= next == '/' && previous == '*';
+    record.append(next);
+  }
+
   private boolean isOpenComment() {
     return record.length() > 1
         && record.charAt(0) == '/'
         && record.charAt(1) == '*'
-        && record.lastIndexOf("*/") < 0;
+        && !hasCommentEnd;
   }
 
-  private void endRecord() {
-    String text = record.toString().replaceFirst("[ \\r\\n]+$", "");
+  private void endRecord() throws IOException {
+    int end = record.length();
+    while (end > 0 && " \r\n".indexOf(record.charAt(end - 1)) >= 0) {
+      end--;
+    }
+    String text = record.substring(0, end);
     int keyEnd = text.startsWith("{") ? firstValueEnd : StringUtils.indexOfAny(text, '\t', '^');
     record.setLength(0);
+    if (isLarge) {
+      record.trimToSize();
+    }
+    recordBytes = 0;
+    hasCommentEnd = false;
     depth = 0;
     inString = false;
     escaped = false;
     firstValueEnd = -1;
-    if (text.isEmpty() || text.startsWith("/*")) {
-      return;
+    if (!text.isEmpty() && !text.startsWith("/*")) {
+      addRecord(text, keyEnd);
     }
-    boolean keyed = keyEnd > 0 && keyEnd < text.length();
+    close();
+  }
+
+  private void addRecord(String text, int keyEnd) throws IOException {
+    Matcher separator = KEY_SEPARATOR.matcher(text);
+    boolean keyed =
+        keyEnd > 0 && keyEnd < text.length() && separator.region(keyEnd, text.length()).lookingAt();
     try {
-      add(
-          keyed ? text.substring(0, keyEnd) : null,
-          keyed ? text.substring(keyEnd).replaceFirst("^ *[\\t^|:;]?", "") : text);
+      add(keyed ? text.substring(0, keyEnd) : null, keyed ? text.substring(separator.end()) : text);
+    } catch (MessageLimits.Exceeded e) {
+      throw e.at(start);
     } catch (BadMessage e) {
       release();
       messages.unreadable(start, e.reason(), text);
@@ -138,27 +190,37 @@ public final class JsonLines {
     }
     MessagePart key = keyText == null || !keyText.startsWith("{") ? null : part(keyText, avroKeys);
     MessagePart value = valueText.isBlank() ? null : part(valueText, avroValues);
-    Message message = new Message(key, value, null, MessageLocation.line(start));
-    if (keyText == null
-        && held != null
-        && (value == null || EventDecoder.isEvent(value.payload()))) {
-      message = new Message(held.value(), value, null, message.place());
+    add(keyText != null, key, value, messages::message);
+  }
+
+  /**
+   * {@code receiver} is for the message as its record has it, without a key from the line before.
+   */
+  private void add(
+      boolean keyed,
+      @Nullable MessagePart key,
+      @Nullable MessagePart value,
+      Consumer<Message> receiver) {
+    MessageLocation place = MessageLocation.line(start);
+    boolean mayBeKey = key == null && value != null && !EventDecoder.isEvent(value.payload());
+    if (!keyed && held != null && !mayBeKey) {
+      Message joined = new Message(held.value(), value, null, place);
       held = null;
+      messages.message(joined);
+      return;
     }
     release();
-    if (message.key() == null
-        && value != null
-        && !EventDecoder.isEvent(value.payload())
-        && !EventDecoder.isPassedOver(message)) {
+    Message message = new Message(key, value, null, place);
+    if (mayBeKey && !isLarge && !EventDecoder.isPassedOver(message)) {
       held = message;
     } else {
-      messages.message(message, valueText.length());
+      receiver.accept(message);
     }
   }
 
   private void release() {
     if (held != null) {
-      messages.message(held, 1000);
+      messages.message(held);
       held = null;
     }
   }

@@ -13,8 +13,6 @@ import dev.varve.internal.pipeline.source.files.FileBytes;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.InputStreamReader;
-import java.io.Reader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -34,7 +32,7 @@ public final class MessageFile {
   private static final Pattern ALWAYS = Pattern.compile(".*\\.(json|jsonl|ndjson|avro)(\\.gz)?");
   private static final Pattern JSON =
       Pattern.compile(
-          "\uFEFF?\\s*(/\\*.*?\\*/\\s*)?([^\\t^\\n,]*[\\t^])?\\{\\s*\".*", Pattern.DOTALL);
+          "\uFEFF?\\s*+(/\\*.*?\\*/\\s*+)?([^\\t^\\n,]*+[\\t^])?\\{\\s*\".*", Pattern.DOTALL);
 
   private MessageFile() {}
 
@@ -58,13 +56,13 @@ public final class MessageFile {
     }
   }
 
-  public static void read(Path file, Messages messages) throws IOException {
+  public static void read(Path file, Messages messages, Stretches stretches) throws IOException {
     if (FileBytes.startsWith(file, AVRO_MAGIC)) {
       readAvro(file, messages);
       return;
     }
-    try (Reader text = new InputStreamReader(FileBytes.open(file), UTF_8.newDecoder())) {
-      new JsonLines(messages).read(text);
+    try (InputStream in = FileBytes.open(file)) {
+      new PlainLines(messages, stretches).read(in);
     }
   }
 
@@ -76,8 +74,7 @@ public final class MessageFile {
       long number = 0;
       while (records.hasNext()) {
         messages.message(
-            new Message(null, parts.of(records.next()), null, MessageLocation.line(++number)),
-            4 * records.getBlockSize() / Math.max(1, records.getBlockCount()));
+            new Message(null, parts.of(records.next()), null, MessageLocation.line(++number)));
       }
       requireWhole(file);
     } catch (AvroRuntimeException | IndexOutOfBoundsException | NoClassDefFoundError e) {

@@ -1,0 +1,73 @@
+package dev.varve.internal.pipeline.source.files.messages;
+
+import dev.varve.internal.pipeline.source.events.BadMessage;
+import dev.varve.internal.pipeline.source.events.Event;
+import dev.varve.internal.pipeline.source.events.EventDecoder;
+import dev.varve.internal.pipeline.source.events.EventSpool;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessageLimits;
+import dev.varve.internal.pipeline.source.events.MessageLocation;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.function.Consumer;
+
+/**
+ * Decodes one file's messages into a table's spool.
+ *
+ * @param input the file's id
+ * @param skipLines how many lines an earlier run has taken
+ */
+public record SpooledMessages(EventSpool events, RowReader rows, long input, long skipLines)
+    implements Messages {
+  /** A document within a message is past a limit, so the file cannot be read. */
+  public static final class TooLarge extends UncheckedIOException {
+    private static final long serialVersionUID = 1L;
+
+    private TooLarge(IOException cause) {
+      super(cause);
+    }
+  }
+
+  @Override
+  public void message(Message message) {
+    if (message.place().offset() > skipLines) {
+      decoded(message).accept(message);
+    }
+  }
+
+  /** A line that is skipped must not even be decoded, which can leave a note. */
+  @Override
+  public Consumer<Message> prepare(Message message) {
+    return skipLines == 0 || message.place().offset() > skipLines
+        ? decoded(message)
+        : this::message;
+  }
+
+  @Override
+  public void unreadable(long line, String reason, String raw) {
+    if (line > skipLines) {
+      events.reject(input, MessageLocation.line(line), reason, raw);
+    }
+  }
+
+  private Consumer<Message> decoded(Message message) {
+    if (EventDecoder.isPassedOver(message)) {
+      return passedOver -> {};
+    }
+    if (message.value() == null) {
+      // How a tombstone's key is read depends on the events before it.
+      return tombstone -> events.add(input, tombstone);
+    }
+    try {
+      Event event = EventDecoder.decode(message, rows, false);
+      return placed -> events.add(input, placed, event);
+    } catch (MessageLimits.Exceeded e) {
+      return placed -> {
+        throw new TooLarge(e.at(placed.place().offset()));
+      };
+    } catch (BadMessage e) {
+      return placed -> events.reject(input, placed.place(), e.reason(), placed.toLine());
+    }
+  }
+}

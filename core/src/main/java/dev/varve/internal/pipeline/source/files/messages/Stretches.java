@@ -1,0 +1,55 @@
+package dev.varve.internal.pipeline.source.files.messages;
+
+import dev.varve.internal.base.util.Cores;
+import dev.varve.internal.config.Shortcuts;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
+
+/** Has the stretches of one file parsed side by side, and takes their messages in order. */
+public final class Stretches {
+  /** Taking messages is one thread's work, which more than a few cannot hurry. */
+  private static final int MOST_AHEAD = 6;
+
+  /** Hands a parsed stretch on. */
+  interface Parsed {
+    void take() throws IOException;
+  }
+
+  private final Cores cores;
+  private final Shortcuts shortcuts;
+  private final Deque<CompletableFuture<Parsed>> ahead = new ArrayDeque<>();
+
+  public Stretches(Cores cores, Shortcuts shortcuts) {
+    this.cores = cores;
+    this.shortcuts = shortcuts;
+  }
+
+  /** About how long a stretch is. */
+  int bytes() {
+    return shortcuts.stretchBytes();
+  }
+
+  boolean triesPlainJson() {
+    return shortcuts.allow(Shortcuts.Shortcut.PLAIN_JSON);
+  }
+
+  void add(Supplier<Parsed> parsing) throws IOException {
+    ahead.add(cores.start(parsing));
+    takeAllBut(Math.min(MOST_AHEAD, 2 * (cores.count() - 1) + 1));
+  }
+
+  /** Parses on this thread, which is all that a small file needs, and takes all that is left. */
+  void addLast(Supplier<Parsed> parsing) throws IOException {
+    ahead.add(CompletableFuture.completedFuture(parsing.get()));
+    takeAllBut(0);
+  }
+
+  private void takeAllBut(int left) throws IOException {
+    while (ahead.size() > left) {
+      Cores.await(ahead.remove()).take();
+    }
+  }
+}
