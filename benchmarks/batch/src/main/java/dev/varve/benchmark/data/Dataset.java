@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The generated files and expected results of one table, each made once and then kept. */
 public final class Dataset {
@@ -16,11 +17,19 @@ public final class Dataset {
 
   private final Shape shape;
   private final Path folder;
+
+  /** The same rows as usual CSV files, if this table has them in another form of CSV. */
+  private final Optional<Dataset> usualCsv;
+
   private final Map<Job, List<Column>> columns = new EnumMap<>(Job.class);
 
   public Dataset(Path cache, Shape shape) {
     this.shape = shape;
     this.folder = cache.resolve(shape.id() + "-" + Generator.version(cache));
+    this.usualCsv =
+        shape.input().isCsv() && shape.input() != Input.CSV
+            ? Optional.of(new Dataset(cache, shape.from(Input.CSV)))
+            : Optional.empty();
   }
 
   public Generator generator(Job job) throws IOException {
@@ -43,8 +52,12 @@ public final class Dataset {
     if (!Files.exists(complete)) {
       // An interrupted run must not leave something that passes for the whole.
       Path partial = Folders.empty(folder.resolve("partial"));
-      try (Generator generator = generator(job)) {
-        generator.write(step, partial);
+      if (usualCsv.isPresent()) {
+        CsvForms.write(shape.input(), usualCsv.get().files(job, step), partial);
+      } else {
+        try (Generator generator = generator(job)) {
+          generator.write(step, partial);
+        }
       }
       Files.move(partial, complete);
     }
@@ -66,6 +79,9 @@ public final class Dataset {
 
   /** The table's fingerprint after a job, or the answer to its query. */
   public String expected(Job job, Output output) throws IOException {
+    if (usualCsv.isPresent()) {
+      return usualCsv.get().expected(job, output);
+    }
     if (job == Job.EXPLAIN) {
       // What became of the key's two changes.
       return "opened\nopened";

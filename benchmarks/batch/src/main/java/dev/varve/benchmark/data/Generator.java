@@ -2,17 +2,13 @@ package dev.varve.benchmark.data;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.benchmark.measure.Folders;
 import java.io.IOException;
-import java.io.OutputStream;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import java.util.zip.GZIPOutputStream;
 
 /** Runs source.sql for one table and job: writes the input, and says what must come of it. */
 public final class Generator implements AutoCloseable {
@@ -111,25 +107,14 @@ public final class Generator implements AutoCloseable {
   }
 
   /** Writes the files of one of the job's steps, named as DMS names them. */
-  void write(int step, Path folder) throws IOException {
-    if (job.isLoad()) {
-      writeLoad(folder);
-    } else {
+  void write(int step, Path folder) {
+    if (!job.isLoad()) {
       writeChanges(step, file(folder, "20240302-%02d0000000".formatted(step + 1)));
+      return;
     }
-    if (input == Input.CSV_GZIP) {
-      // DuckDB would pack on one thread.
-      Folders.files(folder).parallelStream().forEach(Generator::gzip);
-    }
-  }
-
-  private void writeLoad(Path folder) {
     long records = shape.records();
     // Two parts at least, so that a small run has the shape of a large one.
-    long parts =
-        input == Input.CSV_ONE_FILE
-            ? 1
-            : Math.max(2, (records + ROWS_PER_PART - 1) / ROWS_PER_PART);
+    long parts = Math.max(2, (records + ROWS_PER_PART - 1) / ROWS_PER_PART);
     for (long part = 0; part < parts; part++) {
       selectRows(records * part / parts, records * (part + 1) / parts);
       if (input == Input.DEBEZIUM) {
@@ -141,19 +126,8 @@ public final class Generator implements AutoCloseable {
     selectRows(0, records);
   }
 
-  /** The file as it is before any packing. */
   private Path file(Path folder, String name) {
-    return folder.resolve(name + "." + (input.isCsv() ? Input.CSV : input).extension());
-  }
-
-  private static void gzip(Path file) {
-    try (OutputStream out =
-        new GZIPOutputStream(Files.newOutputStream(Path.of(file + ".gz")), 1 << 16)) {
-      Files.copy(file, out);
-      Files.delete(file);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
+    return folder.resolve(name + "." + input.extension());
   }
 
   public void writeChanges(int batch, Path file) {
@@ -186,8 +160,7 @@ public final class Generator implements AutoCloseable {
         switch (input) {
           case PARQUET -> "FORMAT parquet";
           case DEBEZIUM -> "FORMAT json";
-          case CSV, CSV_ONE_FILE, CSV_NO_HEADER, CSV_GZIP ->
-              "FORMAT csv, TIMESTAMPFORMAT '%Y-%m-%d %H:%M:%S.%f', HEADER " + input.hasHeader();
+          default -> "FORMAT csv, TIMESTAMPFORMAT '%Y-%m-%d %H:%M:%S.%f'";
         };
     duckDb.execute("COPY (%s) TO %s (%s)".formatted(query, DuckDb.quote(file), options));
   }

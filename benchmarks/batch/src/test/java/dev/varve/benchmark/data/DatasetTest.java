@@ -92,6 +92,17 @@ class DatasetTest {
         .anyMatch(line -> line.contains("@example.com,,"));
   }
 
+  @ParameterizedTest
+  @CsvSource({"CSV, 2", "CSV_ONE_FILE, 1", "CSV_GZIP, 2"})
+  void eachFormOfCsvHasEveryRowBelowItsHeader(Input input, int files) throws IOException {
+    Path load = new Dataset(cache, SMALL.from(input)).files(Job.LOAD, 0);
+    String sql =
+        "SELECT count(DISTINCT filename), count(DISTINCT id), count(*) FROM read_csv('%s/*.%s',"
+            + " filename = true)";
+
+    assertThat(query(sql.formatted(load, input.extension()))).isEqualTo(files + ",10000,10000");
+  }
+
   @Test
   void everyUpdateAndDeleteFollowsTheEventThatCreatedItsRow() throws IOException {
     Dataset data = new Dataset(cache, SMALL.from(Input.DEBEZIUM));
