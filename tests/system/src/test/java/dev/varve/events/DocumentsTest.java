@@ -19,6 +19,22 @@ class DocumentsTest extends Story {
   }
 
   @Test
+  void endlessPathsAndNumbersAreRejected() {
+    file(
+        "a.json",
+        document(1, "{'_id':1}"),
+        update(2, "1", "{'" + "a.".repeat(20_000) + "a':1}", ""),
+        document(1, "{'_id':2,'n':{'$numberDecimal':'" + "1".repeat(200_000) + "'}}"));
+
+    run();
+
+    assertThat(pipeline.lake().lines("varve.rejects", "reason"))
+        .containsExactlyInAnyOrder(
+            "it names a field that is more than 200 levels deep",
+            "it has a number of more than 150000 digits");
+  }
+
+  @Test
   void extendedJsonIsReadInAllItsForms() {
     file(
         "a.json",

@@ -4,6 +4,7 @@ import static dev.varve.events.Debezium.change;
 import static dev.varve.events.Debezium.day;
 import static dev.varve.events.Debezium.json;
 import static dev.varve.events.Debezium.postgres;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.TableReport;
@@ -14,6 +15,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.DataFileWriter;
@@ -73,6 +75,34 @@ class EventFilesTest extends Story {
     run();
 
     assertThat(mirror("id")).containsExactly("1", "2");
+  }
+
+  @Test
+  void longRunsOfSpacesCommentLinesAndNamesAreRead() {
+    String names =
+        IntStream.range(0, 100_000).mapToObj(n -> "'N" + n + "':1").collect(joining(","));
+    file(
+        "a.json",
+        "/*" + "\n*".repeat(400_000) + "/",
+        change("c", 1, "{'id':1,'v':'" + " ".repeat(400_000) + "x'}"),
+        change("c", 1, "{'id':2,'box':{" + names + "}}"),
+        change("c", 1, "{'id':3,'box':{" + names + ",'n99999':2}}"));
+
+    assertThat(run().notes())
+        .anyMatch(note -> note.contains("row 400004: it has two fields called 'N99999'"));
+
+    assertThat(query("select id, length(v), box ->> 'N99999' from items"))
+        .containsExactly("1 | 400001 | NULL", "2 | NULL | 1");
+  }
+
+  @Test
+  void halfASurrogatePairOutsideTheRowDoesNoHarm() {
+    table("key: id, columns: {id: long}");
+    file("a.json", postgres("u", 1, 1, "{'id':1,'v':'\\ud800'}", "{'id':1,'v':'a'}", "false"));
+
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("1 | a");
   }
 
   @Test

@@ -10,7 +10,9 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.io.Writer;
 
 /**
  * The JSON of reports and messages: snake_case names and ISO times. See also {@link StoredJson}.
@@ -48,6 +50,11 @@ public final class Json {
 
   public static String write(Object value) {
     return write(MAPPER, value);
+  }
+
+  /** Closes the writer. */
+  public static void write(Object value, Writer out) throws IOException {
+    MAPPER.writeValue(out, value);
   }
 
   static String write(ObjectMapper mapper, Object value) {

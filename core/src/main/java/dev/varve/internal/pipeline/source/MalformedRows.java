@@ -4,6 +4,7 @@ import static dev.varve.internal.base.sql.Sql.literal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
@@ -14,11 +15,15 @@ import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.state.ledger.Rejects;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.function.IOConsumer;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.apache.commons.lang3.StringUtils;
 
 /** Rows that could not be decoded, kept in scratch space however many there are. */
@@ -27,7 +32,7 @@ public final class MalformedRows {
 
   private final Path file;
   private final StringBuilder lines = new StringBuilder();
-  private int longest;
+  private long longest;
 
   public MalformedRows(Scratch scratch) {
     this.file = scratch.next(".json");
@@ -58,8 +63,15 @@ public final class MalformedRows {
                   ? null
                   : Micros.toInstant(place.publishedAt()).toString());
     }
+    if (raw.length() > BUFFERED_CHARACTERS) {
+      // Copies of a large text could fill the heap.
+      flush();
+      longest = Math.max(longest, append(out -> Json.write(fields, out)));
+      lines.append('\n');
+      return;
+    }
     String line = fields.toString();
-    longest = Math.max(longest, line.length());
+    longest = Math.max(longest, 3L * line.length());
     if (lines.append(line).append('\n').length() > BUFFERED_CHARACTERS) {
       flush();
     }
@@ -84,18 +96,25 @@ public final class MalformedRows {
                         """)
                     .with("base", base)
                     .with("file", Sql.files(List.of(file)))
-                    .with("longest", Math.max(1 << 20, 4L * longest))
+                    .with("longest", Math.max(1 << 20, longest + 1))
                     .with("message", literal(Rejects.MESSAGE.sql().text())))));
   }
 
   private void flush() {
-    try {
-      Files.write(
-          file,
-          lines.toString().getBytes(UTF_8),
-          StandardOpenOption.CREATE,
-          StandardOpenOption.APPEND);
-      lines.setLength(0);
+    append(out -> out.append(lines));
+    lines.setLength(0);
+  }
+
+  /** Returns how many bytes were written. */
+  @CanIgnoreReturnValue
+  private long append(IOConsumer<Writer> text) {
+    try (CountingOutputStream bytes =
+        new CountingOutputStream(
+            Files.newOutputStream(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND))) {
+      try (Writer out = new OutputStreamWriter(bytes, UTF_8)) {
+        text.accept(out);
+      }
+      return bytes.getByteCount();
     } catch (IOException e) {
       throw Scratch.cannotWrite(file, e);
     }

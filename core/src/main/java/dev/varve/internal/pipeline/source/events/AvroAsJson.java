@@ -22,6 +22,8 @@ public final class AvroAsJson implements DatumReader<JsonNode> {
   private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
 
   private @Nullable Schema writersSchema;
+  private long values;
+  private long bytes;
 
   @Override
   public void setSchema(Schema schema) {
@@ -30,16 +32,23 @@ public final class AvroAsJson implements DatumReader<JsonNode> {
 
   @Override
   public JsonNode read(@Nullable JsonNode reuse, Decoder in) throws IOException {
-    return value(requireNonNull(writersSchema), in);
+    return datum(requireNonNull(writersSchema), in);
   }
 
-  static JsonNode value(Schema schema, Decoder in) throws IOException {
+  /** Fails if the datum is past the {@link MessageLimits}. */
+  JsonNode datum(Schema schema, Decoder in) throws IOException {
+    values = 0;
+    bytes = 0;
+    return value(schema, in);
+  }
+
+  private JsonNode value(Schema schema, Decoder in) throws IOException {
     return switch (schema.getType()) {
       case UNION -> value(schema.getTypes().get(in.readIndex()), in);
       case RECORD -> record(schema, in);
       case ARRAY -> array(schema.getElementType(), in);
       case MAP -> map(schema.getValueType(), in);
-      case STRING -> NODES.textNode(in.readString());
+      case STRING -> NODES.textNode(string(in));
       case ENUM -> NODES.textNode(schema.getEnumSymbols().get(in.readEnum()));
       case INT -> NODES.numberNode((long) in.readInt());
       case LONG -> NODES.numberNode(in.readLong());
@@ -48,14 +57,14 @@ public final class AvroAsJson implements DatumReader<JsonNode> {
       case BOOLEAN -> NODES.booleanNode(in.readBoolean());
       case BYTES -> {
         ByteBuffer buffer = in.readBytes(null);
-        byte[] bytes = new byte[buffer.remaining()];
-        buffer.get(bytes);
-        yield NODES.binaryNode(bytes);
+        byte[] binary = room(buffer.remaining());
+        buffer.get(binary);
+        yield NODES.binaryNode(binary);
       }
       case FIXED -> {
-        byte[] bytes = new byte[schema.getFixedSize()];
-        in.readFixed(bytes);
-        yield NODES.binaryNode(bytes);
+        byte[] binary = room(schema.getFixedSize());
+        in.readFixed(binary);
+        yield NODES.binaryNode(binary);
       }
       case NULL -> {
         in.readNull();
@@ -64,7 +73,26 @@ public final class AvroAsJson implements DatumReader<JsonNode> {
     };
   }
 
-  private static JsonNode record(Schema schema, Decoder in) throws IOException {
+  private String string(Decoder in) throws IOException {
+    String text = in.readString();
+    bytes += text.length();
+    MessageLimits.requireBytes(bytes);
+    return text;
+  }
+
+  private byte[] room(int length) {
+    bytes += length;
+    MessageLimits.requireBytes(bytes);
+    return new byte[length];
+  }
+
+  private void count(long more) {
+    values += more;
+    MessageLimits.requireValues(values);
+  }
+
+  private JsonNode record(Schema schema, Decoder in) throws IOException {
+    count(MessageLimits.CONTAINER + (1L + MessageLimits.NAME) * schema.getFields().size());
     ObjectNode record = new ObjectNode(NODES, new LinkedHashMap<>(2 * schema.getFields().size()));
     for (Schema.Field field : schema.getFields()) {
       record.set(field.name(), value(field.schema(), in));
@@ -72,21 +100,25 @@ public final class AvroAsJson implements DatumReader<JsonNode> {
     return record;
   }
 
-  private static JsonNode array(Schema items, Decoder in) throws IOException {
+  private JsonNode array(Schema items, Decoder in) throws IOException {
+    count(MessageLimits.CONTAINER);
     ArrayNode array = NODES.arrayNode();
     for (long block = in.readArrayStart(); block > 0; block = in.arrayNext()) {
       for (long i = 0; i < block; i++) {
+        count(1);
         array.add(value(items, in));
       }
     }
     return array;
   }
 
-  private static JsonNode map(Schema values, Decoder in) throws IOException {
+  private JsonNode map(Schema members, Decoder in) throws IOException {
+    count(MessageLimits.CONTAINER);
     ObjectNode map = NODES.objectNode();
     for (long block = in.readMapStart(); block > 0; block = in.mapNext()) {
       for (long i = 0; i < block; i++) {
-        map.set(in.readString(), value(values, in));
+        count(1 + MessageLimits.NAME);
+        map.set(string(in), value(members, in));
       }
     }
     return map;

@@ -60,6 +60,7 @@ public final class AvroParts {
 
   /** Reads a bare datum that fills the rest of a message. */
   public @Nullable MessagePart binary(byte[] bytes, int offset) {
+    MessageLimits.requireBytes(bytes.length - offset);
     BinaryDecoder decoder =
         DecoderFactory.get().binaryDecoder(bytes, offset, bytes.length - offset, null);
     try {
@@ -90,7 +91,7 @@ public final class AvroParts {
   }
 
   private @Nullable MessagePart read(Decoder decoder) throws IOException {
-    return of(AvroAsJson.value(schema, decoder));
+    return of(new AvroAsJson().datum(schema, decoder));
   }
 
   private static BadMessage misfit(Exception cause) {

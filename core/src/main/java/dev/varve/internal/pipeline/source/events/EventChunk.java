@@ -3,8 +3,10 @@ package dev.varve.internal.pipeline.source.events;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
+import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
+import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.ColumnSettings.OnConflict;
@@ -29,11 +31,14 @@ final class EventChunk {
 
   static final String OVERFLOW = "_extra";
 
+  /** So far past the limit, counting the columns exactly could itself fill the heap. */
+  private static final int HOPELESS_COLUMNS = 10 * Schema.MAX_COLUMNS;
+
   /** An event on its way to the spool. {@code raw} is kept only if SQL may still reject it. */
   record Row(long input, long number, Event event, MessageLocation place, @Nullable String raw) {}
 
   private final List<Row> rows;
-  private final ValueKinds valueKinds = new ValueKinds("");
+  private final ValueKinds valueKinds = new ValueKinds();
   private final EventTypeInference.Members members;
 
   /**
@@ -80,8 +85,7 @@ final class EventChunk {
         requireNonNullElse(
             settings.columns().onConflict(), documents ? OnConflict.SPLIT : OnConflict.TEXT);
     members =
-        new EventTypeInference(settings.columns(), policy, notes)
-            .members(valueKinds, settled, "", 0);
+        new EventTypeInference(settings.columns(), policy, notes).columns(valueKinds, settled);
   }
 
   List<Row> rows() {
@@ -101,19 +105,25 @@ final class EventChunk {
   }
 
   private void count(Event event) {
+    if (event.row().size() + valueKinds.members().size() > HOPELESS_COLUMNS) {
+      throw VarveException.failed(
+          "The table would have more columns than the limit of %d.", Schema.MAX_COLUMNS);
+    }
     ConnectSchema schema = event.schema();
-    for (Map.Entry<String, @Nullable Object> entry : event.row().entrySet()) {
-      ConnectSchema field = schema == null ? null : schema.field(entry.getKey());
-      Type type = field == null ? null : field.type();
-      Object value = entry.getValue();
-      ValueKinds column = valueKinds.member(entry.getKey());
-      if (type != null) {
-        column.addTyped(type);
-      }
-      // A value can outgrow its schema's type, as nanoseconds or extra digits do.
-      if (type == null || (value != null && !fits(value, type))) {
-        column.add(value);
-      }
+    event
+        .row()
+        .forEach((name, value) -> count(name, value, schema == null ? null : schema.field(name)));
+  }
+
+  private void count(String name, @Nullable Object value, @Nullable ConnectSchema field) {
+    Type type = field == null ? null : field.type();
+    ValueKinds column = valueKinds.member(name);
+    if (type != null) {
+      column.addTyped(type);
+    }
+    // A value can outgrow its schema's type, as nanoseconds or extra digits do.
+    if (type == null || (value != null && !fits(value, type))) {
+      column.add(value);
     }
   }
 

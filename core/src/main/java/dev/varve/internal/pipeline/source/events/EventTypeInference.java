@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.source.events;
 
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toMap;
 
@@ -15,6 +17,7 @@ import dev.varve.internal.config.ColumnSettings;
 import dev.varve.internal.config.ColumnSettings.OnConflict;
 import java.util.ArrayList;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,6 +34,9 @@ import org.jspecify.annotations.Nullable;
 final class EventTypeInference {
   /** A struct with more distinct member names than this has data for names, and becomes JSON. */
   static final int MAX_MEMBERS = 200;
+
+  /** DuckDB needs as much memory for a nested field as for a column. This is 1,000 for each GB. */
+  static final int MAX_NESTED_FIELDS = (int) ((MessageLimits.HEAP >> 20) * 1000 / 256);
 
   /** A field of the result. It takes the values of some kinds from a source field. */
   record Target(Field field, String source, Set<String> kinds, @Nullable Members members) {}
@@ -59,9 +65,57 @@ final class EventTypeInference {
   }
 
   /**
+   * The columns for some rows. One that would take the table past its limit of nested fields is
+   * text. Those that add the fewest go first, and one that adds none always stays as it is.
+   */
+  Members columns(ValueKinds rows, List<Field> known) {
+    List<Target> targets = members(rows, known, "", 0).targets();
+    Map<String, Type> types =
+        known.stream().collect(toMap(field -> Names.fold(field.name()), Field::type, (a, b) -> a));
+    Map<Target, Integer> added = new IdentityHashMap<>();
+    for (Target target : targets) {
+      Type before = types.getOrDefault(Names.fold(target.field().name()), Scalar.UNKNOWN);
+      added.put(
+          target,
+          nestedFields(Widening.orText(before, target.field().type())) - nestedFields(before));
+    }
+    int total = types.values().stream().mapToInt(EventTypeInference::nestedFields).sum();
+    Map<Target, Target> asText = new IdentityHashMap<>();
+    for (Target target : targets.stream().sorted(comparing(added::get)).toList()) {
+      int more = requireNonNull(added.get(target));
+      if (more > 0 && total + more > MAX_NESTED_FIELDS) {
+        noteTooManyNestedFields();
+        Field text = new Field(target.field().name(), Scalar.STRING);
+        asText.put(target, new Target(text, target.source(), target.kinds(), null));
+      } else {
+        total += more;
+      }
+    }
+    return new Members(
+        targets.stream().map(target -> asText.getOrDefault(target, target)).toList());
+  }
+
+  private static int nestedFields(Type type) {
+    if (type instanceof Type.Struct struct) {
+      return struct.fields().stream().mapToInt(field -> 1 + nestedFields(field.type())).sum();
+    }
+    if (type instanceof Type.MapOf map) {
+      return nestedFields(map.value());
+    }
+    return type instanceof Type.ListOf list ? nestedFields(list.element()) : 0;
+  }
+
+  private void noteTooManyNestedFields() {
+    notes.accept(
+        ("The table would have more than %d nested fields, so some columns are kept as JSON text."
+                + " A larger --memory raises that limit.")
+            .formatted(MAX_NESTED_FIELDS));
+  }
+
+  /**
    * @param known the fields that the table has at this level, which keep their types
    */
-  Members members(ValueKinds parent, List<Field> known, String path, int depth) {
+  private Members members(ValueKinds parent, List<Field> known, String path, int depth) {
     Map<String, Field> byName =
         known.stream()
             .collect(toMap(field -> Names.fold(field.name()), field -> field, (a, b) -> a));
@@ -170,6 +224,10 @@ final class EventTypeInference {
       notes.accept(
           "The field '%s' has more than %d distinct member names, so it is kept as JSON text."
               .formatted(path, MAX_MEMBERS));
+      return new Shaped(Scalar.STRING, null);
+    }
+    if (valueKinds.hasUncountedMembers()) {
+      noteTooManyNestedFields();
       return new Shaped(Scalar.STRING, null);
     }
     Members members = members(valueKinds, known, path, depth + 1);

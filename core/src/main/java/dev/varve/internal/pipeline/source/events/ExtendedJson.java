@@ -58,8 +58,7 @@ final class ExtendedJson {
       case "$numberInt" -> Integer.valueOf(value.asText());
       case "$numberLong" -> Long.valueOf(value.asText());
       case "$numberDouble" -> Double.valueOf(value.asText());
-      case "$numberDecimal" ->
-          value.asText().matches("-?(NaN|Inf.*)") ? value.asText() : new BigDecimal(value.asText());
+      case "$numberDecimal" -> decimal(value.asText());
       case "$date" -> date(value);
       case "$binary" ->
           value.isObject()
@@ -74,6 +73,11 @@ final class ExtendedJson {
       case "$minKey", "$maxKey", "$dbPointer" -> node.toString();
       default -> members(node);
     };
+  }
+
+  private static Object decimal(String text) {
+    MessageLimits.requireDigits(text.length());
+    return text.matches("-?(NaN|Inf.*)") ? text : new BigDecimal(text);
   }
 
   private static Object date(JsonNode value) {

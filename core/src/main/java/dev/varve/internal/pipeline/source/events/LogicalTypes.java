@@ -1,7 +1,5 @@
 package dev.varve.internal.pipeline.source.events;
 
-import static java.util.stream.Collectors.joining;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
@@ -22,7 +20,6 @@ import java.util.BitSet;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /** The named types of Kafka Connect and Debezium. Those not listed are read by their encoding. */
 public final class LogicalTypes {
@@ -135,7 +132,9 @@ public final class LogicalTypes {
   }
 
   static BigDecimal unscaled(JsonNode bytes, int scale) {
-    return new BigDecimal(new BigInteger(Values.bytes(bytes)), scale);
+    BigInteger digits = new BigInteger(Values.bytes(bytes));
+    MessageLimits.requireDigits((long) (digits.bitLength() * Math.log10(2)));
+    return new BigDecimal(digits, scale);
   }
 
   static BigDecimal variableScale(JsonNode value) {
@@ -174,9 +173,12 @@ public final class LogicalTypes {
         length > 0 && length <= bytes.length * 8 + 64
             ? Math.max(length, bits.length())
             : Math.max(1, bits.length());
-    return IntStream.range(0, shown)
-        .mapToObj(i -> bits.get(shown - 1 - i) ? "1" : "0")
-        .collect(joining());
+    MessageLimits.requireBytes(shown);
+    StringBuilder text = new StringBuilder(shown);
+    for (int i = shown - 1; i >= 0; i--) {
+      text.append(bits.get(i) ? '1' : '0');
+    }
+    return text.toString();
   }
 
   /** Components that are no real date, such as MySQL's zeroes, are kept as they came. */

@@ -11,13 +11,21 @@ import java.util.function.IntUnaryOperator;
  * follow the heap. Small values take far more room than their text, and have a limit of their own.
  */
 public final class MessageLimits {
-  /** Without the part that the collector keeps for itself, Java reports a little less. */
-  static final long HEAP = Runtime.getRuntime().maxMemory() / 29 * 30 + (1 << 20) >> 20 << 20;
+  /**
+   * The heap's size as it was set. Java reports it without a thirtieth that the collector keeps.
+   */
+  static final long HEAP =
+      Math.max(64, ((Runtime.getRuntime().maxMemory() >> 20) * 30 / 29 + 2) / 16 * 16) << 20;
 
   /** The longest message, however much memory there is. */
   static final int MOST_BYTES = 64 << 20;
 
   public static final int BYTES = (int) Math.min(MOST_BYTES, HEAP / 16 >> 20 << 20);
+
+  static final int LEVELS = 200;
+
+  /** Reading a number takes time by the square of its digits. PostgreSQL's have at most 147,455. */
+  static final int DIGITS = 150_000;
 
   /** What an object or array, and a member's name, count for among the values. */
   static final int CONTAINER = 3;
@@ -54,6 +62,12 @@ public final class MessageLimits {
   public static void requireBytes(long bytes) {
     if (bytes > BYTES) {
       throw tooLong();
+    }
+  }
+
+  static void requireDigits(long digits) {
+    if (digits > DIGITS) {
+      throw new BadMessage("it has a number of more than %d digits", DIGITS);
     }
   }
 

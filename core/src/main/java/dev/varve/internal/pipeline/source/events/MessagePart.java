@@ -27,7 +27,7 @@ public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
               JsonFactory.builder()
                   .streamReadConstraints(
                       StreamReadConstraints.builder()
-                          .maxNestingDepth(200)
+                          .maxNestingDepth(MessageLimits.LEVELS)
                           .maxStringLength(MessageLimits.MOST_BYTES)
                           .build())
                   .enable(JsonReadFeature.ALLOW_NON_NUMERIC_NUMBERS)

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the document, or the partial update, in a MongoDB event. */
@@ -140,6 +141,10 @@ final class MongoChange {
   }
 
   private static List<String> path(String dotted) {
+    if (StringUtils.countMatches(dotted, '.') >= MessageLimits.LEVELS) {
+      throw new BadMessage(
+          "it names a field that is more than %d levels deep", MessageLimits.LEVELS);
+    }
     return List.of(dotted.split("\\.", -1));
   }
 }

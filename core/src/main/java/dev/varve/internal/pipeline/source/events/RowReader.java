@@ -89,6 +89,8 @@ public final class RowReader {
       Type type =
           settings.columns().declared().isEmpty() ? null : declaredType(column).orElse(null);
       return type == null ? Values.of(value) : decode(column, value, type);
+    } catch (MessageLimits.Exceeded e) {
+      throw e;
     } catch (BadMessage | IllegalArgumentException | ArithmeticException | DateTimeException e) {
       throw new BadMessage(
           "%s: '%s' cannot be read as its type (%s)", column, value.toString(), e.getMessage());

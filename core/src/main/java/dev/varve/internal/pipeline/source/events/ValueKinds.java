@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 
 /** What kinds of value one field has held in some events, and how often. */
 final class ValueKinds {
+  /** Names that are data could fill the heap with counts. */
+  private static final long MOST_NESTED_FIELDS = 20L * EventTypeInference.MAX_NESTED_FIELDS;
+
   private static final class Count {
     private long values;
   }
@@ -25,6 +28,9 @@ final class ValueKinds {
   private final Map<String, Type> flatTypes = new HashMap<>();
   private final Map<String, ValueKinds> members = new LinkedHashMap<>();
   private final String name;
+  private final ValueKinds rows;
+  private int nestedFields;
+  private boolean hasUncountedMembers;
   private @Nullable ValueKinds element;
   private @Nullable Type declaredBySchema;
   private boolean mixesSpellings;
@@ -34,8 +40,15 @@ final class ValueKinds {
 
   private Count lastCount = new Count();
 
-  ValueKinds(String name) {
+  /** For the rows themselves, whose members are the columns. */
+  ValueKinds() {
+    this.name = "";
+    this.rows = this;
+  }
+
+  private ValueKinds(String name, ValueKinds rows) {
     this.name = name;
+    this.rows = rows;
   }
 
   /** The word for a value's kind, as a sibling column's name ends. Integers are all one kind. */
@@ -66,7 +79,7 @@ final class ValueKinds {
     return known != null
         ? known
         : members.computeIfAbsent(
-            Names.fold(columnName(field)), folded -> new ValueKinds(columnName(field)));
+            Names.fold(columnName(field)), folded -> new ValueKinds(columnName(field), rows));
   }
 
   void add(@Nullable Object value) {
@@ -84,7 +97,7 @@ final class ValueKinds {
     Count count = counts.computeIfAbsent(kind, unseen -> new Count());
     count.values++;
     if (value instanceof Map) {
-      Values.asMap(value).forEach((field, inner) -> member(field).add(inner));
+      Values.asMap(value).forEach(this::addMember);
     } else if (value instanceof List) {
       Values.asList(value).forEach(element()::add);
     } else {
@@ -100,6 +113,21 @@ final class ValueKinds {
         flatTypes.put(kind, before == null ? type : Widening.orText(before, type));
       }
     }
+  }
+
+  private void addMember(String field, @Nullable Object value) {
+    if (members.size() > EventTypeInference.MAX_MEMBERS || hasUncountedMembers) {
+      return;
+    }
+    int before = members.size();
+    ValueKinds member = member(field);
+    hasUncountedMembers = members.size() > before && ++rows.nestedFields > MOST_NESTED_FIELDS;
+    member.add(value);
+  }
+
+  /** Whether counting has stopped, because the events have too many nested names in all. */
+  boolean hasUncountedMembers() {
+    return hasUncountedMembers;
   }
 
   /** Counts a value whose schema gives its type, without looking into it. */
@@ -145,7 +173,7 @@ final class ValueKinds {
 
   ValueKinds element() {
     if (element == null) {
-      element = new ValueKinds("");
+      element = new ValueKinds("", rows);
     }
     return element;
   }

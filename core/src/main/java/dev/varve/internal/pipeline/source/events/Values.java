@@ -2,16 +2,16 @@ package dev.varve.internal.pipeline.source.events;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Names;
 import java.io.IOException;
+import java.io.StringWriter;
+import java.io.UncheckedIOException;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -232,29 +232,38 @@ final class Values {
     if (value instanceof Instant instant) {
       return text(LocalDateTime.ofInstant(instant, ZoneOffset.UTC)) + "+00";
     }
-    return value instanceof Map || value instanceof List
-        ? json(value).toString()
-        : value.toString();
+    return value instanceof Map || value instanceof List ? json(value) : value.toString();
   }
 
-  private static JsonNode json(@Nullable Object value) {
-    JsonNodeFactory nodes = MessagePart.EXACT.getNodeFactory();
+  private static String json(Object value) {
+    StringWriter text = new StringWriter();
+    try (JsonGenerator out = MessagePart.EXACT.createGenerator(text)) {
+      writeJson(out, value);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return text.toString();
+  }
+
+  private static void writeJson(JsonGenerator out, @Nullable Object value) throws IOException {
     if (value instanceof Map) {
-      ObjectNode object = nodes.objectNode();
-      asMap(value).forEach((name, member) -> object.set(name, json(member)));
-      return object;
+      out.writeStartObject();
+      for (Map.Entry<String, @Nullable Object> member : asMap(value).entrySet()) {
+        out.writeFieldName(member.getKey());
+        writeJson(out, member.getValue());
+      }
+      out.writeEndObject();
+    } else if (value instanceof List) {
+      out.writeStartArray();
+      for (Object item : asList(value)) {
+        writeJson(out, item);
+      }
+      out.writeEndArray();
+    } else if (value == null || value instanceof Number || value instanceof Boolean) {
+      out.writeObject(value);
+    } else {
+      out.writeString(text(value));
     }
-    if (value instanceof List) {
-      ArrayNode array = nodes.arrayNode();
-      asList(value).forEach(item -> array.add(json(item)));
-      return array;
-    }
-    if (value == null) {
-      return nodes.nullNode();
-    }
-    return value instanceof Number || value instanceof Boolean
-        ? nodes.pojoNode(value)
-        : nodes.textNode(text(value));
   }
 
   /** JSON can escape half of a surrogate pair, which UTF-8 cannot hold. */

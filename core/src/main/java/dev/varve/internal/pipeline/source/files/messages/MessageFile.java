@@ -8,6 +8,7 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.pipeline.source.events.AvroAsJson;
 import dev.varve.internal.pipeline.source.events.AvroParts;
 import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.files.FileBytes;
 import java.io.BufferedInputStream;
@@ -72,9 +73,8 @@ public final class MessageFile {
             new DataFileStream<>(new BufferedInputStream(in), new AvroAsJson())) {
       AvroParts parts = new AvroParts(records.getSchema());
       long number = 0;
-      while (records.hasNext()) {
-        messages.message(
-            new Message(null, parts.of(records.next()), null, MessageLocation.line(++number)));
+      while (readRecord(records, parts, number + 1, messages)) {
+        number++;
       }
       requireWhole(file);
     } catch (AvroRuntimeException | IndexOutOfBoundsException | NoClassDefFoundError e) {
@@ -84,6 +84,36 @@ public final class MessageFile {
               + VarveException.describe(e)
               + ")",
           e);
+    }
+  }
+
+  /** Returns whether there was one. */
+  private static boolean readRecord(
+      DataFileStream<JsonNode> records, AvroParts parts, long number, Messages messages)
+      throws IOException {
+    try {
+      if (!records.hasNext()) {
+        return false;
+      }
+    } catch (OutOfMemoryError e) {
+      // Avro makes room for a whole block at once, and only then tells its size.
+      throw MessageLimits.tooLong().at(number);
+    }
+    boolean mayBeLarge = records.getBlockSize() > MessageLimits.LARGE_BYTES;
+    if (mayBeLarge) {
+      MessageLimits.ONE_LARGE_MESSAGE.lock();
+    }
+    try {
+      MessageLimits.requireBytes(records.getBlockSize() / Math.max(1, records.getBlockCount()));
+      messages.message(
+          new Message(null, parts.of(records.next()), null, MessageLocation.line(number)));
+      return true;
+    } catch (MessageLimits.Exceeded e) {
+      throw e.at(number);
+    } finally {
+      if (mayBeLarge) {
+        MessageLimits.ONE_LARGE_MESSAGE.unlock();
+      }
     }
   }
 
