@@ -218,6 +218,11 @@ final class ClusterTaskRunner implements TaskRunner {
   }
 
   @Override
+  public long rowsPerTask(long rowBytes) {
+    return dispatcher.taskRows(rowBytes);
+  }
+
+  @Override
   public long broadcastLimit() {
     return dispatcher.taskRows(KEY_BYTES);
   }

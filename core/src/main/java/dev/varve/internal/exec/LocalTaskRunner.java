@@ -80,6 +80,11 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
   }
 
   @Override
+  public long rowsPerTask(long rowBytes) {
+    return taskRows.applyAsLong(rowBytes);
+  }
+
+  @Override
   public long broadcastLimit() {
     return Long.MAX_VALUE;
   }

@@ -101,6 +101,9 @@ public interface TaskRunner {
   /** The most keys that can be broadcast, which gives every task a copy of them. */
   long broadcastLimit();
 
+  /** How many rows of a given size fit in the memory of one task. */
+  long rowsPerTask(long rowBytes);
+
   /** Runs a task for each piece of some rows. */
   default <R> List<R> each(String name, List<Rows> pieces, ItemTask<Relation, R> work) {
     return map(

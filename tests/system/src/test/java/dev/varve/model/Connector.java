@@ -25,6 +25,9 @@ final class Connector {
     KEY_CHANGES
   }
 
+  /** With few rows to a task, the long one has the fold carry references in place of values. */
+  private static final List<String> NOTES = List.of("x", "y", "z".repeat(1000));
+
   private final Dice dice;
   private final Set<Trouble> troubles = EnumSet.noneOf(Trouble.class);
   private final List<Event> events = new ArrayList<>();
@@ -112,7 +115,7 @@ final class Connector {
 
   private Event row(Kind kind, int id, int oldId, Event.Source source) {
     boolean unavailable = kind == Kind.UPSERT && meets(Trouble.UNAVAILABLE_VALUES, 45);
-    String note = unavailable ? Event.UNAVAILABLE : dice.pick(List.of("x", "y", "z"));
+    String note = unavailable ? Event.UNAVAILABLE : dice.pick(NOTES);
     return new Event(kind, id, oldId, dice.pick(List.of("a", "b", "c")), note, source);
   }
 

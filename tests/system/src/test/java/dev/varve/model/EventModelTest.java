@@ -75,6 +75,9 @@ class EventModelTest {
   }
 
   private static void playFiles(long seed, Pipeline pipeline) {
+    if (seed % 2 == 1) {
+      pipeline.settings("tuning: {task_rows: 4}");
+    }
     Map<String, List<Event>> files = new TreeMap<>();
     StringBuilder story = new StringBuilder();
     for (List<Piece> run : runs(seed)) {

@@ -15,7 +15,11 @@ record Values(Dice dice) {
   static final String NOTE = "note";
 
   private static final List<String> COLUMNS = List.of(NAME, AMOUNT, TIER, UPDATED_AT, NOTE);
-  private static final List<String> TEXTS = List.of("oak", "elm", "", "NULL", "a, \"b\"", "Åsa");
+
+  /** With few rows to a task, the long one has the fold carry references in place of values. */
+  private static final List<String> TEXTS =
+      List.of("oak", "elm".repeat(600), "", "NULL", "a, \"b\"", "Åsa");
+
   private static final List<String> INTEGERS = List.of("1", "2", "-3", "9000000000");
   private static final List<String> DECIMALS = List.of("1.0", "1.5", "1.50", "2.125");
   private static final List<String> NOT_NUMBERS = List.of("n/a", "007");

@@ -5,7 +5,6 @@ import static java.util.Comparator.comparingLong;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Explanation.Change;
 import dev.varve.internal.base.schema.Column;
-import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
@@ -15,6 +14,7 @@ import dev.varve.internal.base.util.Json;
 import dev.varve.internal.command.explain.KeyEvent.Receipt;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
+import dev.varve.internal.pipeline.fold.LargeValues;
 import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.state.changelog.KeyValue;
 import dev.varve.internal.state.changelog.TableLog;
@@ -25,6 +25,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -52,6 +53,9 @@ final class KeyEvents {
   /** The values of the latest state read so far; empty while the key is not live. */
   private final Map<String, @Nullable String> held = new LinkedHashMap<>();
 
+  /** For each column that holds references, the text that each stands for. */
+  private final Map<Sql, Map<String, String>> largeTexts = new HashMap<>();
+
   KeyEvents(Session session, TableLog log, KeyValue wanted) {
     this.session = session;
     this.log = log;
@@ -65,10 +69,10 @@ final class KeyEvents {
             new Events(log)
                 .of(log.entries())
                 .relation(session, LinkedKeys.around(session, log, wanted)));
-    Fold fold = new Fold(session, log);
-    // Comes first, since it also hands values on across changes of key.
-    Relation states = session.keep("states", fold.states(events, 0));
-    Relation filled = session.keep("filled", wanted.narrow(fold.filled(events, 0)));
+    Fold fold = Fold.withEveryTruncate(session, log, events);
+    Relation states = session.keep("states", fold.states());
+    Relation filled = session.keep("filled", wanted.narrow(fold.filled()));
+    readLargeValues(fold.largeValues(), filled);
     Sql logged = logged(filled);
     Sql sql =
         SqlTemplate.of(
@@ -83,7 +87,7 @@ final class KeyEvents {
                 ORDER BY n\
                 """)
             .with("states", wanted.narrow(states))
-            .with("texts", texts())
+            .with("texts", texts(fold.largeValues()))
             .with("filled", filled)
             .with("logged", logged)
             .with("oldKeys", oldKeys(logged))
@@ -162,11 +166,22 @@ final class KeyEvents {
         .sql();
   }
 
-  private Sql texts() {
+  private void readLargeValues(LargeValues large, Relation filled) {
+    for (Sql alias : log.values().stream().filter(large::has).toList()) {
+      List<String> references =
+          session.list(
+              Sql.of(
+                  "SELECT DISTINCT %1$s::VARCHAR FROM %2$s WHERE %1$s IS NOT NULL", alias, filled),
+              row -> row.getString(1));
+      largeTexts.put(alias, large.texts(alias, references, List.of()));
+    }
+  }
+
+  private Sql texts(LargeValues large) {
     List<Column> columns = log.schema().columns();
     return Sql.list(
         IntStream.range(0, columns.size())
-            .mapToObj(i -> Conversion.toText(Schema.alias(i), columns.get(i).type()))
+            .mapToObj(i -> large.toText(Schema.alias(i), Schema.alias(i), columns.get(i).type()))
             .toList());
   }
 
@@ -179,7 +194,9 @@ final class KeyEvents {
       JsonNode texts = Json.read(row.getString("texts"), JsonNode.class);
       for (int i = 0; i < texts.size(); i++) {
         String column = log.schema().columns().get(i).name();
-        String value = texts.get(i).textValue();
+        String text = texts.get(i).textValue();
+        Map<String, String> byReference = largeTexts.get(Schema.alias(i));
+        String value = byReference == null ? text : byReference.get(text);
         values.put(column, value);
         if (!log.key().aliases().contains(Schema.alias(i))
             && !Objects.equals(held.get(column), value)) {

@@ -62,14 +62,12 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
     return SqlTemplate.of(
             """
             SELECT ${columns}, make_timestamptz(valid_from) AS ${changedAt}, NULL::TIMESTAMPTZ AS ${appliedAt}
-            FROM ${versions}
-            WHERE valid_from <= ${time} AND (valid_to IS NULL OR valid_to > ${time}) AND NOT is_deleted\
+            FROM ${versions}\
             """)
         .with("columns", Sql.list(columns))
         .with("changedAt", identifier(mirror.name(AddedColumn.CHANGED_AT)))
         .with("appliedAt", identifier(mirror.name(AddedColumn.APPLIED_AT)))
-        .with("versions", versions(session))
-        .with("time", Micros.of(time))
+        .with("versions", versionsAt(session, time))
         .sql();
   }
 
@@ -81,20 +79,26 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
         && OutputMarker.of(history).isUpToDate(log, Output.HISTORY);
   }
 
-  private Relation versions(Session session) {
+  private Relation versionsAt(Session session, Instant time) {
+    Sql valid =
+        Sql.of(
+            "valid_from <= %1$s AND (valid_to IS NULL OR valid_to > %1$s) AND NOT is_deleted",
+            Sql.number(Micros.of(time)));
     if (history != null) {
       return OutputTable.read(
-          new Scan(history.fields(), history.files()),
-          log.schema().fields(),
-          Output.HISTORY,
-          log.settings(),
-          rows -> rows);
+              new Scan(history.fields(), history.files()),
+              log.schema().fields(),
+              Output.HISTORY,
+              log.settings(),
+              rows -> rows)
+          .where(valid);
     }
     Relation events = new Events(log).of(log.entries()).relation(session);
     if (log.settings().key().isEmpty()) {
-      return Keyless.versions(session, log, events);
+      return Keyless.versions(session, log, events).where(valid);
     }
-    Relation states = new Fold(session, log).states(session.keep("events", events), 0);
-    return new Versions(log, new HistorySettings(false, List.of(), null)).of(states);
+    Fold fold = Fold.of(session, log, session.keep("events", events), 0);
+    Versions versions = new Versions(log, new HistorySettings(false, List.of(), null));
+    return fold.largeValues().resolved(versions.of(fold.states()).where(valid));
   }
 }

@@ -3,21 +3,31 @@ package dev.varve.internal.command.verify;
 import static dev.varve.internal.base.sql.Sql.literal;
 import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.Finding.Check;
 import dev.varve.Finding.Difference;
 import dev.varve.Finding.Example;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlPart;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.command.verify.Findings.Fault;
+import dev.varve.internal.pipeline.fold.LargeValues;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the rows that one relation lacks, has in excess, or holds with other values. */
 final class Comparison {
@@ -32,6 +42,13 @@ final class Comparison {
     }
   }
 
+  /**
+   * Says that both sides have references in place of some values.
+   *
+   * @param tables rows with the values that the fold itself may lack
+   */
+  record References(LargeValues large, List<Relation> tables) {}
+
   private static final Sql EXPECTED = Sql.of("expected");
   private static final Sql FOUND = Sql.of("found");
 
@@ -40,6 +57,7 @@ final class Comparison {
   private final Map<Sql, Field> columns;
   private final List<Sql> identity;
   private final boolean unique;
+  private @Nullable References references;
 
   /**
    * @param columns by alias
@@ -57,6 +75,12 @@ final class Comparison {
     this.columns = columns;
     this.identity = identity;
     this.unique = unique;
+  }
+
+  @CanIgnoreReturnValue
+  Comparison with(References references) {
+    this.references = references;
+    return this;
   }
 
   void run(Check check, String noun, Side expected, Side found) {
@@ -97,7 +121,7 @@ final class Comparison {
         new Fault(check, has, noun, "with other values than in " + expected.name()),
         session.count(differing),
         countByColumn(differing, found),
-        () -> examples(differing, expected, found));
+        () -> withValues(examples(differing, expected, found)));
   }
 
   private Sql numbered(Side side) {
@@ -155,6 +179,35 @@ final class Comparison {
                 row.getString(1), List.of(Json.read(row.getString(2), Difference[].class))));
   }
 
+  /** Shows each reference in some examples as the value that it stands for. */
+  private List<Example> withValues(List<Example> examples) {
+    if (references == null) {
+      return examples;
+    }
+    Map<String, Map<String, String>> texts = new HashMap<>();
+    for (Sql alias : columns.keySet().stream().filter(references.large()::has).toList()) {
+      String name = field(alias).name();
+      Set<String> shown =
+          examples.stream()
+              .flatMap(example -> example.differences().stream())
+              .filter(difference -> difference.column().equals(name))
+              .flatMap(difference -> Stream.of(difference.expected(), difference.found()))
+              .filter(Objects::nonNull)
+              .collect(toSet());
+      texts.put(name, references.large().texts(alias, shown, references.tables()));
+    }
+    UnaryOperator<Difference> resolved =
+        one -> {
+          Map<String, String> values = texts.get(one.column());
+          return values == null
+              ? one
+              : new Difference(one.column(), values.get(one.expected()), values.get(one.found()));
+        };
+    return examples.stream()
+        .map(one -> new Example(one.subject(), one.differences().stream().map(resolved).toList()))
+        .toList();
+  }
+
   private static Sql differs(Sql alias, Side found) {
     return Sql.of(
         "(expected.%1$s IS DISTINCT FROM found.%1$s%2$s)",
@@ -176,7 +229,11 @@ final class Comparison {
   }
 
   private Sql text(Sql table, Side side, Sql alias) {
-    Sql typed = Conversion.toText(Sql.of("%s.%s", table, alias), field(alias).type());
+    Sql value = Sql.of("%s.%s", table, alias);
+    Sql typed =
+        references == null
+            ? Conversion.toText(value, field(alias).type())
+            : references.large().toText(alias, value, field(alias).type());
     return side.hasMisfits()
         ? Sql.of("coalesce(%s.%s, %s)", table, ExportedTable.misfit(alias), typed)
         : typed;

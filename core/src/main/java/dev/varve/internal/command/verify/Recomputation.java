@@ -13,6 +13,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.command.verify.Comparison.References;
 import dev.varve.internal.command.verify.Comparison.Side;
 import dev.varve.internal.command.verify.Findings.Fault;
 import dev.varve.internal.config.AddedColumn;
@@ -27,6 +28,7 @@ import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.pipeline.fold.Keyless;
+import dev.varve.internal.pipeline.fold.LargeValues;
 import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.pipeline.fold.Versions;
 import dev.varve.internal.pipeline.workspace.OutputLag;
@@ -38,6 +40,7 @@ import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Folds every event of every key, a range of keys at a time, and compares the tables with that. */
@@ -123,26 +126,38 @@ final class Recomputation {
   /** Takes a relation for each table, then any export's, then the events. */
   private PartitionResult range(
       Map<Output, String> tables, @Nullable ExportedTable export, List<Relation> relations) {
-    List<Relation> parts = relations.stream().map(rows -> session.keep("range", rows)).toList();
+    Relation events = session.keep("events", relations.get(relations.size() - 1));
+    Fold fold = keyed ? Fold.of(session, log, events, 0) : null;
+    LargeValues large = fold == null ? LargeValues.none(session, events) : fold.largeValues();
+    // States; without a key, versions.
+    Relation folded =
+        session.keep(
+            "folded", fold == null ? Keyless.versions(session, log, events) : fold.states());
+    List<Relation> originals = relations.subList(0, tables.size());
+    List<Relation> parts =
+        originals.stream().map(rows -> session.keep("range", large.referenced(rows))).toList();
     Map<Output, Side> stored = new EnumMap<>(Output.class);
     tables.forEach((output, name) -> stored.put(output, new Side(name, parts.get(stored.size()))));
-    Relation folded = fold(parts.get(parts.size() - 1));
-    Side live = new Side(LOG, live(folded));
-    long liveRows = session.count(live.relation());
-    compareTables(folded, live, stored.get(Output.MIRROR), stored.get(Output.HISTORY));
+    long liveRows = session.count(live(folded));
+    compareTables(
+        folded,
+        stored.get(Output.MIRROR),
+        stored.get(Output.HISTORY),
+        new References(large, originals));
     if (export != null) {
-      compareExport(live, export, parts.get(tables.size()));
+      Relation exported = session.keep("range", relations.get(tables.size()));
+      Relation live = large.resolved(live(folded));
+      compareExport(live, export, exported);
+      session.drop(exported);
+      if (!large.isEmpty()) {
+        session.drop(live);
+      }
     }
-    session.drop(folded);
-    session.drop(parts.toArray(Relation[]::new));
+    if (fold != null) {
+      fold.release();
+    }
+    session.drop(Stream.concat(Stream.of(events, folded), parts.stream()).toArray(Relation[]::new));
     return new PartitionResult(findings, liveRows);
-  }
-
-  /** A table of states; without a key, of versions. */
-  private Relation fold(Relation events) {
-    return session.keep(
-        "folded",
-        keyed ? new Fold(session, log).states(events, 0) : Keyless.versions(session, log, events));
   }
 
   private Relation live(Relation folded) {
@@ -152,10 +167,12 @@ final class Recomputation {
   }
 
   private void compareTables(
-      Relation folded, Side live, @Nullable Side mirror, @Nullable Side history) {
+      Relation folded, @Nullable Side mirror, @Nullable Side history, References references) {
     if (mirror != null) {
       findDuplicates(Check.UNIQUE_KEYS, mirror);
-      comparison(columns).run(Check.MIRROR, "row", live, mirror);
+      comparison(columns)
+          .with(references)
+          .run(Check.MIRROR, "row", new Side(LOG, live(folded)), mirror);
     }
     if (history != null) {
       findOverlaps(history);
@@ -168,21 +185,22 @@ final class Recomputation {
         identity.add(VALID_FROM);
       }
       new Comparison(session, findings, historyColumns(), identity, keyed)
+          .with(references)
           .run(Check.HISTORY, "version", new Side(LOG, versions), history);
       session.drop(versions);
     }
     if (mirror != null && history != null) {
       Side open =
           new Side("the open versions", Sql.of("(FROM %s WHERE _is_current)", history.relation()));
-      comparison(columns).run(Check.OPEN_VERSIONS, "row", open, mirror);
+      comparison(columns).with(references).run(Check.OPEN_VERSIONS, "row", open, mirror);
     }
   }
 
-  private void compareExport(Side live, ExportedTable export, Relation part) {
+  private void compareExport(Relation live, ExportedTable export, Relation part) {
     Side exported = new Side(export.name(), part, true);
     findDuplicates(Check.AGAINST, exported);
     comparison(export.columns())
-        .run(Check.AGAINST, "row", new Side(log.table().toString(), live.relation()), exported);
+        .run(Check.AGAINST, "row", new Side(log.table().toString(), live), exported);
   }
 
   private Sql asStored(Relation versions) {

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.fold;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlPart;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
@@ -11,25 +12,44 @@ import org.jspecify.annotations.Nullable;
 
 /** The steps that put each key's events in order. They end in {@code ordered}, which adds n. */
 final class EventOrder {
+  private static final SqlTemplate NEAR_TRUNCATES =
+      SqlTemplate.load(EventOrder.class, "near_truncates.sql");
   private static final SqlTemplate ORDER = SqlTemplate.load(EventOrder.class, "order.sql");
   private static final SqlTemplate RESTARTS = SqlTemplate.load(EventOrder.class, "restarts.sql");
   private static final SqlTemplate STRETCHES = SqlTemplate.load(EventOrder.class, "stretches.sql");
   private static final SqlTemplate TOMBSTONES =
       SqlTemplate.load(EventOrder.class, "tombstones.sql");
+  private static final SqlTemplate TRUNCATES = SqlTemplate.load(EventOrder.class, "truncates.sql");
+
+  private static final Sql BY_TIME =
+      Sql.of("period, tier, stamp, NOT snapshot, seq NULLS FIRST, name_rank, place, path_rank");
+  private static final Sql BY_POSITION =
+      Sql.of(
+          "PARTITION BY period, tier, server, positioned"
+              + " ORDER BY seq NULLS FIRST, stamp, name_rank, place, path_rank");
+  private static final Sql POSITIONED = Sql.of("(server IS NULL OR NOT (snapshot OR seq IS NULL))");
+
+  /** Each event has two neighbours, so choosing among no more truncates would spare nothing. */
+  private static final int FEW_TRUNCATES = 2;
 
   private final Session session;
   private final TableLog log;
   private final Key key;
 
   /** A table of the truncates as events without a key; null if there are none. */
-  private final @Nullable Relation truncates;
+  private final @Nullable Sql truncates;
 
-  EventOrder(Session session, TableLog log) {
+  /** Whether a key gets only the truncates next to its events. */
+  private final boolean onlyNear;
+
+  /** With {@code everyTruncate}, each key also gets the truncates that cannot matter to it. */
+  EventOrder(Session session, TableLog log, boolean everyTruncate) {
     this.session = session;
     this.log = log;
     this.key = log.key();
-    this.truncates =
-        log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
+    Relation all = log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
+    this.onlyNear = all != null && !everyTruncate && session.count(all) > FEW_TRUNCATES;
+    this.truncates = all == null ? null : onlyNear ? numbered(session, all) : all.sql();
   }
 
   Sql steps(Relation events) {
@@ -38,14 +58,16 @@ final class EventOrder {
         log.has(InputStats.Trait.TOMBSTONES)
             ? TOMBSTONES.with("key", key).with("events", events).sql()
             : Sql.of("SELECT *, NULL::BIGINT AS deleted_at FROM %s", events);
+    Sql betweenTruncates =
+        onlyNear ? Sql.of("own_stretch <> lag(own_stretch) OVER by_time") : Sql.NULL;
     return ORDER
         .with("placed", placed)
-        .with("truncates", truncates == null ? Sql.EMPTY : truncatesOfEachKey(events, truncates))
         .with(
-            "stretched",
-            restarts
-                ? STRETCHES.with("key", key).with("pause", Fold.LONGEST_PAUSE)
-                : Sql.of("FROM placed"))
+            "truncates",
+            truncates == null
+                ? Sql.EMPTY
+                : Sql.of("UNION ALL BY NAME (%s)", truncatesOfEachKey(events, placed, truncates)))
+        .with("stretched", restarts ? stretches(key, betweenTruncates) : Sql.of("FROM placed"))
         .with("key", key)
         .with("stretch", restarts ? Sql.of("stretch, NOT snapshot,") : Sql.EMPTY)
         .sql();
@@ -56,10 +78,41 @@ final class EventOrder {
         || session.number(RESTARTS.with("events", events).with("pause", Fold.LONGEST_PAUSE)) > 0;
   }
 
-  /** Adds each truncate to each key, but for those with a seed, which stands for truncates too. */
-  private Sql truncatesOfEachKey(Relation events, Relation truncates) {
-    return Sql.of(
-        "UNION ALL BY NAME FROM (SELECT %1$s FROM %2$s GROUP BY %1$s HAVING min(tier) >= 0), %3$s",
-        key, events, truncates);
+  private static Sql stretches(SqlPart key, Sql betweenTruncates) {
+    return STRETCHES
+        .with("key", key)
+        .with("byTime", BY_TIME)
+        .with("pause", Fold.LONGEST_PAUSE)
+        .with("betweenTruncates", betweenTruncates)
+        .sql();
+  }
+
+  private static Sql numbered(Session session, Relation truncates) {
+    return session.keep(
+        "numbered_truncates",
+        withOrders(TRUNCATES)
+            .with("truncates", truncates)
+            .with("stretched", stretches(Sql.of("op"), Sql.NULL)));
+  }
+
+  /** A key with a seed gets none, since a seed stands for truncates too. */
+  private Sql truncatesOfEachKey(Relation events, Sql placed, Sql truncates) {
+    Sql keys = Sql.of("(SELECT %1$s FROM %2$s GROUP BY %1$s HAVING min(tier) >= 0)", key, events);
+    if (!onlyNear) {
+      return Sql.of("FROM %s, %s", keys, truncates);
+    }
+    return withOrders(NEAR_TRUNCATES)
+        .with("placed", placed)
+        .with("truncates", truncates)
+        .with("keys", keys)
+        .with("key", key)
+        .with("sameKey", key.equal("near", "keys"))
+        .sql();
+  }
+
+  private static SqlTemplate withOrders(SqlTemplate step) {
+    return step.with("byTime", BY_TIME)
+        .with("byPosition", BY_POSITION)
+        .with("positioned", POSITIONED);
   }
 }

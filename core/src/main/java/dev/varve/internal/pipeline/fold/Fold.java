@@ -1,29 +1,20 @@
 package dev.varve.internal.pipeline.fold;
 
-import static dev.varve.internal.base.sql.Sql.literal;
-import static dev.varve.internal.base.sql.Sql.number;
-import static java.util.Comparator.comparing;
-import static java.util.Objects.requireNonNull;
-
-import dev.varve.internal.base.schema.Column;
-import dev.varve.internal.base.schema.Conversion;
-import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Micros;
-import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
-import dev.varve.internal.state.loads.Load;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.TreeMap;
+import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * Turns keys' {@link Events} into the states that each key held. The rules are in the {@code .sql}
@@ -33,33 +24,63 @@ public final class Fold {
   /** Log positions order only changes that follow each other within this many microseconds. */
   public static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
 
-  private static final SqlTemplate FILL = SqlTemplate.load(Fold.class, "fill.sql");
-  private static final SqlTemplate FILL_VALUE = SqlTemplate.load(Fold.class, "fill_value.sql");
-  private static final SqlTemplate IMPUTE = SqlTemplate.load(Fold.class, "impute.sql");
-  private static final SqlTemplate INHERIT = SqlTemplate.load(Fold.class, "inherit.sql");
   private static final SqlTemplate STATES = SqlTemplate.load(Fold.class, "states.sql");
 
   private final Session session;
   private final TableLog log;
-  private final Key key;
-  private final List<Sql> values;
-  private final EventOrder order;
+  private final Filling filling;
+  private final LargeValues large;
 
-  /** The columns of which some event leaves the value out, by alias. */
-  private final Map<Sql, Column> fillable = new TreeMap<>(comparing(Sql::text));
+  /** With inherited values, whole rows for partial updates, and references for large values. */
+  private final Relation events;
 
-  public Fold(Session session, TableLog log) {
+  private Fold(Session session, TableLog log, Relation given, Filling filling) {
     this.session = session;
     this.log = log;
-    this.key = log.key();
-    this.order = new EventOrder(session, log);
-    this.values = log.values();
-    log.entries().stream()
-        .flatMap(entry -> entry.contents().unavailable().stream())
-        .distinct()
-        .map(log.schema()::indexOf)
-        .filter(index -> index >= 0 && values.contains(Schema.alias(index)))
-        .forEach(index -> fillable.put(Schema.alias(index), log.schema().columns().get(index)));
+    this.filling = filling;
+    EventRow.shape(log.schema()).check(given);
+    Inheritance inheritance = new Inheritance(session, log, filling);
+    Documents documents = new Documents(session, log, filling, given);
+    if (documents.arePatched()) {
+      // A partial update is applied to values, so those must be in place before any reference is.
+      inheritance.handOn(given, List::of);
+      documents.applyPatches();
+    }
+    Map<Sql, Type> columns =
+        ValueSizes.largeColumns(session, log, given, filling, documents.bytes());
+    if (columns.isEmpty()) {
+      this.events = given;
+      this.large = LargeValues.none(session, given);
+      documents.wholeRows().ifPresent(rows -> documents.putInto(given, rows, List::of));
+    } else {
+      Relation own = given.with(SelectList.of().with("holder", Sql.of("rowid")));
+      Optional<Relation> patched = documents.storedWholeRows();
+      List<Relation> holders = Stream.concat(Stream.of(own), patched.stream()).toList();
+      this.events = session.keep("referenced", LargeValues.located(columns, own));
+      this.large = new LargeValues(session, log.key(), columns, events, holders);
+      patched.ifPresent(
+          rows -> documents.putInto(events, LargeValues.located(columns, rows), large::columnsOf));
+    }
+    documents.removeFiles();
+    if (!documents.arePatched()) {
+      inheritance.handOn(events, large::columnsOf);
+    }
+  }
+
+  /**
+   * Prepares the fold of some keys.
+   *
+   * @param events a temporary table, which may be altered, holding all events of its keys
+   * @param fromPeriod no event lies before this period
+   */
+  public static Fold of(Session session, TableLog log, Relation events, int fromPeriod) {
+    return new Fold(
+        session, log, events, new Filling(log, new EventOrder(session, log, false), fromPeriod));
+  }
+
+  /** As {@link #of}, for few keys. Each also gets the truncates that change nothing for it. */
+  public static Fold withEveryTruncate(Session session, TableLog log, Relation events) {
+    return new Fold(session, log, events, new Filling(log, new EventOrder(session, log, true), 0));
   }
 
   /** Whether some key may take unavailable values from the key that it had before. */
@@ -69,41 +90,26 @@ public final class Fold {
         && !entry.contents().unavailable().isEmpty();
   }
 
-  /**
-   * Each key's {@linkplain StateRow states}.
-   *
-   * @param events a temporary table, which is altered, holding all events of its keys
-   * @param fromPeriod no event lies before this period
-   */
-  public Relation states(Relation events, int fromPeriod) {
-    inheritAcrossKeyChanges(events, fromPeriod);
-    if (log.has(InputStats.Trait.PATCHES)) {
-      new Documents(log.schema())
-          .complete(session, key, events, fillSteps(events, fromPeriod, log.schema().aliases()));
-    }
+  /** The values for which all of this fold's rows have references. */
+  public LargeValues largeValues() {
+    return large;
+  }
+
+  /** Each key's {@linkplain StateRow states}. */
+  public Relation states() {
     // Values that need no filling stay behind in the table: see states.sql.
-    List<Sql> stored = values.stream().filter(alias -> !fillable.containsKey(alias)).toList();
-    List<Sql> carried = new ArrayList<>(key.aliases());
-    carried.addAll(fillable.keySet());
-    carried.addAll(List.of(Sql.of("event"), Sql.of("stored_hash")));
+    List<Sql> stored = log.values().stream().filter(alias -> !filling.carries(alias)).toList();
+    SelectList hash = SelectList.of().with("stored_hash", log.schema().hash(stored, Sql.EMPTY));
     return StateRow.shape(log.schema())
         .of(
             STATES
-                .with(
-                    "filled",
-                    fillSteps(
-                        events.with(
-                            SelectList.of()
-                                .with("event", Sql.of("rowid"))
-                                .with("stored_hash", log.schema().hash(stored, Sql.EMPTY))),
-                        fromPeriod,
-                        carried))
-                .with("key", key)
+                .with("filled", filling.stepsLeavingValues(events, hash))
+                .with("key", log.key())
                 .with("events", events)
                 .with(
                     "filledDiffers",
                     Sql.any(
-                        fillable.keySet(),
+                        filling.fillable(),
                         value -> Sql.of("%s IS DISTINCT FROM lag(%s) OVER by_key", value, value)))
                 .with(
                     "storedDiffers",
@@ -114,134 +120,33 @@ public final class Fold {
                     Sql.list(
                         log.schema().aliases(),
                         alias ->
-                            stored.contains(alias)
-                                ? Sql.of("stored.%s", alias)
-                                : Sql.of("changed.%s", alias))));
+                            filling.carries(alias)
+                                ? Sql.of("changed.%s", alias)
+                                : Sql.of("stored.%s", alias))));
   }
 
   /** All events in order, with imputed deletes added, times raised and values filled. */
-  public Relation filled(Relation events, int fromPeriod) {
+  public Relation filled() {
     List<Sql> aliases = log.schema().aliases();
     return Relation.ofQuery(
-        Sql.of("WITH %s FROM filled", fillSteps(events, fromPeriod, aliases)),
+        Sql.of("WITH %s FROM filled", filling.steps(events, aliases)),
         SelectList.ofAliases(aliases)
             .and("n", "t", "op", "period", "tier", "input", "row_no", "moves", "patch")
             .names());
   }
 
-  /** The steps of a WITH that end in {@code filled}, which has just some of the columns. */
-  private Sql fillSteps(Relation events, int fromPeriod, List<Sql> columns) {
-    return FILL.with("key", key)
-        .with("ordered", order.steps(events))
-        .with(
-            "timed",
-            log.has(InputStats.Trait.TOMBSTONES)
-                ? Sql.of(
-                    """
-                    SELECT * REPLACE (CASE WHEN deleted_at IS NULL THEN t
-                      ELSE least(deleted_at, lead(t) OVER (PARTITION BY %s ORDER BY n)) END AS t)
-                    FROM complete\
-                    """,
-                    key)
-                : Sql.of("FROM complete"))
-        .with("imputed", imputedDeletes(fromPeriod))
-        .with("columns", Sql.list(columns, alias -> Sql.of("%s AS %s", filledValue(alias), alias)))
-        .sql();
+  /** The events by which keys took over from others, with the values that they inherited. */
+  Relation heirs() {
+    return large.resolved(
+        events
+            .where(Sql.of("moves AND op = 'U'"))
+            .select(SelectList.ofAliases(log.schema().aliases()).and("input", "row_no")));
   }
 
-  /** Empty if no whole load follows any event. */
-  private Sql imputedDeletes(int fromPeriod) {
-    List<Sql> nextLoads = new ArrayList<>();
-    Load next = null;
-    for (int period = log.timeline().loads().size(); period > fromPeriod; period--) {
-      Load load = log.timeline().loads().get(period - 1);
-      next = load.whole() ? load : next;
-      if (next != null) {
-        nextLoads.add(
-            Sql.of(
-                "(%s, %s, %s::BIGINT)",
-                number(period - 1), number(next.period()), number(next.time())));
-      }
+  /** Drops the table that it has made. None of its rows can be read afterwards. */
+  public void release() {
+    if (!large.isEmpty()) {
+      session.drop(events);
     }
-    if (nextLoads.isEmpty()) {
-      return Sql.EMPTY;
-    }
-    return IMPUTE.with("key", key).with("nextLoads", Sql.list(nextLoads)).sql();
-  }
-
-  private Sql filledValue(Sql alias) {
-    Column column = fillable.get(alias);
-    if (column == null) {
-      return alias;
-    }
-    return FILL_VALUE
-        .with("null", Conversion.nullOf(column.type()))
-        .with("missing", isMissing(Sql.of("missing"), column))
-        .with("value", alias)
-        .sql();
-  }
-
-  /**
-   * Copies unavailable values from the old key's last state into the event that changes the key.
-   */
-  public void inheritAcrossKeyChanges(Relation events, int fromPeriod) {
-    EventRow.shape(log.schema()).check(events);
-    if (fillable.isEmpty() || log.entries().stream().noneMatch(Fold::linksKeys)) {
-      return;
-    }
-    for (long rounds = session.count(Sql.of("%s WHERE moves AND op = 'U'", events));
-        rounds > 0;
-        rounds--) {
-      Sql found =
-          session.keep(
-              "inherited",
-              INHERIT
-                  .with("filled", fillSteps(events, fromPeriod, log.schema().aliases()))
-                  .with("key", key)
-                  .with(
-                      "previous",
-                      Sql.list(
-                          fillable.keySet(),
-                          alias ->
-                              Sql.of(
-                                  "(last_value(CASE WHEN NOT leaving THEN {'v': %1$s} END IGNORE"
-                                      + " NULLS) OVER so_far).v AS %1$s",
-                                  alias)))
-                  .with(
-                      "inherited",
-                      Sql.list(
-                          fillable.keySet(), alias -> Sql.of("%s AS %s", inherited(alias), alias)))
-                  .with("events", events)
-                  .with(
-                      "differs",
-                      Sql.any(
-                          fillable.keySet(),
-                          alias -> Sql.of("%s IS DISTINCT FROM heir.%s", inherited(alias), alias)))
-                  .sql());
-      if (session.count(found) == 0) {
-        return;
-      }
-      session.execute(
-          Sql.of(
-"""
-UPDATE %s heir SET %s FROM %s found
-WHERE heir.input = found.input AND heir.row_no = found.row_no AND op = 'U'\
-""",
-              events,
-              Sql.list(fillable.keySet(), alias -> Sql.of("%s = found.%s", alias, alias)),
-              found));
-    }
-  }
-
-  private Sql inherited(Sql alias) {
-    return Sql.of(
-        "CASE WHEN %s THEN donor.%2$s ELSE heir.%2$s END",
-        isMissing(Sql.of("heir.missing"), requireNonNull(fillable.get(alias))), alias);
-  }
-
-  private static Sql isMissing(Sql list, Column column) {
-    return Sql.of(
-        "coalesce(list_has_any(list_transform(%s, lambda name: lower(name)), [%s]), false)",
-        list, Sql.list(column.allNames(), name -> Sql.of("lower(%s)", literal(name))));
   }
 }

@@ -35,17 +35,6 @@ public final class Keyless {
                         Sql.of(
                             "WHEN period < %s THEN %s", number(load.period()), number(load.time())))
                 .toList());
-    Relation cuts = log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
-    Sql truncated =
-        cuts == null
-            ? Sql.NULL
-            : Sql.of(
-"""
-(SELECT min(cut.t) FROM %s cut
- WHERE (cut.t, coalesce(cut.seq, ''), cut.name_rank, cut.place)
-     > (e.t, coalesce(e.seq, ''), e.name_rank, e.place))\
-""",
-                cuts);
     return VersionRow.shape(log.schema())
         .and("t")
         .of(
@@ -53,8 +42,25 @@ public final class Keyless {
                 .with("columns", Sql.list(log.schema().aliases()))
                 .with("ownTime", Versions.ownTime(log))
                 .with("replaced", end.isEmpty() ? Sql.NULL : Sql.of("CASE %s END", end))
-                .with("truncated", truncated)
-                .with("events", EventRow.shape(log.schema()).check(events)));
+                .with(
+                    "events",
+                    withNextTruncate(session, log, EventRow.shape(log.schema()).check(events))));
+  }
+
+  private static Sql withNextTruncate(Session session, TableLog log, Relation events) {
+    if (!log.has(InputStats.Trait.TRUNCATES)) {
+      return Sql.of("(SELECT *, NULL::BIGINT AS truncated FROM %s)", events);
+    }
+    return SqlTemplate.of(
+            """
+            (SELECT e.*, truncated FROM (SELECT *, ${moment} AS moment FROM ${events}) e
+             ASOF LEFT JOIN (SELECT t AS truncated, ${moment} AS moment FROM ${truncates}) cut
+             ON e.moment < cut.moment)\
+            """)
+        .with("moment", Sql.of("{t: t, seq: coalesce(seq, ''), name: name_rank, place: place}"))
+        .with("events", events)
+        .with("truncates", new Events(log).truncates(session))
+        .sql();
   }
 
   private static Stream<Load> replacing(TableLog log, LoadTimeline timeline) {

@@ -41,8 +41,7 @@ public final class LinkedKeys {
   public static Relation heirs(Session session, TableLog log, Sql keys) {
     Rows all = new Events(log).of(log.entries());
     Relation events = session.keep("events", all.relation(session, around(session, log, keys)));
-    new Fold(session, log).inheritAcrossKeyChanges(events, 0);
-    return events.where(Sql.of("moves AND op = 'U'"));
+    return Fold.of(session, log, events, 0).heirs();
   }
 
   /** Narrows rows to one key, and those that a chain of links joins to it. */

@@ -11,6 +11,7 @@ import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -97,10 +98,13 @@ record Incremental(Set<Part> parts) implements MergePlan {
 
     FoldInput input =
         new FoldInput(newEvents, seeds, Optional.empty(), Math.max(1, rows), before.loads().size());
+    Set<Part> used = EnumSet.copyOf(parts);
     if (late.isPresent()) {
       input = withLateKeys(merge, input, late.get(), stored, linked);
+    } else {
+      used.remove(Part.LATE);
     }
-    Merge.Folded folded = toFold.isPresent() ? merge.fold(input, parts) : Merge.Folded.NOTHING;
+    Merge.Folded folded = toFold.isPresent() ? merge.fold(input, used) : Merge.Folded.NOTHING;
     return new Outcome(
         merge.write(folded.changes().plus(joined), files, bounds),
         describe(merge, joinedKeys, merge.described() ? count(merge, late) : 0, folded));

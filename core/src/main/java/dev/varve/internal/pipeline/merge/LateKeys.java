@@ -117,14 +117,17 @@ final class LateKeys {
                 columns));
   }
 
+  /** The keys whose first new change may belong before one of the last truncates. */
   private static Rows beforeTruncates(TableLog log, Rows changed) {
     return changed.map(
         (task, keys) ->
             Relation.ofQuery(
                 Sql.of(
                     """
-                    FROM %s SEMI JOIN %s cut
-                     ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %s)\
+                    FROM %1$s SEMI JOIN (
+                      SELECT max(t) AS t, max(seq) AS seq
+                      FROM %2$s WHERE t + %3$s >= (SELECT max(t) FROM %2$s)) cut
+                    ON first_t <= cut.t OR (first_seq <= cut.seq AND first_t <= cut.t + %3$s)\
                     """,
                     keys, new Events(log).truncates(task), number(Fold.LONGEST_PAUSE)),
                 keys.columns()));

@@ -14,6 +14,7 @@ import dev.varve.internal.exec.ByKey;
 import dev.varve.internal.pipeline.fold.EventRow;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
+import dev.varve.internal.pipeline.fold.LargeValues;
 import dev.varve.internal.pipeline.fold.Versions;
 import dev.varve.internal.pipeline.merge.MergeResult.Impact;
 import dev.varve.internal.state.changelog.Key;
@@ -24,6 +25,7 @@ import dev.varve.internal.state.loads.LoadTimeline;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 
@@ -94,27 +96,66 @@ final class PartitionMerge {
   /** Takes the partition's share of a {@link FoldInput}. */
   Counts run(Relation newEvents, Relation oldRows) {
     Relation events = session.keep("events", EventRow.shape(log.schema()).check(newEvents));
-    Relation stored =
-        session.keep(
-            "stored",
-            StoredRow.marked(log.schema().aliases(), terms.outputs().get(0)).check(oldRows));
-    Counts counts = fold(events, stored);
+    StoredRow.marked(log.schema().aliases(), terms.outputs().get(0)).check(oldRows);
+    Optional<Relation> seeding =
+        terms.parts().contains(Incremental.Part.SEEDED)
+            ? Optional.of(session.keep("seeding", seedingRows(oldRows)))
+            : Optional.empty();
+    long confirmed = 0;
+    if (seeding.isPresent()) {
+      if (terms.parts().contains(Incremental.Part.CONFIRMED)) {
+        confirmed = dropConfirmedKeys(events, seeding.get());
+      }
+      addSeeds(events, seeding.get());
+    }
+    Fold fold = Fold.of(session, log, events, terms.fromPeriod());
+    Relation stored = comparable(oldRows, seeding, fold.largeValues());
+    Counts counts = fold(fold, events, stored, confirmed);
+    fold.release();
     session.drop(events, stored);
     return counts;
   }
 
-  private Counts fold(Relation events, Relation stored) {
-    long confirmed =
-        terms.parts().contains(Incremental.Part.CONFIRMED) ? dropConfirmedKeys(events, stored) : 0;
-    if (terms.parts().contains(Incremental.Part.SEEDED)) {
-      addSeeds(events, stored);
+  /** The rows of keys that are not late. Of one that has ended, only the times matter. */
+  private Relation seedingRows(Relation oldRows) {
+    Relation rows = oldRows.where(Sql.of("NOT late"));
+    if (log.settings().rowTime() == null || log.values().isEmpty()) {
+      return rows;
     }
+    return Relation.ofQuery(
+        Sql.of(
+            "SELECT * REPLACE (%s) FROM %s",
+            Sql.list(log.values(), value -> Sql.of("CASE WHEN open THEN %1$s END AS %1$s", value)),
+            rows),
+        rows.columns());
+  }
+
+  /**
+   * A table of all stored rows, with references where the fold has them. A late key's versions are
+   * read only now, so that a large value which they share is never held for each.
+   */
+  private Relation comparable(Relation oldRows, Optional<Relation> seeding, LargeValues large) {
+    if (seeding.isEmpty()) {
+      return session.keep("stored", large.referenced(oldRows));
+    }
+    Relation stored = seeding.get();
+    if (!large.isEmpty()) {
+      stored = session.keep("stored", large.referenced(seeding.get()));
+      session.drop(seeding.get());
+    }
+    if (terms.parts().contains(Incremental.Part.LATE)) {
+      session.insert(stored, large.referenced(oldRows.where(Sql.of("late"))));
+    }
+    return stored;
+  }
+
+  private Counts fold(Fold fold, Relation events, Relation stored, long confirmed) {
     long folded =
         terms.countsFolded()
             ? session.count(Sql.of("(SELECT DISTINCT %s FROM %s)", key, events))
             : 0;
-    Relation states =
-        session.keep("states", new Fold(session, log).states(events, terms.fromPeriod()));
+    LargeValues large = fold.largeValues();
+    Relation states = session.keep("states", fold.states());
     Relation changes = session.keep("changes", changedKeys(states, stored));
     KeyCounts counts = count(events, changes, confirmed);
     Map<Integer, Impact> impacts = new TreeMap<>();
@@ -123,14 +164,16 @@ final class PartitionMerge {
     }
 
     if (terms.outputs().contains(Output.HISTORY)) {
-      reconcileHistory(states, stored);
+      reconcileHistory(states, stored, large);
     }
     if (terms.outputs().contains(Output.MIRROR)) {
       Relation live =
           terms.reached() == 0
               ? states.where(Sql.of("next_period IS NULL AND op = 'U'"))
               : changes.where(Sql.of("outcome IN ('inserted', 'updated')"));
-      outputs.add(NEW_ROWS, live.select(SelectList.ofAliases(log.schema().aliases()).and("t")));
+      large.resolveInPieces(
+          live.select(SelectList.ofAliases(log.schema().aliases()).and("t")),
+          rows -> outputs.add(NEW_ROWS, rows));
       outputs.add(
           OLD_ROWS,
           changes
@@ -150,7 +193,7 @@ final class PartitionMerge {
                     + " (PARTITION BY %1$s)",
                 key);
     int period = LoadTimeline.of(log.upTo(terms.reached())).loads().size();
-    Relation starts = stored.where(Sql.of("NOT late AND NOT keys_only%s", latest));
+    Relation starts = stored.where(Sql.of("NOT keys_only%s", latest));
     session.insert(events, new Events(log).seeds(starts, period));
   }
 
@@ -163,7 +206,7 @@ final class PartitionMerge {
                     """
                     SELECT ${key} FROM ${events} e
                     SEMI JOIN (SELECT ${key} FROM ${events} GROUP BY ${key} HAVING count(*) = 1) sole ON ${isSole}
-                    SEMI JOIN (FROM ${stored} WHERE live AND NOT late) x ON ${sameKey} AND NOT ${differs}
+                    SEMI JOIN (FROM ${stored} WHERE live) x ON ${sameKey} AND NOT ${differs}
                     WHERE tier = 0 AND op = 'U'\
                     """)
                 .with("key", key)
@@ -250,10 +293,10 @@ final class PartitionMerge {
   }
 
   /** A version that the table already has stays where it is, so its applied time does not move. */
-  private void reconcileHistory(Relation states, Relation stored) {
+  private void reconcileHistory(Relation states, Relation stored, LargeValues large) {
     Relation versions = new Versions(log, log.settings().history()).of(states);
     if (terms.reached() == 0) {
-      outputs.add(NEW_VERSIONS, versions);
+      large.resolveInPieces(versions, rows -> outputs.add(NEW_VERSIONS, rows));
       return;
     }
     Relation wanted = session.keep("versions", versions);
@@ -265,11 +308,11 @@ final class PartitionMerge {
 AND a.ended_by IS NOT DISTINCT FROM b.ended_by AND a.is_deleted = b.is_deleted AND NOT %s\
 """,
             key.equal("a", "b"), terms.differs("a", "b"));
-    outputs.add(
-        NEW_VERSIONS,
+    large.resolveInPieces(
         Relation.ofQuery(
             Sql.of("SELECT a.* FROM %s a ANTI JOIN %s b ON %s", wanted, held, same),
-            wanted.columns()));
+            wanted.columns()),
+        rows -> outputs.add(NEW_VERSIONS, rows));
     outputs.add(
         OLD_VERSIONS,
         Relation.ofQuery(

@@ -5,15 +5,13 @@
 --
 -- ${value}    the column
 -- ${missing}  whether the event's list of missing columns names it
--- ${null}     a NULL of its type
 CASE
   -- A seed stays as it is. That holds for a deleted key's too: with 'deletes: record', history shows its last values.
   WHEN tier < 0 THEN ${value}
   -- The struct tells a value that is NULL from one that is unavailable: IGNORE NULLS skips only the second.
-  ELSE (last_value(CASE
+  -- After a key change, inherit.sql has put the old key's value in the event that moves.
+  ELSE (last_value(CASE WHEN op <> 'U' OR moves OR NOT ${missing}
                      -- A delete forgets the value.
-                     WHEN op <> 'U' THEN {'v': ${null}}
-                     -- After a key change, inherit.sql has put the old key's value here.
-                     WHEN moves OR NOT ${missing} THEN {'v': ${value}}
+                     THEN {'v': CASE WHEN op = 'U' THEN ${value} END}
                    END IGNORE NULLS) OVER so_far).v
 END

@@ -1,15 +1,15 @@
--- Finds the values that a key change left unavailable, in the last state of the old key. The two halves of a key
--- change share their input and row_no: the D of the old key is the donor, and the U of the new key is the heir.
--- The result is written into the events, and the step runs again until it finds nothing. Each round carries
--- values one link further along a chain of key changes.
+-- Finds where the values lie that a key change left unavailable: in the last state of the old key. The two halves
+-- of a key change share their input and row_no: the D of the old key is the donor, and the U of the new key is the heir.
 --
--- Takes  ${events}, and ${filled}: fill.sql over them
--- Gives  input, row_no and the columns that can be unavailable, for each heir that does not have its values yet
+-- No value is read. In its place each event has its own rowid, so that filling gives the event that holds the value.
+-- That may be an heir too, and Inheritance follows such chains to their ends.
 --
--- ${key}        the key's columns
--- ${previous}   each such column, as it was in the last event that is not leaving
--- ${inherited}  each such column: the donor's if the heir misses it, and otherwise the heir's
--- ${differs}    whether any of those is not what the heir holds
+-- Takes  ${events}, a table, and ${filled}: fill.sql over it, with those rowids
+-- Gives  heir (a rowid), column_no and holder (a rowid, or NULL if there is no value), for each value that an heir misses
+--
+-- ${key}       the key's columns
+-- ${previous}  each column that can be unavailable, as it was in the last event that is not leaving
+-- ${wants}     for each such column, a struct of column_no, missed (by the heir) and holder (the donor's)
 WITH ${filled},
 -- Debezium's own delete of the old key, or the change sent again, must not hide its last state.
 -- So every delete at the time of the key change counts as the key leaving.
@@ -25,6 +25,8 @@ donors AS (
   FROM traced
   QUALIFY moves AND op = 'D'
     AND t IS NOT DISTINCT FROM min(t) FILTER (leaving) OVER (PARTITION BY ${key}, state))
-SELECT input, row_no, ${inherited}
-FROM ${events} heir LEFT JOIN donors donor USING (input, row_no)
-WHERE heir.moves AND heir.op = 'U' AND ${differs}
+SELECT heir, column_no, holder
+FROM (SELECT heir.rowid AS heir, unnest([${wants}], recursive := true)
+      FROM ${events} heir LEFT JOIN donors donor USING (input, row_no)
+      WHERE heir.moves AND heir.op = 'U')
+WHERE missed

@@ -1,12 +1,11 @@
 -- Makes versions for a table without a key: each row stays until a truncate, or a load that replaces all rows.
 --
--- Takes  ${events}
+-- Takes  ${events}, each also with truncated: the time of the first truncate after it, or NULL
 -- Gives  versions, and t
 --
 -- ${columns}    the source's columns
 -- ${ownTime}    as in versions.sql
 -- ${replaced}   the time of the first load after the event that replaces all rows, or NULL
--- ${truncated}  the time of the first truncate after the event e, or NULL
 FROM (SELECT ${columns},
              coalesce(${ownTime}, t) AS valid_from,
              least(replaced, truncated)::BIGINT AS valid_to,
@@ -14,6 +13,6 @@ FROM (SELECT ${columns},
                    WHEN replaced = valid_to THEN 'imputed' END)::VARCHAR AS ended_by,
              false AS is_deleted,
              t
-      FROM (SELECT *, (${replaced})::BIGINT AS replaced, (${truncated})::BIGINT AS truncated FROM ${events} e))
+      FROM (SELECT *, (${replaced})::BIGINT AS replaced FROM ${events}))
 -- A row that lasted no time has no version.
 WHERE valid_to IS NULL OR valid_from < valid_to

@@ -4,7 +4,7 @@
 -- Gives  ordered: the same columns, and n
 --
 -- ${key}        the key's columns
--- ${truncates}  adds a copy of each truncate for each key. Empty if there are none
+-- ${truncates}  adds each key's copies of the truncates: see near_truncates.sql. Empty if there are none
 -- ${stretched}  stretches.sql, or all of placed
 -- ${stretch}    "stretch, NOT snapshot," after stretches.sql, and otherwise empty. A snapshot's row begins a
 --               stretch, and goes first in it because its log position cannot be compared with the changes'

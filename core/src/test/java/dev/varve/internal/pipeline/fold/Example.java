@@ -68,17 +68,24 @@ final class Example {
       @Nullable String name,
       @Nullable String note,
       @Nullable String sequence,
-      @Nullable Long oldId) {
+      @Nullable Long oldId,
+      @Nullable String server,
+      boolean snapshot) {
     Row note(@Nullable String text) {
-      return new Row(op, hour, id, name, text, sequence, oldId);
+      return new Row(op, hour, id, name, text, sequence, oldId, server, snapshot);
     }
 
     Row sequence(long position) {
-      return new Row(op, hour, id, name, note, Long.toString(position), oldId);
+      return new Row(op, hour, id, name, note, Long.toString(position), oldId, server, snapshot);
     }
 
     Row formerly(long key) {
-      return new Row(op, hour, id, name, note, sequence, key);
+      return new Row(op, hour, id, name, note, sequence, key, server, snapshot);
+    }
+
+    /** As an event from a database server. */
+    Row from(String origin, boolean inSnapshot) {
+      return new Row(op, hour, id, name, note, sequence, oldId, origin, inSnapshot);
     }
   }
 
@@ -87,21 +94,26 @@ final class Example {
   private final List<Sql> rows = new ArrayList<>();
   private String settings = "{'key': 'id'}";
   private int fieldIds;
+  private boolean fromServers;
 
   Example(Session session) {
     this.session = session;
   }
 
   static Row upsert(long hour, long id, String name) {
-    return new Row("update", hour, id, name, null, null, null);
+    return new Row("update", hour, id, name, null, null, null, null, false);
   }
 
   static Row delete(long hour, long id) {
-    return new Row("delete", hour, id, null, null, null, null);
+    return new Row("delete", hour, id, null, null, null, null, null, false);
+  }
+
+  static Row tombstone(long hour, long id) {
+    return new Row("tombstone", hour, id, null, null, null, null, null, false);
   }
 
   static Row truncate(long hour) {
-    return new Row("truncate", hour, 0, null, null, null, null);
+    return new Row("truncate", hour, 0, null, null, null, null, null, false);
   }
 
   /** Takes the table's settings as JSON, with single quotes. */
@@ -126,18 +138,36 @@ final class Example {
     return add(
         "LOAD00000001.csv",
         names.entrySet().stream()
-            .map(row -> new Row("load", hour, row.getKey(), row.getValue(), null, null, null))
+            .map(
+                row ->
+                    new Row(
+                        "load", hour, row.getKey(), row.getValue(), null, null, null, null, false))
             .toList(),
         new LoadPart(role, hour * HOUR, LoadPart.Dating.ROWS, List.of(), false));
   }
 
   /** Such as "at 3: U 1 Ann", by key and then in order. */
   List<String> states() {
+    return statesAsText(states(log()));
+  }
+
+  /** As {@link #states()}, by the plain rule that every key gets every truncate. */
+  List<String> statesWithEveryTruncate() {
     TableLog log = log();
+    return statesAsText(Fold.withEveryTruncate(session, log, events(log)).states());
+  }
+
+  /** How many events the fold puts in order, with each key's copies of the truncates. */
+  long orderedEvents() {
+    TableLog log = log();
+    return session.count(Fold.of(session, log, events(log), 0).filled());
+  }
+
+  private List<String> statesAsText(Relation states) {
     return lines(
         Sql.of(
             "SELECT concat_ws(' ', 'at', t // %s || ':', op, c0, c1, c2) FROM %s ORDER BY c0, n",
-            number(HOUR), states(log)));
+            number(HOUR), states));
   }
 
   /** Such as "1 Ann from 3 to 5 update", by key and then in order. */
@@ -158,7 +188,7 @@ final class Example {
   }
 
   private Relation states(TableLog log) {
-    return session.keep("states", new Fold(session, log).states(events(log), 0));
+    return session.keep("states", Fold.of(session, log, events(log), 0).states());
   }
 
   private Relation events(TableLog log) {
@@ -182,9 +212,13 @@ final class Example {
       if (row.op().equals("truncate")) {
         traits.add(InputStats.Trait.TRUNCATES);
       }
+      if (row.op().equals("tombstone")) {
+        traits.add(InputStats.Trait.TOMBSTONES);
+      }
+      fromServers |= row.server() != null;
       rows.add(
           Sql.of(
-              "(%s, %s, %s, %s, make_timestamptz(%s), %s, %s, %s, %s, %s)",
+              "(%s, %s, %s, %s, make_timestamptz(%s), %s, %s, %s, %s, %s, %s, %s)",
               number(row.id()),
               literal(row.name()),
               literal(leftOut ? null : row.note()),
@@ -194,7 +228,9 @@ final class Example {
               number(input),
               number(rows.size() + 1),
               leftOut ? Sql.of("['note']") : Sql.NULL,
-              row.oldId() == null ? Sql.NULL : Sql.of("MAP {'id': '%s'}", number(row.oldId()))));
+              row.oldId() == null ? Sql.NULL : Sql.of("MAP {'id': '%s'}", number(row.oldId())),
+              literal(row.server()),
+              Sql.bool(row.snapshot())));
     }
     LongSummaryStatistics times =
         given.stream().mapToLong(row -> row.hour() * HOUR).summaryStatistics();
@@ -217,7 +253,7 @@ final class Example {
   private TableLog log() {
     JsonNode tree = Json.read(settings.replace('\'', '"'), JsonNode.class);
     ChangelogMarker marker =
-        new ChangelogMarker(1, ATTEMPT, SCHEMA, tree, Map.of(), false, false, false, null);
+        new ChangelogMarker(1, ATTEMPT, SCHEMA, tree, Map.of(), fromServers, false, false, null);
     TableSettings table = marker.tableSettings();
     List<StoredField> fields =
         Changelog.layout(marker, table).fields().stream()
@@ -234,7 +270,9 @@ final class Example {
             "_input",
             "_row",
             "_unavailable",
-            "_before");
+            "_before",
+            "_server",
+            "_snapshot");
     FileShape shape =
         new FileShape(
             fields,

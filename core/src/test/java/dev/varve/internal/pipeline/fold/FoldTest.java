@@ -7,7 +7,10 @@ import static dev.varve.internal.pipeline.fold.Example.upsert;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.internal.base.sql.InMemory;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -115,6 +118,35 @@ class FoldTest {
             "at 2: U 2 Ann long",
             "at 3: D 2",
             "at 3: U 3 Ann long");
+  }
+
+  @Test
+  void aLongChainHandsOnTheValueThatEachLinkLastHad() {
+    List<Example.Row> rows = new ArrayList<>(List.of(upsert(0, 0, "Ann").note("first")));
+    for (int id = 1; id <= 130; id++) {
+      rows.add(upsert(id, id, "Ann").note(id == 100 ? "second" : UNAVAILABLE).formerly(id - 1));
+    }
+    table.changes(rows.toArray(Example.Row[]::new));
+
+    assertThat(table.states())
+        .filteredOn(state -> state.contains("U"))
+        .containsExactlyElementsOf(
+            IntStream.rangeClosed(0, 130)
+                .mapToObj(
+                    id -> "at %1$d: U %1$d Ann %2$s".formatted(id, id < 100 ? "first" : "second"))
+                .toList());
+  }
+
+  @Test
+  void aKeyThatComesBackTakesItsValueFromTheKeyBetween() {
+    table.changes(
+        upsert(1, 1, "Ann").note("long"),
+        upsert(2, 2, "Ann").note(UNAVAILABLE).formerly(1),
+        upsert(3, 2, "Bo").note(UNAVAILABLE),
+        upsert(4, 1, "Cy").note(UNAVAILABLE).formerly(2),
+        upsert(5, 7, "Di").note(UNAVAILABLE).formerly(6));
+
+    assertThat(table.states()).contains("at 4: U 1 Cy long", "at 5: U 7 Di");
   }
 
   @Test

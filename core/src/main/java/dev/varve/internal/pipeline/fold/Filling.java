@@ -1,0 +1,127 @@
+package dev.varve.internal.pipeline.fold;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+import static dev.varve.internal.base.sql.Sql.number;
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.loads.Load;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/** The steps that order and complete each key's events. They end in {@code filled}. */
+final class Filling {
+  private static final SqlTemplate FILL = SqlTemplate.load(Filling.class, "fill.sql");
+  private static final SqlTemplate FILL_VALUE = SqlTemplate.load(Filling.class, "fill_value.sql");
+  private static final SqlTemplate IMPUTE = SqlTemplate.load(Filling.class, "impute.sql");
+
+  private final TableLog log;
+  private final Key key;
+  private final EventOrder order;
+  private final int fromPeriod;
+  private final Map<Sql, Column> fillable = new TreeMap<>(comparing(Sql::text));
+
+  /** No event lies before {@code fromPeriod}. */
+  Filling(TableLog log, EventOrder order, int fromPeriod) {
+    this.log = log;
+    this.key = log.key();
+    this.order = order;
+    this.fromPeriod = fromPeriod;
+    List<Sql> values = log.values();
+    log.entries().stream()
+        .flatMap(entry -> entry.contents().unavailable().stream())
+        .distinct()
+        .map(log.schema()::indexOf)
+        .filter(index -> index >= 0 && values.contains(Schema.alias(index)))
+        .forEach(index -> fillable.put(Schema.alias(index), log.schema().columns().get(index)));
+  }
+
+  /** The columns of which some event leaves the value out. */
+  List<Sql> fillable() {
+    return List.copyOf(fillable.keySet());
+  }
+
+  /** Whether an event's list of missing columns names a {@linkplain #fillable fillable} one. */
+  Sql isMissing(Sql list, Sql alias) {
+    return Sql.of(
+        "coalesce(list_has_any(list_transform(%s, lambda name: lower(name)), [%s]), false)",
+        list,
+        Sql.list(
+            requireNonNull(fillable.get(alias)).allNames(),
+            name -> Sql.of("lower(%s)", literal(name))));
+  }
+
+  /**
+   * As {@link #steps}, for a table whose values stay behind unless they need filling. Each row has
+   * {@code event}, its rowid there, and some more columns.
+   */
+  Sql stepsLeavingValues(Relation events, SelectList more) {
+    SelectList added = SelectList.of().with("event", Sql.of("rowid")).and(more);
+    List<Sql> carried = new ArrayList<>(key.aliases());
+    carried.addAll(fillable.keySet());
+    added.names().forEach(name -> carried.add(Sql.identifier(name)));
+    return steps(events.with(added), carried);
+  }
+
+  /** Whether {@link #stepsLeavingValues} carries one of the source's columns. */
+  boolean carries(Sql alias) {
+    return key.aliases().contains(alias) || fillable.containsKey(alias);
+  }
+
+  /** The steps of a WITH that end in {@code filled}, which has just some of the columns. */
+  Sql steps(Relation events, List<Sql> columns) {
+    return FILL.with("key", key)
+        .with("ordered", order.steps(events))
+        .with(
+            "timed",
+            log.has(InputStats.Trait.TOMBSTONES)
+                ? Sql.of(
+                    """
+                    SELECT * REPLACE (CASE WHEN deleted_at IS NULL THEN t
+                      ELSE least(deleted_at, lead(t) OVER (PARTITION BY %s ORDER BY n)) END AS t)
+                    FROM complete\
+                    """,
+                    key)
+                : Sql.of("FROM complete"))
+        .with("imputed", imputedDeletes())
+        .with("columns", Sql.list(columns, alias -> Sql.of("%s AS %s", filledValue(alias), alias)))
+        .sql();
+  }
+
+  /** Empty if no whole load follows any event. */
+  private Sql imputedDeletes() {
+    List<Sql> nextLoads = new ArrayList<>();
+    Load next = null;
+    for (int period = log.timeline().loads().size(); period > fromPeriod; period--) {
+      Load load = log.timeline().loads().get(period - 1);
+      next = load.whole() ? load : next;
+      if (next != null) {
+        nextLoads.add(
+            Sql.of(
+                "(%s, %s, %s::BIGINT)",
+                number(period - 1), number(next.period()), number(next.time())));
+      }
+    }
+    if (nextLoads.isEmpty()) {
+      return Sql.EMPTY;
+    }
+    return IMPUTE.with("key", key).with("nextLoads", Sql.list(nextLoads)).sql();
+  }
+
+  private Sql filledValue(Sql alias) {
+    return fillable.containsKey(alias)
+        ? FILL_VALUE.with("missing", isMissing(Sql.of("missing"), alias)).with("value", alias).sql()
+        : alias;
+  }
+}

@@ -1,0 +1,143 @@
+package dev.varve.internal.pipeline.fold;
+
+import static dev.varve.internal.base.sql.Sql.number;
+
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.TableLog;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+
+/** Copies unavailable values from an old key's last state into the event that changes the key. */
+final class Inheritance {
+  private static final SqlTemplate INHERIT = SqlTemplate.load(Inheritance.class, "inherit.sql");
+
+  private final Session session;
+  private final TableLog log;
+  private final Filling filling;
+  private final List<Sql> fillable;
+
+  Inheritance(Session session, TableLog log, Filling filling) {
+    this.session = session;
+    this.log = log;
+    this.filling = filling;
+    this.fillable = filling.fillable();
+  }
+
+  /**
+   * Alters a table of events.
+   *
+   * @param columnsOf the table's columns that together stand for one of the source's
+   */
+  void handOn(Relation events, Function<Sql, List<Sql>> columnsOf) {
+    if (fillable.isEmpty()
+        || log.entries().stream().noneMatch(Fold::linksKeys)
+        || session.count(events.where(Sql.of("moves AND op = 'U'"))) == 0) {
+      return;
+    }
+    Sql links = toEndsOfChains(session.keep("links", links(events)));
+    List<Sql> assignments = new ArrayList<>();
+    List<Sql> joins = new ArrayList<>();
+    for (Sql alias : fillable) {
+      Sql found = Sql.of("found_%s", alias);
+      joins.add(
+          SqlTemplate.of(
+                  """
+                  LEFT JOIN (SELECT heir, ${columns} FROM ${events} source
+                             RIGHT JOIN (FROM ${links} WHERE column_no = ${number}) ON source.rowid = holder) ${found}
+                  ON ${found}.heir = heirs.heir\
+                  """)
+              .with("columns", Sql.list(columnsOf.apply(alias)))
+              .with("events", events)
+              .with("links", links)
+              .with("number", fillable.indexOf(alias))
+              .with("found", found)
+              .sql());
+      for (Sql column : columnsOf.apply(alias)) {
+        assignments.add(
+            Sql.of(
+                "%1$s = CASE WHEN %2$s.heir IS NULL THEN e.%1$s ELSE %2$s.%1$s END",
+                column, found));
+      }
+    }
+    session.execute(
+        Sql.of(
+            "UPDATE %s e SET %s FROM (SELECT DISTINCT heir FROM %s) heirs %s"
+                + " WHERE e.rowid = heirs.heir",
+            events, Sql.list(assignments), links, Sql.join(" ", joins)));
+    session.drop(links);
+  }
+
+  private Sql links(Relation events) {
+    Key key = log.key();
+    SelectList rowids = SelectList.of();
+    fillable.forEach(alias -> rowids.with(alias, Sql.of("event")));
+    List<Sql> carried = new ArrayList<>(key.aliases());
+    carried.addAll(fillable);
+    Relation withRowids =
+        events
+            .with(SelectList.of().with("event", Sql.of("rowid")))
+            .without(Sql.names(log.values()))
+            .with(rowids);
+    return INHERIT
+        .with("filled", filling.steps(withRowids, carried))
+        .with("key", key)
+        .with(
+            "previous",
+            Sql.list(
+                fillable,
+                alias ->
+                    Sql.of(
+                        "(last_value(CASE WHEN NOT leaving THEN {'v': %1$s} END IGNORE NULLS)"
+                            + " OVER so_far).v AS %1$s",
+                        alias)))
+        .with(
+            "wants",
+            Sql.list(
+                fillable,
+                alias ->
+                    Sql.of(
+                        "{column_no: %s, missed: %s, holder: donor.%s}",
+                        number(fillable.indexOf(alias)),
+                        filling.isMissing(Sql.of("heir.missing"), alias),
+                        alias)))
+        .with("events", events)
+        .sql();
+  }
+
+  /**
+   * Replaces each holder that is an heir by that heir's holder, which halves every chain. Keys that
+   * were swapped can form a ring, which has no value and no end, so the rounds are counted.
+   */
+  private Sql toEndsOfChains(Sql first) {
+    Sql links = first;
+    for (long longest = session.count(links); longest > 1; longest = (longest + 1) / 2) {
+      Sql pairs =
+          Sql.of(
+              "%1$s near LEFT JOIN %1$s far ON near.holder = far.heir"
+                  + " AND near.column_no = far.column_no",
+              links);
+      if (session.count(Sql.of("%s WHERE far.heir IS NOT NULL", pairs)) == 0) {
+        break;
+      }
+      Sql halved =
+          session.keep(
+              "links",
+              Sql.of(
+                  """
+                  SELECT near.heir, near.column_no,
+                         CASE WHEN far.heir IS NULL THEN near.holder ELSE far.holder END AS holder
+                  FROM %s\
+                  """,
+                  pairs));
+      session.drop(links);
+      links = halved;
+    }
+    return links;
+  }
+}
