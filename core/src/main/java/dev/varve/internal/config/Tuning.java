@@ -88,7 +88,12 @@ public record Tuning(
 
   /** For a DuckDB with some memory. */
   public long taskRows(long databaseMemory, long bytesPerRow) {
-    return taskRows > 0 ? taskRows : Math.max(1000, databaseMemory / TASK_COPIES / bytesPerRow);
+    return taskRows > 0 ? taskRows : Math.max(1, taskBytes(databaseMemory) / bytesPerRow);
+  }
+
+  /** The most that a task's rows should take, in a DuckDB with some memory. */
+  public static long taskBytes(long databaseMemory) {
+    return databaseMemory / TASK_COPIES;
   }
 
   /** Within a container this is the container's limit. */

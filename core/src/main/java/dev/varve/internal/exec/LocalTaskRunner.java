@@ -1,32 +1,25 @@
 package dev.varve.internal.exec;
 
-import static dev.varve.internal.base.sql.Sql.number;
-
 import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.RowSizes;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.format.DataFile;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 
 /**
  * Runs work in the session itself, on all cores. DuckDB streams or spills most work, so only work
- * by key is split into partitions.
+ * by key is split into partitions. Wide rows are kept in files: see {@link RowSizes}.
  *
  * @param taskRows how many rows of a given size fit in memory
  */
 record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements TaskRunner {
-  private static final int MAX_PARTITIONS = 4096;
-
   @Override
   public boolean isCluster() {
     return false;
@@ -55,7 +48,7 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
 
   @Override
   public Rows keep(String name, Rows rows) {
-    return Rows.in(session.keep(name, rows.relation(session)));
+    return keep(name, rows.relation(session));
   }
 
   @Override
@@ -92,59 +85,34 @@ record LocalTaskRunner(Session session, LongUnaryOperator taskRows) implements T
   @Override
   public <R extends Serializable> ByKey.Done<R> byKey(
       String name, ByKey input, ByKey.Task<R> task) {
-    Map<String, Rows> collected = new HashMap<>();
+    Map<String, List<Rows>> collected = new HashMap<>();
     ByKey.Outputs outputs =
         (output, query) -> {
-          Rows table = collected.get(output);
-          if (table == null) {
-            collected.put(output, Rows.in(session.keep(output, query)));
+          List<Rows> kept = collected.computeIfAbsent(output, unused -> new ArrayList<>());
+          if (kept.isEmpty() || session.rowSizes().areWide()) {
+            kept.add(keep(output, query));
           } else {
-            session.insert(table.relation(session), query);
+            session.insert(kept.get(0).relation(session), query);
           }
         };
-    List<Relation> whole = relations(input.inputs());
-    long partitionCount =
-        Math.min(MAX_PARTITIONS, 1 + (input.rows() - 1) / taskRows.applyAsLong(input.rowBytes()));
     List<R> results = new ArrayList<>();
-    if (partitionCount <= 1) {
-      results.add(task.run(session, whole, outputs));
-    } else {
-      Sql partition = Sql.of("%s %% %s", input.place(session), number(partitionCount));
-      inPartitions(
-          whole,
-          partition,
-          partitionCount,
-          parts -> results.add(task.run(session, parts, outputs)));
-    }
-    return new ByKey.Done<>(results, collected);
+    new KeyPartitions(session, input, parts -> results.add(task.run(session, parts, outputs)))
+        .run(relations(input.inputs()), taskRows);
+    Map<String, Rows> whole = new HashMap<>();
+    collected.forEach((output, kept) -> whole.put(output, together(kept)));
+    return new ByKey.Done<>(results, whole);
   }
 
-  /** Each relation is read once, however many partitions there are. */
-  private void inPartitions(
-      List<Relation> whole, Sql partition, long partitionCount, Consumer<List<Relation>> task) {
-    List<NavigableMap<Long, List<StoredRows.Block>>> partitioned =
-        whole.stream()
-            .map(rows -> Partitioner.write(session, rows, partition, partitionCount))
-            .toList();
-    List<Relation> empty = whole.stream().map(rows -> session.keep("empty", rows.none())).toList();
-    for (long number :
-        partitioned.stream()
-            .flatMap(partitions -> partitions.keySet().stream())
-            .distinct()
-            .toList()) {
-      List<Relation> parts = new ArrayList<>();
-      for (Map<Long, List<StoredRows.Block>> partitions : partitioned) {
-        List<StoredRows.Block> blocks = partitions.get(number);
-        Relation none = empty.get(parts.size());
-        parts.add(blocks == null ? none : new StoredRows(none.columns(), blocks).relation(session));
-      }
-      task.accept(parts);
-      partitioned.forEach(
-          partitions ->
-              partitions
-                  .getOrDefault(number, List.of())
-                  .forEach(block -> Scratch.remove(block.file().path())));
-    }
+  private Rows keep(String name, Relation rows) {
+    return session.rowSizes().areWide()
+        ? StoredRows.write(session, rows)
+        : Rows.in(session.keep(name, rows));
+  }
+
+  private static Rows together(List<Rows> kept) {
+    return kept.stream().allMatch(StoredRows.class::isInstance)
+        ? StoredRows.together(kept.stream().map(StoredRows.class::cast).toList())
+        : Rows.union(kept);
   }
 
   private List<Relation> relations(List<Rows> inputs) {

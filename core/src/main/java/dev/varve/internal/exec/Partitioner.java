@@ -1,11 +1,11 @@
 package dev.varve.internal.exec;
 
 import static dev.varve.internal.base.sql.Sql.literal;
-import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.format.parquet.RowGroups;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -16,9 +16,6 @@ import org.apache.commons.lang3.StringUtils;
 final class Partitioner {
   /** How many places hashes are spread over. */
   static final long HASHES = 1L << 62;
-
-  private static final long ROWS_PER_FLUSH = 1_000_000;
-  private static final long LEAST_FLUSH_THRESHOLD = 1024;
 
   private Partitioner() {}
 
@@ -32,18 +29,16 @@ final class Partitioner {
    */
   static NavigableMap<Long, List<StoredRows.Block>> write(
       Session session, Relation relation, Sql partition, long partitions) {
-    // DuckDB holds rows back until each partition has twice this many. At its default, that means
-    // sorting the whole relation on disk.
-    session.execute(
-        Sql.of(
-            "SET SESSION partitioned_write_flush_threshold = %s",
-            number(Math.max(LEAST_FLUSH_THRESHOLD, ROWS_PER_FLUSH / 2 / partitions))));
+    RowGroups.flushPartitions(session, relation.columns().size(), partitions);
     NavigableMap<Long, List<StoredRows.Block>> blocks = new TreeMap<>();
     session.forEach(
         Sql.of(
             "COPY (SELECT *, %s AS varve_partition FROM %s) TO %s (%s, PARTITION_BY"
                 + " (varve_partition))",
-            partition, relation, literal(session.scratch().next("").toString()), StoredRows.FORMAT),
+            partition,
+            relation,
+            literal(session.scratch().next("").toString()),
+            StoredRows.format(session, relation)),
         row -> {
           StoredRows.Block block = StoredRows.Block.written(row);
           String folder = String.valueOf(block.file().path().getParent());

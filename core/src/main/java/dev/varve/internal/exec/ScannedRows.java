@@ -7,6 +7,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.RemoteReads;
 import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.parquet.RowGroups;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.UnaryOperator;
@@ -21,6 +22,7 @@ record ScannedRows(List<DataFile> files, int firstFile, FileQuery query) impleme
 
   @Override
   public Relation relation(Session session, UnaryOperator<Relation> narrow) {
+    RowGroups.announce(session, files);
     if (firstFile == UNNUMBERED) {
       return query.apply(session, files, narrow);
     }

@@ -7,6 +7,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.RemoteReads;
+import dev.varve.internal.format.parquet.RowGroups;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.sql.ResultSet;
@@ -20,10 +21,8 @@ import java.util.function.UnaryOperator;
  * @param blocks at least one, so that even no rows have their columns
  */
 public record StoredRows(List<String> columns, List<Block> blocks) implements Rows {
-  static final Sql FORMAT =
-      Sql.of(
-          "FORMAT parquet, COMPRESSION lz4_raw, ROW_GROUP_SIZE_BYTES '32MB', WRITE_BLOOM_FILTER"
-              + " false, DICTIONARY_SIZE_LIMIT 256, RETURN_STATS");
+  private static final long ROW_GROUP_BYTES = 32_000_000;
+  private static final int DICTIONARY_VALUES = 256;
 
   /**
    * A Parquet file, which may be one of several that lie end to end in {@code file}.
@@ -49,8 +48,19 @@ public record StoredRows(List<String> columns, List<Block> blocks) implements Ro
         session.list(
             Sql.of(
                 "COPY (%s) TO %s (%s, FILE_SIZE_BYTES '32MB')",
-                rows.query(), literal(session.scratch().next("").toString()), FORMAT),
+                rows.query(),
+                literal(session.scratch().next("").toString()),
+                format(session, rows)),
             Block::written));
+  }
+
+  /** The options of a COPY that writes blocks. */
+  static Sql format(Session session, Relation rows) {
+    // Without a dictionary, a footer tells exactly how large wide rows are.
+    int dictionary = session.rowSizes().areWide() ? 0 : DICTIONARY_VALUES;
+    return Sql.of(
+        "FORMAT parquet, COMPRESSION lz4_raw, %s, WRITE_BLOOM_FILTER false, RETURN_STATS",
+        RowGroups.limits(session, rows.columns().size(), ROW_GROUP_BYTES, dictionary));
   }
 
   /** Takes at least one. */

@@ -20,7 +20,7 @@ public final class DuckDb implements AutoCloseable {
   private final CompletableFuture<DuckDBConnection> root;
   private final Set<String> prepared = new HashSet<>();
   private final Session.Inputs inputs;
-  private final long memoryBytes;
+  private final MemoryLimit limit;
   private final Cores cores;
   private volatile Predicate<Path> readable = file -> true;
 
@@ -28,7 +28,7 @@ public final class DuckDb implements AutoCloseable {
   public DuckDb(
       long memoryBytes, int threads, Path spillFolder, long spillBytes, Session.Inputs inputs) {
     this.inputs = inputs;
-    this.memoryBytes = memoryBytes;
+    this.limit = new MemoryLimit(memoryBytes, threads, this::configure);
     this.cores = new Cores(threads);
     Properties options = new Properties();
     options.put("memory_limit", memoryBytes + "B");
@@ -66,8 +66,8 @@ public final class DuckDb implements AutoCloseable {
     }
   }
 
-  long memoryBytes() {
-    return memoryBytes;
+  MemoryLimit limit() {
+    return limit;
   }
 
   Cores cores() {
@@ -100,6 +100,12 @@ public final class DuckDb implements AutoCloseable {
       root.join().close();
     } catch (SQLException e) {
       throw new SqlFailure(e);
+    }
+  }
+
+  private void configure(Sql settings) throws SQLException {
+    try (Statement statement = root.join().createStatement()) {
+      statement.execute(settings.text());
     }
   }
 

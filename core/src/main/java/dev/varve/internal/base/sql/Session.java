@@ -30,6 +30,7 @@ public final class Session implements AutoCloseable {
   private final Scratch scratch;
   private final IdentityHashMap<Object, Object> known = new IdentityHashMap<>();
   private final List<Runnable> closing = new ArrayList<>();
+  private final RowSizes rowSizes;
   private int tables;
 
   /** Turns the current row into a value. */
@@ -57,6 +58,7 @@ public final class Session implements AutoCloseable {
     this.database = database;
     this.connection = connection;
     this.scratch = scratch;
+    this.rowSizes = new RowSizes(this, database.limit());
   }
 
   public Scratch scratch() {
@@ -72,7 +74,11 @@ public final class Session implements AutoCloseable {
 
   /** The bytes that DuckDB may use, for all its sessions and threads together. */
   public long databaseMemory() {
-    return database.memoryBytes();
+    return database.limit().bytes();
+  }
+
+  public RowSizes rowSizes() {
+    return rowSizes;
   }
 
   DuckDb database() {
@@ -113,11 +119,12 @@ public final class Session implements AutoCloseable {
   /** Goes through a table of {@link #keep}, a page at a time. */
   public void forEachKept(SqlPart result, Action<ResultSet> action) {
     long rows = count(result);
-    for (long from = 0; from < rows; from += PAGE_ROWS) {
+    long page = Math.min(PAGE_ROWS, rowSizes.rowsWithin(rowSizes.vectorBytes()));
+    for (long from = 0; from < rows; from += page) {
       forEach(
           Sql.of(
               "FROM %s WHERE rowid >= %s AND rowid < %s ORDER BY rowid",
-              result, Sql.number(from), Sql.number(from + PAGE_ROWS)),
+              result, Sql.number(from), Sql.number(from + page)),
           action);
     }
   }
@@ -147,6 +154,7 @@ public final class Session implements AutoCloseable {
 
   /** Stores a relation's rows in a temporary table. */
   public Relation keep(String purpose, Relation rows) {
+    rowSizes.addColumns(rows.columns().size());
     return rows.keptAs(keep(purpose, rows.query()));
   }
 
@@ -209,6 +217,7 @@ public final class Session implements AutoCloseable {
   public void close() {
     try (scratch) {
       connection.close();
+      database.limit().release(this);
       closing.forEach(Runnable::run);
     } catch (SQLException e) {
       throw new SqlFailure(e);

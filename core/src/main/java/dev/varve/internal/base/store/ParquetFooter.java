@@ -7,13 +7,16 @@ import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import org.apache.commons.io.EndianUtils;
 import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.output.CountingOutputStream;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
@@ -59,6 +62,14 @@ public final class ParquetFooter {
 
   public static FileMetaData read(FileHandle file) throws IOException {
     return Util.readFileMetaData(bytesOf(file));
+  }
+
+  /** Ends a file. */
+  public static void write(FileMetaData footer, OutputStream file) throws IOException {
+    CountingOutputStream counted = new CountingOutputStream(file);
+    Util.writeFileMetaData(footer, counted);
+    EndianUtils.writeSwappedInteger(file, counted.getCount());
+    file.write("PAR1".getBytes(UTF_8));
   }
 
   /** Listed depth first from its root. */

@@ -15,6 +15,7 @@ import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Naming;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.format.parquet.RowGroups;
 import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.Changelog;
@@ -167,6 +168,7 @@ final class Views {
   }
 
   private void addFiles(List<DataFile> read) {
+    RowGroups.announce(session, read);
     read.stream().flatMap(DataFile::withDeadRowFiles).map(FileHandle::path).forEach(files::add);
   }
 }

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Has DuckDB write the files of an {@link Edit} to scratch space. */
 public final class ParquetWriter {
-  /** Each thread buffers a whole row group, so wide rows need a bound in bytes. */
+  /** Whoever reads the file may have less memory than its writer had. */
   private static final long ROW_GROUP_BYTES = 48L << 20;
 
   /**
@@ -134,12 +134,19 @@ public final class ParquetWriter {
 
   /** Writes a query that has exactly the given columns and types to one file, however large. */
   public Path oneFile(Sql rows, List<StoredField> fields) {
-    return oneFile(rows, fields, Sql.of("ROW_GROUP_SIZE_BYTES %s", number(ROW_GROUP_BYTES)));
+    return oneFile(
+        rows, fields, RowGroups.limits(session, fields.size(), ROW_GROUP_BYTES, DICTIONARY_VALUES));
   }
 
   /** As {@link #oneFile}, for rows that have been seen to fit in one row group. */
   Path oneRowGroup(Sql rows, List<StoredField> fields) {
-    return oneFile(rows, fields, Sql.of("ROW_GROUP_SIZE %s", number(Integer.MAX_VALUE)));
+    return oneFile(
+        rows,
+        fields,
+        Sql.of(
+            "ROW_GROUP_SIZE %s, %s",
+            number(Integer.MAX_VALUE),
+            RowGroups.dictionaryLimit(session, fields.size(), DICTIONARY_VALUES)));
   }
 
   private Path oneFile(Sql rows, List<StoredField> fields, Sql rowGroups) {
@@ -160,13 +167,14 @@ public final class ParquetWriter {
         SqlTemplate.of(
                 """
                 COPY (SELECT ${location} AS file_path, pos FROM ${dead} WHERE file_no = ${file} ORDER BY pos)
-                TO ${path} (${format}, FIELD_IDS ${ids})\
+                TO ${path} (${format}, ${dictionary}, FIELD_IDS ${ids})\
                 """)
             .with("location", literal(file.location()))
             .with("dead", dead)
             .with("file", fileNumber)
             .with("path", literal(path.toString()))
             .with("format", format())
+            .with("dictionary", RowGroups.dictionaryLimit(session, 2, DICTIONARY_VALUES))
             .with("ids", DEAD_ROW_IDS));
     return new FileHandle.Local(path);
   }
@@ -174,10 +182,8 @@ public final class ParquetWriter {
   private Sql format() {
     String codec = shape.storage().compression();
     return Sql.of(
-        "FORMAT parquet, DICTIONARY_SIZE_LIMIT %s, COMPRESSION %s%s",
-        number(DICTIONARY_VALUES),
-        literal(codec),
-        codec.equals("zstd") ? Sql.of(", COMPRESSION_LEVEL 1") : Sql.EMPTY);
+        "FORMAT parquet, COMPRESSION %s%s",
+        literal(codec), codec.equals("zstd") ? Sql.of(", COMPRESSION_LEVEL 1") : Sql.EMPTY);
   }
 
   private List<NewFile> copy(Sql query, List<StoredField> fields, Sql partitioning) {
@@ -186,14 +192,20 @@ public final class ParquetWriter {
         SqlTemplate.of(
                 """
                 COPY (${query}) TO ${folder} (
-                  ${format}, ROW_GROUP_SIZE ${groupRows}, ROW_GROUP_SIZE_BYTES ${groupBytes},
+                  ${format}, ROW_GROUP_SIZE ${groupRows}, ${limits},
                   FILE_SIZE_BYTES ${fileBytes}, FIELD_IDS ${ids}, RETURN_STATS${partitioning})\
                 """)
             .with("query", query)
             .with("folder", literal(session.scratch().next("").toString()))
             .with("format", format())
             .with("groupRows", shape.rowGroupRows())
-            .with("groupBytes", Math.min(ROW_GROUP_BYTES, fileBytes))
+            .with(
+                "limits",
+                RowGroups.limits(
+                    session,
+                    fields.size(),
+                    Math.min(ROW_GROUP_BYTES, fileBytes),
+                    DICTIONARY_VALUES))
             .with("fileBytes", fileBytes)
             .with("ids", FieldIds.toWrite(fields))
             .with("partitioning", partitioning)

@@ -30,8 +30,12 @@ public final class Rewriter {
     this.shape = shape;
   }
 
-  /** Puts files together, clustered by those of the named columns that the table has. */
+  /**
+   * Puts files together, clustered by those of the named columns that the table has. Wide rows stay
+   * as they lie, since a sort would gather them into full vectors.
+   */
   public List<NewFile> merge(List<DataFile> files, List<String> order) {
+    RowGroups.announce(session, files);
     List<Sql> columns =
         order.stream()
             .flatMap(name -> StoredField.find(shape.fields(), name).stream())
@@ -40,7 +44,9 @@ public final class Rewriter {
     return copy(
         files,
         rows -> rows,
-        columns.isEmpty() ? Sql.EMPTY : Sql.of(" ORDER BY %s", Sql.list(columns)));
+        columns.isEmpty() || session.rowSizes().areWide()
+            ? Sql.EMPTY
+            : Sql.of(" ORDER BY %s", Sql.list(columns)));
   }
 
   /**
@@ -83,6 +89,7 @@ public final class Rewriter {
   }
 
   private List<NewFile> copy(List<DataFile> files, UnaryOperator<Relation> narrow, Sql ordering) {
+    RowGroups.announce(session, files);
     List<StoredField> fields = new ArrayList<>(shape.fields());
     List<Sql> values = new ArrayList<>();
     fields.forEach(

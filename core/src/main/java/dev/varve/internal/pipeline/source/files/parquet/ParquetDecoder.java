@@ -63,6 +63,7 @@ public final class ParquetDecoder {
       }
       file = unpacked;
     }
+    file = new RowGroupSplitter(session.rowSizes(), session.scratch()).fit(file);
     inputs.put(Retyped.geometry(file, session.scratch()).orElse(file), selected.input());
   }
 

@@ -1,15 +1,11 @@
 package dev.varve.internal.pipeline.source.files.parquet;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.ParquetFooter;
 import dev.varve.internal.base.util.Scratch;
-import java.io.ByteArrayOutputStream;
+import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -19,7 +15,6 @@ import java.util.function.Predicate;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.SchemaElement;
 import org.apache.parquet.format.Type;
-import org.apache.parquet.format.Util;
 
 /** Copies of Parquet files that declare some columns as bytes, which DuckDB then leaves alone. */
 final class Retyped {
@@ -51,30 +46,24 @@ final class Retyped {
   /** Empty if the file has no such column. */
   private static Optional<Path> copy(
       Path file, Scratch scratch, Predicate<SchemaElement> chosen, Consumer<SchemaElement> retype) {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    FileMetaData footer;
     try {
       FileHandle handle = new FileHandle.Local(file);
       if (ParquetFooter.schema(handle).stream().noneMatch(chosen)) {
         return Optional.empty();
       }
-      FileMetaData footer = ParquetFooter.read(handle);
+      footer = ParquetFooter.read(handle);
       footer.getSchema().stream().filter(chosen).forEach(retype);
-      Util.writeFileMetaData(footer, bytes);
     } catch (IOException e) {
       // DuckDB meets the same damage, and names it.
       return Optional.empty();
     }
     Path copy = scratch.next(".parquet");
     // Readers find the footer from the end, so the old one may stay where it is.
-    try (OutputStream out = Files.newOutputStream(copy, StandardOpenOption.CREATE_NEW)) {
+    try (OutputStream out =
+        new BufferedOutputStream(Files.newOutputStream(copy, StandardOpenOption.CREATE_NEW))) {
       Files.copy(file, out);
-      bytes.writeTo(out);
-      out.write(
-          ByteBuffer.allocate(Integer.BYTES)
-              .order(ByteOrder.LITTLE_ENDIAN)
-              .putInt(bytes.size())
-              .array());
-      out.write("PAR1".getBytes(US_ASCII));
+      ParquetFooter.write(footer, out);
     } catch (IOException e) {
       throw Scratch.cannotWrite(copy, e);
     }
