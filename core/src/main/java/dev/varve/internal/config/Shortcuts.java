@@ -12,7 +12,7 @@ import java.util.Set;
  * process do not affect each other.
  *
  * @param smallLoadRows a load with no more rows is folded with its changes, since that costs less
- *     than telling its changed keys from the others
+ *     than telling its changed keys from the others. So are as many changes without a load
  * @param stretchBytes how much of a file of events one thread parses at a time
  */
 public record Shortcuts(Set<Shortcut> on, long smallLoadRows, int stretchBytes)

@@ -22,9 +22,11 @@ import java.util.stream.Stream;
  * @param holding the facts that are true
  * @param newLoads how many loads have a part that the tables lack
  * @param loadRows the rows of all loads
+ * @param changeRows the rows of all changes
  * @param mirrorRows the rows of a mirror that catches up without a history; otherwise 0
  */
-record MergeFacts(Set<Fact> holding, long newLoads, long loadRows, long mirrorRows) {
+record MergeFacts(
+    Set<Fact> holding, long newLoads, long loadRows, long changeRows, long mirrorRows) {
 
   enum Fact {
     /** The tables have every batch of the changelog. */
@@ -65,7 +67,7 @@ record MergeFacts(Set<Fact> holding, long newLoads, long loadRows, long mirrorRo
   static MergeFacts of(TableLog log, OutputTable basis, boolean oldRowsTrusted) {
     long reached = basis.reached();
     if (reached == log.batch()) {
-      return new MergeFacts(Set.of(Fact.UP_TO_DATE), 0, 0, 0);
+      return new MergeFacts(Set.of(Fact.UP_TO_DATE), 0, 0, 0, 0);
     }
     List<Load> loads = log.timeline().loads();
     Set<Fact> holding = EnumSet.noneOf(Fact.class);
@@ -78,6 +80,7 @@ record MergeFacts(Set<Fact> holding, long newLoads, long loadRows, long mirrorRo
         holding,
         loads.stream().filter(load -> load.hasPartAfter(reached)).count(),
         loads.stream().mapToLong(load -> TableLog.rows(load.parts())).sum(),
+        TableLog.rows(log.entries().stream().filter(LedgerEntry::holdsChanges).toList()),
         basis.output() == Output.MIRROR && reached > 0
             ? requireNonNull(basis.base()).stats().rows()
             : 0);

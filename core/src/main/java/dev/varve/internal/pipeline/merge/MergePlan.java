@@ -5,7 +5,13 @@ package dev.varve.internal.pipeline.merge;
  * must give the rows that {@link FoldAll} would.
  */
 sealed interface MergePlan
-    permits Restate, KeylessPlan, CopyLoad, CopyUnchangedKeys, FoldAll, Incremental {
+    permits Restate,
+        KeylessPlan,
+        CopyLoad,
+        CopyUnchangedKeys,
+        CopySingleChanges,
+        FoldAll,
+        Incremental {
 
   /**
    * What running a plan gave.

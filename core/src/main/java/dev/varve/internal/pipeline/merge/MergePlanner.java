@@ -36,6 +36,9 @@ final class MergePlanner {
     if (facts.has(Fact.OLD_ROWS_COUNT)) {
       return new FoldAll(Reason.REWRITE);
     }
+    if (copiesSingleChanges()) {
+      return new CopySingleChanges();
+    }
     if (!facts.has(Fact.SOLE_LOAD) || facts.has(Fact.TRUNCATES)) {
       return new FoldAll(Reason.NO_LOAD_TO_COPY);
     }
@@ -79,6 +82,14 @@ final class MergePlanner {
   private boolean splicesColumns() {
     return shortcuts.allow(Shortcut.SPLICE_COLUMNS)
         && facts.hasNone(Fact.ROW_TIME, Fact.PARTITIONED_CHANGELOG, Fact.CONVERTED_COLUMNS);
+  }
+
+  /** Nothing but a key's own changes may bear on it, and few changes cost less to fold. */
+  private boolean copiesSingleChanges() {
+    return shortcuts.allow(Shortcut.SINGLE_CHANGES)
+        && facts.newLoads() == 0
+        && facts.changeRows() > shortcuts.smallLoadRows()
+        && facts.hasNone(Fact.ROW_TIME, Fact.TRUNCATES, Fact.LINKED_KEYS);
   }
 
   /** A new row must be just what its change states, and must end exactly one version. */

@@ -51,6 +51,19 @@ class MergePlannerTest {
   }
 
   @Test
+  void manyChangesWithoutALoadAreCopiedWhereTheyAreTheirKeysOnlyOnes() {
+    assertThat(plan(firstChanges(SMALL_LOAD + 1))).isEqualTo(new CopySingleChanges());
+    assertThat(
+            List.of(
+                plan(firstChanges(SMALL_LOAD)),
+                plan(firstChanges(SMALL_LOAD + 1), without(Shortcut.SINGLE_CHANGES)),
+                plan(firstChanges(SMALL_LOAD + 1, Fact.ROW_TIME)),
+                plan(firstChanges(SMALL_LOAD + 1, Fact.TRUNCATES)),
+                plan(firstChanges(SMALL_LOAD + 1, Fact.LINKED_KEYS))))
+        .containsOnly(new FoldAll(Reason.NO_LOAD_TO_COPY));
+  }
+
+  @Test
   void compareRowsHasNoSayInWhetherALoadIsSmall() {
     assertThat(MergePlanner.choose(firstLoad(10, Fact.CHANGES), Shortcuts.ALL, 0))
         .isEqualTo(new FoldAll(Reason.SMALL_LOAD));
@@ -131,15 +144,19 @@ class MergePlannerTest {
   private static MergeFacts firstLoad(long rows, Fact... more) {
     Set<Fact> facts = EnumSet.of(Fact.MADE_ANEW, more);
     facts.add(Fact.SOLE_LOAD);
-    return new MergeFacts(facts, 1, rows, 0);
+    return new MergeFacts(facts, 1, rows, 0, 0);
+  }
+
+  private static MergeFacts firstChanges(long rows, Fact... more) {
+    return new MergeFacts(EnumSet.of(Fact.MADE_ANEW, more), 0, 0, rows, 0);
   }
 
   private static MergeFacts changes(long mirrorRows, Fact... more) {
-    return new MergeFacts(EnumSet.of(Fact.CHANGES, more), 0, 0, mirrorRows);
+    return new MergeFacts(EnumSet.of(Fact.CHANGES, more), 0, 0, 1, mirrorRows);
   }
 
   private static MergeFacts reloads(long count) {
-    return new MergeFacts(Set.of(), count, 1000, COMPARE_ROWS + 1);
+    return new MergeFacts(Set.of(), count, 1000, 0, COMPARE_ROWS + 1);
   }
 
   private static Shortcuts without(Shortcut shortcut) {
