@@ -14,6 +14,7 @@ public final class Sequences {
     return SqlTemplate.of(
             """
             CASE WHEN ${text} IS NULL THEN NULL
+                 WHEN regexp_full_match(${text}, '[1-9]\\d* [1-9]\\d*') THEN ${plainPair}
                  WHEN regexp_full_match(${text}, '\\d+') THEN ${number}
                  WHEN regexp_full_match(${text}, '\\d+ \\d+') THEN ${two}
                  WHEN regexp_full_match(${text}, '\\d+ \\d+ \\d+') THEN ${three}
@@ -22,6 +23,7 @@ public final class Sequences {
             """)
         .with("text", text)
         .with("number", number(text))
+        .with("plainPair", plainPair(text))
         .with("two", numbers(text, 2))
         .with("three", numbers(text, 3))
         .with("run", number(Sql.of("run")))
@@ -46,6 +48,16 @@ public final class Sequences {
         IntStream.rangeClosed(1, count)
             .mapToObj(part -> number(Sql.of("split_part(%s, ' ', %s)", text, Sql.number(part))))
             .toList());
+  }
+
+  /** PostgreSQL's two numbers have no zeros in front, so the space's place gives their lengths. */
+  private static Sql plainPair(Sql text) {
+    return Sql.of(
+        """
+        concat(lpad((strpos(%1$s, ' ') - 1)::VARCHAR, 8, '0'),
+          replace(%1$s, ' ', lpad((strlen(%1$s) - strpos(%1$s, ' '))::VARCHAR, 9, ' 00000000')))\
+        """,
+        text);
   }
 
   private static Sql number(Sql digits) {
