@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.google.errorprone.annotations.FormatMethod;
 import dev.varve.internal.base.util.Causes;
 import dev.varve.internal.base.util.FullDisk;
+import dev.varve.internal.base.util.OutOfMemory;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -63,6 +64,9 @@ public class VarveException extends RuntimeException {
   public static String describe(Throwable failure) {
     if (failure instanceof VarveException) {
       return String.valueOf(failure.getMessage());
+    }
+    if (OutOfMemory.isOfTheHeap(failure)) {
+      return OutOfMemory.OF_THE_HEAP;
     }
     Throwable root = ExceptionUtils.getRootCause(failure);
     String outer = requireNonNullElse(failure.getMessage(), failure.getClass().getSimpleName());

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.ExitStatus;
+import dev.varve.VarveException;
 import dev.varve.internal.pipeline.run.WarmUp;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
@@ -75,7 +76,7 @@ public final class Main {
           .setExecutionExceptionHandler(new Failures(err))
           .execute(arguments.length == 0 ? new String[] {"--help"} : arguments);
     } catch (OutOfMemoryError e) {
-      err.println("varve: The Java heap is full. Give the run more with --memory.");
+      err.println("varve: " + VarveException.describe(e));
       return ExitStatus.FAILED.code();
     } finally {
       out.flush();

@@ -81,6 +81,11 @@ public record Tuning(
         shortcuts);
   }
 
+  public Tuning withBatchFiles(long files) {
+    return new Tuning(
+        memory, threads, files, batchEvents, batchBytes, taskRows, compareRows, shortcuts);
+  }
+
   /** The rest is for the JVM, and for buffers that DuckDB does not count. */
   public long databaseMemory() {
     return memory * 45 / 100;

@@ -63,7 +63,7 @@ final class MemoryLimit {
   }
 
   private void apply() {
-    long step = VECTOR_BYTES * manyColumns.values().stream().mapToLong(n -> n).sum();
+    long step = VECTOR_BYTES * manyColumns.values().stream().mapToLong(n -> n).max().orElse(0);
     long working = step == 0 ? threads : Math.max(1, Math.min(threads, bytes / step / TOUCHED));
     long limit = Math.max(bytes, working * step * RESERVED);
     try {

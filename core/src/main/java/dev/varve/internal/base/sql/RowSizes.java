@@ -1,5 +1,6 @@
 package dev.varve.internal.base.sql;
 
+import dev.varve.internal.base.util.OutOfMemory;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -34,6 +35,7 @@ public final class RowSizes {
   private final Session session;
   private final MemoryLimit limit;
   private final NavigableMap<Long, Long> rowsBySize = new TreeMap<>(Comparator.reverseOrder());
+  private Runnable onWide = () -> {};
   private int columns;
   private boolean wide;
 
@@ -60,6 +62,11 @@ public final class RowSizes {
         becomeWide();
       }
     }
+  }
+
+  /** Sets what is run once the rows turn out to be wide, before any of them is read. */
+  public void onWide(Runnable step) {
+    onWide = step;
   }
 
   public boolean areWide() {
@@ -103,12 +110,16 @@ public final class RowSizes {
 
   /** Why input with a row that is larger than that stays pending. */
   public String tooLarge(String row, long bytes) {
-    return "%s takes %d MB, and there is memory for rows of %d MB. Give the run more with --memory"
-        .formatted(row, (bytes >> 20) + 1, largestRow() >> 20);
+    return "%s takes %d MB, and there is memory for rows of %d MB. %s"
+        .formatted(row, (bytes >> 20) + 1, largestRow() >> 20, OutOfMemory.ADVICE);
   }
 
   private void becomeWide() {
+    if (wide) {
+      return;
+    }
     wide = true;
+    onWide.run();
     // After a filter or a join, DuckDB would gather short vectors into full ones.
     session.execute(Sql.of("SET SESSION enable_caching_operators = false"));
   }

@@ -6,8 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.ErrorCategory;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
-import dev.varve.internal.base.util.FullDisk;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.OutOfMemory;
 import java.io.UncheckedIOException;
 import java.sql.SQLException;
 import java.util.regex.Pattern;
@@ -68,9 +68,7 @@ public final class SqlFailure extends VarveException {
             .limit(2)
             .collect(joining(" "))
             .replaceFirst("^Error: ", "");
-    return text.contains("Out of Memory") && !FullDisk.isCauseOf(text)
-        ? text + " Give the run more with --memory."
-        : text;
+    return OutOfMemory.isCauseOf(text) ? text + " " + OutOfMemory.ADVICE + "." : text;
   }
 
   /** Some failures come as the JSON in which DuckDB passes them between its threads. */

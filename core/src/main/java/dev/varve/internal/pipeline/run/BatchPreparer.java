@@ -1,7 +1,10 @@
 package dev.varve.internal.pipeline.run;
 
+import dev.varve.ExitStatus;
+import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.SqlFailure;
+import dev.varve.internal.base.util.OutOfMemory;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.ingest.Ingest;
@@ -38,6 +41,9 @@ final class BatchPreparer {
   private final @Nullable ChangelogMarker marker;
   private final TableState state;
 
+  /** The files of the batch, as far as it has been read. */
+  private List<String> paths = List.of();
+
   /**
    * @param session holds the batch's rows, and must stay open until it has been committed
    * @param entries the ledger's entries that count for the table
@@ -56,17 +62,29 @@ final class BatchPreparer {
    * Empty for a table that has neither a changelog nor input.
    *
    * @param feedRemarks for what the feed has to say, which holds even if the batch fails
+   * @param alone whether no other table shares the memory, so that a lack of it is this one's fault
    */
-  Optional<PreparedBatch> prepare(Remarks feedRemarks) {
+  Optional<PreparedBatch> prepare(Remarks feedRemarks, boolean alone) {
     if (!request.rebuild()) {
       SettingsCheck.requireSameOrder(request.table(), settings, marker);
     }
     TaskRunner.of(session).about(request.table().toString());
-    return readAndStage(feedRemarks).map(this::planMerge);
+    try {
+      return readAndStage(feedRemarks, alone).map(this::planMerge);
+    } catch (RuntimeException | OutOfMemoryError e) {
+      if (paths.isEmpty() || !OutOfMemory.isCauseOf(e)) {
+        throw e;
+      }
+      throw new VarveException(
+          ExitStatus.FAILED,
+          "%s The table has not taken %s."
+              .formatted(VarveException.describe(e), Remarks.some(paths)),
+          e);
+    }
   }
 
   /** Each try that does not succeed sets some input aside, so the tries come to an end. */
-  private Optional<Staged> readAndStage(Remarks feedRemarks) {
+  private Optional<Staged> readAndStage(Remarks feedRemarks, boolean alone) {
     try (BatchReader reader = table.feed().nextBatch(session, state, feedRemarks)) {
       while (true) {
         try {
@@ -76,10 +94,16 @@ final class BatchPreparer {
           }
         } catch (InputProblem problem) {
           reader.setAside(problem);
-        } catch (SqlFailure failure) {
-          if (!reader.setAsideDamaged()) {
+        } catch (RuntimeException | OutOfMemoryError failure) {
+          boolean mended =
+              OutOfMemory.isCauseOf(failure)
+                  ? alone && reader.takeLess()
+                  : failure instanceof SqlFailure && reader.setAsideDamaged();
+          if (!mended) {
             throw failure;
           }
+        } finally {
+          paths = reader.paths();
         }
       }
     }

@@ -36,6 +36,7 @@ public final class TableProgress {
   private boolean due = true;
   private boolean fed = true;
   private boolean committed;
+  private boolean needsAllMemory;
   private int conflictsInARow;
 
   public TableProgress(TableRequest request, FailureListener failures) {
@@ -105,6 +106,15 @@ public final class TableProgress {
     } else {
       stop(loss.isPresent() ? loss.get() : cause);
     }
+  }
+
+  /** Leaves the table due, to try again in waves of its own. */
+  void lackedMemoryBesideOthers() {
+    needsAllMemory = true;
+  }
+
+  boolean needsAllMemory() {
+    return needsAllMemory;
   }
 
   void stop(RuntimeException cause) {

@@ -3,6 +3,8 @@ package dev.varve.internal.pipeline.run;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Causes;
+import dev.varve.internal.base.util.OutOfMemory;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.workspace.Workspace;
@@ -27,6 +29,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -66,6 +70,9 @@ public final class Waves implements AutoCloseable {
 
   /** Threads for opening and committing, which mostly wait for a disk or a network. */
   private final ExecutorService ioThreads;
+
+  /** Small files may unpack to wide rows, of which there is memory for one table at a time. */
+  private final Semaphore turnOfWideRows = new Semaphore(1);
 
   private final Heartbeat heartbeat = new Heartbeat();
 
@@ -127,7 +134,7 @@ public final class Waves implements AutoCloseable {
     Map<TableProgress, OpenTable> small = new LinkedHashMap<>();
     opened.forEach(
         (table, open) -> {
-          if (open.bytes() > largeBytes) {
+          if (open.bytes() > largeBytes || table.needsAllMemory()) {
             waves.add(Map.of(table, open));
           } else {
             small.put(table, open);
@@ -151,7 +158,11 @@ public final class Waves implements AutoCloseable {
               computeThreads,
               (table, open) ->
                   prepare(
-                      table, open, requireNonNull(ledgerRows.get(table.name())), tableSessions));
+                      table,
+                      open,
+                      requireNonNull(ledgerRows.get(table.name())),
+                      tableSessions,
+                      opened.size() == 1));
       inWave = prepared.keySet();
       if (dryRun) {
         prepared.forEach(TableProgress::previewed);
@@ -159,9 +170,9 @@ public final class Waves implements AutoCloseable {
         appendLedgerAndRejects(session, prepared.values());
         inWave = inParallel(prepared, "committing", ioThreads, Waves::commit).keySet();
       }
-    } catch (RuntimeException e) {
+    } catch (RuntimeException | OutOfMemoryError e) {
       // A step that the tables share has failed, and so it has for all that are left.
-      inWave.forEach(table -> table.failed(e, workspace.catalog()));
+      inWave.forEach(table -> failed(table, e, opened.size() == 1));
     } finally {
       tableSessions.forEach(Session::close);
     }
@@ -174,18 +185,40 @@ public final class Waves implements AutoCloseable {
 
   /** Adds the session that holds the batch to {@code sessions}, for the wave to close. */
   private @Nullable PreparedBatch prepare(
-      TableProgress table, OpenTable open, List<LedgerEntry> ledgerRows, Queue<Session> sessions) {
+      TableProgress table,
+      OpenTable open,
+      List<LedgerEntry> ledgerRows,
+      Queue<Session> sessions,
+      boolean alone) {
     table.preparing(open);
     CommittedEntries committed = open.committedAmong(ledgerRows);
     table.attempts().ledgerRead(ledgerRows, committed, open.lastBatch());
     Session session = workspace.session();
     sessions.add(session);
-    Optional<PreparedBatch> batch =
-        new BatchPreparer(workspace, session, open, committed.entries()).prepare(table.remarks());
-    if (batch.isEmpty()) {
-      table.hadNothingToDo();
+    AtomicBoolean hasTurn = new AtomicBoolean();
+    if (!workspace.usesCluster()) {
+      session
+          .rowSizes()
+          .onWide(
+              () -> {
+                turnOfWideRows.acquireUninterruptibly();
+                hasTurn.set(true);
+              });
     }
-    return batch.orElse(null);
+    try {
+      Optional<PreparedBatch> batch =
+          new BatchPreparer(workspace, session, open, committed.entries())
+              .prepare(table.remarks(), alone);
+      if (batch.isEmpty()) {
+        table.hadNothingToDo();
+      }
+      return batch.orElse(null);
+    } finally {
+      session.rowSizes().onWide(() -> {});
+      if (hasTurn.get()) {
+        turnOfWideRows.release();
+      }
+    }
   }
 
   private void appendLedgerAndRejects(Session session, Collection<PreparedBatch> batches) {
@@ -214,7 +247,8 @@ public final class Waves implements AutoCloseable {
         (table, batch) ->
             steps.put(
                 table,
-                CompletableFuture.supplyAsync(() -> guarded(table, batch, activity, step), pool)));
+                CompletableFuture.supplyAsync(
+                    () -> guarded(table, batch, activity, step, batches.size() == 1), pool)));
     CompletableFuture.allOf(steps.values().toArray(CompletableFuture<?>[]::new)).join();
     Map<TableProgress, B> results = new LinkedHashMap<>();
     steps.forEach((table, done) -> done.join().ifPresent(result -> results.put(table, result)));
@@ -223,16 +257,26 @@ public final class Waves implements AutoCloseable {
 
   /** Times a table's step, and keeps its failure from the other tables. */
   private <A, B> Optional<B> guarded(
-      TableProgress table, A batch, String activity, Step<A, B> step) {
+      TableProgress table, A batch, String activity, Step<A, B> step, boolean alone) {
     long start = System.nanoTime();
     Heartbeat.Activity announced = heartbeat.begin(table.name() + ": " + activity);
     try (announced) {
       return Optional.ofNullable(step.apply(table, batch));
-    } catch (RuntimeException e) {
-      table.failed(e, workspace.catalog());
+    } catch (RuntimeException | OutOfMemoryError e) {
+      failed(table, e, alone);
       return Optional.empty();
     } finally {
       table.spent(System.nanoTime() - start);
+    }
+  }
+
+  private void failed(TableProgress table, Throwable cause, boolean alone) {
+    if (!alone && !table.needsAllMemory() && OutOfMemory.isCauseOf(cause)) {
+      table.lackedMemoryBesideOthers();
+    } else {
+      table.failed(
+          cause instanceof RuntimeException known ? known : Causes.wrap(cause),
+          workspace.catalog());
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.source;
 
+import java.util.List;
+
 /**
  * Reads one batch of a feed. Some bad input shows only when the run stages the batch. The run then
  * has the reader set that input aside, and reads the batch again without it.
@@ -34,6 +36,19 @@ public interface BatchReader extends AutoCloseable {
    */
   default boolean setAsideChanged() {
     return false;
+  }
+
+  /**
+   * After memory ran out, makes the next read smaller, or sets the last one's only input aside.
+   * Returns whether it could do either.
+   */
+  default boolean takeLess() {
+    return false;
+  }
+
+  /** The paths of the last read's files, if it had any. */
+  default List<String> paths() {
+    return List.of();
   }
 
   /** Frees local copies of the input. The staged batch does not need them. */

@@ -84,7 +84,7 @@ public final class Upkeep {
             reports.add(upkeep.capCommits());
           }
         }
-      } catch (RuntimeException e) {
+      } catch (RuntimeException | OutOfMemoryError e) {
         reports.add(
             new MaintainReport.Table(
                 name.toString(), 0, 0, 0, 0, 0, 0, VarveException.describe(e)));

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.OutOfMemory;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.pipeline.source.BatchReader;
@@ -30,6 +31,9 @@ import java.util.Set;
 /** One table's files. A batch takes some of those that the ledger lacks. */
 final class FileFeed implements Feed {
   private static final long CLOCK_TOLERANCE = Micros.of(Duration.ofHours(1));
+
+  /** If memory runs out for more single files than this, they are hardly the cause. */
+  private static final int MOST_TOO_LARGE = 8;
 
   private final TableSettings settings;
   private final Tuning tuning;
@@ -79,6 +83,9 @@ final class FileFeed implements Feed {
     /** The files of the last read. */
     private List<SelectedFile> selected = List.of();
 
+    private Tuning limits = tuning;
+    private int tooLarge;
+
     Reader(Session session, TableState table, Remarks remarks) {
       this.session = session;
       this.table = table;
@@ -97,7 +104,7 @@ final class FileFeed implements Feed {
       FileSelection selection =
           new FileSelection(taken, LedgerEntry.nextId(table.entries()), checksums);
       checksums.prefetch(session, files.stream().filter(file -> !selection.isUntouched(file)));
-      boolean more = select(selection, taken, remarks);
+      boolean more = select(selection, taken, limits, remarks);
       selected = selection.selected();
       return new Delivery(
           selected.stream().map(SelectedFile::input).toList(),
@@ -130,6 +137,26 @@ final class FileFeed implements Feed {
       return !damaged.isEmpty() || setAsideChanged();
     }
 
+    /** Halving the batch finds the file that is to blame. A load's parts cannot be halved. */
+    @Override
+    public boolean takeLess() {
+      List<String> paths = paths();
+      if (paths.size() == 1 && ++tooLarge <= MOST_TOO_LARGE) {
+        remarks.pending(paths.get(0), "there is too little memory for it. " + OutOfMemory.ADVICE);
+        return true;
+      }
+      if (paths.size() <= 1 || limits.isInOneBatch() || paths.size() > limits.batchFiles()) {
+        return false;
+      }
+      limits = limits.withBatchFiles(paths.size() / 2);
+      return true;
+    }
+
+    @Override
+    public List<String> paths() {
+      return readable().stream().map(each -> each.file().path()).toList();
+    }
+
     @Override
     public boolean setAsideChanged() {
       List<String> paths =
@@ -157,7 +184,8 @@ final class FileFeed implements Feed {
   }
 
   /** Fills the selection with the next batch's files. Returns whether a backlog remains. */
-  private boolean select(FileSelection selection, List<LedgerEntry> taken, Remarks remarks) {
+  private boolean select(
+      FileSelection selection, List<LedgerEntry> taken, Tuning limits, Remarks remarks) {
     Set<String> listed = files.stream().map(SourceFile::path).collect(toSet());
     List<PathMatcher> exports = settings.loads().matchers();
     List<SourceFile> changes = new ArrayList<>();
@@ -188,10 +216,10 @@ final class FileFeed implements Feed {
     // what it would delete is judged against a table that is up to date.
     boolean more =
         loadSelector.hasLoads()
-            ? changeSelector.select(changes, tuning) || loadSelector.select(loads, tuning)
-            : loadSelector.select(loads, tuning)
-                || (selection.isWorthABatch(tuning) && !changes.isEmpty())
-                || changeSelector.select(changes, tuning);
+            ? changeSelector.select(changes, limits) || loadSelector.select(loads, limits)
+            : loadSelector.select(loads, limits)
+                || (selection.isWorthABatch(limits) && !changes.isEmpty())
+                || changeSelector.select(changes, limits);
     if (!more) {
       noteVanished(vanished, selection, remarks);
     }

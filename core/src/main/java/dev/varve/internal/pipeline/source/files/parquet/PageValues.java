@@ -9,6 +9,7 @@ import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.SequenceInputStream;
 import java.nio.ByteBuffer;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
@@ -21,6 +22,7 @@ import org.apache.parquet.bytes.ByteBufferInputStream;
 import org.apache.parquet.column.ColumnDescriptor;
 import org.apache.parquet.column.ValuesType;
 import org.apache.parquet.column.values.ValuesReader;
+import org.apache.parquet.column.values.delta.DeltaBinaryPackingValuesReader;
 import org.apache.parquet.column.values.rle.RunLengthBitPackingHybridDecoder;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.SchemaElement;
@@ -32,8 +34,8 @@ import org.apache.parquet.schema.Type.Repetition;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decodes the values in a chunk's pages. Parquet's library needs a whole page on the heap, so plain
- * values and dictionaries, in which long texts nearly always come, are streamed here instead.
+ * Decodes the values in a chunk's pages. Parquet's library needs a whole page on the heap, so the
+ * encodings in which long texts nearly always come are streamed here instead.
  */
 final class PageValues implements Closeable {
   private static final int HEAP_DICTIONARY_BYTES = 4 << 20;
@@ -88,6 +90,9 @@ final class PageValues implements Closeable {
     if (encoding == Encoding.PLAIN && column.getType() != Type.BOOLEAN) {
       return plain -> copyPlain(page, plain);
     }
+    if (encoding == Encoding.DELTA_LENGTH_BYTE_ARRAY) {
+      return afterLengths(count, page);
+    }
     ValuesReader reader =
         org.apache.parquet.column.Encoding.valueOf(encoding.name())
             .getValuesReader(descriptor(), ValuesType.VALUES);
@@ -100,6 +105,16 @@ final class PageValues implements Closeable {
     if (largeDictionary != null) {
       largeDictionary.close();
     }
+  }
+
+  /** The lengths come first, and only decoding them shows where they end. */
+  private Values afterLengths(int count, InputStream page) throws IOException {
+    byte[] start = page.readNBytes(Math.toIntExact((long) count * Long.BYTES + buffer.length));
+    ByteBufferInputStream rest = ByteBufferInputStream.wrap(ByteBuffer.wrap(start));
+    ValuesReader lengths = new DeltaBinaryPackingValuesReader();
+    lengths.initFromPage(count, rest);
+    InputStream texts = new SequenceInputStream(rest, page);
+    return plain -> copyText(texts, lengths.readInteger(), plain);
   }
 
   private void index(int count, InputStream page, OutputStream out) throws IOException {
@@ -127,7 +142,11 @@ final class PageValues implements Closeable {
       copy(page, fixedBytes(), plain);
       return fixedBytes();
     }
-    long length = EndianUtils.readSwappedUnsignedInteger(page);
+    return copyText(page, EndianUtils.readSwappedUnsignedInteger(page), plain);
+  }
+
+  private long copyText(InputStream page, long length, @Nullable OutputStream plain)
+      throws IOException {
     if (plain != null) {
       EndianUtils.writeSwappedInteger(plain, (int) length);
     }
