@@ -105,6 +105,29 @@ class DocumentsTest extends Story {
     assertVerified();
   }
 
+  /** The whole rows take several files, and with tasks this small they are folded by reference. */
+  @Test
+  void eachPushMakesAVersionWithTheArraySoFar() {
+    pipeline.settings("tuning: {task_rows: 10}");
+    file("a.json", document(1, "{'_id':1,'title':'list','items':['0']}"));
+    run();
+    String padding = " ".repeat(200);
+    file(
+        "b.json",
+        IntStream.rangeClosed(1, 200)
+            .mapToObj(
+                n -> update(1 + n, "1", "{'items.%1$d':'%1$d%2$s'}".formatted(n, padding), ""))
+            .toArray(String[]::new));
+    run();
+
+    assertThat(query("select title, len(items), list_sum(items::int[])::int from items__history"))
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.rangeClosed(0, 200)
+                .mapToObj(n -> "list | " + (n + 1) + " | " + n * (n + 1) / 2)
+                .toList());
+    assertVerified();
+  }
+
   @Test
   void updateMovesAValueBetweenAFieldAndItsSibling() {
     file("a.json", document(1, "{'_id':1,'size':5,'box':{'w':1}}"));

@@ -38,4 +38,9 @@ public record Column(
   public Optional<Field> currentSlot() {
     return slots.isEmpty() ? Optional.empty() : Optional.of(slots.get(slots.size() - 1));
   }
+
+  /** Whether the changelog stores it in another type than it has today, or in several. */
+  public boolean needsConversion() {
+    return slots.size() > 1 || slots.stream().anyMatch(slot -> !slot.type().equals(type));
+  }
 }

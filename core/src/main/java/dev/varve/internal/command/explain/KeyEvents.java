@@ -18,6 +18,7 @@ import dev.varve.internal.pipeline.fold.LargeValues;
 import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.state.changelog.KeyValue;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
@@ -30,7 +31,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
+import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -111,7 +113,7 @@ final class KeyEvents {
                 FROM ${rows} ORDER BY _input, _row\
                 """)
             .with("origin", ORIGIN)
-            .with("rows", wanted.narrow(log.changelog().rows(LedgerEntry.ids(unplaced)))),
+            .with("rows", wanted.narrow(log.changelog().rows(InputIds.of(unplaced)))),
         row -> new KeyEvent(row.getLong("t"), "U", false, "", List.of(), receipt(row)));
   }
 
@@ -135,15 +137,15 @@ final class KeyEvents {
             .with("origin", ORIGIN)
             .with("isWanted", wanted.condition())
             .with("key", log.key().describe())
-            .with("rows", log.changelog().rows(distinct.apply(Sql.of("input"))))
+            .with("rows", log.changelog().rows(InputIds.listed(distinct.apply(Sql.of("input")))))
             .with("numbers", Sql.in(Sql.of("_row"), distinct.apply(Sql.of("row_no"))))
             .with("filled", filled));
   }
 
   /** (input, row_no, old_key) of the rows that gave this key to a row which had another. */
   private Sql oldKeys(Sql logged) {
-    Set<Long> naming =
-        Set.copyOf(
+    SortedSet<Long> naming =
+        new TreeSet<>(
             session.list(
                 Sql.of("SELECT input FROM %s WHERE names_old_values", logged),
                 row -> row.getLong(1)));
@@ -152,7 +154,7 @@ final class KeyEvents {
             .filter(
                 entry ->
                     entry.contents().has(InputStats.Trait.BEFORE_IMAGES)
-                        && LedgerEntry.ids(List.of(entry)).stream().anyMatch(naming::contains))
+                        && !naming.subSet(entry.id(), entry.lastId() + 1).isEmpty())
             .toList();
     return SqlTemplate.of(
             """

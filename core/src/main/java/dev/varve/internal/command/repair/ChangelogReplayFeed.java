@@ -40,6 +40,7 @@ import dev.varve.internal.state.changelog.ChangeOrder;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.Rejects;
@@ -113,23 +114,25 @@ public final class ChangelogReplayFeed implements Feed {
             });
     Map<Long, Input> inputs = new LinkedHashMap<>();
     log.entries().forEach(entry -> inputs.put(entry.id(), again(entry, log)));
+    Sql entries =
+        session.keep(
+            "entries",
+            Sql.of("input BIGINT, last_input BIGINT, own_time BIGINT"),
+            log.entries(),
+            (row, entry) ->
+                row.append(entry.id()).append(entry.lastId()).append(entry.contents().time()));
     Rows owners =
         Rows.in(
             Relation.ofTable(
                 session.keep(
                     "owners",
-                    Sql.of("_input BIGINT, input BIGINT, own_time BIGINT, renumber BOOLEAN"),
-                    log.entries().stream()
-                        .flatMap(
-                            entry ->
-                                LedgerEntry.ids(List.of(entry)).stream()
-                                    .map(id -> Map.entry(id, entry)))
-                        .toList(),
-                    (row, owner) ->
-                        row.append(owner.getKey().longValue())
-                            .append(owner.getValue().id())
-                            .append(owner.getValue().contents().time())
-                            .append(owner.getValue().lastId() > owner.getValue().id())),
+                    Sql.of(
+                        """
+                        SELECT unnest(generate_series(input, last_input)) AS _input, input, own_time,
+                               last_input > input AS renumber
+                        FROM %s\
+                        """,
+                        entries)),
                 List.of("_input", "input", "own_time", "renumber")));
     TaskRunner runner = TaskRunner.of(session);
     Map<Long, Long> counts = new HashMap<>();
@@ -139,7 +142,7 @@ public final class ChangelogReplayFeed implements Feed {
             runner.gather(
                 "counting",
                 log.changelog()
-                    .scan(LedgerEntry.ids(log.entries()), List.of(), List.of(AddedColumn.INPUT)),
+                    .scan(InputIds.of(log.entries()), List.of(), List.of(AddedColumn.INPUT)),
                 (task, rows) ->
                     Relation.ofQuery(
                         Sql.of(
@@ -264,7 +267,7 @@ public final class ChangelogReplayFeed implements Feed {
     RowShape shape = Slice.shape(values.size(), true);
     Rows relation =
         log.changelog()
-            .scan(LedgerEntry.ids(entries), log.schema().aliases(), Changelog.ADDED)
+            .scan(InputIds.of(entries), log.schema().aliases(), Changelog.ADDED)
             .making(
                 (task, rows) ->
                     shape.of(

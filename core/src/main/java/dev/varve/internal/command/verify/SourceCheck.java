@@ -34,6 +34,7 @@ import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LogPosition;
@@ -117,7 +118,8 @@ final class SourceCheck {
             "row",
             new Side(
                 "the database",
-                identity.notAmong(staged.changelog().rows(List.of(source.id())), moving)),
+                identity.notAmong(
+                    staged.changelog().rows(InputIds.listed(List.of(source.id()))), moving)),
             new Side(
                 mirror.name().toString(),
                 identity.notAmong(widened(suspects.mirror(), held, staged.schema()), moving)));

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.fold;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
@@ -14,10 +15,12 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import java.io.Serializable;
@@ -56,10 +59,21 @@ public final class Events implements Serializable {
 
   /** The events of some inputs. Narrow them by key, and little is computed for the others. */
   public Rows of(List<LedgerEntry> inputs) {
+    return of(inputs, List.of());
+  }
+
+  /** As {@link #of(List)}, but those of keys outside some bounds may be left out. */
+  public Rows of(List<LedgerEntry> inputs, List<Bounds> bounds) {
+    List<DataFile> all = new ArrayList<>(log.changelog().filesOf(InputIds.of(inputs), bounds));
+    if (!bounds.isEmpty()) {
+      // No statistics tell which old keys a file names.
+      Set<String> found = all.stream().map(DataFile::location).collect(toSet());
+      log.changelog().filesOf(InputIds.of(moving(inputs))).stream()
+          .filter(file -> !found.contains(file.location()))
+          .forEach(all::add);
+    }
     Rows logged =
-        Rows.of(
-            log.changelog().filesOf(LedgerEntry.ids(inputs)),
-            (session, files, narrow) -> logged(session, inputs, files, narrow));
+        Rows.of(all, (session, files, narrow) -> logged(session, inputs, bounds, files, narrow));
     List<LedgerEntry> rejecting =
         inputs.stream()
             .filter(
@@ -86,22 +100,16 @@ public final class Events implements Serializable {
   private Relation logged(
       Session session,
       List<LedgerEntry> inputs,
+      List<Bounds> bounds,
       List<DataFile> files,
       UnaryOperator<Relation> narrow) {
-    Sql placement = Placement.of(session, log, inputs);
+    Placement placement = Placement.of(session, log, inputs);
     Relation all =
-        log.changelog().rows(files, LedgerEntry.ids(inputs), log.schema().aliases(), used(inputs));
+        log.changelog()
+            .rows(files, InputIds.of(inputs), bounds, log.schema().aliases(), used(inputs));
     Relation rows =
         log.has(InputStats.Trait.TRUNCATES) ? all.where(Sql.of("_op <> 'truncate'")) : all;
-    List<LedgerEntry> moving =
-        key.aliases().isEmpty()
-            ? List.of()
-            : inputs.stream()
-                .filter(
-                    entry ->
-                        entry.holdsChanges()
-                            && entry.contents().has(InputStats.Trait.BEFORE_IMAGES))
-                .toList();
+    List<LedgerEntry> moving = moving(inputs);
     List<Relation> parts = new ArrayList<>();
     parts.add(
         placed(
@@ -115,6 +123,17 @@ public final class Events implements Serializable {
     return Relation.union(parts);
   }
 
+  /** The inputs in which a row may change its key. */
+  private List<LedgerEntry> moving(List<LedgerEntry> inputs) {
+    return key.aliases().isEmpty()
+        ? List.of()
+        : inputs.stream()
+            .filter(
+                entry ->
+                    entry.holdsChanges() && entry.contents().has(InputStats.Trait.BEFORE_IMAGES))
+            .toList();
+  }
+
   private static List<AddedColumn> used(List<LedgerEntry> inputs) {
     boolean oldValues =
         inputs.stream().anyMatch(entry -> entry.contents().has(InputStats.Trait.BEFORE_IMAGES));
@@ -126,7 +145,7 @@ public final class Events implements Serializable {
   /** A table of the truncates, as events with the op T and no columns of the schema. */
   public Relation truncates(Session session) {
     List<LedgerEntry> inputs = log.truncating();
-    Relation rows = log.changelog().rows(LedgerEntry.ids(inputs)).where(Sql.of("_op = 'truncate'"));
+    Relation rows = log.changelog().rows(InputIds.of(inputs)).where(Sql.of("_op = 'truncate'"));
     return session.keep(
         "truncates",
         placed(rows, Placement.of(session, log, log.entries()), Sql.of("'T'"), Sql.FALSE)
@@ -170,7 +189,7 @@ public final class Events implements Serializable {
     return new RowShape("changelog rows", columns);
   }
 
-  private Relation placed(Relation rows, Sql placement, Sql op, Sql changesKey) {
+  private Relation placed(Relation rows, Placement placement, Sql op, Sql changesKey) {
     return EventRow.shape(log.schema())
         .of(
             EVENTS
@@ -183,8 +202,7 @@ public final class Events implements Serializable {
                         ? Sql.of("_server")
                         : Sql.of("NULL::VARCHAR"))
                 .with("changesKey", changesKey)
-                .with("rows", loggedRow().check(rows))
-                .with("placement", placement));
+                .with("placed", placement.joinedTo(loggedRow().check(rows))));
   }
 
   private Sql changesKey() {
@@ -208,7 +226,7 @@ public final class Events implements Serializable {
     return loggedRow()
         .select(
             log.changelog()
-                .rows(files, LedgerEntry.ids(inputs), key.aliases(), used(inputs))
+                .rows(files, InputIds.of(inputs), List.of(), key.aliases(), used(inputs))
                 .where(changesKey()),
             keyOf(this::oldPart)
                 .and(

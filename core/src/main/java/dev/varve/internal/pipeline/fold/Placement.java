@@ -2,8 +2,10 @@ package dev.varve.internal.pipeline.fold;
 
 import static java.util.Comparator.comparing;
 
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
@@ -19,11 +21,54 @@ final class Placement {
   private record Row(
       long input, LoadTimeline.Span span, @Nullable Load load, long nameRank, long pathRank) {}
 
-  private Placement() {}
+  /** Neighbouring inputs share a bucket, so that a join by equality finds the range of each. */
+  private static final long BUCKET_INPUTS = 1024;
 
-  /** A table of (input, from_time, to_time, period, load_time, name_rank, path_rank). */
-  static Sql of(Session session, TableLog log, List<LedgerEntry> inputs) {
-    return session.once(inputs, () -> table(session, log, inputs));
+  /** Has (input, from_time, to_time, period, load_time, name_rank, path_rank), by an entry's id. */
+  private final Sql entries;
+
+  /** Has (first_input, last_input) of the entries that sum up several; null if none does. */
+  private final @Nullable Sql summaries;
+
+  private Placement(Sql entries, @Nullable Sql summaries) {
+    this.entries = entries;
+    this.summaries = summaries;
+  }
+
+  static Placement of(Session session, TableLog log, List<LedgerEntry> inputs) {
+    return session.once(
+        inputs, () -> new Placement(table(session, log, inputs), summaries(session, inputs)));
+  }
+
+  /** What follows FROM: changelog rows, each with every placement of its input. */
+  Sql joinedTo(Relation rows) {
+    if (summaries == null) {
+      return Sql.of("%s JOIN %s ON _input = input", rows, entries);
+    }
+    return SqlTemplate.of(
+            """
+            ${rows}
+            LEFT JOIN (SELECT *, unnest(generate_series(first_input // ${size}, last_input // ${size})) AS bucket
+                       FROM ${summaries})
+              ON _input // ${size} = bucket AND _input >= first_input AND _input <= last_input
+            JOIN ${entries} ON coalesce(first_input, _input) = input\
+            """)
+        .with("rows", rows)
+        .with("size", BUCKET_INPUTS)
+        .with("summaries", summaries)
+        .with("entries", entries)
+        .sql();
+  }
+
+  private static @Nullable Sql summaries(Session session, List<LedgerEntry> inputs) {
+    List<LedgerEntry> several = inputs.stream().filter(one -> one.lastId() > one.id()).toList();
+    return several.isEmpty()
+        ? null
+        : session.keep(
+            "summaries",
+            Sql.of("first_input BIGINT, last_input BIGINT"),
+            several,
+            (out, entry) -> out.append(entry.id()).append(entry.lastId()));
   }
 
   private static Sql table(Session session, TableLog log, List<LedgerEntry> inputs) {
@@ -52,8 +97,7 @@ final class Placement {
       } else if (entry.load() == null) {
         for (LoadTimeline.Span span :
             log.timeline().spans(entry.contents(), log.settings().loads().overlap())) {
-          LedgerEntry.ids(List.of(entry))
-              .forEach(input -> rows.add(new Row(input, span, null, nameRank, pathRank)));
+          rows.add(new Row(entry.id(), span, null, nameRank, pathRank));
         }
       }
     }

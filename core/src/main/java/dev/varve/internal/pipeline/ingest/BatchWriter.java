@@ -26,6 +26,7 @@ import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
@@ -165,7 +166,7 @@ final class BatchWriter {
         TaskRunner.of(session)
             .gather(
                 "summing up",
-                changelog.scan(Input.ids(delivery.inputs()), List.of(), SUMMED_UP),
+                changelog.scan(InputIds.listed(Input.ids(delivery.inputs())), List.of(), SUMMED_UP),
                 (task, some) ->
                     some.groupedBy(
                         List.of("_input"),

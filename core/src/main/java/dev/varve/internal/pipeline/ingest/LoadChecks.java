@@ -18,6 +18,7 @@ import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadDating;
@@ -79,7 +80,7 @@ final class LoadChecks {
       Session session, TableLog log, Load load, List<String> problems) {
     TaskRunner runner = TaskRunner.of(session);
     Key key = log.key();
-    List<Long> parts = LedgerEntry.ids(load.parts());
+    InputIds parts = InputIds.of(load.parts());
     // Sorting hashes takes a fraction of the memory and time of grouping keys, and misses no
     // duplicate.
     KeyColumns byHash = KeyColumns.of(List.of(Sql.of("h")));
@@ -165,7 +166,7 @@ final class LoadChecks {
                     newRows
                         .where(Sql.in(Sql.of("input"), inputs))
                         .select(key.selected().and("input")),
-                    old.scan(List.copyOf(inputs), key.aliases(), List.of(AddedColumn.INPUT))
+                    old.scan(InputIds.listed(inputs), key.aliases(), List.of(AddedColumn.INPUT))
                         .select(key.selected().and("_input"))),
                 both ->
                     Relation.ofQuery(

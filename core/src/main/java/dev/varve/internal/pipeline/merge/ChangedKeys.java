@@ -2,8 +2,6 @@ package dev.varve.internal.pipeline.merge;
 
 import static dev.varve.internal.base.sql.Sql.number;
 
-import dev.varve.internal.base.schema.Column;
-import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
@@ -14,8 +12,6 @@ import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.state.changelog.Key;
-import java.sql.ResultSet;
-import java.sql.SQLException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -27,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  *     values_hash}
  * @param early whether some key has a tombstone, or a change from before the table's last load
  * @param firstTime among the other keys, as is {@code firstSequence}
- * @param bounds of the key's first part, which spare most files when keys ascend
+ * @param bounds see {@link KeyBounds}
  */
 record ChangedKeys(
     KeySet keys,
@@ -78,12 +74,11 @@ record ChangedKeys(
                             SELECT bool_or(first_t <= ${lastLoad} OR tombstone) AS early,
                                    min(first_t) FILTER (first_t > ${lastLoad}) AS t,
                                    min(first_seq) FILTER (first_t > ${lastLoad}) AS seq,
-                                   min(${part}) AS low, max(${part}) AS high,
-                                   count(${part}) = count(*) AS bounded, count(*) AS n
+                                   ${bounds}, count(*) AS n
                             FROM ${keys}\
                             """)
                         .with("lastLoad", lastLoad)
-                        .with("part", key.aliases().get(0))
+                        .with("bounds", KeyBounds.ofPiece(key))
                         .with("keys", some),
                     "early",
                     "t",
@@ -96,28 +91,18 @@ record ChangedKeys(
         .list(
             Sql.of(
                 """
-                SELECT bool_or(early), coalesce(min(t), %s), min(seq), min(low), max(high),
-                       bool_and(bounded) AND count(low) > 0, sum(n)::BIGINT
+                SELECT bool_or(early), coalesce(min(t), %s), min(seq), sum(n)::BIGINT, %s
                 FROM %s\
                 """,
-                number(Long.MAX_VALUE), spans),
+                number(Long.MAX_VALUE), KeyBounds.OF_ALL, spans),
             row ->
                 new ChangedKeys(
                     new KeySet(runner, key, keys),
-                    row.getLong(7),
+                    row.getLong(4),
                     row.getBoolean(1),
                     row.getLong(2),
                     row.getString(3),
-                    row.getBoolean(6) ? bounds(key.columns().get(0), row) : List.of()))
+                    KeyBounds.read(key, row)))
         .get(0);
-  }
-
-  private static List<Bounds> bounds(Column first, ResultSet row) throws SQLException {
-    if (first.type() == Type.Scalar.STRING) {
-      return List.of(new Bounds(first.name(), row.getString(4), row.getString(5)));
-    }
-    return first.type() == Type.Scalar.LONG || first.type() == Type.Scalar.INT
-        ? List.of(new Bounds(first.name(), row.getLong(4), row.getLong(5)))
-        : List.of();
   }
 }

@@ -8,7 +8,7 @@ import dev.varve.internal.base.util.Words;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.loads.Load;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,7 +30,7 @@ record CopyLoad(boolean splice) implements MergePlan {
     long keys = merge.runner().count(loaded);
     RowChanges changes = RowChanges.inserting(log, loaded, keys);
 
-    List<DataFile> files = log.changelog().filesOf(LedgerEntry.ids(load.parts()));
+    List<DataFile> files = log.changelog().filesOf(InputIds.of(load.parts()));
     boolean filesAreTheLoad =
         DataFile.rows(files) == keys && files.stream().allMatch(file -> file.deletes().isEmpty());
     List<PlannedCommit> commits = new ArrayList<>();
@@ -55,7 +55,7 @@ record CopyLoad(boolean splice) implements MergePlan {
   /** A load's rows, each with the load's time as {@code t}. */
   static Rows rowsOf(TableLog log, Load load) {
     return log.changelog()
-        .scan(LedgerEntry.ids(load.parts()), log.schema().aliases(), List.of())
+        .scan(InputIds.of(load.parts()), log.schema().aliases(), List.of())
         .with(SelectList.of().with("t", Sql.of("%s::BIGINT", number(load.time()))));
   }
 }

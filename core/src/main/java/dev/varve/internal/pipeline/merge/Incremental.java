@@ -144,7 +144,9 @@ record Incremental(Set<Part> parts) implements MergePlan {
   private static FoldInput withLateKeys(
       Merge merge, FoldInput seeded, KeySet late, Rows stored, Optional<Rows> linked) {
     TableLog log = merge.log();
-    Rows refolded = merge.runner().keep("refolded", late.among(new Events(log).of(log.entries())));
+    List<Bounds> bounds = KeyBounds.of(merge.session(), log.key(), late.rows());
+    Rows refolded =
+        merge.runner().keep("refolded", late.among(new Events(log).of(log.entries(), bounds)));
     return new FoldInput(
         Rows.union(List.of(late.notAmong(seeded.events()), refolded)),
         Rows.union(List.of(seeded.stored(), late.among(FoldInput.marked(stored, true)))),

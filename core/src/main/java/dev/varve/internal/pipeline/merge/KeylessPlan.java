@@ -14,7 +14,7 @@ import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Keyless;
 import dev.varve.internal.pipeline.merge.MergeResult.Impact;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.ArrayList;
@@ -41,8 +41,7 @@ record KeylessPlan() implements MergePlan {
           rewritten.where(
               Sql.of(
                   "period >= %s OR %s",
-                  number(livePeriod),
-                  Sql.in(Sql.of("input"), LedgerEntry.ids(log.after(reached)))));
+                  number(livePeriod), InputIds.of(log.after(reached)).contains(Sql.of("input"))));
     }
     Rows versions = rewritten.map((task, events) -> Keyless.versions(task, log, events));
     Rows live = versions.where(Sql.of("valid_to IS NULL"));

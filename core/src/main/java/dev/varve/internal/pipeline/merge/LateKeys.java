@@ -11,6 +11,7 @@ import dev.varve.internal.base.util.Utf8;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.format.Bounds;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.state.changelog.Key;
@@ -21,6 +22,7 @@ import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 
 /**
@@ -83,7 +85,10 @@ final class LateKeys {
     if (!withTombstones.isEmpty()) {
       late.add(
           keys.among(
-              new Events(log).of(withTombstones).where(Sql.of("op = 'X'")).select(key.selected())));
+              new Events(log)
+                  .of(withTombstones, changed.bounds())
+                  .where(Sql.of("op = 'X'"))
+                  .select(key.selected())));
     }
     // What one linked key holds can reach any other, so they are refolded together or not at all.
     if (linked.isPresent()
@@ -100,7 +105,9 @@ final class LateKeys {
     List<String> columns = Sql.names(key.aliases());
     long reach = reloadReach;
     return changed.join(
-        new Events(log).of(recent).select(key.selected().and("t", "seq", "server")),
+        new Events(log)
+            .of(recent, overtakable(recent, changed))
+            .select(key.selected().and("t", "seq", "server")),
         both ->
             Relation.ofQuery(
                 SqlTemplate.of(
@@ -115,6 +122,24 @@ final class LateKeys {
                     .with("sameKey", sameKey)
                     .with("reloadReach", reach),
                 columns));
+  }
+
+  /** The bounds of the keys that some old inputs can overtake. Most of a batch follows them all. */
+  private List<Bounds> overtakable(List<LedgerEntry> recent, KeySet changed) {
+    if (reloadReach != Long.MAX_VALUE) {
+      return List.of();
+    }
+    List<InputStats> old = recent.stream().map(LedgerEntry::contents).toList();
+    long latest = old.stream().mapToLong(InputStats::latest).max().orElseThrow();
+    String lastSequence =
+        old.stream()
+            .map(InputStats::lastSequence)
+            .filter(Objects::nonNull)
+            .max(Utf8::compare)
+            .orElse(null);
+    Sql early =
+        Sql.of("first_t <= %s OR first_seq <= %s", number(latest), Sql.literal(lastSequence));
+    return KeyBounds.of(session, key, changed.rows().where(early));
   }
 
   /** The keys whose first new change may belong before one of the last truncates. */

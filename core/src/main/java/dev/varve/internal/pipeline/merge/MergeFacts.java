@@ -115,12 +115,7 @@ record MergeFacts(
       case IGNORED_COLUMNS -> !settings.history().ignored().isEmpty();
       case RECORDED_DELETES -> settings.history().recordDeletes();
       case PARTITIONED_CHANGELOG -> !settings.layout(Output.CHANGELOG).partitioning().isEmpty();
-      case CONVERTED_COLUMNS -> log.schema().columns().stream().anyMatch(MergeFacts::isConverted);
+      case CONVERTED_COLUMNS -> log.schema().columns().stream().anyMatch(Column::needsConversion);
     };
-  }
-
-  private static boolean isConverted(Column column) {
-    return column.slots().size() > 1
-        || column.slots().stream().anyMatch(slot -> !slot.type().equals(column.type()));
   }
 }

@@ -19,7 +19,7 @@ import dev.varve.internal.pipeline.fold.Versions;
 import dev.varve.internal.pipeline.merge.MergeResult.Impact;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.io.Serializable;
@@ -266,7 +266,7 @@ final class PartitionMerge {
                     """)
                 .with("key", key)
                 .with("unchanged", key.notAmong(events, changes))
-                .with("isNew", Sql.in(Sql.of("input"), LedgerEntry.ids(log.after(terms.counted()))))
+                .with("isNew", InputIds.of(log.after(terms.counted())).contains(Sql.of("input")))
                 .with("changes", changes)
                 .sql(),
             row ->

@@ -28,10 +28,9 @@ import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.StoredField;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.parquet.Scan;
+import dev.varve.internal.state.ledger.InputIds;
 import java.io.Serializable;
 import java.util.ArrayList;
-import java.util.Collection;
-import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,45 +154,59 @@ public final class Changelog implements Serializable {
   }
 
   /** The rows of some inputs: the schema's aliases, and added columns by their standard names. */
-  public Relation rows(Collection<Long> inputs) {
+  public Relation rows(InputIds inputs) {
     return rows(inputs, state.schema().aliases(), ADDED);
   }
 
   /**
    * As {@link #rows}, with only some columns. DuckDB takes long to plan even those that go unused.
    */
-  public Relation rows(Collection<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
-    return rows(filesOf(inputs), inputs, aliases, added);
+  public Relation rows(InputIds inputs, List<Sql> aliases, List<AddedColumn> added) {
+    return rows(filesOf(inputs), inputs, List.of(), aliases, added);
   }
 
-  /** As {@link #rows}, as far as they lie in some of {@link #filesOf their files}. */
+  /**
+   * As {@link #rows}, as far as they lie in some of {@link #filesOf their files}.
+   *
+   * @param bounds on the schema's columns, outside which rows may be left out
+   */
   public Relation rows(
-      List<DataFile> files, Collection<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
+      List<DataFile> files,
+      InputIds inputs,
+      List<Bounds> bounds,
+      List<Sql> aliases,
+      List<AddedColumn> added) {
     return relation(
-        new Scan(fields, files).within(range(inputs)),
+        new Scan(fields, files).within(storedBounds(inputs, bounds)),
         aliases,
         added,
-        Sql.in(AddedColumn.INPUT.alias(), inputs));
+        inputs.contains(AddedColumn.INPUT.alias()));
   }
 
   /** As {@link #rows}, for a task runner. */
-  public Rows scan(List<Long> inputs, List<Sql> aliases, List<AddedColumn> added) {
-    Changelog reader = forTasks(List.of());
+  public Rows scan(InputIds inputs, List<Sql> aliases, List<AddedColumn> added) {
+    Changelog reader = forTasks(InputIds.NONE);
     return Rows.of(
         filesOf(inputs),
-        (session, files, narrow) -> narrow.apply(reader.rows(files, inputs, aliases, added)));
+        (session, files, narrow) ->
+            narrow.apply(reader.rows(files, inputs, List.of(), aliases, added)));
   }
 
   public StoredField stored(Field slot) {
     return StoredField.find(fields, slot.name()).orElseThrow();
   }
 
-  public List<DataFile> filesOf(Collection<Long> inputs) {
-    return inputs.isEmpty() ? List.of() : finder.files(range(inputs));
+  public List<DataFile> filesOf(InputIds inputs) {
+    return filesOf(inputs, List.of());
+  }
+
+  /** Those that may hold rows within some bounds on the schema's columns. */
+  public List<DataFile> filesOf(InputIds inputs, List<Bounds> bounds) {
+    return inputs.isEmpty() ? List.of() : finder.files(storedBounds(inputs, bounds));
   }
 
   /** One that can travel, and knows the files of just these inputs. */
-  Changelog forTasks(Collection<Long> inputs) {
+  Changelog forTasks(InputIds inputs) {
     return new Changelog(state, fields, new Listed(range(inputs), filesOf(inputs)));
   }
 
@@ -257,14 +270,24 @@ public final class Changelog implements Serializable {
         "coalesce(%s)", Sql.list(column.allNames(), name -> Sql.of("%s[%s]", map, literal(name))));
   }
 
-  private List<Bounds> range(Collection<Long> inputs) {
+  /** The inputs' come first. A column whose values are converted has no statistics to go by. */
+  private List<Bounds> storedBounds(InputIds inputs, List<Bounds> bounds) {
+    List<Bounds> stored = new ArrayList<>(range(inputs));
+    for (Bounds wanted : bounds) {
+      state
+          .schema()
+          .column(wanted.column())
+          .filter(column -> !column.needsConversion())
+          .flatMap(Column::currentSlot)
+          .ifPresent(slot -> stored.add(new Bounds(slot.name(), wanted.lower(), wanted.upper())));
+    }
+    return stored;
+  }
+
+  private List<Bounds> range(InputIds inputs) {
     return inputs.isEmpty()
         ? List.of()
-        : List.of(
-            new Bounds(
-                state.field(AddedColumn.INPUT).name(),
-                Collections.min(inputs),
-                Collections.max(inputs)));
+        : List.of(new Bounds(state.field(AddedColumn.INPUT).name(), inputs.first(), inputs.last()));
   }
 
   private Relation relation(Scan scan, List<Sql> aliases, List<AddedColumn> added, Sql condition) {

@@ -11,6 +11,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.ledger.CommittedEntries;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -111,7 +112,7 @@ public record TableLog(
         table,
         state,
         settings,
-        changelog.forTasks(LedgerEntry.ids(truncating())),
+        changelog.forTasks(InputIds.of(truncating())),
         entries,
         timeline,
         notInTasks);

@@ -17,7 +17,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.SystemTable;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -87,10 +87,7 @@ public final class Erasures {
         };
     Relation logged =
         log.changelog()
-            .rows(
-                LedgerEntry.ids(log.entries()),
-                log.key().aliases(),
-                List.of(AddedColumn.AS_WRITTEN));
+            .rows(InputIds.of(log.entries()), log.key().aliases(), List.of(AddedColumn.AS_WRITTEN));
     append(
         source,
         SqlTemplate.of(

@@ -29,7 +29,7 @@ public record LedgerEntry(
     @JsonProperty("snapshot") @Nullable SnapshotPart snapshot,
     @JsonProperty("retry_of") @Nullable Long retryOf)
     implements Serializable {
-  /** Every {@code _input} that the entries cover. */
+  /** Every {@code _input} that a few entries cover. For any number, see {@link InputIds}. */
   public static List<Long> ids(Collection<LedgerEntry> entries) {
     return entries.stream()
         .flatMap(entry -> LongStream.rangeClosed(entry.id, entry.lastId).boxed())

@@ -1,10 +1,9 @@
 -- Makes an event of each changelog row, by placing it among the table's full loads.
 -- README.md says what the columns mean.
 --
--- Takes  ${rows}: the source's columns, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server,
---          _snapshot, _topic_partition and _patch
---        ${placement}: input, from_time, to_time, period, name_rank, path_rank and load_time. An input of changes
---          has a row for each period that it reaches into. Only an input of a load has a load_time
+-- Takes  ${placed}: the source's columns, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server,
+--          _snapshot, _topic_partition and _patch. Placement joins from_time, to_time, period, name_rank, path_rank
+--          and load_time to them, once for each period that their input reaches into. Only a load has a load_time
 -- Gives  events
 --
 -- ${columns}     the source's columns
@@ -25,11 +24,11 @@ SELECT ${columns},
        coalesce(load_time, epoch_us(_changed_at)) AS t,
        _unavailable AS missing,
        _unavailable IS NOT NULL AND load_time IS NULL AND ${changesKey} AS moves,
-       input,
+       _input AS input,
        coalesce(_offset, _row) AS place,
        ${server} AS server,
        (_snapshot AND ${server} IS NOT NULL) IS TRUE AS snapshot,
        _topic_partition AS part,
        _patch AS patch
-FROM ${rows} JOIN ${placement} ON _input = input
+FROM ${placed}
 WHERE epoch_us(_changed_at) >= from_time AND epoch_us(_changed_at) < to_time

@@ -37,6 +37,7 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -128,7 +129,13 @@ final class Example {
 
   @CanIgnoreReturnValue
   Example file(String name, Row... changes) {
-    return add(name, List.of(changes), null);
+    return add(name, List.of(changes), null, 1);
+  }
+
+  /** Changes in the last of some batches that one ledger entry sums up. */
+  @CanIgnoreReturnValue
+  Example afterBatches(long batches, Row... changes) {
+    return add("changes" + entries.size(), List.of(changes), null, batches);
   }
 
   /** A full load of some names, by id. */
@@ -143,7 +150,8 @@ final class Example {
                     new Row(
                         "load", hour, row.getKey(), row.getValue(), null, null, null, null, false))
             .toList(),
-        new LoadPart(role, hour * HOUR, LoadPart.Dating.ROWS, List.of(), false));
+        new LoadPart(role, hour * HOUR, LoadPart.Dating.ROWS, List.of(), false),
+        1);
   }
 
   /** Such as "at 3: U 1 Ann", by key and then in order. */
@@ -161,6 +169,21 @@ final class Example {
   long orderedEvents() {
     TableLog log = log();
     return session.count(Fold.of(session, log, events(log), 0).filled());
+  }
+
+  /** How many versions have each length of note, when all are read as a merge writes them. */
+  Map<Long, Long> versionsByNoteLength() {
+    TableLog log = log();
+    Fold fold = Fold.of(session, log, events(log), 0);
+    Map<Long, Long> counts = new TreeMap<>();
+    fold.largeValues()
+        .resolveInPieces(
+            new Versions(log, log.settings().history()).of(fold.states()),
+            piece ->
+                session.forEach(
+                    Sql.of("SELECT length(c2), count(*) FROM %s GROUP BY ALL", piece),
+                    row -> counts.merge(row.getLong(1), row.getLong(2), Long::sum)));
+    return counts;
   }
 
   private List<String> statesAsText(Relation states) {
@@ -199,8 +222,9 @@ final class Example {
     return session.list(query, row -> row.getString(1));
   }
 
-  private Example add(String file, List<Row> given, @Nullable LoadPart load) {
-    long input = entries.size() + 1L;
+  private Example add(String file, List<Row> given, @Nullable LoadPart load, long batches) {
+    long first = LedgerEntry.nextId(entries);
+    long input = first + batches - 1;
     Set<InputStats.Trait> traits = EnumSet.noneOf(InputStats.Trait.class);
     List<String> unavailable = List.of();
     for (Row row : given) {
@@ -234,16 +258,26 @@ final class Example {
     }
     LongSummaryStatistics times =
         given.stream().mapToLong(row -> row.hour() * HOUR).summaryStatistics();
-    long first = times.getMin();
+    long earliest = times.getMin();
     long last = times.getMax();
     entries.add(
         new LedgerEntry(
-            input,
+            first,
             input,
             ATTEMPT,
-            new Origin(file, first, new Origin.Stamp(0, first, ""), "", List.of(), List.of()),
+            new Origin(file, earliest, new Origin.Stamp(0, earliest, ""), "", List.of(), List.of()),
             new InputStats(
-                given.size(), 0, 0, true, first, first, last, last, null, unavailable, traits),
+                given.size(),
+                0,
+                0,
+                true,
+                earliest,
+                earliest,
+                last,
+                last,
+                null,
+                unavailable,
+                traits),
             load,
             null,
             null));

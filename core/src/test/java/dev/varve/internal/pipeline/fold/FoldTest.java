@@ -89,6 +89,32 @@ class FoldTest {
         .containsExactly("at 1: U 1 Ann long", "at 2: U 1 Bo long", "at 3: U 1 Bo", "at 4: U 1 Cy");
   }
 
+  /** The versions hold 600 MB, and this DuckDB has 256 MB and cannot spill. */
+  @Test
+  void aLargeValueIsNotCopiedForEachVersionThatSharesIt() {
+    List<Example.Row> rows = new ArrayList<>();
+    for (int hour = 0; hour < 1000; hour++) {
+      String note =
+          hour == 0 ? "a".repeat(500_000) : hour == 800 ? "b".repeat(1_000_000) : UNAVAILABLE;
+      rows.add(upsert(hour, 1, "name" + hour).note(note));
+    }
+    table.changes(rows.toArray(Example.Row[]::new));
+
+    assertThat(table.versionsByNoteLength()).isEqualTo(Map.of(500_000L, 800L, 1_000_000L, 200L));
+  }
+
+  @Test
+  void ledgerEntriesMaySumUpAnyNumberOfBatches() {
+    table
+        .afterBatches(25, upsert(1, 1, "Ann"))
+        .changes(upsert(1, 1, "Bo"), upsert(2, 1, "Cy"))
+        .afterBatches(200_000_000, upsert(3, 1, "Di"))
+        .afterBatches(25, upsert(4, 1, "Ed"));
+
+    assertThat(table.states())
+        .containsExactly("at 1: U 1 Bo", "at 2: U 1 Cy", "at 3: U 1 Di", "at 4: U 1 Ed");
+  }
+
   @Test
   void aDeleteForgetsTheValueThatWouldFillIn() {
     table.changes(
