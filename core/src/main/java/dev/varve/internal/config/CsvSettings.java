@@ -24,6 +24,11 @@ public record CsvSettings(
   static final List<String> SETTINGS =
       List.of("delimiter", "encoding", "null_value", "decimal_separator");
 
+  /** {@link #nullValue} in UTF-8. */
+  public byte @Nullable [] nullWord() {
+    return nullValue == null ? null : nullValue.getBytes(UTF_8);
+  }
+
   static CsvSettings of(SettingsNode node) {
     SettingsNode delimiter = node.get("delimiter");
     Optional<String> text =

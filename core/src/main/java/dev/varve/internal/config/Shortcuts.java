@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.Set;
 
 /**
- * The shortcuts that a merge may take around folding every event of every key. All are on, unless a
- * test or the benchmark turns some off, as in {@code tuning: {test_shortcuts: {off: [seeds]}}} or
- * {@code off: all}. That is no setting for users. It travels with the settings so that runs in one
- * process do not affect each other.
+ * The shortcuts around the general way to read a file, and around folding every event of every key.
+ * All are on, unless a test or the benchmark turns some off, as in {@code tuning: {test_shortcuts:
+ * {off: [seeds]}}} or {@code off: all}. That is no setting for users. It travels with the settings
+ * so that runs in one process do not affect each other.
  *
  * @param smallLoadRows a load with no more rows is folded with its changes, since that costs less
  *     than telling its changed keys from the others. So are as many changes without a load
- * @param stretchBytes how much of a file of events one thread parses at a time
+ * @param stretchBytes how much of a text file one thread parses at a time
  */
 public record Shortcuts(Set<Shortcut> on, long smallLoadRows, int stretchBytes)
     implements Serializable {
@@ -21,17 +21,21 @@ public record Shortcuts(Set<Shortcut> on, long smallLoadRows, int stretchBytes)
 
   static final String SETTING = "test_shortcuts";
 
-  /** See docs/concepts/merge-plans.md. */
+  /** See docs/concepts/reading-text.md for the first three, and merge-plans.md for the others. */
   public enum Shortcut {
+    /** Plain records of CSV are split in parallel, without FastCSV. */
+    PLAIN_CSV,
+    /** Plain values of CSV are parsed as they are split, and SQL does not check them again. */
+    TEXT_FORMS,
+    /** Lines of JSON are tried with {@code PlainJson} before Jackson. */
+    PLAIN_JSON,
     COPY_LOAD,
     SPLICE_COLUMNS,
     COPY_UNCHANGED_KEYS,
     SINGLE_CHANGES,
     SEEDS,
     CONFIRMED_KEYS,
-    KEYS_ONLY,
-    /** Not of a merge: lines of JSON are tried with {@code PlainJson} before Jackson. */
-    PLAIN_JSON
+    KEYS_ONLY
   }
 
   static Shortcuts of(SettingsNode node) {

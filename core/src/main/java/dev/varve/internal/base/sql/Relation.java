@@ -83,7 +83,12 @@ public final class Relation implements SqlPart, Serializable {
 
   /** The same columns, without rows. */
   public Relation none() {
-    return new Relation(Sql.of("FROM %s LIMIT 0", this), true, columns);
+    return limit(0);
+  }
+
+  /** At most so many of its rows, whichever they are. */
+  public Relation limit(long rows) {
+    return new Relation(Sql.of("FROM %s LIMIT %s", this, Sql.number(rows)), true, columns);
   }
 
   public Relation select(String... names) {

@@ -69,7 +69,7 @@ public final class ParquetFooter {
     CountingOutputStream counted = new CountingOutputStream(file);
     Util.writeFileMetaData(footer, counted);
     EndianUtils.writeSwappedInteger(file, counted.getCount());
-    file.write("PAR1".getBytes(UTF_8));
+    writeMagic(file);
   }
 
   /** Listed depth first from its root. */
@@ -107,6 +107,11 @@ public final class ParquetFooter {
       throw new IOException("it does not end as a Parquet file does");
     }
     return new ByteArrayInputStream(read(file, end - length, length));
+  }
+
+  /** Begins a file. */
+  public static void writeMagic(OutputStream out) throws IOException {
+    out.write("PAR1".getBytes(UTF_8));
   }
 
   /** Where a chunk's first page lies. */

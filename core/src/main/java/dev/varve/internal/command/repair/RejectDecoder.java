@@ -23,7 +23,7 @@ import dev.varve.internal.pipeline.source.events.EventSpool;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.files.csv.CsvDecoder;
+import dev.varve.internal.pipeline.source.files.csv.RawCsvDecoder;
 import dev.varve.internal.pipeline.source.files.messages.JsonLines;
 import dev.varve.internal.pipeline.source.files.messages.Messages;
 import dev.varve.internal.state.changelog.TableState;
@@ -60,42 +60,37 @@ final class RejectDecoder {
     List<Input> eventInputs = new ArrayList<>();
     Map<RawLayout, Set<Long>> typedRows = new LinkedHashMap<>();
     Map<Long, Long> typedCounts = new HashMap<>();
-    DecodedRows text;
-    try (CsvDecoder csv = new CsvDecoder(session, settings, remarks)) {
-      session.forEachOfMany(
-          Sql.of(
-              """
-              SELECT input, "row", raw, layout, message.topic, message.partition, message['offset'],
-                epoch_us(message.published_at)
-              FROM %s ORDER BY input, "row\"\
-              """,
-              wanted),
-          row -> {
-            Input input = requireNonNull(inputs.get(row.getLong(1)));
-            String raw = requireNonNullElse(row.getString(3), "");
-            RawLayout layout = StoredJson.read(row.getString(4), RawLayout.class);
-            switch (layout.form()) {
-              case DELIMITED -> csv.addRaw(input, row.getLong(2), raw, layout);
-              case EVENT -> {
-                MessageLocation place =
-                    row.getString(5) == null
-                        ? MessageLocation.line(row.getLong(2))
-                        : new MessageLocation(
-                            row.getString(5),
-                            row.getInt(6),
-                            row.getLong(7),
-                            (Long) row.getObject(8));
-                eventInputs.add(input);
-                addEvent(events, input.id(), place, raw);
-              }
-              case JSON -> {
-                typedRows.computeIfAbsent(layout, l -> new TreeSet<>()).add(row.getLong(1));
-                typedCounts.merge(input.id(), 1L, Long::sum);
-              }
+    RawCsvDecoder csv = new RawCsvDecoder(session.scratch(), settings);
+    session.forEachOfMany(
+        Sql.of(
+            """
+            SELECT input, "row", raw, layout, message.topic, message.partition, message['offset'],
+              epoch_us(message.published_at)
+            FROM %s ORDER BY input, "row\"\
+            """,
+            wanted),
+        row -> {
+          Input input = requireNonNull(inputs.get(row.getLong(1)));
+          String raw = requireNonNullElse(row.getString(3), "");
+          RawLayout layout = StoredJson.read(row.getString(4), RawLayout.class);
+          switch (layout.form()) {
+            case DELIMITED -> csv.add(input, row.getLong(2), raw, layout);
+            case EVENT -> {
+              MessageLocation place =
+                  row.getString(5) == null
+                      ? MessageLocation.line(row.getLong(2))
+                      : new MessageLocation(
+                          row.getString(5), row.getInt(6), row.getLong(7), (Long) row.getObject(8));
+              eventInputs.add(input);
+              addEvent(events, input.id(), place, raw);
             }
-          });
-      text = csv.finish();
-    }
+            case JSON -> {
+              typedRows.computeIfAbsent(layout, l -> new TreeSet<>()).add(row.getLong(1));
+              typedCounts.merge(input.id(), 1L, Long::sum);
+            }
+          }
+        });
+    DecodedRows text = csv.finish();
     List<Slice> slices = new ArrayList<>();
     typedRows.forEach(
         (layout, ids) ->

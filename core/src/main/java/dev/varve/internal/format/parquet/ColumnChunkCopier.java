@@ -1,6 +1,5 @@
 package dev.varve.internal.format.parquet;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.sql.Session;
@@ -11,12 +10,9 @@ import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.FileShape;
 import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.StoredField;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.nio.channels.Channels;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
@@ -38,14 +34,12 @@ import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FileMetaData;
 import org.apache.parquet.format.RowGroup;
 import org.apache.parquet.format.SchemaElement;
-import org.apache.parquet.format.Util;
 
 /**
  * Makes a table's file from another's without decoding it: the columns that they share are copied
  * as they lie, compressed. DuckDB writes the rest, which are the same in every row, and the schema.
  */
 public final class ColumnChunkCopier {
-  private static final byte[] MAGIC = "PAR1".getBytes(UTF_8);
 
   /** A top-level column: its part of the schema, and the position of its first chunk. */
   private record Tree(List<SchemaElement> elements, int firstChunk) {
@@ -184,7 +178,7 @@ public final class ColumnChunkCopier {
     try (FileChannel out =
         FileChannel.open(path, StandardOpenOption.CREATE_NEW, StandardOpenOption.WRITE)) {
       OutputStream stream = Channels.newOutputStream(out);
-      stream.write(MAGIC);
+      ParquetFooter.writeMagic(stream);
       for (RowGroup group : source.footer.getRow_groups()) {
         Parquet stock = requireNonNull(stocks.get(group.getNum_rows()));
         long start = out.position();
@@ -207,19 +201,11 @@ public final class ColumnChunkCopier {
                 .setFile_offset(start)
                 .setTotal_compressed_size(out.position() - start));
       }
-      ByteArrayOutputStream footer = new ByteArrayOutputStream();
-      Util.writeFileMetaData(
+      ParquetFooter.write(
           new FileMetaData(anyStock.footer)
               .setRow_groups(groups)
               .setNum_rows(source.footer.getNum_rows()),
-          footer);
-      footer.writeTo(stream);
-      stream.write(
-          ByteBuffer.allocate(Integer.BYTES)
-              .order(ByteOrder.LITTLE_ENDIAN)
-              .putInt(footer.size())
-              .array());
-      stream.write(MAGIC);
+          stream);
       return new NewFile(
           new FileHandle.Local(path), source.footer.getNum_rows(), out.position(), List.of());
     }

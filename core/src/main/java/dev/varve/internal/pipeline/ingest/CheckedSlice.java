@@ -88,9 +88,7 @@ record CheckedSlice(
                     slice,
                     time == null
                         ? Sql.of("NULL::BIGINT")
-                        : times
-                            .knowing(profile.get(time).times())
-                            .micros(Slice.alias(time), slice.fields().get(time).type()),
+                        : stamp(slice, time, profile.get(time), times),
                     Sql.of("event_stamp")))
             .with(
                 "seq",
@@ -101,13 +99,6 @@ record CheckedSlice(
                     Sql.of("event_seq")))
             .with("key_readable", Sql.of("NOT (%s) AND NOT coalesce(%s, false)", noKey, badKey));
     Rows judged = given.rows().with(facts).with(SelectList.of().with("problem", verdict));
-    if (slice.form() == Slice.Form.TEXT) {
-      // Judging text costs more than storing the verdict.
-      judged = Rows.in(session.keep("checked", judged.relation(session)));
-      if (given.rows() instanceof Rows.InSession held) {
-        session.drop(held.relation());
-      }
-    }
     return new CheckedSlice(
         slice.with(judged), values, times, time != null, !roles.sequence().isEmpty());
   }
@@ -137,6 +128,15 @@ record CheckedSlice(
       return slice.isEvents() ? Sql.of("event_op") : literal(Operations.INSERT);
     }
     return Operations.parse(text(slice, roles.operation()));
+  }
+
+  private static Sql stamp(Slice slice, int field, TextProfile profile, TimeText times) {
+    Type timestamp = Type.Scalar.TIMESTAMP;
+    return profile.scanned().forms().castTo(timestamp)
+        ? times.micros(profile.scanned().as(timestamp), timestamp)
+        : times
+            .knowing(profile.times())
+            .micros(Slice.alias(field), slice.fields().get(field).type());
   }
 
   /** A declared column goes before what an event says of itself. */

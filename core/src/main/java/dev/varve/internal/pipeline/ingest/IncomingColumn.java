@@ -80,7 +80,9 @@ record IncomingColumn(
     Sql typed;
     if (Widening.orText(sourceType, wanted).equals(wanted)) {
       typed = new Conversion(Renames.NONE).convert(name, source, sourceType, wanted);
-    } else if (isSpeltAs(wanted)) {
+    } else if (profile.scanned().forms().castTo(wanted)) {
+      typed = profile.scanned().as(wanted);
+    } else if (areLongs(wanted)) {
       typed = Sql.of("CAST(%s AS BIGINT)", source);
     } else {
       typed = TextValues.parse(plain.apply(sourceText()), wanted, times.knowing(profile.times()));
@@ -91,6 +93,25 @@ record IncomingColumn(
 
   /** Whether each value is known to be text that the type would spell just so. */
   boolean isSpeltAs(Type wanted) {
+    return areLongs(wanted)
+        || profile.scanned().forms().areNone()
+        || (type != Type.Scalar.UNKNOWN && profile.scanned().isSpeltAs(wanted));
+  }
+
+  /**
+   * SQL for the source's text of the value, where a column would write it otherwise.
+   *
+   * @param spelt SQL for the column's text of the value
+   */
+  Sql otherSpelling(Type column, Sql spelt) {
+    return profile
+        .scanned()
+        .otherSpelling(column, spelt)
+        .filter(known -> type != Type.Scalar.UNKNOWN)
+        .orElseGet(() -> Sql.of("nullif(%s, %s)", sourceText(), spelt));
+  }
+
+  private boolean areLongs(Type wanted) {
     return wanted == Type.Scalar.LONG && profile.integers();
   }
 
@@ -102,7 +123,16 @@ record IncomingColumn(
   IncomingColumn part(String newName, Sql condition) {
     Sql some = Sql.of("CASE WHEN %s THEN %s END", condition, source);
     return new IncomingColumn(
-        newName, field, some, sourceType, plain, profile, some, sourceType, undecided, old);
+        newName,
+        field,
+        some,
+        sourceType,
+        plain,
+        profile.ofPart(),
+        some,
+        sourceType,
+        undecided,
+        old);
   }
 
   Sql plainText() {
@@ -115,7 +145,9 @@ record IncomingColumn(
 
   /** Whether a value can fail to be of its type. */
   boolean canMisfit() {
-    return !Widening.orText(sourceType, type).equals(type) && !isSpeltAs(type);
+    return !Widening.orText(sourceType, type).equals(type)
+        && !areLongs(type)
+        && !profile.scanned().forms().castTo(type);
   }
 
   Sql misfits() {

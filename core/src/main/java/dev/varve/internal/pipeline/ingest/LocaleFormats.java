@@ -4,7 +4,6 @@ import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.schema.TimeText;
-import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
@@ -15,7 +14,6 @@ import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -51,21 +49,29 @@ final class LocaleFormats {
     this.slice = slice;
     this.settings = settings;
     for (int field : data) {
-      if (settings.isKey(name(field)) || slice.readAs().containsKey(field)) {
+      if (!mayApply(slice, field, settings)) {
         continue;
       }
-      Optional<Type> declared = settings.columns().typeOf(name(field));
-      boolean numeric =
-          declared
-              .map(TextKind::of)
-              .map(kind -> kind.family() == TextKind.LONG.family() || kind == TextKind.DOUBLE)
-              .orElse(true);
-      if (profile.get(field).localNumbers() && numeric) {
+      if (profile.get(field).localNumbers()) {
         numbers.add(field);
-      } else if (profile.get(field).localDates() && declared.isEmpty()) {
+      } else if (profile.get(field).localDates()
+          && settings.columns().typeOf(name(field)).isEmpty()) {
         dates.add(field);
       }
     }
+  }
+
+  /** Whether a field could be read in a local format: it is no key, and may hold numbers. */
+  static boolean mayApply(Slice slice, int field, TableSettings settings) {
+    String name = slice.fields().get(field).name();
+    return !settings.isKey(name)
+        && !slice.readAs().containsKey(field)
+        && settings
+            .columns()
+            .typeOf(name)
+            .map(TextKind::of)
+            .map(kind -> kind.family() == TextKind.LONG.family() || kind == TextKind.DOUBLE)
+            .orElse(true);
   }
 
   /**

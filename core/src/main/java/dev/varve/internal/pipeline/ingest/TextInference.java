@@ -15,6 +15,7 @@ import dev.varve.internal.config.ColumnSettings.OnConflict;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.pipeline.source.text.TextForms;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -31,6 +32,8 @@ import java.util.stream.Stream;
  * widening of the types of each, so it does not depend on how they were split into batches.
  */
 final class TextInference {
+  private static final long FIRST_ROWS = 1000;
+
   private final Session session;
   private final List<CheckedSlice> slices;
   private final TableSettings settings;
@@ -66,7 +69,7 @@ final class TextInference {
             .toList();
     List<ColumnSlices> open =
         columns.stream().filter(column -> inference.isOpen(column.first())).toList();
-    Map<ColumnSlices, Type> types = open.isEmpty() ? Map.of() : inference.infer(open);
+    Map<ColumnSlices, Type> types = inference.infer(open);
     return IntStream.range(0, slices.size())
         .mapToObj(
             i ->
@@ -101,7 +104,40 @@ final class TextInference {
     return key ? kind : Sql.of("CASE WHEN op = 'delete' THEN 0 ELSE %s END", kind);
   }
 
+  /**
+   * Values only ever widen a type. So where the first rows give the widest that a column can have,
+   * the others need not be read.
+   */
   private Map<ColumnSlices, Type> infer(List<ColumnSlices> columns) {
+    Map<ColumnSlices, Type> types = infer(columns, (task, rows) -> rows.limit(FIRST_ROWS));
+    types.putAll(
+        infer(
+            columns.stream().filter(column -> !widest(column).equals(types.get(column))).toList(),
+            (task, rows) -> rows));
+    return types;
+  }
+
+  /** The type of all the values that the decoder saw, those of rejects and deletes too. */
+  private Type widest(ColumnSlices column) {
+    boolean key = settings.isKey(column.first().name());
+    TextForms seen =
+        column.values.stream()
+            .map(value -> value.profile().scanned().forms())
+            .reduce(TextForms::plus)
+            .orElseThrow();
+    return typeOf(
+        seen.forms().stream()
+            .mapToInt(form -> TextKind.of(form, key).bit())
+            .reduce(0, (a, b) -> a | b),
+        seen.wholeDigits(),
+        seen.scale());
+  }
+
+  private Map<ColumnSlices, Type> infer(List<ColumnSlices> columns, Rows.Step read) {
+    IdentityHashMap<ColumnSlices, Type> types = new IdentityHashMap<>();
+    if (columns.isEmpty()) {
+      return types;
+    }
     List<Long> keys =
         LongStream.range(0, columns.size())
             .filter(n -> settings.isKey(columns.get((int) n).first().name()))
@@ -115,6 +151,7 @@ final class TextInference {
               return slices
                   .get(i)
                   .goodRows()
+                  .map(read)
                   .map((task, rows) -> TextProfile.stacked(texts, SelectList.of("op"), rows));
             });
     Relation seen =
@@ -141,7 +178,6 @@ final class TextInference {
                         "kinds",
                         "digits",
                         "scale"));
-    IdentityHashMap<ColumnSlices, Type> types = new IdentityHashMap<>();
     columns.forEach(column -> types.put(column, Scalar.UNKNOWN));
     session.forEach(
         Sql.of("SELECT n, bit_or(kinds), max(digits), max(scale) FROM %s GROUP BY n", seen),

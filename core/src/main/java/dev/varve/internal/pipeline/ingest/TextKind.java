@@ -8,6 +8,7 @@ import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.pipeline.source.text.TextForms;
 import java.util.stream.Stream;
 
 /** The kinds of value that a text can be read as without losing anything. */
@@ -56,6 +57,23 @@ enum TextKind {
             .filter(kind -> Names.same(kind.name(), type.kind()))
             .findFirst()
             .orElse(TEXT);
+  }
+
+  /** Of each text in a form. */
+  static TextKind of(TextForms.Form form, boolean key) {
+    if (form == TextForms.Form.INT || form == TextForms.Form.LONG) {
+      return LONG;
+    }
+    return key
+        ? TEXT
+        : switch (form) {
+          case DECIMAL -> DECIMAL;
+          case BOOLEAN -> BOOLEAN;
+          case DATE -> DATE;
+          case TIMESTAMP -> TIMESTAMP;
+          case INSTANT -> TIMESTAMPTZ;
+          default -> TEXT;
+        };
   }
 
   /** SQL for whether a text is a long in its plain spelling. */

@@ -9,13 +9,19 @@ import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.config.CaptureSettings;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.text.ScannedField;
+import dev.varve.internal.pipeline.source.text.TextForms;
+import dev.varve.internal.pipeline.source.text.TextForms.Form;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
-import java.util.stream.IntStream;
+import java.util.Map;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,50 +31,104 @@ import org.jspecify.annotations.Nullable;
  *
  * @param marked whether some value may be the marker of an unavailable one
  * @param integers whether each is a long, spelt as DuckDB would
+ * @param scanned what the decoder found, if all values are plain
  */
 record TextProfile(
-    boolean marked, boolean integers, TimeText.Form times, boolean localNumbers, boolean localDates)
+    boolean marked,
+    boolean integers,
+    TimeText.Form times,
+    boolean localNumbers,
+    boolean localDates,
+    ScannedField scanned)
     implements Serializable {
   /** For a field that has not been looked at. */
   private static final TextProfile ANY =
-      new TextProfile(true, false, TimeText.Form.ANY, false, false);
+      new TextProfile(true, false, TimeText.Form.ANY, false, false, ScannedField.NONE);
+
+  private static final TextProfile PLAIN_TIMES =
+      new TextProfile(true, false, TimeText.Form.PLAIN, false, false, ScannedField.NONE);
 
   private static final TextProfile NO_VALUES =
-      new TextProfile(false, true, TimeText.Form.PLAIN, false, false);
+      new TextProfile(false, true, TimeText.Form.PLAIN, false, false, ScannedField.NONE);
 
   /**
-   * The looks of each of a slice's fields. Other slices than text are read from files, so only
-   * their time is looked at.
+   * The profile of each of a slice's fields. Other slices than text have their types, so only their
+   * time is looked at.
    */
   static List<TextProfile> of(
       Session session, Slice slice, @Nullable Integer time, TableSettings settings) {
     List<TextProfile> profile = new ArrayList<>(Collections.nCopies(slice.fields().size(), ANY));
-    List<Integer> texts =
-        IntStream.range(0, profile.size())
-            .filter(
-                i ->
-                    slice.form() == Slice.Form.TEXT
-                        && slice.fields().get(i).type() == Type.Scalar.STRING)
-            .boxed()
-            .toList();
-    if (slice.form() != Slice.Form.TEXT
-        && time != null
-        && slice.fields().get(time).type() == Type.Scalar.STRING
-        && hasPlainTimes(session, slice, Slice.alias(time))) {
-      profile.set(time, new TextProfile(true, false, TimeText.Form.PLAIN, false, false));
-    }
-    if (texts.isEmpty()) {
+    if (slice.form() != Slice.Form.TEXT) {
+      if (time != null
+          && slice.fields().get(time).type() == Type.Scalar.STRING
+          && hasPlainTimes(session, slice, Slice.alias(time))) {
+        profile.set(time, PLAIN_TIMES);
+      }
       return profile;
     }
-    texts.forEach(field -> profile.set(field, NO_VALUES));
+    List<Integer> unknown = new ArrayList<>();
+    for (int i = 0; i < profile.size(); i++) {
+      TextForms forms = slice.scanned(i).forms();
+      if (areAsTheyLook(forms, settings.capture())) {
+        profile.set(i, ofPlain(slice.scanned(i)));
+      } else if (slice.fields().get(i).type() == Type.Scalar.STRING
+          && (!forms.hasWord() || LocaleFormats.mayApply(slice, i, settings))) {
+        profile.set(i, NO_VALUES);
+        unknown.add(i);
+      }
+    }
+    if (!unknown.isEmpty()) {
+      query(session, slice, unknown, settings).forEach(profile::set);
+    }
+    return profile;
+  }
+
+  /** For some of the field's values, which SQL picks from its text. */
+  TextProfile ofPart() {
+    return new TextProfile(marked, integers, times, localNumbers, localDates, ScannedField.NONE);
+  }
+
+  /** Settings can give a plain text another meaning. */
+  private static boolean areAsTheyLook(TextForms forms, CaptureSettings capture) {
+    return forms.arePlain()
+        && !forms.mayInclude(capture.unavailable())
+        && (capture.timeFormat() == null
+            || forms.areOnly(Form.INT, Form.LONG, Form.DECIMAL, Form.BOOLEAN));
+  }
+
+  private static TextProfile ofPlain(ScannedField scanned) {
+    TextForms forms = scanned.forms();
+    return new TextProfile(
+        false,
+        forms.areOnly(Form.INT, Form.LONG),
+        timeForm(forms.areOnly(Form.DATE, Form.TIMESTAMP), forms.areOnly(Form.INSTANT)),
+        false,
+        false,
+        scanned);
+  }
+
+  /** Those of the fields that have a value. */
+  private static Map<Integer, TextProfile> query(
+      Session session, Slice slice, List<Integer> fields, TableSettings settings) {
+    // One word rules integers and times out, and it is mostly words that are left to this query.
+    List<Long> worded =
+        LongStream.range(0, fields.size())
+            .filter(n -> slice.scanned(fields.get((int) n)).forms().hasWord())
+            .boxed()
+            .toList();
+    Map<Integer, TextProfile> found = new HashMap<>();
     session.forEach(
         SqlTemplate.of(
                 """
-                SELECT n, bool_or(v = ${marker}), bool_and(${integer}), bool_and(${plain}), bool_and(${zoned}),
+                SELECT n, bool_or(v = ${marker}),
+                       bool_and(CASE WHEN ${worded} THEN false ELSE ${integer} END),
+                       bool_and(CASE WHEN ${worded} THEN false ELSE ${plain} END),
+                       bool_and(CASE WHEN ${worded} THEN false ELSE ${zoned} END),
                        bool_or(regexp_matches(v, ${number})), bool_or(regexp_matches(v, ${date}))
                 FROM ${values} GROUP BY n\
                 """)
             .with("marker", literal(settings.capture().unavailable()))
+            .with("worded", Sql.in(Sql.of("n"), worded))
             .with("integer", TextKind.isLong(Sql.of("v")))
             .with("plain", TimeText.Form.PLAIN.fits(Sql.of("v")))
             .with("zoned", TimeText.Form.ZONED.fits(Sql.of("v")))
@@ -77,20 +137,23 @@ record TextProfile(
             .with(
                 "values",
                 stacked(
-                    texts.stream().map(Slice::alias).toList(), SelectList.of(), slice.relation()))
+                    fields.stream().map(Slice::alias).toList(), SelectList.of(), slice.relation()))
             .sql(),
         row ->
-            profile.set(
-                texts.get(row.getInt(1)),
+            found.put(
+                fields.get(row.getInt(1)),
                 new TextProfile(
                     row.getBoolean(2),
                     row.getBoolean(3),
-                    row.getBoolean(4)
-                        ? TimeText.Form.PLAIN
-                        : row.getBoolean(5) ? TimeText.Form.ZONED : TimeText.Form.ANY,
+                    timeForm(row.getBoolean(4), row.getBoolean(5)),
                     row.getBoolean(6),
-                    row.getBoolean(7))));
-    return profile;
+                    row.getBoolean(7),
+                    ScannedField.NONE)));
+    return found;
+  }
+
+  private static TimeText.Form timeForm(boolean plain, boolean zoned) {
+    return plain ? TimeText.Form.PLAIN : zoned ? TimeText.Form.ZONED : TimeText.Form.ANY;
   }
 
   /**

@@ -20,6 +20,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * A slice whose values have been assigned to the table's columns.
@@ -27,6 +28,8 @@ import java.util.Set;
  * @param targets for each value, the position of its column in the schema
  */
 record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Integer> targets) {
+  private static final int FEW_ENTRIES = 4;
+
   private static final Sql NO_EVENT =
       Sql.of(
           """
@@ -67,7 +70,7 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
         Sql spelt = Conversion.toText(Schema.alias(targets.get(i)), column.type());
         Sql alias = Sql.of("w%s", Sql.number(i));
         spellings.put(column.name(), alias);
-        written.with(alias, Sql.of("nullif(%s, %s)", value.sourceText(), spelt));
+        written.with(alias, value.otherSpelling(column.type(), spelt));
       }
     }
     SelectList columns = SelectList.of();
@@ -139,6 +142,9 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
     if (texts.isEmpty()) {
       return Conversion.nullOf(Type.MapOf.OF_TEXT);
     }
+    if (texts.size() <= FEW_ENTRIES) {
+      return mapOfPresent(List.copyOf(texts.entrySet()), List.of());
+    }
     return Sql.of(
         """
         CASE WHEN %s IS NOT NULL THEN map_from_entries(list_filter([%s], lambda e: e.v IS NOT NULL)) END\
@@ -146,5 +152,27 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
         firstOf(texts.values()),
         Sql.list(
             texts.entrySet(), e -> Sql.of("{k: %s, v: %s}", literal(e.getKey()), e.getValue())));
+  }
+
+  /**
+   * A branch for each subset of the entries. Its cast from a struct is twenty times as fast as
+   * DuckDB's functions for maps, which check every row for repeated keys.
+   */
+  private static Sql mapOfPresent(
+      List<Map.Entry<String, Sql>> open, List<Map.Entry<String, Sql>> present) {
+    if (open.isEmpty()) {
+      return present.isEmpty()
+          ? Conversion.nullOf(Type.MapOf.OF_TEXT)
+          : Sql.of(
+              "CAST({%s} AS %s)",
+              Sql.list(present, e -> Sql.of("%s: %s", literal(e.getKey()), e.getValue())),
+              Type.MapOf.OF_TEXT);
+    }
+    List<Map.Entry<String, Sql>> rest = open.subList(1, open.size());
+    return Sql.of(
+        "CASE WHEN %s IS NULL THEN %s ELSE %s END",
+        open.get(0).getValue(),
+        mapOfPresent(rest, present),
+        mapOfPresent(rest, Stream.concat(present.stream(), Stream.of(open.get(0))).toList()));
   }
 }

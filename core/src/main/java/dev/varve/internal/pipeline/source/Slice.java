@@ -7,6 +7,7 @@ import dev.varve.internal.base.sql.RowShape;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.pipeline.source.text.ScannedField;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -19,6 +20,7 @@ import java.util.stream.IntStream;
  * @param readAs for fields that are given as text, their real types
  * @param raw SQL for a row's raw text
  * @param problems each is SQL for why the decoder rejects a row, or NULL
+ * @param scanned what the decoder found in each field of text; empty if it did not look
  */
 public record Slice(
     Rows rows,
@@ -28,7 +30,8 @@ public record Slice(
     Sql raw,
     RawLayout layout,
     List<Input> inputs,
-    List<Sql> problems)
+    List<Sql> problems,
+    List<ScannedField> scanned)
     implements Serializable {
   /** What is known of the fields. */
   public enum Form {
@@ -50,7 +53,7 @@ public record Slice(
       Sql raw,
       RawLayout layout,
       List<Input> inputs) {
-    this(rows, fields, form, readAs, raw, layout, inputs, List.of());
+    this(rows, fields, form, readAs, raw, layout, inputs, List.of(), List.of());
   }
 
   /** One that a session holds. */
@@ -66,7 +69,7 @@ public record Slice(
   }
 
   public Slice with(Rows other) {
-    return new Slice(other, fields, form, readAs, raw, layout, inputs, problems);
+    return new Slice(other, fields, form, readAs, raw, layout, inputs, problems, scanned);
   }
 
   /** For one that the session holds. */
@@ -89,6 +92,10 @@ public record Slice(
 
   public static Sql alias(int field) {
     return Sql.of("f%s", Sql.number(field));
+  }
+
+  public ScannedField scanned(int field) {
+    return scanned.isEmpty() ? ScannedField.NONE : scanned.get(field);
   }
 
   public boolean isLoad() {

@@ -15,6 +15,7 @@ import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.text.ScannedField;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
@@ -102,7 +103,8 @@ class TextInferenceTest {
                     "problem",
                     text.name()));
     Type string = Type.Scalar.STRING;
-    TextProfile anything = new TextProfile(false, false, TimeText.Form.ANY, false, false);
+    TextProfile anything =
+        new TextProfile(false, false, TimeText.Form.ANY, false, false, ScannedField.NONE);
     return new CheckedSlice(
         new Slice(
             rows,

@@ -65,23 +65,24 @@ final class FileDecoder {
   /** Throws {@link UnreadableInput}, naming every file that could not be decoded. */
   DecodedRows decode(List<SelectedFile> files, Remarks remarks) {
     Map<String, String> unreadable = new TreeMap<>();
-    try (CsvDecoder csv = new CsvDecoder(session, settings, remarks)) {
-      for (SelectedFile selected : files) {
-        try {
-          add(selected, csv);
-        } catch (SpooledMessages.TooLarge e) {
-          unreadable.put(
-              selected.file().path(), FileProblems.describe(requireNonNull(e.getCause())));
-        } catch (IOException e) {
-          unreadable.put(selected.file().path(), FileProblems.describe(e));
-        }
+    CsvDecoder csv = new CsvDecoder(session, settings, shortcuts);
+    for (SelectedFile selected : files) {
+      try {
+        add(selected, csv);
+      } catch (SpooledMessages.TooLarge e) {
+        unreadable.put(selected.file().path(), FileProblems.describe(requireNonNull(e.getCause())));
+      } catch (IOException e) {
+        unreadable.put(selected.file().path(), FileProblems.describe(e));
       }
-      DecodedRows typed = parquet.finish(unreadable);
-      if (!unreadable.isEmpty()) {
-        throw new UnreadableInput(unreadable);
-      }
-      return typed.plus(csv.finish()).plus(events.finish(session, eventInputs, 0, remarks));
     }
+    DecodedRows typed = parquet.finish(unreadable);
+    DecodedRows text =
+        csv.finish(
+            remarks, (file, e) -> unreadable.put(file.file().path(), FileProblems.describe(e)));
+    if (!unreadable.isEmpty()) {
+      throw new UnreadableInput(unreadable);
+    }
+    return typed.plus(text).plus(events.finish(session, eventInputs, 0, remarks));
   }
 
   Map<String, String> findDamaged(List<SelectedFile> files) {

@@ -1,178 +1,196 @@
 package dev.varve.internal.pipeline.source.files.csv;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.config.Shortcuts;
+import dev.varve.internal.config.Shortcuts.Shortcut;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
-import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.MalformedRows;
-import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.files.SelectedFile;
+import dev.varve.internal.pipeline.source.text.TextFormScanner;
+import dev.varve.internal.pipeline.source.text.TextForms;
 import java.io.IOException;
-import java.io.StringReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.stream.IntStream;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
-/** Decodes a batch's delimited files into slices, one for each layout. */
-public final class CsvDecoder implements AutoCloseable {
+/** Decodes a batch's delimited files into slices, one for each layout, on all cores. */
+public final class CsvDecoder {
+  /** A file is read once, with the layout and the types that so many first records suggest. */
+  private static final int SURVEYED_RECORDS = 100;
+
+  
+
+  /** A file that waits to be read. */
+  private static final class Source {
+    final SelectedFile selected;
+    final CsvHeader header;
+    CsvLayout layout;
+
+    Source(SelectedFile selected, CsvHeader header, CsvLayout layout) {
+      this.selected = selected;
+      this.header = header;
+      this.layout = layout;
+    }
+
+    long bytes() {
+      return selected.file().stamp().bytes();
+    }
+  }
+
   private final Session session;
   private final TableSettings settings;
-  private final Remarks remarks;
-  private final Map<CsvLayout, CsvSpool> spools = new LinkedHashMap<>();
-  private final Map<Long, Long> rowCounts = new HashMap<>();
-  private final MalformedRows malformed;
-  private @Nullable CsvSpool open;
+  private final Shortcuts shortcuts;
+  private final List<Source> sources = new ArrayList<>();
 
-  public CsvDecoder(Session session, TableSettings settings, Remarks remarks) {
+  public CsvDecoder(Session session, TableSettings settings, Shortcuts shortcuts) {
     this.session = session;
     this.settings = settings;
-    this.remarks = remarks;
-    this.malformed = new MalformedRows(session.scratch());
+    this.shortcuts = shortcuts;
   }
 
   public void add(SelectedFile selected) throws IOException {
-    CsvHeader heading = CsvHeader.of(selected.file().file(), settings).orElse(null);
-    if (heading == null) {
-      return;
-    }
-    CsvFile file = heading.file();
-    if (heading.names().isEmpty()) {
-      copy(selected, heading, CsvLayout.headerless(file, selected.isLoad(), settings));
-    } else {
-      copy(
-          selected,
-          heading,
-          new CsvLayout(heading.names(), false, file.delimiter(), selected.isLoad()));
+    CsvHeader header = CsvHeader.of(selected.file().file(), settings).orElse(null);
+    if (header != null) {
+      add(selected, header);
     }
   }
 
   /** Adds one table's rows of a transaction file, as {@link TransactionSplitter} wrote them. */
   public void addTransactionRows(SelectedFile selected, Path rows) throws IOException {
-    CsvFile file = CsvFile.ofShare(rows);
-    copy(selected, new CsvHeader(file, List.of(), 0), CsvLayout.headerless(file, false, settings));
+    add(selected, new CsvHeader(CsvFile.ofShare(rows), List.of(), 0));
   }
 
-  /** Adds a reject's raw text. If it now fits {@code columns}, that is its layout. */
-  public void addRaw(Input input, long line, String raw, RawLayout stored) {
-    rowCounts.merge(input.id(), 1L, Long::sum);
-    char delimiter = stored.delimiter().charAt(0);
-    CsvFile dialect = new CsvFile(Path.of(""), UTF_8, delimiter, false, false);
-    List<String> declared =
-        Stream.concat(
-                stored.names().stream().limit(stored.flagged() ? 1 : 0),
-                settings.columns().names().stream())
-            .toList();
+  private void add(SelectedFile selected, CsvHeader header) throws IOException {
+    CsvFile file = header.file();
+    boolean load = selected.isLoad();
+    CsvLayout layout =
+        header.names().isEmpty()
+            ? CsvLayout.likely(file, SURVEYED_RECORDS, load, settings)
+            : new CsvLayout(header.names(), false, file.delimiter(), load);
+    sources.add(new Source(selected, header, layout));
+  }
+
+  /** Reads the files. The rows are of no use if any has been reported as unreadable. */
+  public DecodedRows finish(Remarks remarks, BiConsumer<SelectedFile, IOException> unreadable) {
+    MalformedRows malformed = new MalformedRows(session.scratch());
+    Map<Source, CsvScan> scans = new LinkedHashMap<>();
+    sources.forEach(source -> scans.put(source, scanOf(source, malformed)));
+    List<CsvSpool> spools = new ArrayList<>();
     try {
-      List<Integer> widths = new ArrayList<>();
-      dialect.read(new StringReader(raw), row -> widths.add(row.width()));
-      boolean fitsDeclared =
-          declared.containsAll(stored.names()) && widths.equals(List.of(declared.size()));
-      if (!fitsDeclared && !widths.equals(List.of(stored.names().size()))) {
-        throw new IOException(
-            "expected %s fields, found %s"
-                .formatted(
-                    stored.names().size(), widths.stream().mapToInt(Integer::intValue).sum()));
-      }
-      boolean newLayout = fitsDeclared && declared.size() != stored.names().size();
-      CsvSpool spool =
-          spoolFor(
-              new CsvLayout(
-                  newLayout ? declared : stored.names(),
-                  stored.flagged(),
-                  delimiter,
-                  input.load() != null));
-      spool.include(input);
-      dialect.read(
-          new StringReader(raw),
-          row -> {
-            spool.add(input, line, row);
-            return true;
-          });
-    } catch (IOException e) {
-      malformed.add(input.id(), line, String.valueOf(e.getMessage()), raw, stored);
+      sources.stream()
+          .collect(groupingBy(source -> source.layout, LinkedHashMap::new, toList()))
+          .forEach((layout, alike) -> spools.add(spool(layout, alike, scans)));
+    } finally {
+      scans.values().forEach(CsvScan::close);
     }
-  }
-
-  public DecodedRows finish() {
+    Map<Long, Long> rowCounts = new HashMap<>();
+    boolean misjudged = false;
+    for (Map.Entry<Source, CsvScan> read : scans.entrySet()) {
+      Source source = read.getKey();
+      try {
+        rowCounts.put(source.selected.input().id(), read.getValue().rows());
+        misjudged |= correctLayout(source, read.getValue());
+      } catch (IOException e) {
+        unreadable.accept(source.selected, e);
+      }
+      if (read.getValue().hasTitle()) {
+        remarks.note(
+            "%s: the text above the header at line %s is taken for a title."
+                .formatted(source.selected.input().origin().path(), source.header.line()));
+      }
+    }
+    if (misjudged) {
+      spools.forEach(CsvSpool::discard);
+      return finish(remarks, unreadable);
+    }
     return DecodedRows.rows(
-        spools.values().stream().map(spool -> spool.slice(session)).toList(),
+        spools.stream().map(spool -> spool.slice(shortcuts.allow(Shortcut.TEXT_FORMS))).toList(),
         malformed.rows(0).stream().toList(),
         rowCounts);
   }
 
-  @Override
-  public void close() {
-    if (open != null) {
-      open.pause();
-    }
+  private CsvScan scanOf(Source source, MalformedRows malformed) {
+    return new CsvScan(
+        source.selected,
+        source.header,
+        source.layout,
+        malformed,
+        new CsvStretches(source.header.file(), shortcuts.allow(Shortcut.PLAIN_CSV) ? shortcuts.stretchBytes() : 0));
   }
 
-  private void copy(SelectedFile selected, CsvHeader heading, CsvLayout layout) throws IOException {
-    Input input = selected.input();
-    CsvSpool spool = spoolFor(layout);
-    List<String> header = heading.names();
-    int width = layout.names().size();
-    // A header may end in delimiters that the rows lack.
-    int leastWidth =
-        1 + IntStream.range(0, width).filter(i -> !layout.names().get(i).isEmpty()).max().orElse(0);
-    AtomicLong read = new AtomicLong();
-    heading
-        .file()
-        .read(
-            row -> {
-              if (row.line() < heading.line()) {
-                remarks.note(
-                    "%s: the text above the header at line %s is taken for a title."
-                        .formatted(input.origin().path(), heading.line()));
+  /** Each thread takes whole files while there are some, and then helps with the others'. */
+  private CsvSpool spool(CsvLayout layout, List<Source> alike, Map<Source, CsvScan> all) {
+    Source largest = Collections.max(alike, comparingLong(Source::bytes));
+    List<TextForms> first = shortcuts.allow(Shortcut.TEXT_FORMS) ? firstForms(largest) : List.of();
+    CsvSpool spool = new CsvSpool(layout, first, session.scratch(), settings);
+    alike.forEach(source -> spool.include(source.selected.input()));
+    List<CsvScan> scans = alike.stream().map(all::get).toList();
+    long bytes = alike.stream().mapToLong(Source::bytes).sum();
+    long threads = Math.min(session.cores().count(), 1 + bytes / shortcuts.stretchBytes());
+    AtomicInteger next = new AtomicInteger();
+    session
+        .cores()
+        .map(
+            Stream.generate(spool::writer).limit(threads).toList(),
+            out -> {
+              CsvStretches.Buffer buffer = new CsvStretches.Buffer();
+              for (int i = next.getAndIncrement(); i < scans.size(); i = next.getAndIncrement()) {
+                scans.get(i).read(buffer, out);
               }
-              if (row.line() <= Math.max(heading.line(), selected.skipLines())
-                  || repeatsHeader(row, header)) {
-                return true;
-              }
-              read.incrementAndGet();
-              if (row.width() >= leastWidth && row.width() <= width) {
-                spool.add(input, row.line(), row);
-              } else {
-                malformed.add(
-                    input.id(),
-                    row.line(),
-                    "expected %s fields, found %s".formatted(width, row.width()),
-                    row.raw(layout.delimiter()),
-                    layout.raw(layout.names()));
-              }
-              return true;
+              scans.forEach(scan -> scan.read(buffer, out));
+              out.finish();
+              return out;
             });
-    spool.include(input);
-    rowCounts.put(input.id(), read.get());
-  }
-
-  /** Files that were joined end to end keep their headers. */
-  private static boolean repeatsHeader(CsvRow row, List<String> header) {
-    return header.size() > 1
-        && row.width() == header.size()
-        && row.equalsText(1, header.get(1))
-        && row.fields().equals(header);
-  }
-
-  private CsvSpool spoolFor(CsvLayout layout) {
-    CsvSpool spool =
-        spools.computeIfAbsent(
-            layout,
-            l -> new CsvSpool(l, session.scratch().next(".csv"), settings.csv().nullValue()));
-    if (!spool.equals(open)) {
-      close();
-      open = spool;
-    }
     return spool;
+  }
+
+  /** Of each field's first values. */
+  private List<TextForms> firstForms(Source source) {
+    int width = source.layout.names().size();
+    List<TextFormScanner> scanners = Stream.generate(TextFormScanner::new).limit(width).toList();
+    byte[] nullWord = settings.csv().nullWord();
+    try {
+      source
+          .header
+          .file()
+          .readFirst(
+              SURVEYED_RECORDS,
+              row -> {
+                boolean isRow = row.line() > source.header.line() && row.width() == width;
+                for (int field = 0; isRow && field < width; field++) {
+                  if (!row.isNull(field, nullWord)) {
+                    scanners.get(field).see(row.bytes(), row.start(field), row.end(field));
+                  }
+                }
+              });
+    } catch (IOException e) {
+      // The scan meets the same problem, and reports it.
+      return List.of();
+    }
+    return scanners.stream().map(TextFormScanner::result).toList();
+  }
+
+  /** Returns whether all of a file's records show another layout than its first did. */
+  private boolean correctLayout(Source source, CsvScan scan) throws IOException {
+    CsvLayout assumed = source.layout;
+    // A file that has been emptied meanwhile is found to have changed.
+    if (source.header.names().isEmpty() && scan.survey().rows() > 0) {
+      source.layout =
+          CsvLayout.headerless(scan.survey(), assumed.delimiter(), assumed.load(), settings);
+    }
+    return !source.layout.equals(assumed);
   }
 }

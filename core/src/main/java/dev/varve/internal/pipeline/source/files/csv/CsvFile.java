@@ -8,11 +8,15 @@ import de.siegmar.fastcsv.reader.FieldMismatchStrategy;
 import dev.varve.internal.pipeline.source.files.FileBytes;
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.InputStreamReader;
 import java.io.Reader;
 import java.io.UncheckedIOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /**
@@ -24,29 +28,53 @@ import org.apache.commons.lang3.exception.ExceptionUtils;
 record CsvFile(Path path, Charset encoding, char delimiter, boolean padded, boolean numbered) {
   private static final char BYTE_ORDER_MARK = '\uFEFF';
 
-  /** Sees one record, and says whether to go on. */
-  interface Visitor {
-    boolean visit(CsvRow row) throws IOException;
-  }
-
   /** One table's rows of a transaction file, as {@link TransactionSplitter} wrote them. */
   static CsvFile ofShare(Path share) {
     return new CsvFile(share, UTF_8, ',', false, true);
   }
 
   /** Visits the records that are not blank. */
-  void read(Visitor visitor) throws IOException {
-    read(new InputStreamReader(FileBytes.open(path), encoding.newDecoder()), visitor);
+  void read(CsvRow.Visitor visitor) throws IOException {
+    read(decode(FileBytes.open(path)), visitor);
+  }
+
+  /** Sees at most so many of the first records, and fewer if they are long. */
+  void readFirst(int records, Consumer<CsvRow> viewer) throws IOException {
+    AtomicInteger seen = new AtomicInteger();
+    AtomicLong bytes = new AtomicLong();
+    read(
+        row -> {
+          viewer.accept(row);
+          return seen.incrementAndGet() < records
+              && bytes.addAndGet(row.length()) < CsvRow.MAX_CHARACTERS;
+        });
   }
 
   /** Reads other text in this file's dialect, and closes it. */
-  void read(Reader source, Visitor visitor) throws IOException {
-    CsvRow row = new CsvRow(padded);
+  void read(Reader source, CsvRow.Visitor visitor) throws IOException {
     try (BufferedReader text = new BufferedReader(source)) {
       text.mark(1);
       if (text.read() != BYTE_ORDER_MARK) {
         text.reset();
       }
+      parse(text, 0, visitor);
+    }
+  }
+
+  /** Reads the file's bytes from the start of a record on, and closes them. */
+  void readRest(InputStream rest, long linesBefore, CsvRow.Visitor visitor) throws IOException {
+    try (Reader text = decode(rest)) {
+      parse(text, linesBefore, visitor);
+    }
+  }
+
+  private Reader decode(InputStream bytes) {
+    return new InputStreamReader(bytes, encoding.newDecoder());
+  }
+
+  private void parse(Reader text, long linesBefore, CsvRow.Visitor visitor) throws IOException {
+    CsvRowBuilder rows = new CsvRowBuilder(padded, linesBefore);
+    try {
       CsvReader<CsvRow> records =
           CsvReader.builder()
               .fieldSeparator(delimiter)
@@ -55,7 +83,7 @@ record CsvFile(Path path, Charset encoding, char delimiter, boolean padded, bool
               .allowUnclosedQuote(false)
               .trimWhitespacesAroundQuotes(padded)
               .maxBufferSize(CsvRow.MAX_CHARACTERS)
-              .build(row, text);
+              .build(rows, text);
       for (CsvRow current : records) {
         if (numbered) {
           current.takeLineNumber();
@@ -65,7 +93,7 @@ record CsvFile(Path path, Charset encoding, char delimiter, boolean padded, bool
         }
       }
     } catch (UncheckedIOException | CsvParseException e) {
-      throw explain(e, row.line());
+      throw explain(e, rows.line());
     }
   }
 

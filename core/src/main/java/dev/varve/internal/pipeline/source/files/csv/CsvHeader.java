@@ -12,7 +12,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -71,13 +70,7 @@ record CsvHeader(CsvFile file, List<String> names, long line) {
 
   private static List<Sampled> sample(CsvFile file) throws IOException {
     List<Sampled> sample = new ArrayList<>();
-    AtomicLong characters = new AtomicLong();
-    file.read(
-        row -> {
-          sample.add(new Sampled(row.line(), row.fields()));
-          return sample.size() < SAMPLE_RECORDS
-              && characters.addAndGet(row.length()) < CsvRow.MAX_CHARACTERS;
-        });
+    file.readFirst(SAMPLE_RECORDS, row -> sample.add(new Sampled(row.line(), row.fields())));
     if (!sample.isEmpty()
         && sample.get(0).fields().stream()
             .limit(1)

@@ -1,66 +1,65 @@
 package dev.varve.internal.pipeline.source.files.csv;
 
-import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.varve.internal.base.schema.Schema;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
-import java.util.BitSet;
 import java.util.List;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** The record that the parser is at. One buffer serves them all, so no row becomes an object. */
-final class CsvRow extends AbstractBaseCsvCallbackHandler<CsvRow> {
+/**
+ * The record that a parser is at, as ranges of UTF-8 bytes without their quotes. One object serves
+ * all of a parser's records.
+ */
+final class CsvRow {
   static final int MAX_CHARACTERS = 16 << 20;
 
   /** Room for a before-image of each column. */
   static final int MAX_FIELDS = 2 * Schema.MAX_COLUMNS + 96;
 
-  private final boolean trim;
-  private final StringBuilder text = new StringBuilder();
+  private byte[] bytes = new byte[0];
+  private int[] starts = new int[32];
   private int[] ends = new int[32];
-  private final BitSet quoted = new BitSet();
+  private boolean[] quoted = new boolean[32];
   private int width;
   private int first;
   private long line;
 
-  CsvRow(boolean trim) {
-    this.trim = trim;
+  /** Sees one record, and says whether to go on. */
+  interface Visitor {
+    boolean visit(CsvRow row) throws IOException;
   }
 
-  @Override
-  protected void handleBegin(long startingLine) {
+  void begin(long startingLine) {
     line = startingLine;
-    text.setLength(0);
-    quoted.clear();
     width = 0;
     first = 0;
   }
 
-  @Override
-  protected void handleField(int index, char[] buffer, int offset, int length, boolean isQuoted) {
-    if (index >= MAX_FIELDS || text.length() + length > MAX_CHARACTERS) {
-      throw new UncheckedIOException(tooLong(line));
-    }
-    int start = offset;
-    int end = offset + length;
-    while (trim && !isQuoted && start < end && buffer[start] == ' ') {
-      start++;
-    }
-    while (trim && !isQuoted && start < end && buffer[end - 1] == ' ') {
-      end--;
-    }
-    if (width == ends.length) {
-      ends = Arrays.copyOf(ends, width * 2);
-    }
-    text.append(buffer, start, end - start);
-    quoted.set(width, isQuoted);
-    ends[width++] = text.length();
+  /** Names the array that the fields' ranges lie in. */
+  void holdIn(byte[] array) {
+    bytes = array;
   }
 
-  @Override
-  protected CsvRow buildRecord() {
-    return this;
+  void add(int start, int end, boolean isQuoted) throws IOException {
+    if (width == ends.length) {
+      grow();
+    }
+    starts[width] = start;
+    ends[width] = end;
+    quoted[width++] = isQuoted;
+  }
+
+  private void grow() throws IOException {
+    if (width == MAX_FIELDS) {
+      throw tooLong(line);
+    }
+    int room = Math.min(MAX_FIELDS, 2 * width);
+    starts = Arrays.copyOf(starts, room);
+    ends = Arrays.copyOf(ends, room);
+    quoted = Arrays.copyOf(quoted, room);
   }
 
   static IOException tooLong(long line) {
@@ -83,30 +82,52 @@ final class CsvRow extends AbstractBaseCsvCallbackHandler<CsvRow> {
     return width - first;
   }
 
+  /** In bytes. */
   int length() {
-    return text.length();
+    return ends[width - 1] - starts[0];
+  }
+
+  byte[] bytes() {
+    return bytes;
+  }
+
+  int start(int field) {
+    return starts[field + first];
+  }
+
+  int end(int field) {
+    return ends[field + first];
   }
 
   /** Whether there are only separators and spaces, as spreadsheets leave below the data. */
   boolean isBlank() {
-    for (int i = 0; i < text.length(); i++) {
-      if (text.charAt(i) != ' ' && text.charAt(i) != '\032') {
-        return false;
+    for (int field = 0; field < width; field++) {
+      for (int i = starts[field]; i < ends[field]; i++) {
+        if (bytes[i] != ' ' && bytes[i] != '\032') {
+          return false;
+        }
       }
     }
-    return width != 1 || !quoted.get(0);
+    return width != 1 || !quoted[0];
   }
 
   boolean isEmpty(int field) {
-    return start(field) == ends[field + first];
+    return start(field) == end(field);
   }
 
-  boolean equalsText(int field, String other) {
-    return ends[field + first] - start(field) == other.length() && field(field).equals(other);
+  boolean equalsText(int field, byte[] other) {
+    return end(field) - start(field) == other.length
+        && Arrays.equals(bytes, start(field), end(field), other, 0, other.length);
+  }
+
+  /** A field without quotes is NULL if it is empty, or is the word for NULL. */
+  boolean isNull(int field, byte @Nullable [] nullWord) {
+    return !isQuoted(field)
+        && (isEmpty(field) || (nullWord != null && equalsText(field, nullWord)));
   }
 
   String field(int field) {
-    return text.substring(start(field), ends[field + first]);
+    return new String(bytes, start(field), end(field) - start(field), UTF_8);
   }
 
   List<String> fields() {
@@ -114,30 +135,16 @@ final class CsvRow extends AbstractBaseCsvCallbackHandler<CsvRow> {
   }
 
   boolean isQuoted(int field) {
-    return quoted.get(field + first);
-  }
-
-  boolean spansLines() {
-    return text.indexOf("\n") >= 0 || text.indexOf("\r") >= 0;
+    return quoted[field + first];
   }
 
   /** Appends a field as CSV, in quotes if it had them or {@code quote} asks for them. */
   void appendField(StringBuilder out, int field, boolean quote) {
-    int from = start(field);
-    int end = ends[field + first];
-    if (!isQuoted(field) && (!quote || from == end)) {
-      out.append(text, from, end);
-      return;
+    if (isQuoted(field) || (quote && !isEmpty(field))) {
+      out.append('"').append(field(field).replace("\"", "\"\"")).append('"');
+    } else {
+      out.append(field(field));
     }
-    out.append('"');
-    for (int i = from; i < end; i++) {
-      char c = text.charAt(i);
-      out.append(c);
-      if (c == '"') {
-        out.append('"');
-      }
-    }
-    out.append('"');
   }
 
   String raw(char delimiter) {
@@ -146,9 +153,5 @@ final class CsvRow extends AbstractBaseCsvCallbackHandler<CsvRow> {
       appendField(field == 0 ? out : out.append(delimiter), field, false);
     }
     return out.toString();
-  }
-
-  private int start(int field) {
-    return field + first == 0 ? 0 : ends[field + first - 1];
   }
 }

@@ -1,86 +1,78 @@
 package dev.varve.internal.pipeline.source.files.csv;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Comparator.comparingLong;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Relation;
-import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.text.ScannedField;
+import dev.varve.internal.pipeline.source.text.TextForms;
 import java.io.IOException;
-import java.io.Writer;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The well-formed records of files with one layout, rewritten in one plain dialect with their
- * origin in front. DuckDB then reads any number of files, however they were saved, in one go.
+ * The well-formed records of files with one layout, as Parquet files in scratch space, with each
+ * record's input and line. DuckDB reads them in parallel, however the files were saved, and a
+ * statement pays only for the fields that it uses.
  */
 final class CsvSpool {
-  private static final int LEAST_LINE_BYTES = 1 << 20;
+  /** No vector of DuckDB's spans two parts, so this also bounds the vectors of wide rows. */
+  private static final long PART_BYTES = 6L << 20;
+
+  /** Parts of whole vectors give row groups of one length, which are cheapest to splice. */
+  private static final int VECTOR_ROWS = 2048;
+
+  /** A file of rows, and the place of its last. */
+  private record Part(Path file, long input, long line) {}
 
   private final CsvLayout layout;
-  private final Path file;
-  private final @Nullable String nullValue;
+  private final List<Type> parsedAs;
+  private final Scratch scratch;
+  private final byte @Nullable [] nullWord;
   private final List<Input> inputs = new ArrayList<>();
-  private final BitSet used = new BitSet();
-  private final StringBuilder line = new StringBuilder();
-  private @Nullable Writer out;
-  private int longestLine;
-  private boolean spansLines;
+  private final List<Writer> writers = new ArrayList<>();
 
-  CsvSpool(CsvLayout layout, Path file, @Nullable String nullValue) {
+  /**
+   * @param first the forms of each field's first values; empty to parse none
+   */
+  CsvSpool(CsvLayout layout, List<TextForms> first, Scratch scratch, TableSettings settings) {
     this.layout = layout;
-    this.file = file;
-    this.nullValue = nullValue;
+    this.parsedAs =
+        IntStream.range(0, layout.names().size())
+            .mapToObj(
+                i ->
+                    first.isEmpty()
+                        ? Type.Scalar.STRING
+                        : expected(layout.names().get(i), first.get(i), settings))
+            .toList();
+    this.scratch = scratch;
+    this.nullWord = settings.csv().nullWord();
   }
 
-  /** Failures to write are unchecked: they are the machine's fault, not the source file's. */
-  void add(Input input, long lineNumber, CsvRow row) {
-    line.setLength(0);
-    line.append(input.id()).append(',').append(lineNumber);
-    for (int field = 0; field < layout.names().size(); field++) {
-      line.append(',');
-      if (field < row.width()
-          && (nullValue == null || row.isQuoted(field) || !row.equalsText(field, nullValue))) {
-        row.appendField(line, field, true);
-        used.set(field, used.get(field) || !row.isEmpty(field));
-      }
-    }
-    longestLine = Math.max(longestLine, line.length());
-    spansLines |= row.spansLines();
-    try {
-      if (out == null) {
-        out = Files.newBufferedWriter(file, StandardOpenOption.CREATE, StandardOpenOption.APPEND);
-      }
-      out.append(line.append('\n'));
-    } catch (IOException e) {
-      throw Scratch.cannotWrite(file, e);
-    }
-  }
-
-  /** Gives the file handle back; more can be added later. */
-  void pause() {
-    try {
-      if (out != null) {
-        out.close();
-      }
-    } catch (IOException e) {
-      throw Scratch.cannotWrite(file, e);
-    } finally {
-      out = null;
-    }
+  /** The time of a change is read as a time, whatever its column is declared as. */
+  private static Type expected(String name, TextForms first, TableSettings settings) {
+    String time = settings.capture().time();
+    return SpoolColumn.expected(
+        first,
+        time != null && Names.same(time, name)
+            ? null
+            : settings.columns().typeOf(name).orElse(null));
   }
 
   /** Counts a file in, even one without rows: its header still tells the table its columns. */
@@ -90,59 +82,125 @@ final class CsvSpool {
     }
   }
 
-  Slice slice(Session session) {
-    pause();
-    List<Field> fields = new ArrayList<>();
-    List<Sql> columns = new ArrayList<>(List.of(Sql.of("input"), Sql.of("row_no")));
-    for (int i = 0; i < layout.names().size(); i++) {
-      String name = layout.names().get(i);
-      if (!name.isEmpty() || used.get(i)) {
-        columns.add(Sql.of("%s AS %s", spooled(i), Slice.alias(fields.size())));
-        fields.add(new Field(name.isEmpty() ? "column" + (i + 1) : name, Type.Scalar.STRING));
+  /** For one thread. */
+  Writer writer() {
+    Writer writer = new Writer();
+    writers.add(writer);
+    return writer;
+  }
+
+  /** Adds rows. Failures to write are unchecked: they are the machine's fault, not the file's. */
+  final class Writer {
+    private final PlainPage inputIds = new PlainPage("input", Type.Scalar.LONG);
+    private final PlainPage lines = new PlainPage("row_no", Type.Scalar.LONG);
+    private final SpoolColumn[] columns =
+        IntStream.range(0, parsedAs.size())
+            .mapToObj(i -> new SpoolColumn(i, parsedAs.get(i)))
+            .toArray(SpoolColumn[]::new);
+    private final List<Part> parts = new ArrayList<>();
+    private int rows;
+    private long bytes;
+    private long lastInput;
+    private long lastLine;
+
+    void add(long input, long line, CsvRow row) {
+      for (int field = 0; field < row.width(); field++) {
+        if (!row.isNull(field, nullWord)) {
+          columns[field].add(rows, row.bytes(), row.start(field), row.end(field));
+        }
+      }
+      inputIds.add(rows, input);
+      lines.add(rows, line);
+      lastInput = input;
+      lastLine = line;
+      rows++;
+      bytes += row.length() + (long) Integer.BYTES * (columns.length + 4);
+      if (bytes >= PART_BYTES && (rows % VECTOR_ROWS == 0 || bytes >= 2 * PART_BYTES)) {
+        writePart();
       }
     }
-    Relation table =
-        session.keep(
-            "text",
-            Slice.shape(fields.size(), false)
-                .of(Sql.of("SELECT %s FROM %s", Sql.list(columns), read())));
-    Scratch.remove(file);
+
+    /** Writes the rows that are in memory, and frees it. */
+    void finish() {
+      if (rows > 0) {
+        writePart();
+      }
+      pages().forEach(PlainPage::free);
+    }
+
+    private void writePart() {
+      Path file = scratch.next(".parquet");
+      try {
+        PlainPage.write(pages(), rows, file);
+      } catch (IOException e) {
+        throw Scratch.cannotWrite(file, e);
+      }
+      parts.add(new Part(file, lastInput, lastLine));
+      rows = 0;
+      bytes = 0;
+    }
+
+    private List<PlainPage> pages() {
+      return Stream.concat(
+              Stream.of(inputIds, lines),
+              Stream.of(columns).flatMap(column -> column.pages().stream()))
+          .toList();
+    }
+  }
+
+  /** Frees the scratch space of rows that are not wanted after all. */
+  void discard() {
+    files().forEach(Scratch::remove);
+  }
+
+  /**
+   * @param scanned whether to tell what was found in the fields, or to leave it all to SQL
+   */
+  Slice slice(boolean scanned) {
+    writers.forEach(Writer::finish);
+    if (files().isEmpty()) {
+      // DuckDB still needs a file to learn the columns from.
+      writers.get(0).writePart();
+    }
+    List<Field> fields = new ArrayList<>();
+    List<ScannedField> found = new ArrayList<>();
+    SelectList stored = SelectList.of("input", "row_no");
+    SelectList texts = SelectList.of();
+    for (int i = 0; i < layout.names().size(); i++) {
+      int field = i;
+      String name = layout.names().get(field);
+      List<SpoolColumn> shares = writers.stream().map(writer -> writer.columns[field]).toList();
+      if (!name.isEmpty() || shares.stream().anyMatch(SpoolColumn::isUsed)) {
+        ScannedField values = SpoolColumn.scanned(field, shares);
+        stored.and(Sql.names(SpoolColumn.names(field, parsedAs.get(field))));
+        texts.with(Slice.alias(fields.size()), values.asText());
+        found.add(values);
+        fields.add(new Field(name.isEmpty() ? "column" + (field + 1) : name, Type.Scalar.STRING));
+      }
+    }
+    Sql read =
+        Sql.of(
+            "SELECT %s FROM read_parquet(%s, hive_partitioning = false)",
+            stored, Sql.files(files()));
     return new Slice(
-        table,
+        Rows.in(Relation.ofQuery(read, stored.names())).with(texts),
         fields,
         Slice.Form.TEXT,
         Map.of(),
         raw(fields.size()),
         layout.raw(Field.names(fields)),
-        inputs);
+        inputs,
+        List.of(),
+        scanned ? found : List.of());
   }
 
-  private Sql read() {
-    List<Integer> positions = IntStream.range(0, layout.names().size()).boxed().toList();
-    if (!Files.exists(file)) {
-      return Sql.of(
-          "(SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, %s WHERE false)",
-          Sql.list(positions, i -> Sql.of("NULL::VARCHAR AS %s", spooled(i))));
-    }
-    long lineBytes = Math.max(LEAST_LINE_BYTES, 3L * longestLine + 1);
-    // Threads find their first record by guessing, which line breaks within values can defeat.
-    return SqlTemplate.of(
-            """
-            read_csv(${file}, columns = {input: 'BIGINT', row_no: 'BIGINT', ${columns}}, auto_detect = false,
-              header = false, delim = ',', quote = '"', escape = '"', new_line = '\\n', allow_quoted_nulls = false,
-              hive_partitioning = false, max_line_size = ${line}, buffer_size = ${buffer}, parallel = ${parallel})\
-            """)
-        .with("file", Sql.files(List.of(file)))
-        .with("columns", Sql.list(positions, i -> Sql.of("%s: 'VARCHAR'", spooled(i))))
-        .with("line", lineBytes)
-        .with("buffer", lineBytes + 2 * LEAST_LINE_BYTES)
-        .with("parallel", Sql.bool(!spansLines))
-        .sql();
-  }
-
-  /** The alias of a field as the spool has it. */
-  private static Sql spooled(int field) {
-    return Sql.of("s%s", Sql.number(field));
+  /** In the order of the source, so that a table's files have narrow ranges of inputs and keys. */
+  private List<Path> files() {
+    return writers.stream()
+        .flatMap(writer -> writer.parts.stream())
+        .sorted(comparingLong(Part::input).thenComparingLong(Part::line))
+        .map(Part::file)
+        .toList();
   }
 
   private Sql raw(int width) {

@@ -227,7 +227,8 @@ public final class ParquetDecoder {
         Sql.of("json_object(%s)::VARCHAR", Sql.list(raw)),
         RawLayout.json(Field.names(fields)),
         members,
-        group.decoded().values().stream().map(Int96Column::problem).toList());
+        group.decoded().values().stream().map(Int96Column::problem).toList(),
+        List.of());
   }
 
   private Type lakeType(Described column, Sql value, Sql read, List<Input> members) {

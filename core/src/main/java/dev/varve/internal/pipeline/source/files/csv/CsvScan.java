@@ -1,0 +1,124 @@
+package dev.varve.internal.pipeline.source.files.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.varve.internal.pipeline.source.MalformedRows;
+import dev.varve.internal.pipeline.source.files.SelectedFile;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * One pass over a file, which several threads may share. It passes over titles and headers, and
+ * sorts the other records into rows and malformed ones.
+ */
+final class CsvScan implements AutoCloseable {
+  private final SelectedFile selected;
+  private final CsvHeader header;
+  private final CsvLayout layout;
+  private final MalformedRows malformed;
+  private final CsvStretches stretches;
+  private final CsvSurvey survey = new CsvSurvey();
+  private long rows;
+  private boolean hasTitle;
+
+  CsvScan(
+      SelectedFile selected,
+      CsvHeader header,
+      CsvLayout layout,
+      MalformedRows malformed,
+      CsvStretches stretches) {
+    this.selected = selected;
+    this.header = header;
+    this.layout = layout;
+    this.malformed = malformed;
+    this.stretches = stretches;
+  }
+
+  /** Reads what no other thread has. */
+  void read(CsvStretches.Buffer buffer, CsvSpool.Writer out) {
+    Share share = new Share(out);
+    stretches.read(buffer, share);
+    synchronized (this) {
+      rows += share.rows;
+      hasTitle |= share.hasTitle;
+      survey.addAll(share.survey);
+    }
+  }
+
+  /** Once all threads have read: how many rows there were, malformed ones included. */
+  synchronized long rows() throws IOException {
+    stretches.requireRead();
+    return rows;
+  }
+
+  synchronized boolean hasTitle() {
+    return hasTitle;
+  }
+
+  /** Of all the records, if the file has no header. */
+  synchronized CsvSurvey survey() {
+    return survey;
+  }
+
+  @Override
+  public void close() {
+    stretches.close();
+  }
+
+  /** The records that one thread meets. */
+  private final class Share implements CsvRow.Visitor {
+    private final CsvSpool.Writer out;
+    private final long input = selected.input().id();
+    private final List<String> names = header.names();
+    private final byte[] secondName = names.size() > 1 ? names.get(1).getBytes(UTF_8) : new byte[0];
+    private final long skipped = Math.max(header.line(), selected.skipLines());
+    private final int width = layout.names().size();
+
+    /** A header may end in delimiters that the rows lack. */
+    private final int leastWidth =
+        1 + IntStream.range(0, width).filter(i -> !layout.names().get(i).isEmpty()).max().orElse(0);
+
+    private final CsvSurvey survey = new CsvSurvey();
+    private long rows;
+    private boolean hasTitle;
+
+    Share(CsvSpool.Writer out) {
+      this.out = out;
+    }
+
+    @Override
+    public boolean visit(CsvRow row) {
+      if (names.isEmpty()) {
+        survey.add(row);
+      }
+      hasTitle |= row.line() < header.line();
+      if (row.line() <= skipped || repeatsHeader(row)) {
+        return true;
+      }
+      rows++;
+      if (row.width() >= leastWidth && row.width() <= width) {
+        out.add(input, row.line(), row);
+      } else {
+        reject(row);
+      }
+      return true;
+    }
+
+    /** Files that were joined end to end keep their headers. */
+    private boolean repeatsHeader(CsvRow row) {
+      return row.width() == names.size()
+          && names.size() > 1
+          && row.equalsText(1, secondName)
+          && row.fields().equals(names);
+    }
+
+    private void reject(CsvRow row) {
+      String reason = "expected %s fields, found %s".formatted(width, row.width());
+      String raw = row.raw(layout.delimiter());
+      synchronized (malformed) {
+        malformed.add(input, row.line(), reason, raw, layout.raw(layout.names()));
+      }
+    }
+  }
+}

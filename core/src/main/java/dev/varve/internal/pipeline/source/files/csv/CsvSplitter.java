@@ -1,0 +1,82 @@
+package dev.varve.internal.pipeline.source.files.csv;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.ByteBuffer;
+
+/**
+ * Splits a stretch into records and fields where it lies, without making characters of its bytes.
+ * {@link CsvStretches} has seen that its quotes and line ends are well formed.
+ */
+final class CsvSplitter {
+  private static final byte QUOTE = '"';
+  private static final byte LINE_FEED = '\n';
+
+  private final byte[] bytes;
+  private final byte delimiter;
+  private final CsvRow row = new CsvRow();
+  private long lines;
+
+  CsvSplitter(byte[] bytes, byte delimiter) {
+    this.bytes = bytes;
+    this.delimiter = delimiter;
+    row.holdIn(bytes);
+  }
+
+  /** Visits the records that are not blank. */
+  void split(int length, long linesBefore, CsvRow.Visitor visitor) throws IOException {
+    if (!ByteSearch.isAscii(bytes, length)) {
+      UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes, 0, length));
+    }
+    lines = linesBefore;
+    int at = 0;
+    while (at < length) {
+      at = splitRecord(at);
+      if (!row.isBlank() && !visitor.visit(row)) {
+        return;
+      }
+    }
+  }
+
+  /** Returns where the next record begins. */
+  private int splitRecord(int start) throws IOException {
+    row.begin(++lines);
+    int at = start;
+    do {
+      at = bytes[at] == QUOTE ? addQuoted(at + 1) : addPlain(at);
+    } while (bytes[at++] != LINE_FEED);
+    return at;
+  }
+
+  /** Returns the position of the delimiter or line feed that follows. */
+  private int addPlain(int start) throws IOException {
+    int end = ByteSearch.indexOf(bytes, start, delimiter, LINE_FEED);
+    row.add(start, end > start && bytes[end - 1] == '\r' ? end - 1 : end, false);
+    return end;
+  }
+
+  /** As {@link #addPlain}. The text after a doubled quote moves up, over the second of the two. */
+  private int addQuoted(int start) throws IOException {
+    int end = start;
+    int at = start;
+    while (true) {
+      int found = ByteSearch.indexOf(bytes, at, QUOTE, LINE_FEED);
+      boolean isQuote = bytes[found] == QUOTE;
+      if (end != at) {
+        System.arraycopy(bytes, at, bytes, end, found + 1 - at);
+      }
+      end += found - at;
+      at = found + 1;
+      if (!isQuote) {
+        lines++;
+      } else if (bytes[at] == QUOTE) {
+        at++;
+      } else {
+        row.add(start, end, true);
+        return bytes[at] == '\r' ? at + 1 : at;
+      }
+      end++;
+    }
+  }
+}

@@ -1,0 +1,182 @@
+package dev.varve.internal.pipeline.source.files.csv;
+
+import static org.apache.parquet.format.Type.BYTE_ARRAY;
+import static org.apache.parquet.format.Type.DOUBLE;
+import static org.apache.parquet.format.Type.FLOAT;
+import static org.apache.parquet.format.Type.INT32;
+import static org.apache.parquet.format.Type.INT64;
+
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.store.ParquetFooter;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.commons.io.output.CountingOutputStream;
+import org.apache.parquet.format.ColumnChunk;
+import org.apache.parquet.format.ColumnMetaData;
+import org.apache.parquet.format.CompressionCodec;
+import org.apache.parquet.format.ConvertedType;
+import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.Encoding;
+import org.apache.parquet.format.FieldRepetitionType;
+import org.apache.parquet.format.FileMetaData;
+import org.apache.parquet.format.PageHeader;
+import org.apache.parquet.format.PageType;
+import org.apache.parquet.format.RowGroup;
+import org.apache.parquet.format.SchemaElement;
+import org.apache.parquet.format.Util;
+
+/**
+ * One column of a Parquet file in scratch space, as a single page that is neither encoded nor
+ * compressed, and has no statistics. So a value is only copied, here and in DuckDB. A row that is
+ * given no value is NULL.
+ */
+final class PlainPage {
+  private static final VarHandle INT =
+      MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
+  private static final VarHandle LONG =
+      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  private final SchemaElement column;
+  private final int numberBytes;
+  private byte[] values = new byte[0];
+  private int size;
+
+  /** A bit for each row, set where it has a value. */
+  private byte[] present = new byte[0];
+
+  /** A boolean is stored as an int, and a decimal has at most 18 digits. */
+  PlainPage(String name, Type type) {
+    column = describe(type).setName(name).setRepetition_type(FieldRepetitionType.OPTIONAL);
+    numberBytes =
+        switch (column.getType()) {
+          case INT32, FLOAT -> Integer.BYTES;
+          default -> Long.BYTES;
+        };
+  }
+
+  /** Writes a file of one row group, and empties the pages. */
+  static void write(List<PlainPage> pages, int rows, Path file) throws IOException {
+    List<SchemaElement> schema = new ArrayList<>();
+    schema.add(new SchemaElement("schema").setNum_children(pages.size()));
+    List<ColumnChunk> chunks = new ArrayList<>();
+    try (CountingOutputStream out =
+        new CountingOutputStream(new BufferedOutputStream(Files.newOutputStream(file)))) {
+      ParquetFooter.writeMagic(out);
+      for (PlainPage page : pages) {
+        schema.add(page.column);
+        chunks.add(page.writeTo(out, rows));
+      }
+      RowGroup group = new RowGroup(chunks, out.getByteCount(), rows);
+      ParquetFooter.write(new FileMetaData(1, schema, rows, List.of(group)), out);
+    }
+  }
+
+  /** Takes the bits that Parquet stores for a value of any type but text. */
+  void add(int row, long bits) {
+    makeRoom(row, Long.BYTES);
+    LONG.set(values, size, bits);
+    size += numberBytes;
+  }
+
+  void add(int row, byte[] text, int start, int length) {
+    makeRoom(row, Integer.BYTES + length);
+    INT.set(values, size, length);
+    System.arraycopy(text, start, values, size + Integer.BYTES, length);
+    size += Integer.BYTES + length;
+  }
+
+  /** Gives back the memory of an empty page. */
+  void free() {
+    values = new byte[0];
+    present = new byte[0];
+  }
+
+  private void makeRoom(int row, int length) {
+    if (values.length - size < length || row >>> 3 >= present.length) {
+      grow(row, length);
+    }
+    present[row >>> 3] |= (byte) (1 << (row & 7));
+  }
+
+  private void grow(int row, int length) {
+    if (values.length - size < length) {
+      values = Arrays.copyOf(values, size + size / 2 + length + 64);
+    }
+    if (row >>> 3 >= present.length) {
+      present = Arrays.copyOf(present, row / 4 + 64);
+    }
+  }
+
+  private ColumnChunk writeTo(CountingOutputStream out, int rows) throws IOException {
+    ByteBuffer levels = definitionLevels(rows);
+    int pageBytes = levels.position() + size;
+    long start = out.getByteCount();
+    Util.writePageHeader(
+        new PageHeader(PageType.DATA_PAGE, pageBytes, pageBytes)
+            .setData_page_header(
+                new DataPageHeader(rows, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
+        out);
+    out.write(levels.array(), 0, levels.position());
+    out.write(values, 0, size);
+    // Or every column that has ever had a large value would keep the room for it.
+    values = size < values.length / 4 ? new byte[0] : values;
+    size = 0;
+    Arrays.fill(present, (byte) 0);
+    long chunkBytes = out.getByteCount() - start;
+    return new ColumnChunk(0)
+        .setMeta_data(
+            new ColumnMetaData(
+                column.getType(),
+                List.of(Encoding.PLAIN, Encoding.RLE),
+                List.of(column.getName()),
+                CompressionCodec.UNCOMPRESSED,
+                rows,
+                chunkBytes,
+                chunkBytes,
+                start));
+  }
+
+  /** Their length, then one bit-packed run, whose header is a varint. */
+  private ByteBuffer definitionLevels(int rows) {
+    int groups = (rows + Byte.SIZE - 1) / Byte.SIZE;
+    ByteBuffer levels =
+        ByteBuffer.allocate(2 * Integer.BYTES + 1 + groups).order(ByteOrder.LITTLE_ENDIAN);
+    levels.position(Integer.BYTES);
+    int header = (groups << 1) | 1;
+    for (; header >= 0x80; header >>>= 7) {
+      levels.put((byte) (header | 0x80));
+    }
+    levels.put((byte) header).put(Arrays.copyOf(present, groups));
+    return levels.putInt(0, levels.position() - Integer.BYTES);
+  }
+
+  private static SchemaElement describe(Type type) {
+    SchemaElement column = new SchemaElement();
+    if (type instanceof Type.Decimal decimal) {
+      return column
+          .setType(INT64)
+          .setConverted_type(ConvertedType.DECIMAL)
+          .setPrecision(decimal.precision())
+          .setScale(decimal.scale());
+    }
+    return switch ((Type.Scalar) type) {
+      case INT, BOOLEAN -> column.setType(INT32);
+      case LONG -> column.setType(INT64);
+      case FLOAT -> column.setType(FLOAT);
+      case DOUBLE -> column.setType(DOUBLE);
+      case DATE -> column.setType(INT32).setConverted_type(ConvertedType.DATE);
+      case TIMESTAMP -> column.setType(INT64).setConverted_type(ConvertedType.TIMESTAMP_MICROS);
+      case STRING -> column.setType(BYTE_ARRAY).setConverted_type(ConvertedType.UTF8);
+      default -> throw new IllegalArgumentException("No page holds " + type);
+    };
+  }
+}

@@ -1,0 +1,207 @@
+package dev.varve.internal.pipeline.source.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.pipeline.source.text.TextForms.Form;
+import java.time.LocalDate;
+import java.time.Month;
+import java.time.Year;
+import java.util.Arrays;
+import java.util.EnumSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds the {@link TextForms} of one field's values, which are UTF-8. It decides nothing: whatever
+ * it is not sure of is {@link Form#OTHER}, and left to the rules in SQL.
+ */
+public final class TextFormScanner {
+  private static final byte[] TRUE = "true".getBytes(UTF_8);
+  private static final byte[] FALSE = "false".getBytes(UTF_8);
+  private static final int DATE_LENGTH = "2024-03-01".length();
+  private static final int TIMESTAMP_LENGTH = "2024-03-01 10:00:00".length();
+  private static final long[] MICROS_PER_PLACE = {0, 100_000, 10_000, 1_000, 100, 10, 1};
+  private static final int NOT_DIGITS = 100;
+
+  private final EnumSet<Form> forms = EnumSet.noneOf(Form.class);
+  private int wholeDigits;
+  private int scale;
+
+  private @Nullable Form latest;
+  private long value;
+  private int digits;
+  private int fractionDigits;
+  private boolean respelt;
+
+  @CanIgnoreReturnValue
+  public Form see(byte[] text, int start, int end) {
+    Form form = latest == Form.WORD ? Form.WORD : formOf(text, start, end);
+    if (form != latest) {
+      forms.add(form);
+      latest = form;
+    }
+    return form;
+  }
+
+  /**
+   * Of the latest text, if it was plain: a number's digits with its sign, as far as a long holds
+   * them; 1 or 0 for a boolean; the days or microseconds since 1970.
+   */
+  public long value() {
+    return value;
+  }
+
+  /** Of the latest number, on both sides of its point. */
+  public int digits() {
+    return digits;
+  }
+
+  public int fractionDigits() {
+    return fractionDigits;
+  }
+
+  /** Whether DuckDB would write the latest timestamp otherwise. */
+  public boolean isRespelt() {
+    return respelt;
+  }
+
+  public TextForms result() {
+    return new TextForms(forms.clone(), wholeDigits, scale);
+  }
+
+  private Form formOf(byte[] text, int start, int end) {
+    if (start == end) {
+      return Form.OTHER;
+    }
+    int letter = text[start] | 0x20;
+    if (letter >= 'a' && letter <= 'z') {
+      value = letter == 't' ? 1 : 0;
+      byte[] word = letter == 't' ? TRUE : FALSE;
+      return Arrays.equals(text, start, end, word, 0, word.length) ? Form.BOOLEAN : Form.WORD;
+    }
+    return end - start >= DATE_LENGTH && text[start + 4] == '-'
+        ? time(text, start, end)
+        : number(text, start, end);
+  }
+
+  private Form number(byte[] text, int start, int end) {
+    boolean negative = text[start] == '-';
+    int first = negative ? start + 1 : start;
+    int point = end;
+    long number = 0;
+    for (int at = first; at < end; at++) {
+      if (isDigit(text[at])) {
+        number = 10 * number + (text[at] - '0');
+      } else if (text[at] == '.' && point == end && at + 1 < end) {
+        point = at;
+      } else {
+        return Form.OTHER;
+      }
+    }
+    int whole = point - first;
+    fractionDigits = point == end ? 0 : end - point - 1;
+    digits = whole + fractionDigits;
+    // DuckDB writes no leading zeros, and no sign before zero.
+    if (whole == 0
+        || digits > Type.Decimal.MAX_PRECISION
+        || (text[first] == '0' && (whole > 1 || (negative && number == 0)))) {
+      return Form.OTHER;
+    }
+    value = negative ? -number : number;
+    wholeDigits = Math.max(wholeDigits, whole);
+    scale = Math.max(scale, fractionDigits);
+    if (fractionDigits > 0) {
+      return Form.DECIMAL;
+    }
+    if (whole < Widening.LONG_DIGITS) {
+      return value == (int) value ? Form.INT : Form.LONG;
+    }
+    // Nineteen digits that pass the range of a long come out with the wrong sign.
+    return whole == Widening.LONG_DIGITS && (value < 0) == negative ? Form.LONG : Form.DECIMAL;
+  }
+
+  private Form time(byte[] text, int start, int end) {
+    if (!readDate(text, start)) {
+      return Form.OTHER;
+    }
+    if (end - start == DATE_LENGTH) {
+      return Form.DATE;
+    }
+    byte separator = text[start + DATE_LENGTH];
+    int at = start + TIMESTAMP_LENGTH;
+    if (at > end
+        || (separator != ' ' && separator != 'T')
+        || !readClock(text, start + DATE_LENGTH + 1)) {
+      return Form.OTHER;
+    }
+    respelt = separator == 'T';
+    int micros = 0;
+    int places = 0;
+    if (at < end && text[at] == '.') {
+      for (at++; at < end && isDigit(text[at]); at++, places++) {
+        micros = 10 * micros + (text[at] - '0');
+      }
+      if (places == 0 || places >= MICROS_PER_PLACE.length) {
+        return Form.OTHER;
+      }
+      respelt |= text[at - 1] == '0';
+    }
+    value = 1_000_000 * value + micros * MICROS_PER_PLACE[places];
+    if (at == end) {
+      return Form.TIMESTAMP;
+    }
+    return isOffset(text, at, end) ? Form.INSTANT : Form.OTHER;
+  }
+
+  /** Leaves the days since 1970 as the value. */
+  private boolean readDate(byte[] text, int at) {
+    int century = twoDigits(text, at);
+    int inCentury = twoDigits(text, at + 2);
+    int year = 100 * century + inCentury;
+    int month = twoDigits(text, at + 5);
+    int day = twoDigits(text, at + 8);
+    if (century == NOT_DIGITS
+        || inCentury == NOT_DIGITS
+        || year == 0
+        || text[at + 7] != '-'
+        || month < 1
+        || month > 12
+        || day < 1
+        || day > Month.of(month).length(Year.isLeap(year))) {
+      return false;
+    }
+    value = LocalDate.of(year, month, day).toEpochDay();
+    return true;
+  }
+
+  /** Turns the value from days into seconds. */
+  private boolean readClock(byte[] text, int at) {
+    int hour = twoDigits(text, at);
+    int minute = twoDigits(text, at + 3);
+    int second = twoDigits(text, at + 6);
+    value = ((24 * value + hour) * 60 + minute) * 60 + second;
+    return hour < 24 && text[at + 2] == ':' && minute < 60 && text[at + 5] == ':' && second < 60;
+  }
+
+  private static boolean isOffset(byte[] text, int at, int end) {
+    int length = end - at;
+    if (length == 1) {
+      return text[at] == 'Z';
+    }
+    return (text[at] == '+' || text[at] == '-')
+        && (length == 3 || (length == 6 && text[at + 3] == ':' && twoDigits(text, at + 4) < 60))
+        && twoDigits(text, at + 1) <= 14;
+  }
+
+  private static int twoDigits(byte[] text, int at) {
+    return isDigit(text[at]) && isDigit(text[at + 1])
+        ? 10 * (text[at] - '0') + text[at + 1] - '0'
+        : NOT_DIGITS;
+  }
+
+  private static boolean isDigit(byte character) {
+    return character >= '0' && character <= '9';
+  }
+}
