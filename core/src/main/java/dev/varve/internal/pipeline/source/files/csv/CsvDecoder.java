@@ -31,8 +31,6 @@ public final class CsvDecoder {
   /** A file is read once, with the layout and the types that so many first records suggest. */
   private static final int SURVEYED_RECORDS = 100;
 
-  
-
   /** A file that waits to be read. */
   private static final class Source {
     final SelectedFile selected;
@@ -128,7 +126,9 @@ public final class CsvDecoder {
         source.header,
         source.layout,
         malformed,
-        new CsvStretches(source.header.file(), shortcuts.allow(Shortcut.PLAIN_CSV) ? shortcuts.stretchBytes() : 0));
+        new CsvStretches(
+            source.header.file(),
+            shortcuts.allow(Shortcut.PLAIN_CSV) ? shortcuts.stretchBytes() : 0));
   }
 
   /** Each thread takes whole files while there are some, and then helps with the others'. */

@@ -1,0 +1,117 @@
+package dev.varve.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.testing.Pipeline;
+import dev.varve.testing.Row;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * CSV gives the same reports, rows, types, spellings and rejects by the fast path, in small
+ * stretches, as when FastCSV parses each record and SQL checks each value.
+ */
+class PlainCsvTest {
+  private static final Set<String> OF_THE_RUN = Set.of("_ingested_at", "rejected_at", "attempt");
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2})
+  void bothPathsAgree(long seed) throws IOException {
+    List<String> careful = outcome(seed, "careful", "off: [plain_csv, text_forms]");
+
+    assertThat(careful).hasSizeGreaterThan(50);
+    assertThat(outcome(seed, "fast", "stretch_bytes: 700")).containsExactlyElementsOf(careful);
+  }
+
+  /** {@code -Dvarve.seeds=N} asks for more. */
+  static LongStream furtherSeeds() {
+    return LongStream.iterate(Long.getLong("varve.firstSeed", 3), seed -> seed + 1)
+        .limit(Long.getLong("varve.seeds", 10));
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @MethodSource("furtherSeeds")
+  void bothPathsAgreeOnFurtherSeeds(long seed) throws IOException {
+    bothPathsAgree(seed);
+  }
+
+  @Test
+  void lateRowsDecideTheLayoutOfAFileWithoutAHeader() {
+    Pipeline pipeline =
+        Pipeline.in(folder)
+            .settings("defaults: {key: id, columns: {id: long, name: string, note: string}}");
+
+    pipeline.write("items/a.csv", "I,1,a\n".repeat(150) + "I,2,b,new\n".repeat(200)).run();
+
+    assertThat(pipeline.tables().lines("main.items", "id", "name", "note"))
+        .containsExactly("2 | b | new");
+    assertThat(pipeline.tables().rows("varve.rejects")).hasSize(150);
+  }
+
+  @Test
+  void lateValueWidensATypeThatTheFirstRowsSuggested() {
+    Pipeline pipeline = Pipeline.in(folder).settings("defaults: {key: id}");
+
+    pipeline
+        .write("items/a.csv", "id,price,code\n" + "1,2.5,7\n".repeat(5000) + "2,2.125,007\n")
+        .run();
+
+    assertThat(pipeline.tables().lines("main.items", "id", "price", "code"))
+        .containsExactly("1 | 2.500 | 7", "2 | 2.125 | 007");
+    assertThat(pipeline.tables().lines("main.items__changes", "_row", "_as_written"))
+        .contains("2 | {price=2.5}", "5002 | NULL");
+  }
+
+  private List<String> outcome(long seed, String name, String shortcuts) throws IOException {
+    RandomCsv csv = new RandomCsv(seed);
+    Pipeline pipeline =
+        Pipeline.in(folder.resolve(name))
+            .settings(
+                "defaults: {outputs: [mirror]}\ntables: {items: %s}\ntuning: {test_shortcuts: {%s}}"
+                    .formatted(csv.settings(), shortcuts));
+    Path items = Files.createDirectories(pipeline.sourceFolder().resolve("items"));
+    List<String> outcome = new ArrayList<>();
+    Files.write(items.resolve("LOAD00000001.csv"), csv.file(true, 1, 1200));
+    Files.write(items.resolve("LOAD00000002.csv"), csv.file(true, 2000, 30));
+    outcome.add(pipeline.run().tables().toString());
+    for (int i = 1; i <= 3; i++) {
+      Files.write(items.resolve("20240302-00000000%d.csv".formatted(i)), csv.file(false, 1, 40));
+    }
+    outcome.add(pipeline.run().tables().toString());
+    for (String table : List.of("main.items__changes", "varve.rejects")) {
+      pipeline.tables().rows(table).stream()
+          .map(PlainCsvTest::withTypes)
+          .sorted()
+          .forEach(outcome::add);
+    }
+    return outcome;
+  }
+
+  private static String withTypes(Row row) {
+    StringBuilder text = new StringBuilder();
+    for (Map.Entry<String, Object> column : row.values().entrySet()) {
+      Object value = column.getValue();
+      if (!OF_THE_RUN.contains(column.getKey())) {
+        text.append(column)
+            .append(value == null ? "" : " " + value.getClass().getSimpleName())
+            .append("; ");
+      }
+    }
+    return text.toString();
+  }
+}
