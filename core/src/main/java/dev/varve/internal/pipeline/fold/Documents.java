@@ -83,6 +83,7 @@ final class Documents {
     ObjectNode document = Json.object();
     session.forEachOfMany(inOrder(), row -> apply(row, document));
     writeFile();
+    session.rowSizes().add(rows, bytes.values().stream().mapToLong(Long::longValue).sum());
   }
 
   /** About how much memory each column of the whole rows takes. */

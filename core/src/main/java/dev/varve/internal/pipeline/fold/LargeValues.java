@@ -11,6 +11,7 @@ import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.exec.Size;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -29,9 +30,6 @@ import java.util.function.Function;
  * <p>Most folds have no such column, and all methods then pass rows on as they are.
  */
 public final class LargeValues {
-  /** A piece's share of DuckDB's memory. Its rows may all be in one vector, which cannot spill. */
-  private static final int PIECES_IN_MEMORY = 48;
-
   private final Session session;
   private final KeyColumns key;
   private final Map<Sql, Type> columns;
@@ -118,10 +116,19 @@ public final class LargeValues {
     }
     Sql cut = session.keep("pieces", cutIntoPieces(rows));
     Sql ranges = Sql.list(columns.keySet(), alias -> Sql.of("min(%1$s), max(%1$s)", holder(alias)));
+    List<Size> sizes = new ArrayList<>();
     List<Relation> pieces =
         session.list(
-            Sql.of("SELECT piece, %s FROM %s GROUP BY piece ORDER BY piece", ranges, cut),
-            row -> piece(rows.columns(), cut, row));
+            Sql.of(
+                "SELECT piece, %s, count(*) AS n, sum(%s)::BIGINT AS bytes FROM %s GROUP BY piece"
+                    + " ORDER BY piece",
+                ranges, rowBytes(), cut),
+            row -> {
+              sizes.add(new Size(row.getLong("n"), row.getLong("bytes")));
+              return piece(rows.columns(), cut, row);
+            });
+    // No file has told the session how wide these rows are.
+    sizes.forEach(size -> session.rowSizes().add(size.rows(), size.bytes()));
     if (pieces.isEmpty()) {
       reader.accept(withValues(rows.columns(), cut, alias -> Sql.FALSE));
     }
@@ -195,11 +202,15 @@ public final class LargeValues {
             SELECT *, (sum(${bytes}) OVER (ORDER BY ${holders} ROWS UNBOUNDED PRECEDING) // ${limit})::BIGINT AS piece
             FROM ${located} ORDER BY piece\
             """)
-        .with("bytes", Sql.join(" + ", columns.keySet().stream().map(LargeValues::bytes).toList()))
+        .with("bytes", rowBytes())
         .with("holders", Sql.list(columns.keySet(), LargeValues::holder))
-        .with("limit", session.databaseMemory() / PIECES_IN_MEMORY)
+        .with("limit", session.rowSizes().vectorBytes())
         .with("located", located)
         .sql();
+  }
+
+  private Sql rowBytes() {
+    return Sql.join(" + ", columns.keySet().stream().map(LargeValues::bytes).toList());
   }
 
   private Relation piece(List<String> names, Sql cut, ResultSet ranges) throws SQLException {
