@@ -96,6 +96,17 @@ class EventFilesTest extends Story {
   }
 
   @Test
+  void firstOfTwoEventsOnALineIsNotTakenForAKey() {
+    String one = change("c", 1, "{'id':1}");
+    String other = change("c", 1, "{'id':2}");
+    file("a.json", one + "\r" + other, one + other, one + "\t" + other, change("c", 1, "{'id':3}"));
+
+    assertThat(run().notes()).singleElement().asString().contains("3 rows", "two events");
+
+    assertThat(mirror("id")).containsExactly("3");
+  }
+
+  @Test
   void halfASurrogatePairOutsideTheRowDoesNoHarm() {
     table("key: id, columns: {id: long}");
     file("a.json", postgres("u", 1, 1, "{'id':1,'v':'\\ud800'}", "{'id':1,'v':'a'}", "false"));

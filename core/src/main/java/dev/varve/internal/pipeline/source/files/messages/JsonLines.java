@@ -190,6 +190,9 @@ public final class JsonLines implements AutoCloseable {
     }
     MessagePart key = keyText == null || !keyText.startsWith("{") ? null : part(keyText, avroKeys);
     MessagePart value = valueText.isBlank() ? null : part(valueText, avroValues);
+    if (key != null && value != null && EventDecoder.isEvent(key.payload())) {
+      throw new BadMessage("it has two events, and no line feed between them");
+    }
     add(keyText != null, key, value, messages::message);
   }
 

@@ -131,7 +131,8 @@ final class PlainLines {
     MessagePart value = MessagePart.unwrap(valueJson);
     boolean mayBeAvroSchema = "record".equals(valueJson.path("type").textValue());
     MessagePart key = keyJson == null ? null : MessagePart.unwrap(keyJson);
-    if (value == null || (keyJson != null && key == null) || mayBeAvroSchema) {
+    boolean hasOddKey = keyJson != null && (key == null || EventDecoder.isEvent(key.payload()));
+    if (value == null || hasOddKey || mayBeAvroSchema) {
       return null;
     }
     boolean mayBeKey = key == null && !EventDecoder.isEvent(value.payload());
