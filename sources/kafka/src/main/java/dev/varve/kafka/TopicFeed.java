@@ -101,6 +101,6 @@ final class TopicFeed extends StreamFeed {
 
   @Override
   protected DecodedRows decode(Session session, Input input, Remarks remarks) {
-    return spool.finish(session, input, remarks);
+    return spool.finish(input, remarks);
   }
 }

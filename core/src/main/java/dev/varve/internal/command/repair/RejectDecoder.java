@@ -99,7 +99,7 @@ final class RejectDecoder {
                 .values()
                 .forEach(alike -> slices.add(typed(wanted, layout, alike, inputs))));
     return text.plus(DecodedRows.rows(slices, List.of(), typedCounts))
-        .plus(events.finish(session, eventInputs, 0, remarks));
+        .plus(events.finish(eventInputs, 0, remarks));
   }
 
   private static void addEvent(EventSpool events, long input, MessageLocation place, String raw) {

@@ -59,6 +59,11 @@ record TextProfile(
       Session session, Slice slice, @Nullable Integer time, TableSettings settings) {
     List<TextProfile> profile = new ArrayList<>(Collections.nCopies(slice.fields().size(), ANY));
     if (slice.form() != Slice.Form.TEXT) {
+      for (int i = 0; i < profile.size(); i++) {
+        if (areAsTheyLook(slice.scanned(i).forms(), settings.capture())) {
+          profile.set(i, ofPlain(slice.scanned(i)));
+        }
+      }
       if (time != null
           && slice.fields().get(time).type() == Type.Scalar.STRING
           && hasPlainTimes(session, slice, Slice.alias(time))) {

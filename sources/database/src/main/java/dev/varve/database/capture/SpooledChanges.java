@@ -58,6 +58,6 @@ final class SpooledChanges implements LiveSource.Rows {
 
   @Override
   public DecodedRows decode(Session session, Input input, Remarks remarks) {
-    return spool.finish(session, input, remarks);
+    return spool.finish(input, remarks);
   }
 }

@@ -5,9 +5,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
-import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Widening;
-import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.TableSettings;
@@ -26,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.LongSupplier;
@@ -50,7 +49,7 @@ public final class EventSpool {
   private final SnapshotSplitter splitter;
   private final MalformedRows malformed;
   private final Map<String, Field> known = new LinkedHashMap<>();
-  private final Map<EventFile.Fields, EventFile> files = new LinkedHashMap<>();
+  private final Map<EventFiles.Fields, EventFiles> files = new LinkedHashMap<>();
   private final Map<Long, Long> counts = new HashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
   private final List<EventChunk.Row> waiting = new ArrayList<>();
@@ -141,27 +140,19 @@ public final class EventSpool {
             renames,
             reader.settings(),
             notes::add);
-    List<Target> targets = new ArrayList<>();
-    Map<Integer, Type> readAs = new TreeMap<>();
-    for (Target target : chunk.members().targets()) {
+    EventTypeInference.Members members = chunk.members();
+    Set<Integer> spelt = new TreeSet<>();
+    for (int i = 0; i < members.targets().size(); i++) {
+      Target target = members.targets().get(i);
       remember(target.field());
       if (chunk.mixesSpellings(target)) {
-        readAs.put(targets.size(), target.field().type());
-        targets.add(
-            new Target(
-                new Field(target.field().name(), Type.Scalar.STRING),
-                target.source(),
-                target.kinds(),
-                null));
-      } else {
-        targets.add(target);
+        spelt.add(i);
       }
     }
-    EventTypeInference.Members members = new EventTypeInference.Members(targets);
-    EventFile file =
+    EventFiles file =
         files.computeIfAbsent(
-            new EventFile.Fields(members.fields(), readAs),
-            fields -> new EventFile(fields, scratch.next(".json")));
+            new EventFiles.Fields(members.fields(), spelt),
+            fields -> new EventFiles(fields, scratch));
     awaitWriting();
     writing = CompletableFuture.runAsync(() -> file.append(chunk.rows(), members));
     waiting.clear();
@@ -173,7 +164,7 @@ public final class EventSpool {
    *
    * @param inputs those that events were added to, with {@code base} added to their ids
    */
-  public DecodedRows finish(Session session, List<Input> inputs, long base, Remarks remarks) {
+  public DecodedRows finish(List<Input> inputs, long base, Remarks remarks) {
     flush();
     awaitWriting();
     Map<Long, Input> byId = new TreeMap<>();
@@ -190,7 +181,7 @@ public final class EventSpool {
         counts.entrySet().stream()
             .collect(toMap(count -> count.getKey() + base, Map.Entry::getValue));
     return new DecodedRows(
-        files.values().stream().map(file -> file.slice(session, base, byId)).toList(),
+        files.values().stream().map(file -> file.slice(base, byId)).toList(),
         malformed.rows(base).stream().toList(),
         rowCounts,
         snapshots,

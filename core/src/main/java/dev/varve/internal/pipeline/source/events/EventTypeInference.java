@@ -47,6 +47,20 @@ final class EventTypeInference {
       this(targets, targets.stream().collect(groupingBy(Target::source)));
     }
 
+    /** The field that takes a member's value; null if there is nothing to take. */
+    @Nullable Target targetOf(String name, @Nullable Object value) {
+      List<Target> family = bySource.get(name);
+      family = family != null ? family : bySource.get(Names.fold(ValueKinds.columnName(name)));
+      if (value == null || family == null || Values.UNAVAILABLE.equals(value)) {
+        return null;
+      }
+      Target target = family.get(0);
+      for (int i = 1; i < family.size(); i++) {
+        target = family.get(i).kinds().contains(ValueKinds.kindOf(value)) ? family.get(i) : target;
+      }
+      return target;
+    }
+
     List<Field> fields() {
       return targets.stream().map(Target::field).toList();
     }

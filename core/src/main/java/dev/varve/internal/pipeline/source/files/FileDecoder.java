@@ -82,7 +82,7 @@ final class FileDecoder {
     if (!unreadable.isEmpty()) {
       throw new UnreadableInput(unreadable);
     }
-    return typed.plus(text).plus(events.finish(session, eventInputs, 0, remarks));
+    return typed.plus(text).plus(events.finish(eventInputs, 0, remarks));
   }
 
   Map<String, String> findDamaged(List<SelectedFile> files) {

@@ -14,6 +14,7 @@ import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.PlainPage;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.text.ScannedField;
 import dev.varve.internal.pipeline.source.text.TextForms;

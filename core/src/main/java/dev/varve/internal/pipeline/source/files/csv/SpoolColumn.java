@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.source.files.csv;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.pipeline.source.PlainPage;
 import dev.varve.internal.pipeline.source.text.ScannedField;
 import dev.varve.internal.pipeline.source.text.TextFormScanner;
 import dev.varve.internal.pipeline.source.text.TextForms;

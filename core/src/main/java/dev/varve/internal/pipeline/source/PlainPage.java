@@ -1,4 +1,4 @@
-package dev.varve.internal.pipeline.source.files.csv;
+package dev.varve.internal.pipeline.source;
 
 import static org.apache.parquet.format.Type.BYTE_ARRAY;
 import static org.apache.parquet.format.Type.DOUBLE;
@@ -39,7 +39,7 @@ import org.apache.parquet.format.Util;
  * compressed, and has no statistics. So a value is only copied, here and in DuckDB. A row that is
  * given no value is NULL.
  */
-final class PlainPage {
+public final class PlainPage {
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle LONG =
@@ -54,7 +54,7 @@ final class PlainPage {
   private byte[] present = new byte[0];
 
   /** A boolean is stored as an int, and a decimal has at most 18 digits. */
-  PlainPage(String name, Type type) {
+  public PlainPage(String name, Type type) {
     column = describe(type).setName(name).setRepetition_type(FieldRepetitionType.OPTIONAL);
     numberBytes =
         switch (column.getType()) {
@@ -64,7 +64,7 @@ final class PlainPage {
   }
 
   /** Writes a file of one row group, and empties the pages. */
-  static void write(List<PlainPage> pages, int rows, Path file) throws IOException {
+  public static void write(List<PlainPage> pages, int rows, Path file) throws IOException {
     List<SchemaElement> schema = new ArrayList<>();
     schema.add(new SchemaElement("schema").setNum_children(pages.size()));
     List<ColumnChunk> chunks = new ArrayList<>();
@@ -81,13 +81,13 @@ final class PlainPage {
   }
 
   /** Takes the bits that Parquet stores for a value of any type but text. */
-  void add(int row, long bits) {
+  public void add(int row, long bits) {
     makeRoom(row, Long.BYTES);
     LONG.set(values, size, bits);
     size += numberBytes;
   }
 
-  void add(int row, byte[] text, int start, int length) {
+  public void add(int row, byte[] text, int start, int length) {
     makeRoom(row, Integer.BYTES + length);
     INT.set(values, size, length);
     System.arraycopy(text, start, values, size + Integer.BYTES, length);
@@ -95,7 +95,7 @@ final class PlainPage {
   }
 
   /** Gives back the memory of an empty page. */
-  void free() {
+  public void free() {
     values = new byte[0];
     present = new byte[0];
   }
@@ -175,6 +175,7 @@ final class PlainPage {
       case DOUBLE -> column.setType(DOUBLE);
       case DATE -> column.setType(INT32).setConverted_type(ConvertedType.DATE);
       case TIMESTAMP -> column.setType(INT64).setConverted_type(ConvertedType.TIMESTAMP_MICROS);
+      case BINARY -> column.setType(BYTE_ARRAY);
       case STRING -> column.setType(BYTE_ARRAY).setConverted_type(ConvertedType.UTF8);
       default -> throw new IllegalArgumentException("No page holds " + type);
     };

@@ -1,0 +1,233 @@
+package dev.varve.internal.pipeline.source.events;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.PlainPage;
+import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.events.EventTypeInference.Members;
+import dev.varve.internal.pipeline.source.events.EventTypeInference.Target;
+import dev.varve.internal.pipeline.source.text.ScannedField;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decoded events that have the same fields, as a Parquet file in scratch space for each chunk. They
+ * become a slice.
+ */
+final class EventFiles {
+  /**
+   * @param spelt the positions of the decimals whose values are spelt in several ways. The slice
+   *     has them as text, for the changelog to keep each spelling
+   */
+  record Fields(List<Field> fields, Set<Integer> spelt) {}
+
+  private final Fields fields;
+  private final Scratch scratch;
+  private final List<Path> files = new ArrayList<>();
+  private final Set<Long> inputs = new TreeSet<>();
+  private boolean hasWholeRows;
+
+  /** The events' own fields, after those of their capture. */
+  private final List<SpooledField> all = new ArrayList<>();
+
+  private final SpooledField input = capture(Scalar.LONG);
+  private final SpooledField rowNumber = capture(Scalar.LONG);
+  private final SpooledField op = capture(Scalar.STRING);
+  private final SpooledField stamp = capture(Scalar.LONG);
+  private final SpooledField sequence = capture(Scalar.STRING);
+  private final SpooledField server = capture(Scalar.STRING);
+  private final SpooledField snapshot = capture(Scalar.BOOLEAN);
+  private final SpooledField topic = capture(Scalar.STRING);
+  private final SpooledField partition = capture(Scalar.INT);
+  private final SpooledField offset = capture(Scalar.LONG);
+  private final SpooledField captured = capture(Scalar.LONG);
+  private final SpooledField published = capture(Scalar.LONG);
+  private final SpooledField unavailable = capture(new Type.ListOf(Scalar.STRING));
+  private final SpooledField old = capture(Type.MapOf.OF_TEXT);
+  private final SpooledField patch = capture(Scalar.STRING);
+  private final SpooledField raw = capture(Scalar.STRING);
+  private final List<SpooledField> own = new ArrayList<>();
+
+  EventFiles(Fields fields, Scratch scratch) {
+    this.fields = fields;
+    this.scratch = scratch;
+    for (Field field : fields.fields()) {
+      own.add(
+          new SpooledField(all.size() + own.size(), field, fields.spelt().contains(own.size())));
+    }
+    all.addAll(own);
+  }
+
+  private SpooledField capture(Type type) {
+    SpooledField field = new SpooledField(all.size(), new Field("", type), false);
+    all.add(field);
+    return field;
+  }
+
+  void append(List<EventChunk.Row> rows, Members members) {
+    Map<Target, SpooledField> byTarget = new IdentityHashMap<>();
+    members.targets().forEach(target -> byTarget.put(target, own.get(byTarget.size())));
+    for (int i = 0; i < rows.size(); i++) {
+      int row = i;
+      Event event = rows.get(row).event();
+      addCapture(row, rows.get(row));
+      event
+          .row()
+          .forEach(
+              (name, value) -> {
+                Target target = members.targetOf(name, value);
+                if (target != null) {
+                  requireNonNull(byTarget.get(target)).add(row, value, target.members());
+                }
+              });
+      inputs.add(rows.get(row).input());
+      hasWholeRows |= event.schema() != null && !event.removes();
+    }
+    Path file = scratch.next(".parquet");
+    try {
+      PlainPage.write(
+          all.stream().flatMap(field -> field.pages().stream()).toList(), rows.size(), file);
+    } catch (IOException e) {
+      throw Scratch.cannotWrite(file, e);
+    }
+    all.forEach(SpooledField::endPart);
+    files.add(file);
+  }
+
+  /** Input ids in the files are counted from {@code base}. */
+  Slice slice(long base, Map<Long, Input> byId) {
+    SelectList columns =
+        SelectList.of()
+            .with("input", Sql.of("%s + %s", input.value(), Sql.number(base)))
+            .with("row_no", rowNumber.value());
+    List<Field> given = new ArrayList<>(fields.fields());
+    Map<Integer, Type> readAs = new HashMap<>();
+    List<ScannedField> scanned = own.stream().map(SpooledField::scanned).toList();
+    for (int i = 0; i < own.size(); i++) {
+      if (fields.spelt().contains(i)) {
+        readAs.put(i, given.get(i).type());
+        given.set(i, new Field(given.get(i).name(), Scalar.STRING));
+        columns.with(Slice.alias(i), scanned.get(i).asText()).and(Sql.names(own.get(i).columns()));
+      } else {
+        columns.with(Slice.alias(i), own.get(i).value());
+      }
+    }
+    columns
+        .with("event_op", op.value())
+        .with("event_stamp", stamp.value())
+        .with("event_seq", sequence.value())
+        .with("event_unavailable", unavailable.value())
+        .with("event_old", old.value())
+        .with("event", describedEvent())
+        .with("event_raw", raw.value());
+    Sql rows =
+        Sql.of(
+            "SELECT %s FROM read_parquet(%s, hive_partitioning = false)",
+            columns, Sql.files(files));
+    return new Slice(
+        Rows.in(Relation.ofQuery(rows, columns.names())),
+        given,
+        hasWholeRows ? Slice.Form.EVENTS : Slice.Form.SPARSE_EVENTS,
+        readAs,
+        Sql.of("event_raw"),
+        RawLayout.EVENT,
+        inputs.stream().map(id -> requireNonNull(byId.get(id + base))).toList(),
+        List.of(),
+        scanned);
+  }
+
+  private Sql describedEvent() {
+    return SqlTemplate.of(
+            """
+            {'topic': ${topic}, 'partition': ${partition}, 'offset': ${offset},
+             'captured_at': make_timestamptz(${captured}), 'published_at': make_timestamptz(${published}),
+             'server': ${server}, 'snapshot': ${snapshot}, 'patch': ${patch}}\
+            """)
+        .with("topic", topic.value())
+        .with("partition", partition.value())
+        .with("offset", offset.value())
+        .with("captured", captured.value())
+        .with("published", published.value())
+        .with("server", server.value())
+        .with("snapshot", snapshot.value())
+        .with("patch", patch.value())
+        .sql();
+  }
+
+  private void addCapture(int row, EventChunk.Row given) {
+    Event event = given.event();
+    SourcePosition position = event.position();
+    MessageLocation place = given.place();
+    input.add(row, given.input());
+    rowNumber.add(row, given.number());
+    op.add(row, event.op());
+    server.add(row, position.server());
+    snapshot.add(row, position.snapshot() != SourcePosition.Snapshot.NO);
+    stamp.add(row, position.time() == null ? place.publishedAt() : position.time());
+    captured.add(row, position.capturedAt());
+    published.add(row, place.publishedAt());
+    sequence.add(row, position.sequence());
+    raw.add(row, withoutLoneSurrogates(given.raw()));
+    patch.add(
+        row, event.patch() == null ? null : withoutLoneSurrogates(StoredJson.write(event.patch())));
+    if (place.topic() != null) {
+      topic.add(row, place.topic());
+      partition.add(row, place.partition());
+      offset.add(row, place.offset());
+    }
+    if (event.row().containsValue(Values.UNAVAILABLE)) {
+      unavailable.add(
+          row,
+          event.row().keySet().stream()
+              .filter(name -> Values.UNAVAILABLE.equals(event.row().get(name)))
+              .toList());
+    }
+    if (!event.oldKey().isEmpty()) {
+      Map<String, String> texts = new LinkedHashMap<>();
+      event
+          .oldKey()
+          .forEach(
+              (name, value) -> {
+                if (value != null && !ValueKinds.isNothing(value)) {
+                  texts.put(name, Values.text(value));
+                }
+              });
+      old.add(row, texts);
+    }
+  }
+
+  /** UTF-8 cannot hold them. They can only have come from escapes in JSON, so they become those. */
+  private static @Nullable String withoutLoneSurrogates(@Nullable String json) {
+    return json == null || Values.isUnicode(json)
+        ? json
+        : json.codePoints()
+            .mapToObj(
+                c ->
+                    Character.getType(c) == Character.SURROGATE
+                        ? "\\u%04x".formatted(c)
+                        : Character.toString(c))
+            .collect(joining());
+  }
+}
