@@ -107,6 +107,18 @@ class EventFilesTest extends Story {
   }
 
   @Test
+  void tableThatOnlyAFilesLastEventNamesGetsIt() {
+    pipeline.settings("defaults: {key: id}\ntuning: {test_shortcuts: {stretch_bytes: 500}}");
+    String items = (change("c", 1, "{'id':1}") + "\n").repeat(20);
+    file("items/a.json", items + change("c", 1, "{'id':2}").replace("items", "others"));
+
+    run();
+
+    assertThat(mirror("id")).containsExactly("1");
+    assertThat(query("select id from others")).containsExactly("2");
+  }
+
+  @Test
   void halfASurrogatePairOutsideTheRowDoesNoHarm() {
     table("key: id, columns: {id: long}");
     file("a.json", postgres("u", 1, 1, "{'id':1,'v':'\\ud800'}", "{'id':1,'v':'a'}", "false"));

@@ -45,7 +45,7 @@ class PlainLinesTest {
   void bothWaysGiveTheSameLake(long seed, boolean damaged, int stretch, String settings)
       throws IOException {
     RandomEvents events = new RandomEvents(seed, damaged);
-    List<String> files = List.of(events.file(300), events.file(100));
+    List<String> files = List.of(events.file(300), events.file(100), events.fileOfOneTable(100));
 
     List<String> careful =
         outcome("careful", files, settings, "threads: 1, test_shortcuts: {off: [plain_json]}");
@@ -68,11 +68,13 @@ class PlainLinesTest {
     Pipeline pipeline =
         Pipeline.in(folder.resolve(name)).settings(settings + "\ntuning: {" + tuning + "}");
     pipeline.write("items/a.jsonl", files.get(0));
+    pipeline.write("items/c.jsonl", files.get(2));
     Path packed = pipeline.sourceFolder().resolve("items/b.json.gz");
     try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(packed))) {
       out.write(files.get(1).getBytes(UTF_8));
     }
-    for (Path file : List.of(packed, packed.resolveSibling("a.jsonl"))) {
+    for (Path file :
+        List.of(packed, packed.resolveSibling("a.jsonl"), packed.resolveSibling("c.jsonl"))) {
       Files.setLastModifiedTime(file, FileTime.fromMillis(Debezium.day(20)));
     }
     RunReport report = pipeline.run();

@@ -44,6 +44,14 @@ final class RandomEvents {
     return random.nextBoolean() ? text.toString() : text.toString().stripTrailing();
   }
 
+  /** One that its table can read in place. */
+  String fileOfOneTable(int records) {
+    return json(envelope(0))
+        .concat("\n" + file(records))
+        .replace("others", "items")
+        .replace("1.5E1", "15");
+  }
+
   private String inSomeForm() {
     int id = random.nextInt(30);
     String key = "{'id':" + id + "}";

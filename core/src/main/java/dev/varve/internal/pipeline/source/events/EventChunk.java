@@ -39,6 +39,7 @@ final class EventChunk {
 
   private final List<Row> rows;
   private final ValueKinds valueKinds = new ValueKinds();
+  private final ByName<ValueKinds> columns = new ByName<>(valueKinds::member);
   private final EventTypeInference.Members members;
 
   /**
@@ -117,7 +118,7 @@ final class EventChunk {
 
   private void count(String name, @Nullable Object value, @Nullable ConnectSchema field) {
     Type type = field == null ? null : field.type();
-    ValueKinds column = valueKinds.member(name);
+    ValueKinds column = columns.get(name);
     if (type != null) {
       column.addTyped(type);
     }

@@ -43,6 +43,9 @@ final class EventFiles {
    */
   record Fields(List<Field> fields, Set<Integer> spelt) {}
 
+  /** Where the values of one name can go. */
+  private record Family(List<Target> targets, List<SpooledField> fields) {}
+
   private final Fields fields;
   private final Scratch scratch;
   private final List<Path> files = new ArrayList<>();
@@ -89,6 +92,12 @@ final class EventFiles {
   void append(List<EventChunk.Row> rows, Members members) {
     Map<Target, SpooledField> byTarget = new IdentityHashMap<>();
     members.targets().forEach(target -> byTarget.put(target, own.get(byTarget.size())));
+    ByName<Family> families =
+        new ByName<>(
+            name ->
+                new Family(
+                    members.family(name),
+                    members.family(name).stream().map(byTarget::get).toList()));
     for (int i = 0; i < rows.size(); i++) {
       int row = i;
       Event event = rows.get(row).event();
@@ -97,9 +106,13 @@ final class EventFiles {
           .row()
           .forEach(
               (name, value) -> {
-                Target target = members.targetOf(name, value);
-                if (target != null) {
-                  requireNonNull(byTarget.get(target)).add(row, value, target.members());
+                Family family = families.get(name);
+                int chosen = Members.choose(family.targets(), value);
+                if (chosen >= 0) {
+                  family
+                      .fields()
+                      .get(chosen)
+                      .add(row, value, family.targets().get(chosen).members());
                 }
               });
       inputs.add(rows.get(row).input());

@@ -49,16 +49,29 @@ final class EventTypeInference {
 
     /** The field that takes a member's value; null if there is nothing to take. */
     @Nullable Target targetOf(String name, @Nullable Object value) {
+      List<Target> family = family(name);
+      int chosen = choose(family, value);
+      return chosen < 0 ? null : family.get(chosen);
+    }
+
+    /** A member's field, and then its siblings. */
+    List<Target> family(String name) {
       List<Target> family = bySource.get(name);
-      family = family != null ? family : bySource.get(Names.fold(ValueKinds.columnName(name)));
-      if (value == null || family == null || Values.UNAVAILABLE.equals(value)) {
-        return null;
+      return family != null
+          ? family
+          : bySource.getOrDefault(Names.fold(ValueKinds.columnName(name)), List.of());
+    }
+
+    /** The position of the one that takes a value; -1 if there is nothing to take. */
+    static int choose(List<Target> family, @Nullable Object value) {
+      if (value == null || Values.UNAVAILABLE.equals(value)) {
+        return -1;
       }
-      Target target = family.get(0);
-      for (int i = 1; i < family.size(); i++) {
-        target = family.get(i).kinds().contains(ValueKinds.kindOf(value)) ? family.get(i) : target;
+      int chosen = family.size() - 1;
+      while (chosen > 0 && !family.get(chosen).kinds().contains(ValueKinds.kindOf(value))) {
+        chosen--;
       }
-      return target;
+      return chosen;
     }
 
     List<Field> fields() {

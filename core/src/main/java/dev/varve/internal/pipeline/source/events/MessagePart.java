@@ -94,6 +94,19 @@ public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
     }
   }
 
+  /** Whether {@link #bytesOf} keeps each value's kind. It writes NaN as text, and 1.5E1 as 15. */
+  public static boolean readsBackAlike(JsonNode tree) {
+    if (tree instanceof PlainObject) {
+      return true;
+    }
+    if (tree.isContainerNode()) {
+      return tree.valueStream().allMatch(MessagePart::readsBackAlike);
+    }
+    return tree.isBigDecimal()
+        ? tree.decimalValue().scale() != 0
+        : !tree.isFloatingPointNumber() && !tree.isBinary();
+  }
+
   private static BadMessage notJson(IOException failure) {
     String cause =
         failure instanceof JsonProcessingException json

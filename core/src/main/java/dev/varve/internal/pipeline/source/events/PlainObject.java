@@ -49,6 +49,11 @@ final class PlainObject extends ObjectNode {
     this.members = members;
   }
 
+  @Override
+  public boolean has(String name) {
+    return members.containsKey(name);
+  }
+
   MemberMap<JsonNode> members() {
     return members;
   }

@@ -35,6 +35,7 @@ public final class RowReader {
 
   private final TableSettings settings;
   private final byte[] marker;
+  private final int shortestMarker;
   private final Set<JsonNode> markers = new HashSet<>();
   private final Map<String, Optional<Type>> declared = new ConcurrentHashMap<>();
   private final Set<String> notes = ConcurrentHashMap.newKeySet();
@@ -47,6 +48,12 @@ public final class RowReader {
             ? HexFormat.of().parseHex(setting.substring(4))
             : setting.getBytes(UTF_8);
     addMarkers(marker);
+    this.shortestMarker =
+        markers.stream()
+            .filter(JsonNode::isTextual)
+            .mapToInt(text -> text.textValue().length())
+            .min()
+            .orElse(0);
   }
 
   public TableSettings settings() {
@@ -192,7 +199,8 @@ public final class RowReader {
           && (lone.isArray() ? lone.size() == marker.length : lone.has(new String(marker, UTF_8)))
           && markers.contains(MessagePart.EXACT.getNodeFactory().pojoNode(lone.toString()));
     }
-    return markers.contains(lone);
+    boolean tooShort = lone.isTextual() && lone.textValue().length() < shortestMarker;
+    return !tooShort && markers.contains(lone);
   }
 
   /** Debezium disguises its marker as a value of the column's type. */

@@ -7,6 +7,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.util.Names;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -24,6 +25,8 @@ final class ValueKinds {
     private long values;
   }
 
+  private record Settled(Type type, Count count) {}
+
   private final Map<String, Count> counts = new LinkedHashMap<>();
   private final Map<String, Type> flatTypes = new HashMap<>();
   private final Map<String, ValueKinds> members = new LinkedHashMap<>();
@@ -35,10 +38,8 @@ final class ValueKinds {
   private @Nullable Type declaredBySchema;
   private boolean mixesSpellings;
 
-  /** Nearly every value has the type of the one before, and then only needs counting. */
-  private @Nullable Type lastType;
-
-  private Count lastCount = new Count();
+  /** Nearly every value has a type that can change nothing any more, and only needs counting. */
+  private final List<Settled> settled = new ArrayList<>();
 
   /** For the rows themselves, whose members are the columns. */
   ValueKinds() {
@@ -86,9 +87,12 @@ final class ValueKinds {
     if (value == null) {
       return;
     }
-    if (lastType != null && lastType.equals(Values.flatTypeOf(value))) {
-      lastCount.values++;
-      return;
+    Type flat = Values.flatTypeOf(value);
+    for (int i = 0; flat != null && i < settled.size(); i++) {
+      if (settled.get(i).type().equals(flat)) {
+        settled.get(i).count().values++;
+        return;
+      }
     }
     if (isNothing(value)) {
       return;
@@ -102,8 +106,6 @@ final class ValueKinds {
       Values.asList(value).forEach(element()::add);
     } else {
       Type type = Values.typeOf(value);
-      lastType = type;
-      lastCount = count;
       Type before = flatTypes.get(kind);
       if (!type.equals(before)) {
         mixesSpellings |=
@@ -112,6 +114,10 @@ final class ValueKinds {
                 && !Widening.keepsSpelling(type, before);
         flatTypes.put(kind, before == null ? type : Widening.orText(before, type));
       }
+      if (!flatType(kind).equals(before)) {
+        settled.clear();
+      }
+      settled.add(new Settled(type, count));
     }
   }
 

@@ -81,6 +81,12 @@ final class Values {
 
   /** Null for a list, a map, and a value that is unavailable. */
   static @Nullable Type flatTypeOf(Object value) {
+    if (value instanceof Long) {
+      return Scalar.LONG;
+    }
+    if (value instanceof String) {
+      return Scalar.STRING;
+    }
     if (value instanceof BigDecimal number) {
       return Widening.forDigits(
           Math.max(0, number.precision() - number.scale()), Math.max(0, number.scale()));

@@ -108,6 +108,8 @@ final class FileDecoder {
       Path share = requireNonNull(shares.get(file.path())).fetch(session.scratch());
       if (SharedFiles.isTransactions(file)) {
         csv.addTransactionRows(selected, share);
+      } else if (EventShare.isWholeFile(share)) {
+        MessageFile.read(file.file(), into(selected), new Stretches(session.cores(), shortcuts));
       } else {
         EventShare.replay(share, into(selected), new Stretches(session.cores(), shortcuts));
       }

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.FileHandle;
-import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.base.util.Cores;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
@@ -14,10 +14,13 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
 import dev.varve.internal.pipeline.source.files.messages.EventFileSplitter;
+import dev.varve.internal.pipeline.source.files.messages.EventShare;
+import dev.varve.internal.pipeline.source.files.messages.SoleTable;
 import dev.varve.internal.pipeline.source.files.messages.Stretches;
 import dev.varve.internal.state.ledger.Origin;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -25,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -204,22 +208,33 @@ final class SharedFiles {
 
   private static SplitFile split(
       Session task, Shortcuts shortcuts, UnsplitFile unsplit, SourceFile file) {
-    Scratch scratch = task.scratch();
     try {
+      Path local = file.file();
+      CompletableFuture<String> checksum = task.cores().start(() -> Checksums.compute(file));
       Map<TableName, FileHandle> shares = new LinkedHashMap<>();
       (isTransactions(file)
-              ? TransactionSplitter.split(file.file(), unsplit.settings.csv(), scratch)
-              : EventFileSplitter.split(
-                  file.file(),
-                  unsplit.folderTable,
-                  scratch,
-                  new Stretches(task.cores(), shortcuts)))
+              ? TransactionSplitter.split(local, unsplit.settings.csv(), task.scratch())
+              : splitEvents(task, shortcuts, unsplit.folderTable, file))
           .forEach((table, path) -> shares.put(table, new FileHandle.Local(path)));
-      SplitFile result = new SplitFile(file.path(), Checksums.compute(file), shares, null);
+      SplitFile result = new SplitFile(file.path(), Cores.await(checksum), shares, null);
       file.handle().release();
       return result;
     } catch (IOException e) {
       return new SplitFile(file.path(), "", Map.of(), e);
     }
+  }
+
+  /** A download is given up once it is split, so only a file on a disk can be read again. */
+  private static Map<TableName, Path> splitEvents(
+      Session task, Shortcuts shortcuts, TableName folderTable, SourceFile file)
+      throws IOException {
+    Optional<TableName> sole =
+        file.handle().isAtomic()
+            ? Optional.empty()
+            : SoleTable.of(file.file(), folderTable, new Stretches(task.cores(), shortcuts));
+    return sole.isPresent()
+        ? Map.of(sole.get(), EventShare.ofWholeFile(task.scratch()))
+        : EventFileSplitter.split(
+            file.file(), folderTable, task.scratch(), new Stretches(task.cores(), shortcuts));
   }
 }

@@ -40,11 +40,13 @@ public final class JsonLines implements AutoCloseable {
   /** An object that may be the key of the event on the next line. */
   private @Nullable Message held;
 
+  private Consumer<Message> heldReceiver;
   private @Nullable AvroParts avroKeys;
   private @Nullable AvroParts avroValues;
 
   JsonLines(Messages messages) {
     this.messages = messages;
+    this.heldReceiver = messages::message;
   }
 
   /** Reads the messages in a text. */
@@ -216,6 +218,7 @@ public final class JsonLines implements AutoCloseable {
     Message message = new Message(key, value, null, place);
     if (mayBeKey && !isLarge && !EventDecoder.isPassedOver(message)) {
       held = message;
+      heldReceiver = receiver;
     } else {
       receiver.accept(message);
     }
@@ -223,7 +226,7 @@ public final class JsonLines implements AutoCloseable {
 
   private void release() {
     if (held != null) {
-      messages.message(held);
+      heldReceiver.accept(held);
       held = null;
     }
   }

@@ -58,13 +58,17 @@ public final class MessageFile {
   }
 
   public static void read(Path file, Messages messages, Stretches stretches) throws IOException {
-    if (FileBytes.startsWith(file, AVRO_MAGIC)) {
+    if (isAvro(file)) {
       readAvro(file, messages);
       return;
     }
     try (InputStream in = FileBytes.open(file)) {
       new PlainLines(messages, stretches).read(in);
     }
+  }
+
+  static boolean isAvro(Path file) throws IOException {
+    return FileBytes.startsWith(file, AVRO_MAGIC);
   }
 
   private static void readAvro(Path file, Messages messages) throws IOException {

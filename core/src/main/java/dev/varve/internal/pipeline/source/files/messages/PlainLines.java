@@ -135,13 +135,7 @@ final class PlainLines {
     if (value == null || hasOddKey || mayBeAvroSchema) {
       return null;
     }
-    boolean mayBeKey = key == null && !EventDecoder.isEvent(value.payload());
-    return new Plain(
-        key,
-        value,
-        mayBeKey
-            ? messages::message
-            : messages.prepare(new Message(key, value, null, UNKNOWN_LINE)));
+    return new Plain(key, value, messages.prepare(new Message(key, value, null, UNKNOWN_LINE)));
   }
 
   private void take(byte[] bytes, List<Line> parsed) throws IOException {
