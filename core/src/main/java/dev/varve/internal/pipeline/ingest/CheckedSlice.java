@@ -75,8 +75,7 @@ record CheckedSlice(
     List<IncomingColumn> key = keyAmong(values, settings);
     Integer time = roles.time();
     Sql verdict = Sql.of("CASE %s END", problems(slice, roles, values, key, settings));
-    Sql noKey =
-        key.isEmpty() ? Sql.FALSE : Sql.all(key, part -> Sql.of("%s IS NULL", part.source()));
+    Sql noKey = key.isEmpty() ? Sql.FALSE : Sql.all(key, IncomingColumn::isNull);
     Sql badKey =
         Sql.any(key, part -> Sql.of("%s OR %s", part.misfits(), part.isUnavailable(settings)));
     SelectList facts =
@@ -213,10 +212,7 @@ record CheckedSlice(
           Sql.of(
               "WHEN %s THEN 'the key is marked as unavailable'",
               Sql.any(key, part -> part.isUnavailable(settings))));
-      cases.add(
-          Sql.of(
-              "WHEN %s THEN 'the key is empty'",
-              Sql.all(key, part -> Sql.of("%s IS NULL", part.source()))));
+      cases.add(Sql.of("WHEN %s THEN 'the key is empty'", Sql.all(key, IncomingColumn::isNull)));
     }
     for (IncomingColumn value : values) {
       boolean isKey = settings.isKey(value.name());

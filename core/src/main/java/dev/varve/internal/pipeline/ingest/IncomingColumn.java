@@ -150,6 +150,12 @@ record IncomingColumn(
         && !profile.scanned().forms().castTo(type);
   }
 
+  Sql isNull() {
+    return profile.marked() || profile.scanned().hasNulls()
+        ? Sql.of("%s IS NULL", source)
+        : Sql.FALSE;
+  }
+
   Sql misfits() {
     return canMisfit() ? Sql.of("(%s IS NOT NULL AND %s IS NULL)", source, value) : Sql.FALSE;
   }

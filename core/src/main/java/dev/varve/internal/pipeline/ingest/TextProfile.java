@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param marked whether some value may be the marker of an unavailable one
  * @param integers whether each is a long, spelt as DuckDB would
- * @param scanned what the decoder found, if all values are plain
+ * @param scanned what the decoder found; its parsed values only if all are plain
  */
 record TextProfile(
     boolean marked,
@@ -60,7 +60,7 @@ record TextProfile(
     List<TextProfile> profile = new ArrayList<>(Collections.nCopies(slice.fields().size(), ANY));
     if (slice.form() != Slice.Form.TEXT) {
       for (int i = 0; i < profile.size(); i++) {
-        if (areAsTheyLook(slice.scanned(i).forms(), settings.capture())) {
+        if (areAsTheyLook(slice.scanned(i), settings.capture())) {
           profile.set(i, ofPlain(slice.scanned(i)));
         }
       }
@@ -73,11 +73,15 @@ record TextProfile(
     }
     List<Integer> unknown = new ArrayList<>();
     for (int i = 0; i < profile.size(); i++) {
-      TextForms forms = slice.scanned(i).forms();
-      if (areAsTheyLook(forms, settings.capture())) {
-        profile.set(i, ofPlain(slice.scanned(i)));
-      } else if (slice.fields().get(i).type() == Type.Scalar.STRING
-          && (!forms.hasWord() || LocaleFormats.mayApply(slice, i, settings))) {
+      ScannedField scanned = slice.scanned(i);
+      if (areAsTheyLook(scanned, settings.capture())) {
+        profile.set(i, ofPlain(scanned));
+      } else if (scanned.forms().hasWord() && !LocaleFormats.mayApply(slice, i, settings)) {
+        profile.set(
+            i,
+            new TextProfile(
+                scanned.marked(), false, TimeText.Form.ANY, false, false, scanned.unparsed()));
+      } else if (slice.fields().get(i).type() == Type.Scalar.STRING) {
         profile.set(i, NO_VALUES);
         unknown.add(i);
       }
@@ -94,9 +98,10 @@ record TextProfile(
   }
 
   /** Settings can give a plain text another meaning. */
-  private static boolean areAsTheyLook(TextForms forms, CaptureSettings capture) {
+  private static boolean areAsTheyLook(ScannedField scanned, CaptureSettings capture) {
+    TextForms forms = scanned.forms();
     return forms.arePlain()
-        && !forms.mayInclude(capture.unavailable())
+        && !scanned.marked()
         && (capture.timeFormat() == null
             || forms.areOnly(Form.INT, Form.LONG, Form.DECIMAL, Form.BOOLEAN));
   }
@@ -153,7 +158,7 @@ record TextProfile(
                     timeForm(row.getBoolean(4), row.getBoolean(5)),
                     row.getBoolean(6),
                     row.getBoolean(7),
-                    ScannedField.NONE)));
+                    slice.scanned(fields.get(row.getInt(1))).unparsed())));
     return found;
   }
 

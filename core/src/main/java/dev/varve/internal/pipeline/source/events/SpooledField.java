@@ -135,6 +135,8 @@ final class SpooledField {
     return keepsSpelling && type instanceof Type.Decimal decimal
         ? new ScannedField(
             new TextForms(Set.of(TextForms.Form.DECIMAL), decimal.wholeDigits(), decimal.scale()),
+            false,
+            true,
             numberType(),
             numberColumn,
             textColumn)

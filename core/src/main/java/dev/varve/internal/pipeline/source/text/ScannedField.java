@@ -20,15 +20,22 @@ import java.util.Optional;
  * n/a       NULL    n/a
  * </pre>
  *
+ * @param marked whether some value is the marker of an unavailable one
  * @param parsedAs string if nothing was parsed
  * @param value SQL; {@link Sql#NULL} if nothing was parsed
  * @param text SQL; {@link Sql#NULL} if no row has one
  */
-public record ScannedField(TextForms forms, Type parsedAs, Sql value, Sql text)
+public record ScannedField(
+    TextForms forms, boolean marked, boolean hasNulls, Type parsedAs, Sql value, Sql text)
     implements Serializable {
   /** For a field that no decoder has looked at. */
   public static final ScannedField NONE =
-      new ScannedField(TextForms.UNKNOWN, Scalar.STRING, Sql.NULL, Sql.NULL);
+      new ScannedField(TextForms.UNKNOWN, true, true, Scalar.STRING, Sql.NULL, Sql.NULL);
+
+  /** For values that must be read from their text, whatever they look like. */
+  public ScannedField unparsed() {
+    return new ScannedField(TextForms.UNKNOWN, marked, hasNulls, Scalar.STRING, Sql.NULL, Sql.NULL);
+  }
 
   public Sql asText() {
     return Sql.of("coalesce(CAST(%s AS VARCHAR), CAST(%s AS VARCHAR))", text, value);

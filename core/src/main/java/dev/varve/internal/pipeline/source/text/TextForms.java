@@ -1,7 +1,5 @@
 package dev.varve.internal.pipeline.source.text;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import java.io.Serializable;
@@ -53,13 +51,6 @@ public record TextForms(Set<Form> forms, int wholeDigits, int scale) implements 
 
   public boolean hasWord() {
     return forms.contains(Form.WORD);
-  }
-
-  /** Whether some text can be among plain values. */
-  public boolean mayInclude(String text) {
-    byte[] bytes = text.getBytes(UTF_8);
-
-    return forms.contains(new TextFormScanner().see(bytes, 0, bytes.length));
   }
 
   public boolean areOnly(Form first, Form... others) {

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source.files.csv;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Comparator.comparingLong;
 
 import dev.varve.internal.base.schema.Field;
@@ -40,12 +41,13 @@ final class CsvSpool {
   private static final int VECTOR_ROWS = 2048;
 
   /** A file of rows, and the place of its last. */
-  private record Part(Path file, long input, long line) {}
+  private record Part(Path file, int rows, long input, long line) {}
 
   private final CsvLayout layout;
   private final List<Type> parsedAs;
   private final Scratch scratch;
   private final byte @Nullable [] nullWord;
+  private final byte[] marker;
   private final List<Input> inputs = new ArrayList<>();
   private final List<Writer> writers = new ArrayList<>();
 
@@ -63,6 +65,7 @@ final class CsvSpool {
                         : expected(layout.names().get(i), first.get(i), settings))
             .toList();
     this.scratch = scratch;
+    this.marker = settings.capture().unavailable().getBytes(UTF_8);
     this.nullWord = settings.csv().nullWord();
   }
 
@@ -96,7 +99,7 @@ final class CsvSpool {
     private final PlainPage lines = new PlainPage("row_no", Type.Scalar.LONG);
     private final SpoolColumn[] columns =
         IntStream.range(0, parsedAs.size())
-            .mapToObj(i -> new SpoolColumn(i, parsedAs.get(i)))
+            .mapToObj(i -> new SpoolColumn(i, parsedAs.get(i), marker))
             .toArray(SpoolColumn[]::new);
     private final List<Part> parts = new ArrayList<>();
     private int rows;
@@ -136,7 +139,7 @@ final class CsvSpool {
       } catch (IOException e) {
         throw Scratch.cannotWrite(file, e);
       }
-      parts.add(new Part(file, lastInput, lastLine));
+      parts.add(new Part(file, rows, lastInput, lastLine));
       rows = 0;
       bytes = 0;
     }
@@ -163,6 +166,7 @@ final class CsvSpool {
       // DuckDB still needs a file to learn the columns from.
       writers.get(0).writePart();
     }
+    long rows = parts().mapToLong(Part::rows).sum();
     List<Field> fields = new ArrayList<>();
     List<ScannedField> found = new ArrayList<>();
     SelectList stored = SelectList.of("input", "row_no");
@@ -172,7 +176,7 @@ final class CsvSpool {
       String name = layout.names().get(field);
       List<SpoolColumn> shares = writers.stream().map(writer -> writer.columns[field]).toList();
       if (!name.isEmpty() || shares.stream().anyMatch(SpoolColumn::isUsed)) {
-        ScannedField values = SpoolColumn.scanned(field, shares);
+        ScannedField values = SpoolColumn.scanned(field, shares, rows);
         stored.and(Sql.names(SpoolColumn.names(field, parsedAs.get(field))));
         texts.with(Slice.alias(fields.size()), values.asText());
         found.add(values);
@@ -197,11 +201,14 @@ final class CsvSpool {
 
   /** In the order of the source, so that a table's files have narrow ranges of inputs and keys. */
   private List<Path> files() {
-    return writers.stream()
-        .flatMap(writer -> writer.parts.stream())
+    return parts()
         .sorted(comparingLong(Part::input).thenComparingLong(Part::line))
         .map(Part::file)
         .toList();
+  }
+
+  private Stream<Part> parts() {
+    return writers.stream().flatMap(writer -> writer.parts.stream());
   }
 
   private Sql raw(int width) {

@@ -8,6 +8,7 @@ import dev.varve.internal.pipeline.source.text.ScannedField;
 import dev.varve.internal.pipeline.source.text.TextFormScanner;
 import dev.varve.internal.pipeline.source.text.TextForms;
 import dev.varve.internal.pipeline.source.text.TextForms.Form;
+import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -36,10 +37,17 @@ final class SpoolColumn {
   private final TextFormScanner scanner = new TextFormScanner();
   private final PlainPage values;
   private final PlainPage texts;
+  private final byte[] marker;
+  private long count;
+  private boolean marked;
   private boolean hasTexts;
   private boolean used;
 
-  SpoolColumn(int field, Type parsedAs) {
+  /**
+   * @param marker of an unavailable value
+   */
+  SpoolColumn(int field, Type parsedAs, byte[] marker) {
+    this.marker = marker;
     this.parsedAs = parsedAs;
     this.scale = parsedAs instanceof Type.Decimal decimal ? decimal.scale() : -1;
     this.values = new PlainPage(valueName(field).name(), parsedAs);
@@ -81,18 +89,24 @@ final class SpoolColumn {
         .orElse(Scalar.STRING);
   }
 
-  /** Takes all threads' shares. */
-  static ScannedField scanned(int field, List<SpoolColumn> shares) {
+  /** Takes all threads' shares of so many rows. */
+  static ScannedField scanned(int field, List<SpoolColumn> shares, long rows) {
     Type type = shares.get(0).parsedAs;
     return new ScannedField(
         shares.stream().map(share -> share.scanner.result()).reduce(TextForms::plus).orElseThrow(),
+        shares.stream().anyMatch(share -> share.marked),
+        shares.stream().mapToLong(share -> share.count).sum() < rows,
         type,
         type == Scalar.STRING ? Sql.NULL : Sql.of("CAST(%s AS %s)", valueName(field), type),
         shares.stream().anyMatch(share -> share.hasTexts) ? textName(field) : Sql.NULL);
   }
 
   void add(int row, byte[] text, int start, int end) {
+    count++;
     used |= start < end;
+    if (end - start == marker.length) {
+      marked |= Arrays.equals(text, start, end, marker, 0, marker.length);
+    }
     if (!addValue(row, scanner.see(text, start, end))) {
       hasTexts = true;
       texts.add(row, text, start, end - start);

@@ -1,5 +1,6 @@
 /**
- * Delimited text. Java finds each file's records and layout; DuckDB gives the values their types.
+ * Delimited text. Java splits each file's records and parses the plain values; DuckDB checks the
+ * others. See docs/concepts/reading-text.md.
  */
 @NullMarked
 package dev.varve.internal.pipeline.source.files.csv;
