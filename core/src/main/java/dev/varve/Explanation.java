@@ -60,7 +60,10 @@ public record Explanation(
     }
   }
 
-  /** One column's old and new value. */
+  /**
+   * One column's old and new value. If a key's values would not all fit in memory, the long ones
+   * are cut, and end in three dots.
+   */
   public record Change(String column, @Nullable String from, @Nullable String to) {}
 
   /** A row of {@code varve.rejects}. */

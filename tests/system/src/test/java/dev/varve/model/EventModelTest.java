@@ -78,7 +78,7 @@ class EventModelTest {
     pipeline.settings(
         "tuning: {%s test_shortcuts: {%s}}"
             .formatted(
-                seed % 2 == 1 ? "task_rows: 4," : "", seed % 4 < 2 ? "small_load_rows: 0" : ""));
+                seed % 4 >= 2 ? "task_rows: 4," : "", seed % 4 < 2 ? "small_load_rows: 0" : ""));
     Map<String, List<Event>> files = new TreeMap<>();
     StringBuilder story = new StringBuilder();
     for (List<Piece> run : runs(seed)) {

@@ -52,7 +52,9 @@ final class KeyEvents {
   private final TableLog log;
   private final KeyValue wanted;
 
-  /** The values of the latest state read so far; empty while the key is not live. */
+  /**
+   * The values, or references, of the latest state read so far; empty while the key is not live.
+   */
   private final Map<String, @Nullable String> held = new LinkedHashMap<>();
 
   /** For each column that holds references, the text that each stands for. */
@@ -96,7 +98,24 @@ final class KeyEvents {
             .sql();
     held.clear();
     List<KeyEvent> life = session.list(sql, this::event);
+    holdWholeValues(fold.largeValues(), wanted.narrow(states));
     return new Life(life, held.isEmpty() ? null : held);
+  }
+
+  /** Puts the values of the key's live row in place of their references. */
+  private void holdWholeValues(LargeValues large, Relation states) {
+    if (large.isEmpty()) {
+      return;
+    }
+    Relation live = large.resolved(states.where(Sql.of("next_period IS NULL AND op = 'U'")));
+    List<Column> columns = log.schema().columns();
+    session.forEach(
+        Sql.of("SELECT %s FROM %s", texts(LargeValues.none(session, live)), live),
+        row -> {
+          for (int i = 0; i < columns.size(); i++) {
+            held.put(columns.get(i).name(), row.getString(i + 1));
+          }
+        });
   }
 
   /** The key's rows in files that belong to no load any more, which the fold never sees. */
@@ -196,13 +215,11 @@ final class KeyEvents {
       JsonNode texts = Json.read(row.getString("texts"), JsonNode.class);
       for (int i = 0; i < texts.size(); i++) {
         String column = log.schema().columns().get(i).name();
-        String text = texts.get(i).textValue();
-        Map<String, String> byReference = largeTexts.get(Schema.alias(i));
-        String value = byReference == null ? text : byReference.get(text);
+        String value = texts.get(i).textValue();
         values.put(column, value);
         if (!log.key().aliases().contains(Schema.alias(i))
             && !Objects.equals(held.get(column), value)) {
-          changes.add(new Change(column, held.get(column), value));
+          changes.add(new Change(column, shown(i, held.get(column)), shown(i, value)));
         }
       }
     }
@@ -213,6 +230,11 @@ final class KeyEvents {
     Receipt receipt = op.equals("I") ? imputedBy(row.getInt("period")) : receipt(row);
     return new KeyEvent(
         row.getLong("t"), op, opensState, row.getString("content"), changes, receipt);
+  }
+
+  private @Nullable String shown(int column, @Nullable String cell) {
+    Map<String, String> byReference = largeTexts.get(Schema.alias(column));
+    return byReference == null ? cell : byReference.get(cell);
   }
 
   private Receipt imputedBy(int period) {

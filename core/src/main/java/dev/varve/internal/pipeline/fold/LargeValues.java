@@ -30,6 +30,12 @@ import java.util.function.Function;
  * <p>Most folds have no such column, and all methods then pass rows on as they are.
  */
 public final class LargeValues {
+  /** {@link #texts} go to the Java heap, which is smaller than DuckDB's memory. */
+  private static final int MEMORY_PER_CHARACTER = 16;
+
+  /** As many as a terminal shows. */
+  private static final int LEAST_CHARACTERS = 200;
+
   private final Session session;
   private final KeyColumns key;
   private final Map<Sql, Type> columns;
@@ -141,9 +147,16 @@ public final class LargeValues {
     return has(alias) ? Sql.of("%s::VARCHAR", cell) : Conversion.toText(cell, type);
   }
 
-  /** The text of the value that each of a column's references stands for, by the reference's. */
+  /**
+   * The text of the value that each of a column's references stands for, by the reference's. If
+   * they would not all fit in memory, the long ones are cut, and end in three dots.
+   *
+   * @param others rows with values that the fold itself may lack
+   */
   public Map<String, String> texts(
       Sql alias, Collection<String> references, List<Relation> others) {
+    long room = session.databaseMemory() / MEMORY_PER_CHARACTER / columns.size();
+    long longest = Math.max(LEAST_CHARACTERS, room / Math.max(1, references.size()));
     Type type = requireNonNull(columns.get(alias));
     Sql wanted =
         session.keep(
@@ -156,12 +169,15 @@ public final class LargeValues {
         session.forEach(
             SqlTemplate.of(
                     """
-                    SELECT reference, ${text} FROM (
-                      SELECT reference, any_value(${value}) AS ${value}
-                      FROM (SELECT ${value}, ${reference}::VARCHAR AS reference FROM ${source})
-                      SEMI JOIN ${wanted} USING (reference) GROUP BY reference)\
+                    SELECT reference, any_value(CASE WHEN length(text) > ${longest}
+                                                     THEN left(text, ${longest}) || '...' ELSE text END)
+                    FROM (SELECT reference, ${text} AS text
+                          FROM (SELECT ${value}, ${reference}::VARCHAR AS reference FROM ${source})
+                          SEMI JOIN ${wanted} USING (reference))
+                    GROUP BY reference\
                     """)
                 .with("text", Conversion.toText(alias, type))
+                .with("longest", longest)
                 .with("value", alias)
                 .with("reference", reference(alias, type))
                 .with("source", source)

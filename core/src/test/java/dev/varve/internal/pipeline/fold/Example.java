@@ -32,6 +32,7 @@ import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -184,6 +185,14 @@ final class Example {
                     Sql.of("SELECT length(c2), count(*) FROM %s GROUP BY ALL", piece),
                     row -> counts.merge(row.getLong(1), row.getLong(2), Long::sum)));
     return counts;
+  }
+
+  /** The notes as {@code explain} shows them, for a table whose notes are folded by reference. */
+  Collection<String> shownNotes() {
+    TableLog log = log();
+    Fold fold = Fold.of(session, log, events(log), 0);
+    List<String> references = lines(Sql.of("SELECT DISTINCT c2::VARCHAR FROM %s", fold.states()));
+    return fold.largeValues().texts(Schema.alias(2), references, List.of()).values();
   }
 
   private List<String> statesAsText(Relation states) {

@@ -104,6 +104,23 @@ class FoldTest {
   }
 
   @Test
+  void ofManyValuesTheLongOnesAreCutToBeShown() {
+    List<Example.Row> rows = new ArrayList<>();
+    for (int hour = 0; hour < 200; hour++) {
+      String note = hour == 0 ? "a".repeat(1_000_000) : hour < 100 ? UNAVAILABLE : "note" + hour;
+      rows.add(upsert(hour, 1, "Ann").note(note));
+    }
+    table.changes(rows.toArray(Example.Row[]::new));
+
+    assertThat(table.shownNotes())
+        .hasSize(101)
+        .contains("note100", "note199")
+        .filteredOn(note -> note.startsWith("a"))
+        .singleElement()
+        .matches(note -> note.length() < 200_000 && note.endsWith("a..."));
+  }
+
+  @Test
   void ledgerEntriesMaySumUpAnyNumberOfBatches() {
     table
         .afterBatches(25, upsert(1, 1, "Ann"))
@@ -224,5 +241,20 @@ class FoldTest {
 
     assertThat(table.versions())
         .containsExactly("1 Ann from 1 to 3 truncate", "1 Ann from 2 to 3 truncate", "1 Bo from 4");
+  }
+
+  @Test
+  void withoutAKeyTheFirstTruncateAfterARowEndsIt() {
+    table.settings("{}");
+    table.changes(
+        truncate(1),
+        upsert(1, 1, "Ann"),
+        truncate(3),
+        upsert(3, 1, "Bo"),
+        truncate(5),
+        truncate(6));
+
+    assertThat(table.versions())
+        .containsExactly("1 Ann from 1 to 3 truncate", "1 Bo from 3 to 5 truncate");
   }
 }
