@@ -37,8 +37,8 @@ public record FileShape(
   /**
    * With row groups small enough that each core gets one of so many rows. Cores cannot share one.
    */
-  public FileShape withRowGroupPerCore(long rows) {
-    long each = 1 + rows / Runtime.getRuntime().availableProcessors();
+  public FileShape withRowGroupPerCore(Session session, long rows) {
+    long each = 1 + rows / session.cores().count();
     return new FileShape(
         fields,
         hiddenFields,

@@ -120,8 +120,7 @@ final class RecordBatch {
 
   TopicFeed feed(TableName table) {
     return feeds.computeIfAbsent(
-        table,
-        name -> new TopicFeed(session.scratch(), reader(name), TakenInputs.columns(catalog, name)));
+        table, name -> new TopicFeed(session, reader(name), TakenInputs.columns(catalog, name)));
   }
 
   /** Tells each table which stretch of its topics the round has covered. */

@@ -2,7 +2,6 @@ package dev.varve.kafka;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
@@ -33,9 +32,9 @@ final class TopicFeed extends StreamFeed {
   private List<OffsetRange> ranges = List.of();
 
   /** Inputs are numbered from 0 here, and get their real ids when they are delivered. */
-  TopicFeed(Scratch scratch, RowReader reader, TableState table) {
+  TopicFeed(Session session, RowReader reader, TableState table) {
     this.spool =
-        new StreamSpool(new EventSpool(scratch, reader, table, new AtomicLong(1)::getAndIncrement));
+        new StreamSpool(new EventSpool(session, reader, table, new AtomicLong(1)::getAndIncrement));
   }
 
   /** Hands the spool a message. What it throws stops this table alone. */
@@ -101,6 +100,6 @@ final class TopicFeed extends StreamFeed {
 
   @Override
   protected DecodedRows decode(Session session, Input input, Remarks remarks) {
-    return spool.finish(input, remarks);
+    return spool.finish(session, input, remarks);
   }
 }

@@ -3,12 +3,15 @@ package dev.varve.exec;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.Explanation;
 import dev.varve.RunReport;
 import dev.varve.TableReport;
+import dev.varve.internal.base.util.Words;
 import dev.varve.testing.Folders;
 import dev.varve.testing.PlainDuckDb;
 import dev.varve.testing.Story;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -45,6 +48,32 @@ class WideRowsTest extends Story {
     run();
 
     assertThat(query("select id, c0, c699 from items")).containsExactly("1 | v1 | v1");
+  }
+
+  @Test
+  void aCsvRecordPassesUpToTheLimitOfARow() {
+    file("items/a.csv", "Op,ts,id,v", "I,2024-01-01 00:00:00,1," + "x".repeat(11 << 20));
+    file("items/b.csv", "Op,ts,id,v", "I,2024-01-01 00:00:00,2," + "x".repeat(12 << 20));
+
+    assertThat(problems(pipeline.run()))
+        .contains("b.csv: the record at line 2 takes 13 MB, and there is memory for rows of 11 MB");
+    assertThat(query("select id, length(v) >> 20 from items")).containsExactly("1 | 11");
+  }
+
+  @Test
+  void explainLeavesOutTheEventsThatItHasNoMemoryFor() {
+    write("items/20240102-000000000.parquet", changes(2, "1", "range AS v", 80_000), "zstd");
+    run();
+
+    Explanation life = varve().explain("items", Map.of("id", "1"));
+
+    int leftOut = 80_000 - life.steps().size();
+    assertThat(life.caveats())
+        .singleElement()
+        .asString()
+        .contains("first " + Words.count(leftOut, "event"));
+    assertThat(life.steps().get(0).origin()).endsWith("row " + (leftOut + 1));
+    assertThat(life.row()).containsEntry("v", "79999");
   }
 
   /** Varve cannot split Brotli's row groups, so DuckDB has to read this one whole. */

@@ -1,6 +1,7 @@
 package dev.varve.internal.base.sql;
 
 import dev.varve.internal.base.util.OutOfMemory;
+import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -62,6 +63,12 @@ public final class RowSizes {
         becomeWide();
       }
     }
+  }
+
+  /** Notes the rows of a file that is neither compressed nor encoded. */
+  public void addPlain(Path file, long rows, int columnCount) {
+    addColumns(columnCount);
+    add(rows, file.toFile().length() - (rows + 4) * columnCount * VALUE_BYTES);
   }
 
   /** Sets what is run once the rows turn out to be wide, before any of them is read. */

@@ -13,6 +13,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
@@ -70,6 +71,11 @@ public final class Explain {
     }
     KeyEvents events = new KeyEvents(session, log, key);
     KeyEvents.Life life = events.read();
+    if (life.leftOut() > 0) {
+      caveats.add(
+          "The key's first %s are left out, for lack of memory. Give more with --memory to see them."
+              .formatted(Words.count(life.leftOut(), "event")));
+    }
     Sql rejects = new Rejects(catalog).standing(name, log.entries());
     return new Explanation(
         name.toString(),

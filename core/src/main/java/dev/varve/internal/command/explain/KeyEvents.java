@@ -45,8 +45,17 @@ final class KeyEvents {
           "coalesce(_topic || ' partition ' || _topic_partition || ' offset ' || _offset,"
               + " _source_file || ' row ' || _row)");
 
-  /** The events in order, and the row that they leave; null if they leave none. */
-  record Life(List<KeyEvent> events, @Nullable Map<String, @Nullable String> row) {}
+  /** About what an event takes on the heap, and what each of its columns adds. */
+  private static final int EVENT_BYTES = 700;
+
+  private static final int COLUMN_BYTES = 32;
+
+  /**
+   * The events in order, and the row that they leave; null if they leave none.
+   *
+   * @param leftOut the number of earlier events for which there is no memory
+   */
+  record Life(List<KeyEvent> events, @Nullable Map<String, @Nullable String> row, long leftOut) {}
 
   private final Session session;
   private final TableLog log;
@@ -76,6 +85,8 @@ final class KeyEvents {
     Fold fold = Fold.withEveryTruncate(session, log, events);
     Relation states = session.keep("states", fold.states());
     Relation filled = session.keep("filled", wanted.narrow(fold.filled()));
+    long all = session.count(filled);
+    keepLatest(filled, wanted.narrow(states), all);
     readLargeValues(fold.largeValues(), filled);
     Sql logged = logged(filled);
     Sql sql =
@@ -99,7 +110,29 @@ final class KeyEvents {
     held.clear();
     List<KeyEvent> life = session.list(sql, this::event);
     holdWholeValues(fold.largeValues(), wanted.narrow(states));
-    return new Life(life, held.isEmpty() ? null : held);
+    return new Life(life, held.isEmpty() ? null : held, all - life.size());
+  }
+
+  /**
+   * Drops the earliest events if the heap cannot hold them all. The last of those that opened a
+   * state stays, since the later ones' changes are told against it.
+   */
+  private void keepLatest(Relation filled, Relation states, long all) {
+    long eventBytes = EVENT_BYTES + (long) COLUMN_BYTES * log.schema().columns().size();
+    long kept = session.databaseMemory() / 4 / eventBytes;
+    if (kept < all) {
+      Sql first =
+          Sql.number(
+              session.number(
+                  Sql.of(
+                      "SELECT n FROM %s ORDER BY n LIMIT 1 OFFSET %s",
+                      filled, Sql.number(all - kept))));
+      session.execute(
+          Sql.of(
+              "DELETE FROM %1$s WHERE n < %2$s AND n IS DISTINCT FROM (SELECT max(n) FROM %3$s"
+                  + " WHERE n < %2$s)",
+              filled, first, states));
+    }
   }
 
   /** Puts the values of the key's live row in place of their references. */

@@ -56,7 +56,7 @@ final class RejectDecoder {
         session.keep(
             "wanted",
             Sql.of("FROM %s WHERE %s", rejects, Sql.in(Sql.of("input"), inputs.keySet())));
-    EventSpool events = new EventSpool(session.scratch(), new RowReader(settings), table, null);
+    EventSpool events = new EventSpool(session, new RowReader(settings), table, null);
     List<Input> eventInputs = new ArrayList<>();
     Map<RawLayout, Set<Long>> typedRows = new LinkedHashMap<>();
     Map<Long, Long> typedCounts = new HashMap<>();
@@ -90,7 +90,7 @@ final class RejectDecoder {
             }
           }
         });
-    DecodedRows text = csv.finish();
+    DecodedRows text = csv.finish(session.rowSizes());
     List<Slice> slices = new ArrayList<>();
     typedRows.forEach(
         (layout, ids) ->
@@ -99,7 +99,7 @@ final class RejectDecoder {
                 .values()
                 .forEach(alike -> slices.add(typed(wanted, layout, alike, inputs))));
     return text.plus(DecodedRows.rows(slices, List.of(), typedCounts))
-        .plus(events.finish(eventInputs, 0, remarks));
+        .plus(events.finish(session, eventInputs, 0, remarks));
   }
 
   private static void addEvent(EventSpool events, long input, MessageLocation place, String raw) {

@@ -98,7 +98,11 @@ final class BatchWriter {
     }
     long read = delivery.rows().rowsRead().values().stream().mapToLong(Long::longValue).sum();
     return Changelog.write(
-        session, write.shape().withRowGroupPerCore(read), state, added, withInputs(rows, parts));
+        session,
+        write.shape().withRowGroupPerCore(session, read),
+        state,
+        added,
+        withInputs(rows, parts));
   }
 
   /** Takes each slice's rejects, and the step that leaves out those of erased keys. */

@@ -181,7 +181,9 @@ coalesce(valid_to, valid_from) AS t\
     FileShape shape = write.shape();
     // A merge's few rows would be one row group, and so leave the other cores idle.
     FileShape ofNewRows =
-        reached == 0 ? shape : shape.withRowGroupPerCore(TableLog.rows(log.after(reached)));
+        reached == 0
+            ? shape
+            : shape.withRowGroupPerCore(session, TableLog.rows(log.after(reached)));
     List<NewFile> added =
         newRows
             .map(rows -> new TableWriter(session, ofNewRows).rows(rows, columns()))

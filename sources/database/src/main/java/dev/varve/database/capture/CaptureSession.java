@@ -2,7 +2,7 @@ package dev.varve.database.capture;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.Catalog;
@@ -61,7 +61,7 @@ final class CaptureSession implements AutoCloseable {
     return plan;
   }
 
-  Map<TableName, DatabaseFeed> next(Scratch scratch, Catalog catalog, RoundDeadline deadline)
+  Map<TableName, DatabaseFeed> next(Session session, Catalog catalog, RoundDeadline deadline)
       throws SQLException {
     if (surveyed == null
         || (deadline.isWatch()
@@ -77,9 +77,9 @@ final class CaptureSession implements AutoCloseable {
             targets.computeIfAbsent(table, name -> TargetTable.of(plan.get(name), catalog, config));
     boolean following = plan.where(SourceTable::resumes).stream().anyMatch(offered);
     if (following && (!caughtUp || toCopy().isEmpty())) {
-      follow(scratch, target, deadline);
+      follow(session, target, deadline);
     } else if (!toCopy().isEmpty()) {
-      copy(scratch, target, deadline);
+      copy(session, target, deadline);
     } else {
       caughtUp = true;
       deadline.sleep(deadline.remaining());
@@ -131,7 +131,7 @@ final class CaptureSession implements AutoCloseable {
   }
 
   private void follow(
-      Scratch scratch, Function<TableName, TargetTable> targets, RoundDeadline deadline)
+      Session session, Function<TableName, TargetTable> targets, RoundDeadline deadline)
       throws SQLException {
     Map<TableName, Bookmark> resuming = new TreeMap<>(bookmarks);
     resuming.keySet().retainAll(Set.copyOf(plan.where(SourceTable::resumes)));
@@ -143,7 +143,7 @@ final class CaptureSession implements AutoCloseable {
     boolean partial = !resuming.keySet().stream().filter(offered).allMatch(followed::containsKey);
     boolean urgent = partial || !toCopy().isEmpty();
     Tuning tuning = config.tuning();
-    RecordsByTable byTable = new RecordsByTable(scratch, targets);
+    RecordsByTable byTable = new RecordsByTable(session, targets);
     LogReader.Stretch stretch =
         logReader.read(
             byTable,
@@ -178,12 +178,12 @@ final class CaptureSession implements AutoCloseable {
   }
 
   private void copy(
-      Scratch scratch, Function<TableName, TargetTable> targets, RoundDeadline deadline)
+      Session session, Function<TableName, TargetTable> targets, RoundDeadline deadline)
       throws SQLException {
     stopFollowing();
     Map<TableName, TargetTable> tables = new TreeMap<>();
     toCopy().forEach(table -> tables.put(table, targets.apply(table)));
-    Copy taken = server.copy(scratch, tables, deadline);
+    Copy taken = server.copy(session, tables, deadline);
     copy = taken;
     tables.forEach(
         (table, target) ->

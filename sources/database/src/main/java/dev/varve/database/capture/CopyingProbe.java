@@ -34,10 +34,9 @@ public final class CopyingProbe implements LiveSource.Probe {
       if (tables.targets().isEmpty()) {
         return live;
       }
-      Copy copy = server.copy(session.scratch(), tables.targets(), RoundDeadline.once());
+      Copy copy = server.copy(session, tables.targets(), RoundDeadline.once());
       RecordsByTable inFlight =
-          new RecordsByTable(
-              session.scratch(), table -> requireNonNull(tables.targets().get(table)));
+          new RecordsByTable(session, table -> requireNonNull(tables.targets().get(table)));
       Map<TableName, Bookmark> unread = new TreeMap<>(tables.followed());
       while (!unread.isEmpty()) {
         Map<TableName, Bookmark> next = server.nextToFollow(unread, table -> true);

@@ -134,7 +134,7 @@ public final class DatabaseSource implements LiveSource {
         throw VarveException.failed("%s", String.join(" ", problems));
       }
     }
-    Map<TableName, Feed> feeds = new TreeMap<>(capture.next(session.scratch(), catalog, deadline));
+    Map<TableName, Feed> feeds = new TreeMap<>(capture.next(session, catalog, deadline));
     fed = Set.copyOf(feeds.keySet());
     boolean first = remindAt.equals(Instant.MIN);
     if (Instant.now().isAfter(remindAt)) {

@@ -1,7 +1,7 @@
 package dev.varve.database.capture;
 
 import dev.varve.database.debezium.Messages;
-import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.events.EventSpool;
@@ -15,14 +15,14 @@ import org.apache.kafka.connect.source.SourceRecord;
 
 /** The records of several tables, sorted by table. */
 final class RecordsByTable {
-  private final Scratch scratch;
+  private final Session session;
   private final Function<TableName, TargetTable> targets;
   private final Map<TableName, SpooledChanges> tables = new HashMap<>();
   private long records;
   private long bytes;
 
-  RecordsByTable(Scratch scratch, Function<TableName, TargetTable> targets) {
-    this.scratch = scratch;
+  RecordsByTable(Session session, Function<TableName, TargetTable> targets) {
+    this.session = session;
     this.targets = targets;
   }
 
@@ -41,7 +41,7 @@ final class RecordsByTable {
   }
 
   SpooledChanges of(TableName table) {
-    return tables.computeIfAbsent(table, name -> new SpooledChanges(scratch, targets.apply(name)));
+    return tables.computeIfAbsent(table, name -> new SpooledChanges(session, targets.apply(name)));
   }
 
   Set<TableName> tables() {

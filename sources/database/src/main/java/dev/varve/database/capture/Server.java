@@ -1,7 +1,7 @@
 package dev.varve.database.capture;
 
 import dev.varve.RetainedLog;
-import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
@@ -51,7 +51,7 @@ public interface Server extends AutoCloseable {
   ChangeStream follow(Map<TableName, Bookmark> tables) throws SQLException;
 
   /** Reads some tables as they are now. */
-  Copy copy(Scratch scratch, Map<TableName, TargetTable> tables, RoundDeadline deadline)
+  Copy copy(Session session, Map<TableName, TargetTable> tables, RoundDeadline deadline)
       throws SQLException;
 
   default Optional<RetainedLog> retainedLog() throws SQLException {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.VarveException;
 import dev.varve.database.debezium.Connector;
 import dev.varve.database.debezium.Messages;
-import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.RoundDeadline;
@@ -28,14 +28,14 @@ public final class SnapshotCopy implements Copy {
    * @param bookmarks from a table and the offset at which the snapshot ended
    */
   public SnapshotCopy(
-      Scratch scratch,
+      Session session,
       Map<TableName, TargetTable> tables,
       Map<String, String> connector,
       RoundDeadline deadline,
       BiFunction<SourceTable, Map<String, ?>, Bookmark> bookmarks) {
     this.tables = tables;
     this.bookmarks = bookmarks;
-    this.rows = new RecordsByTable(scratch, name -> requireNonNull(tables.get(name)));
+    this.rows = new RecordsByTable(session, name -> requireNonNull(tables.get(name)));
     tables.keySet().forEach(rows::of);
     Map<String, String> settings = new HashMap<>(connector);
     settings.put("snapshot.mode", "initial_only");

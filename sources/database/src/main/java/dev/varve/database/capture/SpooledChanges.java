@@ -2,7 +2,6 @@ package dev.varve.database.capture;
 
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.LiveSource;
@@ -25,9 +24,9 @@ final class SpooledChanges implements LiveSource.Rows {
   private final StreamSpool spool;
   private long count;
 
-  SpooledChanges(Scratch scratch, TargetTable target) {
+  SpooledChanges(Session session, TargetTable target) {
     this.reader = new RowReader(target.settings());
-    this.spool = new StreamSpool(new EventSpool(scratch, reader, target.known(), null));
+    this.spool = new StreamSpool(new EventSpool(session, reader, target.known(), null));
   }
 
   /**
@@ -58,6 +57,6 @@ final class SpooledChanges implements LiveSource.Rows {
 
   @Override
   public DecodedRows decode(Session session, Input input, Remarks remarks) {
-    return spool.finish(input, remarks);
+    return spool.finish(session, input, remarks);
   }
 }

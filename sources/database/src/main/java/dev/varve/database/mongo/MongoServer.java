@@ -14,8 +14,8 @@ import dev.varve.database.capture.SnapshotCopy;
 import dev.varve.database.capture.SourceTable;
 import dev.varve.database.capture.TargetTable;
 import dev.varve.database.debezium.Connector;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.RoundDeadline;
@@ -114,12 +114,12 @@ public final class MongoServer implements Server {
   }
 
   @Override
-  public Copy copy(Scratch scratch, Map<TableName, TargetTable> tables, RoundDeadline deadline) {
+  public Copy copy(Session session, Map<TableName, TargetTable> tables, RoundDeadline deadline) {
     String log = log();
     String from = Oplog.point(lastWrite() + 1);
     long time = TimeUnit.MILLISECONDS.toMicros(hello().getDateTime("localTime").getValue());
     return new SnapshotCopy(
-        scratch,
+        session,
         tables,
         connector(tables.keySet()),
         deadline,

@@ -15,8 +15,8 @@ import dev.varve.database.capture.Server;
 import dev.varve.database.capture.SnapshotCopy;
 import dev.varve.database.capture.SourceTable;
 import dev.varve.database.capture.TargetTable;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.RoundDeadline;
@@ -97,14 +97,14 @@ public final class MySqlServer implements Server {
   }
 
   @Override
-  public Copy copy(Scratch scratch, Map<TableName, TargetTable> tables, RoundDeadline deadline)
+  public Copy copy(Session session, Map<TableName, TargetTable> tables, RoundDeadline deadline)
       throws SQLException {
     long time =
         new BigDecimal(jdbc.text(Sql.of("SELECT unix_timestamp(now(6))")))
             .movePointRight(6)
             .longValue();
     return new SnapshotCopy(
-        scratch,
+        session,
         tables,
         Access.connector(database, mariaDb, tables.keySet()),
         deadline,

@@ -15,8 +15,8 @@ import dev.varve.database.capture.Jdbc;
 import dev.varve.database.capture.Server;
 import dev.varve.database.capture.SourceTable;
 import dev.varve.database.capture.TargetTable;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
@@ -156,7 +156,7 @@ public final class PostgresServer implements Server {
   }
 
   @Override
-  public Copy copy(Scratch scratch, Map<TableName, TargetTable> tables, RoundDeadline deadline)
+  public Copy copy(Session session, Map<TableName, TargetTable> tables, RoundDeadline deadline)
       throws SQLException {
     List<PgTable> wanted = tables(tables.keySet());
     Writers.await(jdbc, wanted, deadline);

@@ -7,6 +7,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.RowSizes;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -48,7 +49,7 @@ final class EventFiles {
 
   private final Fields fields;
   private final Scratch scratch;
-  private final List<Path> files = new ArrayList<>();
+  private final Map<Path, Integer> rowsByFile = new LinkedHashMap<>();
   private final Set<Long> inputs = new TreeSet<>();
   private boolean hasWholeRows;
 
@@ -126,11 +127,12 @@ final class EventFiles {
       throw Scratch.cannotWrite(file, e);
     }
     all.forEach(SpooledField::endPart);
-    files.add(file);
+    rowsByFile.put(file, rows.size());
   }
 
   /** Input ids in the files are counted from {@code base}. */
-  Slice slice(long base, Map<Long, Input> byId) {
+  Slice slice(long base, Map<Long, Input> byId, RowSizes sizes) {
+    rowsByFile.forEach((file, rows) -> sizes.addPlain(file, rows, all.size()));
     SelectList columns =
         SelectList.of()
             .with("input", Sql.of("%s + %s", input.value(), Sql.number(base)))
@@ -158,7 +160,7 @@ final class EventFiles {
     Sql rows =
         Sql.of(
             "SELECT %s FROM read_parquet(%s, hive_partitioning = false)",
-            columns, Sql.files(files));
+            columns, Sql.files(rowsByFile.keySet()));
     return new Slice(
         Rows.in(Relation.ofQuery(rows, columns.names())),
         given,

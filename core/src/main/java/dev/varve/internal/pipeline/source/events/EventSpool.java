@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toMap;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Cores;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.TableSettings;
@@ -26,7 +28,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.function.LongSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +44,7 @@ public final class EventSpool {
   private static final long CHUNK_BYTES = Math.min(64L << 20, MessageLimits.HEAP / 16);
 
   private final Scratch scratch;
+  private final Cores cores;
   private final RowReader reader;
   private final Renames renames;
   private final EventKeys keys;
@@ -66,8 +68,9 @@ public final class EventSpool {
    * {@code newIds} numbers the inputs that snapshots need; null leaves their rows where they are.
    */
   public EventSpool(
-      Scratch scratch, RowReader reader, TableState table, @Nullable LongSupplier newIds) {
-    this.scratch = scratch;
+      Session session, RowReader reader, TableState table, @Nullable LongSupplier newIds) {
+    this.scratch = session.scratch();
+    this.cores = session.cores();
     this.reader = reader;
     this.renames = table.schema().renames().plus(reader.settings().columns().renames());
     this.keys = new EventKeys(reader.settings(), renames, table.messageKey());
@@ -154,7 +157,12 @@ public final class EventSpool {
             new EventFiles.Fields(members.fields(), spelt),
             fields -> new EventFiles(fields, scratch));
     awaitWriting();
-    writing = CompletableFuture.runAsync(() -> file.append(chunk.rows(), members));
+    writing =
+        cores.start(
+            () -> {
+              file.append(chunk.rows(), members);
+              return file;
+            });
     waiting.clear();
     waitingBytes = 0;
   }
@@ -164,7 +172,7 @@ public final class EventSpool {
    *
    * @param inputs those that events were added to, with {@code base} added to their ids
    */
-  public DecodedRows finish(List<Input> inputs, long base, Remarks remarks) {
+  public DecodedRows finish(Session session, List<Input> inputs, long base, Remarks remarks) {
     flush();
     awaitWriting();
     Map<Long, Input> byId = new TreeMap<>();
@@ -181,7 +189,7 @@ public final class EventSpool {
         counts.entrySet().stream()
             .collect(toMap(count -> count.getKey() + base, Map.Entry::getValue));
     return new DecodedRows(
-        files.values().stream().map(file -> file.slice(base, byId)).toList(),
+        files.values().stream().map(file -> file.slice(base, byId, session.rowSizes())).toList(),
         malformed.rows(base).stream().toList(),
         rowCounts,
         snapshots,
@@ -190,11 +198,7 @@ public final class EventSpool {
   }
 
   private void awaitWriting() {
-    try {
-      writing.join();
-    } catch (CompletionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
-    }
+    Cores.await(writing);
   }
 
   /** A file's events go by their line; a topic's by their place in the batch. */

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source.events;
 
 import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Remarks;
@@ -47,9 +48,9 @@ public final class StreamSpool {
   }
 
   /** Ends the batch, and gives its rows the id of {@code input}. */
-  public DecodedRows finish(Input input, Remarks remarks) {
+  public DecodedRows finish(Session session, Input input, Remarks remarks) {
     throwIfFailed();
-    return spool.finish(List.of(input), input.id(), remarks);
+    return spool.finish(session, List.of(input), input.id(), remarks);
   }
 
   private void unlessFailed(Consumer<EventSpool> step) {

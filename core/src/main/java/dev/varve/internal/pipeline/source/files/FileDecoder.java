@@ -58,8 +58,7 @@ final class FileDecoder {
     this.rows = new RowReader(settings);
     this.shares = shares;
     this.parquet = new ParquetDecoder(session);
-    this.events =
-        new EventSpool(session.scratch(), rows, table, new AtomicLong(freeId)::getAndIncrement);
+    this.events = new EventSpool(session, rows, table, new AtomicLong(freeId)::getAndIncrement);
   }
 
   /** Throws {@link UnreadableInput}, naming every file that could not be decoded. */
@@ -82,7 +81,7 @@ final class FileDecoder {
     if (!unreadable.isEmpty()) {
       throw new UnreadableInput(unreadable);
     }
-    return typed.plus(text).plus(events.finish(eventInputs, 0, remarks));
+    return typed.plus(text).plus(events.finish(session, eventInputs, 0, remarks));
   }
 
   Map<String, String> findDamaged(List<SelectedFile> files) {

@@ -115,7 +115,9 @@ public final class CsvDecoder {
       return finish(remarks, unreadable);
     }
     return DecodedRows.rows(
-        spools.stream().map(spool -> spool.slice(shortcuts.allow(Shortcut.TEXT_FORMS))).toList(),
+        spools.stream()
+            .map(spool -> spool.slice(shortcuts.allow(Shortcut.TEXT_FORMS), session.rowSizes()))
+            .toList(),
         malformed.rows(0).stream().toList(),
         rowCounts);
   }
@@ -126,6 +128,7 @@ public final class CsvDecoder {
         source.header,
         source.layout,
         malformed,
+        session.rowSizes(),
         new CsvStretches(
             source.header.file(),
             shortcuts.allow(Shortcut.PLAIN_CSV) ? shortcuts.stretchBytes() : 0));

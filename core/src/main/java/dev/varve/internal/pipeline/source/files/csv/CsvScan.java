@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.files.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.internal.base.sql.RowSizes;
 import dev.varve.internal.pipeline.source.MalformedRows;
 import dev.varve.internal.pipeline.source.files.SelectedFile;
 import java.io.IOException;
@@ -17,6 +18,7 @@ final class CsvScan implements AutoCloseable {
   private final CsvHeader header;
   private final CsvLayout layout;
   private final MalformedRows malformed;
+  private final RowSizes sizes;
   private final CsvStretches stretches;
   private final CsvSurvey survey = new CsvSurvey();
   private long rows;
@@ -27,11 +29,13 @@ final class CsvScan implements AutoCloseable {
       CsvHeader header,
       CsvLayout layout,
       MalformedRows malformed,
+      RowSizes sizes,
       CsvStretches stretches) {
     this.selected = selected;
     this.header = header;
     this.layout = layout;
     this.malformed = malformed;
+    this.sizes = sizes;
     this.stretches = stretches;
   }
 
@@ -73,6 +77,7 @@ final class CsvScan implements AutoCloseable {
     private final List<String> names = header.names();
     private final byte[] secondName = names.size() > 1 ? names.get(1).getBytes(UTF_8) : new byte[0];
     private final long skipped = Math.max(header.line(), selected.skipLines());
+    private final long largestRow = sizes.largestRow();
     private final int width = layout.names().size();
 
     /** A header may end in delimiters that the rows lack. */
@@ -88,13 +93,16 @@ final class CsvScan implements AutoCloseable {
     }
 
     @Override
-    public boolean visit(CsvRow row) {
+    public boolean visit(CsvRow row) throws IOException {
       if (names.isEmpty()) {
         survey.add(row);
       }
       hasTitle |= row.line() < header.line();
       if (row.line() <= skipped || repeatsHeader(row)) {
         return true;
+      }
+      if (row.length() > largestRow) {
+        throw new IOException(sizes.tooLarge("the record at line " + row.line(), row.length()));
       }
       rows++;
       if (row.width() >= leastWidth && row.width() <= width) {

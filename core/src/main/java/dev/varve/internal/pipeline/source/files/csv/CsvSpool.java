@@ -7,6 +7,7 @@ import static java.util.Comparator.comparingLong;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.RowSizes;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -160,8 +161,11 @@ final class CsvSpool {
   /**
    * @param scanned whether to tell what was found in the fields, or to leave it all to SQL
    */
-  Slice slice(boolean scanned) {
+  Slice slice(boolean scanned, RowSizes sizes) {
     writers.forEach(Writer::finish);
+    for (Writer writer : writers) {
+      writer.parts.forEach(part -> sizes.addPlain(part.file, part.rows, parsedAs.size()));
+    }
     if (files().isEmpty()) {
       // DuckDB still needs a file to learn the columns from.
       writers.get(0).writePart();

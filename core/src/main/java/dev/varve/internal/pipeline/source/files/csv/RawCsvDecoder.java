@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.files.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.internal.base.sql.RowSizes;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
@@ -76,9 +77,9 @@ public final class RawCsvDecoder {
     }
   }
 
-  public DecodedRows finish() {
+  public DecodedRows finish(RowSizes sizes) {
     return DecodedRows.rows(
-        targets.values().stream().map(target -> target.spool.slice(true)).toList(),
+        targets.values().stream().map(target -> target.spool.slice(true, sizes)).toList(),
         malformed.rows(0).stream().toList(),
         rowCounts);
   }

@@ -154,7 +154,7 @@ class CsvSpoolTest {
       row.add(0, texts.get(i).length(), false);
       out.add(1, i, row);
     }
-    return spool.slice(true);
+    return spool.slice(true, DUCKDB.session().rowSizes());
   }
 
   private static Arguments values(Type type, Function<Random, String> generator) {
