@@ -102,7 +102,8 @@ final class RandomEvents {
       case 0 -> record.substring(0, at);
       case 1 -> record.substring(0, at) + "\n" + record.substring(at);
       case 2 -> record + oneOf(List.of("}", " x", "\t", record));
-      case 3 -> record.replace("\"v\":", "\"V\":1,\"v\":");
+      // With a schema, such names stop the table.
+      case 3 -> record.contains("payload") ? record : record.replace("\"v\":", "\"V\":1,\"v\":");
       case 4 -> record.replace("\"v\":", "\"v\":1,\"v\":");
       case 5 -> record.replace("\"v\":", "\"w\":\"\\ud800\",\"v\":");
       case 6 -> record.replaceFirst("\"id\":\\d+", "\"id\":null");
