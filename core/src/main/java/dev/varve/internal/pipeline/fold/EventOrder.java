@@ -3,7 +3,6 @@ package dev.varve.internal.pipeline.fold;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.sql.SqlPart;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
@@ -58,8 +57,6 @@ final class EventOrder {
         log.has(InputStats.Trait.TOMBSTONES)
             ? TOMBSTONES.with("key", key).with("events", events).sql()
             : Sql.of("SELECT *, NULL::BIGINT AS deleted_at FROM %s", events);
-    Sql betweenTruncates =
-        onlyNear ? Sql.of("own_stretch <> lag(own_stretch) OVER by_time") : Sql.NULL;
     return ORDER
         .with("placed", placed)
         .with(
@@ -67,7 +64,7 @@ final class EventOrder {
             truncates == null
                 ? Sql.EMPTY
                 : Sql.of("UNION ALL BY NAME (%s)", truncatesOfEachKey(events, placed, truncates)))
-        .with("stretched", restarts ? stretches(key, betweenTruncates) : Sql.of("FROM placed"))
+        .with("stretched", restarts ? stretches() : Sql.of("FROM placed"))
         .with("key", key)
         .with("stretch", restarts ? Sql.of("stretch, NOT snapshot,") : Sql.EMPTY)
         .sql();
@@ -78,21 +75,16 @@ final class EventOrder {
         || session.number(RESTARTS.with("events", events).with("pause", Fold.LONGEST_PAUSE)) > 0;
   }
 
-  private static Sql stretches(SqlPart key, Sql betweenTruncates) {
+  private Sql stretches() {
     return STRETCHES
         .with("key", key)
         .with("byTime", BY_TIME)
         .with("pause", Fold.LONGEST_PAUSE)
-        .with("betweenTruncates", betweenTruncates)
         .sql();
   }
 
   private static Sql numbered(Session session, Relation truncates) {
-    return session.keep(
-        "numbered_truncates",
-        withOrders(TRUNCATES)
-            .with("truncates", truncates)
-            .with("stretched", stretches(Sql.of("op"), Sql.NULL)));
+    return session.keep("numbered_truncates", withOrders(TRUNCATES).with("truncates", truncates));
   }
 
   /** A key with a seed gets none, since a seed stands for truncates too. */

@@ -2,7 +2,8 @@
 -- row, and the one before may raise the event's time. Any other truncate lies between two of those, and changes nothing.
 --
 -- Which these are depends on whether time or log position decides, and that is known only after stretches.sql.
--- So an event takes its neighbours in both orders, and all that lie between them.
+-- So an event takes its neighbours in both orders, and all that lie between them. No two of a key's rows then change
+-- places across the truncates that it lacks, so it does not matter whether a stretch seems to begin there.
 --
 -- Takes  ${placed} (see order.sql), ${truncates} (see truncates.sql) and ${keys}: those that need truncates
 -- Gives  the key's columns and the truncate's

@@ -4,17 +4,14 @@
 -- Takes  placed (see order.sql)
 -- Gives  its columns, restarts (whether the event begins a stretch) and stretch (a number that rises)
 --
--- ${key}               the key's columns
--- ${byTime}            the order by time, ties included
--- ${pause}             the longest time between two changes of one stretch
--- ${betweenTruncates}  for a truncate that follows another, whether a stretch begins after that one, and otherwise
---                        NULL. The key may lack the truncates between them: see near_truncates.sql
+-- ${key}     the key's columns
+-- ${byTime}  the order by time, ties included
+-- ${pause}   the longest time between two changes of one stretch
 SELECT *, count_if(restarts) OVER (by_time ROWS UNBOUNDED PRECEDING) AS stretch
 FROM (SELECT *,
-             coalesce(
-               ${betweenTruncates},
-               server IS DISTINCT FROM lag(server) OVER by_time
-               OR (server IS NOT NULL
-                   AND (snapshot OR seq IS NULL OR stamp - lag(stamp) OVER by_time > ${pause}))) AS restarts
-      FROM placed WINDOW by_time AS (PARTITION BY ${key} ORDER BY ${byTime}))
+             server IS DISTINCT FROM lag(server) OVER by_time
+             OR (server IS NOT NULL
+                 AND (snapshot OR seq IS NULL OR stamp - lag(stamp) OVER by_time > ${pause})) AS restarts
+      FROM placed
+      WINDOW by_time AS (PARTITION BY ${key} ORDER BY ${byTime}))
 WINDOW by_time AS (PARTITION BY ${key} ORDER BY ${byTime})

@@ -4,17 +4,12 @@
 -- log position decides. It is a single truncate, unless a clock was set back or the positions restarted.
 --
 -- Takes  ${truncates}: events with the op T, and no key
--- Gives  their columns, own_stretch (the stretch among truncates alone) and truncate_group (from 1)
+-- Gives  their columns, and truncate_group (from 1)
 --
--- ${stretched}   stretches.sql, for all rows as one key
 -- ${byTime}      the order of stretches.sql
 -- ${byPosition}  a window over the rows that may share a stretch, in the order that they would have in it
 -- ${positioned}  whether a row's place in its stretch goes by its position. The others begin their stretches
-WITH placed AS (FROM ${truncates}),
-ranked AS (
-  SELECT * EXCLUDE (restarts, stretch), stretch AS own_stretch,
-         ${positioned} AS positioned, row_number() OVER (ORDER BY ${byTime}) AS nth
-  FROM (${stretched})),
+WITH ranked AS (SELECT *, ${positioned} AS positioned, row_number() OVER (ORDER BY ${byTime}) AS nth FROM ${truncates}),
 reaching AS (
   SELECT *, CASE WHEN positioned THEN max(nth) OVER (by_position ROWS UNBOUNDED PRECEDING) ELSE nth END AS reach
   FROM ranked WINDOW by_position AS (${byPosition})),

@@ -35,6 +35,18 @@ class NearTruncatesTest {
     assertThat(table.orderedEvents()).isEqualTo(200 + 200 + 198);
   }
 
+  @Test
+  void anotherServersTruncateKeepsTwoChangesInTheOrderOfTheirTimes() {
+    table.changes(
+        upsert(0, 1, "Ann").sequence(50).from("a", false),
+        truncate(1).sequence(51).from("a", false),
+        truncate(1).sequence(52).from("b", false),
+        truncate(2).sequence(53).from("a", false),
+        upsert(3, 1, "Bo").sequence(40).from("a", false));
+
+    assertThat(table.states()).containsExactly("at 0: U 1 Ann", "at 1: T 1");
+  }
+
   static LongStream seeds() {
     return LongStream.rangeClosed(1, 8);
   }
