@@ -77,6 +77,17 @@ class PlainCsvTest {
         .contains("2 | {price=2.5}", "5002 | NULL");
   }
 
+  @Test
+  void columnOfLocalDatesCanBeSplit() {
+    Pipeline pipeline =
+        Pipeline.in(folder).settings("defaults: {key: id, on_type_conflict: split}");
+
+    pipeline.write("items/a.csv", "id,due\n1,31/01/2024\n2,2024-03-01\n3,soon\n").run();
+
+    assertThat(pipeline.tables().lines("main.items", "id", "due", "due__string"))
+        .containsExactly("1 | 2024-01-31 | NULL", "2 | 2024-03-01 | NULL", "3 | NULL | soon");
+  }
+
   private List<String> outcome(long seed, String name, String shortcuts) throws IOException {
     RandomCsv csv = new RandomCsv(seed);
     Pipeline pipeline =

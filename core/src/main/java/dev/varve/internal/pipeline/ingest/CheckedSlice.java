@@ -143,6 +143,16 @@ record CheckedSlice(
     return slice.isEvents() ? Sql.of("coalesce(%s, %s)", declared, own) : declared;
   }
 
+  CheckedSlice with(List<IncomingColumn> others) {
+    return new CheckedSlice(slice, others, times, hasTime, hasSequence);
+  }
+
+  /** With more columns in its rows. */
+  CheckedSlice with(SelectList more) {
+    return new CheckedSlice(
+        slice.with(slice.rows().with(more)), values, times, hasTime, hasSequence);
+  }
+
   Rows goodRows() {
     return slice.rows().where(Sql.of("problem IS NULL"));
   }

@@ -92,12 +92,9 @@ public final class Ingest {
         checked.stream()
             .collect(groupingBy(CheckedSlice::shape, LinkedHashMap::new, Collectors.toList()))
             .values()) {
-      List<List<IncomingColumn>> values =
-          TextInference.decide(session, alike, settings, evolution.current());
-      for (int i = 0; i < alike.size(); i++) {
-        typed.add(
-            new TypedSlice(
-                alike.get(i), values.get(i), evolution.admit(values.get(i), alike.get(i).slice())));
+      for (CheckedSlice decided :
+          TextInference.decide(session, alike, settings, evolution.current())) {
+        typed.add(new TypedSlice(decided, evolution.admit(decided.values(), decided.slice())));
       }
     }
     ChangelogMarker state =

@@ -49,16 +49,16 @@ final class TextInference {
   private TextInference(
       Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
     this.session = session;
-    this.slices = slices;
+    this.slices = new ArrayList<>(slices);
     this.settings = settings;
     this.schema = schema;
   }
 
   /**
-   * Each slice's values with their types. Takes slices that are {@linkplain CheckedSlice#shape
-   * alike}.
+   * The slices, with the types of their values. Takes slices that are {@linkplain
+   * CheckedSlice#shape alike}.
    */
-  static List<List<IncomingColumn>> decide(
+  static List<CheckedSlice> decide(
       Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
     TextInference inference = new TextInference(session, slices, settings, schema);
     List<ColumnSlices> columns =
@@ -73,18 +73,22 @@ final class TextInference {
     return IntStream.range(0, slices.size())
         .mapToObj(
             i ->
-                columns.stream()
-                    .map(
-                        column ->
-                            column.first().undecided()
-                                ? column
-                                    .values
-                                    .get(i)
-                                    .as(
-                                        types.getOrDefault(column, Scalar.STRING),
-                                        slices.get(i).times())
-                                : column.values.get(i))
-                    .toList())
+                inference
+                    .slices
+                    .get(i)
+                    .with(
+                        columns.stream()
+                            .map(
+                                column ->
+                                    column.first().undecided()
+                                        ? column
+                                            .values
+                                            .get(i)
+                                            .as(
+                                                types.getOrDefault(column, Scalar.STRING),
+                                                slices.get(i).times())
+                                        : column.values.get(i))
+                            .toList()))
         .toList();
   }
 
@@ -229,7 +233,15 @@ final class TextInference {
     List<IncomingColumn> odd = new ArrayList<>();
     for (int i = 0; i < slices.size(); i++) {
       IncomingColumn value = column.values.get(i);
-      Sql isOdd = Sql.of("(%s) & ~%s <> 0", kind.apply(i), Sql.number(family));
+      // A column of its own. The SQL that reads a value names it dozens of times.
+      Sql isOdd = Sql.of("odd_%s", value.field());
+      slices.set(
+          i,
+          slices
+              .get(i)
+              .with(
+                  SelectList.of()
+                      .with(isOdd, Sql.of("(%s) & ~%s <> 0", kind.apply(i), Sql.number(family)))));
       usual.add(value.part(value.name(), Sql.of("NOT (%s)", isOdd)));
       odd.add(
           value

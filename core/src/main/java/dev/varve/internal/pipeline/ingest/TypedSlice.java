@@ -27,7 +27,7 @@ import java.util.stream.Stream;
  *
  * @param targets for each value, the position of its column in the schema
  */
-record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Integer> targets) {
+record TypedSlice(CheckedSlice checked, List<Integer> targets) {
   private static final int FEW_ENTRIES = 4;
 
   private static final Sql NO_EVENT =
@@ -44,8 +44,8 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
     Map<String, Sql> spellings = new LinkedHashMap<>();
     SelectList written = SelectList.of();
     Map<String, Sql> unavailable = new LinkedHashMap<>();
-    for (int i = 0; i < values.size(); i++) {
-      IncomingColumn value = values.get(i);
+    for (int i = 0; i < checked.values().size(); i++) {
+      IncomingColumn value = checked.values().get(i);
       if (value.old()) {
         Column column = schema.column(value.name()).orElse(null);
         boolean typed = column != null && settings.isKey(value.name());
@@ -97,8 +97,8 @@ record TypedSlice(CheckedSlice checked, List<IncomingColumn> values, List<Intege
   /** Which of {@code old} and {@code as_written} can have a value, as the changelog's columns. */
   Set<AddedColumn> maps(Schema schema) {
     Set<AddedColumn> maps = EnumSet.noneOf(AddedColumn.class);
-    for (int i = 0; i < values.size(); i++) {
-      IncomingColumn value = values.get(i);
+    for (int i = 0; i < checked.values().size(); i++) {
+      IncomingColumn value = checked.values().get(i);
       if (value.old()) {
         maps.add(AddedColumn.BEFORE);
       } else if (canLoseSpelling(value, schema.columns().get(targets.get(i)))) {

@@ -83,6 +83,7 @@ class TextInferenceTest {
     TableSettings table = TableSettings.of(new SettingsNode("", Json.tree(settings)));
     return TextInference.decide(DUCKDB.session(), List.of(slices), table, Schema.EMPTY)
         .get(0)
+        .values()
         .stream()
         .map(column -> column.name() + " " + column.type().spelling())
         .toList();
