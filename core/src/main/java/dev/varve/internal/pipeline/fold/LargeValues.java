@@ -44,7 +44,7 @@ public final class LargeValues {
 
   /**
    * @param events a table of {@linkplain #located located} events
-   * @param holders rows with the values themselves, each with its number as {@code holder}
+   * @param holders rows with the values themselves, each numbered in the column "holder"
    */
   LargeValues(
       Session session,
