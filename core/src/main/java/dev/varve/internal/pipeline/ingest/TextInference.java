@@ -36,6 +36,13 @@ final class TextInference {
 
   private final Session session;
   private final List<CheckedSlice> slices;
+
+  /**
+   * For each slice, the columns that say which values are split off. As conditions they would be
+   * repeated in every place where SQL names such a value, which is hundreds.
+   */
+  private final List<SelectList> oddValues;
+
   private final TableSettings settings;
   private final Schema schema;
 
@@ -49,7 +56,8 @@ final class TextInference {
   private TextInference(
       Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
     this.session = session;
-    this.slices = new ArrayList<>(slices);
+    this.slices = slices;
+    this.oddValues = slices.stream().map(slice -> SelectList.of()).toList();
     this.settings = settings;
     this.schema = schema;
   }
@@ -74,8 +82,7 @@ final class TextInference {
         .mapToObj(
             i ->
                 inference
-                    .slices
-                    .get(i)
+                    .slice(i)
                     .with(
                         columns.stream()
                             .map(
@@ -90,6 +97,10 @@ final class TextInference {
                                         : column.values.get(i))
                             .toList()))
         .toList();
+  }
+
+  private CheckedSlice slice(int index) {
+    return slices.get(index).with(oddValues.get(index));
   }
 
   private boolean isOpen(IncomingColumn value) {
@@ -152,8 +163,7 @@ final class TextInference {
             i -> {
               List<Sql> texts =
                   columns.stream().map(column -> column.values.get(i).plainText()).toList();
-              return slices
-                  .get(i)
+              return slice(i)
                   .goodRows()
                   .map(read)
                   .map((task, rows) -> TextProfile.stacked(texts, SelectList.of("op"), rows));
@@ -211,7 +221,8 @@ final class TextInference {
     IncomingColumn first = column.first();
     if (settings.columns().onConflict() != OnConflict.SPLIT
         || !isOpen(first)
-        || settings.isKey(first.name())) {
+        || settings.isKey(first.name())
+        || Widening.orText(widest(column), knownType(first)) != Scalar.STRING) {
       return Stream.of(column);
     }
     IntFunction<Sql> kind = i -> kind(column.values.get(i).plainText(), false);
@@ -233,15 +244,9 @@ final class TextInference {
     List<IncomingColumn> odd = new ArrayList<>();
     for (int i = 0; i < slices.size(); i++) {
       IncomingColumn value = column.values.get(i);
-      // A column of its own. The SQL that reads a value names it dozens of times.
+
       Sql isOdd = Sql.of("odd_%s", value.field());
-      slices.set(
-          i,
-          slices
-              .get(i)
-              .with(
-                  SelectList.of()
-                      .with(isOdd, Sql.of("(%s) & ~%s <> 0", kind.apply(i), Sql.number(family)))));
+      oddValues.get(i).with(isOdd, Sql.of("(%s) & ~%s <> 0", kind.apply(i), Sql.number(family)));
       usual.add(value.part(value.name(), Sql.of("NOT (%s)", isOdd)));
       odd.add(
           value
