@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("slow")
 class PlainLinesTest {
   /** Later times are those of a run. */
-  private static final Instant START = Instant.now();
+  private final Instant start = Instant.now();
 
   @TempDir Path folder;
 
@@ -90,14 +90,14 @@ class PlainLinesTest {
     return lines;
   }
 
-  private static List<String> rows(Pipeline pipeline, String table) {
-    return pipeline.lake().rows(table).stream().map(PlainLinesTest::text).sorted().toList();
+  private List<String> rows(Pipeline pipeline, String table) {
+    return pipeline.lake().rows(table).stream().map(this::text).sorted().toList();
   }
 
-  private static String text(Row row) {
+  private String text(Row row) {
     Map<String, Object> values = new TreeMap<>(row.values());
     values.remove("attempt");
-    values.values().removeIf(value -> value instanceof Instant time && time.isAfter(START));
+    values.values().removeIf(value -> value instanceof Instant time && time.isAfter(start));
     return values.toString();
   }
 }

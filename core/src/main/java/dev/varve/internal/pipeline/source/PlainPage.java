@@ -117,15 +117,15 @@ public final class PlainPage {
   }
 
   private ColumnChunk writeTo(CountingOutputStream out, int rows) throws IOException {
-    ByteBuffer levels = definitionLevels(rows);
-    int pageBytes = levels.position() + size;
+    byte[] levels = definitionLevels(rows);
+    int pageBytes = levels.length + size;
     long start = out.getByteCount();
     Util.writePageHeader(
         new PageHeader(PageType.DATA_PAGE, pageBytes, pageBytes)
             .setData_page_header(
                 new DataPageHeader(rows, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
         out);
-    out.write(levels.array(), 0, levels.position());
+    out.write(levels);
     out.write(values, 0, size);
     // Or every column that has ever had a large value would keep the room for it.
     values = size < values.length / 4 ? new byte[0] : values;
@@ -146,7 +146,7 @@ public final class PlainPage {
   }
 
   /** Their length, then one bit-packed run, whose header is a varint. */
-  private ByteBuffer definitionLevels(int rows) {
+  private byte[] definitionLevels(int rows) {
     int groups = (rows + Byte.SIZE - 1) / Byte.SIZE;
     ByteBuffer levels =
         ByteBuffer.allocate(2 * Integer.BYTES + 1 + groups).order(ByteOrder.LITTLE_ENDIAN);
@@ -156,7 +156,8 @@ public final class PlainPage {
       levels.put((byte) (header | 0x80));
     }
     levels.put((byte) header).put(Arrays.copyOf(present, groups));
-    return levels.putInt(0, levels.position() - Integer.BYTES);
+    levels.putInt(0, levels.position() - Integer.BYTES);
+    return Arrays.copyOf(levels.array(), levels.position());
   }
 
   private static SchemaElement describe(Type type) {

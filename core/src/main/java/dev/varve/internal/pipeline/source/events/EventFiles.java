@@ -91,7 +91,7 @@ final class EventFiles {
   }
 
   void append(List<EventChunk.Row> rows, Members members) {
-    Map<Target, SpooledField> byTarget = new IdentityHashMap<>();
+    IdentityHashMap<Target, SpooledField> byTarget = new IdentityHashMap<>();
     members.targets().forEach(target -> byTarget.put(target, own.get(byTarget.size())));
     ByName<Family> families =
         new ByName<>(

@@ -99,7 +99,7 @@ final class EventTypeInference {
     List<Target> targets = members(rows, known, "", 0).targets();
     Map<String, Type> types =
         known.stream().collect(toMap(field -> Names.fold(field.name()), Field::type, (a, b) -> a));
-    Map<Target, Integer> added = new IdentityHashMap<>();
+    IdentityHashMap<Target, Integer> added = new IdentityHashMap<>();
     for (Target target : targets) {
       Type before = types.getOrDefault(Names.fold(target.field().name()), Scalar.UNKNOWN);
       added.put(
@@ -107,8 +107,9 @@ final class EventTypeInference {
           nestedFields(Widening.orText(before, target.field().type())) - nestedFields(before));
     }
     int total = types.values().stream().mapToInt(EventTypeInference::nestedFields).sum();
-    Map<Target, Target> asText = new IdentityHashMap<>();
-    for (Target target : targets.stream().sorted(comparing(added::get)).toList()) {
+    IdentityHashMap<Target, Target> asText = new IdentityHashMap<>();
+    for (Target target :
+        targets.stream().sorted(comparing(one -> requireNonNull(added.get(one)))).toList()) {
       int more = requireNonNull(added.get(target));
       if (more > 0 && total + more > MAX_NESTED_FIELDS) {
         noteTooManyNestedFields();

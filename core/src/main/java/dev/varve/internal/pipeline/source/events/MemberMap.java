@@ -37,7 +37,7 @@ abstract class MemberMap<V extends @Nullable Object> extends AbstractMap<String,
     };
   }
 
-  abstract V valueAt(int position);
+  abstract @Nullable V valueAt(int position);
 
   final MemberNames names() {
     return names;

@@ -20,7 +20,7 @@ public final class MessageLimits {
   /** The longest message, however much memory there is. */
   static final int MOST_BYTES = 64 << 20;
 
-  public static final int BYTES = (int) Math.min(MOST_BYTES, HEAP / 16 >> 20 << 20);
+  public static final int BYTES = (int) Math.min(MOST_BYTES, ((HEAP >> 20) / 16) << 20);
 
   static final int LEVELS = 200;
 

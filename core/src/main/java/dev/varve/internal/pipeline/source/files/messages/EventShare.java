@@ -132,9 +132,10 @@ public final class EventShare {
   public static void replay(Path share, Messages messages, Stretches stretches) throws IOException {
     try (InputStream in = new BufferedInputStream(Files.newInputStream(share), 1 << 16)) {
       List<ConnectSchema> schemas = new ArrayList<>();
-      ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+      byte[] headerBytes = new byte[HEADER_BYTES];
       Stretch stretch = new Stretch(stretches.bytes(), messages, stretches.triesPlainJson());
-      while (in.readNBytes(header.clear().array(), 0, HEADER_BYTES) > 0) {
+      while (in.readNBytes(headerBytes, 0, HEADER_BYTES) > 0) {
+        ByteBuffer header = ByteBuffer.wrap(headerBytes);
         Entry entry =
             new Entry(
                 KINDS.get(header.get()),
