@@ -97,6 +97,11 @@ public record StoredRows(List<String> columns, List<Block> blocks) implements Ro
             columns));
   }
 
+  /** Where DuckDB finds them, if this machine has written them. */
+  public List<Path> paths() {
+    return blocks.stream().map(block -> block.file().path()).toList();
+  }
+
   @Override
   public Size size() {
     return Size.sum(blocks, Block::size);

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.Explanation;
+import dev.varve.QueryOptions;
 import dev.varve.RunReport;
 import dev.varve.TableReport;
 import dev.varve.internal.base.util.Words;
@@ -11,6 +12,7 @@ import dev.varve.testing.Folders;
 import dev.varve.testing.PlainDuckDb;
 import dev.varve.testing.Story;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
@@ -38,6 +40,19 @@ class WideRowsTest extends Story {
         .containsExactly("true");
     assertThat(query("select count(*) from items__history")).containsExactly("300");
     assertVerified();
+  }
+
+  @Test
+  void aPartitionedMirrorOfLargeValuesShowsItsPast() {
+    pipeline.settings(
+        "memory: 512MB\n"
+            + "defaults: {key: id, time: ts, outputs: mirror, partition_by: 'bucket(4, id)'}");
+    write("items/20240102-000000000.parquet", largeValues(2, "range"), "zstd");
+    run();
+
+    QueryOptions past = new QueryOptions(Instant.parse("2024-01-02T00:02:00Z"), null);
+    assertThat(query("select count(*), sum(length(v)) from items", past))
+        .containsExactly("121 | 121000000");
   }
 
   @Test

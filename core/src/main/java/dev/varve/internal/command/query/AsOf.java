@@ -14,6 +14,10 @@ import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.HistorySettings;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.OutputSettings;
+import dev.varve.internal.exec.ByKey;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.StoredRows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
@@ -21,13 +25,16 @@ import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.pipeline.fold.Keyless;
+import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.pipeline.fold.Versions;
 import dev.varve.internal.pipeline.merge.OutputTable;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +44,8 @@ import org.jspecify.annotations.Nullable;
  * @param history null if it cannot stand in for a fold of the changelog
  */
 record AsOf(TableLog log, Table changelog, @Nullable Table history) {
+  private static final String VERSIONS = "versions";
+
   static AsOf load(Session session, Catalog catalog, TableName name) {
     OutputTables tables = OutputTables.load(catalog, name);
     TableLog log = tables.soundLog(session, catalog, name);
@@ -52,7 +61,8 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
     return history == null ? changelog : history;
   }
 
-  Sql mirror(Session session, Instant time) {
+  /** Tells {@code workingFiles} of those that the query reads beside the source's. */
+  Sql mirror(Session session, Instant time, Consumer<Path> workingFiles) {
     OutputSettings mirror = log.settings().layout(Output.MIRROR);
     List<Field> fields = log.schema().fields();
     List<Sql> columns =
@@ -67,7 +77,7 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
         .with("columns", Sql.list(columns))
         .with("changedAt", identifier(mirror.name(AddedColumn.CHANGED_AT)))
         .with("appliedAt", identifier(mirror.name(AddedColumn.APPLIED_AT)))
-        .with("versions", versionsAt(session, time))
+        .with("versions", versionsAt(session, time, workingFiles))
         .sql();
   }
 
@@ -79,7 +89,7 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
         && OutputMarker.of(history).isUpToDate(log, Output.HISTORY);
   }
 
-  private Relation versionsAt(Session session, Instant time) {
+  private Relation versionsAt(Session session, Instant time, Consumer<Path> workingFiles) {
     Sql valid =
         Sql.of(
             "valid_from <= %1$s AND (valid_to IS NULL OR valid_to > %1$s) AND NOT is_deleted",
@@ -93,12 +103,50 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
               rows -> rows)
           .where(valid);
     }
-    Relation events = new Events(log).of(log.entries()).relation(session);
+    Rows events = new Events(log).of(log.entries());
     if (log.settings().key().isEmpty()) {
-      return Keyless.versions(session, log, events).where(valid);
+      return Keyless.versions(session, log, events.relation(session)).where(valid);
     }
-    Fold fold = Fold.of(session, log, session.keep("events", events), 0);
-    Versions versions = new Versions(log, new HistorySettings(false, List.of(), null));
-    return fold.largeValues().resolved(versions.of(fold.states()).where(valid));
+    TaskRunner runner = TaskRunner.of(session);
+    // A query starts no cluster.
+    if (!session.rowSizes().areWide() || runner.isCluster()) {
+      Fold fold = Fold.of(session, log, session.keep("events", events.relation(session)), 0);
+      return fold.largeValues().resolved(versions(log, fold).where(valid));
+    }
+    TableLog whole = log;
+    ByKey input =
+        new ByKey(
+            log.key(),
+            List.of(events),
+            LinkedKeys.all(session, log),
+            TableLog.rows(log.entries()),
+            log.changelog().rowBytes());
+    Rows versions =
+        requireNonNull(
+            runner
+                .byKey(
+                    VERSIONS,
+                    input,
+                    (task, parts, outputs) -> {
+                      Relation kept = task.keep("events", parts.get(0));
+                      Fold fold = Fold.of(task, whole, kept, 0);
+                      fold.largeValues()
+                          .resolveInPieces(
+                              versions(whole, fold).where(valid),
+                              piece -> outputs.add(VERSIONS, piece));
+                      fold.release();
+                      task.drop(kept);
+                      return true;
+                    })
+                .outputs()
+                .get(VERSIONS));
+    if (versions instanceof StoredRows stored) {
+      stored.paths().forEach(workingFiles);
+    }
+    return versions.relation(session);
+  }
+
+  private static Relation versions(TableLog log, Fold fold) {
+    return new Versions(log, new HistorySettings(false, List.of(), null)).of(fold.states());
   }
 }

@@ -146,7 +146,7 @@ final class Views {
     if (asOf != null && catalog.load(Output.CHANGELOG.of(name)).isPresent()) {
       AsOf past = AsOf.load(session, catalog, name);
       addFiles(past.source().files());
-      return Optional.of(past.mirror(session, asOf));
+      return Optional.of(past.mirror(session, asOf, files::add));
     }
     Table latest = catalog.load(name).orElse(null);
     if (latest == null) {

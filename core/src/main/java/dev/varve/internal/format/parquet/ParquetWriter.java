@@ -37,6 +37,9 @@ public final class ParquetWriter {
    */
   private static final int DICTIONARY_VALUES = 4096;
 
+  /** How many a table has is not known before its rows are written. */
+  private static final int ASSUMED_PARTITIONS = 16;
+
   private static final Sql PARTITION = identifier("varve partition");
   private static final Sql DEAD_ROW_IDS = Sql.of("{file_path: 2147483546, pos: 2147483545}");
 
@@ -75,6 +78,9 @@ public final class ParquetWriter {
     List<Sql> partition = shape.partitioning().values(session);
     if (partition.isEmpty()) {
       return copy(rows, fields, Sql.EMPTY);
+    }
+    if (session.rowSizes().areWide()) {
+      RowGroups.flushPartitions(session, fields.size(), ASSUMED_PARTITIONS);
     }
     // The values themselves would make folder names that are too long, or not valid.
     Sql tagged =

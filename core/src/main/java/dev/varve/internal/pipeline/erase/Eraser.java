@@ -30,6 +30,7 @@ import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.Write;
 import dev.varve.internal.format.parquet.Rewriter;
+import dev.varve.internal.format.parquet.RowGroups;
 import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.Workspace;
@@ -252,6 +253,7 @@ public final class Eraser {
       Table changelog, ChangelogMarker state, ErasedKeys keys, String request) {
     Schema schema = state.schema();
     List<DataFile> files = changelog.files();
+    RowGroups.announce(session, files);
     Relation logged =
         Changelog.of(changelog, state)
             .rowsOf(files)
