@@ -64,7 +64,7 @@ final class Filling {
 
   /**
    * As {@link #steps}, for a table whose values stay behind unless they need filling. Each row has
-   * {@code event}, its rowid there, and some more columns.
+   * its rowid there as its event, and some more columns.
    */
   Sql stepsLeavingValues(Relation events, SelectList more) {
     SelectList added = SelectList.of().with("event", Sql.of("rowid")).and(more);
