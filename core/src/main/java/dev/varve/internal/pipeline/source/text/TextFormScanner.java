@@ -24,6 +24,9 @@ public final class TextFormScanner {
   private static final int TIMESTAMP_LENGTH = "2024-03-01 10:00:00".length();
   private static final long[] MICROS_PER_PLACE = {0, 100_000, 10_000, 1_000, 100, 10, 1};
   private static final int NOT_DIGITS = 100;
+  private static final long YEAR_ONE = LocalDate.of(1, 1, 1).toEpochDay();
+  private static final int[] DAYS_BEFORE_MONTH = daysBeforeMonths(false);
+  private static final int[] DAYS_BEFORE_MONTH_OF_LEAP_YEAR = daysBeforeMonths(true);
 
   private final EnumSet<Form> forms = EnumSet.noneOf(Form.class);
   private int wholeDigits;
@@ -168,12 +171,15 @@ public final class TextFormScanner {
         || text[at + 7] != '-'
         || month < 1
         || month > 12
-        || day < 1
-        || day > Month.of(month).length(Year.isLeap(year))) {
+        || day < 1) {
       return false;
     }
-    value = LocalDate.of(year, month, day).toEpochDay();
-    return true;
+    // LocalDate branches on the month, which costs more than all the rest of a timestamp.
+    int[] daysBefore = Year.isLeap(year) ? DAYS_BEFORE_MONTH_OF_LEAP_YEAR : DAYS_BEFORE_MONTH;
+    int years = year - 1;
+    int dayOfYear = daysBefore[month - 1] + day;
+    value = YEAR_ONE + 365L * years + years / 4 - years / 100 + years / 400 + dayOfYear - 1;
+    return dayOfYear <= daysBefore[month];
   }
 
   /** Turns the value from days into seconds. */
@@ -193,6 +199,15 @@ public final class TextFormScanner {
     return (text[at] == '+' || text[at] == '-')
         && (length == 3 || (length == 6 && text[at + 3] == ':' && twoDigits(text, at + 4) < 60))
         && twoDigits(text, at + 1) <= 14;
+  }
+
+  /** Ends with the length of the year. */
+  private static int[] daysBeforeMonths(boolean leap) {
+    int[] days = new int[13];
+    for (Month month : Month.values()) {
+      days[month.getValue()] = days[month.getValue() - 1] + month.length(leap);
+    }
+    return days;
   }
 
   private static int twoDigits(byte[] text, int at) {

@@ -16,15 +16,23 @@ final class ByteSearch {
 
   private ByteSearch() {}
 
+  /** The high bit of each of the eight bytes from a position on that is one of the two. */
+  static long matches(byte[] bytes, int at, byte one, byte other) {
+    long word = (long) WORD.get(bytes, at);
+    return zeros(word ^ (one * ONES)) | zeros(word ^ (other * ONES));
+  }
+
+  /** How far into its eight bytes the first of some matches lies. */
+  static int first(long matches) {
+    return Long.numberOfTrailingZeros(matches) >>> 3;
+  }
+
   /** The first of the two bytes from a position on. One of them must be there. */
   static int indexOf(byte[] bytes, int from, byte one, byte other) {
-    long ones = one * ONES;
-    long others = other * ONES;
     for (int at = from; ; at += Long.BYTES) {
-      long word = (long) WORD.get(bytes, at);
-      long found = zeros(word ^ ones) | zeros(word ^ others);
+      long found = matches(bytes, at, one, other);
       if (found != 0) {
-        return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+        return at + first(found);
       }
     }
   }
@@ -36,7 +44,7 @@ final class ByteSearch {
       long found =
           zeros(word ^ ('"' * ONES)) | zeros(word ^ ('\r' * ONES)) | zeros(word ^ ('\n' * ONES));
       if (found != 0) {
-        return at + Long.numberOfTrailingZeros(found) / Byte.SIZE;
+        return at + first(found);
       }
     }
   }
@@ -50,8 +58,8 @@ final class ByteSearch {
     return (all & HIGH_BITS) == 0;
   }
 
-  /** The lowest bit that is set lies in the first byte that is zero. */
+  /** The high bit of each byte that is zero. */
   private static long zeros(long word) {
-    return (word - ONES) & ~word & HIGH_BITS;
+    return ~(((word & ~HIGH_BITS) + ~HIGH_BITS) | word) & HIGH_BITS;
   }
 }

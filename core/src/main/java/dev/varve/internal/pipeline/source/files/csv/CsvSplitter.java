@@ -49,14 +49,33 @@ final class CsvSplitter {
     return at;
   }
 
-  /** Returns the position of the delimiter or line feed that follows. */
-  private int addPlain(int start) throws IOException {
-    int end = ByteSearch.indexOf(bytes, start, delimiter, LINE_FEED);
-    row.add(start, end > start && bytes[end - 1] == '\r' ? end - 1 : end, false);
-    return end;
+  /**
+   * Adds fields up to the record's end or its next quoted one. Returns the position of the line
+   * feed or delimiter that follows them.
+   */
+  private int addPlain(int from) throws IOException {
+    int start = from;
+    for (int at = from; ; at += Long.BYTES) {
+      long ends = ByteSearch.matches(bytes, at, delimiter, LINE_FEED);
+      for (; ends != 0; ends &= ends - 1) {
+        int end = at + ByteSearch.first(ends);
+        if (bytes[end] == LINE_FEED) {
+          row.add(start, end > start && bytes[end - 1] == '\r' ? end - 1 : end, false);
+          return end;
+        }
+        row.add(start, end, false);
+        start = end + 1;
+        if (bytes[start] == QUOTE) {
+          return end;
+        }
+      }
+    }
   }
 
-  /** As {@link #addPlain}. The text after a doubled quote moves up, over the second of the two. */
+  /**
+   * Adds one field, and returns the position that follows it. The text after a doubled quote moves
+   * up, over the second of the two.
+   */
   private int addQuoted(int start) throws IOException {
     int end = start;
     int at = start;
