@@ -32,6 +32,7 @@ public final class ConnectSchema {
   private final Map<String, ConnectSchema> fields = new LinkedHashMap<>();
   private final Reading reading;
   private volatile @Nullable ConnectSchema renamed;
+  private volatile @Nullable String json;
 
   /**
    * How values of a schema are read.
@@ -66,6 +67,16 @@ public final class ConnectSchema {
 
   public JsonNode definition() {
     return definition;
+  }
+
+  /** The definition as JSON, which each raw message repeats. */
+  String json() {
+    String known = json;
+    if (known == null) {
+      known = definition.toString();
+      json = known;
+    }
+    return known;
   }
 
   /** A row's schema with its fields under other names. */

@@ -80,7 +80,7 @@ public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
   public String toJson() {
     return schema == null
         ? payload.toString()
-        : "{\"schema\":" + schema.definition() + ",\"payload\":" + payload + "}";
+        : "{\"schema\":" + schema.json() + ",\"payload\":" + payload + "}";
   }
 
   /** A tree as JSON on one line. */
