@@ -13,7 +13,7 @@ final class PlainObject extends ObjectNode {
   private final int from;
   private final int to;
   private final MemberMap<JsonNode> members;
-  private @Nullable ConnectSchema asSchema;
+  private transient @Nullable ConnectSchema asSchema;
 
   /**
    * @param bounds where each member's value begins and ends
