@@ -7,6 +7,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.RemoteReads;
+import dev.varve.internal.format.FileShape;
 import dev.varve.internal.format.parquet.RowGroups;
 import java.io.Serializable;
 import java.nio.file.Path;
@@ -60,7 +61,12 @@ public record StoredRows(List<String> columns, List<Block> blocks) implements Ro
     int dictionary = session.rowSizes().areWide() ? 0 : DICTIONARY_VALUES;
     return Sql.of(
         "FORMAT parquet, COMPRESSION lz4_raw, %s, WRITE_BLOOM_FILTER false, RETURN_STATS",
-        RowGroups.limits(session, rows.columns().size(), ROW_GROUP_BYTES, dictionary));
+        RowGroups.limits(
+            session,
+            rows.columns().size(),
+            FileShape.USUAL_ROW_GROUP,
+            ROW_GROUP_BYTES,
+            dictionary));
   }
 
   /** Takes at least one. */

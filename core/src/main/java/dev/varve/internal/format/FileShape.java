@@ -22,7 +22,7 @@ public record FileShape(
     long rowGroupRows)
     implements Serializable {
   /** DuckDB's own. */
-  private static final long USUAL_ROW_GROUP = 122_880;
+  public static final long USUAL_ROW_GROUP = 122_880;
 
   private static final long LEAST_ROW_GROUP = 16_384;
 

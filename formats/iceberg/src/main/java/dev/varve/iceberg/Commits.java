@@ -81,7 +81,7 @@ final class Commits {
       throw new VarveException(
           ExitStatus.FAILED,
           "Cannot commit to %s: %s. Nothing is lost; run again."
-              .formatted(name, VarveException.describe(e)),
+              .formatted(name, VarveException.describe(e).replaceFirst("\\.$", "")),
           e);
     }
   }

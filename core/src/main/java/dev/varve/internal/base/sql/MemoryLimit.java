@@ -67,6 +67,15 @@ final class MemoryLimit {
     long working = step == 0 ? threads : Math.max(1, Math.min(threads, bytes / step / TOUCHED));
     long limit = Math.max(bytes, working * step * RESERVED);
     try {
+      // Memory that was freed but kept would be touched already when it is next reserved.
+      configure.accept(
+          step == 0
+              ? Sql.of(
+                  "RESET GLOBAL allocator_flush_threshold; RESET GLOBAL"
+                      + " allocator_bulk_deallocation_flush_threshold")
+              : Sql.of(
+                  "SET GLOBAL allocator_flush_threshold = '16MB'; SET GLOBAL"
+                      + " allocator_bulk_deallocation_flush_threshold = '16MB'"));
       configure.accept(
           Sql.of(
               "SET GLOBAL threads = %s; SET GLOBAL memory_limit = %s",

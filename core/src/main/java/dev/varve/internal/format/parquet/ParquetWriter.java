@@ -141,7 +141,10 @@ public final class ParquetWriter {
   /** Writes a query that has exactly the given columns and types to one file, however large. */
   public Path oneFile(Sql rows, List<StoredField> fields) {
     return oneFile(
-        rows, fields, RowGroups.limits(session, fields.size(), ROW_GROUP_BYTES, DICTIONARY_VALUES));
+        rows,
+        fields,
+        RowGroups.limits(
+            session, fields.size(), FileShape.USUAL_ROW_GROUP, ROW_GROUP_BYTES, DICTIONARY_VALUES));
   }
 
   /** As {@link #oneFile}, for rows that have been seen to fit in one row group. */
@@ -198,18 +201,18 @@ public final class ParquetWriter {
         SqlTemplate.of(
                 """
                 COPY (${query}) TO ${folder} (
-                  ${format}, ROW_GROUP_SIZE ${groupRows}, ${limits},
+                  ${format}, ${limits},
                   FILE_SIZE_BYTES ${fileBytes}, FIELD_IDS ${ids}, RETURN_STATS${partitioning})\
                 """)
             .with("query", query)
             .with("folder", literal(session.scratch().next("").toString()))
             .with("format", format())
-            .with("groupRows", shape.rowGroupRows())
             .with(
                 "limits",
                 RowGroups.limits(
                     session,
                     fields.size(),
+                    shape.rowGroupRows(),
                     Math.min(ROW_GROUP_BYTES, fileBytes),
                     DICTIONARY_VALUES))
             .with("fileBytes", fileBytes)

@@ -71,20 +71,26 @@ public final class RowGroups {
   /**
    * The options of a COPY that keep it within the session's memory.
    *
-   * @param mostBytes for a row group, if there is memory enough
+   * @param mostRows for a row group, if there is memory enough
+   * @param mostBytes likewise
    * @param mostDictionary values in a column's dictionary, likewise
    */
-  public static Sql limits(Session session, int columns, long mostBytes, int mostDictionary) {
+  public static Sql limits(
+      Session session, int columns, long mostRows, long mostBytes, int mostDictionary) {
     RowSizes sizes = session.rowSizes();
     Sql dictionary = dictionaryLimit(session, columns, mostDictionary);
     long bytes = Math.min(mostBytes, sizes.threadBytes() / COPIES_PER_THREAD);
+    long rows = mostRows;
     if (sizes.areWide()) {
-      long values = (long) columns * RowSizes.VALUE_BYTES * RowSizes.VECTOR_ROWS;
-      bytes = Math.min(bytes, sizes.vectorBytes() + values);
+      // DuckDB counts a whole vector for each column, even if it has one row. A limit below that
+      // would make a row group of every short vector, so many columns are bounded by rows instead.
+      long values = (long) columns * RowSizes.VALUE_BYTES;
+      rows = Math.max(1, Math.min(rows, bytes / values));
+      bytes = Math.min(bytes, sizes.vectorBytes()) + values * RowSizes.VECTOR_ROWS;
     }
     return Sql.of(
-        "ROW_GROUP_SIZE_BYTES %s, DATA_PAGE_SIZE_LIMIT %s, %s",
-        number(bytes), number(PAGE_BYTES), dictionary);
+        "ROW_GROUP_SIZE %s, ROW_GROUP_SIZE_BYTES %s, DATA_PAGE_SIZE_LIMIT %s, %s",
+        number(rows), number(bytes), number(PAGE_BYTES), dictionary);
   }
 
   /**
@@ -108,7 +114,8 @@ public final class RowGroups {
 
   static Sql dictionaryLimit(Session session, int columns, int most) {
     session.rowSizes().addColumns(columns);
-    long affordable = session.rowSizes().threadBytes() / DICTIONARY_ENTRY_BYTES / columns;
+    long bytes = session.rowSizes().threadBytes() / (session.rowSizes().areWide() ? 4 : 1);
+    long affordable = bytes / DICTIONARY_ENTRY_BYTES / columns;
     return Sql.of("DICTIONARY_SIZE_LIMIT %s", number(Math.min(most, affordable)));
   }
 
