@@ -74,7 +74,7 @@ record CheckedSlice(
                         slice, i, profile.get(i), owner, true, settings, times, SqlRewrite.NONE)));
     List<IncomingColumn> key = keyAmong(values, settings);
     Integer time = roles.time();
-    Sql verdict = Sql.of("CASE %s END", problems(slice, roles, values, key, settings));
+    Sql verdict = Sql.of("CASE %s END", problems(slice, roles, profile, values, key, settings));
     Sql noKey = key.isEmpty() ? Sql.FALSE : Sql.all(key, IncomingColumn::isNull);
     Sql badKey =
         Sql.any(key, part -> Sql.of("%s OR %s", part.misfits(), part.isUnavailable(settings)));
@@ -131,7 +131,7 @@ record CheckedSlice(
 
   private static Sql stamp(Slice slice, int field, TextProfile profile, TimeText times) {
     Type timestamp = Type.Scalar.TIMESTAMP;
-    return profile.scanned().forms().castTo(timestamp)
+    return profile.areTimestamps()
         ? times.micros(profile.scanned().as(timestamp), timestamp)
         : times
             .knowing(profile.times())
@@ -186,6 +186,7 @@ record CheckedSlice(
   private static Sql problems(
       Slice slice,
       FieldRoles roles,
+      List<TextProfile> profile,
       List<IncomingColumn> values,
       List<IncomingColumn> key,
       TableSettings settings) {
@@ -199,7 +200,7 @@ record CheckedSlice(
               text(slice, roles.operation()),
               "is none of I, U, D, insert, update, delete, c and r"));
     }
-    if (roles.time() != null) {
+    if (roles.time() != null && !profile.get(roles.time()).areTimestamps()) {
       Sql text = text(slice, roles.time());
       cases.add(
           when(

@@ -22,6 +22,7 @@ import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.RejectsUnchanged;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.SpoolFolder;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.FormatVersion;
@@ -145,6 +146,7 @@ public final class Ingest {
             checked.stream().map(slice -> slice.rejects(settings)).toList(),
             good.rejects(),
             remarks);
+    SpoolFolder.of(session).clear();
     Changelog changelog = committed.with(files, LedgerEntry.nextId(earlier));
     List<LedgerEntry> entries = new ArrayList<>(earlier);
     entries.addAll(

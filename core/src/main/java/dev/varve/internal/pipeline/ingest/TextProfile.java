@@ -92,6 +92,11 @@ record TextProfile(
     return profile;
   }
 
+  /** Whether each value is known to be a plain date or timestamp. */
+  boolean areTimestamps() {
+    return scanned.forms().castTo(Type.Scalar.TIMESTAMP);
+  }
+
   /** For some of the field's values, which SQL picks from its text. */
   TextProfile ofPart() {
     return new TextProfile(marked, integers, times, localNumbers, localDates, ScannedField.NONE);

@@ -80,6 +80,10 @@ public final class PlainPage {
     }
   }
 
+  public String name() {
+    return column.getName();
+  }
+
   /** Takes the bits that Parquet stores for a value of any type but text. */
   public void add(int row, long bits) {
     makeRoom(row, Long.BYTES);

@@ -138,6 +138,7 @@ final class SpooledField {
             false,
             true,
             numberType(),
+            false,
             numberColumn,
             textColumn)
         : ScannedField.NONE;

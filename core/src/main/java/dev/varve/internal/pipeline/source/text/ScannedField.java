@@ -26,15 +26,22 @@ import java.util.Optional;
  * @param text SQL; {@link Sql#NULL} if no row has one
  */
 public record ScannedField(
-    TextForms forms, boolean marked, boolean hasNulls, Type parsedAs, Sql value, Sql text)
+    TextForms forms,
+    boolean marked,
+    boolean hasNulls,
+    Type parsedAs,
+    boolean allParsed,
+    Sql value,
+    Sql text)
     implements Serializable {
   /** For a field that no decoder has looked at. */
   public static final ScannedField NONE =
-      new ScannedField(TextForms.UNKNOWN, true, true, Scalar.STRING, Sql.NULL, Sql.NULL);
+      new ScannedField(TextForms.UNKNOWN, true, true, Scalar.STRING, false, Sql.NULL, Sql.NULL);
 
   /** For values that must be read from their text, whatever they look like. */
   public ScannedField unparsed() {
-    return new ScannedField(TextForms.UNKNOWN, marked, hasNulls, Scalar.STRING, Sql.NULL, Sql.NULL);
+    return new ScannedField(
+        TextForms.UNKNOWN, marked, hasNulls, Scalar.STRING, false, Sql.NULL, Sql.NULL);
   }
 
   public Sql asText() {
@@ -48,7 +55,9 @@ public record ScannedField(
             || (scaleOf(parsedAs) >= 0 && scaleOf(type) >= scaleOf(parsedAs))
             || (parsedAs == Scalar.DATE && type == Scalar.TIMESTAMP);
     return converts
-        ? Sql.of("coalesce(CAST(%1$s AS %3$s), CAST(%2$s AS %3$s))", value, text, type)
+        ? Sql.of(
+            "coalesce(CAST(%1$s AS %3$s), CAST(%2$s AS %3$s))",
+            value, allParsed ? Sql.NULL : text, type)
         : Sql.of("CAST(%s AS %s)", asText(), type);
   }
 
@@ -66,9 +75,12 @@ public record ScannedField(
   public Optional<Sql> otherSpelling(Type type, Sql spelt) {
     return spellsLike(type)
         ? Optional.of(
-            Sql.of(
-                "CASE WHEN %1$s IS NULL OR %2$s IS NOT NULL THEN %1$s ELSE nullif(%1$s, %3$s) END",
-                text, value, spelt))
+            allParsed
+                ? text
+                : Sql.of(
+                    "CASE WHEN %1$s IS NULL OR %2$s IS NOT NULL THEN %1$s ELSE nullif(%1$s, %3$s)"
+                        + " END",
+                    text, value, spelt))
         : Optional.empty();
   }
 

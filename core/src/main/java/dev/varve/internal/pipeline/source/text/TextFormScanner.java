@@ -36,7 +36,7 @@ public final class TextFormScanner {
   private long value;
   private int digits;
   private int fractionDigits;
-  private boolean respelt;
+  private boolean letterT;
 
   @CanIgnoreReturnValue
   public Form see(byte[] text, int start, int end) {
@@ -61,13 +61,14 @@ public final class TextFormScanner {
     return digits;
   }
 
+  /** Of the latest number or timestamp. */
   public int fractionDigits() {
     return fractionDigits;
   }
 
-  /** Whether DuckDB would write the latest timestamp otherwise. */
-  public boolean isRespelt() {
-    return respelt;
+  /** Whether the latest timestamp has a T before its time of day. */
+  public boolean hasLetterT() {
+    return letterT;
   }
 
   public TextForms result() {
@@ -139,7 +140,7 @@ public final class TextFormScanner {
         || !readClock(text, start + DATE_LENGTH + 1)) {
       return Form.OTHER;
     }
-    respelt = separator == 'T';
+    letterT = separator == 'T';
     int micros = 0;
     int places = 0;
     if (at < end && text[at] == '.') {
@@ -149,8 +150,8 @@ public final class TextFormScanner {
       if (places == 0 || places >= MICROS_PER_PLACE.length) {
         return Form.OTHER;
       }
-      respelt |= text[at - 1] == '0';
     }
+    fractionDigits = places;
     value = 1_000_000 * value + micros * MICROS_PER_PLACE[places];
     if (at == end) {
       return Form.TIMESTAMP;

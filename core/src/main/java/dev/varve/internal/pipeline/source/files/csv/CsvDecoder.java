@@ -11,6 +11,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.MalformedRows;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.SpoolFolder;
 import dev.varve.internal.pipeline.source.files.SelectedFile;
 import dev.varve.internal.pipeline.source.text.TextFormScanner;
 import dev.varve.internal.pipeline.source.text.TextForms;
@@ -111,7 +112,7 @@ public final class CsvDecoder {
       }
     }
     if (misjudged) {
-      spools.forEach(CsvSpool::discard);
+      SpoolFolder.of(session).clear();
       return finish(remarks, unreadable);
     }
     return DecodedRows.rows(
@@ -138,7 +139,7 @@ public final class CsvDecoder {
   private CsvSpool spool(CsvLayout layout, List<Source> alike, Map<Source, CsvScan> all) {
     Source largest = Collections.max(alike, comparingLong(Source::bytes));
     List<TextForms> first = shortcuts.allow(Shortcut.TEXT_FORMS) ? firstForms(largest) : List.of();
-    CsvSpool spool = new CsvSpool(layout, first, session.scratch(), settings);
+    CsvSpool spool = new CsvSpool(layout, first, SpoolFolder.of(session).scratch(), settings);
     alike.forEach(source -> spool.include(source.selected.input()));
     List<CsvScan> scans = alike.stream().map(all::get).toList();
     long bytes = alike.stream().mapToLong(Source::bytes).sum();

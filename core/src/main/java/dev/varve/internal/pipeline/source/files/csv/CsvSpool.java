@@ -153,11 +153,6 @@ final class CsvSpool {
     }
   }
 
-  /** Frees the scratch space of rows that are not wanted after all. */
-  void discard() {
-    files().forEach(Scratch::remove);
-  }
-
   /**
    * @param scanned whether to tell what was found in the fields, or to leave it all to SQL
    */
@@ -181,7 +176,7 @@ final class CsvSpool {
       List<SpoolColumn> shares = writers.stream().map(writer -> writer.columns[field]).toList();
       if (!name.isEmpty() || shares.stream().anyMatch(SpoolColumn::isUsed)) {
         ScannedField values = SpoolColumn.scanned(field, shares, rows);
-        stored.and(Sql.names(SpoolColumn.names(field, parsedAs.get(field))));
+        shares.get(0).pages().forEach(page -> stored.and(page.name()));
         texts.with(Slice.alias(fields.size()), values.asText());
         found.add(values);
         fields.add(new Field(name.isEmpty() ? "column" + (field + 1) : name, Type.Scalar.STRING));

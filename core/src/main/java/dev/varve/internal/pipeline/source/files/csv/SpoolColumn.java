@@ -37,10 +37,19 @@ final class SpoolColumn {
   private final TextFormScanner scanner = new TextFormScanner();
   private final PlainPage values;
   private final PlainPage texts;
+
+  /**
+   * The length of each timestamp whose fraction ends in zeros, which DuckDB leaves out. DMS writes
+   * most so, and their texts would be a quarter of the spool.
+   */
+  private final PlainPage paddedLengths;
+
   private final byte[] marker;
   private long count;
   private boolean marked;
   private boolean hasTexts;
+  private boolean hasPadding;
+  private long parsedCount;
   private boolean used;
 
   /**
@@ -52,6 +61,7 @@ final class SpoolColumn {
     this.scale = parsedAs instanceof Type.Decimal decimal ? decimal.scale() : -1;
     this.values = new PlainPage(valueName(field).name(), parsedAs);
     this.texts = new PlainPage(textName(field).name(), Scalar.STRING);
+    this.paddedLengths = new PlainPage(lengthName(field).name(), Scalar.INT);
     if (parsedAs instanceof Scalar scalar) {
       parsed.addAll(
           switch (scalar) {
@@ -92,13 +102,24 @@ final class SpoolColumn {
   /** Takes all threads' shares of so many rows. */
   static ScannedField scanned(int field, List<SpoolColumn> shares, long rows) {
     Type type = shares.get(0).parsedAs;
+    long count = shares.stream().mapToLong(share -> share.count).sum();
+    Sql text = shares.stream().anyMatch(share -> share.hasTexts) ? textName(field) : Sql.NULL;
+    if (shares.stream().anyMatch(share -> share.hasPadding)) {
+      text =
+          Sql.of(
+              "CASE WHEN %1$s IS NOT NULL THEN left(%2$s, %1$s) ELSE %3$s END",
+              lengthName(field),
+              Sql.of("strftime(%s, %s)", valueName(field), Sql.literal("%Y-%m-%d %H:%M:%S.%f")),
+              text);
+    }
     return new ScannedField(
         shares.stream().map(share -> share.scanner.result()).reduce(TextForms::plus).orElseThrow(),
         shares.stream().anyMatch(share -> share.marked),
-        shares.stream().mapToLong(share -> share.count).sum() < rows,
+        count < rows,
         type,
+        shares.stream().mapToLong(share -> share.parsedCount).sum() == count,
         type == Scalar.STRING ? Sql.NULL : Sql.of("CAST(%s AS %s)", valueName(field), type),
-        shares.stream().anyMatch(share -> share.hasTexts) ? textName(field) : Sql.NULL);
+        text);
   }
 
   void add(int row, byte[] text, int start, int end) {
@@ -107,17 +128,10 @@ final class SpoolColumn {
     if (end - start == marker.length) {
       marked |= Arrays.equals(text, start, end, marker, 0, marker.length);
     }
-    if (!addValue(row, scanner.see(text, start, end))) {
+    if (!addValue(row, scanner.see(text, start, end), text, start, end)) {
       hasTexts = true;
       texts.add(row, text, start, end - start);
     }
-  }
-
-  /** The columns that the spool's files have for a field. */
-  static List<Sql> names(int field, Type parsedAs) {
-    return parsedAs == Scalar.STRING
-        ? List.of(textName(field))
-        : List.of(valueName(field), textName(field));
   }
 
   /** Whether some value is more than an empty string. */
@@ -126,14 +140,19 @@ final class SpoolColumn {
   }
 
   List<PlainPage> pages() {
-    return parsedAs == Scalar.STRING ? List.of(texts) : List.of(values, texts);
+    if (parsedAs == Scalar.STRING) {
+      return List.of(texts);
+    }
+    return parsedAs == Scalar.TIMESTAMP
+        ? List.of(values, texts, paddedLengths)
+        : List.of(values, texts);
   }
 
   /**
-   * Stores the value that has been scanned, if it is of the expected type. Returns whether DuckDB
-   * writes it as the source did.
+   * Stores the value that has been scanned, if it is of the expected type. Returns whether that
+   * gives its text back.
    */
-  private boolean addValue(int row, Form form) {
+  private boolean addValue(int row, Form form, byte[] text, int start, int end) {
     if (scale >= 0 && (form == Form.DECIMAL || form == Form.INT || form == Form.LONG)) {
       return addDecimal(row);
     }
@@ -143,8 +162,15 @@ final class SpoolColumn {
     if (!parsed.contains(form)) {
       return false;
     }
-    values.add(row, scanner.value());
-    return form != Form.TIMESTAMP || !scanner.isRespelt();
+    store(row, scanner.value());
+    if (form != Form.TIMESTAMP) {
+      return true;
+    }
+    if (!scanner.hasLetterT() && scanner.fractionDigits() > 0 && text[end - 1] == '0') {
+      hasPadding = true;
+      paddedLengths.add(row, end - start);
+    }
+    return !scanner.hasLetterT();
   }
 
   private boolean addDecimal(int row) {
@@ -152,7 +178,7 @@ final class SpoolColumn {
     if (missing < 0 || scanner.digits() + missing > DECIMAL_DIGITS) {
       return false;
     }
-    values.add(row, scanner.value() * POWERS_OF_TEN[missing]);
+    store(row, scanner.value() * POWERS_OF_TEN[missing]);
     return missing == 0;
   }
 
@@ -169,12 +195,21 @@ final class SpoolColumn {
       return false;
     }
     long power = POWERS_OF_TEN[fraction];
-    values.add(
+    store(
         row,
         parsedAs == Scalar.FLOAT
             ? Float.floatToRawIntBits((float) digits / (float) power)
             : Double.doubleToRawLongBits((double) digits / (double) power));
     return true;
+  }
+
+  private void store(int row, long bits) {
+    values.add(row, bits);
+    parsedCount++;
+  }
+
+  private static Sql lengthName(int field) {
+    return Sql.of("length%s", Sql.number(field));
   }
 
   private static Sql valueName(int field) {
