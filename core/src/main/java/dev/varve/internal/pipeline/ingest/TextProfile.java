@@ -76,7 +76,8 @@ record TextProfile(
       ScannedField scanned = slice.scanned(i);
       if (areAsTheyLook(scanned, settings.capture())) {
         profile.set(i, ofPlain(scanned));
-      } else if (scanned.forms().hasWord() && !LocaleFormats.mayApply(slice, i, settings)) {
+      } else if (scanned.forms().hasWord()
+          && !(scanned.forms().hasOther() && LocaleFormats.mayApply(slice, i, settings))) {
         profile.set(
             i,
             new TextProfile(

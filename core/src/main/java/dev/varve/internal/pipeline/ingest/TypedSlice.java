@@ -28,7 +28,7 @@ import java.util.stream.Stream;
  * @param targets for each value, the position of its column in the schema
  */
 record TypedSlice(CheckedSlice checked, List<Integer> targets) {
-  private static final int FEW_ENTRIES = 4;
+  private static final int FEW_ENTRIES = 5;
 
   private static final Sql NO_EVENT =
       Sql.of(

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source;
 
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Scratch;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,27 +11,29 @@ import org.jspecify.annotations.Nullable;
  * history's.
  */
 public final class SpoolFolder {
-  private final Scratch parent;
+  private final Session session;
   private @Nullable Scratch folder;
 
-  private SpoolFolder(Scratch parent) {
-    this.parent = parent;
+  private SpoolFolder(Session session) {
+    this.session = session;
   }
 
   public static SpoolFolder of(Session session) {
-    return session.once(SpoolFolder.class, () -> new SpoolFolder(session.scratch()));
+    return session.once(SpoolFolder.class, () -> new SpoolFolder(session));
   }
 
   public Scratch scratch() {
     if (folder == null) {
-      folder = parent.child();
+      folder = session.scratch().child();
     }
     return folder;
   }
 
   public void clear() {
     if (folder != null) {
-      folder.close();
+      // Removing gigabytes takes long enough to be done beside the merge.
+      CompletableFuture<Void> removal = CompletableFuture.runAsync(folder::close);
+      session.onClose(removal::join);
       folder = null;
     }
   }

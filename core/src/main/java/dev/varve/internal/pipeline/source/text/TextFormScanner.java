@@ -24,11 +24,13 @@ public final class TextFormScanner {
   private static final int TIMESTAMP_LENGTH = "2024-03-01 10:00:00".length();
   private static final long[] MICROS_PER_PLACE = {0, 100_000, 10_000, 1_000, 100, 10, 1};
   private static final int NOT_DIGITS = 100;
+  private static final int LONGEST_MONTH = "September".length();
   private static final long YEAR_ONE = LocalDate.of(1, 1, 1).toEpochDay();
   private static final int[] DAYS_BEFORE_MONTH = daysBeforeMonths(false);
   private static final int[] DAYS_BEFORE_MONTH_OF_LEAP_YEAR = daysBeforeMonths(true);
 
   private final EnumSet<Form> forms = EnumSet.noneOf(Form.class);
+  private boolean hasWord;
   private int wholeDigits;
   private int scale;
 
@@ -40,9 +42,10 @@ public final class TextFormScanner {
 
   @CanIgnoreReturnValue
   public Form see(byte[] text, int start, int end) {
-    Form form = latest == Form.WORD ? Form.WORD : formOf(text, start, end);
+    Form form = hasWord ? wordOrOther(text, start, end) : formOf(text, start, end);
     if (form != latest) {
       forms.add(form);
+      hasWord |= form == Form.WORD;
       latest = form;
     }
     return form;
@@ -79,15 +82,39 @@ public final class TextFormScanner {
     if (start == end) {
       return Form.OTHER;
     }
-    int letter = text[start] | 0x20;
-    if (letter >= 'a' && letter <= 'z') {
-      value = letter == 't' ? 1 : 0;
-      byte[] word = letter == 't' ? TRUE : FALSE;
-      return Arrays.equals(text, start, end, word, 0, word.length) ? Form.BOOLEAN : Form.WORD;
+    if (isLetter(text[start])) {
+      value = text[start] == 't' ? 1 : 0;
+      byte[] word = text[start] == 't' ? TRUE : FALSE;
+      return Arrays.equals(text, start, end, word, 0, word.length)
+          ? Form.BOOLEAN
+          : wordOrOther(text, start, end);
     }
     return end - start >= DATE_LENGTH && text[start + 4] == '-'
         ? time(text, start, end)
         : number(text, start, end);
+  }
+
+  /**
+   * A word unless it begins as a local number or date does: {@code May 5}, {@code 5 May}, {@code
+   * 1/2/2024}, {@code -1,5} or {@code 1234.567,8}.
+   */
+  private static Form wordOrOther(byte[] text, int start, int end) {
+    int at = start;
+    while (at < end && at - start < LONGEST_MONTH && isLetter(text[at])) {
+      at++;
+    }
+    if (at > start) {
+      return at + 1 < end && text[at] == ' ' && isDigit(text[at + 1]) ? Form.OTHER : Form.WORD;
+    }
+    while (at < end && isDigit(text[at])) {
+      at++;
+    }
+    if (at == end || isLetter(text[at]) || (at - start > 2 && text[at] == '-')) {
+      return Form.WORD;
+    }
+    return at > start || text[at] == '-' || Character.isWhitespace(text[at])
+        ? Form.OTHER
+        : Form.WORD;
   }
 
   private Form number(byte[] text, int start, int end) {
@@ -215,6 +242,10 @@ public final class TextFormScanner {
     return isDigit(text[at]) && isDigit(text[at + 1])
         ? 10 * (text[at] - '0') + text[at + 1] - '0'
         : NOT_DIGITS;
+  }
+
+  private static boolean isLetter(byte character) {
+    return (character | 0x20) >= 'a' && (character | 0x20) <= 'z';
   }
 
   private static boolean isDigit(byte character) {

@@ -34,19 +34,24 @@ public record TextForms(Set<Form> forms, int wholeDigits, int scale) implements 
     TIMESTAMP,
     /** A timestamp with {@code Z}, {@code +01} or {@code +01:00}. */
     INSTANT,
-    /** Other text that begins with a letter. Once there is one, the rest are not looked at. */
+    /** Text that is no number or date in a local spelling. After the first, no value is plain. */
     WORD,
     /** Anything else. */
     OTHER
   }
 
   public boolean arePlain() {
-    return !hasWord() && !forms.contains(Form.OTHER);
+    return !hasWord() && !hasOther();
   }
 
   /** Whether all values are NULL. */
   public boolean areNone() {
     return forms.isEmpty();
+  }
+
+  /** Whether some value may be a number or date in a local spelling. */
+  public boolean hasOther() {
+    return forms.contains(Form.OTHER);
   }
 
   public boolean hasWord() {
