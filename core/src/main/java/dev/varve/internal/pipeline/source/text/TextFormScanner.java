@@ -5,12 +5,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.pipeline.source.text.Digits.Pattern;
 import dev.varve.internal.pipeline.source.text.TextForms.Form;
 import java.time.LocalDate;
 import java.time.Month;
 import java.time.Year;
 import java.util.Arrays;
 import java.util.EnumSet;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,7 +24,11 @@ public final class TextFormScanner {
   private static final byte[] FALSE = "false".getBytes(UTF_8);
   private static final int DATE_LENGTH = "2024-03-01".length();
   private static final int TIMESTAMP_LENGTH = "2024-03-01 10:00:00".length();
-  private static final long[] MICROS_PER_PLACE = {0, 100_000, 10_000, 1_000, 100, 10, 1};
+  private static final int MICROSECOND_DIGITS = 6;
+  private static final long[] POWERS_OF_TEN =
+      LongStream.iterate(1, n -> 10 * n).limit(Long.BYTES + 1).toArray();
+  private static final Pattern YEAR_AND_MONTH = Pattern.of("0000-00-");
+  private static final Pattern CLOCK = Pattern.of("00:00:00");
   private static final int NOT_DIGITS = 100;
   private static final int LONGEST_MONTH = "September".length();
   private static final long YEAR_ONE = LocalDate.of(1, 1, 1).toEpochDay();
@@ -120,16 +126,11 @@ public final class TextFormScanner {
   private Form number(byte[] text, int start, int end) {
     boolean negative = text[start] == '-';
     int first = negative ? start + 1 : start;
-    int point = end;
-    long number = 0;
-    for (int at = first; at < end; at++) {
-      if (isDigit(text[at])) {
-        number = 10 * number + (text[at] - '0');
-      } else if (text[at] == '.' && point == end && at + 1 < end) {
-        point = at;
-      } else {
-        return Form.OTHER;
-      }
+    value = 0;
+    int point = readDigits(text, first, end);
+    if (point < end
+        && (text[point] != '.' || point + 1 == end || readDigits(text, point + 1, end) < end)) {
+      return Form.OTHER;
     }
     int whole = point - first;
     fractionDigits = point == end ? 0 : end - point - 1;
@@ -137,10 +138,10 @@ public final class TextFormScanner {
     // DuckDB writes no leading zeros, and no sign before zero.
     if (whole == 0
         || digits > Type.Decimal.MAX_PRECISION
-        || (text[first] == '0' && (whole > 1 || (negative && number == 0)))) {
+        || (text[first] == '0' && (whole > 1 || (negative && value == 0)))) {
       return Form.OTHER;
     }
-    value = negative ? -number : number;
+    value = negative ? -value : value;
     wholeDigits = Math.max(wholeDigits, whole);
     scale = Math.max(scale, fractionDigits);
     if (fractionDigits > 0) {
@@ -168,38 +169,47 @@ public final class TextFormScanner {
       return Form.OTHER;
     }
     letterT = separator == 'T';
-    int micros = 0;
+    long seconds = value;
+    value = 0;
     int places = 0;
     if (at < end && text[at] == '.') {
-      for (at++; at < end && isDigit(text[at]); at++, places++) {
-        micros = 10 * micros + (text[at] - '0');
-      }
-      if (places == 0 || places >= MICROS_PER_PLACE.length) {
+      int first = at + 1;
+      at = readDigits(text, first, end);
+      places = at - first;
+      if (places == 0 || places > MICROSECOND_DIGITS) {
         return Form.OTHER;
       }
     }
     fractionDigits = places;
-    value = 1_000_000 * value + micros * MICROS_PER_PLACE[places];
+    value = 1_000_000 * seconds + value * POWERS_OF_TEN[MICROSECOND_DIGITS - places];
     if (at == end) {
       return Form.TIMESTAMP;
     }
     return isOffset(text, at, end) ? Form.INSTANT : Form.OTHER;
   }
 
+  /** Appends a run of digits to the value, and returns the position after it. */
+  private int readDigits(byte[] text, int start, int end) {
+    int at = start;
+    int count;
+    do {
+      long next = Digits.at(text, at);
+      count = Math.min(Digits.count(next), end - at);
+      if (count > 0) {
+        value = value * POWERS_OF_TEN[count] + Digits.value(next, count);
+      }
+      at += count;
+    } while (count == Long.BYTES && at < end);
+    return at;
+  }
+
   /** Leaves the days since 1970 as the value. */
   private boolean readDate(byte[] text, int at) {
-    int century = twoDigits(text, at);
-    int inCentury = twoDigits(text, at + 2);
-    int year = 100 * century + inCentury;
-    int month = twoDigits(text, at + 5);
+    long pairs = YEAR_AND_MONTH.pairs(text, at);
+    int year = 100 * Pattern.pair(pairs, 0) + Pattern.pair(pairs, 2);
+    int month = Pattern.pair(pairs, 5);
     int day = twoDigits(text, at + 8);
-    if (century == NOT_DIGITS
-        || inCentury == NOT_DIGITS
-        || year == 0
-        || text[at + 7] != '-'
-        || month < 1
-        || month > 12
-        || day < 1) {
+    if (pairs < 0 || year == 0 || month < 1 || month > 12 || day < 1) {
       return false;
     }
     // LocalDate branches on the month, which costs more than all the rest of a timestamp.
@@ -212,11 +222,12 @@ public final class TextFormScanner {
 
   /** Turns the value from days into seconds. */
   private boolean readClock(byte[] text, int at) {
-    int hour = twoDigits(text, at);
-    int minute = twoDigits(text, at + 3);
-    int second = twoDigits(text, at + 6);
+    long pairs = CLOCK.pairs(text, at);
+    int hour = Pattern.pair(pairs, 0);
+    int minute = Pattern.pair(pairs, 3);
+    int second = Pattern.pair(pairs, 6);
     value = ((24 * value + hour) * 60 + minute) * 60 + second;
-    return hour < 24 && text[at + 2] == ':' && minute < 60 && text[at + 5] == ':' && second < 60;
+    return pairs >= 0 && hour < 24 && minute < 60 && second < 60;
   }
 
   private static boolean isOffset(byte[] text, int at, int end) {

@@ -109,9 +109,13 @@ final class CsvSpool {
     private long lastLine;
 
     void add(long input, long line, CsvRow row) {
-      for (int field = 0; field < row.width(); field++) {
-        if (!row.isNull(field, nullWord)) {
-          columns[field].add(rows, row.bytes(), row.start(field), row.end(field));
+      byte[] text = row.bytes();
+      int width = row.width();
+      for (int field = 0; field < width; field++) {
+        int start = row.start(field);
+        int end = row.end(field);
+        if ((start < end && nullWord == null) || !row.isNull(field, nullWord)) {
+          columns[field].add(rows, text, start, end);
         }
       }
       inputIds.add(rows, input);

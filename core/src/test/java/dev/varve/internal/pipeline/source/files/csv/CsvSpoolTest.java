@@ -71,7 +71,13 @@ class CsvSpoolTest {
     "2024-03-01 10:00:00., OTHER",
     "2024-03-01 10:00:00.1234567, OTHER",
     "2024-03-01 10:00:00+05:30, INSTANT",
-    "2024-03-01 10:00:00+99, OTHER"
+    "2024-03-01 10:00:00+99, OTHER",
+    "2024-03/01, OTHER",
+    "2024-03-01 10.00:00, OTHER",
+    "2024-0a-01, OTHER",
+    "123456789x, OTHER",
+    "May 5 2024, OTHER",
+    "Mayfair, WORD"
   })
   void onlyWhatMachinesWriteIsPlain(String text, Form form) {
     assertThat(new TextFormScanner().see(text.getBytes(UTF_8), 0, text.length())).isEqualTo(form);
