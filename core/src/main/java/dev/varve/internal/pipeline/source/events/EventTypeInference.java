@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
@@ -35,8 +36,11 @@ final class EventTypeInference {
   /** A struct with more distinct member names than this has data for names, and becomes JSON. */
   static final int MAX_MEMBERS = 200;
 
-  /** DuckDB needs as much memory for a nested field as for a column. This is 1,000 for each GB. */
-  static final int MAX_NESTED_FIELDS = (int) ((MessageLimits.HEAP >> 20) * 1000 / 256);
+  /**
+   * DuckDB needs as much memory for a nested field as for a column. The limit decides types, so it
+   * must not follow the memory.
+   */
+  static final int MAX_NESTED_FIELDS = Schema.MAX_COLUMNS;
 
   /** A field of the result. It takes the values of some kinds from a source field. */
   record Target(Field field, String source, Set<String> kinds, @Nullable Members members) {}
@@ -135,8 +139,7 @@ final class EventTypeInference {
 
   private void noteTooManyNestedFields() {
     notes.accept(
-        ("The table would have more than %d nested fields, so some columns are kept as JSON text."
-                + " A larger --memory raises that limit.")
+        "The table would have more than %d nested fields, so some columns are kept as JSON text."
             .formatted(MAX_NESTED_FIELDS));
   }
 
