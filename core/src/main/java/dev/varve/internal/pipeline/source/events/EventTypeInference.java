@@ -7,7 +7,6 @@ import static java.util.stream.Collectors.toMap;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
-import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
@@ -36,11 +35,8 @@ final class EventTypeInference {
   /** A struct with more distinct member names than this has data for names, and becomes JSON. */
   static final int MAX_MEMBERS = 200;
 
-  /**
-   * DuckDB needs as much memory for a nested field as for a column. The limit decides types, so it
-   * must not follow the memory.
-   */
-  static final int MAX_NESTED_FIELDS = Schema.MAX_COLUMNS;
+  /** As many as fit in 1 GB. The limit decides types, so it must not follow the memory. */
+  static final int MAX_NESTED_FIELDS = 1000;
 
   /** A field of the result. It takes the values of some kinds from a source field. */
   record Target(Field field, String source, Set<String> kinds, @Nullable Members members) {}

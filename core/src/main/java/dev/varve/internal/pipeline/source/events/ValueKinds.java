@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** What kinds of value one field has held in some events, and how often. */
 final class ValueKinds {
   /** Names that are data could fill the heap with counts. */
-  private static final long MOST_NESTED_FIELDS = 10L * EventTypeInference.MAX_NESTED_FIELDS;
+  private static final long MOST_NESTED_FIELDS = 20L * EventTypeInference.MAX_NESTED_FIELDS;
 
   private static final class Count {
     private long values;
