@@ -1,5 +1,6 @@
 package dev.varve.files;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.testing.Pipeline;
@@ -7,7 +8,9 @@ import dev.varve.testing.Row;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.MessageDigest;
 import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -86,6 +89,22 @@ class PlainCsvTest {
 
     assertThat(pipeline.tables().lines("main.items", "id", "due", "due__string"))
         .containsExactly("1 | 2024-01-31 | NULL", "2 | 2024-03-01 | NULL", "3 | NULL | soon");
+  }
+
+  /** A load is hashed while it is decoded, or afterwards if FastCSV reads it. */
+  @ParameterizedTest
+  @ValueSource(strings = {"id,v\n1,a\n", "\uFEFFid,v\n1,a", "id, v\n1, a\n", "id,v\n1,a\n2,b\r"})
+  void ledgerHasTheChecksumOfALoadsBytes(String start) throws Exception {
+    Pipeline pipeline = Pipeline.in(folder).settings("defaults: {key: id}");
+    String text = start + "\n3,c".repeat(20_000);
+
+    pipeline.write("items/LOAD00000001.csv", text).run();
+
+    byte[] sum = MessageDigest.getInstance("SHA-256").digest(text.getBytes(UTF_8));
+    assertThat(pipeline.tables().lines("varve.ledger", "entry"))
+        .singleElement()
+        .asString()
+        .contains(HexFormat.of().formatHex(sum));
   }
 
   private List<String> outcome(long seed, String name, String shortcuts) throws IOException {

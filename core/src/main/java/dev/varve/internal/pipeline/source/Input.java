@@ -34,6 +34,10 @@ public record Input(
     this(id, origin, named, load, snapshot, null);
   }
 
+  public Input with(Origin other) {
+    return new Input(id, other, named, load, snapshot, retries);
+  }
+
   public static List<Long> ids(Collection<Input> inputs) {
     return inputs.stream().map(Input::id).toList();
   }

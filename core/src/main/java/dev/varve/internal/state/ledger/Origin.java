@@ -60,6 +60,10 @@ public record Origin(
     return new Origin(database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of(), position);
   }
 
+  public Origin withChecksum(String other) {
+    return new Origin(path, modified, seen, other, tables, offsets, position);
+  }
+
   public boolean fromDatabase() {
     return position != null;
   }

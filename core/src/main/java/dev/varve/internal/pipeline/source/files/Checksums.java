@@ -11,10 +11,6 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.Serializable;
-import java.nio.file.Files;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
@@ -66,6 +62,11 @@ final class Checksums {
     if (!byPath.containsKey(file.path())) {
       read(runner, List.of(file));
     }
+    return known(file);
+  }
+
+  /** Empty if it has not been computed yet. */
+  String known(SourceFile file) {
     return byPath.getOrDefault(file.path(), "");
   }
 
@@ -114,25 +115,25 @@ final class Checksums {
   private record Prefix(String checksum, long lines) implements Serializable {}
 
   private static Prefix prefix(SourceFile file, long bytes, boolean countLines) {
-    try (InputStream in = Files.newInputStream(file.file())) {
-      MessageDigest digest = MessageDigest.getInstance("SHA-256");
-      byte[] buffer = new byte[(int) Math.min(bytes + 1, 1 << 16)];
-      long lines = 0;
-      int read;
-      for (long left = bytes;
-          left > 0 && (read = in.read(buffer, 0, (int) Math.min(left, buffer.length))) > 0;
-          left -= read) {
-        digest.update(buffer, 0, read);
-        for (int i = 0; countLines && i < read; i++) {
-          lines += buffer[i] == '\n' ? 1 : 0;
+    try {
+      HashedInput hashed = new HashedInput(file.file());
+      try (InputStream in = hashed.stream()) {
+        byte[] buffer = new byte[(int) Math.min(bytes + 1, 1 << 16)];
+        long lines = 0;
+        int read;
+        for (long left = bytes;
+            left > 0 && (read = in.read(buffer, 0, (int) Math.min(left, buffer.length))) > 0;
+            left -= read) {
+
+          for (int i = 0; countLines && i < read; i++) {
+            lines += buffer[i] == '\n' ? 1 : 0;
+          }
         }
+        return new Prefix(hashed.checksum(), lines);
       }
-      return new Prefix(HexFormat.of().formatHex(digest.digest()), lines);
     } catch (IOException e) {
       // It matches no version, so it is offered for decoding, which names the cause.
       return new Prefix("", 0);
-    } catch (NoSuchAlgorithmException e) {
-      throw new IllegalStateException(e);
     }
   }
 }

@@ -46,6 +46,7 @@ final class DecodingStage {
       @Nullable DecodedRows rows,
       Map<String, String> unreadable,
       List<String> changed,
+      Map<String, String> checksums,
       Remarks remarks)
       implements Serializable {}
 
@@ -53,12 +54,18 @@ final class DecodingStage {
   private final TableSettings settings;
   private final Shortcuts shortcuts;
   private final SharedFiles.Table shares;
+  private final Checksums checksums;
 
   /** Paths of files that a task found to differ from the version listed. */
   private final Set<String> changed = new HashSet<>();
 
   DecodingStage(
-      Session session, TableSettings settings, Shortcuts shortcuts, SharedFiles.Table shares) {
+      Session session,
+      TableSettings settings,
+      Shortcuts shortcuts,
+      SharedFiles.Table shares,
+      Checksums checksums) {
+    this.checksums = checksums;
     this.runner = TaskRunner.of(session);
     this.settings = settings;
     this.shortcuts = shortcuts;
@@ -154,6 +161,7 @@ final class DecodingStage {
     for (Result result : results) {
       remarks.addAll(result.remarks);
       changed.addAll(result.changed);
+      result.checksums.forEach(checksums::remember);
       unreadable.putAll(result.unreadable);
     }
     if (!unreadable.isEmpty()) {
@@ -178,10 +186,10 @@ final class DecodingStage {
     try (FileFetcher fetcher = new FileFetcher(task)) {
       List<SelectedFile> files = fetched(split, fetcher);
       try {
-        DecodedRows rows =
-            new FileDecoder(task, settings, shortcuts, split.table, shared, split.freeId)
-                .decode(files, remarks);
-        return new Result(rows, Map.of(), List.of(), remarks);
+        FileDecoder decoder =
+            new FileDecoder(task, settings, shortcuts, split.table, shared, split.freeId);
+        DecodedRows rows = decoder.decode(files, remarks);
+        return new Result(rows, Map.of(), List.of(), decoder.checksums(), remarks);
       } catch (UnreadableInput e) {
         List<String> changed =
             files.stream()
@@ -189,7 +197,7 @@ final class DecodingStage {
                 .filter(file -> !file.isUnchanged())
                 .map(SourceFile::path)
                 .toList();
-        return new Result(null, e.reasons(), changed, remarks);
+        return new Result(null, e.reasons(), changed, Map.of(), remarks);
       }
     }
   }

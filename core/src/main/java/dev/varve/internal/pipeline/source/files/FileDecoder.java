@@ -38,6 +38,7 @@ final class FileDecoder {
   private final RowReader rows;
   private final Map<String, FileHandle> shares;
   private final ParquetDecoder parquet;
+  private final CsvDecoder csv;
   private final EventSpool events;
   private final List<Input> eventInputs = new ArrayList<>();
 
@@ -58,16 +59,17 @@ final class FileDecoder {
     this.rows = new RowReader(settings);
     this.shares = shares;
     this.parquet = new ParquetDecoder(session);
+    this.csv = new CsvDecoder(session, settings, shortcuts);
     this.events = new EventSpool(session, rows, table, new AtomicLong(freeId)::getAndIncrement);
   }
 
   /** Throws {@link UnreadableInput}, naming every file that could not be decoded. */
   DecodedRows decode(List<SelectedFile> files, Remarks remarks) {
     Map<String, String> unreadable = new TreeMap<>();
-    CsvDecoder csv = new CsvDecoder(session, settings, shortcuts);
+
     for (SelectedFile selected : files) {
       try {
-        add(selected, csv);
+        add(selected);
       } catch (SpooledMessages.TooLarge e) {
         unreadable.put(selected.file().path(), FileProblems.describe(requireNonNull(e.getCause())));
       } catch (IOException e) {
@@ -81,7 +83,13 @@ final class FileDecoder {
     if (!unreadable.isEmpty()) {
       throw new UnreadableInput(unreadable);
     }
+
     return typed.plus(text).plus(events.finish(session, eventInputs, 0, remarks));
+  }
+
+  /** Those that decoding has computed on the way, by path. */
+  Map<String, String> checksums() {
+    return csv.checksums();
   }
 
   Map<String, String> findDamaged(List<SelectedFile> files) {
@@ -101,7 +109,7 @@ final class FileDecoder {
     return damaged;
   }
 
-  private void add(SelectedFile selected, CsvDecoder csv) throws IOException {
+  private void add(SelectedFile selected) throws IOException {
     SourceFile file = selected.file();
     if (file.isShared()) {
       Path share = requireNonNull(shares.get(file.path())).fetch(session.scratch());

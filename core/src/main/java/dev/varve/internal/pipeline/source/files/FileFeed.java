@@ -8,6 +8,7 @@ import dev.varve.internal.base.util.OutOfMemory;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.pipeline.source.BatchReader;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.InputProblem;
@@ -94,7 +95,7 @@ final class FileFeed implements Feed {
           table.entries().stream()
               .filter(entry -> entry.origin().isFile() && entry.retryOf() == null)
               .toList();
-      this.decoding = new DecodingStage(session, settings, tuning.shortcuts(), shares);
+      this.decoding = new DecodingStage(session, settings, tuning.shortcuts(), shares, checksums);
     }
 
     @Override
@@ -106,9 +107,10 @@ final class FileFeed implements Feed {
       checksums.prefetch(session, files.stream().filter(file -> !selection.isUntouched(file)));
       boolean more = select(selection, taken, limits, remarks);
       selected = selection.selected();
+      DecodedRows rows = decoding.decode(readable(), table, selection.nextId(), remarks);
       return new Delivery(
-          selected.stream().map(SelectedFile::input).toList(),
-          decoding.decode(readable(), table, selection.nextId(), remarks),
+          selection.inputs(),
+          rows,
           selection.allSeenAgain(),
           selected.stream().anyMatch(SelectedFile::isLoad) && clocksAgree(),
           more,

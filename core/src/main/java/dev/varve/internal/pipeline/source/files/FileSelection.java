@@ -75,13 +75,16 @@ final class FileSelection {
     return nextId;
   }
 
+  /**
+   * A load in CSV is hashed as it is decoded, which saves reading it twice: see {@link #inputs}.
+   */
   void take(SourceFile file, @Nullable Long named, @Nullable LoadRole load, long skipLines) {
     Origin origin =
         new Origin(
             file.path(),
             file.stamp().modified(),
             file.stamp(),
-            checksums.of(file),
+            load != null && file.isCsv() ? checksums.known(file) : checksums.of(file),
             file.tables(),
             List.of());
     selected.add(new SelectedFile(new Input(nextId++, origin, named, load, null), file, skipLines));
@@ -107,6 +110,18 @@ final class FileSelection {
 
   List<SelectedFile> selected() {
     return selected;
+  }
+
+  /** Those of the selected files, each with its checksum. */
+  List<Input> inputs() {
+    return selected.stream()
+        .map(
+            each ->
+                each.needsChecksum()
+                    ? each.input()
+                        .with(each.input().origin().withChecksum(checksums.of(each.file())))
+                    : each.input())
+        .toList();
   }
 
   List<LedgerEntry> allSeenAgain() {

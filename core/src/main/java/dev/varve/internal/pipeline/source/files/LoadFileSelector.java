@@ -178,7 +178,7 @@ final class LoadFileSelector {
   /** Downloads and hashes a new load in parallel. One core would add a fifth to its time. */
   private void prefetch(List<SourceFile> files) {
     files.forEach(SourceFile::prefetch);
-    selection.checksums().computeAll(files);
+    selection.checksums().computeAll(files.stream().filter(file -> !file.isCsv()).toList());
   }
 
   private void take(SourceFile file, LoadName name, long firstPart, @Nullable Long replaces) {

@@ -9,6 +9,10 @@ import java.io.Serializable;
  * @param skipLines lines that an earlier, shorter version of the file has delivered
  */
 public record SelectedFile(Input input, SourceFile file, long skipLines) implements Serializable {
+  public boolean needsChecksum() {
+    return input.origin().checksum().isEmpty();
+  }
+
   public boolean isLoad() {
     return input.load() != null;
   }

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.files;
 
+import dev.varve.internal.base.util.Names;
 import dev.varve.internal.exec.Size;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.state.ledger.Origin.Stamp;
@@ -32,6 +33,11 @@ public record SourceFile(
   /** Empty for a file of changes. */
   Optional<LoadName> loadName(List<PathMatcher> exports) {
     return LoadName.of(path, inTable, exports);
+  }
+
+  /** Whether its name says so. */
+  boolean isCsv() {
+    return Names.fold(name()).matches(".*\\.[ct]sv(\\.gz)?");
   }
 
   boolean isShared() {

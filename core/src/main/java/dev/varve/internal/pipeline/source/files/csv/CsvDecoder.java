@@ -53,6 +53,7 @@ public final class CsvDecoder {
   private final TableSettings settings;
   private final Shortcuts shortcuts;
   private final List<Source> sources = new ArrayList<>();
+  private final Map<String, String> checksums = new HashMap<>();
 
   public CsvDecoder(Session session, TableSettings settings, Shortcuts shortcuts) {
     this.session = session;
@@ -101,6 +102,9 @@ public final class CsvDecoder {
       Source source = read.getKey();
       try {
         rowCounts.put(source.selected.input().id(), read.getValue().rows());
+        read.getValue()
+            .checksum()
+            .ifPresent(sum -> checksums.put(source.selected.file().path(), sum));
         misjudged |= correctLayout(source, read.getValue());
       } catch (IOException e) {
         unreadable.accept(source.selected, e);
@@ -123,6 +127,11 @@ public final class CsvDecoder {
         rowCounts);
   }
 
+  /** By path, of those files that lacked one and were hashed as they were read. */
+  public Map<String, String> checksums() {
+    return checksums;
+  }
+
   private CsvScan scanOf(Source source, MalformedRows malformed) {
     return new CsvScan(
         source.selected,
@@ -132,7 +141,8 @@ public final class CsvDecoder {
         session.rowSizes(),
         new CsvStretches(
             source.header.file(),
-            shortcuts.allow(Shortcut.PLAIN_CSV) ? shortcuts.stretchBytes() : 0));
+            shortcuts.allow(Shortcut.PLAIN_CSV) ? shortcuts.stretchBytes() : 0,
+            source.selected.needsChecksum()));
   }
 
   /** Each thread takes whole files while there are some, and then helps with the others'. */

@@ -7,6 +7,7 @@ import dev.varve.internal.pipeline.source.MalformedRows;
 import dev.varve.internal.pipeline.source.files.SelectedFile;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -54,6 +55,10 @@ final class CsvScan implements AutoCloseable {
   synchronized long rows() throws IOException {
     stretches.requireRead();
     return rows;
+  }
+
+  Optional<String> checksum() {
+    return stretches.checksum(selected.file().stamp().bytes());
   }
 
   synchronized boolean hasTitle() {

@@ -3,11 +3,14 @@ package dev.varve.internal.pipeline.source.files.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.internal.pipeline.source.files.FileBytes;
+import dev.varve.internal.pipeline.source.files.HashedInput;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
+import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.Optional;
 import org.apache.commons.io.IOUtils;
 import org.apache.commons.io.input.BOMInputStream;
 import org.jspecify.annotations.Nullable;
@@ -43,6 +46,8 @@ final class CsvStretches {
 
   private final CsvFile file;
   private final int stretchBytes;
+  private final boolean hashes;
+  private @Nullable HashedInput hashed;
   private @Nullable InputStream in;
   private boolean ended;
   private byte[] carried = new byte[0];
@@ -53,8 +58,10 @@ final class CsvStretches {
 
   /**
    * @param stretchBytes 0 leaves the whole file to FastCSV
+   * @param hashes whether to compute the {@link #checksum}
    */
-  CsvStretches(CsvFile file, int stretchBytes) {
+  CsvStretches(CsvFile file, int stretchBytes, boolean hashes) {
+    this.hashes = hashes;
     this.file = file;
     this.stretchBytes = stretchBytes;
     this.nextBytes = Math.min(FIRST_STRETCH_BYTES, stretchBytes);
@@ -76,6 +83,13 @@ final class CsvStretches {
     if (failure != null) {
       throw failure;
     }
+  }
+
+  /** Once all threads have read. Empty unless just so many bytes have been hashed. */
+  synchronized Optional<String> checksum(long fileBytes) {
+    return Optional.ofNullable(hashed)
+        .filter(read -> read.bytesRead() == fileBytes)
+        .map(HashedInput::checksum);
   }
 
   /** Gives the file back, if it is still open. */
@@ -126,7 +140,9 @@ final class CsvStretches {
 
   private Stretch cutNext(Buffer buffer) throws IOException {
     if (in == null) {
-      in = BOMInputStream.builder().setInputStream(FileBytes.open(file.path())).get();
+      hashed = hashes ? new HashedInput(file.path()) : null;
+      InputStream stored = hashed == null ? Files.newInputStream(file.path()) : hashed.stream();
+      in = BOMInputStream.builder().setInputStream(FileBytes.unpacked(stored)).get();
     }
     while (true) {
       int wanted = carried.length + Math.max(nextBytes, carried.length);

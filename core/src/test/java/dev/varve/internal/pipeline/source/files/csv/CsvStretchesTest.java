@@ -101,7 +101,7 @@ class CsvStretchesTest {
   private String read(byte[] text, int stretchBytes) throws IOException {
     Path file = Files.write(folder.resolve("a.csv"), text);
     CsvStretches stretches =
-        new CsvStretches(new CsvFile(file, UTF_8, ',', false, false), stretchBytes);
+        new CsvStretches(new CsvFile(file, UTF_8, ',', false, false), stretchBytes, false);
     Map<Long, List<String>> records = new ConcurrentSkipListMap<>();
     CsvRow.Visitor collect =
         row ->
