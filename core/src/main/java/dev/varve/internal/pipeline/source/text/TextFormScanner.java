@@ -36,6 +36,7 @@ public final class TextFormScanner {
   private static final int[] DAYS_BEFORE_MONTH_OF_LEAP_YEAR = daysBeforeMonths(true);
 
   private final EnumSet<Form> forms = EnumSet.noneOf(Form.class);
+  private boolean stopsAtWord;
   private boolean hasWord;
   private int wholeDigits;
   private int scale;
@@ -46,9 +47,17 @@ public final class TextFormScanner {
   private int fractionDigits;
   private boolean letterT;
 
+  /** For a field that stays text anyway: every value after a word is left unread, as another. */
+  public void stopAtWord() {
+    stopsAtWord = true;
+  }
+
   @CanIgnoreReturnValue
   public Form see(byte[] text, int start, int end) {
-    Form form = hasWord ? wordOrOther(text, start, end) : formOf(text, start, end);
+    Form form =
+        !hasWord
+            ? formOf(text, start, end)
+            : stopsAtWord ? Form.OTHER : wordOrOther(text, start, end);
     if (form != latest) {
       forms.add(form);
       hasWord |= form == Form.WORD;

@@ -49,6 +49,7 @@ final class CsvSpool {
   private final Scratch scratch;
   private final byte @Nullable [] nullWord;
   private final byte[] marker;
+  private final TableSettings settings;
   private final List<Input> inputs = new ArrayList<>();
   private final List<Writer> writers = new ArrayList<>();
 
@@ -66,6 +67,7 @@ final class CsvSpool {
                         : expected(layout.names().get(i), first.get(i), settings))
             .toList();
     this.scratch = scratch;
+    this.settings = settings;
     this.marker = settings.capture().unavailable().getBytes(UTF_8);
     this.nullWord = settings.csv().nullWord();
   }
@@ -78,6 +80,11 @@ final class CsvSpool {
         time != null && Names.same(time, name)
             ? null
             : settings.columns().typeOf(name).orElse(null));
+  }
+
+  private boolean staysText(String name) {
+    return settings.isKey(name)
+        || settings.columns().typeOf(name).filter(Type.Scalar.STRING::equals).isPresent();
   }
 
   /** Counts a file in, even one without rows: its header still tells the table its columns. */
@@ -100,7 +107,8 @@ final class CsvSpool {
     private final PlainPage lines = new PlainPage("row_no", Type.Scalar.LONG);
     private final SpoolColumn[] columns =
         IntStream.range(0, parsedAs.size())
-            .mapToObj(i -> new SpoolColumn(i, parsedAs.get(i), marker))
+            .mapToObj(
+                i -> new SpoolColumn(i, parsedAs.get(i), staysText(layout.names().get(i)), marker))
             .toArray(SpoolColumn[]::new);
     private final List<Part> parts = new ArrayList<>();
     private int rows;

@@ -53,9 +53,13 @@ final class SpoolColumn {
   private boolean used;
 
   /**
+   * @param staysText whether a word among its values settles its type
    * @param marker of an unavailable value
    */
-  SpoolColumn(int field, Type parsedAs, byte[] marker) {
+  SpoolColumn(int field, Type parsedAs, boolean staysText, byte[] marker) {
+    if (staysText) {
+      scanner.stopAtWord();
+    }
     this.marker = marker;
     this.parsedAs = parsedAs;
     this.scale = parsedAs instanceof Type.Decimal decimal ? decimal.scale() : -1;
@@ -107,10 +111,11 @@ final class SpoolColumn {
     if (shares.stream().anyMatch(share -> share.hasPadding)) {
       text =
           Sql.of(
-              "CASE WHEN %1$s IS NOT NULL THEN left(%2$s, %1$s) ELSE %3$s END",
+              "CASE WHEN %1$s = %4$s THEN %2$s WHEN %1$s > 0 THEN left(%2$s, %1$s) ELSE %3$s END",
               lengthName(field),
               Sql.of("strftime(%s, %s)", valueName(field), Sql.literal("%Y-%m-%d %H:%M:%S.%f")),
-              text);
+              text,
+              Sql.number("2024-03-01 10:00:00.000000".length()));
     }
     return new ScannedField(
         shares.stream().map(share -> share.scanner.result()).reduce(TextForms::plus).orElseThrow(),
