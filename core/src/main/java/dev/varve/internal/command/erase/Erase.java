@@ -104,7 +104,7 @@ public final class Erase {
                     Sql.list(
                         parts,
                         i -> Conversion.toText(Slice.alias(i), slice.fields().get(i).type())),
-                    slice.relation()),
+                    slice.rows().relation(session)),
                 row -> {
                   Map<String, @Nullable String> key = new LinkedHashMap<>();
                   for (int part : parts) {

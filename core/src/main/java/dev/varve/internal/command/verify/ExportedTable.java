@@ -83,7 +83,7 @@ record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long r
         name, theirs.stream().filter(column -> schema.indexOf(column) < 0).toList(), findings);
     noteOnlyIn(log.table().toString(), onlyOurs, findings);
     List<Relation> queries =
-        files.slices().stream().map(slice -> typed(slice, columns, log)).toList();
+        files.slices().stream().map(slice -> typed(session, slice, columns, log)).toList();
     return new ExportedTable(name, Rows.in(Relation.union(queries)), columns, files.rows());
   }
 
@@ -94,7 +94,8 @@ record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long r
     }
   }
 
-  private static Relation typed(Slice slice, Map<Sql, Field> columns, TableLog log) {
+  private static Relation typed(
+      Session session, Slice slice, Map<Sql, Field> columns, TableLog log) {
     List<Sql> aliases =
         slice.fields().stream()
             .map(field -> Schema.alias(log.schema().indexOf(field.name())))
@@ -111,7 +112,11 @@ record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long r
               misfit(alias),
               Sql.of("CASE WHEN %s IS NULL THEN %s END", alias, Conversion.toText(given, type)));
         });
-    return slice.relation().with(values).select(SelectList.of(values.names()).and(misfits));
+    return slice
+        .rows()
+        .relation(session)
+        .with(values)
+        .select(SelectList.of(values.names()).and(misfits));
   }
 
   /** Never rounds: a value that the table's type cannot hold becomes NULL. */

@@ -144,6 +144,7 @@ record FieldRoles(
   private static long rowsWhere(
       Session session, Slice slice, int field, UnaryOperator<Sql> condition) {
     Sql text = Sql.of("CAST(%s AS VARCHAR)", Slice.alias(field));
-    return session.count(Sql.of("%s WHERE %s", slice.relation(), condition.apply(text)));
+    return session.count(
+        Sql.of("%s WHERE %s", slice.rows().relation(session), condition.apply(text)));
   }
 }

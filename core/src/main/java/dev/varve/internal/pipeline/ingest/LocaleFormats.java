@@ -103,7 +103,7 @@ final class LocaleFormats {
             .with("v", Slice.alias(field))
             .with("comma", literal(COMMA_DECIMAL))
             .with("point", literal(POINT_DECIMAL))
-            .with("rows", slice.relation())
+            .with("rows", slice.rows().relation(session))
             .with("unavailable", literal(settings.capture().unavailable()))
             .sql(),
         row -> {
@@ -147,7 +147,7 @@ final class LocaleFormats {
                 SELECT ${v} FROM ${rows} WHERE ${a} <= 12 AND ${b} <= 12 AND ${timestamp} IS NULL LIMIT 1\
                 """)
             .with("v", alias)
-            .with("rows", slice.relation())
+            .with("rows", slice.rows().relation(session))
             .with("a", TimeText.slashedPart(alias, 1))
             .with("b", TimeText.slashedPart(alias, 2))
             .with("timestamp", times.timestamp(alias))

@@ -56,7 +56,9 @@ final class SlashedDates {
                             text ->
                                 Sql.of(
                                     "SELECT input, row_no, %s AS text, %s AS required FROM %s",
-                                    text, Sql.bool(required.contains(text)), slice.relation()))
+                                    text,
+                                    Sql.bool(required.contains(text)),
+                                    slice.rows().relation(session)))
                         .toList()))
             .with("slashed", literal(TimeText.SLASHED))
             .sql();

@@ -153,7 +153,9 @@ record TextProfile(
             .with(
                 "values",
                 stacked(
-                    fields.stream().map(Slice::alias).toList(), SelectList.of(), slice.relation()))
+                    fields.stream().map(Slice::alias).toList(),
+                    SelectList.of(),
+                    slice.rows().relation(session)))
             .sql(),
         row ->
             found.put(
@@ -195,7 +197,7 @@ record TextProfile(
                 TimeText.Form.PLAIN.fits(time),
                 slice.isLoad() ? Sql.of("DISTINCT") : Sql.EMPTY,
                 time,
-                slice.relation()))
+                slice.rows().relation(session)))
         == 0;
   }
 }

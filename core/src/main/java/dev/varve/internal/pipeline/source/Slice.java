@@ -72,11 +72,6 @@ public record Slice(
     return new Slice(other, fields, form, readAs, raw, layout, inputs, problems, scanned);
   }
 
-  /** For one that the session holds. */
-  public Relation relation() {
-    return ((Rows.InSession) rows).relation();
-  }
-
   /** The columns of rows that have so many fields. */
   public static RowShape shape(int fields, boolean events) {
     RowShape plain =
