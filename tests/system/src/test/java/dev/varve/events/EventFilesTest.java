@@ -107,6 +107,20 @@ class EventFilesTest extends Story {
   }
 
   @Test
+  void firstOfTwoPlainRowsOnALineIsNotTakenForAKey() {
+    String one = "{\"id\":1,\"v\":\"a\"}";
+    String other = "{\"id\":2,\"v\":\"b\"}";
+    pipeline.write(
+        "items/a.json",
+        String.join(
+            "\n", one + other, one + " " + other, one + "\r" + other, "{\"id\":2} " + other));
+
+    assertThat(run().notes()).singleElement().asString().contains("3 rows", "two events");
+
+    assertThat(mirror("id", "v")).containsExactly("2 | b");
+  }
+
+  @Test
   void tableThatOnlyAFilesLastEventNamesGetsIt() {
     pipeline.settings("defaults: {key: id}\ntuning: {test_shortcuts: {stretch_bytes: 500}}");
     String items = (change("c", 1, "{'id':1}") + "\n").repeat(20);

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.VarveException;
 import dev.varve.internal.pipeline.source.events.AvroParts;
 import dev.varve.internal.pipeline.source.events.BadMessage;
@@ -175,7 +176,10 @@ public final class JsonLines implements AutoCloseable {
     boolean keyed =
         keyEnd > 0 && keyEnd < text.length() && separator.region(keyEnd, text.length()).lookingAt();
     try {
-      add(keyed ? text.substring(0, keyEnd) : null, keyed ? text.substring(separator.end()) : text);
+      add(
+          keyed ? text.substring(0, keyEnd) : null,
+          keyed ? text.substring(separator.end()) : text,
+          keyed && !separator.group().chars().allMatch(c -> c == ' '));
     } catch (MessageLimits.Exceeded e) {
       throw e.at(start);
     } catch (BadMessage e) {
@@ -184,7 +188,7 @@ public final class JsonLines implements AutoCloseable {
     }
   }
 
-  private void add(@Nullable String keyText, String valueText) {
+  private void add(@Nullable String keyText, String valueText, boolean separated) {
     if (avroValues == null && valueText.startsWith("{\"type\":\"record\"")) {
       avroValues = avro(valueText);
       avroKeys = keyText == null ? null : avro(keyText);
@@ -192,10 +196,19 @@ public final class JsonLines implements AutoCloseable {
     }
     MessagePart key = keyText == null || !keyText.startsWith("{") ? null : part(keyText, avroKeys);
     MessagePart value = valueText.isBlank() ? null : part(valueText, avroValues);
-    if (key != null && value != null && EventDecoder.isEvent(key.payload())) {
+    if (key != null && value != null && !canBeKey(key.payload(), value.payload(), separated)) {
       throw new BadMessage("it has two events, and no line feed between them");
     }
     add(keyText != null, key, value, messages::message);
+  }
+
+  /** Without a separator before a plain row, only the row's own values show that it is its key. */
+  private static boolean canBeKey(JsonNode first, JsonNode second, boolean separated) {
+    return !EventDecoder.isEvent(first)
+        && (separated
+            || EventDecoder.isEvent(second)
+            || first.properties().stream()
+                .allMatch(member -> member.getValue().equals(second.get(member.getKey()))));
   }
 
   /**
