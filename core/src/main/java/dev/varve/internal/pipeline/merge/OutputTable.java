@@ -137,11 +137,12 @@ coalesce(valid_to, valid_from) AS t\
     Table table = requireNonNull(base);
     List<Field> old = OutputMarker.of(table).columns();
     Schema schema = log.schema();
+    List<Integer> positions = old.stream().map(field -> schema.indexOf(field.name())).toList();
     List<Sql> columns = new ArrayList<>();
     for (Column column : schema.columns()) {
       List<Sql> sources = new ArrayList<>(List.of(Conversion.nullOf(column.type())));
       for (int i = 0; i < old.size(); i++) {
-        if (schema.indexOf(old.get(i).name()) == columns.size()) {
+        if (positions.get(i) == columns.size()) {
           sources.add(
               schema
                   .conversion()
