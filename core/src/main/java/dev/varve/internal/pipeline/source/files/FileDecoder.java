@@ -33,7 +33,6 @@ import java.util.concurrent.atomic.AtomicLong;
 /** Decodes files within one task, each by its format: Parquet, CSV or messages. */
 final class FileDecoder {
   private final Session session;
-  private final TableSettings settings;
   private final Shortcuts shortcuts;
   private final RowReader rows;
   private final Map<String, FileHandle> shares;
@@ -54,7 +53,6 @@ final class FileDecoder {
       Map<String, FileHandle> shares,
       long freeId) {
     this.session = session;
-    this.settings = settings;
     this.shortcuts = shortcuts;
     this.rows = new RowReader(settings);
     this.shares = shares;
