@@ -145,7 +145,7 @@ public final class Rounds {
               .filter(table -> unfinished.contains(config.naming().table(table)))
               .collect(toSet()));
       first = false;
-      more = found.more();
+      more = source.overlookedInput() || found.more();
       return new RunReport(
           options.dryRun(),
           secondsSince(start),

@@ -33,6 +33,13 @@ public interface Source extends AutoCloseable {
   /** Called after a round's commits, with the tables that did not take all they were offered. */
   void finished(Set<TableName> unfinished);
 
+  /**
+   * Asked after {@link #finished}: whether the round has shown that it was not offered all input.
+   */
+  default boolean overlookedInput() {
+    return false;
+  }
+
   /** Called after a round that failed as a whole. */
   default void reset() {}
 

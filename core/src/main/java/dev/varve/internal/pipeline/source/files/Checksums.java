@@ -14,6 +14,7 @@ import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 final class Checksums {
   private final Map<String, String> byPath = new ConcurrentHashMap<>();
 
+  private final Set<String> leftToDecoding = ConcurrentHashMap.newKeySet();
   private final TaskRunner runner;
   private final Cores cores;
 
@@ -51,6 +53,15 @@ final class Checksums {
     if (!checksum.isEmpty()) {
       byPath.put(path, checksum);
     }
+  }
+
+  /** Notes that decoding will hash a file, which is then read only once. */
+  void leaveToDecoding(String path) {
+    leftToDecoding.add(path);
+  }
+
+  boolean isLeftToDecoding(SourceFile file) {
+    return leftToDecoding.contains(file.path());
   }
 
   static String compute(SourceFile file) {

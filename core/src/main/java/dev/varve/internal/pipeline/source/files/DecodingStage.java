@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Size;
@@ -77,7 +76,7 @@ final class DecodingStage {
    * freeId} on are for snapshots that turn up among events.
    */
   DecodedRows decode(List<SelectedFile> files, TableState table, long freeId, Remarks remarks) {
-    Map<String, FileHandle> shared = splitShared(files);
+    Map<String, Share> shared = splitShared(files);
     List<List<SelectedFile>> splits = splits(files);
     List<DecodedRows> done = new ArrayList<>();
     // An event's types depend on earlier events, which a parallel task cannot see. So where a
@@ -129,8 +128,8 @@ final class DecodingStage {
   }
 
   /** The table's rows of each file that several tables share, by path. */
-  private Map<String, FileHandle> splitShared(List<SelectedFile> files) {
-    Map<String, FileHandle> shared = new HashMap<>();
+  private Map<String, Share> splitShared(List<SelectedFile> files) {
+    Map<String, Share> shared = new HashMap<>();
     Map<String, String> unreadable = new TreeMap<>();
     for (SelectedFile selected : files) {
       try {
@@ -148,7 +147,7 @@ final class DecodingStage {
   }
 
   private List<DecodedRows> runTasks(
-      List<Split> splits, Map<String, FileHandle> shared, Remarks remarks) {
+      List<Split> splits, Map<String, Share> shared, Remarks remarks) {
     TableSettings rules = settings;
     Shortcuts allowed = shortcuts;
     List<Result> results =
@@ -180,7 +179,7 @@ final class DecodingStage {
       Session task,
       TableSettings settings,
       Shortcuts shortcuts,
-      Map<String, FileHandle> shared,
+      Map<String, Share> shared,
       Split split) {
     Remarks remarks = new Remarks();
     try (FileFetcher fetcher = new FileFetcher(task)) {

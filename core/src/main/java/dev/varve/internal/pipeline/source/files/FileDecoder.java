@@ -3,7 +3,6 @@ package dev.varve.internal.pipeline.source.files;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
@@ -17,16 +16,19 @@ import dev.varve.internal.pipeline.source.files.csv.CsvDecoder;
 import dev.varve.internal.pipeline.source.files.messages.EventShare;
 import dev.varve.internal.pipeline.source.files.messages.MessageFile;
 import dev.varve.internal.pipeline.source.files.messages.Messages;
+import dev.varve.internal.pipeline.source.files.messages.SoleTable;
 import dev.varve.internal.pipeline.source.files.messages.SpooledMessages;
 import dev.varve.internal.pipeline.source.files.messages.Stretches;
 import dev.varve.internal.pipeline.source.files.parquet.ParquetDecoder;
 import dev.varve.internal.state.changelog.TableState;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
 
@@ -35,11 +37,12 @@ final class FileDecoder {
   private final Session session;
   private final Shortcuts shortcuts;
   private final RowReader rows;
-  private final Map<String, FileHandle> shares;
+  private final Map<String, Share> shares;
   private final ParquetDecoder parquet;
   private final CsvDecoder csv;
   private final EventSpool events;
-  private final List<Input> eventInputs = new ArrayList<>();
+  private final Map<Long, Input> eventInputs = new HashMap<>();
+  private final Map<String, String> checksums = new HashMap<>();
 
   /**
    * @param shares the table's share of each shared file, by path
@@ -50,7 +53,7 @@ final class FileDecoder {
       TableSettings settings,
       Shortcuts shortcuts,
       TableState table,
-      Map<String, FileHandle> shares,
+      Map<String, Share> shares,
       long freeId) {
     this.session = session;
     this.shortcuts = shortcuts;
@@ -82,12 +85,15 @@ final class FileDecoder {
       throw new UnreadableInput(unreadable);
     }
 
-    return typed.plus(text).plus(events.finish(session, eventInputs, 0, remarks));
+    return typed
+        .plus(text)
+        .plus(events.finish(session, List.copyOf(eventInputs.values()), 0, remarks));
   }
 
   /** Those that decoding has computed on the way, by path. */
   Map<String, String> checksums() {
-    return csv.checksums();
+    checksums.putAll(csv.checksums());
+    return checksums;
   }
 
   Map<String, String> findDamaged(List<SelectedFile> files) {
@@ -110,21 +116,49 @@ final class FileDecoder {
   private void add(SelectedFile selected) throws IOException {
     SourceFile file = selected.file();
     if (file.isShared()) {
-      Path share = requireNonNull(shares.get(file.path())).fetch(session.scratch());
-      if (SharedFiles.isTransactions(file)) {
-        csv.addTransactionRows(selected, share);
-      } else if (EventShare.isWholeFile(share)) {
-        MessageFile.read(file.file(), into(selected), new Stretches(session.cores(), shortcuts));
-      } else {
-        EventShare.replay(share, into(selected), new Stretches(session.cores(), shortcuts));
-      }
+      addShare(selected, requireNonNull(shares.get(file.path())));
     } else if (holdsMessages(file)) {
-      MessageFile.read(file.file(), into(selected), new Stretches(session.cores(), shortcuts));
+      MessageFile.read(file.file(), into(selected), stretches());
     } else if (isParquet(file)) {
       parquet.add(selected);
     } else {
       csv.add(selected);
     }
+  }
+
+  private void addShare(SelectedFile selected, Share share) throws IOException {
+    if (share instanceof Share.WholeFile whole) {
+      addWholeFile(selected, whole);
+      return;
+    }
+    Path copy = ((Share.Copied) share).copy().fetch(session.scratch());
+    if (SharedFiles.isTransactions(selected.file())) {
+      csv.addTransactionRows(selected, copy);
+    } else {
+      EventShare.replay(copy, into(selected), stretches());
+    }
+  }
+
+  private void addWholeFile(SelectedFile selected, Share.WholeFile share) throws IOException {
+    SourceFile file = selected.file();
+    HashedInput hashed = selected.needsChecksum() ? new HashedInput(file.file()) : null;
+    try (InputStream in = hashed == null ? Files.newInputStream(file.file()) : hashed.stream()) {
+      if (!SoleTable.whileReading(in, share.folderTable(), into(selected), stretches())
+          .equals(Optional.of(share.table()))) {
+        throw SharedFiles.changed();
+      }
+    }
+    if (hashed != null && hashed.bytesRead() == file.stamp().bytes()) {
+      Input input = selected.input();
+      String checksum = hashed.checksum();
+      checksums.put(file.path(), checksum);
+      // The inputs for the file's snapshots take their origin from this one.
+      eventInputs.put(input.id(), input.with(input.origin().withChecksum(checksum)));
+    }
+  }
+
+  private Stretches stretches() {
+    return new Stretches(session.cores(), shortcuts);
   }
 
   private static boolean holdsMessages(SourceFile file) throws IOException {
@@ -137,7 +171,7 @@ final class FileDecoder {
   }
 
   private Messages into(SelectedFile selected) {
-    eventInputs.add(selected.input());
+    eventInputs.put(selected.input().id(), selected.input());
     return new SpooledMessages(events, rows, selected.input().id(), selected.skipLines());
   }
 }

@@ -108,6 +108,7 @@ final class FileFeed implements Feed {
       boolean more = select(selection, taken, limits, remarks);
       selected = selection.selected();
       DecodedRows rows = decoding.decode(readable(), table, selection.nextId(), remarks);
+      shares.decoded(paths());
       return new Delivery(
           selection.inputs(),
           rows,
@@ -120,8 +121,11 @@ final class FileFeed implements Feed {
     @Override
     public void setAside(InputProblem problem) {
       if (problem instanceof UnreadableInput unreadable) {
-        // A file that is half written looks unreadable, but is no fault.
-        if (!setAsideChanged()) {
+        if (shares.refutesGuess(unreadable.reasons().keySet())) {
+          // The next round offers the same files again, without guessing.
+          files.forEach(file -> beingWritten.add(file.path()));
+        } else if (!setAsideChanged()) {
+          // A file that is half written looks unreadable too, but is no fault.
           unreadable.reasons().forEach(remarks::pending);
         }
       } else if (problem instanceof NotACorrection part) {

@@ -84,7 +84,9 @@ final class FileSelection {
             file.path(),
             file.stamp().modified(),
             file.stamp(),
-            load != null && file.isCsv() ? checksums.known(file) : checksums.of(file),
+            (load != null && file.isCsv()) || checksums.isLeftToDecoding(file)
+                ? checksums.known(file)
+                : checksums.of(file),
             file.tables(),
             List.of());
     selected.add(new SelectedFile(new Input(nextId++, origin, named, load, null), file, skipLines));

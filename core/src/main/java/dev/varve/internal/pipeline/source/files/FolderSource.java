@@ -34,7 +34,11 @@ public final class FolderSource implements Source {
   private final Set<String> offered = new HashSet<>();
 
   private @Nullable Function<TableName, Feed> emptyFeeds;
+  private @Nullable SharedFiles lastShared;
   private boolean due = true;
+
+  /** Whether a guess of a file's table has been wrong, so that no more are made. */
+  private boolean misguessed;
 
   public FolderSource(Config config, Tuning tuning, List<String> selected) {
     this.config = config;
@@ -59,7 +63,10 @@ public final class FolderSource implements Source {
         tree.bucket().map(bucket -> begin(bucket, session, ledger, files.keySet())).orElse(tuning);
     Map<TableName, List<SourceFile>> tables = new TreeMap<>();
     Checksums checksums = new Checksums(session);
+    // A wrong guess takes another round, which a dry run lacks and a watch would wait for.
+    boolean guesses = !misguessed && !deadline.isWatch() && !tuning.isInOneBatch();
     SharedFiles shared = new SharedFiles(TaskRunner.of(session), config, checksums);
+    lastShared = shared;
     Set<String> beingWritten = new HashSet<>();
 
     Set<TableName> withOwnPath = config.tableFolders().keySet();
@@ -77,7 +84,7 @@ public final class FolderSource implements Source {
     boolean more =
         shared.offer(
             () -> ledger.origins(session, true),
-            new SharedFiles.Round(beingWritten, offered, fitted.batchBytes()),
+            new SharedFiles.Round(beingWritten, offered, fitted.batchBytes(), guesses),
             tables,
             problems);
     if (!more) {
@@ -115,6 +122,18 @@ public final class FolderSource implements Source {
   @Override
   public void finished(Set<TableName> unfinished) {
     stability.roundEnded(unfinished);
+  }
+
+  @Override
+  public boolean overlookedInput() {
+    SharedFiles shared = lastShared;
+    lastShared = null;
+    if (shared == null || shared.guessedRight()) {
+      return false;
+    }
+    misguessed = true;
+    reset();
+    return true;
   }
 
   @Override

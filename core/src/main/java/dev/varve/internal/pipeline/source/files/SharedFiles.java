@@ -14,7 +14,6 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
 import dev.varve.internal.pipeline.source.files.messages.EventFileSplitter;
-import dev.varve.internal.pipeline.source.files.messages.EventShare;
 import dev.varve.internal.pipeline.source.files.messages.SoleTable;
 import dev.varve.internal.pipeline.source.files.messages.Stretches;
 import dev.varve.internal.state.ledger.Origin;
@@ -22,6 +21,8 @@ import java.io.IOException;
 import java.io.Serializable;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,6 +30,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -36,23 +39,36 @@ import org.jspecify.annotations.Nullable;
 /**
  * Files whose rows say which table they are for: events, and DMS's {@code CDC_TXN} files. Each is
  * split by table at most once a round, into one share for each table.
+ *
+ * <p>A large new file may be guessed to be all for one table, which checks that as it decodes. So a
+ * wrong guess never reaches the ledger, and {@link #guessedRight} finds it by the round's end.
  */
 final class SharedFiles {
   /** One table's share of each such file. */
   interface Table {
-    FileHandle shareOf(SourceFile file) throws IOException;
+    Share shareOf(SourceFile file) throws IOException;
+
+    /** Notes files that were decoded to their ends, which bears out any guess about them. */
+    void decoded(Collection<String> paths);
+
+    /**
+     * Notes files that could not be decoded. Returns whether any was the table's only by a guess.
+     */
+    boolean refutesGuess(Collection<String> paths);
   }
 
   /** What splitting a file gave: its shares, or else a failure. */
   private record SplitFile(
       String path,
       String checksum,
-      Map<TableName, FileHandle> shares,
+      Map<TableName, Share> shares,
+      boolean guessed,
       @Nullable IOException failure)
       implements Serializable {}
 
   /** A file to split, with the table and the settings of its folder. */
-  private record UnsplitFile(SourceFile file, TableName folderTable, TableSettings settings)
+  private record UnsplitFile(
+      SourceFile file, TableName folderTable, TableSettings settings, boolean mayGuess)
       implements Serializable {}
 
   private final TaskRunner runner;
@@ -62,14 +78,17 @@ final class SharedFiles {
   private final List<SourceFile> files = new ArrayList<>();
   private final Map<String, TableName> folderTables = new HashMap<>();
   private final Map<String, SplitFile> splitFiles = new HashMap<>();
+  private final Set<String> uncheckedGuesses = ConcurrentHashMap.newKeySet();
+  private volatile boolean misguessed;
 
   /**
    * What one round may take.
    *
    * @param deferred files that must wait; those that do not fit the round are added
    * @param offered files that earlier rounds of this backlog have split; this round's are added
+   * @param guesses whether a file's table may be guessed
    */
-  record Round(Set<String> deferred, Set<String> offered, long bytes) {}
+  record Round(Set<String> deferred, Set<String> offered, long bytes, boolean guesses) {}
 
   SharedFiles(TaskRunner runner, Config config, Checksums checksums) {
     this.checksums = checksums;
@@ -99,7 +118,9 @@ final class SharedFiles {
         files.isEmpty() ? Map.of() : ledger.get().stream().collect(groupingBy(Origin::path));
     List<SourceFile> fresh = files.stream().filter(file -> taken(file, known).isEmpty()).toList();
     boolean more = limitToRound(fresh, round);
-    splitAll(fresh.stream().filter(file -> !round.deferred().contains(file.path())).toList());
+    splitAll(
+        fresh.stream().filter(file -> !round.deferred().contains(file.path())).toList(),
+        file -> round.guesses() && !known.containsKey(file.path()));
     for (SourceFile file : files) {
       try {
         Optional<Origin> same = taken(file, known);
@@ -158,17 +179,57 @@ final class SharedFiles {
   }
 
   Table of(TableName table) {
-    return file ->
-        sharesOf(file).entrySet().stream()
+    return new Table() {
+      @Override
+      public Share shareOf(SourceFile file) throws IOException {
+        return sharesOf(file).entrySet().stream()
             .filter(share -> share.getKey().toString().equals(table.toString()))
             .map(Map.Entry::getValue)
             .findFirst()
-            .orElseThrow(() -> new IOException("it has changed while it was being read"));
+            .orElseThrow(SharedFiles::changed);
+      }
+
+      @Override
+      public void decoded(Collection<String> paths) {
+        paths.forEach(uncheckedGuesses::remove);
+      }
+
+      @Override
+      public boolean refutesGuess(Collection<String> paths) {
+        if (Collections.disjoint(uncheckedGuesses, paths)) {
+          return false;
+        }
+        misguessed = true;
+        return true;
+      }
+    };
   }
 
-  private synchronized Map<TableName, FileHandle> sharesOf(SourceFile file) throws IOException {
+  /** Reads the files that their supposed tables have not, as when such a table has stopped. */
+  synchronized boolean guessedRight() {
+    if (misguessed) {
+      return false;
+    }
+    Map<String, SplitFile> guesses = new HashMap<>(splitFiles);
+    splitAll(
+        files.stream().filter(file -> uncheckedGuesses.contains(file.path())).toList(),
+        any -> false);
+    return uncheckedGuesses.stream()
+        .allMatch(
+            path ->
+                requireNonNull(splitFiles.get(path))
+                    .shares
+                    .keySet()
+                    .equals(requireNonNull(guesses.get(path)).shares.keySet()));
+  }
+
+  static IOException changed() {
+    return new IOException("it has changed while it was being read");
+  }
+
+  private synchronized Map<TableName, Share> sharesOf(SourceFile file) throws IOException {
     if (!splitFiles.containsKey(file.path())) {
-      splitAll(List.of(file));
+      splitAll(List.of(file), any -> false);
     }
     SplitFile result = requireNonNull(splitFiles.get(file.path()));
     if (result.failure != null) {
@@ -177,12 +238,14 @@ final class SharedFiles {
     return result.shares;
   }
 
-  private synchronized void splitAll(List<SourceFile> some) {
+  private synchronized void splitAll(List<SourceFile> some, Predicate<SourceFile> mayGuess) {
     Map<TableName, TableSettings> settings = new HashMap<>();
     List<UnsplitFile> unsplit = new ArrayList<>();
     for (SourceFile file : some) {
       TableName table = requireNonNull(folderTables.get(file.path()));
-      unsplit.add(new UnsplitFile(file, table, settings.computeIfAbsent(table, config::table)));
+      unsplit.add(
+          new UnsplitFile(
+              file, table, settings.computeIfAbsent(table, config::table), mayGuess.test(file)));
     }
     Shortcuts shortcuts = config.tuning().shortcuts();
     List<List<SplitFile>> done =
@@ -203,6 +266,10 @@ final class SharedFiles {
       splitFiles.put(result.path, result);
       // Each of its tables will ask for the checksum, which must not fetch it again.
       checksums.remember(result.path, result.checksum);
+      if (result.guessed) {
+        uncheckedGuesses.add(result.path);
+        checksums.leaveToDecoding(result.path);
+      }
     }
   }
 
@@ -210,31 +277,47 @@ final class SharedFiles {
       Session task, Shortcuts shortcuts, UnsplitFile unsplit, SourceFile file) {
     try {
       Path local = file.file();
+      Supplier<Stretches> stretches = () -> new Stretches(task.cores(), shortcuts);
+      Optional<TableName> guess =
+          unsplit.mayGuess && mayBeReadInPlace(file)
+              ? SoleTable.guess(local, unsplit.folderTable, stretches.get())
+              : Optional.empty();
+      if (guess.isPresent()) {
+        return new SplitFile(file.path(), "", wholeFile(guess.get(), unsplit), true, null);
+      }
       CompletableFuture<String> checksum = task.cores().start(() -> Checksums.compute(file));
-      Map<TableName, FileHandle> shares = new LinkedHashMap<>();
-      (isTransactions(file)
-              ? TransactionSplitter.split(local, unsplit.settings.csv(), task.scratch())
-              : splitEvents(task, shortcuts, unsplit.folderTable, file))
-          .forEach((table, path) -> shares.put(table, new FileHandle.Local(path)));
-      SplitFile result = new SplitFile(file.path(), Cores.await(checksum), shares, null);
+      Optional<TableName> sole =
+          mayBeReadInPlace(file)
+              ? SoleTable.of(local, unsplit.folderTable, stretches.get())
+              : Optional.empty();
+      Map<TableName, Share> shares =
+          sole.isPresent()
+              ? wholeFile(sole.get(), unsplit)
+              : copies(
+                  isTransactions(file)
+                      ? TransactionSplitter.split(local, unsplit.settings.csv(), task.scratch())
+                      : EventFileSplitter.split(
+                          local, unsplit.folderTable, task.scratch(), stretches.get()));
+      SplitFile result = new SplitFile(file.path(), Cores.await(checksum), shares, false, null);
       file.handle().release();
       return result;
     } catch (IOException e) {
-      return new SplitFile(file.path(), "", Map.of(), e);
+      return new SplitFile(file.path(), "", Map.of(), false, e);
     }
   }
 
   /** A download is given up once it is split, so only a file on a disk can be read again. */
-  private static Map<TableName, Path> splitEvents(
-      Session task, Shortcuts shortcuts, TableName folderTable, SourceFile file)
-      throws IOException {
-    Optional<TableName> sole =
-        file.handle().isAtomic()
-            ? Optional.empty()
-            : SoleTable.of(file.file(), folderTable, new Stretches(task.cores(), shortcuts));
-    return sole.isPresent()
-        ? Map.of(sole.get(), EventShare.ofWholeFile(task.scratch()))
-        : EventFileSplitter.split(
-            file.file(), folderTable, task.scratch(), new Stretches(task.cores(), shortcuts));
+  private static boolean mayBeReadInPlace(SourceFile file) {
+    return !isTransactions(file) && !file.handle().isAtomic();
+  }
+
+  private static Map<TableName, Share> wholeFile(TableName table, UnsplitFile unsplit) {
+    return Map.of(table, new Share.WholeFile(table, unsplit.folderTable));
+  }
+
+  private static Map<TableName, Share> copies(Map<TableName, Path> files) {
+    Map<TableName, Share> shares = new LinkedHashMap<>();
+    files.forEach((table, path) -> shares.put(table, new Share.Copied(new FileHandle.Local(path))));
+    return shares;
   }
 }

@@ -1,29 +1,22 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.files.TableSpools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Cuts a file of events by table. A message that names none goes with the one before it, and
- * failing that to the table of the file's folder.
- */
+/** Cuts a file of events by table, as {@link MessageTables} assigns them. */
 public final class EventFileSplitter implements Messages {
   private static final int MAX_UNPLACED = 1000;
 
   private final TableSpools spools;
-  private final TableName folderTable;
+  private final MessageTables tables;
   private final Map<TableName, EventShare> shares = new HashMap<>();
 
   /** What comes before any message has named a table is for the first that does. */
@@ -35,7 +28,7 @@ public final class EventFileSplitter implements Messages {
 
   private EventFileSplitter(Scratch scratch, TableName folderTable) {
     this.spools = new TableSpools(scratch);
-    this.folderTable = folderTable;
+    this.tables = new MessageTables(folderTable);
     this.first = spools.unassigned();
     this.share = new EventShare(first::append);
   }
@@ -46,7 +39,7 @@ public final class EventFileSplitter implements Messages {
     EventFileSplitter splitter = new EventFileSplitter(scratch, folderTable);
     MessageFile.read(file, splitter, stretches);
     if (splitter.unplaced > 0) {
-      splitter.moveTo(requireNonNullElse(splitter.current, folderTable));
+      splitter.moveTo(splitter.tables.settle());
     }
     return splitter.spools.finish();
   }
@@ -58,16 +51,14 @@ public final class EventFileSplitter implements Messages {
 
   @Override
   public Consumer<Message> prepare(Message message) {
-    if (EventDecoder.isPassedOver(message)) {
-      return passedOver -> {};
-    }
-    Optional<TableName> named = EventDecoder.tableOf(message);
-    return placed -> {
-      if (named.isPresent() || placed.value() != null) {
-        moveTo(named.orElse(requireNonNullElse(current, folderTable)));
-      }
-      shareOfNext().add(placed);
-    };
+    return tables.prepare(
+        message,
+        (table, placed) -> {
+          if (table != null) {
+            moveTo(table);
+          }
+          shareOfNext().add(placed);
+        });
   }
 
   @Override
@@ -77,7 +68,7 @@ public final class EventFileSplitter implements Messages {
 
   private EventShare shareOfNext() {
     if (current == null && ++unplaced > MAX_UNPLACED) {
-      moveTo(folderTable);
+      moveTo(tables.settle());
     }
     return share;
   }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.pipeline.source.events.ConnectSchema;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
@@ -113,20 +112,6 @@ public final class EventShare {
     out.accept(LINE_END);
     out.accept(second);
     out.accept(LINE_END);
-  }
-
-  /** A share without entries, which stands for all of its file. */
-  public static Path ofWholeFile(Scratch scratch) {
-    Path share = scratch.next("");
-    try {
-      return Files.createFile(share);
-    } catch (IOException e) {
-      throw Scratch.cannotWrite(share, e);
-    }
-  }
-
-  public static boolean isWholeFile(Path share) throws IOException {
-    return Files.size(share) == 0;
   }
 
   public static void replay(Path share, Messages messages, Stretches stretches) throws IOException {

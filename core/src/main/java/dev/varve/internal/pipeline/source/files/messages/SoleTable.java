@@ -1,16 +1,17 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessagePart;
 import dev.varve.internal.pipeline.source.files.FileBytes;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * itself, and nothing is copied. In any doubt, the file is left to the {@link EventFileSplitter}.
  */
 public final class SoleTable implements Messages {
+  private static final int SAMPLES = 5;
+
   /** Ends the reading. */
   private static final class NeedsSplitting extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -27,51 +30,112 @@ public final class SoleTable implements Messages {
     }
   }
 
-  private final TableName folderTable;
+  private final MessageTables tables;
+  private final @Nullable Messages next;
   private @Nullable TableName table;
 
-  private SoleTable(TableName folderTable) {
-    this.folderTable = folderTable;
+  private SoleTable(TableName folderTable, @Nullable Messages next) {
+    this.tables = new MessageTables(folderTable);
+    this.next = next;
   }
 
-  /** Unpacking a file or decoding Avro a second time would cost more than a share does. */
+  /** Reads the whole file to find out. */
   public static Optional<TableName> of(Path file, TableName folderTable, Stretches stretches)
       throws IOException {
-    if (!stretches.triesPlainJson() || FileBytes.isGzip(file) || MessageFile.isAvro(file)) {
+    if (!isCheapToRead(file, stretches)) {
       return Optional.empty();
     }
-    SoleTable sole = new SoleTable(folderTable);
-    try {
-      MessageFile.read(file, sole, stretches);
-      return Optional.ofNullable(sole.table);
-    } catch (NeedsSplitting e) {
+    try (InputStream in = Files.newInputStream(file)) {
+      return new SoleTable(folderTable, null).read(in, stretches);
+    }
+  }
+
+  /**
+   * Goes by some lines from the start, the end and between. Empty also for a file that is so small
+   * that a guess would save little.
+   */
+  public static Optional<TableName> guess(Path file, TableName folderTable, Stretches stretches)
+      throws IOException {
+    int sampleBytes = stretches.bytes() / 4;
+    long lastStart = Files.size(file) - sampleBytes;
+    if (lastStart < 4L * SAMPLES * sampleBytes || !isCheapToRead(file, stretches)) {
       return Optional.empty();
     }
+    SoleTable sole = new SoleTable(folderTable, null);
+    for (int i = 0; i < SAMPLES; i++) {
+      InputStream lines = wholeLines(file, lastStart * i / (SAMPLES - 1), sampleBytes);
+      try {
+        if (sole.read(lines, stretches).isEmpty()) {
+          return Optional.empty();
+        }
+      } catch (IOException e) {
+        // Only reading from the start tells the line that is at fault.
+        return Optional.empty();
+      }
+    }
+    return Optional.ofNullable(sole.table);
+  }
+
+  /** Like {@link #of}, but hands the messages on for as long as they are all for one table. */
+  public static Optional<TableName> whileReading(
+      InputStream file, TableName folderTable, Messages messages, Stretches stretches)
+      throws IOException {
+    return new SoleTable(folderTable, messages).read(file, stretches);
   }
 
   @Override
   public void message(Message message) {
-    prepare(message).accept(message);
+    check(message).accept(message);
+    if (next != null) {
+      next.message(message);
+    }
   }
 
   @Override
   public Consumer<Message> prepare(Message message) {
-    if (EventDecoder.isPassedOver(message)) {
-      return passedOver -> {};
-    }
-    Optional<TableName> named = EventDecoder.tableOf(message);
-    boolean same = isSameInAShare(message.key()) && isSameInAShare(message.value());
-    return placed -> {
-      require(same && (table != null || placed.value() != null));
-      TableName own = named.orElse(requireNonNullElse(table, folderTable));
-      require(table == null || table.equals(own));
-      table = own;
-    };
+    return next == null ? check(message) : check(message).andThen(next.prepare(message));
   }
 
   @Override
   public void unreadable(long line, String reason, String raw) {
     require(table != null);
+    if (next != null) {
+      next.unreadable(line, reason, raw);
+    }
+  }
+
+  /** Unpacking a file or decoding Avro a second time would cost more than a share does. */
+  private static boolean isCheapToRead(Path file, Stretches stretches) throws IOException {
+    return stretches.triesPlainJson() && !FileBytes.isGzip(file) && !MessageFile.isAvro(file);
+  }
+
+  private static InputStream wholeLines(Path file, long from, int length) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      in.skipNBytes(from);
+      byte[] bytes = in.readNBytes(length);
+      int start = from == 0 ? 0 : ArrayUtils.indexOf(bytes, (byte) '\n') + 1;
+      int end = ArrayUtils.lastIndexOf(bytes, (byte) '\n') + 1;
+      return new ByteArrayInputStream(bytes, start, end - start);
+    }
+  }
+
+  private Optional<TableName> read(InputStream in, Stretches stretches) throws IOException {
+    try {
+      new PlainLines(this, stretches).read(in);
+      return Optional.ofNullable(table);
+    } catch (NeedsSplitting e) {
+      return Optional.empty();
+    }
+  }
+
+  private Consumer<Message> check(Message message) {
+    boolean same = isSameInAShare(message.key()) && isSameInAShare(message.value());
+    return tables.prepare(
+        message,
+        (own, placed) -> {
+          require(same && own != null && (table == null || table.equals(own)));
+          table = own;
+        });
   }
 
   private static boolean isSameInAShare(@Nullable MessagePart part) {

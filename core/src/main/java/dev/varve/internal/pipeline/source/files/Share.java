@@ -1,0 +1,14 @@
+package dev.varve.internal.pipeline.source.files;
+
+import dev.varve.internal.base.store.FileHandle;
+import dev.varve.internal.format.TableName;
+import java.io.Serializable;
+
+/** One table's part of a file whose rows say which table they are for. */
+sealed interface Share extends Serializable {
+  /** The table's rows, in scratch space. */
+  record Copied(FileHandle copy) implements Share {}
+
+  /** All of the file. That may be a guess, so whoever reads the file checks it. */
+  record WholeFile(TableName table, TableName folderTable) implements Share {}
+}
