@@ -1,24 +1,20 @@
 package dev.varve.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.varve.Erasure;
 import dev.varve.ErasurePending;
 import dev.varve.ExitStatus;
 import dev.varve.Varve;
-import dev.varve.VarveException;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.state.changelog.KeyValue;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -49,8 +45,7 @@ final class EraseCommand extends LakeCommand {
       description = "CSV or Parquet, with the key's columns by name.")
   private @Nullable Path file;
 
-  @Option(names = "--yes", description = "Do not ask first.")
-  private boolean yes;
+  @Mixin private Confirmation confirmation = new Confirmation();
 
   @Override
   public Integer call() throws IOException {
@@ -60,9 +55,12 @@ final class EraseCommand extends LakeCommand {
     if (!key.isEmpty()) {
       keys.add(KeyValue.parse(key));
     }
-    if (!yes && !confirmed(keys.size())) {
-      throw VarveException.wrongSettings("Nothing was erased. Answer yes, or pass --yes.");
-    }
+    confirmation.require(
+        err(),
+        () ->
+            "This erases %s from %s and drops its old snapshots. It cannot be undone."
+                .formatted(Words.count(keys.size(), "key"), table),
+        "Nothing was erased.");
     try {
       show(varve.erase(table, keys));
     } catch (ErasurePending pending) {
@@ -79,17 +77,6 @@ final class EraseCommand extends LakeCommand {
       out().println(Json.write(erasure));
     }
     describe(erasure).forEach(line -> err().println(Terminal.safe(line)));
-  }
-
-  private boolean confirmed(int keys) throws IOException {
-    err()
-        .printf(
-            "This erases %s from %s and drops its old snapshots. It cannot be undone. Type yes to"
-                + " go on: ",
-            Words.count(keys, "key"), Terminal.safe(table));
-    err().flush();
-    String answer = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
-    return answer != null && answer.strip().matches("(?i)y|yes");
   }
 
   private static List<String> describe(Erasure erasure) {
