@@ -9,22 +9,26 @@ import static org.apache.parquet.format.Type.INT64;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.store.ParquetFooter;
 import java.io.BufferedOutputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
-import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.BitSet;
 import java.util.List;
 import org.apache.commons.io.output.CountingOutputStream;
+import org.apache.parquet.bytes.BytesUtils;
 import org.apache.parquet.format.ColumnChunk;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.CompressionCodec;
 import org.apache.parquet.format.ConvertedType;
 import org.apache.parquet.format.DataPageHeader;
+import org.apache.parquet.format.DictionaryPageHeader;
 import org.apache.parquet.format.Encoding;
 import org.apache.parquet.format.FieldRepetitionType;
 import org.apache.parquet.format.FileMetaData;
@@ -36,14 +40,17 @@ import org.apache.parquet.format.Util;
 
 /**
  * One column of a Parquet file in scratch space, as a single page that is neither encoded nor
- * compressed, and has no statistics. So a value is only copied, here and in DuckDB. A row that is
- * given no value is NULL.
+ * compressed, and has no statistics. So a value is only copied, here and in DuckDB. A short value
+ * that all rows share is written once. A row that is given no value is NULL.
  */
 public final class PlainPage {
   private static final VarHandle INT =
       MethodHandles.byteArrayViewVarHandle(int[].class, ByteOrder.LITTLE_ENDIAN);
   private static final VarHandle LONG =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
+
+  /** A longer value is written for each row, since a file's size tells how large its rows are. */
+  private static final int MOST_REPEATED_BYTES = 32;
 
   private final SchemaElement column;
   private final int numberBytes;
@@ -91,6 +98,26 @@ public final class PlainPage {
     size += numberBytes;
   }
 
+  /** Adds some of an array's values, each to the row that lies as far after a first. */
+  public void addAll(int firstRow, long[] bits, int from, int to) {
+    makeRoom(firstRow + to - 1, Long.BYTES * (to - from));
+    byte[] page = values;
+    int at = size;
+    if (numberBytes == Long.BYTES) {
+      for (int i = 0; i < to - from; i++) {
+        LONG.set(page, at + i * Long.BYTES, bits[from + i]);
+      }
+    } else {
+      for (int i = 0; i < to - from; i++) {
+        INT.set(page, at + i * Integer.BYTES, (int) bits[from + i]);
+      }
+    }
+    size += numberBytes * (to - from);
+    for (int row = firstRow + from, end = firstRow + to; row < end; row = (row | 7) + 1) {
+      present[row >>> 3] |= (byte) (((1 << Math.min(Byte.SIZE, end - row)) - 1) << (row & 7));
+    }
+  }
+
   public void add(int row, byte[] text, int start, int length) {
     makeRoom(row, Integer.BYTES + length);
     INT.set(values, size, length);
@@ -121,47 +148,89 @@ public final class PlainPage {
   }
 
   private ColumnChunk writeTo(CountingOutputStream out, int rows) throws IOException {
-    byte[] levels = definitionLevels(rows);
-    int pageBytes = levels.length + size;
     long start = out.getByteCount();
-    Util.writePageHeader(
-        new PageHeader(PageType.DATA_PAGE, pageBytes, pageBytes)
-            .setData_page_header(
-                new DataPageHeader(rows, Encoding.PLAIN, Encoding.RLE, Encoding.RLE)),
-        out);
-    out.write(levels);
-    out.write(values, 0, size);
+    ColumnMetaData chunk =
+        new ColumnMetaData(
+            column.getType(),
+            List.of(Encoding.PLAIN, Encoding.RLE),
+            List.of(column.getName()),
+            CompressionCodec.UNCOMPRESSED,
+            rows,
+            0,
+            0,
+            start);
+    int repeated = repeatedBytes();
+    if (repeated == 0) {
+      writeData(out, rows, Encoding.PLAIN, values, size);
+    } else {
+      Util.writePageHeader(
+          new PageHeader(PageType.DICTIONARY_PAGE, repeated, repeated)
+              .setDictionary_page_header(new DictionaryPageHeader(1, Encoding.PLAIN)),
+          out);
+      out.write(values, 0, repeated);
+      chunk
+          .setEncodings(List.of(Encoding.PLAIN, Encoding.RLE, Encoding.RLE_DICTIONARY))
+          .setDictionary_page_offset(start)
+          .setData_page_offset(out.getByteCount());
+      ByteArrayOutputStream indexes = new ByteArrayOutputStream();
+      // The bits of an index.
+      indexes.write(1);
+      writeRun(indexes, size / repeated, 0);
+      writeData(out, rows, Encoding.RLE_DICTIONARY, indexes.toByteArray(), indexes.size());
+    }
     // Or every column that has ever had a large value would keep the room for it.
     values = size < values.length / 4 ? new byte[0] : values;
     size = 0;
     Arrays.fill(present, (byte) 0);
-    long chunkBytes = out.getByteCount() - start;
+    long bytes = out.getByteCount() - start;
     return new ColumnChunk(0)
-        .setMeta_data(
-            new ColumnMetaData(
-                column.getType(),
-                List.of(Encoding.PLAIN, Encoding.RLE),
-                List.of(column.getName()),
-                CompressionCodec.UNCOMPRESSED,
-                rows,
-                chunkBytes,
-                chunkBytes,
-                start));
+        .setMeta_data(chunk.setTotal_compressed_size(bytes).setTotal_uncompressed_size(bytes));
   }
 
-  /** Their length, then one bit-packed run, whose header is a varint. */
-  private byte[] definitionLevels(int rows) {
-    int groups = (rows + Byte.SIZE - 1) / Byte.SIZE;
-    ByteBuffer levels =
-        ByteBuffer.allocate(2 * Integer.BYTES + 1 + groups).order(ByteOrder.LITTLE_ENDIAN);
-    levels.position(Integer.BYTES);
-    int header = (groups << 1) | 1;
-    for (; header >= 0x80; header >>>= 7) {
-      levels.put((byte) (header | 0x80));
+  /** The bytes of a short value that all are equal to, or 0. */
+  private int repeatedBytes() {
+    if (size == 0) {
+      return 0;
     }
-    levels.put((byte) header).put(Arrays.copyOf(present, groups));
-    levels.putInt(0, levels.position() - Integer.BYTES);
-    return Arrays.copyOf(levels.array(), levels.position());
+    int bytes =
+        column.getType() == BYTE_ARRAY ? Integer.BYTES + (int) INT.get(values, 0) : numberBytes;
+    return bytes <= MOST_REPEATED_BYTES
+            && size % bytes == 0
+            && Arrays.equals(values, 0, size - bytes, values, bytes, size)
+        ? bytes
+        : 0;
+  }
+
+  private void writeData(OutputStream out, int rows, Encoding encoding, byte[] data, int length)
+      throws IOException {
+    ByteArrayOutputStream levels = definitionLevels(rows);
+    int pageBytes = Integer.BYTES + levels.size() + length;
+    Util.writePageHeader(
+        new PageHeader(PageType.DATA_PAGE, pageBytes, pageBytes)
+            .setData_page_header(new DataPageHeader(rows, encoding, Encoding.RLE, Encoding.RLE)),
+        out);
+    BytesUtils.writeIntLittleEndian(out, levels.size());
+    levels.writeTo(out);
+    out.write(data, 0, length);
+  }
+
+  /** One run. If that says that no row is NULL, DuckDB copies the values without a look at each. */
+  private ByteArrayOutputStream definitionLevels(int rows) throws IOException {
+    ByteArrayOutputStream levels = new ByteArrayOutputStream();
+    int count = size == 0 ? 0 : BitSet.valueOf(present).cardinality();
+    if (count == 0 || count == rows) {
+      writeRun(levels, rows, count == 0 ? 0 : 1);
+    } else {
+      int groups = BytesUtils.paddedByteCountFromBits(rows);
+      BytesUtils.writeUnsignedVarInt((groups << 1) | 1, levels);
+      levels.write(Arrays.copyOf(present, groups));
+    }
+    return levels;
+  }
+
+  private static void writeRun(OutputStream out, int length, int bit) throws IOException {
+    BytesUtils.writeUnsignedVarInt(length << 1, out);
+    out.write(bit);
   }
 
   private static SchemaElement describe(Type type) {
