@@ -2,36 +2,41 @@ package dev.varve.internal.pipeline.source.text;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.VarHandle;
-import java.nio.ByteOrder;
-import java.util.Arrays;
+import java.util.stream.LongStream;
 
 /**
  * Reads decimal digits eight bytes at a time. A loop over single bytes ends at another place in
- * each value, which a processor cannot predict. The first of the bytes is the lowest in a word.
+ * each value, which a processor cannot predict.
  */
-final class Digits {
-  private static final VarHandle WORD =
-      MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
-  private static final long ZEROS = 0x3030303030303030L;
-  private static final long HIGH_BITS = 0x8080808080808080L;
+public final class Digits {
+  private static final long[] POWERS_OF_TEN =
+      LongStream.iterate(1, n -> 10 * n).limit(19).toArray();
 
-  /** Added to a byte, it sets the high bit of any above nine. */
-  private static final long BEYOND_NINE = 0x7676767676767676L;
+  private static final long ZEROS = 0x3030303030303030L;
+
+  /** Added to a byte, it carries any above nine into the upper half. */
+  private static final long SIXES = 6 * EightBytes.ONES;
+
+  private static final long UPPER_HALVES = 0xF0 * EightBytes.ONES;
 
   private Digits() {}
+
+  /** Any that a long holds. */
+  public static long powerOfTen(int exponent) {
+    return POWERS_OF_TEN[exponent];
+  }
 
   /** Eight bytes, such as {@code 00:00:00}, in which a zero stands for any digit. */
   record Pattern(long word, long separators) {
     static Pattern of(String example) {
       byte[] separators = example.replaceAll("[^0]", "\177").replace('0', '\0').getBytes(US_ASCII);
-      return new Pattern(Digits.word(example.getBytes(US_ASCII), 0), Digits.word(separators, 0));
+      return new Pattern(
+          EightBytes.at(example.getBytes(US_ASCII), 0), EightBytes.at(separators, 0));
     }
 
     /** For {@link #pair}; negative if the text has another pattern. */
     long pairs(byte[] text, int at) {
-      long digits = Digits.word(text, at) ^ word;
+      long digits = EightBytes.at(text, at) ^ word;
       return (others(digits) | (digits & separators)) == 0 ? 10 * digits + (digits >>> 8) : -1;
     }
 
@@ -43,12 +48,12 @@ final class Digits {
 
   /** The eight bytes from a position on, with each digit's value in place of the digit. */
   static long at(byte[] text, int at) {
-    return word(text, at) ^ ZEROS;
+    return EightBytes.at(text, at) ^ ZEROS;
   }
 
   /** How many of those bytes are digits before one is not. */
   static int count(long digits) {
-    return Long.numberOfTrailingZeros(others(digits)) >>> 3;
+    return EightBytes.beforeFirstSet(others(digits));
   }
 
   /** The number of the first so many, which are one at least. */
@@ -59,13 +64,8 @@ final class Digits {
     return (10_000 * fours + (fours >>> 32)) & 0xFFFFFFFFL;
   }
 
-  private static long others(long digits) {
-    return ((digits + BEYOND_NINE) | digits) & HIGH_BITS;
-  }
-
-  private static long word(byte[] text, int at) {
-    return at <= text.length - Long.BYTES
-        ? (long) WORD.get(text, at)
-        : (long) WORD.get(Arrays.copyOfRange(text, at, at + Long.BYTES), 0);
+  /** Zero in each byte before the first that is no digit, and not in that one. */
+  static long others(long digits) {
+    return ((digits + SIXES) | digits) & UPPER_HALVES;
   }
 }

@@ -1,18 +1,15 @@
 package dev.varve.internal.pipeline.source.text;
 
+import static dev.varve.internal.pipeline.source.text.PlainTimes.DATE_LENGTH;
+import static dev.varve.internal.pipeline.source.text.PlainTimes.TIMESTAMP_LENGTH;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Widening;
-import dev.varve.internal.pipeline.source.text.Digits.Pattern;
 import dev.varve.internal.pipeline.source.text.TextForms.Form;
-import java.time.LocalDate;
-import java.time.Month;
-import java.time.Year;
 import java.util.Arrays;
 import java.util.EnumSet;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,18 +19,8 @@ import org.jspecify.annotations.Nullable;
 public final class TextFormScanner {
   private static final byte[] TRUE = "true".getBytes(UTF_8);
   private static final byte[] FALSE = "false".getBytes(UTF_8);
-  private static final int DATE_LENGTH = "2024-03-01".length();
-  private static final int TIMESTAMP_LENGTH = "2024-03-01 10:00:00".length();
-  private static final int MICROSECOND_DIGITS = 6;
-  private static final long[] POWERS_OF_TEN =
-      LongStream.iterate(1, n -> 10 * n).limit(Long.BYTES + 1).toArray();
-  private static final Pattern YEAR_AND_MONTH = Pattern.of("0000-00-");
-  private static final Pattern CLOCK = Pattern.of("00:00:00");
   private static final int NOT_DIGITS = 100;
   private static final int LONGEST_MONTH = "September".length();
-  private static final long YEAR_ONE = LocalDate.of(1, 1, 1).toEpochDay();
-  private static final int[] DAYS_BEFORE_MONTH = daysBeforeMonths(false);
-  private static final int[] DAYS_BEFORE_MONTH_OF_LEAP_YEAR = daysBeforeMonths(true);
 
   private final EnumSet<Form> forms = EnumSet.noneOf(Form.class);
   private boolean stopsAtWord;
@@ -52,6 +39,7 @@ public final class TextFormScanner {
     stopsAtWord = true;
   }
 
+  /** The array must have {@link EightBytes#PADDING} after the text. */
   @CanIgnoreReturnValue
   public Form see(byte[] text, int start, int end) {
     Form form =
@@ -79,7 +67,7 @@ public final class TextFormScanner {
     return digits;
   }
 
-  /** Of the latest number or timestamp. */
+  /** Of the latest number. */
   public int fractionDigits() {
     return fractionDigits;
   }
@@ -87,6 +75,26 @@ public final class TextFormScanner {
   /** Whether the latest timestamp has a T before its time of day. */
   public boolean hasLetterT() {
     return letterT;
+  }
+
+  /** Whether no further value can change the result. */
+  public boolean isSettled() {
+    return hasWord && forms.contains(Form.OTHER);
+  }
+
+  /** Whether some value had a form, and none was a word. */
+  public boolean expects(Form form) {
+    return !hasWord && forms.contains(form);
+  }
+
+  /** The most that a number had before its point. */
+  public int wholeDigits() {
+    return wholeDigits;
+  }
+
+  /** The most digits that a number had after its point. */
+  public int scale() {
+    return scale;
   }
 
   public TextForms result() {
@@ -164,33 +172,31 @@ public final class TextFormScanner {
   }
 
   private Form time(byte[] text, int start, int end) {
-    if (!readDate(text, start)) {
+    int days = PlainTimes.days(text, start);
+    if (days == PlainTimes.NONE) {
       return Form.OTHER;
     }
     if (end - start == DATE_LENGTH) {
+      value = days;
       return Form.DATE;
     }
     byte separator = text[start + DATE_LENGTH];
     int at = start + TIMESTAMP_LENGTH;
-    if (at > end
-        || (separator != ' ' && separator != 'T')
-        || !readClock(text, start + DATE_LENGTH + 1)) {
+    if (at > end || (separator != ' ' && separator != 'T')) {
       return Form.OTHER;
     }
     letterT = separator == 'T';
-    long seconds = value;
-    value = 0;
-    int places = 0;
+    int seconds = PlainTimes.seconds(text, start + DATE_LENGTH + 1);
+    int fraction = 0;
     if (at < end && text[at] == '.') {
       int first = at + 1;
-      at = readDigits(text, first, end);
-      places = at - first;
-      if (places == 0 || places > MICROSECOND_DIGITS) {
-        return Form.OTHER;
-      }
+      at = Math.min(end, first + Digits.count(Digits.at(text, first)));
+      fraction = PlainTimes.fraction(text, first, at - first);
     }
-    fractionDigits = places;
-    value = 1_000_000 * seconds + value * POWERS_OF_TEN[MICROSECOND_DIGITS - places];
+    if (seconds == PlainTimes.NONE || fraction == PlainTimes.NONE) {
+      return Form.OTHER;
+    }
+    value = PlainTimes.micros(days, seconds, fraction);
     if (at == end) {
       return Form.TIMESTAMP;
     }
@@ -205,38 +211,11 @@ public final class TextFormScanner {
       long next = Digits.at(text, at);
       count = Math.min(Digits.count(next), end - at);
       if (count > 0) {
-        value = value * POWERS_OF_TEN[count] + Digits.value(next, count);
+        value = value * Digits.powerOfTen(count) + Digits.value(next, count);
       }
       at += count;
     } while (count == Long.BYTES && at < end);
     return at;
-  }
-
-  /** Leaves the days since 1970 as the value. */
-  private boolean readDate(byte[] text, int at) {
-    long pairs = YEAR_AND_MONTH.pairs(text, at);
-    int year = 100 * Pattern.pair(pairs, 0) + Pattern.pair(pairs, 2);
-    int month = Pattern.pair(pairs, 5);
-    int day = twoDigits(text, at + 8);
-    if (pairs < 0 || year == 0 || month < 1 || month > 12 || day < 1) {
-      return false;
-    }
-    // LocalDate branches on the month, which costs more than all the rest of a timestamp.
-    int[] daysBefore = Year.isLeap(year) ? DAYS_BEFORE_MONTH_OF_LEAP_YEAR : DAYS_BEFORE_MONTH;
-    int years = year - 1;
-    int dayOfYear = daysBefore[month - 1] + day;
-    value = YEAR_ONE + 365L * years + years / 4 - years / 100 + years / 400 + dayOfYear - 1;
-    return dayOfYear <= daysBefore[month];
-  }
-
-  /** Turns the value from days into seconds. */
-  private boolean readClock(byte[] text, int at) {
-    long pairs = CLOCK.pairs(text, at);
-    int hour = Pattern.pair(pairs, 0);
-    int minute = Pattern.pair(pairs, 3);
-    int second = Pattern.pair(pairs, 6);
-    value = ((24 * value + hour) * 60 + minute) * 60 + second;
-    return pairs >= 0 && hour < 24 && minute < 60 && second < 60;
   }
 
   private static boolean isOffset(byte[] text, int at, int end) {
@@ -247,15 +226,6 @@ public final class TextFormScanner {
     return (text[at] == '+' || text[at] == '-')
         && (length == 3 || (length == 6 && text[at + 3] == ':' && twoDigits(text, at + 4) < 60))
         && twoDigits(text, at + 1) <= 14;
-  }
-
-  /** Ends with the length of the year. */
-  private static int[] daysBeforeMonths(boolean leap) {
-    int[] days = new int[13];
-    for (Month month : Month.values()) {
-      days[month.getValue()] = days[month.getValue() - 1] + month.length(leap);
-    }
-    return days;
   }
 
   private static int twoDigits(byte[] text, int at) {

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.source.files.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.pipeline.source.text.EightBytes;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.List;
@@ -20,9 +21,7 @@ final class CsvRow {
   static final int MAX_FIELDS = 2 * Schema.MAX_COLUMNS + 96;
 
   private byte[] bytes = new byte[0];
-  private int[] starts = new int[32];
-  private int[] ends = new int[32];
-  private boolean[] quoted = new boolean[32];
+  private long[] ranges = new long[32];
   private int width;
   private int first;
   private long line;
@@ -38,28 +37,23 @@ final class CsvRow {
     first = 0;
   }
 
-  /** Names the array that the fields' ranges lie in. */
+  /** Names the array that the fields' ranges lie in, with {@link EightBytes#PADDING} after them. */
   void holdIn(byte[] array) {
     bytes = array;
   }
 
   void add(int start, int end, boolean isQuoted) throws IOException {
-    if (width == ends.length) {
+    if (width >= ranges.length) {
       grow();
     }
-    starts[width] = start;
-    ends[width] = end;
-    quoted[width++] = isQuoted;
+    ranges[width++] = FieldRange.of(start, end, isQuoted);
   }
 
   private void grow() throws IOException {
     if (width == MAX_FIELDS) {
       throw tooLong(line);
     }
-    int room = Math.min(MAX_FIELDS, 2 * width);
-    starts = Arrays.copyOf(starts, room);
-    ends = Arrays.copyOf(ends, room);
-    quoted = Arrays.copyOf(quoted, room);
+    ranges = Arrays.copyOf(ranges, Math.min(MAX_FIELDS, 2 * width));
   }
 
   static IOException tooLong(long line) {
@@ -84,31 +78,36 @@ final class CsvRow {
 
   /** In bytes. */
   int length() {
-    return ends[width - 1] - starts[0];
+    return FieldRange.end(ranges[width - 1]) - FieldRange.start(ranges[0]);
   }
 
   byte[] bytes() {
     return bytes;
   }
 
+  /** Its {@link FieldRange}. */
+  long range(int field) {
+    return ranges[field + first];
+  }
+
   int start(int field) {
-    return starts[field + first];
+    return FieldRange.start(range(field));
   }
 
   int end(int field) {
-    return ends[field + first];
+    return FieldRange.end(range(field));
   }
 
   /** Whether there are only separators and spaces, as spreadsheets leave below the data. */
   boolean isBlank() {
     for (int field = 0; field < width; field++) {
-      for (int i = starts[field]; i < ends[field]; i++) {
+      for (int i = FieldRange.start(ranges[field]); i < FieldRange.end(ranges[field]); i++) {
         if (bytes[i] != ' ' && bytes[i] != '\032') {
           return false;
         }
       }
     }
-    return width != 1 || !quoted[0];
+    return width != 1 || !FieldRange.isQuoted(ranges[0]);
   }
 
   boolean isEmpty(int field) {
@@ -116,14 +115,11 @@ final class CsvRow {
   }
 
   boolean equalsText(int field, byte[] other) {
-    return end(field) - start(field) == other.length
-        && Arrays.equals(bytes, start(field), end(field), other, 0, other.length);
+    return FieldRange.holds(range(field), bytes, other);
   }
 
-  /** A field without quotes is NULL if it is empty, or is the word for NULL. */
   boolean isNull(int field, byte @Nullable [] nullWord) {
-    return !isQuoted(field)
-        && (isEmpty(field) || (nullWord != null && equalsText(field, nullWord)));
+    return FieldRange.isNull(range(field), bytes, nullWord);
   }
 
   String field(int field) {
@@ -135,7 +131,7 @@ final class CsvRow {
   }
 
   boolean isQuoted(int field) {
-    return quoted[field + first];
+    return FieldRange.isQuoted(range(field));
   }
 
   /** Appends a field as CSV, in quotes if it had them or {@code quote} asks for them. */

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.source.files.csv;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import de.siegmar.fastcsv.reader.AbstractBaseCsvCallbackHandler;
+import dev.varve.internal.pipeline.source.text.EightBytes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -65,6 +66,9 @@ final class CsvRowBuilder extends AbstractBaseCsvCallbackHandler<CsvRow> {
 
   @Override
   protected CsvRow buildRecord() {
+    if (bytes.remaining() < EightBytes.PADDING) {
+      grow(EightBytes.PADDING);
+    }
     row.holdIn(bytes.array());
     return row;
   }
@@ -72,8 +76,11 @@ final class CsvRowBuilder extends AbstractBaseCsvCallbackHandler<CsvRow> {
   private void encode(CharBuffer text) {
     encoder.reset();
     while (encoder.encode(text, bytes, true).isOverflow()) {
-      int more = Math.max(text.remaining(), bytes.capacity() / 2);
-      bytes = ByteBuffer.allocate(bytes.capacity() + more).put(bytes.flip());
+      grow(Math.max(text.remaining() + EightBytes.PADDING, bytes.capacity() / 2));
     }
+  }
+
+  private void grow(int more) {
+    bytes = ByteBuffer.allocate(bytes.capacity() + more).put(bytes.flip());
   }
 }

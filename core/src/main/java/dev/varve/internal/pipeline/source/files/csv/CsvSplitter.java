@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.files.csv;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.varve.internal.pipeline.source.text.EightBytes;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 
@@ -54,18 +55,19 @@ final class CsvSplitter {
    * feed or delimiter that follows them.
    */
   private int addPlain(int from) throws IOException {
+    byte[] text = bytes;
     int start = from;
     for (int at = from; ; at += Long.BYTES) {
-      long ends = ByteSearch.matches(bytes, at, delimiter, LINE_FEED);
+      long ends = ByteSearch.matches(text, at, delimiter, LINE_FEED);
       for (; ends != 0; ends &= ends - 1) {
-        int end = at + ByteSearch.first(ends);
-        if (bytes[end] == LINE_FEED) {
-          row.add(start, end > start && bytes[end - 1] == '\r' ? end - 1 : end, false);
+        int end = at + EightBytes.beforeFirstSet(ends);
+        if (text[end] == LINE_FEED) {
+          row.add(start, end > start && text[end - 1] == '\r' ? end - 1 : end, false);
           return end;
         }
         row.add(start, end, false);
         start = end + 1;
-        if (bytes[start] == QUOTE) {
+        if (text[start] == QUOTE) {
           return end;
         }
       }
@@ -80,15 +82,16 @@ final class CsvSplitter {
     int end = start;
     int at = start;
     while (true) {
-      int found = ByteSearch.indexOf(bytes, at, QUOTE, LINE_FEED);
+      int found = ByteSearch.indexOfQuoteOrLineEnd(bytes, at);
       boolean isQuote = bytes[found] == QUOTE;
+      boolean isLineFeed = bytes[found] == LINE_FEED;
       if (end != at) {
         System.arraycopy(bytes, at, bytes, end, found + 1 - at);
       }
       end += found - at;
       at = found + 1;
       if (!isQuote) {
-        lines++;
+        lines += isLineFeed ? 1 : 0;
       } else if (bytes[at] == QUOTE) {
         at++;
       } else {

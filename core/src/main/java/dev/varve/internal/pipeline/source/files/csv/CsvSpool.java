@@ -108,8 +108,12 @@ final class CsvSpool {
     private final SpoolColumn[] columns =
         IntStream.range(0, parsedAs.size())
             .mapToObj(
-                i -> new SpoolColumn(i, parsedAs.get(i), staysText(layout.names().get(i)), marker))
+                i ->
+                    new SpoolColumn(
+                        i, parsedAs.get(i), staysText(layout.names().get(i)), marker, nullWord))
             .toArray(SpoolColumn[]::new);
+    private final RowBlock block = new RowBlock(columns.length);
+    private final long[] usual = new long[RowBlock.MOST_ROWS];
     private final List<Part> parts = new ArrayList<>();
     private int rows;
     private long bytes;
@@ -117,15 +121,10 @@ final class CsvSpool {
     private long lastLine;
 
     void add(long input, long line, CsvRow row) {
-      byte[] text = row.bytes();
-      int width = row.width();
-      for (int field = 0; field < width; field++) {
-        int start = row.start(field);
-        int end = row.end(field);
-        if ((start < end && nullWord == null) || !row.isNull(field, nullWord)) {
-          columns[field].add(rows, text, start, end);
-        }
+      if (!block.hasRoomFor(row)) {
+        addBlock();
       }
+      block.add(row);
       inputIds.add(rows, input);
       lines.add(rows, line);
       lastInput = input;
@@ -134,7 +133,16 @@ final class CsvSpool {
       bytes += row.length() + (long) Integer.BYTES * (columns.length + 4);
       if (bytes >= PART_BYTES && (rows % VECTOR_ROWS == 0 || bytes >= 2 * PART_BYTES)) {
         writePart();
+      } else if (block.isFull()) {
+        addBlock();
       }
+    }
+
+    private void addBlock() {
+      for (SpoolColumn column : columns) {
+        column.addAll(block, rows - block.rows(), usual);
+      }
+      block.clear();
     }
 
     /** Writes the rows that are in memory, and frees it. */
@@ -146,6 +154,7 @@ final class CsvSpool {
     }
 
     private void writePart() {
+      addBlock();
       Path file = scratch.next(".parquet");
       try {
         PlainPage.write(pages(), rows, file);

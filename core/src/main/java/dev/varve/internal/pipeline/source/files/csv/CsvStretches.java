@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.varve.internal.pipeline.source.files.FileBytes;
 import dev.varve.internal.pipeline.source.files.HashedInput;
+import dev.varve.internal.pipeline.source.text.EightBytes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -147,8 +148,8 @@ final class CsvStretches {
     while (true) {
       int wanted = carried.length + Math.max(nextBytes, carried.length);
       nextBytes = Math.min(stretchBytes, 4 * nextBytes);
-      if (buffer.bytes.length < wanted + 1 + ByteSearch.PADDING) {
-        buffer.bytes = new byte[wanted + wanted / 8 + 1 + ByteSearch.PADDING];
+      if (buffer.bytes.length < wanted + 1 + EightBytes.PADDING) {
+        buffer.bytes = new byte[wanted + wanted / 8 + 1 + EightBytes.PADDING];
       }
       byte[] bytes = buffer.bytes;
       System.arraycopy(carried, 0, bytes, 0, carried.length);

@@ -1,9 +1,16 @@
 package dev.varve.internal.pipeline.source.files.csv;
 
+import static dev.varve.internal.pipeline.source.files.csv.FieldRange.end;
+import static dev.varve.internal.pipeline.source.files.csv.FieldRange.start;
+import static dev.varve.internal.pipeline.source.text.UsualValues.UNUSUAL;
+
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.pipeline.source.PlainPage;
+import dev.varve.internal.pipeline.source.text.Digits;
+import dev.varve.internal.pipeline.source.text.EightBytes;
+import dev.varve.internal.pipeline.source.text.FloatingPoint;
 import dev.varve.internal.pipeline.source.text.ScannedField;
 import dev.varve.internal.pipeline.source.text.TextFormScanner;
 import dev.varve.internal.pipeline.source.text.TextForms;
@@ -12,7 +19,6 @@ import java.util.Arrays;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** One thread's share of a {@link ScannedField}: a page of parsed values, and one of texts. */
@@ -20,35 +26,30 @@ final class SpoolColumn {
   /** The digits of a decimal that is stored in 64 bits. */
   private static final int DECIMAL_DIGITS = 18;
 
-  /** A number of so many digits comes back from the type as it went in. */
-  private static final int DOUBLE_DIGITS = 15;
-
-  private static final int FLOAT_DIGITS = 6;
-
-  private static final long[] POWERS_OF_TEN =
-      LongStream.iterate(1, n -> 10 * n).limit(DECIMAL_DIGITS + 1).toArray();
+  private static final int WHOLE_SECONDS_LENGTH = "2024-03-01 10:00:00".length();
 
   private final Type parsedAs;
   private final int scale;
+  private final int field;
 
   /** The forms whose scanned value is stored as it is. */
   private final Set<Form> parsed = EnumSet.noneOf(Form.class);
 
   private final TextFormScanner scanner = new TextFormScanner();
+  private final BlockParser parser;
   private final PlainPage values;
   private final PlainPage texts;
 
-  /**
-   * The length of each timestamp whose fraction ends in zeros, which DuckDB leaves out. DMS writes
-   * most so, and their texts would be a quarter of the spool.
-   */
-  private final PlainPage paddedLengths;
-
   private final byte[] marker;
+  private final byte @Nullable [] nullWord;
+
+  /** Whether the marker or the word for NULL could be taken for a usual value, as 0 could. */
+  private final boolean hasPlainSpecialValue;
+
   private long count;
   private boolean marked;
   private boolean hasTexts;
-  private boolean hasPadding;
+
   private long parsedCount;
   private boolean used;
 
@@ -56,16 +57,20 @@ final class SpoolColumn {
    * @param staysText whether a word among its values settles its type
    * @param marker of an unavailable value
    */
-  SpoolColumn(int field, Type parsedAs, boolean staysText, byte[] marker) {
+  SpoolColumn(
+      int field, Type parsedAs, boolean staysText, byte[] marker, byte @Nullable [] nullWord) {
     if (staysText) {
       scanner.stopAtWord();
     }
+    this.field = field;
     this.marker = marker;
     this.parsedAs = parsedAs;
     this.scale = parsedAs instanceof Type.Decimal decimal ? decimal.scale() : -1;
+    this.parser = new BlockParser(field, parsedAs, scanner);
     this.values = new PlainPage(valueName(field).name(), parsedAs);
     this.texts = new PlainPage(textName(field).name(), Scalar.STRING);
-    this.paddedLengths = new PlainPage(lengthName(field).name(), Scalar.INT);
+    this.nullWord = nullWord;
+    this.hasPlainSpecialValue = isPlain(marker) || (nullWord != null && isPlain(nullWord));
     if (parsedAs instanceof Scalar scalar) {
       parsed.addAll(
           switch (scalar) {
@@ -108,15 +113,6 @@ final class SpoolColumn {
     Type type = shares.get(0).parsedAs;
     long count = shares.stream().mapToLong(share -> share.count).sum();
     Sql text = shares.stream().anyMatch(share -> share.hasTexts) ? textName(field) : Sql.NULL;
-    if (shares.stream().anyMatch(share -> share.hasPadding)) {
-      text =
-          Sql.of(
-              "CASE WHEN %1$s = %4$s THEN %2$s WHEN %1$s > 0 THEN left(%2$s, %1$s) ELSE %3$s END",
-              lengthName(field),
-              Sql.of("strftime(%s, %s)", valueName(field), Sql.literal("%Y-%m-%d %H:%M:%S.%f")),
-              text,
-              Sql.number("2024-03-01 10:00:00.000000".length()));
-    }
     return new ScannedField(
         shares.stream().map(share -> share.scanner.result()).reduce(TextForms::plus).orElseThrow(),
         shares.stream().anyMatch(share -> share.marked),
@@ -127,12 +123,81 @@ final class SpoolColumn {
         text);
   }
 
-  void add(int row, byte[] text, int start, int end) {
-    count++;
-    used |= start < end;
-    if (end - start == marker.length) {
-      marked |= Arrays.equals(text, start, end, marker, 0, marker.length);
+  /**
+   * Adds its values in a block, whose first row has a position in the pages.
+   *
+   * @param usual room for a value of each row
+   */
+  void addAll(RowBlock block, int firstRow, long[] usual) {
+    byte[] text = block.bytes();
+    int rows = block.rows();
+    if (parsedAs == Scalar.STRING && scanner.isSettled()) {
+      addTexts(block, firstRow);
+      return;
     }
+    if (hasPlainSpecialValue || !parser.parse(block, usual)) {
+      Arrays.fill(usual, 0, rows, UNUSUAL);
+    }
+    for (int row = 0; row < rows; row++) {
+      int from = row;
+      while (row < rows && usual[row] != UNUSUAL) {
+        row++;
+      }
+      if (from < row) {
+        addUsual(block, firstRow, usual, from, row);
+      }
+      if (row < rows) {
+        add(firstRow + row, text, block.range(row, field));
+      }
+    }
+  }
+
+  private void addUsual(RowBlock block, int firstRow, long[] usual, int from, int to) {
+    values.addAll(firstRow, usual, from, to);
+    count += to - from;
+    parsedCount += to - from;
+    byte[] text = block.bytes();
+    for (int row = from; parsedAs == Scalar.TIMESTAMP && row < to; row++) {
+      long range = block.range(row, field);
+      int start = start(range);
+      int end = end(range);
+      if (isPadded(text, start, end)) {
+        hasTexts = true;
+        texts.add(firstRow + row, text, start, end - start);
+      }
+    }
+  }
+
+  private void addTexts(RowBlock block, int firstRow) {
+    byte[] text = block.bytes();
+    for (int row = 0; row < block.rows(); row++) {
+      long range = block.range(row, field);
+      if (!FieldRange.isNull(range, text, nullWord)) {
+        count(text, range);
+        texts.add(firstRow + row, text, start(range), end(range) - start(range));
+      }
+    }
+  }
+
+  private static boolean isPlain(byte[] text) {
+    TextFormScanner scanner = new TextFormScanner();
+    scanner.see(EightBytes.padded(text), 0, text.length);
+    return scanner.result().arePlain();
+  }
+
+  private void count(byte[] text, long range) {
+    count++;
+    marked |= FieldRange.holds(range, text, marker);
+  }
+
+  private void add(int row, byte[] text, long range) {
+    if (FieldRange.isNull(range, text, nullWord)) {
+      return;
+    }
+    count(text, range);
+    int start = start(range);
+    int end = end(range);
+    used |= start < end;
     if (!addValue(row, scanner.see(text, start, end), text, start, end)) {
       hasTexts = true;
       texts.add(row, text, start, end - start);
@@ -145,12 +210,7 @@ final class SpoolColumn {
   }
 
   List<PlainPage> pages() {
-    if (parsedAs == Scalar.STRING) {
-      return List.of(texts);
-    }
-    return parsedAs == Scalar.TIMESTAMP
-        ? List.of(values, texts, paddedLengths)
-        : List.of(values, texts);
+    return parsedAs == Scalar.STRING ? List.of(texts) : List.of(values, texts);
   }
 
   /**
@@ -161,21 +221,24 @@ final class SpoolColumn {
     if (scale >= 0 && (form == Form.DECIMAL || form == Form.INT || form == Form.LONG)) {
       return addDecimal(row);
     }
-    if (form == Form.DECIMAL && (parsedAs == Scalar.DOUBLE || parsedAs == Scalar.FLOAT)) {
-      return addFloatingPoint(row);
+    if (form == Form.DECIMAL && FloatingPoint.is(parsedAs)) {
+      long bits =
+          FloatingPoint.bits(parsedAs, scanner.value(), scanner.digits(), scanner.fractionDigits());
+      if (bits != UNUSUAL) {
+        store(row, bits);
+      }
+      return bits != UNUSUAL;
     }
     if (!parsed.contains(form)) {
       return false;
     }
     store(row, scanner.value());
-    if (form != Form.TIMESTAMP) {
-      return true;
-    }
-    if (!scanner.hasLetterT() && scanner.fractionDigits() > 0 && text[end - 1] == '0') {
-      hasPadding = true;
-      paddedLengths.add(row, end - start);
-    }
-    return !scanner.hasLetterT();
+    return form != Form.TIMESTAMP || !(scanner.hasLetterT() || isPadded(text, start, end));
+  }
+
+  /** Whether a timestamp's fraction ends in zeros, which DuckDB leaves out. */
+  private static boolean isPadded(byte[] text, int start, int end) {
+    return end - start > WHOLE_SECONDS_LENGTH && text[end - 1] == '0';
   }
 
   private boolean addDecimal(int row) {
@@ -183,38 +246,13 @@ final class SpoolColumn {
     if (missing < 0 || scanner.digits() + missing > DECIMAL_DIGITS) {
       return false;
     }
-    store(row, scanner.value() * POWERS_OF_TEN[missing]);
+    store(row, scanner.value() * Digits.powerOfTen(missing));
     return missing == 0;
-  }
-
-  /**
-   * Only a number in DuckDB's own spelling: the shortest, with a fraction and without an exponent.
-   * Its digits and its power of ten are exact in the type, so one division rounds it rightly.
-   */
-  private boolean addFloatingPoint(int row) {
-    long digits = scanner.value();
-    int fraction = scanner.fractionDigits();
-    if (scanner.digits() > (parsedAs == Scalar.FLOAT ? FLOAT_DIGITS : DOUBLE_DIGITS)
-        || (fraction > 1 && digits % 10 == 0)
-        || (fraction > 3 && Math.abs(digits) < POWERS_OF_TEN[fraction - 3])) {
-      return false;
-    }
-    long power = POWERS_OF_TEN[fraction];
-    store(
-        row,
-        parsedAs == Scalar.FLOAT
-            ? Float.floatToRawIntBits((float) digits / (float) power)
-            : Double.doubleToRawLongBits((double) digits / (double) power));
-    return true;
   }
 
   private void store(int row, long bits) {
     values.add(row, bits);
     parsedCount++;
-  }
-
-  private static Sql lengthName(int field) {
-    return Sql.of("length%s", Sql.number(field));
   }
 
   private static Sql valueName(int field) {

@@ -15,18 +15,23 @@ import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.text.EightBytes;
 import dev.varve.internal.pipeline.source.text.ScannedField;
 import dev.varve.internal.pipeline.source.text.TextFormScanner;
+import dev.varve.internal.pipeline.source.text.TextForms;
 import dev.varve.internal.pipeline.source.text.TextForms.Form;
 import java.io.IOException;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Random;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -80,7 +85,7 @@ class CsvSpoolTest {
     "Mayfair, WORD"
   })
   void onlyWhatMachinesWriteIsPlain(String text, Form form) {
-    assertThat(new TextFormScanner().see(text.getBytes(UTF_8), 0, text.length())).isEqualTo(form);
+    assertThat(new TextFormScanner().see(padded(text), 0, text.length())).isEqualTo(form);
   }
 
   static Stream<Arguments> plainValues() {
@@ -112,7 +117,7 @@ class CsvSpoolTest {
     for (Map<String, ?> declared :
         List.of(Map.of("columns", Map.of("v", type.spelling())), Map.<String, String>of())) {
       Session session = DUCKDB.session();
-      Slice slice = spool(texts, TableSettings.of(new SettingsNode("", Json.tree(declared))));
+      Slice slice = spool(texts, settings(declared));
       Relation rows = slice.rows().relation(session);
       ScannedField field = slice.scanned(0);
       Sql text = Slice.alias(0);
@@ -121,10 +126,7 @@ class CsvSpoolTest {
       Sql other = Sql.of("nullif(%s, %s)", text, spelt);
 
       assertThat(field.forms().castTo(type)).isTrue();
-      assertThat(
-              session.list(
-                  Sql.of("SELECT %s FROM %s ORDER BY row_no", text, rows), row -> row.getString(1)))
-          .isEqualTo(texts);
+      assertThat(textsOf(slice)).isEqualTo(texts);
       assertThat(
               session.list(
                   Sql.of(
@@ -143,9 +145,77 @@ class CsvSpoolTest {
     }
   }
 
+  /** Each odd value comes after many rows that are alike, so that it is among usual values. */
+  @ParameterizedTest
+  @CsvSource({
+    "7, 7",
+    "7, ''",
+    "7, 12345678",
+    "7, -0",
+    "1.50, 100.50",
+    "1.50, 1.505",
+    "1.50, 1.5",
+    "1.50, 7",
+    "true, TRUE",
+    "2024-03-01, 2024-02-30",
+    "2024-03-01 10:00:00.5, 2024-03-01 10:00:00.50",
+    "2024-03-01 10:00:00.50, 2024-03-01T10:00:00",
+    "word, word",
+    "word, ''",
+    "word, wordword"
+  })
+  void oddValueAmongEqualOnesKeepsItsTextAndIsCounted(String usual, String odd) throws IOException {
+    List<String> texts = new ArrayList<>(Collections.nCopies(1000, usual));
+    texts.set(700, odd);
+    Slice slice = spool(texts, settings(Map.of()));
+
+    TextFormScanner scanner = new TextFormScanner();
+    texts.stream()
+        .filter(text -> !text.isEmpty())
+        .forEach(text -> scanner.see(padded(text), 0, text.length()));
+    assertThat(textsOf(slice)).isEqualTo(texts);
+    assertThat(slice.scanned(0).hasNulls()).isEqualTo(odd.isEmpty());
+    assertThat(slice.scanned(0).forms())
+        .satisfies(forms -> assertThat(forms.forms()).containsAll(scanner.result().forms()))
+        .extracting(TextForms::wholeDigits, TextForms::scale)
+        .containsExactly(scanner.wholeDigits(), scanner.scale());
+  }
+
+  @Test
+  void numberCanBeTheMarkerOrTheWordForNull() throws IOException {
+    List<String> texts = new ArrayList<>(Collections.nCopies(1000, "7"));
+    texts.set(700, "-1");
+
+    assertThat(spool(texts, settings(Map.of("unavailable_value", "-1"))).scanned(0).marked())
+        .isTrue();
+    assertThat(textsOf(spool(texts, settings(Map.of("null_value", "-1"))))).containsOnly("7", "");
+  }
+
+  @Test
+  void rowsThatAreTooLongForABlockKeepTheirPlaces() throws IOException {
+    List<String> texts =
+        new Random(1).ints(300, 1, 18).mapToObj(bits -> "x".repeat(1 << bits)).toList();
+
+    assertThat(textsOf(spool(texts, settings(Map.of())))).isEqualTo(texts);
+  }
+
+  private static TableSettings settings(Map<String, ?> values) {
+    return TableSettings.of(new SettingsNode("", Json.tree(values)));
+  }
+
+  /** With an empty text for NULL. */
+  private static List<String> textsOf(Slice slice) {
+    Session session = DUCKDB.session();
+    return session.list(
+        Sql.of(
+            "SELECT coalesce(%s, '') FROM %s ORDER BY row_no",
+            Slice.alias(0), slice.rows().relation(session)),
+        row -> row.getString(1));
+  }
+
   private static Slice spool(List<String> texts, TableSettings settings) throws IOException {
     TextFormScanner first = new TextFormScanner();
-    first.see(texts.get(0).getBytes(UTF_8), 0, texts.get(0).length());
+    first.see(padded(texts.get(0)), 0, texts.get(0).length());
     CsvSpool spool =
         new CsvSpool(
             new CsvLayout(List.of("v"), false, ',', false),
@@ -156,11 +226,15 @@ class CsvSpoolTest {
     CsvRow row = new CsvRow();
     for (int i = 0; i < texts.size(); i++) {
       row.begin(i);
-      row.holdIn(texts.get(i).getBytes(UTF_8));
+      row.holdIn(padded(texts.get(i)));
       row.add(0, texts.get(i).length(), false);
       out.add(1, i, row);
     }
     return spool.slice(true, DUCKDB.session().rowSizes());
+  }
+
+  private static byte[] padded(String text) {
+    return EightBytes.padded(text.getBytes(UTF_8));
   }
 
   private static Arguments values(Type type, Function<Random, String> generator) {
