@@ -54,7 +54,7 @@ resource "aws_iam_role_policy" "task" {
         Effect = "Allow"
         Action = [
           "glue:GetDatabase", "glue:GetDatabases", "glue:CreateDatabase",
-          "glue:GetTable", "glue:GetTables", "glue:CreateTable", "glue:UpdateTable",
+          "glue:GetTable", "glue:GetTables", "glue:CreateTable", "glue:UpdateTable", "glue:DeleteTable",
         ]
         Resource = [
           "${local.glue}:catalog",

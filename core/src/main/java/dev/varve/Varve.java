@@ -3,6 +3,7 @@ package dev.varve;
 import dev.varve.internal.base.util.Causes;
 import dev.varve.internal.command.dbt.SourcesFile;
 import dev.varve.internal.command.detach.Detach;
+import dev.varve.internal.command.drop.DropTable;
 import dev.varve.internal.command.erase.Erase;
 import dev.varve.internal.command.explain.Explain;
 import dev.varve.internal.command.init.Init;
@@ -175,6 +176,14 @@ public final class Varve {
    */
   public Erasure erase(String table, List<Map<String, @Nullable String>> keys) {
     return call(() -> Erase.execute(config, table, keys));
+  }
+
+  /**
+   * Removes a table's mirror, history and changelog with their files, and its ledger rows and
+   * rejects. Its erasures stay. If the source still has the table, the next run starts it anew.
+   */
+  public Drop drop(String table, DropOptions options) {
+    return call(() -> DropTable.execute(config, table, options));
   }
 
   /** Reads a table's keys from a CSV or Parquet file that names their columns. */

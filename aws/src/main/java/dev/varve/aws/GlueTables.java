@@ -115,6 +115,26 @@ public final class GlueTables implements AutoCloseable {
         });
   }
 
+  /** Deletes the entry, if it is of a table in this folder and has the format's parameters. */
+  public void remove(TableName table, Location folder, Map<String, String> parameters) {
+    try {
+      if (get(table)
+          .filter(found -> liesIn(found, folder.text()))
+          .filter(found -> found.parameters().entrySet().containsAll(parameters.entrySet()))
+          .isPresent()) {
+        glue.deleteTable(request -> request.databaseName(database(table)).name(name(table)));
+      }
+    } catch (EntityNotFoundException e) {
+      // A rival, or a request that was repeated, has done the same.
+    } catch (SdkException e) {
+      throw new VarveException(
+          ExitStatus.FAILED,
+          "Cannot remove %s from Glue, which takes glue:DeleteTable: %s"
+              .formatted(table, VarveException.describe(e)),
+          e);
+    }
+  }
+
   /** Makes other requests about a table, such as for its partitions. */
   @CanIgnoreReturnValue
   public <T> T call(TableName table, Function<GlueClient, T> requests) {
@@ -135,22 +155,34 @@ public final class GlueTables implements AutoCloseable {
   }
 
   private Optional<Table> find(TableName table, String location) {
-    Table found;
+    Optional<Table> found = get(table);
+    if (found.isPresent() && !liesIn(found.get(), location)) {
+      throw VarveException.failed(
+          "Glue has a table %s.%s already, whose files are not in %s. Drop it there, or set"
+              + " lake.namespace_prefix. If the lake was moved, run 'varve recover'.",
+          database(table), name(table), location);
+    }
+    return found;
+  }
+
+  private Optional<Table> get(TableName table) {
     try {
-      found =
-          glue.getTable(request -> request.databaseName(database(table)).name(name(table))).table();
+      return Optional.of(
+          glue.getTable(request -> request.databaseName(database(table)).name(name(table)))
+              .table());
     } catch (EntityNotFoundException e) {
       return Optional.empty();
     }
-    String there =
-        Optional.ofNullable(found.storageDescriptor()).map(StorageDescriptor::location).orElse("");
-    if (!there.equals(location) && !there.equals(location + "/")) {
-      throw VarveException.failed(
-          "Glue has a table %s.%s already, whose files are not in %s. Drop it there, or set"
-              + " lake.namespace_prefix.",
-          database(table), name(table), location);
-    }
-    return Optional.of(found);
+  }
+
+  private static boolean liesIn(Table table, String location) {
+    return location(table).equals(location) || location(table).equals(location + "/");
+  }
+
+  private static String location(Table table) {
+    return Optional.ofNullable(table.storageDescriptor())
+        .map(StorageDescriptor::location)
+        .orElse("");
   }
 
   private void create(Entry entry) {

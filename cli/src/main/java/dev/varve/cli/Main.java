@@ -49,6 +49,7 @@ public final class Main {
           RetryCommand.class,
           RebuildCommand.class,
           EraseCommand.class,
+          DropCommand.class,
           MaintainCommand.class,
           RecoverCommand.class,
           DetachCommand.class,

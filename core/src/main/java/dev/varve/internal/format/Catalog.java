@@ -59,6 +59,9 @@ public interface Catalog extends AutoCloseable {
    */
   void purge(TableName name);
 
+  /** Plans to remove a table, or what is left of one that is damaged or partly removed. */
+  Removal removal(TableName name);
+
   /** Whether files with one flat type can be read as another without being rewritten. */
   boolean widensInPlace(Type from, Type to);
 

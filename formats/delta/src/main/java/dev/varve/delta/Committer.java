@@ -27,6 +27,10 @@ final class Committer {
 
   /** Returns the table as it is afterwards, which others may have changed again. */
   DeltaTable commit(@Nullable DeltaTable base, Change change) {
+    if (base != null && log.latest().filter(now -> now.id().equals(tableId)).isEmpty()) {
+      // The next version would be free, and begin a log that nobody can read.
+      throw new CommitConflict(log.name(), new IllegalStateException("The table has been dropped"));
+    }
     DeltaTable previous = base;
     for (int tries = 0; tries < TRIES; tries++) {
       long version = previous == null ? 0 : previous.version() + 1;

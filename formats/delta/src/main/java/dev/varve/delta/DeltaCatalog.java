@@ -6,6 +6,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Housekeeping;
 import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.Removal;
 import dev.varve.internal.format.Storage;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
@@ -94,6 +95,12 @@ final class DeltaCatalog implements Catalog {
   public void purge(TableName name) {
     load(name)
         .ifPresent(table -> publish(new DeltaHousekeeping(writable((DeltaTable) table)).purge()));
+  }
+
+  @Override
+  public Removal removal(TableName name) {
+    seen.remove(name);
+    return new DeltaRemoval(log(name), glue).plan();
   }
 
   /** Delta's type widening would shut out all but the newest readers. */

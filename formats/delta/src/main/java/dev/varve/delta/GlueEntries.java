@@ -26,8 +26,15 @@ final class GlueEntries implements AutoCloseable {
     this.glue = GlueTables.open(lake, "Delta");
   }
 
+  /** For a new table. An earlier one of its name may have been dropped by another process. */
   void requireFree(DeltaLog log) {
+    registered.remove(log.name());
     glue.requireFree(log.name(), log.folder());
+  }
+
+  void remove(DeltaLog log) {
+    registered.remove(log.name());
+    glue.remove(log.name(), log.folder(), PARAMETERS);
   }
 
   void register(DeltaTable table) {

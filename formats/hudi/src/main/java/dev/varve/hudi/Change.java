@@ -46,6 +46,9 @@ record Change(
     if (now.landmarks().purge() != then.purge()) {
       return Optional.of("The table has been purged");
     }
+    if (base != null && !now.landmarks().partitionedSince().equals(then.partitionedSince())) {
+      return Optional.of("The table has been partitioned anew, or dropped and made again");
+    }
     boolean reliesOnRows = kind == Kind.EDIT && (marker != null || !removed.isEmpty());
     if (reliesOnRows && now.landmarks().change() != then.change()) {
       return Optional.of("Another commit came first");

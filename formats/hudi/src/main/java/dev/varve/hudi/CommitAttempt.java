@@ -58,6 +58,12 @@ final class CommitAttempt {
       }
       throw e;
     }
+    if (!folder.exists(MetaListing.entryPath(before.number()))) {
+      // If the table has been dropped, the number is free, and its entry would bring the table
+      // back.
+      journal.release(List.of(instant), before);
+      return Optional.empty();
+    }
     State latest = journal.claim(state).state();
     boolean won = latest.descendsFrom(instant);
     // Whoever had reserved an instant by then was after this number, or an earlier one.

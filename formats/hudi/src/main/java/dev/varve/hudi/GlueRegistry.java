@@ -17,6 +17,9 @@ import software.amazon.awssdk.services.glue.model.StorageDescriptor;
 
 /** Registers Hudi tables in Glue. Athena takes their columns and their partitions from there. */
 final class GlueRegistry implements AutoCloseable {
+  private static final Map<String, String> PARAMETERS =
+      Map.of("spark.sql.sources.provider", "hudi");
+
   /** Partitions leave Glue only with a purge or a new partitioning, so those date the rest. */
   private record Registered(
       GlueTables.Entry table, Set<String> partitions, long purge, String partitionedSince) {
@@ -35,7 +38,14 @@ final class GlueRegistry implements AutoCloseable {
     this.glue = GlueTables.open(lake, "Hudi");
   }
 
+  void remove(TableFolder folder) {
+    registered.remove(folder.name());
+    glue.remove(folder.name(), folder.location(""), PARAMETERS);
+  }
+
+  /** For a new table. An earlier one of its name may have been dropped by another process. */
   void requireFree(TableFolder folder) {
+    registered.remove(folder.name());
     glue.requireFree(folder.name(), folder.location(""));
   }
 
@@ -109,6 +119,6 @@ final class GlueRegistry implements AutoCloseable {
                         .parameters(Map.of("serialization.format", "1", "path", location)))
             .build(),
         keys.stream().map(key -> GlueTables.column(key.name(), key.type())).toList(),
-        Map.of("spark.sql.sources.provider", "hudi"));
+        PARAMETERS);
   }
 }

@@ -5,6 +5,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Housekeeping;
 import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.Removal;
 import dev.varve.internal.format.Storage;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
@@ -71,6 +72,11 @@ final class HudiCatalog implements Catalog {
   @Override
   public void purge(TableName name) {
     load(name).ifPresent(table -> new Purge(journal(name), (HudiTable) table).run());
+  }
+
+  @Override
+  public Removal removal(TableName name) {
+    return new HudiRemoval(journal(name).folder(), glue).plan();
   }
 
   @Override

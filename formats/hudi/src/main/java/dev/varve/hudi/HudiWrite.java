@@ -88,7 +88,12 @@ final class HudiWrite implements Write {
     TableFolder folder = journal.folder();
     String obstacle = "Other commits kept coming first";
     for (int tries = 0; tries < TRIES; tries++) {
-      Head head = journal.head().orElseGet(this::found);
+      Optional<Head> latest = journal.head();
+      if (latest.isEmpty() && change.base() != null) {
+        obstacle = "The table has been dropped";
+        break;
+      }
+      Head head = latest.orElseGet(this::found);
       Optional<String> conflict = change.obstacle(head, folder);
       if (conflict.isPresent()) {
         obstacle = conflict.get();

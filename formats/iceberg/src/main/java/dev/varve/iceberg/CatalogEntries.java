@@ -1,6 +1,7 @@
 package dev.varve.iceberg;
 
 import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import java.util.HashMap;
 import java.util.List;
@@ -8,11 +9,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
 
@@ -73,6 +76,16 @@ final class CatalogEntries {
       }
     }
     return locations;
+  }
+
+  /** Empty if the table is gone, or its metadata file is. */
+  Optional<TableMetadata> current(TableIdentifier id) {
+    try {
+      return Optional.of(
+          StaleRead.retrying(() -> ((BaseTable) catalog.loadTable(id)).operations().current()));
+    } catch (NoSuchTableException | NoSuchNamespaceException | NotFoundException e) {
+      return Optional.empty();
+    }
   }
 
   /** Points a table's name at a metadata file. No file is written or deleted. */

@@ -26,8 +26,6 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
-import org.apache.iceberg.CatalogProperties;
-import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -88,7 +86,7 @@ final class CatalogRecovery {
     Map<TableIdentifier, String> registered = entries.metadataLocations();
     Map<TableIdentifier, List<TableIdentifier>> byFolder = byFolder(registered);
     List<String> notes = new ArrayList<>();
-    try (FileIO io = fileIo()) {
+    try (FileIO io = settings.newFileIo()) {
       for (TableName folder : folders(table -> true)) {
         MetadataFolder files = list(io, folder);
         List<TableMetadata> tables =
@@ -137,7 +135,7 @@ final class CatalogRecovery {
     Map<TableIdentifier, String> before = entries.metadataLocations();
     Map<TableIdentifier, List<TableIdentifier>> byFolder = byFolder(before);
     List<Gap> gaps = new ArrayList<>();
-    try (FileIO io = fileIo()) {
+    try (FileIO io = settings.newFileIo()) {
       for (TableName folder : folders) {
         TableIdentifier id = identifier(folder);
         MetadataFolder files = list(io, folder);
@@ -206,7 +204,7 @@ final class CatalogRecovery {
         file.replace(
             fileName(file),
             String.format(Locale.ROOT, "%05d-%s.metadata.json", number(file), UUID.randomUUID()));
-    try (FileIO io = fileIo()) {
+    try (FileIO io = settings.newFileIo()) {
       TableMetadataParser.write(commit, io.newOutputFile(copy));
     }
     return copy;
@@ -239,11 +237,6 @@ final class CatalogRecovery {
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot list " + folder, e);
     }
-  }
-
-  private FileIO fileIo() {
-    return CatalogUtil.loadFileIO(
-        settings.properties().get(CatalogProperties.FILE_IO_IMPL), settings.properties(), null);
   }
 
   /** Varve names the folders of Glue's tables, and other catalogs name them after the table. */

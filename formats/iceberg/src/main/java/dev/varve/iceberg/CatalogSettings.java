@@ -1,5 +1,6 @@
 package dev.varve.iceberg;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.VarveException;
@@ -8,6 +9,7 @@ import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.S3Addresses;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -17,6 +19,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -91,6 +95,20 @@ record CatalogSettings(
   /** False for a table that the catalog cannot vouch for, and that lies somewhere else. */
   boolean isInLake(String location) {
     return ownFolder == null || real(ownFolder).contains(real(Location.parse(location)));
+  }
+
+  /**
+   * Where a new table goes. Varve names the folders of Glue's tables, and other catalogs their own.
+   */
+  Location usualFolder(TableName table, TableIdentifier id) {
+    return Location.parse(requireNonNull(properties.get(CatalogProperties.WAREHOUSE_LOCATION)))
+        .child(kind == Kind.GLUE ? table.namespace() : id.namespace().toString())
+        .child(id.name());
+  }
+
+  /** The file layer, for files of which the catalog has no table. A REST catalog has none. */
+  FileIO newFileIo() {
+    return CatalogUtil.loadFileIO(properties.get(CatalogProperties.FILE_IO_IMPL), properties, null);
   }
 
   @Override

@@ -6,6 +6,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Discrepancy;
 import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.Layout;
+import dev.varve.internal.format.Removal;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.Storage;
 import dev.varve.internal.format.Table;
@@ -17,11 +18,13 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
-import org.apache.iceberg.BaseTable;
+import java.util.stream.Stream;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
 /** A lake behind any Iceberg catalog. */
@@ -32,6 +35,7 @@ final class IcebergCatalog implements Catalog {
   private final CatalogEntries entries;
   private final TableFiles tableFiles;
   private final NewTables newTables;
+  private @Nullable FileIO fileIo;
 
   IcebergCatalog(
       org.apache.iceberg.catalog.Catalog catalog, CatalogSettings settings, LakeAccess lake) {
@@ -81,10 +85,7 @@ final class IcebergCatalog implements Catalog {
   @Override
   public Optional<Table> load(TableName name) {
     try {
-      // A purge may delete the metadata file that the catalog has just named.
-      org.apache.iceberg.Table table =
-          StaleRead.retrying(() -> catalog.loadTable(entries.identifierOf(name)));
-      requireInLake(name, table.location());
+      org.apache.iceberg.Table table = loadInLake(name);
       return NewTables.isOnlyReserved(table)
           ? Optional.empty()
           : Optional.of(new IcebergTable(name, table, tableFiles));
@@ -118,15 +119,19 @@ final class IcebergCatalog implements Catalog {
 
   @Override
   public IcebergHousekeeping housekeeping(Table table) {
-    return new IcebergHousekeeping(
-        (IcebergTable) table,
-        () ->
-            tables().stream()
-                .map(
-                    name ->
-                        ((BaseTable) catalog.loadTable(entries.identifierOf(name)))
-                            .operations()
-                            .current()));
+    return new IcebergHousekeeping((IcebergTable) table, this::everyTable);
+  }
+
+  @Override
+  public Removal removal(TableName name) {
+    IcebergRemoval removal = new IcebergRemoval(catalog, settings, lake, name, this::everyTable);
+    try {
+      return removal.of(new IcebergTable(name, loadInLake(name), tableFiles));
+    } catch (NoSuchTableException | NoSuchNamespaceException e) {
+      return removal.ofRemains(false, this::fileIo);
+    } catch (NotFoundException e) {
+      return removal.ofRemains(true, this::fileIo);
+    }
   }
 
   @Override
@@ -140,7 +145,10 @@ final class IcebergCatalog implements Catalog {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
+    if (fileIo != null) {
+      fileIo.close();
+    }
     if (catalog instanceof Closeable closeable) {
       try {
         closeable.close();
@@ -152,6 +160,26 @@ final class IcebergCatalog implements Catalog {
 
   CatalogRecovery recovery() {
     return new CatalogRecovery(entries, settings, lake);
+  }
+
+  private org.apache.iceberg.Table loadInLake(TableName name) {
+    // A purge may delete the metadata file that the catalog has just named.
+    org.apache.iceberg.Table table =
+        StaleRead.retrying(() -> catalog.loadTable(entries.identifierOf(name)));
+    requireInLake(name, table.location());
+    return table;
+  }
+
+  /** One whose metadata file is gone is left out. */
+  private Stream<TableMetadata> everyTable() {
+    return tables().stream().flatMap(name -> entries.current(entries.identifierOf(name)).stream());
+  }
+
+  private synchronized FileIO fileIo() {
+    if (fileIo == null) {
+      fileIo = settings.newFileIo();
+    }
+    return fileIo;
   }
 
   private VarveException cannotList(RuntimeException failure) {

@@ -34,6 +34,16 @@ final class ObjectVersions {
     }
   }
 
+  /** For a table that is gone, and had its files in the usual places. */
+  static void removeBelow(FileIO io, Location table) {
+    if (!table.isLocal()) {
+      try (Store store = Store.of(table, client(io, table))) {
+        store.removeOldVersions(table.child("data"), Instant.now());
+        store.removeOldVersions(table.child(MetadataFolder.NAME), Instant.now());
+      }
+    }
+  }
+
   private static boolean isShared(
       Location folder, TableMetadata own, Supplier<Stream<TableMetadata>> everyTable) {
     return everyTable

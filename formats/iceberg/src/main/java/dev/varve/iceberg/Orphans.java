@@ -26,6 +26,9 @@ final class Orphans {
   private static final Pattern TABLE_FILE =
       Pattern.compile(".*(\\.parquet|\\.avro|\\.puffin|\\.stats|\\.metadata\\.json|\\.pending)");
 
+  private static final String MANIFEST_OR_MARK =
+      "metadata/(snap-\\d+-\\d+-[\\da-f-]{36}|[\\da-f-]{36}-m\\d+)\\.avro|metadata/\\d+\\.pending";
+
   private final IcebergTable table;
   private final Supplier<Stream<TableMetadata>> everyTable;
 
@@ -37,6 +40,11 @@ final class Orphans {
   static boolean isWithin(String location, String folder) {
     return withoutScheme(location)
         .startsWith(withoutScheme(LocationUtil.stripTrailingSlash(folder)) + "/");
+  }
+
+  /** Takes a path within a table's folder. */
+  static boolean isManifestOrMark(String path) {
+    return path.matches(MANIFEST_OR_MARK);
   }
 
   boolean canList() {
@@ -101,8 +109,7 @@ final class Orphans {
             "|",
             ".*/" + ids.pattern() + "(-deletes)?\\.parquet",
             ".*/\\d{5}-\\d+-" + ids.pattern() + "-\\d{5}-deletes\\.puffin",
-            ".*/metadata/(snap-\\d+-\\d+-[\\da-f-]{36}|[\\da-f-]{36}-m\\d+)\\.avro",
-            ".*/metadata/\\d+\\.pending"),
+            ".*/(" + MANIFEST_OR_MARK + ")"),
         Pattern.DOTALL);
   }
 

@@ -4,6 +4,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.changelog.TakenInputs;
+import dev.varve.internal.state.drops.Drops;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.OffsetRange;
 import java.util.ArrayList;
@@ -38,6 +39,9 @@ final class Positions {
   /** Where this reader has seen messages that their table has yet to take. */
   private final Map<TablePartition, Span> seen = new HashMap<>();
 
+  /** How far a table had come when it was dropped. */
+  private final Map<TablePartition, Long> droppedAt = new HashMap<>();
+
   private final Map<String, Set<TableName>> tablesByTopic = new HashMap<>();
   private final Map<String, Set<String>> idsByTopic = new HashMap<>();
   private final Map<Partition, Long> furthest = new HashMap<>();
@@ -48,6 +52,9 @@ final class Positions {
         .forEach(
             (table, entries) ->
                 entries.forEach(entry -> positions.add(table, entry.origin().offsets())));
+    new Drops(catalog)
+        .read(session)
+        .forEach(drop -> positions.addDropped(drop.table(), drop.offsets()));
     return positions;
   }
 
@@ -73,16 +80,29 @@ final class Positions {
       furthest.merge(of(range), range.to(), Math::max);
       tablesByTopic.computeIfAbsent(range.topic(), topic -> new TreeSet<>()).add(table);
       idsByTopic.computeIfAbsent(range.topic(), topic -> new HashSet<>()).add(range.topicId());
-      range
-          .sharedWith()
-          .forEach(
-              other ->
-                  untaken
-                      .computeIfAbsent(
-                          new TablePartition(of(range), TableName.parse(other)),
-                          c -> new ArrayList<>())
-                      .add(range));
+      range.sharedWith().forEach(other -> addUntaken(TableName.parse(other), range));
     }
+    forgetTaken();
+  }
+
+  /** What a dropped table had taken is untaken again, and the other tables have still passed it. */
+  private void addDropped(TableName table, List<OffsetRange> ranges) {
+    for (OffsetRange range : ranges) {
+      addUntaken(table, range);
+      range.sharedWith().forEach(other -> addUntaken(TableName.parse(other), range));
+      furthest.computeIfPresent(of(range), (same, offset) -> Math.max(offset, range.to()));
+      droppedAt.merge(new TablePartition(of(range), table), range.to(), Math::max);
+    }
+    forgetTaken();
+  }
+
+  private void addUntaken(TableName table, OffsetRange range) {
+    untaken
+        .computeIfAbsent(new TablePartition(of(range), table), key -> new ArrayList<>())
+        .add(range);
+  }
+
+  private void forgetTaken() {
     untaken.forEach(
         (key, open) -> open.removeIf(range -> range.to() <= taken(key.table(), key.partition())));
     untaken.values().removeIf(List::isEmpty);
@@ -134,7 +154,7 @@ final class Positions {
   }
 
   /** The first offset that one of the wanted tables still needs; empty if nothing was ever read. */
-  Optional<Long> resume(Partition partition, Predicate<TableName> wanted) {
+  Optional<Long> resume(Partition partition, long beginning, Predicate<TableName> wanted) {
     Stream<Long> behind =
         untaken.entrySet().stream()
             .filter(
@@ -144,10 +164,18 @@ final class Positions {
             .flatMap(
                 entry ->
                     entry.getValue().stream()
-                        .map(
-                            range ->
-                                Math.max(range.from(), taken(entry.getKey().table(), partition))));
+                        .flatMap(range -> firstNeeded(entry.getKey(), range, beginning).stream()));
     return Stream.concat(Stream.ofNullable(furthest.get(partition)), behind).min(Long::compare);
+  }
+
+  /**
+   * A table that starts anew has no gap: it begins with what Kafka still has, as any new one does.
+   */
+  private Optional<Long> firstNeeded(TablePartition key, OffsetRange range, long beginning) {
+    if (!taken.containsKey(key) && range.from() < droppedAt.getOrDefault(key, 0L)) {
+      return Optional.of(Math.max(range.from(), beginning)).filter(offset -> offset < range.to());
+    }
+    return Optional.of(Math.max(range.from(), taken(key.table(), key.partition())));
   }
 
   Set<TableName> tablesOf(String topic) {

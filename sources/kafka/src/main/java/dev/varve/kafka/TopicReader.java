@@ -141,7 +141,7 @@ final class TopicReader {
     // A partition that was added to a known topic is wanted from its very first message.
     long resume =
         positions
-            .resume(new Positions.Partition(id, partition.partition()), wanted)
+            .resume(new Positions.Partition(id, partition.partition()), beginning, wanted)
             .orElse(positions.hasRead(partition.topic(), id) ? 0 : beginning);
     String gap = null;
     if (positions.isRecreated(partition, id)) {

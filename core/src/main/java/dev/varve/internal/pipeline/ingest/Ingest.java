@@ -224,7 +224,7 @@ public final class Ingest {
         (old != null && old.events())
             || rows.slices().stream().anyMatch(slice -> slice.layout().equals(RawLayout.EVENT)),
         (old != null && old.documents()) || rows.documents(),
-        old != null && old.erasures(),
+        old != null ? old.erasures() : new Erasures(session, catalog).hasKeys(base.name()),
         old != null && rows.rowsRead().isEmpty() ? old.source() : base.source());
   }
 

@@ -118,9 +118,9 @@ public final class CatchUp {
     OutputMarker marker = OutputMarker.of(table);
     if (!marker.log().equals(log.state().attempt().log()) || marker.batch() > log.batch()) {
       throw VarveException.internal(
-          "%s holds input that the changelog %s lacks. Restore the changelog, or drop %1$s to start"
-              + " again from the source.",
-          table.name(), Output.CHANGELOG.of(log.table()));
+          "%s holds input that the changelog %s lacks. Restore the changelog, or start again"
+              + " from the source with 'varve drop %s'.",
+          table.name(), Output.CHANGELOG.of(log.table()), log.table());
     }
     List<String> changed = marker.changedRules(log, output);
     if (!changed.isEmpty()) {

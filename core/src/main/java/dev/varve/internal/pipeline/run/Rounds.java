@@ -14,15 +14,20 @@ import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.Naming;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.drop.Dropper;
 import dev.varve.internal.pipeline.erase.Eraser;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
 import dev.varve.internal.pipeline.source.files.FolderSource;
 import dev.varve.internal.pipeline.upkeep.BoundsRepair;
+import dev.varve.internal.pipeline.workspace.TableNames;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.drops.Drops;
 import dev.varve.internal.state.ledger.Ledger;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,6 +50,9 @@ import org.slf4j.LoggerFactory;
 public final class Rounds {
   private static final Logger LOG = LoggerFactory.getLogger(Rounds.class);
 
+  /** For this long, a watch takes it that a drop which began beside it is still at work. */
+  private static final Duration LONGEST_DROP = Duration.ofMinutes(15);
+
   private final Config config;
   private final RunOptions options;
   private final Workspace workspace;
@@ -58,6 +66,7 @@ public final class Rounds {
    */
   private final Set<TableName> spellings = new TreeSet<>();
 
+  private List<Drops.Request> drops = List.of();
   private boolean first = true;
   private boolean more;
 
@@ -117,11 +126,10 @@ public final class Rounds {
         new BoundsRepair(workspace.catalog(), workspace::session, options.dryRun(), LOG::warn)
             .ofSystemTables();
       }
-      List<String> problems =
-          new ArrayList<>(
-              first && !options.dryRun()
-                  ? StaleRead.retrying(() -> Eraser.resumeAll(session, workspace))
-                  : List.of());
+      List<String> problems = new ArrayList<>(followDrops(session));
+      if (first && !options.dryRun()) {
+        problems.addAll(StaleRead.retrying(() -> Eraser.resumeAll(session, workspace)));
+      }
       Source.Found found = StaleRead.retrying(() -> find(session, deadline));
       deadline.advance();
       problems.addAll(found.problems());
@@ -155,6 +163,20 @@ public final class Rounds {
       source.reset();
       throw e;
     }
+  }
+
+  /**
+   * Finishes the drops that were interrupted, and has the source forget what it knew of dropped
+   * tables. Returns what went wrong.
+   */
+  private List<String> followDrops(Session session) {
+    List<Drops.Request> requests = workspace.drops();
+    if (!first && !requests.equals(drops)) {
+      source.reset();
+    }
+    drops = requests;
+    Instant begunBy = first ? Instant.MAX : Instant.now().minus(LONGEST_DROP);
+    return options.dryRun() ? List.of() : Dropper.resumeAll(session, workspace, requests, begunBy);
   }
 
   private Source.Found find(Session session, RoundDeadline deadline) {

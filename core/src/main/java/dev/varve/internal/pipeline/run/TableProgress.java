@@ -36,6 +36,7 @@ public final class TableProgress {
   private boolean due = true;
   private boolean fed = true;
   private boolean committed;
+  private boolean dropped;
   private boolean needsAllMemory;
   private int conflictsInARow;
 
@@ -124,6 +125,20 @@ public final class TableProgress {
     due = false;
   }
 
+  /** Takes it out of the round. Nothing of the round is recorded for it. */
+  void dropped() {
+    if (!dropped) {
+      remarks()
+          .note("It is being dropped. If the source still has it, a later run starts it anew.");
+    }
+    dropped = true;
+    due = false;
+  }
+
+  boolean isDropped() {
+    return dropped;
+  }
+
   void spent(long nanos) {
     totals.spent(nanos);
   }
@@ -138,7 +153,7 @@ public final class TableProgress {
   }
 
   boolean isUnfinished() {
-    return totals.isUnfinished();
+    return dropped || totals.isUnfinished();
   }
 
   boolean hasCommitted() {
@@ -155,7 +170,8 @@ public final class TableProgress {
    * the row would hide that source's problems.
    */
   Optional<TableRun> asRun(RunRecorder.Finish finish) {
-    return Optional.of(totals.asRun(name(), finish)).filter(run -> fed || run.bytesWritten() > 0);
+    return Optional.of(totals.asRun(name(), finish))
+        .filter(run -> !dropped && (fed || run.bytesWritten() > 0));
   }
 
   public TableReport report() {

@@ -66,6 +66,7 @@ public final class Waves implements AutoCloseable {
   private final boolean dryRun;
   private final Ledger ledger;
   private final Rejects rejects;
+  private final ConcurrentDrops drops;
   private final ExecutorService computeThreads;
 
   /** Threads for opening and committing, which mostly wait for a disk or a network. */
@@ -81,6 +82,7 @@ public final class Waves implements AutoCloseable {
     this.dryRun = dryRun;
     this.ledger = new Ledger(workspace.catalog());
     this.rejects = new Rejects(workspace.catalog());
+    this.drops = new ConcurrentDrops(workspace);
     int cores = workspace.tuning().threads();
     // With a cluster, a table's thread only waits for its tasks.
     this.computeThreads =
@@ -92,6 +94,7 @@ public final class Waves implements AutoCloseable {
   /** Runs waves until no table is due, and then tidies the lake. */
   public void run(List<TableProgress> tables) {
     Instant start = Instant.now();
+    drops.beginRound(tables);
     Deque<TableProgress> due =
         new ArrayDeque<>(tables.stream().filter(TableProgress::isDue).toList());
     while (!due.isEmpty()) {
@@ -107,7 +110,7 @@ public final class Waves implements AutoCloseable {
       next.stream().filter(TableProgress::isDue).forEach(due::add);
     }
     if (!dryRun) {
-      tidy(tables, start);
+      tidy(drops.beforeWriting(tables), start);
     }
   }
 
@@ -167,8 +170,10 @@ public final class Waves implements AutoCloseable {
       if (dryRun) {
         prepared.forEach(TableProgress::previewed);
       } else {
+        prepared.keySet().retainAll(drops.beforeWriting(prepared.keySet()));
         appendLedgerAndRejects(session, prepared.values());
         inWave = inParallel(prepared, "committing", ioThreads, Waves::commit).keySet();
+        drops.afterWriting(prepared.keySet());
       }
     } catch (RuntimeException | OutOfMemoryError e) {
       // A step that the tables share has failed, and so it has for all that are left.
@@ -271,7 +276,9 @@ public final class Waves implements AutoCloseable {
   }
 
   private void failed(TableProgress table, Throwable cause, boolean alone) {
-    if (!alone && !table.needsAllMemory() && OutOfMemory.isCauseOf(cause)) {
+    if (drops.explainsFailureOf(table)) {
+      table.dropped();
+    } else if (!alone && !table.needsAllMemory() && OutOfMemory.isCauseOf(cause)) {
       table.lackedMemoryBesideOthers();
     } else {
       table.failed(
@@ -289,6 +296,7 @@ public final class Waves implements AutoCloseable {
     try (announced) {
       workspace.upkeep().afterRun(committed, start);
     }
+    drops.afterWriting(tables.stream().filter(TableProgress::hasCommitted).toList());
   }
 
   /** Rejects go first: only the ledger knows that their attempts were made. */

@@ -7,6 +7,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Discrepancy;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.drops.Drops;
 import dev.varve.internal.state.erasures.Erasures;
 import java.util.List;
 import java.util.function.Predicate;
@@ -35,15 +36,17 @@ final class CatalogCheck {
     if (!missing.isEmpty()) {
       throw VarveException.internal(
           "The catalog of %s lacks tables that lie in its folders: %s. Run 'varve recover' to list"
-              + " them again. If a table was dropped on purpose, move its folder out of the lake"
-              + " instead. Nothing has been changed.",
+              + " them again. If a table is meant to go, 'varve drop' then removes it with its"
+              + " files. Nothing has been changed.",
           lake, Remarks.some(missing));
     }
   }
 
   /** A mirror or history that someone has dropped is simply derived again. */
   private static boolean cannotBeMadeAgain(TableName table) {
-    return Output.CHANGELOG.sourceOf(table).isPresent() || table.equals(Erasures.NAME);
+    return Output.CHANGELOG.sourceOf(table).isPresent()
+        || table.equals(Erasures.NAME)
+        || table.equals(Drops.NAME);
   }
 
   private static List<String> names(List<Discrepancy> found, Predicate<Discrepancy> test) {

@@ -53,8 +53,8 @@ public record OutputTables(
         throw VarveException.internal(
             "%s is there, but the changelog that it was made from is gone, and a new one would"
                 + " replace its rows. Restore the changelog from a backup. To start the table anew,"
-                + " drop its mirror and history too.",
-            table.name());
+                + " run 'varve drop %s'.",
+            table.name(), Output.HISTORY.sourceOf(table.name()).orElse(table.name()));
       }
     }
     if (changelog != null && changelog.foreignChange().isPresent()) {

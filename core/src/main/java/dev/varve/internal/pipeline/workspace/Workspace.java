@@ -26,6 +26,7 @@ import dev.varve.internal.format.TableFormat;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.upkeep.Upkeep;
 import dev.varve.internal.state.changelog.MissingFile;
+import dev.varve.internal.state.drops.Drops;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -38,6 +39,8 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.exception.ExceptionUtils;
 
 /** An open lake, with the DuckDB and the scratch space that work on it. */
 public final class Workspace implements AutoCloseable {
@@ -147,6 +150,17 @@ public final class Workspace implements AutoCloseable {
     try {
       return work.apply(this);
     } catch (RuntimeException e) {
+      for (TableName table :
+          StaleRead.isOfSomethingGone(e) ? beingDropped() : List.<TableName>of()) {
+        String words = ExceptionUtils.getThrowableList(e).toString();
+        if (Stream.of(Output.values())
+            .anyMatch(output -> words.contains("/" + output.of(table).name() + "/"))) {
+          throw VarveException.failed(
+              "%s is being dropped. If that was interrupted, 'varve drop %1$s' or the next run"
+                  + " finishes it.",
+              table);
+        }
+      }
       Optional<VarveException> loss = MissingFile.behind(e, catalog, catalog::tables);
       throw loss.isPresent() ? loss.get() : e;
     }
@@ -244,10 +258,27 @@ public final class Workspace implements AutoCloseable {
     return runners.isCluster();
   }
 
-  /** The source tables that have a changelog. */
+  /** Every request to drop a table, as the lake has them now. */
+  public List<Drops.Request> drops() {
+    Drops drops = new Drops(catalog);
+    if (!drops.exists()) {
+      return List.of();
+    }
+    try (Session session = session()) {
+      return drops.read(session);
+    }
+  }
+
+  private List<TableName> beingDropped() {
+    return drops().stream().filter(drop -> !drop.finished()).map(Drops.Request::table).toList();
+  }
+
+  /** The source tables that have a changelog, and are not being dropped. */
   public List<TableName> sourceTables() {
+    List<TableName> leaving = beingDropped();
     return catalog.tables().stream()
         .flatMap(table -> Output.CHANGELOG.sourceOf(table).stream())
+        .filter(table -> !leaving.contains(table))
         .sorted()
         .toList();
   }

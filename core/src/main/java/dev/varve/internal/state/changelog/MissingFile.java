@@ -56,7 +56,11 @@ public final class MissingFile {
       return "Make the table again from its changelog with 'varve rebuild %s'.".formatted(source);
     }
     return "Nothing in the lake can replace it. Restore the file from a backup or an earlier object"
-        + " version, or load the source again into a new lake.";
+        + " version, or "
+        + Output.CHANGELOG
+            .sourceOf(name)
+            .map(table -> "start again from the source with 'varve drop " + table + "'.")
+            .orElse("load the source again into a new lake.");
   }
 
   private static Optional<FileHandle> find(Catalog catalog, TableName name, String words) {

@@ -147,6 +147,21 @@ public final class Erasures {
     return open;
   }
 
+  /** Whether a table has erased keys. They outlast a drop. */
+  public boolean hasKeys(TableName source) {
+    return table.exists() && session.count(Sql.of("%s AND kind = 'key'", of(source))) > 0;
+  }
+
+  /** The changelog's rows are gone, and with them whatever an unfinished request had left. */
+  public void tableDropped(TableName source) {
+    table.replace(
+        session, Sql.of("table_name = %s AND kind = 'row'", literal(source.toString())), null);
+    List<String> open = unfinished().get(source);
+    if (open != null) {
+      finish(source, open);
+    }
+  }
+
   /** The erased keys of a table. */
   public ErasedKeys keys(TableName source) {
     Relation hashes =

@@ -3,7 +3,6 @@ package dev.varve.internal.state.ledger;
 import static java.util.stream.Collectors.groupingBy;
 
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -51,23 +50,10 @@ public record LedgerSummary(LedgerEntry entry, List<Attempt> attempts) {
 
   private static LedgerEntry join(LedgerEntry earlier, LedgerEntry later) {
     Attempt last = later.attempt();
-    Map<String, OffsetRange> ranges = new LinkedHashMap<>();
-    for (OffsetRange range :
-        Stream.concat(earlier.origin().offsets().stream(), later.origin().offsets().stream())
-            .toList()) {
-      // Each sharing table's own ledger shows how far it has come, and it resumes within the range.
-      ranges.merge(
-          range.topicId() + " " + range.partition() + " " + range.sharedWith(),
-          range,
-          (first, next) ->
-              new OffsetRange(
-                  first.topic(),
-                  first.topicId(),
-                  first.partition(),
-                  first.from(),
-                  next.to(),
-                  first.sharedWith()));
-    }
+    List<OffsetRange> ranges =
+        OffsetRange.merged(
+            Stream.concat(earlier.origin().offsets().stream(), later.origin().offsets().stream())
+                .toList());
     long bytes = earlier.origin().seen().bytes() + later.origin().seen().bytes();
     LogPosition position = later.origin().position();
     return new LedgerEntry(
@@ -75,7 +61,7 @@ public record LedgerSummary(LedgerEntry entry, List<Attempt> attempts) {
         later.lastId(),
         new Attempt(last.log(), last.batch(), last.id(), earlier.attempt().previous()),
         position == null
-            ? Origin.ofOffsets(List.copyOf(ranges.values()), bytes)
+            ? Origin.ofOffsets(ranges, bytes)
             : Origin.ofPosition(
                 later.origin().path(), position.after(earlier.origin().position()), bytes),
         earlier.contents().plus(later.contents()),

@@ -2,7 +2,9 @@ package dev.varve.internal.state.ledger;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * The messages of a Kafka partition from one offset up to, but not including, another.
@@ -17,4 +19,26 @@ public record OffsetRange(
     @JsonProperty("from") long from,
     @JsonProperty("to") long to,
     @JsonProperty("shared_with") List<String> sharedWith)
-    implements Serializable {}
+    implements Serializable {
+  /**
+   * Joins ranges, given oldest first, that are of one partition and shared with the same tables.
+   */
+  public static List<OffsetRange> merged(List<OffsetRange> ranges) {
+    Map<String, OffsetRange> merged = new LinkedHashMap<>();
+    for (OffsetRange range : ranges) {
+      // Each sharing table's own ledger shows how far it has come, and it resumes within the range.
+      merged.merge(
+          range.topicId + " " + range.partition + " " + range.sharedWith,
+          range,
+          (first, next) ->
+              new OffsetRange(
+                  first.topic,
+                  first.topicId,
+                  first.partition,
+                  first.from,
+                  next.to,
+                  first.sharedWith));
+    }
+    return List.copyOf(merged.values());
+  }
+}

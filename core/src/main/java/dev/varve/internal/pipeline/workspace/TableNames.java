@@ -1,4 +1,4 @@
-package dev.varve.internal.pipeline.run;
+package dev.varve.internal.pipeline.workspace;
 
 import static java.util.stream.Collectors.groupingBy;
 
@@ -14,36 +14,45 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /** Whether source tables' names can stand in one lake. */
-final class TableNames {
+public final class TableNames {
   private static final Pattern UNFIT =
       Pattern.compile("|\\..*|.*[/\\\\\\p{Cntrl}].*", Pattern.DOTALL);
 
   private final Map<String, List<TableName>> byFoldedName;
   private final Naming naming;
 
-  TableNames(Collection<TableName> tables, Naming naming) {
+  public TableNames(Collection<TableName> tables, Naming naming) {
     this.naming = naming;
     this.byFoldedName = tables.stream().collect(groupingBy(this::folded));
   }
 
-  Optional<String> problem(TableName source) {
-    TableName table = naming.table(source);
-    String remedy = " Give it another name under 'tables', with its 'path', or exclude it.";
+  /** Why no lake can have a source table of this name, if that is so. */
+  public static Optional<String> unfit(TableName table) {
     if (UNFIT.matcher(table.name()).matches()
         || UNFIT.matcher(table.namespace()).matches()
         || table.namespace().contains(".")) {
-      return Optional.of("This cannot be a table's name." + remedy);
+      return Optional.of("This cannot be a table's name.");
+    }
+    if (Names.same(table.namespace(), TableName.VARVE)
+        || Stream.of(Output.CHANGELOG, Output.HISTORY)
+            .anyMatch(output -> output.sourceOf(table).isPresent())) {
+      return Optional.of("Varve keeps this name for its own tables.");
+    }
+    return Optional.empty();
+  }
+
+  public Optional<String> problem(TableName source) {
+    TableName table = naming.table(source);
+    String remedy = " Give it another name under 'tables', with its 'path', or exclude it.";
+    if (unfit(table).isPresent()) {
+      return unfit(table).map(reason -> reason + remedy);
     }
     if (naming.plain()
         && Math.max(naming.namespace(table).length(), Output.CHANGELOG.of(table).name().length())
             > Naming.LONGEST_PLAIN) {
       return Optional.of("This name is too long for the catalog." + remedy);
     }
-    if (Names.same(table.namespace(), TableName.VARVE)
-        || Stream.of(Output.CHANGELOG, Output.HISTORY)
-            .anyMatch(output -> output.sourceOf(table).isPresent())) {
-      return Optional.of("Varve keeps this name for its own tables." + remedy);
-    }
+
     List<TableName> twins = byFoldedName.getOrDefault(folded(table), List.of());
     return twins.size() > 1
         ? Optional.of(

@@ -1,0 +1,5 @@
+/** The record of dropped tables. */
+@NullMarked
+package dev.varve.internal.state.drops;
+
+import org.jspecify.annotations.NullMarked;
