@@ -10,6 +10,19 @@ import java.util.Random;
 final class RandomEvents {
   private static final List<String> NUMBERS =
       List.of("1", "-0", "1.50", "1.5", "2.5E-3", "1.5E1", "12345678901234567890", "null");
+
+  /** With three decimals, the digits of the last two do not fit a long. */
+  private static final List<String> AMOUNTS =
+      List.of(
+          "7",
+          "-0.5",
+          "12.250",
+          "0.001",
+          "-99999999999999.125",
+          "999999999999999",
+          "9999999999999999",
+          "99999999999999999");
+
   private static final List<String> TEXTS =
       List.of(
           "'a'",
@@ -86,10 +99,11 @@ final class RandomEvents {
   }
 
   private String row(int id) {
-    return "{'id':%d,'n':%s,'v':%s,'due':%d%s}"
+    return "{'id':%d,'n':%s,'amount':%s,'v':%s,'due':%d%s}"
         .formatted(
             id,
             oneOf(NUMBERS),
+            oneOf(AMOUNTS),
             oneOf(TEXTS),
             random.nextInt(20_000),
             random.nextInt(3) == 0 ? ",'box':" + oneOf(NESTED) : "");

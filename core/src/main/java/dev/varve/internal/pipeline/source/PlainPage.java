@@ -52,10 +52,15 @@ public final class PlainPage {
   /** A longer value is written for each row, since a file's size tells how large its rows are. */
   private static final int MOST_REPEATED_BYTES = 32;
 
+  private static final int LONGEST_FIRST_LENGTH = 1 << 18;
+
   private final SchemaElement column;
   private final int numberBytes;
   private byte[] values = new byte[0];
   private int size;
+
+  /** The room that was last given back. Taking as much at once saves copying the values often. */
+  private int lastLength;
 
   /** A bit for each row, set where it has a value. */
   private byte[] present = new byte[0];
@@ -127,6 +132,7 @@ public final class PlainPage {
 
   /** Gives back the memory of an empty page. */
   public void free() {
+    lastLength = Math.min(values.length, LONGEST_FIRST_LENGTH);
     values = new byte[0];
     present = new byte[0];
   }
@@ -140,7 +146,7 @@ public final class PlainPage {
 
   private void grow(int row, int length) {
     if (values.length - size < length) {
-      values = Arrays.copyOf(values, size + size / 2 + length + 64);
+      values = Arrays.copyOf(values, Math.max(lastLength, size + size / 2 + length + 64));
     }
     if (row >>> 3 >= present.length) {
       present = Arrays.copyOf(present, row / 4 + 64);

@@ -111,6 +111,12 @@ final class EventChunk {
           "The table would have more columns than the limit of %d.", Schema.MAX_COLUMNS);
     }
     ConnectSchema schema = event.schema();
+    if (schema == null && event.row() instanceof PlainRow row) {
+      for (int i = 0; i < row.size(); i++) {
+        columns.get(row.names().get(i)).add(row, i);
+      }
+      return;
+    }
     event
         .row()
         .forEach((name, value) -> count(name, value, schema == null ? null : schema.field(name)));

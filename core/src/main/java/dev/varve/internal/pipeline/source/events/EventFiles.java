@@ -45,7 +45,20 @@ final class EventFiles {
   record Fields(List<Field> fields, Set<Integer> spelt) {}
 
   /** Where the values of one name can go. */
-  private record Family(List<Target> targets, List<SpooledField> fields) {}
+  private record Family(List<Target> targets, List<SpooledField> fields) {
+    void add(int row, @Nullable Object value) {
+      int chosen = Members.choose(targets, value);
+      if (chosen >= 0) {
+        fields.get(chosen).add(row, value, targets.get(chosen).members());
+      }
+    }
+
+    void add(int row, PlainRow values, int position) {
+      if (fields.size() != 1 || !fields.get(0).addIfPlain(row, values, position)) {
+        add(row, values.valueAt(position));
+      }
+    }
+  }
 
   private final Fields fields;
   private final Scratch scratch;
@@ -103,19 +116,13 @@ final class EventFiles {
       int row = i;
       Event event = rows.get(row).event();
       addCapture(row, rows.get(row));
-      event
-          .row()
-          .forEach(
-              (name, value) -> {
-                Family family = families.get(name);
-                int chosen = Members.choose(family.targets(), value);
-                if (chosen >= 0) {
-                  family
-                      .fields()
-                      .get(chosen)
-                      .add(row, value, family.targets().get(chosen).members());
-                }
-              });
+      if (event.row() instanceof PlainRow values) {
+        for (int member = 0; member < values.size(); member++) {
+          families.get(values.names().get(member)).add(row, values, member);
+        }
+      } else {
+        event.row().forEach((name, value) -> families.get(name).add(row, value));
+      }
       inputs.add(rows.get(row).input());
       hasWholeRows |= event.schema() != null && !event.removes();
     }

@@ -114,18 +114,25 @@ final class EventKeys {
   }
 
   private Map<String, @Nullable Object> keyOf(Map<String, @Nullable Object> row) {
+    if (names.size() == 1) {
+      String spelt = spellingIn(row, names.get(0));
+      return Collections.singletonMap(spelt, row.get(spelt));
+    }
     Map<String, @Nullable Object> key = new LinkedHashMap<>();
     for (String name : names) {
-      String spelt =
-          row.containsKey(name)
-              ? name
-              : row.keySet().stream()
-                  .filter(field -> Names.same(renames.column(field), name))
-                  .findFirst()
-                  .orElse(name);
+      String spelt = spellingIn(row, name);
       key.put(spelt, row.get(spelt));
     }
     return key;
+  }
+
+  private String spellingIn(Map<String, @Nullable Object> row, String name) {
+    return row.containsKey(name)
+        ? name
+        : row.keySet().stream()
+            .filter(field -> Names.same(renames.column(field), name))
+            .findFirst()
+            .orElse(name);
   }
 
   private static boolean sameValues(

@@ -229,6 +229,9 @@ public final class EventSpool {
       return;
     }
     if (value instanceof MemberMap<?> members && members.names().differBeyondCase()) {
+      if (members instanceof PlainRow row && !row.hasContainers()) {
+        return;
+      }
       for (int i = 0; i < members.size(); i++) {
         requireDistinctNames(members.valueAt(i));
       }

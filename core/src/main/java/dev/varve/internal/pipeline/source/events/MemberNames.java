@@ -6,15 +6,27 @@ import org.jspecify.annotations.Nullable;
 
 /** The names of an object's members, in order. Objects that have the same ones share it. */
 final class MemberNames {
+  private static final int SEVERAL = -1;
+
   private final String[] names;
   private final Map<String, Integer> positions;
+
+  /**
+   * By a name's hash: its position plus one, or 0 if none has that hash. Decoding an event asks for
+   * dozens of names, and this answers most of them sooner than the map.
+   */
+  private final int[] slots;
+
   private @Nullable Boolean differBeyondCase;
 
   MemberNames(String[] names) {
     this.names = names;
     this.positions = new HashMap<>(2 * names.length);
+    this.slots = new int[8 * Integer.highestOneBit(names.length + 1)];
     for (int i = 0; i < names.length; i++) {
       positions.put(names[i], i);
+      int slot = slotOf(names[i]);
+      slots[slot] = slots[slot] == 0 ? i + 1 : SEVERAL;
     }
   }
 
@@ -28,8 +40,15 @@ final class MemberNames {
 
   /** -1 for a name that is not among them. */
   int positionOf(@Nullable Object name) {
-    Integer position = positions.get(name);
-    return position == null ? -1 : position;
+    int found = name instanceof String text ? slots[slotOf(text)] : 0;
+    if (found == SEVERAL) {
+      return positions.getOrDefault(name, -1);
+    }
+    return found > 0 && names[found - 1].equals(name) ? found - 1 : -1;
+  }
+
+  private int slotOf(String name) {
+    return name.hashCode() & (slots.length - 1);
   }
 
   boolean hasRepeats() {

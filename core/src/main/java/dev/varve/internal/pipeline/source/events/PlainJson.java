@@ -23,6 +23,8 @@ public final class PlainJson {
   private static final int LONGEST_NAME = 1000;
   private static final int SCHEMAS_KEPT = 32;
 
+  private static final ByteWords.Expected NO_LEAD = new ByteWords.Expected(new byte[0], 0, 0);
+
   /** A place in an object, after some names. The names that have followed it branch off. */
   private static final class Place {
     private final @Nullable Place before;
@@ -30,8 +32,8 @@ public final class PlainJson {
     private final int members;
     private final Map<String, Place> branches = new HashMap<>(2);
 
-    /** The bytes that last led here: a comma or brace, the name, and its colon. */
-    private byte[] lead = {};
+    /** The bytes that last led here: a comma or brace, the name, its colon and any spaces. */
+    private ByteWords.Expected lead = NO_LEAD;
 
     private @Nullable Place expected;
     private @Nullable Place inside;
@@ -98,8 +100,11 @@ public final class PlainJson {
     @Nullable JsonNode[] containers = null;
     Place place = start;
     while (true) {
+      place = afterExpectedScalars(place, bounds);
       Place next = place.expected;
-      if (next == null || !skip(next.lead)) {
+      if (next != null && next.lead.isAt(bytes, at)) {
+        at += next.lead.length();
+      } else {
         int end = afterSpaces(place.members == 0 ? at + 1 : at);
         if (bytes[end] == '}') {
           at = end + 1;
@@ -136,6 +141,29 @@ public final class PlainJson {
     start.lastSize = place.members;
     MemberNames names = place.names();
     return names.hasRepeats() ? null : PlainObject.of(bytes, from, at, names, bounds, containers);
+  }
+
+  /** Nearly all members are such, and a loop of their own is much the faster for being small. */
+  private Place afterExpectedScalars(Place first, int[] bounds) {
+    byte[] text = bytes;
+    int end = at;
+    Place place = first;
+    Place next;
+    while ((next = place.expected) != null
+        && 2 * place.members < bounds.length
+        && next.lead.isAt(text, end)) {
+      int value = end + next.lead.length();
+      int valueEnd = PlainScalars.usualEnd(text, value);
+      if (valueEnd == DECLINED) {
+        break;
+      }
+      bounds[2 * place.members] = value;
+      bounds[2 * place.members + 1] = valueEnd;
+      end = valueEnd;
+      place = next;
+    }
+    at = end;
+    return place;
   }
 
   /** Each message repeats its schema, which is most of its bytes. */
@@ -196,17 +224,10 @@ public final class PlainJson {
       return null;
     }
     Place next = place.branches.computeIfAbsent(name, known -> new Place(place, known.intern()));
-    next.lead = Arrays.copyOfRange(bytes, at, afterSpaces(end) + 1);
-    at += next.lead.length;
+    next.lead = new ByteWords.Expected(bytes, at, afterSpaces(afterSpaces(end) + 1));
+    at += next.lead.length();
     place.expected = next;
     return next;
-  }
-
-  private boolean skip(byte[] lead) {
-    int end = at + lead.length;
-    boolean found = end < bytes.length && Arrays.equals(lead, 0, lead.length, bytes, at, end);
-    at = found ? end : at;
-    return found;
   }
 
   private int afterSpaces(int from) {

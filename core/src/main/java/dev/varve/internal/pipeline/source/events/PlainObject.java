@@ -12,6 +12,7 @@ final class PlainObject extends ObjectNode {
   private final byte[] bytes;
   private final int from;
   private final int to;
+  private final int[] bounds;
   private final MemberMap<JsonNode> members;
   private transient @Nullable ConnectSchema asSchema;
 
@@ -30,6 +31,7 @@ final class PlainObject extends ObjectNode {
         bytes,
         from,
         to,
+        bounds,
         new MemberMap<>(names) {
           @Override
           JsonNode valueAt(int position) {
@@ -41,11 +43,12 @@ final class PlainObject extends ObjectNode {
         });
   }
 
-  private PlainObject(byte[] bytes, int from, int to, MemberMap<JsonNode> members) {
+  private PlainObject(byte[] bytes, int from, int to, int[] bounds, MemberMap<JsonNode> members) {
     super(MessagePart.EXACT.getNodeFactory(), members);
     this.bytes = bytes;
     this.from = from;
     this.to = to;
+    this.bounds = bounds;
     this.members = members;
   }
 
@@ -56,6 +59,20 @@ final class PlainObject extends ObjectNode {
 
   MemberMap<JsonNode> members() {
     return members;
+  }
+
+  /** All those that it was parsed from. */
+  byte[] bytes() {
+    return bytes;
+  }
+
+  /** Where a member's scalar begins. For an object or array, that is also its end. */
+  int startOf(int position) {
+    return bounds[2 * position];
+  }
+
+  int endOf(int position) {
+    return bounds[2 * position + 1];
   }
 
   ByteBuffer json() {

@@ -25,19 +25,36 @@ final class PlainScalars {
   private static final String ESCAPES = "\"\\/bfnrt";
   private static final String ESCAPED = "\"\\/\b\f\n\r\t";
   private static final int LONGEST_NUMBER = 100;
-  private static final int DIGITS_IN_A_LONG = 18;
+  static final int DIGITS_IN_A_LONG = 18;
+
+  private static final ByteWords.Expected NULL = word("null");
+  private static final ByteWords.Expected TRUE = word("true");
+  private static final ByteWords.Expected FALSE = word("false");
 
   private PlainScalars() {}
 
   /** Checks the scalar that begins at a place, and returns the place after it. */
   static int end(byte[] bytes, int from) {
-    return switch (bytes[from]) {
-      case '"' -> stringEnd(bytes, from);
-      case 'n' -> wordEnd(bytes, from, "null");
-      case 't' -> wordEnd(bytes, from, "true");
-      case 'f' -> wordEnd(bytes, from, "false");
-      default -> numberEnd(bytes, from);
-    };
+    int end = usualEnd(bytes, from);
+    if (end != DECLINED) {
+      return end;
+    }
+    return bytes[from] == '"' ? stringEnd(bytes, from) : exponentEnd(bytes, from);
+  }
+
+  /** Also declines an exponent, and a string with an escape or with more than ASCII. */
+  static int usualEnd(byte[] bytes, int from) {
+    byte first = bytes[from];
+    if (first == '"') {
+      int quote = ByteWords.afterPlainText(bytes, from + 1);
+      return bytes[quote] == '"' ? quote + 1 : DECLINED;
+    }
+    if (first <= '9') {
+      int end = mantissaEnd(bytes, from);
+      return end == DECLINED || isExponent(bytes[end]) ? DECLINED : end;
+    }
+    ByteWords.Expected word = first == 'n' ? NULL : first == 't' ? TRUE : FALSE;
+    return word.isAt(bytes, from) ? from + word.length() : DECLINED;
   }
 
   /** The node that Jackson makes of a scalar that {@link #end} has passed. */
@@ -51,31 +68,49 @@ final class PlainScalars {
     };
   }
 
-  private static int wordEnd(byte[] bytes, int from, String word) {
-    for (int i = 1; i < word.length(); i++) {
-      if (bytes[from + i] != word.charAt(i)) {
-        return DECLINED;
-      }
+  /**
+   * The scale of a scalar that is a short number: its digits fit a long, and it has no exponent.
+   */
+  static int shortScale(byte[] bytes, int from, int to) {
+    int first = bytes[from] == '-' ? from + 1 : from;
+    if (to - first > DIGITS_IN_A_LONG) {
+      return DECLINED;
     }
-    return from + word.length();
+    int point = ByteWords.afterDigits(bytes, first);
+    if (point == to) {
+      return 0;
+    }
+    return bytes[point] == '.' && ByteWords.afterDigits(bytes, point + 1) == to
+        ? to - point - 1
+        : DECLINED;
+  }
+
+  /** A short number without its point. */
+  static long unscaled(byte[] bytes, int from, int to, int scale) {
+    boolean negative = bytes[from] == '-';
+    long whole =
+        ByteWords.withDigits(
+            0, bytes, negative ? from + 1 : from, scale == 0 ? to : to - scale - 1);
+    long digits = ByteWords.withDigits(whole, bytes, to - scale, to);
+    return negative ? -digits : digits;
+  }
+
+  private static ByteWords.Expected word(String text) {
+    return new ByteWords.Expected(text.getBytes(UTF_8), 0, text.length());
   }
 
   private static int stringEnd(byte[] bytes, int from) {
     boolean ascii = true;
-    for (int at = from + 1; at < bytes.length; at++) {
-      byte next = bytes[at];
-      if (next > '"' && next != '\\') {
-        continue;
-      }
-      if (next == '"') {
-        return ascii || isUtf8(bytes, from, at) ? at + 1 : DECLINED;
-      } else if (next < 0) {
+    int at = ByteWords.afterPlainText(bytes, from + 1);
+    while (bytes[at] != '"') {
+      if (bytes[at] < 0) {
         ascii = false;
-      } else if (next < ' ' || (next == '\\' && !isEscape(bytes, ++at))) {
-        break;
+      } else if (bytes[at] != '\\' || !isEscape(bytes, ++at)) {
+        return DECLINED;
       }
+      at = bytes[at + 1] < 0 ? at + 1 : ByteWords.afterPlainText(bytes, at + 1);
     }
-    return DECLINED;
+    return ascii || isUtf8(bytes, from, at) ? at + 1 : DECLINED;
   }
 
   private static boolean isEscape(byte[] bytes, int at) {
@@ -119,20 +154,25 @@ final class PlainScalars {
     return new String(chars, 0, length);
   }
 
-  private static int numberEnd(byte[] bytes, int from) {
+  private static int mantissaEnd(byte[] bytes, int from) {
     int at = bytes[from] == '-' ? from + 1 : from;
     at = bytes[at] == '0' ? at + 1 : digitsEnd(bytes, at);
     if (at != DECLINED && bytes[at] == '.') {
       at = digitsEnd(bytes, at + 1);
     }
-    if (at == DECLINED || at - from > LONGEST_NUMBER) {
-      return DECLINED;
-    }
-    return bytes[at] == 'e' || bytes[at] == 'E' ? exponentEnd(bytes, from, at + 1) : at;
+    return at - from > LONGEST_NUMBER ? DECLINED : at;
+  }
+
+  private static boolean isExponent(byte character) {
+    return character == 'e' || character == 'E';
   }
 
   /** A number such as 1.5E1 is left to Jackson, which writes it into a share as the integer 15. */
-  private static int exponentEnd(byte[] bytes, int number, int from) {
+  private static int exponentEnd(byte[] bytes, int number) {
+    int from = mantissaEnd(bytes, number);
+    if (from == DECLINED || !isExponent(bytes[from++])) {
+      return DECLINED;
+    }
     int end = digitsEnd(bytes, bytes[from] == '-' || bytes[from] == '+' ? from + 1 : from);
     return end == DECLINED
             || end - from > 4
@@ -142,29 +182,16 @@ final class PlainScalars {
   }
 
   private static int digitsEnd(byte[] bytes, int from) {
-    int at = from;
-    while (at < bytes.length && (char) (bytes[at] - '0') <= 9) {
-      at++;
-    }
-    return at == from ? DECLINED : at;
+    int end = ByteWords.afterDigits(bytes, from);
+    return end == from ? DECLINED : end;
   }
 
   private static JsonNode number(byte[] bytes, int from, int to) {
-    boolean negative = bytes[from] == '-';
-    int first = negative ? from + 1 : from;
-    long digits = 0;
-    int scale = 0;
-    for (int at = first; at < to; at++) {
-      byte next = bytes[at];
-      if (next == '.') {
-        scale = to - at - 1;
-      } else if (next > '9' || at - first >= DIGITS_IN_A_LONG) {
-        return longNumber(new String(bytes, from, to - from, ISO_8859_1));
-      } else {
-        digits = digits * 10 + (next - '0');
-      }
+    int scale = shortScale(bytes, from, to);
+    if (scale == DECLINED) {
+      return longNumber(new String(bytes, from, to - from, ISO_8859_1));
     }
-    long value = negative ? -digits : digits;
+    long value = unscaled(bytes, from, to, scale);
     if (scale > 0) {
       return DecimalNode.valueOf(BigDecimal.valueOf(value, scale));
     }

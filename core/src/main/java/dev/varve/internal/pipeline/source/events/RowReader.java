@@ -34,7 +34,9 @@ public final class RowReader {
   private static final Pattern DIGITS = Pattern.compile(".*\\((\\d)\\)\\s*");
 
   private final TableSettings settings;
+  private final boolean declaresColumns;
   private final byte[] marker;
+  private final ByteWords.Expected[] textMarkers;
   private final int shortestMarker;
   private final Set<JsonNode> markers = new HashSet<>();
   private final Map<String, Optional<Type>> declared = new ConcurrentHashMap<>();
@@ -42,12 +44,19 @@ public final class RowReader {
 
   public RowReader(TableSettings settings) {
     this.settings = settings;
+    this.declaresColumns = !settings.columns().declared().isEmpty();
     String setting = settings.capture().unavailable();
     this.marker =
         setting.matches("hex:([0-9a-fA-F]{2})+")
             ? HexFormat.of().parseHex(setting.substring(4))
             : setting.getBytes(UTF_8);
     addMarkers(marker);
+    this.textMarkers =
+        markers.stream()
+            .filter(JsonNode::isTextual)
+            .map(text -> text.textValue().getBytes(UTF_8))
+            .map(text -> new ByteWords.Expected(text, 0, text.length))
+            .toArray(ByteWords.Expected[]::new);
     this.shortestMarker =
         markers.stream()
             .filter(JsonNode::isTextual)
@@ -77,9 +86,20 @@ public final class RowReader {
       throw new BadMessage("its row is not a JSON object");
     }
     ConnectSchema schema = row.schema();
+    if (schema == null && row.payload() instanceof PlainObject plain) {
+      return new PlainRow(
+          plain,
+          name -> typeOf(name) == null,
+          textMarkers,
+          (name, value) -> read(name, value, null));
+    }
     return Values.map(
         row.payload(),
         (name, value) -> read(name, value, schema == null ? null : schema.field(name)));
+  }
+
+  private @Nullable Type typeOf(String column) {
+    return declaresColumns ? declaredType(column).orElse(null) : null;
   }
 
   private @Nullable Object read(String column, JsonNode value, @Nullable ConnectSchema schema) {
@@ -93,8 +113,7 @@ public final class RowReader {
       if (schema != null) {
         return schema.read(value);
       }
-      Type type =
-          settings.columns().declared().isEmpty() ? null : declaredType(column).orElse(null);
+      Type type = typeOf(column);
       return type == null ? Values.of(value) : decode(column, value, type);
     } catch (MessageLimits.Exceeded e) {
       throw e;

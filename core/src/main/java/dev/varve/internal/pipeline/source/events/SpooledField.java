@@ -100,6 +100,25 @@ final class SpooledField {
     }
   }
 
+  /** Adds a value that needs no object made of it, and returns whether it is one. */
+  boolean addIfPlain(int row, PlainRow values, int position) {
+    int scale = values.scaleAt(position);
+    if (row == lastRow) {
+      return false;
+    } else if (type == Scalar.STRING && values.isText(position)) {
+      values.copyText(position, texts, row);
+      hasTexts = true;
+    } else if (type instanceof Type.Decimal decimal
+        ? scale == decimal.scale()
+        : type == Scalar.LONG && scale == 0) {
+      addNumber(row, values.unscaledAt(position));
+    } else {
+      return false;
+    }
+    lastRow = row;
+    return true;
+  }
+
   /** SQL for the values. */
   Sql value() {
     List<Sql> ways = new ArrayList<>();

@@ -84,17 +84,7 @@ final class ValueKinds {
   }
 
   void add(@Nullable Object value) {
-    if (value == null) {
-      return;
-    }
-    Type flat = Values.flatTypeOf(value);
-    for (int i = 0; flat != null && i < settled.size(); i++) {
-      if (settled.get(i).type().equals(flat)) {
-        settled.get(i).count().values++;
-        return;
-      }
-    }
-    if (isNothing(value)) {
+    if (value == null || countIfSettled(Values.flatTypeOf(value)) || isNothing(value)) {
       return;
     }
     String kind = kindOf(value);
@@ -119,6 +109,22 @@ final class ValueKinds {
       }
       settled.add(new Settled(type, count));
     }
+  }
+
+  void add(PlainRow row, int position) {
+    if (!countIfSettled(row.plainTypeAt(position))) {
+      add(row.valueAt(position));
+    }
+  }
+
+  private boolean countIfSettled(@Nullable Type flat) {
+    for (int i = 0; flat != null && i < settled.size(); i++) {
+      if (settled.get(i).type().equals(flat)) {
+        settled.get(i).count().values++;
+        return true;
+      }
+    }
+    return false;
   }
 
   private void addMember(String field, @Nullable Object value) {

@@ -46,6 +46,11 @@ final class Values {
   static final LocalDateTime MINUS_INFINITY = LocalDateTime.of(1, 1, 1, 0, 0);
   static final long LAST_MICROS = Micros.of(INFINITY.toInstant(ZoneOffset.UTC));
 
+  /** See {@link #heapBytes}. */
+  static final int SCALAR_BYTES = 48;
+
+  static final int CONTAINER_BYTES = 96;
+
   /** Microseconds in 64 bits reach a little further. */
   private static final int LAST_YEAR = 290_000;
 
@@ -163,12 +168,16 @@ final class Values {
   /** About how many bytes of the heap a value takes. */
   static long heapBytes(@Nullable Object value) {
     if (value instanceof String text) {
-      return 48 + 2L * text.length();
+      return heapBytesOfText(text.length());
     }
     if (value == null || value instanceof Number) {
-      return 48;
+      return SCALAR_BYTES;
     }
-    long bytes = value instanceof byte[] binary ? 48 + 5L * binary.length : 96;
+    if (value instanceof PlainRow row) {
+      return row.heapBytes();
+    }
+    long bytes =
+        value instanceof byte[] binary ? SCALAR_BYTES + 5L * binary.length : CONTAINER_BYTES;
     if (value instanceof MemberMap<?> members) {
       for (int i = 0; i < members.size(); i++) {
         bytes += heapBytes(members.valueAt(i));
@@ -183,6 +192,10 @@ final class Values {
       }
     }
     return bytes;
+  }
+
+  static long heapBytesOfText(int length) {
+    return SCALAR_BYTES + 2L * length;
   }
 
   static String string(JsonNode node) {

@@ -48,16 +48,21 @@ public final class Digits {
 
   /** The eight bytes from a position on, with each digit's value in place of the digit. */
   static long at(byte[] text, int at) {
-    return EightBytes.at(text, at) ^ ZEROS;
+    return of(EightBytes.at(text, at));
+  }
+
+  /** As {@link #at} gives them. */
+  public static long of(long bytes) {
+    return bytes ^ ZEROS;
   }
 
   /** How many of those bytes are digits before one is not. */
-  static int count(long digits) {
+  public static int count(long digits) {
     return EightBytes.beforeFirstSet(others(digits));
   }
 
   /** The number of the first so many, which are one at least. */
-  static long value(long digits, int count) {
+  public static long value(long digits, int count) {
     long ones = digits << (Long.SIZE - Byte.SIZE * count);
     long twos = (10 * ones + (ones >>> 8)) & 0x00FF00FF00FF00FFL;
     long fours = (100 * twos + (twos >>> 16)) & 0x0000FFFF0000FFFFL;

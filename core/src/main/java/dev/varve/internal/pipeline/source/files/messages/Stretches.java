@@ -10,8 +10,8 @@ import java.util.function.Supplier;
 
 /** Has the stretches of one file parsed side by side, and takes their messages in order. */
 public final class Stretches {
-  /** Taking messages is one thread's work, which more than a few cannot hurry. */
-  private static final int MOST_AHEAD = 6;
+  /** Enough to keep other threads busy while the one that takes messages ends a chunk of them. */
+  private static final int AHEAD = 6;
 
   /** Hands a parsed stretch on. */
   interface Parsed {
@@ -38,7 +38,7 @@ public final class Stretches {
 
   void add(Supplier<Parsed> parsing) throws IOException {
     ahead.add(cores.start(parsing));
-    takeAllBut(Math.min(MOST_AHEAD, 2 * (cores.count() - 1) + 1));
+    takeAllBut(cores.count() == 1 ? 1 : AHEAD);
   }
 
   /** Parses on this thread, which is all that a small file needs, and takes all that is left. */
