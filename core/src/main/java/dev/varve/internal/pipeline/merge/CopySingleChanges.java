@@ -6,7 +6,6 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
-import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
@@ -20,28 +19,14 @@ record CopySingleChanges() implements MergePlan {
   @Override
   public Outcome run(Merge merge) {
     TableLog log = merge.log();
-    TaskRunner runner = merge.runner();
+
     Rows events = new Events(log).of(log.entries());
     KeySet others = keysToFold(merge, events);
-    Rows singles = others.notAmong(events);
-    long copied = runner.count(singles);
-    Merge.Folded folded =
-        merge.fold(
-            FoldInput.ofAllEvents(
-                others.among(events),
-                merge.basis().rows(List.of(), List.of()),
-                merge.linkedKeys(),
-                TableLog.rows(log.entries()) - copied + runner.count(others.rows())));
-    return new Outcome(
-        merge.write(
-            folded.changes().plus(RowChanges.inserting(log, singles, copied)),
-            List.of(),
-            List.of()),
-        "copy the only change of %s into %s, and fold all events of %s"
-            .formatted(
-                Words.count(copied, "key"),
-                merge.tableWords(),
-                Words.count(folded.keys(), "other key")));
+    PartialCopy copy = new PartialCopy(merge, others, events);
+    return copy.run(
+        events,
+        TableLog.rows(log.entries()) - copy.copiedKeys() + merge.runner().count(others.rows()),
+        "the only change of " + Words.count(copy.copiedKeys(), "key"));
   }
 
   private static KeySet keysToFold(Merge merge, Rows events) {

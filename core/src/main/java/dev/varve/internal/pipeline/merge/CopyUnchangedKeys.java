@@ -6,7 +6,6 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
-import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
@@ -22,32 +21,18 @@ record CopyUnchangedKeys() implements MergePlan {
   @Override
   public Outcome run(Merge merge) {
     TableLog log = merge.log();
-    TaskRunner runner = merge.runner();
+
     Load load = log.timeline().loads().get(0);
     List<LedgerEntry> changes = log.entries().stream().filter(LedgerEntry::holdsChanges).toList();
     Events events = new Events(log);
     Rows loaded = CopyLoad.rowsOf(log, load);
     KeySet changed = keysToFold(merge, events.of(changes), loaded, load.hasDuplicates());
 
-    Rows unchanged = changed.notAmong(loaded);
-    long copied = runner.count(unchanged);
-    Merge.Folded folded =
-        merge.fold(
-            FoldInput.ofAllEvents(
-                changed.among(events.of(log.entries())),
-                merge.basis().rows(List.of(), List.of()),
-                merge.linkedKeys(),
-                TableLog.rows(changes) + 2 * runner.count(changed.rows())));
-    return new Outcome(
-        merge.write(
-            folded.changes().plus(RowChanges.inserting(log, unchanged, copied)),
-            List.of(),
-            List.of()),
-        "copy %s from the load into %s, and fold all events of %s"
-            .formatted(
-                Words.count(copied, "unchanged key"),
-                merge.tableWords(),
-                Words.count(folded.keys(), "other key")));
+    PartialCopy copy = new PartialCopy(merge, changed, loaded);
+    return copy.run(
+        events.of(log.entries()),
+        TableLog.rows(changes) + 2 * merge.runner().count(changed.rows()),
+        Words.count(copy.copiedKeys(), "unchanged key") + " from the load");
   }
 
   /** The keys that have a change, or several rows in the load. */
