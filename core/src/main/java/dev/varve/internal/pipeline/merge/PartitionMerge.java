@@ -227,6 +227,11 @@ final class PartitionMerge {
 
   /** The keys whose live row is not what it was, each with its {@code outcome}. */
   private Relation changedKeys(Relation states, Relation stored) {
+    // Only a mirror that is carried on takes its new rows from these.
+    List<Sql> columns =
+        terms.reached() > 0 && terms.outputs().contains(Output.MIRROR)
+            ? log.schema().aliases()
+            : key.aliases();
     return Relation.ofQuery(
         SqlTemplate.of(
                 """
@@ -242,7 +247,7 @@ final class PartitionMerge {
             .with(
                 "columns",
                 Sql.list(
-                    log.schema().aliases(),
+                    columns,
                     c ->
                         key.aliases().contains(c)
                             ? Sql.of("coalesce(new.%1$s, old.%1$s) AS %1$s", c)
@@ -251,7 +256,7 @@ final class PartitionMerge {
             .with("states", states)
             .with("stored", stored)
             .with("sameKey", key.equal("new", "old")),
-        SelectList.ofAliases(log.schema().aliases()).and("t", "file_no", "pos", "outcome").names());
+        SelectList.ofAliases(columns).and("t", "file_no", "pos", "outcome").names());
   }
 
   private KeyCounts count(Relation events, Relation changes, long confirmed) {
