@@ -30,6 +30,29 @@ public final class Sequences {
         .sql();
   }
 
+  /**
+   * SQL for a number that positions share only if they sort as their plain texts do. It is NULL for
+   * all but one or two numbers without zeros in front.
+   */
+  public static Sql layout(Sql text) {
+    return Sql.of(
+        """
+        CASE WHEN regexp_full_match(%1$s, '[1-9]\\d*( [1-9]\\d*)?')
+             THEN (strlen(%1$s) << 32) + strpos(%1$s, ' ') END\
+        """,
+        text);
+  }
+
+  /**
+   * An aggregate for the greatest {@link #sortable} in a group of one {@link #layout}. It spares
+   * making one for each row.
+   */
+  public static Sql greatest(Sql text, Sql layout) {
+    return Sql.of(
+        "CASE WHEN %1$s IS NULL THEN max(CASE WHEN %1$s IS NULL THEN %2$s END) ELSE %3$s END",
+        layout, sortable(text), sortable(Sql.of("max(%s)", text)));
+  }
+
   /** SQL for the position that several columns give together; NULL if all are empty. */
   public static Sql join(List<Sql> texts) {
     return texts.isEmpty()

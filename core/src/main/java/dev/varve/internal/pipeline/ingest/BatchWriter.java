@@ -166,28 +166,35 @@ final class BatchWriter {
     Map<Long, InputStats> contents = new HashMap<>();
     // A column of maps is slow to read, even if all are NULL.
     Sql old = mayHaveOldValues ? Sql.of("_before IS NOT NULL") : Sql.FALSE;
+    Sql sequence = Sql.of("_sequence");
+    // Loads seldom have sequences, so grouping by layouts would only slow them.
+    Sql layout =
+        delivery.inputs().stream().allMatch(input -> input.load() != null)
+            ? Sql.of("NULL::BIGINT")
+            : Sequences.layout(sequence);
     Relation sums =
         TaskRunner.of(session)
             .gather(
                 "summing up",
                 changelog.scan(InputIds.listed(Input.ids(delivery.inputs())), List.of(), SUMMED_UP),
                 (task, some) ->
-                    some.groupedBy(
-                        List.of("_input"),
-                        SelectList.of()
-                            .with("n", Sql.of("count(*)"))
-                            .with("earliest", Sql.of("min(_changed_at)"))
-                            .with("latest", Sql.of("max(_changed_at)"))
-                            .with("seq", Sql.of("max(%s)", Sequences.sortable(Sql.of("_sequence"))))
-                            .with(
-                                "gaps",
-                                Sql.of(
-                                    "flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS"
-                                        + " NOT NULL))"))
-                            .with("old", Sql.of("bool_or(%s)", old))
-                            .with("patches", Sql.of("bool_or(_patch IS NOT NULL)"))
-                            .with("tombstones", Sql.of("bool_or(_op = 'tombstone')"))
-                            .with("truncates", Sql.of("bool_or(_op = 'truncate')"))));
+                    some.with(SelectList.of().with("layout", layout))
+                        .groupedBy(
+                            List.of("_input", "layout"),
+                            SelectList.of()
+                                .with("n", Sql.of("count(*)"))
+                                .with("earliest", Sql.of("min(_changed_at)"))
+                                .with("latest", Sql.of("max(_changed_at)"))
+                                .with("seq", Sequences.greatest(sequence, Sql.of("layout")))
+                                .with(
+                                    "gaps",
+                                    Sql.of(
+                                        "flatten(list(DISTINCT _unavailable) FILTER (_unavailable"
+                                            + " IS NOT NULL))"))
+                                .with("old", Sql.of("bool_or(%s)", old))
+                                .with("patches", Sql.of("bool_or(_patch IS NOT NULL)"))
+                                .with("tombstones", Sql.of("bool_or(_op = 'tombstone')"))
+                                .with("truncates", Sql.of("bool_or(_op = 'truncate')"))));
     session.forEach(
         Sql.of(
             """
