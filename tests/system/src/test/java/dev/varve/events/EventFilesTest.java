@@ -7,6 +7,7 @@ import static dev.varve.events.Debezium.postgres;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.RunOptions;
 import dev.varve.TableReport;
 import dev.varve.testing.Story;
 import java.io.ByteArrayOutputStream;
@@ -41,6 +42,26 @@ class EventFilesTest extends Story {
     run();
 
     assertThat(history("id", "v")).containsExactly("1 | a | 1..2", "1 | b | 2..");
+  }
+
+  @Test
+  void aFirstBacklogHasItsSingleChangesCopiedAndTheOthersFolded() {
+    pipeline.settings("defaults: {key: id}\ntuning: {test_shortcuts: {small_load_rows: 0}}");
+    file(
+        "a.json",
+        change("c", 1, "{'id':1,'v':'a'}"),
+        change("c", 2, "{'id':2,'v':'b'}"),
+        change("u", 3, "{'id':2,'v':'c'}"),
+        postgres("d", 4, 4, "{'id':3}", "null", "false"));
+
+    assertThat(pipeline.run(RunOptions.defaults().withDryRun(true)).tables().get(0).notes())
+        .anyMatch(
+            note ->
+                note.contains(
+                    "copy the only change of 1 key into history and mirror, and fold all events of"
+                        + " 2 other keys"));
+    run();
+    assertThat(history("id", "v")).containsExactly("1 | a | 1..", "2 | b | 2..3", "2 | c | 3..");
   }
 
   @Test
