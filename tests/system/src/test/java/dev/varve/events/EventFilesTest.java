@@ -4,6 +4,7 @@ import static dev.varve.events.Debezium.change;
 import static dev.varve.events.Debezium.day;
 import static dev.varve.events.Debezium.json;
 import static dev.varve.events.Debezium.postgres;
+import static java.nio.file.StandardOpenOption.APPEND;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -16,6 +17,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
@@ -62,6 +64,28 @@ class EventFilesTest extends Story {
                         + " 2 other keys"));
     run();
     assertThat(history("id", "v")).containsExactly("1 | a | 1..", "2 | b | 2..3", "2 | c | 3..");
+  }
+
+  @Test
+  void anUnreadableFileIsNoProblemOfARunThatLeavesItsTableOut() throws IOException {
+    String ofItems = change("c", 1, "{'id':1}") + "\n";
+    String ofOthers = ofItems.replace("items", "others");
+    pipeline.write("topic/good.json", ofItems);
+    unreadableAfter("others/a.json", "");
+    unreadableAfter("dump/others.json", ofOthers);
+    unreadableAfter("dump/items.json", ofItems);
+    unreadableAfter("dump/mixed.json", ofOthers + ofItems);
+    unreadableAfter("topic/bad.json", "");
+
+    assertThat(pipeline.run(RunOptions.defaults().withTables(List.of("items"))).problems())
+        .map(problem -> problem.replaceAll("Cannot read (.*?):.*", "$1"))
+        .containsExactlyInAnyOrder("dump/items.json", "dump/mixed.json", "topic/bad.json");
+    assertThat(pipeline.run().problems()).hasSize(5);
+  }
+
+  private void unreadableAfter(String path, String lines) throws IOException {
+    pipeline.write(path, lines);
+    Files.write(pipeline.sourceFolder().resolve(path), new byte[] {(byte) 0xFF, '\n'}, APPEND);
   }
 
   @Test

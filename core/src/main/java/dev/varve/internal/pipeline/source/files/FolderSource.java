@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
 public final class FolderSource implements Source {
   private final Config config;
   private final Tuning tuning;
+  private final List<String> selected;
   private final SourceTree tree;
   private final FileStability stability = new FileStability();
   private final EventNames eventNames = new EventNames();
@@ -43,6 +44,7 @@ public final class FolderSource implements Source {
   public FolderSource(Config config, Tuning tuning, List<String> selected) {
     this.config = config;
     this.tuning = tuning;
+    this.selected = selected;
     this.tree = new SourceTree(config, selected);
   }
 
@@ -65,7 +67,7 @@ public final class FolderSource implements Source {
     Checksums checksums = new Checksums(session);
     // A wrong guess takes another round, which a dry run lacks and a watch would wait for.
     boolean guesses = !misguessed && !deadline.isWatch() && !tuning.isInOneBatch();
-    SharedFiles shared = new SharedFiles(TaskRunner.of(session), config, checksums);
+    SharedFiles shared = new SharedFiles(TaskRunner.of(session), config, selected, checksums);
     lastShared = shared;
     Set<String> beingWritten = new HashSet<>();
 

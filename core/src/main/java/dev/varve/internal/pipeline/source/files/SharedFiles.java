@@ -24,6 +24,7 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +36,8 @@ import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Files whose rows say which table they are for: events, and DMS's {@code CDC_TXN} files. Each is
@@ -44,6 +47,8 @@ import org.jspecify.annotations.Nullable;
  * wrong guess never reaches the ledger, and {@link #guessedRight} finds it by the round's end.
  */
 final class SharedFiles {
+  private static final Logger LOG = LoggerFactory.getLogger(SharedFiles.class);
+
   /** One table's share of each such file. */
   interface Table {
     Share shareOf(SourceFile file) throws IOException;
@@ -63,7 +68,13 @@ final class SharedFiles {
       String checksum,
       Map<TableName, Share> shares,
       boolean guessed,
-      @Nullable IOException failure)
+      @Nullable Failure failure)
+      implements Serializable {}
+
+  /**
+   * @param tableSoFar the only table in what could be read; null if that is not known
+   */
+  private record Failure(IOException cause, @Nullable TableName tableSoFar)
       implements Serializable {}
 
   /** A file to split, with the table and the settings of its folder. */
@@ -73,6 +84,7 @@ final class SharedFiles {
 
   private final TaskRunner runner;
   private final Config config;
+  private final List<String> selected;
   private final Checksums checksums;
 
   private final List<SourceFile> files = new ArrayList<>();
@@ -90,7 +102,11 @@ final class SharedFiles {
    */
   record Round(Set<String> deferred, Set<String> offered, long bytes, boolean guesses) {}
 
-  SharedFiles(TaskRunner runner, Config config, Checksums checksums) {
+  /**
+   * @param selected patterns for the tables to run; empty for all
+   */
+  SharedFiles(TaskRunner runner, Config config, List<String> selected, Checksums checksums) {
+    this.selected = selected;
     this.checksums = checksums;
     this.runner = runner;
     this.config = config;
@@ -121,16 +137,14 @@ final class SharedFiles {
     splitAll(
         fresh.stream().filter(file -> !round.deferred().contains(file.path())).toList(),
         file -> round.guesses() && !known.containsKey(file.path()));
+    Map<SourceFile, IOException> unreadable = new LinkedHashMap<>();
+    Set<TableName> foldersOfTakenTables = new HashSet<>();
     for (SourceFile file : files) {
       try {
         Optional<Origin> same = taken(file, known);
         List<String> names;
         if (round.deferred().contains(file.path())) {
-          names =
-              known.getOrDefault(file.path(), List.of()).stream()
-                  .flatMap(origin -> origin.tables().stream())
-                  .distinct()
-                  .toList();
+          names = earlierTables(file, known);
         } else if (same.isPresent()) {
           names = same.get().tables();
         } else {
@@ -142,13 +156,51 @@ final class SharedFiles {
                 tables
                     .computeIfAbsent(TableName.parse(name), table -> new ArrayList<>())
                     .add(shared));
+        if (!foldersOfTakenTables.contains(folderTable(file)) && takesAny(names)) {
+          foldersOfTakenTables.add(folderTable(file));
+        }
       } catch (IOException e) {
-        String what =
-            file.isUnchanged() ? FileProblems.describe(e) : "it changed while it was being read";
-        problems.add("Cannot read " + file.path() + ": " + what + ". It stays pending.");
+        unreadable.put(file, e);
       }
     }
+    unreadable.forEach(
+        (file, e) -> {
+          String what =
+              file.isUnchanged() ? FileProblems.describe(e) : "it changed while it was being read";
+          String problem = "Cannot read " + file.path() + ": " + what + ". It stays pending.";
+          if (foldersOfTakenTables.contains(folderTable(file))
+              || takesAny(earlierTables(file, known))
+              || mayBeForATakenTable(file)) {
+            problems.add(problem);
+          } else {
+            LOG.warn("{} It seems to be for a table that this run leaves out.", problem);
+          }
+        });
     return more;
+  }
+
+  /** Goes by the folder of a file that cannot be split, and by what could be read of it. */
+  private synchronized boolean mayBeForATakenTable(SourceFile file) {
+    TableName soFar =
+        requireNonNull(requireNonNull(splitFiles.get(file.path())).failure).tableSoFar;
+    return soFar == null
+        || config.takes(soFar, selected)
+        || config.takes(folderTable(file), selected);
+  }
+
+  private boolean takesAny(List<String> tables) {
+    return tables.stream().anyMatch(table -> config.takes(TableName.parse(table), selected));
+  }
+
+  private TableName folderTable(SourceFile file) {
+    return requireNonNull(folderTables.get(file.path()));
+  }
+
+  private static List<String> earlierTables(SourceFile file, Map<String, List<Origin>> known) {
+    return known.getOrDefault(file.path(), List.of()).stream()
+        .flatMap(origin -> origin.tables().stream())
+        .distinct()
+        .toList();
   }
 
   private static Optional<Origin> taken(SourceFile file, Map<String, List<Origin>> known) {
@@ -233,7 +285,7 @@ final class SharedFiles {
     }
     SplitFile result = requireNonNull(splitFiles.get(file.path()));
     if (result.failure != null) {
-      throw result.failure;
+      throw result.failure.cause;
     }
     return result.shares;
   }
@@ -242,7 +294,7 @@ final class SharedFiles {
     Map<TableName, TableSettings> settings = new HashMap<>();
     List<UnsplitFile> unsplit = new ArrayList<>();
     for (SourceFile file : some) {
-      TableName table = requireNonNull(folderTables.get(file.path()));
+      TableName table = folderTable(file);
       unsplit.add(
           new UnsplitFile(
               file, table, settings.computeIfAbsent(table, config::table), mayGuess.test(file)));
@@ -275,9 +327,10 @@ final class SharedFiles {
 
   private static SplitFile split(
       Session task, Shortcuts shortcuts, UnsplitFile unsplit, SourceFile file) {
+    Supplier<Stretches> stretches = () -> new Stretches(task.cores(), shortcuts);
+    Path local = null;
     try {
-      Path local = file.file();
-      Supplier<Stretches> stretches = () -> new Stretches(task.cores(), shortcuts);
+      local = file.file();
       Optional<TableName> guess =
           unsplit.mayGuess && mayBeReadInPlace(file)
               ? SoleTable.guess(local, unsplit.folderTable, stretches.get())
@@ -302,7 +355,11 @@ final class SharedFiles {
       file.handle().release();
       return result;
     } catch (IOException e) {
-      return new SplitFile(file.path(), "", Map.of(), false, e);
+      TableName soFar =
+          local == null || isTransactions(file)
+              ? null
+              : SoleTable.untilFailure(local, unsplit.folderTable, stretches.get()).orElse(null);
+      return new SplitFile(file.path(), "", Map.of(), false, new Failure(e, soFar));
     }
   }
 

@@ -76,6 +76,23 @@ public final class SoleTable implements Messages {
     return Optional.ofNullable(sole.table);
   }
 
+  /**
+   * For a file that cannot be read to its end: the one table of the messages before that point, or
+   * the folder's if there are none.
+   */
+  public static Optional<TableName> untilFailure(
+      Path file, TableName folderTable, Stretches stretches) {
+    SoleTable sole = new SoleTable(folderTable, null);
+    try {
+      MessageFile.read(file, sole, stretches);
+      return Optional.empty();
+    } catch (NeedsSplitting e) {
+      return Optional.empty();
+    } catch (IOException expected) {
+      return Optional.of(sole.tables.settle());
+    }
+  }
+
   /** Like {@link #of}, but hands the messages on for as long as they are all for one table. */
   public static Optional<TableName> whileReading(
       InputStream file, TableName folderTable, Messages messages, Stretches stretches)
