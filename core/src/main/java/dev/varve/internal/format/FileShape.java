@@ -48,19 +48,16 @@ public record FileShape(
   }
 
   /**
-   * Leaves off the last columns, as long as they are nested and not among those that have values.
-   * Such a column is slow to write even if it is empty. To readers, it was added after the file.
+   * Leaves out the nested columns that are not among those that have values. Such a column is slow
+   * to write even if it is empty. To readers, it was added after the file.
    */
-  public FileShape endingWith(Collection<String> filled) {
+  public FileShape withoutEmpty(Collection<String> filled) {
     List<String> names = List.copyOf(filled);
-    int end = fields.size();
-    while (end > 1
-        && fields.get(end - 1).type().isNested()
-        && !Names.contains(names, fields.get(end - 1).name())) {
-      end--;
-    }
-    return new FileShape(
-        List.copyOf(fields.subList(0, end)), hiddenFields, storage, partitioning, rowGroupRows);
+    List<StoredField> kept =
+        fields.stream()
+            .filter(field -> !field.type().isNested() || Names.contains(names, field.name()))
+            .toList();
+    return new FileShape(kept, hiddenFields, storage, partitioning, rowGroupRows);
   }
 
   /** A file holds one partition. */

@@ -83,9 +83,7 @@ final class BatchWriter {
     added.put(AddedColumn.INPUT, Sql.of("input"));
     added.put(AddedColumn.BATCH, Sql.number(state.attempt().batch()));
     added.put(AddedColumn.INGESTED_AT, Sql.of("make_timestamptz(%s)", Sql.number(Micros.now())));
-    added.put(AddedColumn.UNAVAILABLE, Sql.of("unavailable"));
-    maps.forEach(
-        map -> added.put(map, map == AddedColumn.BEFORE ? Sql.of("old") : Sql.of("as_written")));
+    maps.forEach(map -> added.put(map, TypedSlice.valueOf(map)));
     if (state.events() && delivery.rows().slices().stream().anyMatch(Slice::isEvents)) {
       added.put(AddedColumn.TOPIC, Sql.of("event.topic"));
       added.put(AddedColumn.TOPIC_PARTITION, Sql.of("event.partition"));

@@ -94,7 +94,10 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
                 .with("event", events ? Sql.of("event") : amongEvents ? NO_EVENT : Sql.NULL));
   }
 
-  /** Which of {@code old} and {@code as_written} can have a value, as the changelog's columns. */
+  /**
+   * Which of {@code old}, {@code unavailable} and {@code as_written} can have a value, as the
+   * changelog's columns.
+   */
   Set<AddedColumn> maps(Schema schema) {
     Set<AddedColumn> maps = EnumSet.noneOf(AddedColumn.class);
     for (int i = 0; i < checked.values().size(); i++) {
@@ -104,11 +107,25 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
       } else if (canLoseSpelling(value, schema.columns().get(targets.get(i)))) {
         maps.add(AddedColumn.AS_WRITTEN);
       }
+      if (!value.old() && value.canBeUnavailable()) {
+        maps.add(AddedColumn.UNAVAILABLE);
+      }
     }
     if (checked.slice().isEvents()) {
+      maps.add(AddedColumn.UNAVAILABLE);
       maps.add(AddedColumn.BEFORE);
     }
     return maps;
+  }
+
+  /** The column of the {@link #rows} for one of the {@link #maps}. */
+  static Sql valueOf(AddedColumn map) {
+    return switch (map) {
+      case BEFORE -> Sql.of("old");
+      case UNAVAILABLE -> Sql.of("unavailable");
+      case AS_WRITTEN -> Sql.of("as_written");
+      default -> throw new IllegalArgumentException(map.toString());
+    };
   }
 
   private static Sql valueIn(Column column, IncomingColumn value, Schema schema) {

@@ -233,7 +233,7 @@ public final class Changelog implements Serializable {
           .ifPresent(slot -> columns.put(slot.name(), alias));
     }
     added.forEach((column, value) -> columns.put(state.field(column).name(), value));
-    return new TableWriter(session, shape.endingWith(columns.keySet())).rows(rows, columns);
+    return new TableWriter(session, shape.withoutEmpty(columns.keySet())).rows(rows, columns);
   }
 
   /** A query that shows the changelog to users, with each column's slots put together. */
