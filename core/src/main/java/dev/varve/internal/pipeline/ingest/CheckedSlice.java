@@ -7,7 +7,6 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
-import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
@@ -36,10 +35,8 @@ record CheckedSlice(
     Slice slice, List<IncomingColumn> values, TimeText times, boolean hasTime, boolean hasSequence)
     implements Serializable {
   static CheckedSlice of(
-      Session session, Slice given, TableSettings settings, Schema schema, Remarks remarks) {
-    Relation decoded =
-        Slice.shape(given.fields().size(), given.isEvents()).check(given.rows().relation(session));
-    Slice slice = given.with(Rows.in(decoded));
+      Session session, Slice slice, TableSettings settings, Schema schema, Remarks remarks) {
+    Slice.shape(slice.fields().size(), slice.isEvents()).check(slice.rows().relation(session));
     FieldRoles roles = FieldRoles.of(session, slice, settings, schema);
     List<TextProfile> profile = TextProfile.of(session, slice, roles.time(), settings);
     LocaleFormats forms = new LocaleFormats(session, slice, roles.data(), profile, settings);
@@ -97,7 +94,7 @@ record CheckedSlice(
                         roles.sequence().stream().map(i -> positionText(slice, i)).toList()),
                     Sql.of("event_seq")))
             .with("key_readable", Sql.of("NOT (%s) AND NOT coalesce(%s, false)", noKey, badKey));
-    Rows judged = given.rows().with(facts).with(SelectList.of().with("problem", verdict));
+    Rows judged = slice.rows().with(facts).with(SelectList.of().with("problem", verdict));
     return new CheckedSlice(
         slice.with(judged), values, times, time != null, !roles.sequence().isEmpty());
   }
