@@ -82,8 +82,7 @@ record IncomingColumn(
       typed = new Conversion(Renames.NONE).convert(name, source, sourceType, wanted);
     } else if (profile.scanned().forms().castTo(wanted)) {
       typed = profile.scanned().as(wanted);
-    } else if (areLongs(wanted)) {
-      typed = Sql.of("CAST(%s AS BIGINT)", source);
+
     } else {
       typed = TextValues.parse(plain.apply(sourceText()), wanted, times.knowing(profile.times()));
     }
@@ -93,8 +92,7 @@ record IncomingColumn(
 
   /** Whether each value is known to be text that the type would spell just so. */
   boolean isSpeltAs(Type wanted) {
-    return areLongs(wanted)
-        || profile.scanned().forms().areNone()
+    return profile.scanned().forms().areNone()
         || (type != Type.Scalar.UNKNOWN && profile.scanned().isSpeltAs(wanted));
   }
 
@@ -109,10 +107,6 @@ record IncomingColumn(
         .otherSpelling(column, spelt)
         .filter(known -> type != Type.Scalar.UNKNOWN)
         .orElseGet(() -> Sql.of("nullif(%s, %s)", sourceText(), spelt));
-  }
-
-  private boolean areLongs(Type wanted) {
-    return wanted == Type.Scalar.LONG && profile.integers();
   }
 
   boolean canBeUnavailable() {
@@ -146,7 +140,6 @@ record IncomingColumn(
   /** Whether a value can fail to be of its type. */
   boolean canMisfit() {
     return !Widening.orText(sourceType, type).equals(type)
-        && !areLongs(type)
         && !profile.scanned().forms().castTo(type);
   }
 

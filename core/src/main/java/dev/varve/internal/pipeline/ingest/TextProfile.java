@@ -29,27 +29,17 @@ import org.jspecify.annotations.Nullable;
  * leaves out the forms that it rules out, since planning SQL for every form of every column costs a
  * small table more than its rows do.
  *
- * @param marked whether some value may be the marker of an unavailable one
- * @param integers whether each is a long, spelt as DuckDB would
- * @param scanned what the decoder found; its parsed values only if all are plain
+ * @param scanned what the decoder found, or else SQL; its parsed values only if all are plain
  */
 record TextProfile(
-    boolean marked,
-    boolean integers,
-    TimeText.Form times,
-    boolean localNumbers,
-    boolean localDates,
-    ScannedField scanned)
+    TimeText.Form times, boolean localNumbers, boolean localDates, ScannedField scanned)
     implements Serializable {
   /** For a field that has not been looked at. */
   private static final TextProfile ANY =
-      new TextProfile(true, false, TimeText.Form.ANY, false, false, ScannedField.NONE);
+      new TextProfile(TimeText.Form.ANY, false, false, ScannedField.NONE);
 
   private static final TextProfile PLAIN_TIMES =
-      new TextProfile(true, false, TimeText.Form.PLAIN, false, false, ScannedField.NONE);
-
-  private static final TextProfile NO_VALUES =
-      new TextProfile(false, true, TimeText.Form.PLAIN, false, false, ScannedField.NONE);
+      new TextProfile(TimeText.Form.PLAIN, false, false, ScannedField.NONE);
 
   /**
    * The profile of each of a slice's fields. Other slices than text have their types, so only their
@@ -78,12 +68,9 @@ record TextProfile(
         profile.set(i, ofPlain(scanned));
       } else if (scanned.forms().hasWord()
           && !(scanned.forms().hasOther() && LocaleFormats.mayApply(slice, i, settings))) {
-        profile.set(
-            i,
-            new TextProfile(
-                scanned.marked(), false, TimeText.Form.ANY, false, false, scanned.unparsed()));
+        profile.set(i, new TextProfile(TimeText.Form.ANY, false, false, scanned.unparsed()));
       } else if (slice.fields().get(i).type() == Type.Scalar.STRING) {
-        profile.set(i, NO_VALUES);
+        profile.set(i, ofPlain(ScannedField.NULLS));
         unknown.add(i);
       }
     }
@@ -93,6 +80,11 @@ record TextProfile(
     return profile;
   }
 
+  /** Whether some value may be the marker of an unavailable one. */
+  boolean marked() {
+    return scanned.marked();
+  }
+
   /** Whether each value is known to be a plain date or timestamp. */
   boolean areTimestamps() {
     return scanned.forms().castTo(Type.Scalar.TIMESTAMP);
@@ -100,7 +92,7 @@ record TextProfile(
 
   /** For some of the field's values, which SQL picks from its text. */
   TextProfile ofPart() {
-    return new TextProfile(marked, integers, times, localNumbers, localDates, ScannedField.NONE);
+    return new TextProfile(times, localNumbers, localDates, ScannedField.NONE.withMarked(marked()));
   }
 
   /** Settings can give a plain text another meaning. */
@@ -115,8 +107,6 @@ record TextProfile(
   private static TextProfile ofPlain(ScannedField scanned) {
     TextForms forms = scanned.forms();
     return new TextProfile(
-        false,
-        forms.areOnly(Form.INT, Form.LONG),
         timeForm(forms.areOnly(Form.DATE, Form.TIMESTAMP), forms.areOnly(Form.INSTANT)),
         false,
         false,
@@ -157,16 +147,19 @@ record TextProfile(
                     SelectList.of(),
                     slice.rows().relation(session)))
             .sql(),
-        row ->
-            found.put(
-                fields.get(row.getInt(1)),
-                new TextProfile(
-                    row.getBoolean(2),
-                    row.getBoolean(3),
-                    timeForm(row.getBoolean(4), row.getBoolean(5)),
-                    row.getBoolean(6),
-                    row.getBoolean(7),
-                    slice.scanned(fields.get(row.getInt(1))).unparsed())));
+        row -> {
+          int field = fields.get(row.getInt(1));
+          boolean marked = row.getBoolean(2);
+          found.put(
+              field,
+              row.getBoolean(3) && !marked
+                  ? ofPlain(ScannedField.ofLongs(Slice.alias(field)))
+                  : new TextProfile(
+                      timeForm(row.getBoolean(4), row.getBoolean(5)),
+                      row.getBoolean(6),
+                      row.getBoolean(7),
+                      slice.scanned(field).unparsed().withMarked(marked)));
+        });
     return found;
   }
 

@@ -105,7 +105,7 @@ class TextInferenceTest {
                     text.name()));
     Type string = Type.Scalar.STRING;
     TextProfile anything =
-        new TextProfile(false, false, TimeText.Form.ANY, false, false, ScannedField.NONE);
+        new TextProfile(TimeText.Form.ANY, false, false, ScannedField.NONE.withMarked(false));
     return new CheckedSlice(
         new Slice(
             rows,

@@ -2,9 +2,12 @@ package dev.varve.internal.pipeline.source.text;
 
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.pipeline.source.text.TextForms.Form;
 import java.io.Serializable;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * A field of text that a decoder has looked at. It parsed the values that it could as the type that
@@ -38,6 +41,27 @@ public record ScannedField(
   public static final ScannedField NONE =
       new ScannedField(TextForms.UNKNOWN, true, true, Scalar.STRING, false, Sql.NULL, Sql.NULL);
 
+  /** For a field that is NULL in every row. */
+  public static final ScannedField NULLS =
+      new ScannedField(
+          new TextForms(Set.of(), 0, 0), false, true, Scalar.STRING, true, Sql.NULL, Sql.NULL);
+
+  /** For texts that SQL has found to be longs, spelt as DuckDB would. */
+  public static ScannedField ofLongs(Sql texts) {
+    return new ScannedField(
+        new TextForms(Set.of(Form.INT, Form.LONG), Widening.LONG_DIGITS, 0),
+        false,
+        true,
+        Scalar.LONG,
+        true,
+        Sql.of("CAST(%s AS BIGINT)", texts),
+        Sql.NULL);
+  }
+
+  public ScannedField withMarked(boolean anyMarked) {
+    return new ScannedField(forms, anyMarked, hasNulls, parsedAs, allParsed, value, text);
+  }
+
   /** For values that must be read from their text, whatever they look like. */
   public ScannedField unparsed() {
     return new ScannedField(
@@ -63,7 +87,8 @@ public record ScannedField(
 
   /** Whether each value is written just as DuckDB writes it in a type. */
   public boolean isSpeltAs(Type type) {
-    return spellsLike(type) && text.equals(Sql.NULL);
+    return (type == Scalar.LONG && forms.castTo(type))
+        || (spellsLike(type) && text.equals(Sql.NULL));
   }
 
   /**
