@@ -81,6 +81,15 @@ class PlainCsvTest {
   }
 
   @Test
+  void lateValueTypesAColumnThatIsEmptyInTheFirstRows() {
+    Pipeline pipeline = Pipeline.in(folder).settings("defaults: {key: id}");
+    pipeline.write("items/a.csv", "Op,id,n\nD,1,x\n" + "I,1,\n".repeat(1000) + "I,2,7\n").run();
+
+    assertThat(pipeline.tables().rows("main.items").stream().map(row -> row.values().get("n")))
+        .containsExactlyInAnyOrder(null, 7L);
+  }
+
+  @Test
   void columnOfLocalDatesCanBeSplit() {
     Pipeline pipeline =
         Pipeline.in(folder).settings("defaults: {key: id, on_type_conflict: split}");

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -52,6 +53,9 @@ final class TextInference {
       return values.get(0);
     }
   }
+
+  /** The types that some rows give, and their number if they were counted. */
+  private record Inferred(Map<ColumnSlices, Type> types, long rows) {}
 
   private TextInference(
       Session session, List<CheckedSlice> slices, TableSettings settings, Schema schema) {
@@ -121,14 +125,16 @@ final class TextInference {
 
   /**
    * Values only ever widen a type. So where the first rows give the widest that a column can have,
-   * the others need not be read.
+   * or are all the rows, no others need be read.
    */
   private Map<ColumnSlices, Type> infer(List<ColumnSlices> columns) {
-    Map<ColumnSlices, Type> types = infer(columns, (task, rows) -> rows.limit(FIRST_ROWS));
-    types.putAll(
-        infer(
-            columns.stream().filter(column -> !widest(column).equals(types.get(column))).toList(),
-            (task, rows) -> rows));
+    Inferred first = infer(columns, (task, rows) -> rows.limit(FIRST_ROWS), true);
+    Map<ColumnSlices, Type> types = first.types;
+    if (first.rows >= FIRST_ROWS) {
+      List<ColumnSlices> open =
+          columns.stream().filter(column -> !widest(column).equals(types.get(column))).toList();
+      types.putAll(infer(open, (task, rows) -> rows, false).types);
+    }
     return types;
   }
 
@@ -148,10 +154,11 @@ final class TextInference {
         seen.scale());
   }
 
-  private Map<ColumnSlices, Type> infer(List<ColumnSlices> columns, Rows.Step read) {
+  /** To count the rows, each is given one more value, which is never NULL. */
+  private Inferred infer(List<ColumnSlices> columns, Rows.Step read, boolean countsRows) {
     IdentityHashMap<ColumnSlices, Type> types = new IdentityHashMap<>();
     if (columns.isEmpty()) {
-      return types;
+      return new Inferred(types, 0);
     }
     List<Long> keys =
         LongStream.range(0, columns.size())
@@ -162,7 +169,10 @@ final class TextInference {
         overSlices(
             i -> {
               List<Sql> texts =
-                  columns.stream().map(column -> column.values.get(i).plainText()).toList();
+                  Stream.concat(
+                          columns.stream().map(column -> column.values.get(i).plainText()),
+                          countsRows ? Stream.of(Sql.literal("0")) : Stream.empty())
+                      .toList();
               return slice(i)
                   .goodRows()
                   .map(read)
@@ -177,7 +187,7 @@ final class TextInference {
                     Relation.ofQuery(
                         SqlTemplate.of(
                                 """
-                                SELECT n, bit_or(k) AS kinds,
+                                SELECT n, count(*) AS seen, bit_or(k) AS kinds,
                                  max(CASE WHEN k = 2 THEN strlen(ltrim(split_part(v, '.', 1), '-')) END) AS digits,
                                        max(CASE WHEN k = 2 THEN strlen(split_part(v, '.', 2)) END) AS scale
                                 FROM (SELECT n, v, CASE WHEN ${isKey} THEN ${ofKey} ELSE ${ofValue} END AS k
@@ -189,16 +199,26 @@ final class TextInference {
                             .with("ofValue", kind(Sql.of("v"), false))
                             .with("values", some),
                         "n",
+                        "seen",
                         "kinds",
                         "digits",
                         "scale"));
     columns.forEach(column -> types.put(column, Scalar.UNKNOWN));
+    AtomicLong counted = new AtomicLong();
     session.forEach(
-        Sql.of("SELECT n, bit_or(kinds), max(digits), max(scale) FROM %s GROUP BY n", seen),
-        row ->
-            types.put(
-                columns.get(row.getInt(1)), typeOf(row.getInt(2), row.getInt(3), row.getInt(4))));
-    return types;
+        Sql.of(
+            "SELECT n, bit_or(kinds), max(digits), max(scale), sum(seen)::BIGINT FROM %s GROUP BY"
+                + " n",
+            seen),
+        row -> {
+          int n = row.getInt(1);
+          if (n < columns.size()) {
+            types.put(columns.get(n), typeOf(row.getInt(2), row.getInt(3), row.getInt(4)));
+          } else {
+            counted.set(row.getLong(5));
+          }
+        });
+    return new Inferred(types, counted.get());
   }
 
   private static Type typeOf(int kinds, int wholeDigits, int scale) {
