@@ -3,6 +3,7 @@ package dev.varve.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.testing.Format;
 import dev.varve.testing.Pipeline;
 import dev.varve.testing.Row;
 import java.io.IOException;
@@ -87,6 +88,25 @@ class PlainCsvTest {
 
     assertThat(pipeline.tables().rows("main.items").stream().map(row -> row.values().get("n")))
         .containsExactlyInAnyOrder(null, 7L);
+  }
+
+  @ParameterizedTest
+  @MethodSource("dev.varve.testing.Format#chosen")
+  void nestedColumnThatABatchLeavesOutReadsAsNull(Format format) {
+    Pipeline pipeline = Pipeline.in(folder, format).settings("defaults: {key: id}");
+    pipeline.write("items/a.csv", "Op,id,price,note\nI,1,2.5,a\nI,2,2.25,b\n").run();
+    pipeline
+        .write("items/b.csv", "Op,id,price,note\nU,1,3.25,__debezium_unavailable_value\n")
+        .run();
+
+    assertThat(
+            pipeline
+                .tables()
+                .lines("main.items__changes", "price", "_unavailable", "_before", "_as_written"))
+        .containsExactlyInAnyOrder(
+            "2.50 | NULL | NULL | {price=2.5}",
+            "2.25 | NULL | NULL | NULL",
+            "3.25 | [note] | NULL | NULL");
   }
 
   @Test
