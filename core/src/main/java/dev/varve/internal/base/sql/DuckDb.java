@@ -39,6 +39,8 @@ public final class DuckDb implements AutoCloseable {
     options.put("autoload_known_extensions", "false");
     options.put("enable_external_file_cache", "false");
     options.put("preserve_insertion_order", "false");
+    // A checkpoint compresses the temporary tables on one thread, which pays only if room is short.
+    options.put("checkpoint_threshold", Math.max(16L << 20, memoryBytes / 32) + "B");
     // DuckDB takes a read by field id for one row, and would build a join's hash table from it. So
     // it must keep to the sides as written: the smaller relation goes on the right.
     options.put("disabled_optimizers", "build_side_probe_side");
