@@ -79,7 +79,8 @@ public record Explanation(
     UNCHANGED("changed nothing"),
     RESENT("re-sent"),
     OVERTAKEN("overtaken by another change at the same time"),
-    SET_ASIDE("not applied: its file is left over from an older load, or was replaced");
+    SET_ASIDE("not applied: its file is left over from an older load, or was replaced"),
+    RETRACTED("retracted");
 
     private final String words;
 

@@ -168,6 +168,14 @@ public final class Varve {
   }
 
   /**
+   * Takes input back, so that the table becomes what it would be had that input never come. The
+   * input is not taken again, and the retraction can be undone.
+   */
+  public RunReport retract(String table, RetractOptions options) {
+    return call(() -> Repair.retract(config, table, options));
+  }
+
+  /**
    * Removes keys from every table, old snapshot and file of the lake, and drops later input for
    * them.
    *

@@ -15,6 +15,10 @@ final class Confirmation {
   @Option(names = "--yes", description = "Do not ask first.")
   private boolean yes;
 
+  boolean isGiven() {
+    return yes;
+  }
+
   /**
    * Fails unless the user agrees.
    *

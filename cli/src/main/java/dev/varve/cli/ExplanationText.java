@@ -77,6 +77,9 @@ final class ExplanationText {
           ? "was never seen in any input that has been read"
           : "was seen only in rejected rows";
     }
+    if (life.steps().stream().allMatch(step -> step.fate() == Fate.RETRACTED)) {
+      return "was seen only in input that has been retracted";
+    }
     return life.steps().stream()
         .filter(ExplanationText::ends)
         .reduce((earlier, later) -> later)

@@ -47,6 +47,7 @@ public final class Main {
           ExplainCommand.class,
           VerifyCommand.class,
           RetryCommand.class,
+          RetractCommand.class,
           RebuildCommand.class,
           EraseCommand.class,
           DropCommand.class,

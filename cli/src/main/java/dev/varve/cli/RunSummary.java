@@ -12,6 +12,16 @@ final class RunSummary {
   private RunSummary() {}
 
   static void print(RunReport report, PrintWriter out) {
+    printTables(report, out);
+    if (report.dryRun()) {
+      out.println("Dry run: nothing was written.");
+    } else if (report.tables().stream().anyMatch(table -> table.rowsRejected() > 0)) {
+      out.println("Rejected rows are in the table varve.rejects.");
+    }
+    out.flush();
+  }
+
+  static void printTables(RunReport report, PrintWriter out) {
     long quiet = 0;
     for (TableReport table : report.tables()) {
       if (table.files() + table.rowsRead() == 0
@@ -31,12 +41,6 @@ final class RunSummary {
     } else if (quiet > 0) {
       out.println("Nothing new for " + Words.count(quiet, "table") + ".");
     }
-    if (report.dryRun()) {
-      out.println("Dry run: nothing was written.");
-    } else if (report.tables().stream().anyMatch(table -> table.rowsRejected() > 0)) {
-      out.println("Rejected rows are in the table varve.rejects.");
-    }
-    out.flush();
   }
 
   private static String headline(TableReport table) {
@@ -44,14 +48,18 @@ final class RunSummary {
     if (table.files() + table.rowsRead() == 0 && keys.equals(KeyCounts.NONE)) {
       return table.stopped() ? "stopped" : "nothing new";
     }
+    String rows =
+        String.format(
+            Locale.ROOT,
+            "%s%s read = %,d logged + %,d rejected; ",
+            table.files() == 0 ? "" : Words.count(table.files(), "file") + ", ",
+            Words.count(table.rowsRead(), "row"),
+            table.rowsLogged(),
+            table.rowsRejected());
     return String.format(
         Locale.ROOT,
-        "%s%s read = %,d logged + %,d rejected; keys: %,d inserted, %,d updated, %,d deleted, %,d"
-            + " imputed as deleted, %,d unchanged%s",
-        table.files() == 0 ? "" : Words.count(table.files(), "file") + ", ",
-        Words.count(table.rowsRead(), "row"),
-        table.rowsLogged(),
-        table.rowsRejected(),
+        "%skeys: %,d inserted, %,d updated, %,d deleted, %,d imputed as deleted, %,d unchanged%s",
+        table.files() + table.rowsRead() == 0 ? "" : rows,
         keys.inserted(),
         keys.updated(),
         keys.deleted(),

@@ -10,7 +10,10 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import java.util.List;
 
-/** SQL that carries a value into a type at least as wide, following declared renames. */
+/**
+ * SQL that carries a value into another type, following declared renames. A type that is not wider
+ * is only for values that came from it; others may become NULL.
+ */
 public final class Conversion {
   private final Renames renames;
 
@@ -68,6 +71,9 @@ public final class Conversion {
     if (to == Scalar.STRING) {
       return toText(value, from);
     }
+    if (from == Scalar.STRING) {
+      return fromText(value, to);
+    }
     Sql item = Sql.of("item%s", Sql.number(depth));
     if (from instanceof Struct a && to instanceof Struct b) {
       Sql members = Sql.list(b.fields(), field -> member(path, value, a, field, depth));
@@ -85,7 +91,12 @@ public final class Conversion {
           convert(path, Sql.of("%s['key']", item), a.key(), b.key(), depth + 1),
           convert(path, Sql.of("%s['value']", item), a.value(), b.value(), depth + 1));
     }
-    return Sql.of("CAST(%s AS %s)", value, to);
+    if (Widening.orText(from, to).equals(to)) {
+      return Sql.of("CAST(%s AS %s)", value, to);
+    }
+    return from.isNested() || to.isNested() || to == Scalar.UNKNOWN
+        ? nullOf(to)
+        : Sql.of("TRY_CAST(%s AS %s)", value, to);
   }
 
   private Sql member(String path, Sql struct, Struct from, Field wanted, int depth) {

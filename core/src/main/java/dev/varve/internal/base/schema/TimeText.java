@@ -153,6 +153,13 @@ public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form 
         .sql();
   }
 
+  /** The condition that text is a bare number which {@link #micros} takes to count from 1970. */
+  public Sql countsFrom1970(Sql text) {
+    return format != null
+        ? Sql.FALSE
+        : Sql.of("regexp_full_match(%s, '\\d{9,10}(\\.\\d+)?|\\d{13}|\\d{16}|\\d{19}')", text);
+  }
+
   /** An instant as the clocks of {@link #zone} show it. */
   public Sql local(Sql instant) {
     return Sql.of("timezone(%s, %s)", zoneName(), instant);

@@ -26,8 +26,8 @@ final class EventVerdicts {
 
   private EventVerdicts() {}
 
-  /** Takes the events in the fold's order. Those that were set aside go in by their time. */
-  static List<Step> judge(List<KeyEvent> events, List<KeyEvent> setAside, TableLog log) {
+  /** Takes the events in the fold's order. The steps that were not applied go in by their time. */
+  static List<Step> judge(List<KeyEvent> events, List<Step> notApplied, TableLog log) {
     List<Fate> verdicts = new ArrayList<>();
     boolean live = false;
     for (int from = 0, to = 1; to <= events.size(); to++) {
@@ -47,7 +47,7 @@ final class EventVerdicts {
       earliestBatchAfter = Math.min(earliestBatchAfter, batch);
     }
     Collections.reverse(steps);
-    setAside.forEach(event -> steps.add(event.step(Fate.SET_ASIDE, false)));
+    steps.addAll(notApplied);
     steps.sort(comparing(Step::time));
     return steps;
   }

@@ -26,7 +26,6 @@ import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.KeyValue;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.Erasures;
-import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.runs.Runs;
 import java.util.ArrayList;
 import java.util.List;
@@ -76,11 +75,11 @@ public final class Explain {
           "The key's first %s are left out, for lack of memory. Give more with --memory to see them."
               .formatted(Words.count(life.leftOut(), "event")));
     }
-    Sql rejects = new Rejects(catalog).standing(name, log.entries());
+    Sql rejects = log.standingRejects(catalog);
     return new Explanation(
         name.toString(),
         spelt,
-        EventVerdicts.judge(life.events(), events.setAside(), log),
+        EventVerdicts.judge(life.events(), events.notApplied(), log),
         life.row(),
         rejectsOf(session, log, rejects, key),
         session.count(Sql.of("%s WHERE key IS NULL", rejects)),

@@ -4,6 +4,8 @@ import static java.util.Comparator.comparingLong;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.Explanation.Change;
+import dev.varve.Explanation.Fate;
+import dev.varve.Explanation.Step;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Relation;
@@ -19,6 +21,7 @@ import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.state.changelog.KeyValue;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
+import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
@@ -151,12 +154,23 @@ final class KeyEvents {
         });
   }
 
-  /** The key's rows in files that belong to no load any more, which the fold never sees. */
-  List<KeyEvent> setAside() {
+  /** The key's rows that the fold never sees: retracted, or in files that belong to no load. */
+  List<Step> notApplied() {
     List<LedgerEntry> unplaced =
         log.entries().stream()
             .filter(entry -> entry.load() != null && log.timeline().loadOf(entry.id()).isEmpty())
             .toList();
+    List<InputPart> retracted =
+        log.retractions().undoable().stream().filter(part -> !part.onlyRejects()).toList();
+    List<Step> steps = new ArrayList<>(steps(log, unplaced, Fate.SET_ASIDE));
+    if (!retracted.isEmpty()) {
+      TableLog lost = log.retracted().within(retracted);
+      steps.addAll(steps(lost, lost.entries(), Fate.RETRACTED));
+    }
+    return steps;
+  }
+
+  private List<Step> steps(TableLog from, List<LedgerEntry> inputs, Fate fate) {
     return session.list(
         SqlTemplate.of(
                 """
@@ -165,8 +179,10 @@ final class KeyEvents {
                 FROM ${rows} ORDER BY _input, _row\
                 """)
             .with("origin", ORIGIN)
-            .with("rows", wanted.narrow(log.changelog().rows(InputIds.of(unplaced)))),
-        row -> new KeyEvent(row.getLong("t"), "U", false, "", List.of(), receipt(row)));
+            .with("rows", wanted.narrow(from.changelog().rows(InputIds.of(inputs)))),
+        row ->
+            new KeyEvent(row.getLong("t"), "U", false, "", List.of(), receipt(row))
+                .step(fate, false));
   }
 
   /** Looks rows up by number: statistics spare most of a file then, which a hashed key cannot. */

@@ -20,6 +20,12 @@ import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.changelog.TakenInputs;
+import dev.varve.internal.state.ledger.InputPart;
+import dev.varve.internal.state.ledger.Ledger;
+import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.Retractions;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashSet;
@@ -162,9 +168,32 @@ final class Views {
     addFiles(live);
     if (ChangelogMarker.isChangelog(latest)) {
       return Optional.of(
-          new Changelog(ChangelogMarker.of(latest), latest.fields(), table).forUsers());
+          new Changelog(ChangelogMarker.of(latest), latest.fields(), table)
+              .without(retracted(latest, table))
+              .forUsers());
     }
-    return Optional.of(Scan.whole(table.shownFields(), live));
+    Sql whole = Scan.whole(table.shownFields(), live);
+    return Optional.of(
+        name.equals(Rejects.NAME) && options.atCommit() == null
+            ? Sql.of(
+                "FROM (%s) WHERE NOT %s",
+                whole, Rejects.isRetracted(TakenInputs.retractions(session, catalog)))
+            : whole);
+  }
+
+  /** The parts of a changelog that did not count at one of its commits. */
+  private List<InputPart> retracted(Table latest, Table shown) {
+    return Output.CHANGELOG
+        .sourceOf(latest.name())
+        .filter(new Ledger(catalog).retracting(session)::contains)
+        .map(source -> TableLog.read(session, catalog, source, latest).retractions())
+        .map(
+            all ->
+                options.atCommit() == null
+                    ? all
+                    : all.upTo(ChangelogMarker.of(shown).attempt().batch()))
+        .map(Retractions::ofRows)
+        .orElse(List.of());
   }
 
   private void addFiles(List<DataFile> read) {

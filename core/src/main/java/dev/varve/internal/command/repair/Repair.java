@@ -2,14 +2,15 @@ package dev.varve.internal.command.repair;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.RetractOptions;
 import dev.varve.RunReport;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.run.Rounds;
 import dev.varve.internal.pipeline.run.TableProgress;
@@ -21,18 +22,18 @@ import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.Rejects;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code retry} and {@code rebuild} commands: runs whose input is the lake itself. */
+/** The {@code retry}, {@code rebuild} and {@code retract} commands: runs without the source. */
 public final class Repair {
   private interface Feeds {
-    Feed of(Catalog catalog, TableName table, TableSettings settings);
+    Feed of(Session session, Catalog catalog, TableName table, TableSettings settings);
   }
 
   private Repair() {}
@@ -44,54 +45,75 @@ public final class Repair {
     }
     return run(
         config,
-        tables,
+        known -> TableChoice.matching(known, tables),
         false,
-        (catalog, table, settings) -> new RetryFeed(catalog, table, settings, corrections));
+        false,
+        (session, catalog, table, settings) ->
+            new RetryFeed(catalog, table, settings, corrections));
   }
 
   public static RunReport rebuild(Config config, List<String> tables) {
-    return run(config, tables, true, ChangelogReplayFeed::new);
+    return run(
+        config,
+        known -> TableChoice.matching(known, tables),
+        true,
+        false,
+        (session, catalog, table, settings) -> Feed.empty());
   }
 
-  private static RunReport run(Config config, List<String> patterns, boolean rebuild, Feeds feeds) {
-    long start = System.nanoTime();
-    return Workspace.change(
+  public static RunReport retract(Config config, String name, RetractOptions options) {
+    return run(
         config,
+        known -> List.of(TableChoice.one(known, name)),
+        false,
+        options.dryRun(),
+        (session, catalog, table, settings) ->
+            StaleRead.retrying(
+                () -> {
+                  TableLog log =
+                      OutputTables.load(catalog, table).soundLog(session, catalog, table);
+                  return new RetractionFeed(
+                      catalog, log, InputChoice.of(session, log, options), options);
+                }));
+  }
+
+  private static RunReport run(
+      Config config,
+      UnaryOperator<List<TableName>> choice,
+      boolean rebuild,
+      boolean dryRun,
+      Feeds feeds) {
+    long start = System.nanoTime();
+    return Workspace.withExisting(
+        config,
+        dryRun,
         (workspace, session) -> {
           Catalog catalog = workspace.catalog();
           List<TableProgress> tables = new ArrayList<>();
-          for (TableName table : TableChoice.matching(workspace.sourceTables(), patterns)) {
+          for (TableName table : choice.apply(workspace.sourceTables())) {
             ChangelogMarker state = requireNonNull(OutputTables.load(catalog, table).state());
             TableSettings settings = config.tableOver(table, state.settings());
             TableRequest request =
                 new TableRequest(
                     table,
-                    feeds.of(catalog, table, settings),
+                    feeds.of(session, catalog, table, settings),
                     now -> Optional.of(settings),
                     state.source(),
                     rebuild,
                     rebuild,
                     Micros.now());
-            tables.add(new TableProgress(request, config.failures()));
+            TableProgress progress = new TableProgress(request, config.failures());
+            progress.sweepRejects();
+            tables.add(progress);
           }
-          try (Waves waves = new Waves(workspace, false)) {
+          try (Waves waves = new Waves(workspace, dryRun)) {
             waves.run(tables);
           }
-          tables.stream()
-              .filter(table -> !table.isStopped())
-              .forEach(table -> removeSupersededRejects(session, catalog, table.name()));
           return new RunReport(
-              false,
+              dryRun,
               Rounds.secondsSince(start),
               tables.stream().map(TableProgress::report).toList(),
               List.of());
         });
-  }
-
-  private static void removeSupersededRejects(Session session, Catalog catalog, TableName table) {
-    TableLog log =
-        TableLog.read(
-            session, catalog, table, catalog.load(Output.CHANGELOG.of(table)).orElseThrow());
-    new Rejects(catalog).removeSuperseded(session, table, log.entries(), log.batch());
   }
 }

@@ -9,6 +9,7 @@ import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.replay.RejectDecoder;
 import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
@@ -58,7 +59,9 @@ public final class RetryFeed implements Feed {
     Sql rejects =
         session.keep(
             "rejects",
-            withCorrections(session, new Rejects(catalog).standing(name, table.entries())));
+            withCorrections(
+                session,
+                new Rejects(catalog).standing(name, table.entries(), table.retractions())));
     Set<Long> wanted =
         new TreeSet<>(
             session.list(Sql.of("SELECT DISTINCT input FROM %s", rejects), row -> row.getLong(1)));

@@ -1,7 +1,4 @@
-/**
- * Input that comes from the lake itself: rejects to try again, and a changelog to put in a new
- * order.
- */
+/** The commands that correct a table from what the lake holds: retry, rebuild and retract. */
 @NullMarked
 package dev.varve.internal.command.repair;
 

@@ -1,6 +1,7 @@
 package dev.varve.internal.command.status;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.Report;
 import dev.varve.RetainedLog;
@@ -72,7 +73,12 @@ public final class StatusReader {
     } finally {
       threads.shutdown();
     }
-    Map<String, List<Rejects.Count>> rejects = new Rejects(workspace.catalog()).counts(session);
+    Map<String, List<Rejects.Count>> rejects =
+        new Rejects(workspace.catalog())
+            .counts(
+                session,
+                facts.stream()
+                    .collect(toMap(TableStatusReader::name, TableStatusReader::retractions)));
     Map<String, Double> costs = runs.costs(options.prices());
     Map<String, List<TableStatus.SchemaChange>> schemaChanges = runs.schemaChanges();
     List<TableStatus> tables = new ArrayList<>();

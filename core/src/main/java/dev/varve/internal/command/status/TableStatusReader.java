@@ -29,6 +29,7 @@ import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.Retractions;
 import dev.varve.internal.state.runs.Freshness;
 import java.time.Duration;
 import java.time.Instant;
@@ -53,6 +54,7 @@ final class TableStatusReader {
   private final List<FileHealth> files = new ArrayList<>();
   private final List<String> caveats = new ArrayList<>();
   private Map<Long, String> rejectingAttempts = Map.of();
+  private Retractions retractions = Retractions.NONE;
   private @Nullable Attempt committed;
   private long appliedBatch;
   private @Nullable Long rows;
@@ -65,6 +67,10 @@ final class TableStatusReader {
 
   TableName name() {
     return name;
+  }
+
+  Retractions retractions() {
+    return retractions;
   }
 
   void readTables(Workspace workspace) {
@@ -98,12 +104,15 @@ final class TableStatusReader {
 
   void readLedger(List<LedgerEntry> ledgerRows) {
     try {
-      List<LedgerEntry> entries = CommittedEntries.of(ledgerRows, committed).entries();
+      CommittedEntries taken = CommittedEntries.of(ledgerRows, committed);
+      retractions = taken.retractions();
       newestChange =
           Freshness.newestChange(
-              entries.stream().filter(entry -> entry.batch() <= appliedBatch).toList());
+              retractions.counted(taken.entries()).stream()
+                  .filter(entry -> entry.batch() <= appliedBatch)
+                  .toList());
       rejectingAttempts =
-          Rejects.holders(entries).stream()
+          Rejects.holders(taken.entries()).stream()
               .collect(toMap(LedgerEntry::id, entry -> entry.attempt().id()));
     } catch (VarveException e) {
       damage = VarveException.describe(e);

@@ -52,7 +52,7 @@ final class LedgerCheck {
     long total = held.values().stream().mapToLong(Long::longValue).sum();
 
     List<String> wrong = new ArrayList<>();
-    for (LedgerEntry entry : log.entries()) {
+    for (LedgerEntry entry : log.taken()) {
       long expected = TableLog.rows(List.of(entry));
       long found = 0;
       for (long input : LedgerEntry.ids(List.of(entry))) {

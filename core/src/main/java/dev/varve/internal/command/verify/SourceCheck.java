@@ -75,7 +75,8 @@ final class SourceCheck {
   }
 
   TableState mirrored() {
-    return log.state().known(log.upTo(OutputMarker.of(mirror).batch()));
+    TableLog then = log.asOf(OutputMarker.of(mirror).batch());
+    return log.state().known(then.taken(), then.retractions());
   }
 
   void run(Session session, LiveTable live, Findings findings) {
@@ -133,7 +134,7 @@ final class SourceCheck {
 
   private Input input(int number) {
     return new Input(
-        LedgerEntry.nextId(log.entries()) + number,
+        LedgerEntry.nextId(log.taken()) + number,
         Origin.ofPosition("the database", new LogPosition("", "", null), 0),
         null,
         null,
@@ -142,7 +143,14 @@ final class SourceCheck {
 
   private TableLog stage(Session session, List<Input> inputs, DecodedRows rows) {
     Ingest.Base base =
-        new Ingest.Base(log.table(), log.settings(), changelog, log.state(), log.entries(), null);
+        new Ingest.Base(
+            log.table(),
+            log.settings(),
+            changelog,
+            log.state(),
+            log.taken(),
+            log.retractions(),
+            null);
     return new Ingest(session, catalog, base, new Remarks())
         .stage(Delivery.of(inputs, rows), Micros.now())
         .log();

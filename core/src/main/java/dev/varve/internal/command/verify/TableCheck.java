@@ -112,8 +112,7 @@ final class TableCheck {
     } else if (lag.isBehind() && !log.schema().fields().containsAll(outputMarker.columns())) {
       problem = "is behind a change of type or name, and cannot be compared before the next run";
     }
-    if (problem == null
-        && log.entries().stream().anyMatch(entry -> entry.straddles(outputMarker.batch()))) {
+    if (problem == null && !log.remembers(outputMarker.batch())) {
       problem =
           "is further behind than the ledger can look back, and cannot be compared before the next"
               + " run";

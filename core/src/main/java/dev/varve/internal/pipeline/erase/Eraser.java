@@ -278,9 +278,9 @@ public final class Eraser {
         session.keep("kept", keys.scrub(schema, state.tableSettings().key(), completed));
     Sql lost =
         Sql.of(
-            "SELECT _input AS input, _batch AS batch, _row AS \"row\" FROM %s ANTI JOIN %s USING"
-                + " (file_no, pos)",
-            touched, kept);
+            "SELECT _input AS input, %s::BIGINT AS batch, _row AS \"row\" FROM %s ANTI JOIN %s"
+                + " USING (file_no, pos)",
+            Sql.number(state.attempt().batch()), touched, kept);
     if (session.count(Sql.of("(%s)", lost)) > 0) {
       erasures.noteRows(name, request, lost);
     }
@@ -346,7 +346,7 @@ public final class Eraser {
     Map<Long, Long> rows = erasures.rowsByInput(log, requests);
     Set<String> sources = new TreeSet<>(rejectFiles);
     String folder = log.state().source();
-    for (LedgerEntry entry : log.entries()) {
+    for (LedgerEntry entry : log.taken()) {
       if (rows.keySet().stream()
           .anyMatch(input -> entry.id() <= input && input <= entry.lastId())) {
         sources.add(entry.origin().path());

@@ -39,6 +39,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a batch's changelog rows and rejects, and accounts for every row that was read. */
@@ -76,13 +77,15 @@ final class BatchWriter {
     added.put(AddedColumn.OP, Sql.of("op"));
     added.put(AddedColumn.CHANGED_AT, Sql.of("make_timestamptz(coalesce(stamp, input_time))"));
     added.put(AddedColumn.SEQUENCE, Sql.of("seq"));
+    boolean fromKafka = delivery.inputs().get(delivery.inputs().size() - 1).origin().fromKafka();
     added.put(
-        AddedColumn.SOURCE_FILE,
-        delivery.inputs().get(0).origin().fromKafka() ? Sql.NULL : Sql.of("file"));
-    added.put(AddedColumn.ROW, Sql.of("row_no"));
-    added.put(AddedColumn.INPUT, Sql.of("input"));
-    added.put(AddedColumn.BATCH, Sql.number(state.attempt().batch()));
-    added.put(AddedColumn.INGESTED_AT, Sql.of("make_timestamptz(%s)", Sql.number(Micros.now())));
+        AddedColumn.SOURCE_FILE, asLogged(Sql.of("file"), fromKafka ? Sql.NULL : Sql.of("file")));
+    added.put(AddedColumn.ROW, asLogged(Sql.of("row_no"), Sql.of("row_no")));
+    added.put(AddedColumn.INPUT, asLogged(Sql.of("input"), Sql.of("input")));
+    added.put(AddedColumn.BATCH, asLogged(Sql.of("batch"), Sql.number(state.attempt().batch())));
+    added.put(
+        AddedColumn.INGESTED_AT,
+        asLogged(Sql.of("ingested_at"), Sql.of("make_timestamptz(%s)", Sql.number(Micros.now()))));
     maps.forEach(map -> added.put(map, TypedSlice.valueOf(map)));
     if (state.events() && delivery.rows().slices().stream().anyMatch(Slice::isEvents)) {
       added.put(AddedColumn.TOPIC, Sql.of("event.topic"));
@@ -101,6 +104,13 @@ final class BatchWriter {
         state,
         added,
         withInputs(rows, parts));
+  }
+
+  /** A row that is logged again keeps what it says of its arrival. */
+  private Sql asLogged(Sql member, Sql ifNew) {
+    return delivery.replayed() == null
+        ? ifNew
+        : Sql.of("CASE WHEN logged IS NULL THEN %s ELSE logged.%s END", ifNew, member);
   }
 
   /** Takes each slice's rejects, and the step that leaves out those of erased keys. */
@@ -160,10 +170,22 @@ final class BatchWriter {
       Map<Long, LoadPart> parts,
       Map<Long, Long> erased,
       boolean mayHaveOldValues) {
-    Map<Long, Input> inputs = delivery.inputs().stream().collect(toMap(Input::id, input -> input));
+    TreeMap<Long, Input> inputs = new TreeMap<>();
+    delivery.inputs().forEach(input -> inputs.put(input.id(), input));
+    // An entry that sums up several batches keeps their ids when it is logged again.
+    List<LedgerEntry> old = delivery.replayed() == null ? List.of() : delivery.replayed().entries();
+    Map<Long, Long> lastIds = old.stream().collect(toMap(LedgerEntry::id, LedgerEntry::lastId));
+    InputIds ids =
+        inputs.isEmpty()
+            ? InputIds.NONE
+            : new InputIds(
+                List.of(
+                    new InputIds.Range(
+                        inputs.firstKey(),
+                        lastIds.getOrDefault(inputs.lastKey(), inputs.lastKey()))));
     Map<Long, InputStats> contents = new HashMap<>();
     // A column of maps is slow to read, even if all are NULL.
-    Sql old = mayHaveOldValues ? Sql.of("_before IS NOT NULL") : Sql.FALSE;
+    Sql namesOld = mayHaveOldValues ? Sql.of("_before IS NOT NULL") : Sql.FALSE;
     Sql sequence = Sql.of("_sequence");
     // Loads seldom have sequences, so grouping by layouts would only slow them.
     Sql layout =
@@ -174,7 +196,7 @@ final class BatchWriter {
         TaskRunner.of(session)
             .gather(
                 "summing up",
-                changelog.scan(InputIds.listed(Input.ids(delivery.inputs())), List.of(), SUMMED_UP),
+                changelog.scan(ids, List.of(), SUMMED_UP),
                 (task, some) ->
                     some.with(SelectList.of().with("layout", layout))
                         .groupedBy(
@@ -189,7 +211,7 @@ final class BatchWriter {
                                     Sql.of(
                                         "flatten(list(DISTINCT _unavailable) FILTER (_unavailable"
                                             + " IS NOT NULL))"))
-                                .with("old", Sql.of("bool_or(%s)", old))
+                                .with("old", Sql.of("bool_or(%s)", namesOld))
                                 .with("patches", Sql.of("bool_or(_patch IS NOT NULL)"))
                                 .with("tombstones", Sql.of("bool_or(_op = 'tombstone')"))
                                 .with("truncates", Sql.of("bool_or(_op = 'truncate')"))));
@@ -203,8 +225,7 @@ final class BatchWriter {
             """,
             sums),
         row -> {
-          Input input = requireNonNull(inputs.get(row.getLong(1)));
-          CheckedRowStats rowStats = times.stats(input);
+          Input input = requireNonNull(inputs.floorEntry(row.getLong(1))).getValue();
           List<String> unavailable =
               List.of(Json.read(requireNonNullElse(row.getString(6), "[]"), String[].class));
           Set<InputStats.Trait> traits = EnumSet.noneOf(InputStats.Trait.class);
@@ -219,12 +240,12 @@ final class BatchWriter {
               traits.add(trait);
             }
           }
-          contents.put(
+          contents.merge(
               input.id(),
               new InputStats(
                   row.getLong(2),
-                  rowStats.rejected(),
-                  rowStats.rejectedWithoutKey(),
+                  0,
+                  0,
                   times.isDated(input),
                   timeOf(input, parts),
                   row.getLong(3),
@@ -232,14 +253,15 @@ final class BatchWriter {
                   times.end(input),
                   row.getString(5),
                   unavailable,
-                  traits));
+                  traits),
+              InputStats::plus);
         });
     return delivery.inputs().stream()
         .map(
             input ->
                 new LedgerEntry(
                     input.id(),
-                    input.id(),
+                    lastIds.getOrDefault(input.id(), input.id()),
                     state.attempt(),
                     input.origin(),
                     accounted(
@@ -257,7 +279,7 @@ final class BatchWriter {
     CheckedRowStats rowStats = times.stats(input);
     InputStats contents =
         logged != null
-            ? logged
+            ? logged.counting(logged.logged(), rowStats.rejected(), rowStats.rejectedWithoutKey())
             : new InputStats(
                 0,
                 rowStats.rejected(),

@@ -1,8 +1,10 @@
 package dev.varve.internal.pipeline.ingest;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.schema.TimeText;
@@ -15,12 +17,16 @@ import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Operations;
+import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.state.ledger.InputField;
+import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.Rejects;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -32,7 +38,7 @@ import java.util.stream.Stream;
  * @param values the data columns, then the before-images
  */
 record CheckedSlice(
-    Slice slice, List<IncomingColumn> values, TimeText times, boolean hasTime, boolean hasSequence)
+    Slice slice, List<IncomingColumn> values, TimeText times, FieldRoles roles, StampRecord stamps)
     implements Serializable {
   static CheckedSlice of(
       Session session, Slice slice, TableSettings settings, Schema schema, Remarks remarks) {
@@ -96,7 +102,46 @@ record CheckedSlice(
             .with("key_readable", Sql.of("NOT (%s) AND NOT coalesce(%s, false)", noKey, badKey));
     Rows judged = slice.rows().with(facts).with(SelectList.of().with("problem", verdict));
     return new CheckedSlice(
-        slice.with(judged), values, times, time != null, !roles.sequence().isEmpty());
+        slice.with(judged),
+        values,
+        times,
+        roles,
+        time == null ? StampRecord.NONE : StampRecord.of(slice, time, profile.get(time), times));
+  }
+
+  boolean hasTime() {
+    return roles.time() != null;
+  }
+
+  boolean hasSequence() {
+    return !roles.sequence().isEmpty();
+  }
+
+  /** What the ledger records of the slice, for each of its inputs. */
+  InputFields fields() {
+    List<InputField> fields = new ArrayList<>();
+    for (int i = 0; i < slice.fields().size(); i++) {
+      if (Objects.equals(roles.operation(), i) || roles.oldValues().containsKey(i)) {
+        continue;
+      }
+      Field field = slice.fields().get(i);
+      Type real = slice.readAs().get(i);
+      InputField.Form form =
+          real != null
+              ? InputField.Form.SPELT
+              : slice.isUntyped(i) ? InputField.Form.TEXT : InputField.Form.TYPED;
+      fields.add(
+          slice
+              .beforeText()
+              .getOrDefault(
+                  i, new InputField(field.name(), requireNonNullElse(real, field.type()), form)));
+    }
+    return new InputFields(
+        fields,
+        stamps.kind(),
+        slice.layout().delimiter(),
+        slice.layout().equals(RawLayout.EVENT),
+        false);
   }
 
   /** The same for slices that would have been one, had a single task decoded them all. */
@@ -141,13 +186,12 @@ record CheckedSlice(
   }
 
   CheckedSlice with(List<IncomingColumn> others) {
-    return new CheckedSlice(slice, others, times, hasTime, hasSequence);
+    return new CheckedSlice(slice, others, times, roles, stamps);
   }
 
   /** With more columns in its rows. */
   CheckedSlice with(SelectList more) {
-    return new CheckedSlice(
-        slice.with(slice.rows().with(more)), values, times, hasTime, hasSequence);
+    return new CheckedSlice(slice.with(slice.rows().with(more)), values, times, roles, stamps);
   }
 
   Rows goodRows() {

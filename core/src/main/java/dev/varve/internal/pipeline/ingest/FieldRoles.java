@@ -12,6 +12,7 @@ import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
+import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -33,7 +34,8 @@ record FieldRoles(
     @Nullable Integer time,
     List<Integer> sequence,
     List<Integer> data,
-    Map<Integer, String> oldValues) {
+    Map<Integer, String> oldValues)
+    implements Serializable {
 
   /**
    * @throws UnreadableInput if the slice lacks a part of the key
@@ -93,6 +95,9 @@ record FieldRoles(
 
   private static @Nullable Integer operation(
       Session session, Slice slice, TableSettings settings, Schema schema) {
+    if (slice.form() == Slice.Form.REPLAYED) {
+      return null;
+    }
     if (slice.layout().flagged()) {
       return 0;
     }

@@ -66,7 +66,7 @@ record IncomingColumn(
             profile,
             source,
             field.type(),
-            slice.form() == Slice.Form.TEXT,
+            slice.isUntyped(index),
             old);
     return settings
         .columns()

@@ -1,7 +1,6 @@
 package dev.varve.internal.pipeline.ingest;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Schema;
@@ -22,6 +21,7 @@ import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.RejectsUnchanged;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Replayed;
 import dev.varve.internal.pipeline.source.SpoolFolder;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
@@ -32,15 +32,14 @@ import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.Rejects;
-import dev.varve.internal.state.loads.LoadTimeline;
+import dev.varve.internal.state.ledger.Retractions;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -52,6 +51,7 @@ public final class Ingest {
    * A source table as it is committed.
    *
    * @param changelog null, as is {@code state}, before its first batch
+   * @param entries all that it has taken, retracted or not
    * @param source the folder that the input comes from, if it is one
    */
   public record Base(
@@ -60,6 +60,7 @@ public final class Ingest {
       @Nullable Table changelog,
       @Nullable ChangelogMarker state,
       List<LedgerEntry> entries,
+      Retractions retractions,
       @Nullable String source) {}
 
   private final Session session;
@@ -78,85 +79,70 @@ public final class Ingest {
 
   /** Writes the batch to scratch space. Input that carries no time gets {@code runTime}. */
   public StagedBatch stage(Delivery delivery, long runTime) {
+    Attempt attempt = Attempt.after(base.state() == null ? null : base.state().attempt());
+    Retractions retractions = base.retractions().plus(delivery.retraction(), attempt.batch());
+    Replayed replayed = delivery.replayed();
     SchemaEvolution evolution =
-        delivery.replacesAll()
-            ? new SchemaEvolution(
-                new Schema(List.of(), requireNonNull(base.state()).schema().renames()), settings)
-            : evolution();
-    List<LedgerEntry> earlier = delivery.replacesAll() ? List.of() : base.entries();
-    Table kept = delivery.replacesAll() ? null : base.changelog();
+        replayed == null
+            ? evolution()
+            : SchemaEvolution.anew(
+                requireNonNull(base.state()).schema(),
+                LedgerEntry.nextId(base.entries()),
+                settings);
+    List<LedgerEntry> earlier = replayed == null ? base.entries() : List.of();
     List<CheckedSlice> checked =
-        new SliceChecks(session, settings, base.entries(), remarks)
-            .check(delivery, evolution.current());
-    List<TypedSlice> typed = new ArrayList<>();
-    for (List<CheckedSlice> alike :
-        checked.stream()
-            .collect(groupingBy(CheckedSlice::shape, LinkedHashMap::new, Collectors.toList()))
-            .values()) {
-      for (CheckedSlice decided :
-          TextInference.decide(session, alike, settings, evolution.current())) {
-        typed.add(new TypedSlice(decided, evolution.admit(decided.values(), decided.slice())));
-      }
-    }
-    ChangelogMarker state =
-        state(
-            evolution,
-            Attempt.after(base.state() == null ? null : base.state().attempt()),
-            delivery.rows());
+        new SliceChecks(session, settings, retractions.counted(base.entries()), remarks)
+            .check(delivery.rows(), evolution.current());
+    List<TypedSlice> typed = Typing.admit(session, checked, settings, evolution);
+    ChangelogMarker state = state(evolution, attempt, delivery);
     Write write = begin(state);
     InputTimes times =
         new InputTimes(
             delivery,
             CheckedRowStats.of(session, checked, delivery.rows().allMalformed()),
-            earlier,
+            retractions.counted(earlier),
             runTime);
     BatchWriter writer = new BatchWriter(session, state, write, delivery, times);
-    boolean events = checked.stream().anyMatch(slice -> slice.slice().isEvents());
-    Rows all =
-        typed.isEmpty()
-            ? null
-            : Rows.union(
-                typed.stream()
-                    .map(slice -> slice.rows(state.schema(), settings, events, !times.hasRejects()))
-                    .toList());
-    AcceptedRows good =
-        state.erasures()
-            ? AcceptedRows.without(
-                new Erasures(session, catalog).keys(base.name()),
-                all,
-                session,
-                state.schema(),
-                settings,
-                remarks)
-            : AcceptedRows.all(all);
+    AcceptedRows good = accepted(typed, state, replayed != null, !times.hasRejects());
     Rows rows = good.rows();
-    Changelog committed = new Changelog(state, write.fields(), kept);
+    Changelog committed =
+        new Changelog(state, write.fields(), replayed == null ? base.changelog() : null);
     Map<Long, LoadPart> parts =
         times.ofLoads(
             settings,
             inputs -> LoadChecks.sharedKeys(session, settings, state, committed, rows, inputs));
-
     Set<AddedColumn> maps =
         typed.stream().flatMap(slice -> slice.maps(state.schema()).stream()).collect(toSet());
-    List<NewFile> files = rows == null ? List.of() : writer.changelog(rows, maps, parts);
+    List<NewFile> counting = rows == null ? List.of() : writer.changelog(rows, maps, parts);
+    RetractedInput retracted =
+        replayed == null
+            ? RetractedInput.NONE
+            : RetractedInput.write(session, base.name(), state, write.shape(), replayed);
+    List<NewFile> files = Stream.concat(counting.stream(), retracted.files().stream()).toList();
     CompletableFuture<Void> flushed = NewFile.flush(files);
-    List<Rows> rejects =
+    List<Rows> rejects = new ArrayList<>(retracted.rejects());
+    rejects.addAll(
         writer.rejects(
             base.name(),
             checked.stream().map(slice -> slice.rejects(settings)).toList(),
             good.rejects(),
-            remarks);
+            remarks));
     SpoolFolder.of(session).clear();
-    Changelog changelog = committed.with(files, LedgerEntry.nextId(earlier));
+    long firstInput = LedgerEntry.nextId(earlier);
+    List<LedgerEntry> staged =
+        writer.entries(
+            committed.with(counting, firstInput),
+            parts,
+            good.dropped(),
+            maps.contains(AddedColumn.BEFORE));
     List<LedgerEntry> entries = new ArrayList<>(earlier);
-    entries.addAll(
-        writer.entries(changelog, parts, good.dropped(), maps.contains(AddedColumn.BEFORE)));
+    entries.addAll(replayed == null ? staged : retracted.among(staged, replayed, attempt));
     requireCorrected(delivery, entries);
-
+    Changelog changelog = committed.with(files, firstInput);
     Set<Long> duplicated =
         typed.isEmpty()
             ? Set.of()
-            : LoadChecks.check(session, log(state, changelog, entries, rejects));
+            : LoadChecks.check(session, log(state, changelog, entries, retractions, rejects));
     entries.replaceAll(
         entry ->
             duplicated.contains(entry.id()) && parts.containsKey(entry.id())
@@ -164,23 +150,49 @@ public final class Ingest {
                 : entry);
     flushed.join();
     return new StagedBatch(
-        log(state, changelog, entries, rejects),
+        log(state, changelog, entries, retractions, rejects),
         write,
         new Edit(
             files,
-            delivery.replacesAll() ? requireNonNull(base.changelog()).files() : List.of(),
+            replayed == null ? List.of() : requireNonNull(base.changelog()).files(),
             Map.of()),
-        rejects);
+        rejects,
+        RecordedFields.of(delivery, checked, base.state(), settings));
   }
 
   /** The committed log under today's settings, for a run without new input. */
   public StagedBatch restate() {
     ChangelogMarker state =
-        state(evolution(), requireNonNull(base.state()).attempt(), Delivery.NOTHING.rows());
+        state(evolution(), requireNonNull(base.state()).attempt(), Delivery.NOTHING);
     Write write = begin(state);
     Changelog changelog = new Changelog(state, write.fields(), base.changelog());
     return new StagedBatch(
-        log(state, changelog, base.entries(), List.of()), write, Edit.adding(List.of()), List.of());
+        log(state, changelog, base.entries(), base.retractions(), List.of()),
+        write,
+        Edit.adding(List.of()),
+        List.of(),
+        Map.of());
+  }
+
+  private AcceptedRows accepted(
+      List<TypedSlice> typed, ChangelogMarker state, boolean replay, boolean allGood) {
+    boolean events = typed.stream().anyMatch(slice -> slice.checked().slice().isEvents());
+    Rows all =
+        typed.isEmpty()
+            ? null
+            : Rows.union(
+                typed.stream()
+                    .map(slice -> slice.rows(state.schema(), settings, events, replay, allGood))
+                    .toList());
+    return state.erasures()
+        ? AcceptedRows.without(
+            new Erasures(session, catalog).keys(base.name()),
+            all,
+            session,
+            state.schema(),
+            settings,
+            remarks)
+        : AcceptedRows.all(all);
   }
 
   /** A retry that corrects nothing of an input must leave no trace. */
@@ -192,7 +204,7 @@ public final class Ingest {
             .map(LedgerEntry::retryOf)
             .filter(Objects::nonNull)
             .toList();
-    if (!uncorrected.isEmpty() && !delivery.replacesAll()) {
+    if (!uncorrected.isEmpty() && delivery.replayed() == null) {
       throw new RejectsUnchanged(
           uncorrected,
           uncorrected.size() == tried.size()
@@ -206,7 +218,8 @@ public final class Ingest {
         base.state() == null ? Schema.EMPTY : base.state().schema(), settings);
   }
 
-  private ChangelogMarker state(SchemaEvolution evolution, Attempt attempt, DecodedRows rows) {
+  private ChangelogMarker state(SchemaEvolution evolution, Attempt attempt, Delivery delivery) {
+    DecodedRows rows = delivery.rows();
     ChangelogMarker old = base.state();
     Map<String, String> names =
         base.state() == null ? settings.layout(Output.CHANGELOG).names() : base.state().names();
@@ -216,7 +229,8 @@ public final class Ingest {
             .map(name -> names.getOrDefault(name, name))
             .toList();
     return new ChangelogMarker(
-        FormatVersion.CURRENT,
+        // Only a batch stores anything that an earlier version lacks.
+        old != null && delivery.isEmpty() ? old.formatVersion() : FormatVersion.CURRENT,
         attempt,
         evolution.finish(reserved, catalog, remarks),
         settings.tree(),
@@ -225,7 +239,8 @@ public final class Ingest {
             || rows.slices().stream().anyMatch(slice -> slice.layout().equals(RawLayout.EVENT)),
         (old != null && old.documents()) || rows.documents(),
         old != null ? old.erasures() : new Erasures(session, catalog).hasKeys(base.name()),
-        old != null && rows.rowsRead().isEmpty() ? old.source() : base.source());
+        old != null && rows.rowsRead().isEmpty() ? old.source() : base.source(),
+        delivery.replayed() != null ? attempt.batch() : old == null ? 0 : old.replayedIn());
   }
 
   private Write begin(ChangelogMarker state) {
@@ -234,14 +249,18 @@ public final class Ingest {
   }
 
   private TableLog log(
-      ChangelogMarker state, Changelog changelog, List<LedgerEntry> entries, List<Rows> rejects) {
-    return new TableLog(
+      ChangelogMarker state,
+      Changelog changelog,
+      List<LedgerEntry> entries,
+      Retractions retractions,
+      List<Rows> rejects) {
+    return TableLog.of(
         base.name(),
         state,
         settings,
         changelog,
         List.copyOf(entries),
-        LoadTimeline.of(entries),
+        retractions,
         inputs -> new Rejects(catalog).keys(inputs, rejects));
   }
 }

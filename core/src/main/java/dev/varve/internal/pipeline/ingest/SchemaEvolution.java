@@ -16,6 +16,7 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.ColumnSettings.OnConflict;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
+import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
 import java.util.ArrayList;
@@ -24,7 +25,6 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
@@ -34,14 +34,31 @@ final class SchemaEvolution {
   private final TableSettings settings;
   private final Renames renames;
   private final Schema before;
+
+  /** The columns as they were, even where they are worked out anew. */
+  private final Schema old;
+
+  private final long firstNewInput;
   private final List<Column> columns = new ArrayList<>();
   private final Map<String, Integer> positions = new HashMap<>();
   private final Set<String> refusals = new LinkedHashSet<>();
   private boolean established;
 
+  /** Carries on from a table's columns. */
   SchemaEvolution(Schema before, TableSettings settings) {
+    this(before, before, 0, settings);
+  }
+
+  /** Starts without columns, for a table whose inputs before some id are logged again. */
+  static SchemaEvolution anew(Schema old, long firstNewInput, TableSettings settings) {
+    return new SchemaEvolution(new Schema(List.of(), old.renames()), old, firstNewInput, settings);
+  }
+
+  private SchemaEvolution(Schema before, Schema old, long firstNewInput, TableSettings settings) {
     this.settings = settings;
     this.before = before;
+    this.old = old;
+    this.firstNewInput = firstNewInput;
     this.renames = before.renames().plus(settings.columns().renames());
     this.established = !before.columns().isEmpty();
     before.columns().forEach(this::addRenamed);
@@ -54,7 +71,6 @@ final class SchemaEvolution {
 
   /** Makes room for a slice's values, and returns the position of each one's column. */
   List<Integer> admit(List<IncomingColumn> values, Slice slice) {
-    String where = slice.where();
     List<Integer> targets = new ArrayList<>();
     for (IncomingColumn value : values) {
       String name = renames.column(value.name());
@@ -66,7 +82,7 @@ final class SchemaEvolution {
     }
     for (int i = 0; i < columns.size(); i++) {
       if (!targets.contains(i) && slice.form() != Slice.Form.SPARSE_EVENTS) {
-        refuseIfStrict(where, "lacks the column '" + columns.get(i).name() + "'");
+        refuseIfStrict(slice, "lacks the column '" + columns.get(i).name() + "'");
       }
     }
     established = true;
@@ -93,10 +109,8 @@ final class SchemaEvolution {
     Schema after =
         new Schema(
             columns.stream().map(column -> withSlot(column, taken, catalog)).toList(), renames);
-    if (!before.columns().isEmpty()) {
-      after
-          .columns()
-          .forEach(column -> describeChange(column, remarks).ifPresent(remarks::schemaChanged));
+    if (!old.columns().isEmpty()) {
+      SchemaChanges.describe(old, after, remarks);
     }
     return after;
   }
@@ -105,8 +119,16 @@ final class SchemaEvolution {
     String where = slice.where();
     Integer position = positions.get(Names.fold(name));
     if (position == null) {
-      refuseIfStrict(where, "adds the column '" + name + "'");
-      return add(new Column(name, type, List.of(), List.of()));
+      refuseIfStrict(slice, "adds the column '" + name + "'");
+      // Rows that are logged again name the column as they did, in their before-images.
+      List<String> formerNames =
+          old.columns().stream()
+              .filter(was -> Names.same(renames.column(was.name()), name))
+              .flatMap(was -> was.allNames().stream())
+              .filter(was -> !was.equals(name))
+              .distinct()
+              .toList();
+      return add(new Column(name, type, List.of(), formerNames));
     }
     Column column = columns.get(position);
     Type wider = Widening.orText(column.type(), type);
@@ -116,7 +138,9 @@ final class SchemaEvolution {
     if (Widening.conflict(column.type(), type)) {
       OnConflict policy = requireNonNullElse(settings.columns().onConflict(), OnConflict.TEXT);
       // Events have been split value by value already.
-      if (policy == OnConflict.SPLIT && !settings.isKey(name) && !slice.isEvents()) {
+      if (policy == OnConflict.SPLIT
+          && !settings.isKey(name)
+          && !slice.layout().equals(RawLayout.EVENT)) {
         return admit(Siblings.name(column.name(), type.kind()), type, slice);
       }
       if (policy == OnConflict.STOP) {
@@ -127,7 +151,7 @@ final class SchemaEvolution {
     }
     if (column.type() != Scalar.UNKNOWN) {
       refuseIfStrict(
-          where,
+          slice,
           "changes the column '%s' from %s to %s"
               .formatted(name, column.type().spelling(), wider.spelling()));
     }
@@ -135,11 +159,11 @@ final class SchemaEvolution {
     return position;
   }
 
-  private void refuseIfStrict(String where, String change) {
-    if (established && settings.columns().strict()) {
+  private void refuseIfStrict(Slice slice, String change) {
+    if (established && slice.inputs().get(0).id() >= firstNewInput && settings.columns().strict()) {
       refusals.add(
           "%s %s, and 'schema' is strict. Mend the file, or run once with 'schema: evolve'."
-              .formatted(where, change));
+              .formatted(slice.where(), change));
     }
   }
 
@@ -197,35 +221,5 @@ final class SchemaEvolution {
       slots.add(new Field(free, column.type()));
     }
     return new Column(column.name(), column.type(), slots, column.formerNames());
-  }
-
-  private Optional<String> describeChange(Column column, Remarks remarks) {
-    Column old =
-        before.columns().stream()
-            .filter(c -> Names.same(renames.column(c.name()), column.name()))
-            .findFirst()
-            .orElse(null);
-    if (old == null) {
-      return Optional.of(
-          "%s the column '%s' (%s)."
-              .formatted(
-                  remarks.verb("Added", "add"),
-                  column.name(),
-                  column.type() == Scalar.UNKNOWN ? "empty so far" : column.type().spelling()));
-    }
-    if (!old.name().equals(column.name())) {
-      return Optional.of(
-          "%s the column '%s' to '%s'."
-              .formatted(remarks.verb("Renamed", "rename"), old.name(), column.name()));
-    }
-    return old.type().equals(column.type()) || old.type() == Scalar.UNKNOWN
-        ? Optional.empty()
-        : Optional.of(
-            "%s the column '%s' from %s to %s."
-                .formatted(
-                    remarks.verb("Changed", "change"),
-                    column.name(),
-                    old.type().spelling(),
-                    column.type().spelling()));
   }
 }

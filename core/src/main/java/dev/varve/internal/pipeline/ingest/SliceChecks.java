@@ -7,7 +7,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.TaskRunner;
-import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
@@ -29,13 +29,13 @@ record SliceChecks(
       @Nullable CheckedSlice slice, Map<String, String> unreadable, Remarks remarks)
       implements Serializable {}
 
-  List<CheckedSlice> check(Delivery delivery, Schema schema) {
+  List<CheckedSlice> check(DecodedRows rows, Schema schema) {
     TableSettings rules = settings;
     List<Result> results =
         TaskRunner.of(session)
             .map(
                 "checking",
-                delivery.rows().slices(),
+                rows.slices(),
                 slice -> slice.rows().size(),
                 (task, slice) -> {
                   Remarks own = new Remarks();
@@ -91,7 +91,7 @@ record SliceChecks(
           && taken.stream().noneMatch(entry -> entry.contents().dated())) {
         throw VarveException.failed("%s Correct or remove the setting.", problem);
       }
-      if (!slice.isLoad() || setting.equals("time")) {
+      if (slice.form() != Slice.Form.REPLAYED && (!slice.isLoad() || setting.equals("time"))) {
         remarks.note(problem);
       }
     }

@@ -48,7 +48,7 @@ record TextProfile(
   static List<TextProfile> of(
       Session session, Slice slice, @Nullable Integer time, TableSettings settings) {
     List<TextProfile> profile = new ArrayList<>(Collections.nCopies(slice.fields().size(), ANY));
-    if (slice.form() != Slice.Form.TEXT) {
+    if (slice.form() != Slice.Form.TEXT && slice.form() != Slice.Form.REPLAYED) {
       for (int i = 0; i < profile.size(); i++) {
         if (areAsTheyLook(slice.scanned(i), settings.capture())) {
           profile.set(i, ofPlain(slice.scanned(i)));

@@ -12,6 +12,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.pipeline.source.Slice;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -19,6 +20,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -37,8 +39,18 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
             published_at TIMESTAMPTZ, server VARCHAR, snapshot BOOLEAN, patch VARCHAR)\
           """);
 
+  private static final Sql NOT_LOGGED =
+      Sql.of(
+          "NULL::STRUCT(input BIGINT, row_no BIGINT, file VARCHAR, batch BIGINT, ingested_at"
+              + " TIMESTAMPTZ)");
+
   /** The good rows, with the values that the changelog will hold. */
-  Rows rows(Schema schema, TableSettings settings, boolean amongEvents, boolean allGood) {
+  Rows rows(
+      Schema schema,
+      TableSettings settings,
+      boolean amongEvents,
+      boolean amongReplayed,
+      boolean allGood) {
     Map<Integer, List<Sql>> stored = new HashMap<>();
     Map<String, Sql> old = new LinkedHashMap<>();
     Map<String, Sql> spellings = new LinkedHashMap<>();
@@ -73,6 +85,12 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
         written.with(alias, value.otherSpelling(column.type(), spelt));
       }
     }
+    stampText()
+        .ifPresent(
+            text -> {
+              spellings.put(text.getKey(), Sql.of("stamp_text"));
+              written.with("stamp_text", text.getValue());
+            });
     SelectList columns = SelectList.of();
     for (int n = 0; n < schema.columns().size(); n++) {
       List<Sql> sources =
@@ -91,7 +109,21 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
                     "unavailable",
                     events ? Sql.of("event_unavailable") : textList(unavailable.values()))
                 .with("as_written", textMap(spellings))
-                .with("event", events ? Sql.of("event") : amongEvents ? NO_EVENT : Sql.NULL));
+                .with("event", events ? Sql.of("event") : amongEvents ? NO_EVENT : Sql.NULL)
+                .with(
+                    "logged",
+                    checked.slice().form() == Slice.Form.REPLAYED
+                        ? Sql.of("logged")
+                        : amongReplayed ? NOT_LOGGED : Sql.NULL));
+  }
+
+  /** The time field's name and what is kept of it, unless it is a column of the table too. */
+  private Optional<Map.Entry<String, Sql>> stampText() {
+    Integer time = checked.roles().time();
+    Sql text = checked.stamps().text();
+    return time == null || text == null || checked.roles().data().contains(time)
+        ? Optional.empty()
+        : Optional.of(Map.entry(checked.slice().fields().get(time).name(), text));
   }
 
   /**
@@ -115,6 +147,7 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
       maps.add(AddedColumn.UNAVAILABLE);
       maps.add(AddedColumn.BEFORE);
     }
+    stampText().ifPresent(text -> maps.add(AddedColumn.AS_WRITTEN));
     return maps;
   }
 

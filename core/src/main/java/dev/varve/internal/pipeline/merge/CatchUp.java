@@ -129,7 +129,7 @@ public final class CatchUp {
               + " with 'varve rebuild %s'.",
           table.name(), String.join(", ", changed), log.table());
     }
-    if (log.entries().stream().anyMatch(entry -> entry.straddles(marker.batch()))) {
+    if (!log.remembers(marker.batch())) {
       return 0;
     }
     Optional<String> reason =

@@ -8,9 +8,11 @@ import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
@@ -32,7 +34,10 @@ record Incremental(Set<Part> parts) implements MergePlan {
     SINGLE_CHANGE,
     /** A key's stored row, its seed, stands in for all its older events in the fold. */
     SEEDED,
-    /** A key whose new events do not follow its old ones is folded from its first event. */
+    /**
+     * A key whose new events do not follow its old ones, or that has lost or regained some, is
+     * folded from its first event.
+     */
     LATE,
     /** A key whose row a reload only repeats is set aside before the fold sorts anything. */
     CONFIRMED,
@@ -54,10 +59,12 @@ record Incremental(Set<Part> parts) implements MergePlan {
     boolean hashesValues = has(Part.SINGLE_CHANGE) && !has(Part.KEYS_ONLY);
     ChangedKeys changed =
         lateKeys.changedBy(
-            events.of(
-                inputs.stream()
-                    .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
-                    .toList()),
+            withAltered(
+                merge,
+                events.of(
+                    inputs.stream()
+                        .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
+                        .toList())),
             log.schema().hash(hashesValues ? log.values() : List.of(), Sql.EMPTY));
     Optional<KeySet> late = lateKeys.among(changed, linked);
 
@@ -108,6 +115,27 @@ record Incremental(Set<Part> parts) implements MergePlan {
     return new Outcome(
         merge.write(folded.changes().plus(joined), files, bounds),
         describe(merge, joinedKeys, merge.described() ? count(merge, late) : 0, folded));
+  }
+
+  /**
+   * Adds the events that have been retracted or restored. They pass for tombstones, since those
+   * make their keys late whatever their time.
+   */
+  private static Rows withAltered(Merge merge, Rows changes) {
+    long reached = merge.basis().reached();
+    List<InputPart> parts = merge.log().alteredAfter(reached);
+    if (parts.isEmpty()) {
+      return changes;
+    }
+    List<Rows> all = new ArrayList<>(List.of(changes));
+    for (TableLog log :
+        List.of(merge.log().asOf(reached).within(parts), merge.log().within(parts))) {
+      all.add(
+          new Events(log)
+              .of(log.entries())
+              .map((task, events) -> events.replacing("op", Sql.of("'X'"))));
+    }
+    return Rows.union(all);
   }
 
   private boolean has(Part part) {

@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.run;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
@@ -11,15 +13,17 @@ import dev.varve.internal.pipeline.ingest.Ingest;
 import dev.varve.internal.pipeline.ingest.StagedBatch;
 import dev.varve.internal.pipeline.merge.CatchUp;
 import dev.varve.internal.pipeline.merge.MergeResult;
+import dev.varve.internal.pipeline.replay.Replay;
 import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.InputProblem;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
-import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.LedgerSummary;
 import java.util.List;
 import java.util.Optional;
@@ -46,16 +50,17 @@ final class BatchPreparer {
 
   /**
    * @param session holds the batch's rows, and must stay open until it has been committed
-   * @param entries the ledger's entries that count for the table
+   * @param ledger the table's entries
    */
-  BatchPreparer(Workspace workspace, Session session, OpenTable table, List<LedgerEntry> entries) {
+  BatchPreparer(Workspace workspace, Session session, OpenTable table, CommittedEntries ledger) {
     this.workspace = workspace;
     this.session = session;
     this.table = table;
     this.request = table.request();
     this.settings = table.settings();
     this.marker = table.tables().state();
-    this.state = marker == null ? TableState.NOTHING : marker.known(entries);
+    this.state =
+        marker == null ? TableState.NOTHING : marker.known(ledger.entries(), ledger.retractions());
   }
 
   /**
@@ -70,7 +75,7 @@ final class BatchPreparer {
     }
     TaskRunner.of(session).about(request.table().toString());
     try {
-      return readAndStage(feedRemarks, alone).map(this::planMerge);
+      return readAndStage(state, feedRemarks, alone).map(this::planMerge);
     } catch (RuntimeException | OutOfMemoryError e) {
       if (paths.isEmpty() || !OutOfMemory.isCauseOf(e)) {
         throw e;
@@ -84,15 +89,29 @@ final class BatchPreparer {
   }
 
   /** Each try that does not succeed sets some input aside, so the tries come to an end. */
-  private Optional<Staged> readAndStage(Remarks feedRemarks, boolean alone) {
-    try (BatchReader reader = table.feed().nextBatch(session, state, feedRemarks)) {
+  private Optional<Staged> readAndStage(TableState known, Remarks feedRemarks, boolean alone) {
+    try (BatchReader reader = table.feed().nextBatch(session, known, feedRemarks)) {
       while (true) {
+        Optional<Replay> replay = Optional.empty();
         try {
-          Optional<Staged> staged = stage(reader.read());
+          Delivery delivery = reader.read();
+          replay = replayFor(delivery);
+          TableState trusted = replay.map(needed -> needed.trustedPartOf(known)).orElse(known);
+          // Events are decoded into the types that the table has, so they must not see old ones.
+          if (!trusted.schema().equals(known.schema())
+              && !delivery.rows().eventFields().isEmpty()) {
+            return readAndStage(trusted, feedRemarks, alone);
+          }
+          Optional<Staged> staged = stage(delivery, replay);
           if (!reader.setAsideChanged()) {
             return staged;
           }
         } catch (InputProblem problem) {
+          if (problem instanceof UnreadableInput old
+              && replay.isPresent()
+              && !reader.paths().containsAll(old.reasons().keySet())) {
+            throw VarveException.failed("Cannot log the rows of %s.", old.summary());
+          }
           reader.setAside(problem);
         } catch (RuntimeException | OutOfMemoryError failure) {
           boolean mended =
@@ -109,14 +128,30 @@ final class BatchPreparer {
     }
   }
 
-  private Optional<Staged> stage(Delivery delivery) {
-    TableSettings keyed = settings.orKey(state.messageKey()).orKey(delivery.rows().messageKey());
-    SettingsCheck.requireKey(keyed, state, delivery);
-    boolean hasInput = !delivery.inputs().isEmpty();
-    if (!hasInput && marker == null) {
+  private Optional<Replay> replayFor(Delivery delivery) {
+    return Replay.forBatch(
+        session,
+        workspace.catalog(),
+        () ->
+            TableLog.of(
+                workspace.catalog(),
+                request.table(),
+                requireNonNull(table.tables().changelog()),
+                state),
+        state,
+        settings.orKey(state.messageKey()),
+        delivery,
+        request.rebuild());
+  }
+
+  private Optional<Staged> stage(Delivery read, Optional<Replay> replay) {
+    TableSettings keyed = settings.orKey(state.messageKey()).orKey(read.rows().messageKey());
+    SettingsCheck.requireKey(keyed, state, read);
+    if (read.isEmpty() && marker == null) {
       return Optional.empty();
     }
     Remarks remarks = new Remarks(workspace.isReadOnly());
+    Delivery delivery = replay.map(old -> old.before(read, remarks)).orElse(read);
     Ingest.Base base =
         new Ingest.Base(
             request.table(),
@@ -124,15 +159,17 @@ final class BatchPreparer {
             table.tables().changelog(),
             marker,
             state.entries(),
+            state.retractions(),
             request.source());
     Ingest ingest = new Ingest(session, workspace.catalog(), base, remarks);
-    StagedBatch batch = hasInput ? ingest.stage(delivery, request.runTime()) : ingest.restate();
+    StagedBatch batch =
+        delivery.isEmpty() ? ingest.restate() : ingest.stage(delivery, request.runTime());
     return Optional.of(new Staged(delivery, batch, remarks));
   }
 
   private PreparedBatch planMerge(Staged staged) {
     TableLog log = staged.batch().log();
-    LoadReview review = new LoadReview(log, table.lastBatch());
+    LoadReview review = new LoadReview(log, state);
     MergeResult merge =
         new CatchUp(session, workspace.catalog(), workspace.tuning(), staged.remarks())
             .plan(
@@ -147,11 +184,14 @@ final class BatchPreparer {
     return new PreparedBatch(
         table,
         staged.batch(),
-        delivery.inputs().isEmpty() ? List.of() : staged.batch().newEntries(),
+        state.entries(),
+        delivery.retraction(),
         delivery.seenAgain(),
         merge,
         staged.remarks(),
-        LedgerSummary.of(state.entries(), table.lastBatch()),
+        delivery.replayed() == null
+            ? LedgerSummary.of(state.entries(), log.retractions(), table.lastBatch())
+            : Optional.empty(),
         delivery.more());
   }
 }

@@ -4,6 +4,7 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.pipeline.merge.MergeResult;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
@@ -15,22 +16,24 @@ final class LoadReview {
   private static final long HARMLESS_DELETES = 100;
 
   private final TableLog log;
-  private final long committedBatch;
+  private final TableState before;
+  private final long firstNewInput;
 
-  LoadReview(TableLog log, long committedBatch) {
+  LoadReview(TableLog log, TableState before) {
     this.log = log;
-    this.committedBatch = committedBatch;
+    this.before = before;
+    this.firstNewInput = LedgerEntry.nextId(before.entries());
   }
 
   /** The loads that this batch lets impute deletes for the first time. */
   List<Load> newlyWhole() {
-    LoadTimeline before = LoadTimeline.of(log.upTo(committedBatch));
+    LoadTimeline earlier = LoadTimeline.of(before.counted());
     return gainingParts().stream()
         .filter(Load::whole)
         .filter(
             load ->
                 load.parts().stream()
-                    .noneMatch(part -> before.loadOf(part.id()).filter(Load::whole).isPresent()))
+                    .noneMatch(part -> earlier.loadOf(part.id()).filter(Load::whole).isPresent()))
         .toList();
   }
 
@@ -58,7 +61,7 @@ final class LoadReview {
   void describe(Remarks remarks) {
     for (Load load : gainingParts()) {
       String path = load.head().origin().path();
-      if (load.head().batch() > committedBatch) {
+      if (isNew(load.head())) {
         remarks.note(
             "Dated the load %s %s, from %s."
                 .formatted(path, Micros.toInstant(load.time()), load.dating().source()));
@@ -70,7 +73,8 @@ final class LoadReview {
                 .formatted(path));
       }
     }
-    log.after(committedBatch).stream()
+    log.entries().stream()
+        .filter(this::isNew)
         .filter(
             entry ->
                 entry.load() != null
@@ -85,7 +89,11 @@ final class LoadReview {
 
   private List<Load> gainingParts() {
     return log.timeline().loads().stream()
-        .filter(load -> load.hasPartAfter(committedBatch))
+        .filter(load -> load.parts().stream().anyMatch(this::isNew))
         .toList();
+  }
+
+  private boolean isNew(LedgerEntry entry) {
+    return entry.id() >= firstNewInput;
   }
 }

@@ -28,9 +28,11 @@ final class LostAttempts {
     committedUpTo(lastBatch);
   }
 
-  /** Notes that this run has appended the entries to the ledger. */
-  void appended(List<LedgerEntry> entries) {
-    entries.forEach(entry -> own.add(entry.attempt()));
+  /** Notes that this run has appended a batch's rows to the ledger. */
+  void appended(PreparedBatch batch) {
+    if (batch.staged().log().batch() > batch.table().lastBatch()) {
+      own.add(batch.staged().log().state().attempt());
+    }
   }
 
   void committedUpTo(long batch) {

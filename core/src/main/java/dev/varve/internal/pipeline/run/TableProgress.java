@@ -37,6 +37,7 @@ public final class TableProgress {
   private boolean fed = true;
   private boolean committed;
   private boolean dropped;
+  private boolean supersededRejects;
   private boolean needsAllMemory;
   private int conflictsInARow;
 
@@ -78,6 +79,7 @@ public final class TableProgress {
 
   void changelogCommitted(CommittedBatch batch) {
     committed |= batch.changedChangelog();
+    supersededRejects |= batch.prepared().supersedesRejects();
     attempts.committedUpTo(batch.number());
     countLogged(batch.prepared());
     totals.wrote(batch.prepared().staged().edit().added());
@@ -156,6 +158,15 @@ public final class TableProgress {
     return dropped || totals.isUnfinished();
   }
 
+  /** Has its rejects that no longer stand removed, even if no batch makes any so. */
+  public void sweepRejects() {
+    supersededRejects = true;
+  }
+
+  boolean hasSupersededRejects() {
+    return supersededRejects;
+  }
+
   boolean hasCommitted() {
     return committed;
   }
@@ -180,6 +191,7 @@ public final class TableProgress {
 
   private void countLogged(PreparedBatch batch) {
     totals.logged(batch.taken());
+    totals.rejected(batch.newlyRejected());
     totals.remarks().addAll(batch.remarks());
   }
 

@@ -51,6 +51,10 @@ final class TableTotals {
         .ifPresent(time -> newestChange = Math.max(time, requireNonNullElse(newestChange, time)));
   }
 
+  void rejected(long rows) {
+    rejected += rows;
+  }
+
   void wrote(List<NewFile> added) {
     bytesWritten += added.stream().mapToLong(NewFile::bytes).sum();
   }

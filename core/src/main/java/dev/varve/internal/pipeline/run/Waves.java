@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Causes;
 import dev.varve.internal.base.util.OutOfMemory;
+import dev.varve.internal.config.Output;
+import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.workspace.Workspace;
+import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.Ledger;
@@ -212,8 +215,7 @@ public final class Waves implements AutoCloseable {
     }
     try {
       Optional<PreparedBatch> batch =
-          new BatchPreparer(workspace, session, open, committed.entries())
-              .prepare(table.remarks(), alone);
+          new BatchPreparer(workspace, session, open, committed).prepare(table.remarks(), alone);
       if (batch.isEmpty()) {
         table.hadNothingToDo();
       }
@@ -236,7 +238,7 @@ public final class Waves implements AutoCloseable {
   }
 
   private static CommittedBatch commit(TableProgress table, PreparedBatch prepared) {
-    table.attempts().appended(prepared.taken());
+    table.attempts().appended(prepared);
     CommittedBatch batch = prepared.commitChangelog();
     table.changelogCommitted(batch);
     batch.commitOutputs(table::outputCommitted);
@@ -289,6 +291,9 @@ public final class Waves implements AutoCloseable {
 
   private void tidy(List<TableProgress> tables, Instant start) {
     removeLostAttempts(tables.stream().flatMap(table -> table.attempts().all().stream()).toList());
+    tables.stream()
+        .filter(TableProgress::hasSupersededRejects)
+        .forEach(table -> removeSupersededRejects(table.name()));
     tables.forEach(table -> table.summary().ifPresent(summary -> sumUp(table.name(), summary)));
     List<TableName> committed =
         tables.stream().filter(TableProgress::hasCommitted).map(TableProgress::name).toList();
@@ -309,6 +314,21 @@ public final class Waves implements AutoCloseable {
       ledger.table().removeAttempts(session, lost);
     } catch (RuntimeException e) {
       leaveToNextRun("the rows of lost attempts", e);
+    }
+  }
+
+  private void removeSupersededRejects(TableName table) {
+    try (Session session = workspace.session()) {
+      Catalog catalog = workspace.catalog();
+      catalog
+          .load(Output.CHANGELOG.of(table))
+          .map(changelog -> TableLog.read(session, catalog, table, changelog))
+          .ifPresent(
+              log ->
+                  rejects.removeSuperseded(
+                      session, table, log.taken(), log.retractions(), log.batch()));
+    } catch (RuntimeException e) {
+      leaveToNextRun("the rejects that no longer stand", e);
     }
   }
 

@@ -1,9 +1,11 @@
 package dev.varve.internal.pipeline.source;
 
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.Retraction;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A batch of decoded input.
@@ -12,7 +14,8 @@ import java.util.stream.Stream;
  * @param seenAgain known inputs whose stamp or path has changed
  * @param clocksAgree whether files' modification times can be trusted
  * @param more whether a backlog remains
- * @param replacesAll whether these are all the table's inputs, to be logged again
+ * @param retraction earlier input that is to stop counting, or to count again, with this batch
+ * @param replayed null unless the inputs begin with all that count, to be logged again
  */
 public record Delivery(
     List<Input> picked,
@@ -20,13 +23,35 @@ public record Delivery(
     List<LedgerEntry> seenAgain,
     boolean clocksAgree,
     boolean more,
-    boolean replacesAll) {
+    @Nullable Retraction retraction,
+    @Nullable Replayed replayed) {
   public static final Delivery NOTHING =
       of(List.of(), DecodedRows.rows(List.of(), List.of(), Map.of()));
 
   /** All the new input that a feed has. */
   public static Delivery of(List<Input> picked, DecodedRows rows) {
-    return new Delivery(picked, rows, List.of(), false, false, false);
+    return new Delivery(picked, rows, List.of(), false, false, null, null);
+  }
+
+  public Delivery with(@Nullable Retraction other) {
+    return new Delivery(picked, rows, seenAgain, clocksAgree, more, other, replayed);
+  }
+
+  /** This one after a table's old inputs. Those get new ledger rows, which must not be outdated. */
+  public Delivery after(List<Input> old, DecodedRows oldRows, Replayed rest) {
+    return new Delivery(
+        Stream.concat(old.stream(), picked.stream()).toList(),
+        oldRows.plus(rows),
+        List.of(),
+        clocksAgree,
+        more,
+        retraction,
+        rest);
+  }
+
+  /** Whether there is nothing to make a batch of. */
+  public boolean isEmpty() {
+    return inputs().isEmpty() && retraction == null && replayed == null;
   }
 
   /** Those picked, and the snapshots that were found among their events. */

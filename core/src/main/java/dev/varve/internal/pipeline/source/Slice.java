@@ -8,6 +8,7 @@ import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.text.ScannedField;
+import dev.varve.internal.state.ledger.InputField;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -20,6 +21,7 @@ import java.util.stream.IntStream;
  * @param readAs for fields that are given as text, their real types
  * @param raw SQL for a row's raw text
  * @param problems each is SQL for why the decoder rejects a row, or NULL
+ * @param beforeText for fields that the decoder has turned into text, what their values were
  * @param scanned what the decoder found in each field of text; empty if it did not look
  */
 public record Slice(
@@ -31,6 +33,7 @@ public record Slice(
     RawLayout layout,
     List<Input> inputs,
     List<Sql> problems,
+    Map<Integer, InputField> beforeText,
     List<ScannedField> scanned)
     implements Serializable {
   /** What is known of the fields. */
@@ -41,7 +44,12 @@ public record Slice(
     /** Typed, and with the capture described apart from the fields. */
     EVENTS,
     /** Events in which a field that is absent may simply have no value. */
-    SPARSE_EVENTS
+    SPARSE_EVENTS,
+    /**
+     * Rows from the changelog, described like events and with a column {@code logged}. Text that
+     * {@code readAs} does not name has yet to be given a type.
+     */
+    REPLAYED
   }
 
   /** One in which the decoder finds nothing to reject. */
@@ -53,7 +61,7 @@ public record Slice(
       Sql raw,
       RawLayout layout,
       List<Input> inputs) {
-    this(rows, fields, form, readAs, raw, layout, inputs, List.of(), List.of());
+    this(rows, fields, form, readAs, raw, layout, inputs, List.of(), Map.of(), List.of());
   }
 
   /** One that a session holds. */
@@ -69,7 +77,8 @@ public record Slice(
   }
 
   public Slice with(Rows other) {
-    return new Slice(other, fields, form, readAs, raw, layout, inputs, problems, scanned);
+    return new Slice(
+        other, fields, form, readAs, raw, layout, inputs, problems, beforeText, scanned);
   }
 
   /** The columns of rows that have so many fields. */
@@ -98,7 +107,15 @@ public record Slice(
   }
 
   public boolean isEvents() {
-    return form == Form.EVENTS || form == Form.SPARSE_EVENTS;
+    return form != Form.TEXT && form != Form.TYPED;
+  }
+
+  /** Whether a field is text of no known type, as in CSV. */
+  public boolean isUntyped(int field) {
+    return form == Form.TEXT
+        || (form == Form.REPLAYED
+            && fields.get(field).type() == Type.Scalar.STRING
+            && !readAs.containsKey(field));
   }
 
   /** A path to name in messages. */

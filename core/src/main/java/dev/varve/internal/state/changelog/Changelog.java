@@ -7,6 +7,7 @@ import static dev.varve.internal.base.sql.Sql.number;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Relation;
@@ -29,6 +30,7 @@ import dev.varve.internal.format.StoredField;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.state.ledger.InputIds;
+import dev.varve.internal.state.ledger.InputPart;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -66,11 +68,31 @@ public final class Changelog implements Serializable {
           AddedColumn.SNAPSHOT,
           AddedColumn.PATCH);
 
+  /** Where a row came from, by the standard names. */
+  public static final InputPart.Place PLACE =
+      new InputPart.Place(
+          AddedColumn.INPUT.alias(),
+          AddedColumn.ROW.alias(),
+          AddedColumn.TOPIC.alias(),
+          AddedColumn.TOPIC_PARTITION.alias(),
+          AddedColumn.OFFSET.alias());
+
   private final ChangelogMarker state;
   private final List<StoredField> fields;
+  private final Filter filter;
 
   @SuppressWarnings("serial") // Tasks get the copy from forTasks, whose finder is Listed.
   private final Finder finder;
+
+  /**
+   * Which rows are shown.
+   *
+   * @param only null for all that are not left out
+   */
+  private record Filter(List<InputPart> leftOut, @Nullable List<InputPart> only)
+      implements Serializable {
+    static final Filter NONE = new Filter(List.of(), null);
+  }
 
   /** Finds the files that may hold rows within the bounds of some inputs, or all for none. */
   private interface Finder {
@@ -90,10 +112,15 @@ public final class Changelog implements Serializable {
 
   /** The committed rows, if there are any. */
   public Changelog(ChangelogMarker state, List<StoredField> fields, @Nullable Table committed) {
-    this(state, fields, (Finder) bounds -> committed == null ? List.of() : committed.files(bounds));
+    this(
+        state,
+        fields,
+        Filter.NONE,
+        (Finder) bounds -> committed == null ? List.of() : committed.files(bounds));
   }
 
-  private Changelog(ChangelogMarker state, List<StoredField> fields, Finder finder) {
+  private Changelog(ChangelogMarker state, List<StoredField> fields, Filter filter, Finder finder) {
+    this.filter = filter;
     this.state = state;
     this.fields = fields;
     this.finder = finder;
@@ -108,6 +135,7 @@ public final class Changelog implements Serializable {
     return new Changelog(
         state,
         fields,
+        filter,
         (Finder)
             bounds -> {
               boolean allNew = !bounds.isEmpty() && (Long) bounds.get(0).lower() >= firstInput;
@@ -116,6 +144,24 @@ public final class Changelog implements Serializable {
                       staged.stream().map(NewFile::staged))
                   .toList();
             });
+  }
+
+  /** One that leaves out these parts, instead of any others. */
+  public Changelog without(List<InputPart> parts) {
+    return new Changelog(state, fields, new Filter(parts, filter.only()), finder);
+  }
+
+  Changelog only(List<InputPart> parts) {
+    return new Changelog(state, fields, new Filter(filter.leftOut(), parts), finder);
+  }
+
+  /** One whose columns are the {@linkplain Schema#slots slots}, each in the type that it stores. */
+  public Changelog bySlot() {
+    List<Column> slots =
+        state.schema().slots().stream()
+            .map(slot -> new Column(slot.name(), slot.type(), List.of(slot), List.of()))
+            .toList();
+    return new Changelog(state.with(new Schema(slots, Renames.NONE)), fields, filter, finder);
   }
 
   public static Layout layout(ChangelogMarker state, TableSettings settings) {
@@ -207,7 +253,7 @@ public final class Changelog implements Serializable {
 
   /** One that can travel, and knows the files of just these inputs. */
   Changelog forTasks(InputIds inputs) {
-    return new Changelog(state, fields, new Listed(range(inputs), filesOf(inputs)));
+    return new Changelog(state, fields, filter, new Listed(range(inputs), filesOf(inputs)));
   }
 
   /** As {@link #rows}, for some files. Each row also has its {@code file_no} and {@code pos}. */
@@ -305,8 +351,22 @@ public final class Changelog implements Serializable {
       columns.and(column.standardName());
     }
     columns.and("file_no", "pos");
+    Sql shown = shown(scan, condition);
     return Relation.ofQuery(
-        Sql.of("SELECT %s FROM %s WHERE %s", columns, scan.relation(), condition), columns.names());
+        Sql.of("SELECT %s FROM %s WHERE %s", columns, scan.relation(), shown), columns.names());
+  }
+
+  private Sql shown(Scan scan, Sql condition) {
+    if (filter.equals(Filter.NONE)) {
+      return condition;
+    }
+    Stream.of(AddedColumn.ROW, AddedColumn.TOPIC, AddedColumn.TOPIC_PARTITION, AddedColumn.OFFSET)
+        .forEach(column -> scan.column(column.alias(), state.field(column)));
+    return Sql.of(
+        "(%s) AND NOT %s AND %s",
+        condition,
+        InputPart.contain(filter.leftOut(), PLACE),
+        filter.only() == null ? Sql.TRUE : InputPart.contain(filter.only(), PLACE));
   }
 
   /** A column that has become text shows each value as it was written, not as its type spelt it. */

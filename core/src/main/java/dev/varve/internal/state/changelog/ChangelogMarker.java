@@ -1,5 +1,6 @@
 package dev.varve.internal.state.changelog;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.schema.Field;
@@ -11,6 +12,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.Retractions;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +29,7 @@ import org.jspecify.annotations.Nullable;
  * @param documents whether its rows are MongoDB's documents
  * @param erasures whether keys have been erased from it
  * @param source the folder that its latest input came from
+ * @param replayedIn the batch that last logged all its rows again, or 0
  */
 public record ChangelogMarker(
     @JsonProperty("format_version") int formatVersion,
@@ -37,7 +40,8 @@ public record ChangelogMarker(
     @JsonProperty("events") boolean events,
     @JsonProperty("documents") boolean documents,
     @JsonProperty("erasures") boolean erasures,
-    @JsonProperty("source") @Nullable String source)
+    @JsonProperty("source") @Nullable String source,
+    @JsonProperty("replayed_in") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long replayedIn)
     implements Serializable {
   public static ChangelogMarker of(Table changelog) {
     return FormatVersion.read(changelog, ChangelogMarker.class);
@@ -67,12 +71,36 @@ public record ChangelogMarker(
         : Changelog.ADDED.subList(0, Changelog.ADDED.indexOf(AddedColumn.TOPIC));
   }
 
-  public TableState known(List<LedgerEntry> entries) {
-    return new TableState(entries, schema, events ? tableSettings().key() : List.of(), documents);
+  public TableState known(List<LedgerEntry> entries, Retractions retractions) {
+    return new TableState(
+        entries, retractions, schema, events ? tableSettings().key() : List.of(), documents);
   }
 
   public ChangelogMarker withErasures() {
     return new ChangelogMarker(
-        formatVersion, attempt, schema, settings, names, events, documents, true, source);
+        formatVersion,
+        attempt,
+        schema,
+        settings,
+        names,
+        events,
+        documents,
+        true,
+        source,
+        replayedIn);
+  }
+
+  ChangelogMarker with(Schema other) {
+    return new ChangelogMarker(
+        formatVersion,
+        attempt,
+        other,
+        settings,
+        names,
+        events,
+        documents,
+        erasures,
+        source,
+        replayedIn);
   }
 }

@@ -7,7 +7,7 @@ import dev.varve.internal.format.Table;
 
 /** The version of what Varve stores in a lake, recorded with every commit. */
 public final class FormatVersion {
-  public static final int CURRENT = 1;
+  public static final int CURRENT = 2;
 
   private FormatVersion() {}
 

@@ -46,8 +46,10 @@ public record OutputMarker(
         log.schema().fields());
   }
 
+  /** A table of an earlier format version needs no commit just for that. */
   public boolean isUpToDate(TableLog current, Output output) {
-    return equals(reached(current, output));
+    OutputMarker now = reached(current, output);
+    return equals(new OutputMarker(formatVersion, now.log, now.batch, now.rules, now.columns));
   }
 
   /** The settings that differ from those which made the table. Column names may be old ones. */

@@ -12,19 +12,26 @@ import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.InputIds;
+import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.Retraction;
+import dev.varve.internal.state.ledger.Retractions;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Everything that a source table has received, up to one batch.
  *
+ * @param changelog shows only the rows that count
+ * @param entries the input that counts
+ * @param taken all input, retracted or not
  * @param rejectedKeys gives (input, key) for the rejects of some inputs
  */
 public record TableLog(
@@ -34,23 +41,101 @@ public record TableLog(
     Changelog changelog,
     List<LedgerEntry> entries,
     LoadTimeline timeline,
+    List<LedgerEntry> taken,
+    Retractions retractions,
     Function<List<LedgerEntry>, Rows> rejectedKeys)
     implements Serializable {
+
+  /** Takes all the input, and a changelog that shows all of it. */
+  public static TableLog of(
+      TableName table,
+      ChangelogMarker state,
+      TableSettings settings,
+      Changelog changelog,
+      List<LedgerEntry> taken,
+      Retractions retractions,
+      Function<List<LedgerEntry>, Rows> rejectedKeys) {
+    List<LedgerEntry> counted = retractions.counted(taken);
+    return new TableLog(
+        table,
+        state,
+        settings,
+        changelog.without(retractions.ofRows()),
+        counted,
+        LoadTimeline.of(counted),
+        taken,
+        retractions,
+        rejectedKeys);
+  }
 
   /** The log as it is committed, by the settings that it records. */
   public static TableLog read(Session session, Catalog catalog, TableName table, Table changelog) {
     ChangelogMarker state = ChangelogMarker.of(changelog);
     List<LedgerEntry> rows =
         requireNonNull(new Ledger(catalog).read(session, List.of(table)).get(table));
-    List<LedgerEntry> entries = CommittedEntries.of(rows, state.attempt()).entries();
-    return new TableLog(
+    CommittedEntries committed = CommittedEntries.of(rows, state.attempt());
+    return of(catalog, table, changelog, state.known(committed.entries(), committed.retractions()));
+  }
+
+  /** As {@link #read}, where the ledger has been read. */
+  public static TableLog of(Catalog catalog, TableName table, Table changelog, TableState known) {
+    ChangelogMarker state = ChangelogMarker.of(changelog);
+    return of(
         table,
         state,
         state.tableSettings(),
         Changelog.of(changelog, state),
-        entries,
-        LoadTimeline.of(entries),
+        known.entries(),
+        known.retractions(),
         inputs -> new Rejects(catalog).keys(inputs, List.of()));
+  }
+
+  /** The log as it will be if its next batch is just a retraction. */
+  public TableLog with(@Nullable Retraction next) {
+    return next == null
+        ? this
+        : of(
+            table,
+            state,
+            settings,
+            changelog,
+            taken,
+            retractions.plus(next, batch() + 1),
+            rejectedKeys);
+  }
+
+  /** Only the rows that count and lie in some parts. They keep their place on the timeline. */
+  public TableLog within(List<InputPart> parts) {
+    return new TableLog(
+        table,
+        state,
+        settings,
+        changelog.only(parts),
+        InputPart.entriesOf(parts, entries),
+        timeline,
+        taken,
+        retractions,
+        rejectedKeys);
+  }
+
+  /** Only the rows that do not count. */
+  public TableLog retracted() {
+    List<InputPart> parts = retractions.ofRows();
+    return new TableLog(
+        table,
+        state,
+        settings,
+        changelog.without(List.of()).only(parts),
+        InputPart.entriesOf(parts, taken),
+        timeline,
+        taken,
+        retractions,
+        rejectedKeys);
+  }
+
+  /** The rejects that have been neither tried again nor retracted. */
+  public Sql standingRejects(Catalog catalog) {
+    return new Rejects(catalog).standing(table, taken, retractions);
   }
 
   public Schema schema() {
@@ -69,22 +154,51 @@ public record TableLog(
     return entries.stream().anyMatch(entry -> entry.contents().has(trait));
   }
 
+  /** The input that counted after a batch. */
   public List<LedgerEntry> upTo(long batch) {
-    return entries.stream().filter(entry -> entry.batch() <= batch).toList();
+    return retractions.upTo(batch).counted(takenUpTo(batch));
+  }
+
+  private List<LedgerEntry> takenUpTo(long batch) {
+    return taken.stream().filter(entry -> entry.batch() <= batch).toList();
+  }
+
+  /** Whether {@link #asOf} is possible: no summary or replay has blurred that batch. */
+  public boolean remembers(long batch) {
+    return batch >= state.replayedIn() && taken.stream().noneMatch(entry -> entry.straddles(batch));
   }
 
   /** The log as it was after an earlier batch, but with today's columns and settings. */
   public TableLog asOf(long batch) {
-    List<LedgerEntry> then = upTo(batch);
-    return new TableLog(
-        table, state, settings, changelog, then, LoadTimeline.of(then), rejectedKeys);
+    return of(
+        table, state, settings, changelog, takenUpTo(batch), retractions.upTo(batch), rejectedKeys);
   }
 
-  /** Whether later batches leave one's past alone: no truncate is new, and new loads come last. */
+  /**
+   * Whether later batches leave one's past alone: no truncate is new, new loads come last, and no
+   * load or truncate has been retracted or restored.
+   */
   public boolean carriesOnFrom(long batch) {
     return timeline.continues(LoadTimeline.of(upTo(batch)), batch)
         && after(batch).stream()
-            .noneMatch(entry -> entry.contents().has(InputStats.Trait.TRUNCATES));
+            .noneMatch(entry -> entry.contents().has(InputStats.Trait.TRUNCATES))
+        && InputPart.entriesOf(retractions.changedAfter(batch), taken).stream()
+            .noneMatch(
+                entry ->
+                    entry.load() != null
+                        || entry.snapshot() != null
+                        || entry.contents().has(InputStats.Trait.TRUNCATES));
+  }
+
+  /** The parts whose rows have been retracted or restored after a batch, which had taken them. */
+  public List<InputPart> alteredAfter(long batch) {
+    if (retractions.isEmpty()) {
+      return List.of();
+    }
+    long next = LedgerEntry.nextId(takenUpTo(batch));
+    return retractions.changedAfter(batch).stream()
+        .filter(part -> !part.onlyRejects() && part.input() < next)
+        .toList();
   }
 
   public List<LedgerEntry> after(long batch) {
@@ -115,6 +229,8 @@ public record TableLog(
         changelog.forTasks(InputIds.of(truncating())),
         entries,
         timeline,
+        taken,
+        retractions,
         notInTasks);
   }
 

@@ -6,6 +6,7 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.Retractions;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,14 +15,28 @@ import java.util.Map;
 /**
  * What the lake knows of a table before its next batch.
  *
+ * @param entries all the input that it has taken, retracted or not
  * @param messageKey the key that its messages named, if the settings named none
  * @param documents whether its rows are MongoDB's documents
  */
 public record TableState(
-    List<LedgerEntry> entries, Schema schema, List<String> messageKey, boolean documents)
+    List<LedgerEntry> entries,
+    Retractions retractions,
+    Schema schema,
+    List<String> messageKey,
+    boolean documents)
     implements Serializable {
   public static final TableState NOTHING =
-      new TableState(List.of(), Schema.EMPTY, List.of(), false);
+      new TableState(List.of(), Retractions.NONE, Schema.EMPTY, List.of(), false);
+
+  /** The input that has not been retracted. */
+  public List<LedgerEntry> counted() {
+    return retractions.counted(entries);
+  }
+
+  public TableState with(Schema other) {
+    return new TableState(entries, retractions, other, messageKey, documents);
+  }
 
   /** Whether some events give a column a type that it cannot take without loss. */
   public boolean isAtOddsWith(List<Field> eventFields) {
@@ -49,10 +64,6 @@ public record TableState(
                         Widening.orText(old.type(), next.type()),
                         old.slots(),
                         old.formerNames())));
-    return new TableState(
-        entries,
-        new Schema(List.copyOf(columns.values()), schema.renames()),
-        messageKey,
-        documents);
+    return with(new Schema(List.copyOf(columns.values()), schema.renames()));
   }
 }

@@ -9,6 +9,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.Retractions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -21,7 +22,7 @@ import java.util.TreeMap;
 public final class TakenInputs {
   private TakenInputs() {}
 
-  /** The ledger's entries that count, for each table of the lake. */
+  /** The input that each table of the lake has taken, retracted or not. */
   public static Map<TableName, List<LedgerEntry>> entries(Session session, Catalog catalog) {
     Map<TableName, ChangelogMarker> states = new TreeMap<>();
     for (TableName name : catalog.tables()) {
@@ -41,9 +42,24 @@ public final class TakenInputs {
     return entries;
   }
 
+  /** The retractions of those tables that have any. */
+  public static Map<TableName, Retractions> retractions(Session session, Catalog catalog) {
+    Map<TableName, Retractions> all = new TreeMap<>();
+    for (TableName table : new Ledger(catalog).retracting(session)) {
+      catalog
+          .load(Output.CHANGELOG.of(table))
+          .ifPresent(
+              changelog ->
+                  all.put(table, TableLog.read(session, catalog, table, changelog).retractions()));
+    }
+    return all;
+  }
+
   /** A table's columns and key, without its entries. */
   public static TableState columns(Catalog catalog, TableName table) {
-    return state(catalog, table).map(state -> state.known(List.of())).orElse(TableState.NOTHING);
+    return state(catalog, table)
+        .map(state -> state.known(List.of(), Retractions.NONE))
+        .orElse(TableState.NOTHING);
   }
 
   private static Optional<ChangelogMarker> state(Catalog catalog, TableName table) {

@@ -87,7 +87,8 @@ public final class Erasures {
         };
     Relation logged =
         log.changelog()
-            .rows(InputIds.of(log.entries()), log.key().aliases(), List.of(AddedColumn.AS_WRITTEN));
+            .without(List.of())
+            .rows(InputIds.of(log.taken()), log.key().aliases(), List.of(AddedColumn.AS_WRITTEN));
     append(
         source,
         SqlTemplate.of(
@@ -104,7 +105,10 @@ public final class Erasures {
             .sql());
   }
 
-  /** Takes a query of (input, batch, row) for the changelog rows that are about to go. */
+  /**
+   * Takes a query of (input, batch, row) for the changelog rows that are about to go, with the
+   * batch that the changelog has reached.
+   */
   public void noteRows(TableName source, String request, Sql rows) {
     append(
         source, Sql.of("SELECT %s AS request, 'row' AS kind, * FROM (%s)", literal(request), rows));
@@ -195,10 +199,12 @@ public final class Erasures {
     }
     // An input that has been logged again since was counted without the rows.
     long firstBatch =
-        log.entries().stream()
-            .mapToLong(entry -> entry.batch() - (entry.lastId() - entry.id()))
-            .min()
-            .orElse(0);
+        log.state().replayedIn() > 0
+            ? log.state().replayedIn()
+            : log.taken().stream()
+                .mapToLong(entry -> entry.batch() - (entry.lastId() - entry.id()))
+                .min()
+                .orElse(0);
     session.forEach(
         SqlTemplate.of(
                 """

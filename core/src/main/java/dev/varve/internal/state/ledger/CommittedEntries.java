@@ -12,10 +12,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A table's ledger rows, split by whether the {@link Attempt} that wrote them was committed.
  *
- * @param entries the inputs that count, by id
+ * @param entries the inputs that have been taken, retracted or not, by id
  * @param losers attempts that have not won; those up to the changelog's batch never will
  */
-public record CommittedEntries(List<LedgerEntry> entries, Set<Attempt> losers) {
+public record CommittedEntries(
+    List<LedgerEntry> entries, Retractions retractions, Set<Attempt> losers) {
   /** Judges rows, given oldest first, by the attempt that the changelog last committed. */
   public static CommittedEntries of(List<LedgerEntry> rows, @Nullable Attempt committed) {
     Map<String, Attempt> attempts = new HashMap<>();
@@ -33,9 +34,20 @@ public record CommittedEntries(List<LedgerEntry> entries, Set<Attempt> losers) {
       id = attempt.previous();
     }
     Map<Long, LedgerEntry> latest = new TreeMap<>();
-    rows.stream()
-        .filter(row -> winners.contains(row.attempt().id()))
-        .forEach(row -> latest.put(row.id(), row));
-    return new CommittedEntries(List.copyOf(latest.values()), Set.copyOf(attempts.values()));
+    Map<Long, Retractions.Made> retractions = new TreeMap<>();
+    for (LedgerEntry row : rows) {
+      if (!winners.contains(row.attempt().id())) {
+        continue;
+      }
+      if (row.retraction() == null) {
+        latest.put(row.id(), row);
+      } else {
+        retractions.put(row.batch(), new Retractions.Made(row.retraction(), row.batch()));
+      }
+    }
+    return new CommittedEntries(
+        List.copyOf(latest.values()),
+        new Retractions(List.copyOf(retractions.values())),
+        Set.copyOf(attempts.values()));
   }
 }

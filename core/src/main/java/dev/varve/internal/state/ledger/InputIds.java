@@ -66,7 +66,7 @@ public record InputIds(List<Range> ranges) implements Serializable {
     return Sql.any(conditions, condition -> condition);
   }
 
-  private static InputIds joined(Stream<Range> all) {
+  static InputIds joined(Stream<Range> all) {
     List<Range> ranges = new ArrayList<>();
     for (Range next : all.sorted(comparingLong(Range::first)).toList()) {
       int end = ranges.size() - 1;

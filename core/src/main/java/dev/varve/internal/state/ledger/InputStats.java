@@ -66,8 +66,24 @@ public record InputStats(
     return !unavailable.isEmpty() || has(Trait.PATCHES);
   }
 
+  /** The same, with other numbers of rows. */
+  public InputStats counting(long nowLogged, long nowRejected, long nowWithoutKey) {
+    return new InputStats(
+        nowLogged,
+        nowRejected,
+        nowWithoutKey,
+        dated,
+        time,
+        earliest,
+        latest,
+        end,
+        lastSequence,
+        unavailable,
+        traits);
+  }
+
   /** The contents of two inputs together. */
-  InputStats plus(InputStats other) {
+  public InputStats plus(InputStats other) {
     InputStats one = logged == 0 ? other : this;
     InputStats two = other.logged == 0 ? this : other;
     return new InputStats(

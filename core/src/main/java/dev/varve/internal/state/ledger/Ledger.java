@@ -17,11 +17,13 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The system table that records each input that a source table has taken. An input's latest row is
- * the one that counts, and its {@code entry} column has all that is known.
+ * the one that counts, and its {@code entry} column has all that a run needs to know.
  */
 public final class Ledger {
   public static final TableName NAME = new TableName(TableName.VARVE, "ledger");
@@ -36,15 +38,21 @@ public final class Ledger {
           new Field("rows_logged", Scalar.LONG),
           new Field("rows_rejected", Scalar.LONG),
           new Field("recorded_at", Scalar.TIMESTAMPTZ),
-          new Field("entry", Scalar.STRING));
+          new Field("entry", Scalar.STRING),
+          new Field("fields", Scalar.STRING));
 
   /** Parsing is most of a small run on a table of many files, so pages of rows share the cores. */
   private static final int PAGE_ROWS = 5000;
 
   private final SystemTable table;
 
-  /** An entry to record. One that is {@code seenAgain} adds no rows to the sums. */
-  public record Row(TableName table, LedgerEntry entry, boolean seenAgain) {}
+  /**
+   * An entry to record. One that is {@code seenAgain} adds no rows to the sums.
+   *
+   * @param fields null if an earlier row of the same attempt has them, or they are not known
+   */
+  public record Row(
+      TableName table, LedgerEntry entry, boolean seenAgain, @Nullable InputFields fields) {}
 
   public Ledger(Catalog catalog) {
     this.table = new SystemTable(catalog, NAME, FIELDS);
@@ -88,11 +96,46 @@ public final class Ledger {
         .collect(toMap(name -> name, name -> rows.getOrDefault(name.toString(), List.of())));
   }
 
+  /**
+   * The fields of some entries, by id. They have a column of their own, since few runs need them.
+   * Entries of format 1 have none.
+   */
+  public Map<Long, InputFields> fields(
+      Session session, TableName source, List<LedgerEntry> entries) {
+    Map<Long, String> attempts =
+        entries.stream().collect(toMap(LedgerEntry::id, entry -> entry.attempt().id()));
+    Map<String, InputFields> parsed = new HashMap<>();
+    Map<Long, InputFields> found = new HashMap<>();
+    session.forEachOfMany(
+        Sql.of(
+            "SELECT input, attempt, fields FROM %s WHERE table_name = %s AND fields IS NOT NULL AND"
+                + " %s",
+            table.relation(),
+            literal(source.toString()),
+            InputIds.of(entries).contains(Sql.of("input"))),
+        row -> {
+          if (row.getString(2).equals(attempts.get(row.getLong(1)))) {
+            found.put(
+                row.getLong(1),
+                parsed.computeIfAbsent(
+                    row.getString(3), text -> StoredJson.read(text, InputFields.class)));
+          }
+        });
+    return found;
+  }
+
+  /** The tables that have, or have tried to make, a retraction. */
+  public List<TableName> retracting(Session session) {
+    return session.list(
+        Sql.of("SELECT DISTINCT table_name FROM %s WHERE input = 0", table.relation()),
+        row -> TableName.parse(row.getString(1)));
+  }
+
   /** The files taken, or only those that several tables share, as some table last saw them. */
   public List<Origin> origins(Session session, boolean onlyShared) {
     return session.list(
         Sql.of(
-            "SELECT DISTINCT json_extract(entry, '$.origin') FROM %s WHERE %s",
+            "SELECT DISTINCT json_extract(entry, '$.origin') FROM %s WHERE input > 0 AND %s",
             table.relation(),
             onlyShared ? Sql.of("json_array_length(entry, '$.origin.tables') > 0") : Sql.TRUE),
         row -> StoredJson.read(row.getString(1), Origin.class));
@@ -104,19 +147,25 @@ public final class Ledger {
 
   /** Puts one entry in the place of those that it sums up. */
   public void replace(Session session, TableName source, LedgerSummary summary) {
+    Map<Long, InputFields> known = new TreeMap<>(fields(session, source, summary.summed()));
+    InputFields fields =
+        known.size() < summary.summed().size()
+            ? null
+            : known.values().stream().reduce(InputFields.NONE, InputFields::plus);
     table.replace(
         session,
         SystemTable.ofAttempts(summary.attempts()),
-        staged(session, List.of(new Row(source, summary.entry(), false))));
+        staged(session, List.of(new Row(source, summary.entry(), false, fields))));
   }
 
   private static Sql staged(Session session, List<Row> rows) {
+    Map<InputFields, String> written = new HashMap<>();
     Sql staged =
         session.keep(
             "ledger",
             Sql.of(
                 "table_name VARCHAR, input BIGINT, batch BIGINT, attempt VARCHAR, file VARCHAR,"
-                    + " rows_logged BIGINT, rows_rejected BIGINT, entry VARCHAR"),
+                    + " rows_logged BIGINT, rows_rejected BIGINT, entry VARCHAR, fields VARCHAR"),
             rows,
             (out, row) -> {
               LedgerEntry entry = row.entry();
@@ -126,6 +175,10 @@ public final class Ledger {
               out.append(counted.logged())
                   .append(counted.rejected())
                   .append(StoredJson.write(entry));
+              out.append(
+                  row.fields() == null
+                      ? null
+                      : written.computeIfAbsent(row.fields(), StoredJson::write));
             });
     return Sql.of(
         "SELECT *, make_timestamptz(%s) AS recorded_at FROM %s", number(Micros.now()), staged);

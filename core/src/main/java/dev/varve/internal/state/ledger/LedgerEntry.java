@@ -2,6 +2,7 @@ package dev.varve.internal.state.ledger;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.Collection;
@@ -11,13 +12,15 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The ledger's record of one input that a table has taken.
+ * The ledger's record of one input that a table has taken, or of a retraction.
  *
  * @param id the {@code _input} of its changelog rows; rises with each input
  * @param lastId equal to {@code id}, unless the entry sums up the inputs of several batches
  * @param load null unless this is a file of a full load
  * @param snapshot null unless these are rows of a snapshot
  * @param retryOf the input whose rejects these were. Those that still fail are now this one's
+ * @param retraction null for an input. Otherwise only the attempt has a meaning besides, and {@link
+ *     CommittedEntries} keeps the record apart from the inputs
  */
 public record LedgerEntry(
     @JsonProperty("id") long id,
@@ -27,8 +30,28 @@ public record LedgerEntry(
     @JsonProperty("contents") InputStats contents,
     @JsonProperty("load") @Nullable LoadPart load,
     @JsonProperty("snapshot") @Nullable SnapshotPart snapshot,
-    @JsonProperty("retry_of") @Nullable Long retryOf)
+    @JsonProperty("retry_of") @Nullable Long retryOf,
+    @JsonProperty("retraction") @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable Retraction retraction)
     implements Serializable {
+
+  public LedgerEntry(
+      long id,
+      long lastId,
+      Attempt attempt,
+      Origin origin,
+      InputStats contents,
+      @Nullable LoadPart load,
+      @Nullable SnapshotPart snapshot,
+      @Nullable Long retryOf) {
+    this(id, lastId, attempt, origin, contents, load, snapshot, retryOf, null);
+  }
+
+  public static LedgerEntry of(Retraction retraction, Attempt attempt) {
+    Origin none = new Origin("", 0, new Origin.Stamp(0, 0, ""), "", List.of(), List.of());
+    return new LedgerEntry(0, 0, attempt, none, InputStats.NOTHING, null, null, null, retraction);
+  }
+
   /** Every {@code _input} that a few entries cover. For any number, see {@link InputIds}. */
   public static List<Long> ids(Collection<LedgerEntry> entries) {
     return entries.stream()
@@ -68,15 +91,20 @@ public record LedgerEntry(
 
   /** The same entry, whose attempt is one object with that of the others in its batch. */
   LedgerEntry sharing(Map<Attempt, Attempt> attempts) {
+    return with(attempts.computeIfAbsent(attempt, same -> same));
+  }
+
+  public LedgerEntry with(Attempt other) {
     return new LedgerEntry(
-        id,
-        lastId,
-        attempts.computeIfAbsent(attempt, same -> same),
-        origin,
-        contents,
-        load,
-        snapshot,
-        retryOf);
+        id, lastId, other, origin, contents, load, snapshot, retryOf, retraction);
+  }
+
+  public LedgerEntry with(InputStats other) {
+    return new LedgerEntry(id, lastId, attempt, origin, other, load, snapshot, retryOf);
+  }
+
+  LedgerEntry with(SnapshotPart other) {
+    return new LedgerEntry(id, lastId, attempt, origin, contents, load, other, retryOf);
   }
 
   public LedgerEntry with(LoadPart part) {

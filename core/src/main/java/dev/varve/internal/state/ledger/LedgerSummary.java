@@ -13,26 +13,34 @@ import java.util.stream.Stream;
  * Condenses many ledger entries into one. A watch commits a batch from a stream every few seconds,
  * and its ledger would otherwise grow in memory for as long as it runs.
  *
- * @param attempts those whose entries it replaces
+ * @param summed the entries that it replaces
  */
-public record LedgerSummary(LedgerEntry entry, List<Attempt> attempts) {
+public record LedgerSummary(LedgerEntry entry, List<LedgerEntry> summed) {
   private static final int BATCHES = 25;
 
   /** A late change reads the whole of each entry that reaches its time, so they stay this small. */
   private static final int MOST_BATCHES = 2000;
 
   /** Sums up the oldest run of batches that has grown long enough, sparing the recent ones. */
-  public static Optional<LedgerSummary> of(List<LedgerEntry> entries, long committedBatch) {
+  public static Optional<LedgerSummary> of(
+      List<LedgerEntry> entries, Retractions retractions, long committedBatch) {
     Map<Long, Long> perBatch =
         entries.stream().collect(groupingBy(LedgerEntry::batch, Collectors.counting()));
     List<LedgerEntry> run = new ArrayList<>();
     for (LedgerEntry entry : entries) {
+      // The attempt of a batch between two, such as a retraction's, must stay in the chain.
+      if (!run.isEmpty()
+          && !run.get(run.size() - 1).attempt().id().equals(entry.attempt().previous())) {
+        run.clear();
+      }
       boolean fits =
           !entry.origin().isFile()
               && entry.load() == null
               && (run.isEmpty() || run.get(0).origin().fromKafka() == entry.origin().fromKafka())
               && entry.contents().rejected() == 0
               && entry.retryOf() == null
+              && retractions.standingIn(entry).isEmpty()
+              && !retractions.hasBatch(entry.batch())
               && perBatch.getOrDefault(entry.batch(), 0L) == 1
               && entry.batch() <= committedBatch - BATCHES
               && entry.lastId() - entry.id() < MOST_BATCHES - BATCHES;
@@ -41,11 +49,14 @@ public record LedgerSummary(LedgerEntry entry, List<Attempt> attempts) {
       } else if (run.add(entry) && run.size() == BATCHES) {
         return Optional.of(
             new LedgerSummary(
-                run.stream().reduce(LedgerSummary::join).orElseThrow(),
-                run.stream().map(LedgerEntry::attempt).toList()));
+                run.stream().reduce(LedgerSummary::join).orElseThrow(), List.copyOf(run)));
       }
     }
     return Optional.empty();
+  }
+
+  List<Attempt> attempts() {
+    return summed.stream().map(LedgerEntry::attempt).toList();
   }
 
   private static LedgerEntry join(LedgerEntry earlier, LedgerEntry later) {

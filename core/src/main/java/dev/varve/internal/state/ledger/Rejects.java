@@ -59,6 +59,14 @@ public final class Rejects {
           new Field("attempt", Scalar.STRING),
           new Field("rejected_at", Scalar.TIMESTAMPTZ));
 
+  private static final InputPart.Place PLACE =
+      new InputPart.Place(
+          Sql.of("input"),
+          Sql.identifier("row"),
+          Sql.of("message.topic"),
+          Sql.of("message.partition"),
+          Sql.of("message['offset']"));
+
   private final SystemTable table;
 
   public Rejects(Catalog catalog) {
@@ -98,33 +106,68 @@ public final class Rejects {
     }
   }
 
-  /** A table's rejects, less those of lost attempts and those that have been tried again. */
-  public Sql standing(TableName source, List<LedgerEntry> entries) {
-    return Sql.of(
-        "(FROM %s WHERE table_name = %s AND %s)",
-        table.relation(), literal(source.toString()), isStanding(entries));
+  /** The rejects of some entries, less those that have been tried again or retracted. */
+  public Sql standing(TableName source, List<LedgerEntry> taken, Retractions retractions) {
+    return held(source, taken, Sql.of("NOT %s", InputPart.contain(retractions.ofRejects(), PLACE)));
   }
 
-  /** Removes a table's rejects, up to a batch, that are not {@link #standing}. */
+  /** Those that lie in some parts, and stand or would stand but for a retraction. */
+  public Sql within(TableName source, List<LedgerEntry> taken, List<InputPart> parts) {
+    return held(source, taken, InputPart.contain(parts, PLACE));
+  }
+
+  private Sql held(TableName source, List<LedgerEntry> taken, Sql condition) {
+    return Sql.of(
+        "(FROM %s WHERE table_name = %s AND %s AND %s)",
+        table.relation(), literal(source.toString()), isStanding(taken), condition);
+  }
+
+  /** The condition that a row of the table has been retracted. */
+  public static Sql isRetracted(Map<TableName, Retractions> retractions) {
+    return Sql.of(
+        "(%s)",
+        Sql.any(
+            retractions.entrySet().stream().filter(each -> !each.getValue().isEmpty()).toList(),
+            each ->
+                Sql.of(
+                    "(table_name = %s AND %s)",
+                    literal(each.getKey().toString()),
+                    InputPart.contain(each.getValue().ofRejects(), PLACE))));
+  }
+
+  /** Removes a table's rejects, up to a batch, that can never stand again. */
   public void removeSuperseded(
-      Session session, TableName source, List<LedgerEntry> entries, long batch) {
+      Session session,
+      TableName source,
+      List<LedgerEntry> taken,
+      Retractions retractions,
+      long batch) {
+    List<InputPart> gone =
+        retractions.standing().stream()
+            .filter(each -> !each.canBeUndone())
+            .map(Retractions.Standing::part)
+            .toList();
     table.replace(
         session,
         Sql.of(
-            "table_name = %s AND batch <= %s AND NOT %s",
-            literal(source.toString()), number(batch), isStanding(entries)),
+            "table_name = %s AND batch <= %s AND (NOT %s OR %s)",
+            literal(source.toString()),
+            number(batch),
+            isStanding(taken),
+            InputPart.contain(gone, PLACE)),
         null);
   }
 
   /** How many rows one attempt wrote for one input. */
   public record Count(String attempt, long input, long rows) {}
 
-  /** All rows counted, by table, standing or not. */
-  public Map<String, List<Count>> counts(Session session) {
+  /** All rows that are not retracted counted, by table, standing or not. */
+  public Map<String, List<Count>> counts(Session session, Map<TableName, Retractions> retractions) {
     Map<String, List<Count>> counts = new HashMap<>();
     session.forEach(
         Sql.of(
-            "SELECT table_name, attempt, input, count(*) FROM %s GROUP BY ALL", table.relation()),
+            "SELECT table_name, attempt, input, count(*) FROM %s WHERE NOT %s GROUP BY ALL",
+            table.relation(), isRetracted(retractions)),
         row ->
             counts
                 .computeIfAbsent(row.getString(1), name -> new ArrayList<>())

@@ -26,6 +26,10 @@ public record SnapshotPart(
         && (position.equals(later.position) || pause <= LONGEST_PAUSE);
   }
 
+  SnapshotPart withoutEnds() {
+    return new SnapshotPart(server, position, false, false);
+  }
+
   public SnapshotPart ended() {
     return new SnapshotPart(server, position, first, true);
   }

@@ -30,7 +30,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
-import dev.varve.internal.state.loads.LoadTimeline;
+import dev.varve.internal.state.ledger.Retractions;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -296,7 +296,7 @@ final class Example {
   private TableLog log() {
     JsonNode tree = Json.read(settings.replace('\'', '"'), JsonNode.class);
     ChangelogMarker marker =
-        new ChangelogMarker(1, ATTEMPT, SCHEMA, tree, Map.of(), fromServers, false, false, null);
+        new ChangelogMarker(1, ATTEMPT, SCHEMA, tree, Map.of(), fromServers, false, false, null, 0);
     TableSettings table = marker.tableSettings();
     List<StoredField> fields =
         Changelog.layout(marker, table).fields().stream()
@@ -329,13 +329,13 @@ final class Example {
                     "FROM (VALUES %s) logged(%s)",
                     Sql.list(rows), Sql.list(names, Sql::identifier)),
                 names);
-    return new TableLog(
+    return TableLog.of(
         new TableName("shop", "people"),
         marker,
         table,
         new Changelog(marker, fields, null).with(files, 1),
         List.copyOf(entries),
-        LoadTimeline.of(entries),
+        Retractions.NONE,
         inputs -> {
           throw new AssertionError("No example has rejects");
         });

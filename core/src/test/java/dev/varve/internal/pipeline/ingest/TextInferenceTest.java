@@ -119,7 +119,7 @@ class TextInferenceTest {
             new IncomingColumn(
                 "v", text, text, string, SqlRewrite.NONE, anything, text, string, true, false)),
         TIMES,
-        false,
-        false);
+        new FieldRoles(null, null, List.of(), List.of(), Map.of()),
+        StampRecord.NONE);
   }
 }

@@ -12,11 +12,13 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.ColumnSettings.OnConflict;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Patch;
+import dev.varve.internal.state.ledger.InputField;
 import java.math.BigDecimal;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -103,6 +105,14 @@ final class EventChunk {
   boolean mixesSpellings(EventTypeInference.Target target) {
     return target.field().type() instanceof Type.Decimal
         && valueKinds.member(target.source()).mixesSpellings();
+  }
+
+  /** What a column's values were, if it is text. One that has siblings gets only text. */
+  Optional<InputField> beforeText(EventTypeInference.Target target) {
+    return target.field().type() == Type.Scalar.STRING
+            && members.family(target.source()).size() == 1
+        ? Optional.of(valueKinds.member(target.source()).beforeText())
+        : Optional.empty();
   }
 
   private void count(Event event) {

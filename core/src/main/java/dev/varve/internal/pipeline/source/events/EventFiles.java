@@ -21,6 +21,7 @@ import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.events.EventTypeInference.Members;
 import dev.varve.internal.pipeline.source.events.EventTypeInference.Target;
 import dev.varve.internal.pipeline.source.text.ScannedField;
+import dev.varve.internal.state.ledger.InputField;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -64,6 +65,7 @@ final class EventFiles {
   private final Scratch scratch;
   private final Map<Path, Integer> rowsByFile = new LinkedHashMap<>();
   private final Set<Long> inputs = new TreeSet<>();
+  private final Map<Integer, InputField> beforeText = new HashMap<>();
   private boolean hasWholeRows;
 
   /** The events' own fields, after those of their capture. */
@@ -137,6 +139,11 @@ final class EventFiles {
     rowsByFile.put(file, rows.size());
   }
 
+  /** Notes what the values of a field of text were in one more chunk. */
+  void madeText(int field, InputField values) {
+    beforeText.merge(field, values, InputField::plus);
+  }
+
   /** Input ids in the files are counted from {@code base}. */
   Slice slice(long base, Map<Long, Input> byId, RowSizes sizes) {
     rowsByFile.forEach((file, rows) -> sizes.addPlain(file, rows, all.size()));
@@ -177,6 +184,7 @@ final class EventFiles {
         RawLayout.EVENT,
         inputs.stream().map(id -> requireNonNull(byId.get(id + base))).toList(),
         List.of(),
+        Map.copyOf(beforeText),
         scanned);
   }
 

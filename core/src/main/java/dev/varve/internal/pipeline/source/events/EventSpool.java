@@ -156,6 +156,10 @@ public final class EventSpool {
         files.computeIfAbsent(
             new EventFiles.Fields(members.fields(), spelt),
             fields -> new EventFiles(fields, scratch));
+    for (int i = 0; i < members.targets().size(); i++) {
+      int field = i;
+      chunk.beforeText(members.targets().get(i)).ifPresent(values -> file.madeText(field, values));
+    }
     awaitWriting();
     writing =
         cores.start(

@@ -7,6 +7,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.state.ledger.InputField;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -172,6 +173,23 @@ final class ValueKinds {
 
   Optional<Type> typeFromSchema() {
     return Optional.ofNullable(declaredBySchema);
+  }
+
+  /** What the values were, for a field that is to hold them as text. */
+  InputField beforeText() {
+    List<Type> types = new ArrayList<>(flatTypes.values());
+    typeFromSchema().ifPresent(types::add);
+    Type type = types.stream().reduce(Scalar.UNKNOWN, Widening::orText);
+    boolean flat = flatTypes.size() == counts.size() && !type.isNested() && type != Scalar.BINARY;
+    if (!flat || (type == Scalar.STRING && types.stream().anyMatch(own -> own != Scalar.STRING))) {
+      return new InputField(name, Scalar.STRING, InputField.Form.MIXED);
+    }
+    return new InputField(
+        name,
+        type,
+        type == Scalar.STRING || type == Scalar.UNKNOWN
+            ? InputField.Form.TYPED
+            : InputField.Form.SPELT);
   }
 
   /** Whether one type will hold values that were spelt for several, as 1 and 1.50 are. */

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.files;
 
+import dev.varve.internal.base.util.Names;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.commons.lang3.StringUtils;
@@ -20,6 +21,10 @@ public final class DataNames {
 
   public static boolean isFile(String name) {
     return !NOT_DATA.matcher(name).matches();
+  }
+
+  public static boolean isCsv(String name) {
+    return Names.fold(name).matches(".*\\.[ct]sv(\\.gz)?");
   }
 
   public static boolean isFolder(String name) {

@@ -18,6 +18,7 @@ import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.Retractions;
 import java.nio.file.PathMatcher;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -105,7 +106,7 @@ final class FileFeed implements Feed {
       FileSelection selection =
           new FileSelection(taken, LedgerEntry.nextId(table.entries()), checksums);
       checksums.prefetch(session, files.stream().filter(file -> !selection.isUntouched(file)));
-      boolean more = select(selection, taken, limits, remarks);
+      boolean more = select(selection, taken, table.retractions(), limits, remarks);
       selected = selection.selected();
       DecodedRows rows = decoding.decode(readable(), table, selection.nextId(), remarks);
       shares.decoded(paths());
@@ -115,7 +116,8 @@ final class FileFeed implements Feed {
           selection.allSeenAgain(),
           selected.stream().anyMatch(SelectedFile::isLoad) && clocksAgree(),
           more,
-          false);
+          null,
+          null);
     }
 
     @Override
@@ -191,7 +193,11 @@ final class FileFeed implements Feed {
 
   /** Fills the selection with the next batch's files. Returns whether a backlog remains. */
   private boolean select(
-      FileSelection selection, List<LedgerEntry> taken, Tuning limits, Remarks remarks) {
+      FileSelection selection,
+      List<LedgerEntry> taken,
+      Retractions retractions,
+      Tuning limits,
+      Remarks remarks) {
     Set<String> listed = files.stream().map(SourceFile::path).collect(toSet());
     List<PathMatcher> exports = settings.loads().matchers();
     List<SourceFile> changes = new ArrayList<>();
@@ -217,7 +223,8 @@ final class FileFeed implements Feed {
     ChangeFileSelector changeSelector =
         new ChangeFileSelector(selection, settings.capture().zone(), vanished);
     LoadFileSelector loadSelector =
-        new LoadFileSelector(selection, settings, taken, listed, ofLaterLoad, remarks);
+        new LoadFileSelector(
+            selection, settings, retractions.counted(taken), listed, ofLaterLoad, remarks);
     // A first load goes before the changes, which is cheapest. A reload goes after them, so that
     // what it would delete is judged against a table that is up to date.
     boolean more =
@@ -227,7 +234,7 @@ final class FileFeed implements Feed {
                 || (selection.isWorthABatch(limits) && !changes.isEmpty())
                 || changeSelector.select(changes, limits);
     if (!more) {
-      noteVanished(vanished, selection, remarks);
+      noteVanished(retractions.counted(vanished), selection, remarks);
     }
     return more;
   }

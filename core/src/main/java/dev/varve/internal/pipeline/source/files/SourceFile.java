@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.source.files;
 
-import dev.varve.internal.base.util.Names;
 import dev.varve.internal.exec.Size;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.state.ledger.Origin.Stamp;
@@ -37,7 +36,7 @@ public record SourceFile(
 
   /** Whether its name says so. */
   boolean isCsv() {
-    return Names.fold(name()).matches(".*\\.[ct]sv(\\.gz)?");
+    return DataNames.isCsv(name());
   }
 
   boolean isShared() {

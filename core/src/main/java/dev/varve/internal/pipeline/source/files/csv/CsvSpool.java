@@ -216,6 +216,7 @@ final class CsvSpool {
         layout.raw(Field.names(fields)),
         inputs,
         List.of(),
+        Map.of(),
         scanned ? found : List.of());
   }
 

@@ -228,6 +228,7 @@ public final class ParquetDecoder {
         RawLayout.json(Field.names(fields)),
         members,
         group.decoded().values().stream().map(Int96Column::problem).toList(),
+        Map.of(),
         List.of());
   }
 

@@ -1,4 +1,4 @@
-package dev.varve.internal.command.repair;
+package dev.varve.internal.pipeline.replay;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
@@ -36,12 +36,12 @@ import java.util.Set;
 import java.util.TreeSet;
 
 /** Decodes rejects' raw text again, by today's settings. */
-final class RejectDecoder {
+public final class RejectDecoder {
   private final Session session;
   private final TableSettings settings;
   private final TableState table;
 
-  RejectDecoder(Session session, TableSettings settings, TableState table) {
+  public RejectDecoder(Session session, TableSettings settings, TableState table) {
     this.session = session;
     this.settings = settings;
     this.table = table;
@@ -51,7 +51,7 @@ final class RejectDecoder {
    * @param rejects a relation of the rejects table's rows
    * @param inputs for the id of each input whose rejects are wanted, the input that takes them
    */
-  DecodedRows decode(Sql rejects, Map<Long, Input> inputs, Remarks remarks) {
+  public DecodedRows decode(Sql rejects, Map<Long, Input> inputs, Remarks remarks) {
     Sql wanted =
         session.keep(
             "wanted",

@@ -1,0 +1,117 @@
+package dev.varve.internal.command.repair;
+
+import dev.varve.RetractOptions;
+import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Words;
+import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.pipeline.source.BatchReader;
+import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.InputIds;
+import dev.varve.internal.state.ledger.InputPart;
+import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.Retraction;
+import java.util.List;
+
+/** A batch without input, which only retracts some or lets it count again. */
+final class RetractionFeed implements Feed {
+  private final Catalog catalog;
+  private final TableLog chosenIn;
+  private final List<InputPart> chosen;
+  private final boolean undo;
+  private final boolean dryRun;
+
+  /** The parts were chosen in a log, on which other batches may have been committed since. */
+  RetractionFeed(
+      Catalog catalog, TableLog chosenIn, List<InputPart> chosen, RetractOptions options) {
+    this.catalog = catalog;
+    this.chosenIn = chosenIn;
+    this.chosen = chosen;
+    this.undo = options.undo();
+    this.dryRun = options.dryRun();
+  }
+
+  @Override
+  public long bytes() {
+    return 0;
+  }
+
+  @Override
+  public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
+    String log = chosenIn.state().attempt().log();
+    if (table.entries().stream().noneMatch(entry -> entry.attempt().log().equals(log))) {
+      throw VarveException.failed("It has been dropped meanwhile.");
+    }
+    List<InputPart> standing = table.retractions().undoable();
+    List<InputPart> gone = table.retractions().ofRejects();
+    List<InputPart> parts =
+        undo
+            ? standing.stream()
+                .filter(part -> chosen.stream().anyMatch(named -> named.includes(part)))
+                .toList()
+            : chosen.stream()
+                .filter(part -> gone.stream().noneMatch(old -> old.includes(part)))
+                .toList();
+    if (parts.isEmpty()) {
+      remarks.note(undo ? whyNotUndone(standing) : "That input has been retracted already.");
+      return () -> Delivery.NOTHING;
+    }
+    remarks.note(describe(session, parts, table, new Remarks(dryRun)));
+    Retraction retraction =
+        new Retraction(undo ? Retraction.Action.UNDO : Retraction.Action.RETRACT, parts);
+    return () -> Delivery.NOTHING.with(retraction);
+  }
+
+  private String whyNotUndone(List<InputPart> standing) {
+    for (InputPart part : standing) {
+      if (chosen.stream()
+          .anyMatch(
+              named ->
+                  part.includes(named)
+                      || (part.offsets() != null
+                          && named.offsets() != null
+                          && part.offsets().overlaps(named.offsets())))) {
+        throw VarveException.wrongSettings(
+            "That is a part of what was retracted together (%s). Undo all of that, and then retract"
+                + " what should stay out.",
+            part.offsets() != null
+                ? part.offsets()
+                : InputPart.entriesOf(List.of(part), chosenIn.taken()).get(0).origin().path());
+      }
+    }
+    return "None of that input is retracted.";
+  }
+
+  private String describe(
+      Session session, List<InputPart> parts, TableState table, Remarks remarks) {
+    List<InputPart> ofRows = parts.stream().filter(part -> !part.onlyRejects()).toList();
+    TableLog affected = (undo ? chosenIn.retracted() : chosenIn).within(ofRows);
+    long rows =
+        TaskRunner.of(session)
+            .count(
+                affected
+                    .changelog()
+                    .scan(InputIds.of(affected.entries()), List.of(), List.of(AddedColumn.INPUT)));
+    long rejects =
+        session.count(new Rejects(catalog).within(chosenIn.table(), table.entries(), parts));
+    List<String> paths =
+        InputPart.entriesOf(parts, table.entries()).stream()
+            .map(entry -> entry.origin().path())
+            .distinct()
+            .toList();
+    return "%s %s%s from %s."
+        .formatted(
+            undo ? remarks.verb("Restored", "restore") : remarks.verb("Retracted", "retract"),
+            ofRows.isEmpty() ? "" : Words.count(rows, "row"),
+            rejects == 0 && !ofRows.isEmpty()
+                ? ""
+                : (ofRows.isEmpty() ? "" : " and ") + Words.count(rejects, "reject"),
+            Remarks.some(paths));
+  }
+}

@@ -1,0 +1,89 @@
+package dev.varve.internal.state.ledger;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.varve.internal.base.util.Names;
+import java.io.Serializable;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What an input's rows looked like. With the changelog's values it gives them back as they came, so
+ * that columns, types and times can be worked out again without the source.
+ *
+ * @param fields the data, time and sequence fields, in the input's order
+ * @param stamps how to read {@code _changed_at} in rows that do not keep their stamp's text
+ * @param delimiter that of a CSV file, which bears on decimal commas; else empty
+ * @param sparse whether each row has only some of the fields, as with events
+ * @param guessed whether the fields were taken from the table's columns, as format 1 recorded none
+ */
+public record InputFields(
+    @JsonProperty("fields") List<InputField> fields,
+    @JsonProperty("stamps") Stamps stamps,
+    @JsonProperty("delimiter") String delimiter,
+    @JsonProperty("sparse") boolean sparse,
+    @JsonProperty("guessed") boolean guessed)
+    implements Serializable {
+  public static final InputFields NONE =
+      new InputFields(List.of(), Stamps.INSTANTS, "", false, false);
+
+  public InputFields {
+    fields = List.copyOf(fields);
+  }
+
+  /** What the time field held. */
+  public enum Stamps {
+    /** Times as the clocks of {@code time_zone} show them. */
+    @JsonProperty("LOCAL")
+    LOCAL,
+    /** Instants, which no setting changes. */
+    @JsonProperty("INSTANTS")
+    INSTANTS,
+    /** Either: format 1 did not record which. */
+    @JsonProperty("UNKNOWN")
+    UNKNOWN
+  }
+
+  public List<String> names() {
+    return fields.stream().map(InputField::name).toList();
+  }
+
+  public InputFields with(List<InputField> others) {
+    return new InputFields(others, stamps, delimiter, sparse, guessed);
+  }
+
+  public InputFields with(Stamps others) {
+    return new InputFields(fields, others, delimiter, sparse, guessed);
+  }
+
+  /** What the rows of both looked like together. */
+  public InputFields plus(InputFields other) {
+    if (fields.isEmpty()) {
+      return other;
+    }
+    Map<String, InputField> all = byName();
+    other.byName().forEach((name, field) -> all.merge(name, field, InputField::plus));
+    return new InputFields(
+        List.copyOf(all.values()),
+        stamps,
+        delimiter,
+        sparse || other.sparse,
+        guessed || other.guessed);
+  }
+
+  /** Whether the rows of both can be read as one input, and give the same columns. */
+  public boolean agreesWith(InputFields other) {
+    if (!sparse || !other.sparse || stamps != other.stamps || guessed != other.guessed) {
+      return equals(other);
+    }
+    Map<String, InputField> own = byName();
+    return other.fields.stream()
+        .allMatch(field -> own.getOrDefault(Names.fold(field.name()), field).agreesWith(field));
+  }
+
+  private Map<String, InputField> byName() {
+    Map<String, InputField> all = new LinkedHashMap<>();
+    fields.forEach(field -> all.put(Names.fold(field.name()), field));
+    return all;
+  }
+}
