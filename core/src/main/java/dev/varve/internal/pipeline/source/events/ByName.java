@@ -1,6 +1,8 @@
 package dev.varve.internal.pipeline.source.events;
 
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +26,23 @@ final class ByName<T> {
   private final Function<String, T> maker;
   private final Map<String, Entry<T>> entries = new HashMap<>();
   private @Nullable Entry<T> last;
+  private @Nullable MemberNames lastNames;
+  private final List<T> ofLastNames = new ArrayList<>();
 
   ByName(Function<String, T> maker) {
     this.maker = maker;
+  }
+
+  /** What is remembered for each of some names, until this is called again. */
+  List<T> getAll(MemberNames names) {
+    if (!names.equals(lastNames)) {
+      ofLastNames.clear();
+      for (int i = 0; i < names.size(); i++) {
+        ofLastNames.add(get(names.get(i)));
+      }
+      lastNames = names;
+    }
+    return ofLastNames;
   }
 
   T get(String name) {

@@ -122,8 +122,9 @@ final class EventChunk {
     }
     ConnectSchema schema = event.schema();
     if (schema == null && event.row() instanceof PlainRow row) {
-      for (int i = 0; i < row.size(); i++) {
-        columns.get(row.names().get(i)).add(row, i);
+      List<ValueKinds> kinds = columns.getAll(row.names());
+      for (int i = 0; i < kinds.size(); i++) {
+        kinds.get(i).add(row, i);
       }
       return;
     }

@@ -119,8 +119,9 @@ final class EventFiles {
       Event event = rows.get(row).event();
       addCapture(row, rows.get(row));
       if (event.row() instanceof PlainRow values) {
-        for (int member = 0; member < values.size(); member++) {
-          families.get(values.names().get(member)).add(row, values, member);
+        List<Family> ofMembers = families.getAll(values.names());
+        for (int member = 0; member < ofMembers.size(); member++) {
+          ofMembers.get(member).add(row, values, member);
         }
       } else {
         event.row().forEach((name, value) -> families.get(name).add(row, value));
