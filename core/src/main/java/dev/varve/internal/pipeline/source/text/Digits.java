@@ -17,7 +17,7 @@ public final class Digits {
   /** Added to a byte, it carries any above nine into the upper half. */
   private static final long SIXES = 6 * EightBytes.ONES;
 
-  private static final long UPPER_HALVES = 0xF0 * EightBytes.ONES;
+  private static final long UPPER_HALVES = 0xF0F0F0F0F0F0F0F0L;
 
   private Digits() {}
 

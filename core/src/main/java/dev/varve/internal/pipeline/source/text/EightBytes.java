@@ -13,7 +13,7 @@ public final class EightBytes {
   /** Times a byte, it is eight of that byte. */
   public static final long ONES = 0x0101010101010101L;
 
-  public static final long HIGH_BITS = 0x80 * ONES;
+  public static final long HIGH_BITS = 0x8080808080808080L;
 
   private static final VarHandle VIEW =
       MethodHandles.byteArrayViewVarHandle(long[].class, ByteOrder.LITTLE_ENDIAN);
