@@ -15,7 +15,7 @@ public final class Digits {
   private static final long ZEROS = 0x3030303030303030L;
 
   /** Added to a byte, it carries any above nine into the upper half. */
-  private static final long SIXES = 6 * EightBytes.ONES;
+  private static final long SIXES = 0x0606060606060606L;
 
   private static final long UPPER_HALVES = 0xF0F0F0F0F0F0F0F0L;
 
