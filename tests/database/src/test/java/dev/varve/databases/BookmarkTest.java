@@ -10,6 +10,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LedgerSummary;
 import dev.varve.internal.state.ledger.LogPosition;
 import dev.varve.internal.state.ledger.Origin;
+import dev.varve.internal.state.ledger.Retractions;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -30,7 +31,7 @@ class BookmarkTest {
           new LedgerEntry(batch, batch, attempt, origin, InputStats.NOTHING, null, null, null));
     }
 
-    LedgerEntry summary = LedgerSummary.of(entries, 50).orElseThrow().entry();
+    LedgerEntry summary = LedgerSummary.of(entries, Retractions.NONE, 50).orElseThrow().entry();
 
     assertThat(Bookmark.of(List.of(summary)))
         .contains(new Bookmark("log", "point 25", new Bookmark.Copied(5, "", "shape 7")));

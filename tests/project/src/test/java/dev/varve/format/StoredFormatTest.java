@@ -30,8 +30,9 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /**
- * Pins lake format 1. The files in {@code format-1} stand for users' lakes: if a test here fails,
- * the code needs a new format version and a migration, and the files stay as they are.
+ * Pins the lake's formats. The files in {@code format-1} and {@code format-2} stand for users'
+ * lakes: if a test here fails, the code needs a new format version and a migration, and the files
+ * stay as they are.
  */
 class StoredFormatTest {
   static Stream<Arguments> records() throws ClassNotFoundException {
@@ -47,7 +48,12 @@ class StoredFormatTest {
         Arguments.of("delta-partitioning", type("internal.format.PartitionField").arrayType()),
         Arguments.of("hudi-journal-entry", type("hudi.State")),
         Arguments.of("database-copy", type("database.capture.Bookmark$Copied")),
-        Arguments.of("postgres-shape", type("database.postgres.Shape")));
+        Arguments.of("postgres-shape", type("database.postgres.Shape")),
+        Arguments.of("format-2/ledger-entries", LedgerEntry[].class),
+        Arguments.of(
+            "format-2/input-fields", type("internal.state.ledger.InputFields").arrayType()),
+        Arguments.of(
+            "format-2/changelog-marker", type("internal.state.changelog.ChangelogMarker")));
   }
 
   @ParameterizedTest(name = "{0}")
@@ -90,7 +96,10 @@ class StoredFormatTest {
     "internal.pipeline.source.RawLayout$Form, DELIMITED JSON EVENT",
     "internal.pipeline.source.Patch$Action, SET REMOVE TRUNCATE",
     "internal.format.PartitionField$Transform, IDENTITY YEAR MONTH DAY HOUR BUCKET TRUNCATE",
-    "hudi.TableVersion, SIX NINE"
+    "hudi.TableVersion, SIX NINE",
+    "internal.state.ledger.Retraction$Action, RETRACT UNDO SUPERSEDE",
+    "internal.state.ledger.InputField$Form, TYPED SPELT TEXT MIXED",
+    "internal.state.ledger.InputFields$Stamps, LOCAL INSTANTS UNKNOWN"
   })
   void everyConstantKeepsItsWord(String name, String words) throws ClassNotFoundException {
     assertThat(StoredJson.read(StoredJson.write(type(name).getEnumConstants()), String[].class))
@@ -180,7 +189,8 @@ class StoredFormatTest {
 
   private static String golden(String name) throws IOException {
     try (InputStream in =
-        StoredFormatTest.class.getResourceAsStream("/format-1/" + name + ".json")) {
+        StoredFormatTest.class.getResourceAsStream(
+            (name.contains("/") ? "/" : "/format-1/") + name + ".json")) {
       return new String(in.readAllBytes(), UTF_8);
     }
   }

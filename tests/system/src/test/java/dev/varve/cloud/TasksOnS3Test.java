@@ -3,6 +3,7 @@ package dev.varve.cloud;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.ExitStatus;
+import dev.varve.RetractOptions;
 import dev.varve.VerifyOptions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -47,6 +48,15 @@ class TasksOnS3Test {
         .run();
 
     assertThat(estate.query("select name from items__history where _is_current order by id"))
+        .containsExactly("rivet", "washer", "pin", "axle");
+
+    // The stray file's column goes again, so the changelog is written again too.
+    estate.put("items/stray.csv", "Op,at,id,name,extra\nU,2024-03-04,3,test,1\n").run();
+    assertThat(estate.varve().retract("items", RetractOptions.of("items/stray.csv")).exitStatus())
+        .isEqualTo(ExitStatus.DONE);
+    assertThat(
+            estate.query(
+                "select columns('name|extra') from items__history where _is_current order by id"))
         .containsExactly("rivet", "washer", "pin", "axle");
     assertThat(estate.varve().verify(VerifyOptions.defaults()).exitStatus())
         .isEqualTo(ExitStatus.DONE);

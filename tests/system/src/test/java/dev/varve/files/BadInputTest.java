@@ -170,12 +170,12 @@ class BadInputTest extends Story {
                           table
                               .properties()
                               .get("varve.marker")
-                              .replace("\"format_version\":1", "\"format_version\":2"))
+                              .replace("\"format_version\":2", "\"format_version\":3"))
                       .commit();
                   return true;
                 });
 
     assertThat(changed).isPresent();
-    assertThat(failingRun()).contains("format version 2", "Upgrade");
+    assertThat(failingRun()).contains("format version 3", "Upgrade");
   }
 }

@@ -30,6 +30,10 @@ record Change(@Nullable String key, @Nullable String value) {
     return new Change(keyOf(id), null);
   }
 
+  Change withExtraField() {
+    return new Change(key, value.replace("\"after\":{", "\"after\":{\"extra\":1,"));
+  }
+
   ProducerRecord<byte[], byte[]> in(String topic, int partition) {
     return Topics.message(topic, partition, key, value);
   }

@@ -3,6 +3,7 @@ package dev.varve.streams;
 import static dev.varve.streams.Change.item;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.RetractOptions;
 import dev.varve.RunOptions;
 import dev.varve.RunReport;
 import dev.varve.Watch;
@@ -110,7 +111,10 @@ class TopicWatchTest extends BrokerTest {
     int count = 55;
     topics.send(
         IntStream.range(0, count)
-            .mapToObj(n -> item(n % 5, "v" + n, 10 * n).in(topic, 0))
+            .mapToObj(
+                n ->
+                    (n == 6 ? item(1, "v6", 60).withExtraField() : item(n % 5, "v" + n, 10 * n))
+                        .in(topic, 0))
             .toList());
     pipeline
         .source(topics.sourceAt(kafka.address(), "max.poll.records: 1", ""))
@@ -132,6 +136,22 @@ class TopicWatchTest extends BrokerTest {
         .hasSize(count + 1)
         .contains("late | 2024-03-01T00:01:15Z | 2024-03-01T00:01:40Z");
     assertThat(varve().explain("shop.items", Map.of("id", "0")).steps()).hasSize(count / 5 + 1);
+    assertVerifies();
+
+    // The first takes its column along, so the second is looked for among rows logged again.
+    for (String name : List.of("v6", "v9")) {
+      long batch =
+          pipeline.lake().rows("shop.items__changes").stream()
+              .filter(row -> name.equals(row.get("name")))
+              .mapToLong(row -> (Long) row.get("_batch"))
+              .findFirst()
+              .orElseThrow();
+      assertDone(varve().retract("items", RetractOptions.of().withBatches(List.of(batch))));
+    }
+    assertThat(pipeline.lake().types("shop.items")).doesNotContainKey("extra");
+    assertThat(pipeline.lake().lines("shop.items__history", "name"))
+        .hasSize(count - 1)
+        .doesNotContain("v6", "v9");
     assertVerifies();
   }
 

@@ -18,6 +18,7 @@ import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retractions;
+import dev.varve.internal.state.loads.LoadTimeline;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import java.nio.file.PathMatcher;
@@ -251,13 +252,11 @@ final class InputChoice {
             .map(InputPart::input)
             .collect(Collectors.toCollection(HashSet::new));
     List<InputPart> all = new ArrayList<>(parts);
+    Set<Long> laterParts =
+        options.onlyRejects() ? Set.of() : LoadTimeline.partsFollowing(ids, log.taken());
     for (LedgerEntry entry : log.taken()) {
       boolean depends =
-          entry.retryOf() != null
-              ? ids.contains(entry.retryOf())
-              : entry.load() != null
-                  && !options.onlyRejects()
-                  && ids.contains(entry.part().role().firstPart());
+          entry.retryOf() != null ? ids.contains(entry.retryOf()) : laterParts.contains(entry.id());
       if (depends && ids.add(entry.id())) {
         all.add(InputPart.whole(entry));
       }

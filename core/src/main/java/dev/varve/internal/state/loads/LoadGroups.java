@@ -2,6 +2,7 @@ package dev.varve.internal.state.loads;
 
 import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
@@ -63,6 +64,24 @@ final class LoadGroups {
                 .thenComparing(group -> group.get(0).origin().path())
                 .thenComparingLong(group -> group.get(0).id()))
         .toList();
+  }
+
+  /** The later parts whose first part is among some inputs, in every version that it has had. */
+  Set<Long> following(Set<Long> inputs) {
+    Set<Long> staying = new HashSet<>();
+    firstById.forEach(
+        (id, current) -> {
+          if (!inputs.contains(id)) {
+            staying.add(current.id());
+          }
+        });
+    return parts.stream()
+        .filter(
+            part ->
+                !part.beginsLoad()
+                    && firstPartOf(part).filter(first -> !staying.contains(first.id())).isPresent())
+        .map(LedgerEntry::id)
+        .collect(toSet());
   }
 
   /** Whether a file that belongs to this load could not be read, and has not been replaced. */

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -36,12 +37,11 @@ public final class LoadTimeline implements Serializable {
   }
 
   public static LoadTimeline of(List<LedgerEntry> entries) {
-    List<LedgerEntry> parts =
-        entries.stream().filter(entry -> entry.load() != null && entry.retryOf() == null).toList();
+
     Map<Long, LedgerEntry> retries = new HashMap<>();
     entries.forEach(
         entry -> Optional.ofNullable(entry.retryOf()).ifPresent(id -> retries.put(id, entry)));
-    LoadGroups groups = new LoadGroups(parts);
+    LoadGroups groups = new LoadGroups(fileParts(entries));
     // Groups that were written in parallel make one load.
     List<List<LedgerEntry>> fileLoads = new ArrayList<>();
     for (List<LedgerEntry> group : groups.inOrder()) {
@@ -75,6 +75,17 @@ public final class LoadTimeline implements Serializable {
         .forEach(
             load -> loads.add(new Load(loads.size() + 1, load.time(), load.parts(), load.whole())));
     return new LoadTimeline(List.copyOf(loads));
+  }
+
+  /** The ids of the later parts that would have no first part of their own without some inputs. */
+  public static Set<Long> partsFollowing(Set<Long> inputs, List<LedgerEntry> entries) {
+    return new LoadGroups(fileParts(entries)).following(inputs);
+  }
+
+  private static List<LedgerEntry> fileParts(List<LedgerEntry> entries) {
+    return entries.stream()
+        .filter(entry -> entry.load() != null && entry.retryOf() == null)
+        .toList();
   }
 
   public List<Load> loads() {
