@@ -33,8 +33,8 @@ import java.util.stream.Stream;
 /**
  * A slice whose rows have been checked, so that each is known to be good or a reject.
  *
- * @param slice its rows also have {@code op}, {@code stamp} (the row's own time), {@code seq},
- *     {@code problem} (NULL for a good row) and {@code key_readable}
+ * @param slice its rows also have {@code op}, their own time as a stamp, {@code seq}, {@code
+ *     problem} (NULL for a good row) and {@code key_readable}
  * @param values the data columns, then the before-images
  */
 record CheckedSlice(
