@@ -51,6 +51,8 @@ public record TableStatus(
     PENDING,
     /** The mirror or the history does not reflect the changelog. */
     BEHIND,
+    /** It holds a change that is stamped in the future, and so outranks later ones. */
+    MISDATED,
     LATE,
     OK;
 

@@ -117,6 +117,8 @@ public final class StatusReader {
     Map<TableName, List<LedgerEntry>> rows =
         new Ledger(workspace.catalog())
             .read(session, group.stream().map(TableStatusReader::name).toList());
-    group.forEach(table -> table.readLedger(requireNonNull(rows.get(table.name()))));
+    group.forEach(
+        table ->
+            table.readLedger(session, workspace.catalog(), requireNonNull(rows.get(table.name()))));
   }
 }

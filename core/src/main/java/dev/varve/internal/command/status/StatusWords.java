@@ -3,7 +3,12 @@ package dev.varve.internal.command.status;
 import dev.varve.KeyCounts;
 import dev.varve.TableRun;
 import dev.varve.TableStatus.FileHealth;
+import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.state.changelog.FutureChanges;
+import dev.varve.internal.state.ledger.Origin;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.util.List;
 import java.util.stream.Stream;
 
@@ -47,5 +52,26 @@ public final class StatusWords {
             Words.bytes(files.bytes()),
             Words.count(files.deadRows(), "dead row"),
             Words.count(files.deleteFiles(), "delete file"));
+  }
+
+  /** Names the changes, and the command that mends them. */
+  static String futureChanges(TableName table, FutureChanges.Found found) {
+    Origin origin = found.entry().origin();
+    String input =
+        found.message() != null
+            ? "--offsets " + found.message()
+            : origin.isFile() ? origin.path() : "--batch " + found.batch();
+    return "The time %s in %s %s%s, so it outranks later changes. To take that input back, run 'varve retract %s %s'."
+        .formatted(
+            Micros.toInstant(found.time()),
+            found.message() != null
+                ? "the message " + found.message()
+                : origin.path() + " row " + found.row(),
+            found.rows() == 1
+                ? ""
+                : "(one of %s) ".formatted(Words.count(found.rows(), "such row")),
+            StampLimit.EXCEEDED,
+            table,
+            input);
   }
 }

@@ -17,6 +17,7 @@ import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
@@ -24,12 +25,15 @@ import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.workspace.OutputLag;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.Workspace;
+import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.FutureChanges;
 import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retractions;
+import dev.varve.internal.state.ledger.StampLimit;
 import dev.varve.internal.state.runs.Freshness;
 import java.time.Duration;
 import java.time.Instant;
@@ -55,6 +59,7 @@ final class TableStatusReader {
   private final List<String> caveats = new ArrayList<>();
   private Map<Long, String> rejectingAttempts = Map.of();
   private Retractions retractions = Retractions.NONE;
+  private final List<String> misdated = new ArrayList<>();
   private @Nullable Attempt committed;
   private long appliedBatch;
   private @Nullable Long rows;
@@ -102,21 +107,36 @@ final class TableStatusReader {
     }
   }
 
-  void readLedger(List<LedgerEntry> ledgerRows) {
+  void readLedger(Session session, Catalog catalog, List<LedgerEntry> ledgerRows) {
     try {
       CommittedEntries taken = CommittedEntries.of(ledgerRows, committed);
       retractions = taken.retractions();
       newestChange =
           Freshness.newestChange(
-              retractions.counted(taken.entries()).stream()
+              withoutFutureChanges(session, catalog, retractions.counted(taken.entries())).stream()
                   .filter(entry -> entry.batch() <= appliedBatch)
                   .toList());
       rejectingAttempts =
           Rejects.holders(taken.entries()).stream()
               .collect(toMap(LedgerEntry::id, entry -> entry.attempt().id()));
-    } catch (VarveException e) {
+    } catch (RuntimeException e) {
       damage = VarveException.describe(e);
     }
+  }
+
+  /** Also notes each input that has any. */
+  private List<LedgerEntry> withoutFutureChanges(
+      Session session, Catalog catalog, List<LedgerEntry> counted) {
+    StampLimit limit = StampLimit.now();
+    if (counted.stream().noneMatch(entry -> FutureChanges.isSuspect(entry, limit))) {
+      return counted;
+    }
+    Table changelog = catalog.load(Output.CHANGELOG.of(name)).orElseThrow();
+    Changelog rows =
+        Changelog.of(changelog, ChangelogMarker.of(changelog)).without(retractions.ofRows());
+    FutureChanges future = new FutureChanges(session, rows, counted, limit);
+    future.found().forEach(found -> misdated.add(StatusWords.futureChanges(name, found)));
+    return future.ignoringThem();
   }
 
   TableStatus status(
@@ -130,6 +150,7 @@ final class TableStatusReader {
     List<String> problems = new ArrayList<>(last == null ? List.of() : last.problems());
     Optional.ofNullable(damage).ifPresent(problems::add);
     problems.addAll(caveats);
+    problems.addAll(misdated);
     lateness.ifPresent(problems::add);
     return new TableStatus(
         name.toString(),
@@ -162,6 +183,9 @@ final class TableStatusReader {
     }
     if (!caveats.isEmpty()) {
       return State.BEHIND;
+    }
+    if (!misdated.isEmpty()) {
+      return State.MISDATED;
     }
     return late ? State.LATE : State.OK;
   }

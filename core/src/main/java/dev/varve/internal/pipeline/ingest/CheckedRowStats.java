@@ -6,6 +6,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The counts and other figures that checking one input's rows produced.
  *
- * @param earliest among the rows' own times, a rejected row's too
+ * @param earliest among the rows' own times, a rejected row's too, unless it is in the future
  * @param newest among the good rows' own times
  * @param lastRow the time of the last row that has one. A rejected row cannot set it back
  * @param unstamped good rows without a time of their own
@@ -29,7 +30,8 @@ record CheckedRowStats(
     @Nullable Long lastRow) {
   static final CheckedRowStats NONE = new CheckedRowStats(0, 0, 0, null, null, null);
 
-  static Map<Long, CheckedRowStats> of(Session session, List<CheckedSlice> slices, Rows malformed) {
+  static Map<Long, CheckedRowStats> of(
+      Session session, List<CheckedSlice> slices, Rows malformed, StampLimit limit) {
     List<Rows> rows = new ArrayList<>();
     rows.add(
         malformed.select(
@@ -47,24 +49,27 @@ record CheckedRowStats(
                         SelectList.of("input", "row_no", "stamp")
                             .with("bad", Sql.of("problem IS NOT NULL"))
                             .and("key_readable"))));
+    Sql counted =
+        Sql.of("CASE WHEN NOT (bad AND %s) THEN stamp END", limit.isExceededBy(Sql.of("stamp")));
     Relation parts =
         TaskRunner.of(session)
             .gather(
                 "tallying",
                 Rows.union(rows),
                 (task, some) ->
-                    some.groupedBy(
-                        List.of("input", "bad"),
-                        SelectList.of()
-                            .with("seen", Sql.of("count(*)"))
-                            .with("keyless", Sql.of("count_if(NOT key_readable)::BIGINT"))
-                            .with("stamped", Sql.of("count(stamp)"))
-                            .with("earliest", Sql.of("min(stamp)"))
-                            .with("newest", Sql.of("max(stamp)"))
-                            .with("last", Sql.of("arg_max(stamp, row_no)"))
-                            .with(
-                                "last_row",
-                                Sql.of("max(CASE WHEN stamp IS NOT NULL THEN row_no END)"))));
+                    some.replacing("stamp", counted)
+                        .groupedBy(
+                            List.of("input", "bad"),
+                            SelectList.of()
+                                .with("seen", Sql.of("count(*)"))
+                                .with("keyless", Sql.of("count_if(NOT key_readable)::BIGINT"))
+                                .with("stamped", Sql.of("count(stamp)"))
+                                .with("earliest", Sql.of("min(stamp)"))
+                                .with("newest", Sql.of("max(stamp)"))
+                                .with("last", Sql.of("arg_max(stamp, row_no)"))
+                                .with(
+                                    "last_row",
+                                    Sql.of("max(CASE WHEN stamp IS NOT NULL THEN row_no END)"))));
     Map<Long, CheckedRowStats> tallies = new HashMap<>();
     session.forEach(
         Sql.of(

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.ingest;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.internal.base.schema.Conversion;
@@ -16,6 +17,7 @@ import dev.varve.internal.base.sql.SqlRewrite;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
@@ -23,6 +25,7 @@ import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -41,7 +44,12 @@ record CheckedSlice(
     Slice slice, List<IncomingColumn> values, TimeText times, FieldRoles roles, StampRecord stamps)
     implements Serializable {
   static CheckedSlice of(
-      Session session, Slice slice, TableSettings settings, Schema schema, Remarks remarks) {
+      Session session,
+      Slice slice,
+      TableSettings settings,
+      Schema schema,
+      StampLimit limit,
+      Remarks remarks) {
     Slice.shape(slice.fields().size(), slice.isEvents()).check(slice.rows().relation(session));
     FieldRoles roles = FieldRoles.of(session, slice, settings, schema);
     List<TextProfile> profile = TextProfile.of(session, slice, roles.time(), settings);
@@ -77,7 +85,10 @@ record CheckedSlice(
                         slice, i, profile.get(i), owner, true, settings, times, SqlRewrite.NONE)));
     List<IncomingColumn> key = keyAmong(values, settings);
     Integer time = roles.time();
-    Sql verdict = Sql.of("CASE %s END", problems(slice, roles, profile, values, key, settings));
+    Sql verdict =
+        Sql.of(
+            "CASE %s %s END",
+            futureTimes(slice, limit), problems(slice, roles, profile, values, key, settings));
     Sql noKey = key.isEmpty() ? Sql.FALSE : Sql.all(key, IncomingColumn::isNull);
     Sql badKey =
         Sql.any(key, part -> Sql.of("%s OR %s", part.misfits(), part.isUnavailable(settings)));
@@ -222,6 +233,40 @@ record CheckedSlice(
                         "CASE WHEN key_readable THEN MAP([%s]::VARCHAR[], [%s]::VARCHAR[]) END",
                         Sql.list(key, part -> literal(part.name())),
                         Sql.list(key, part -> Conversion.toText(part.value(), part.type())))));
+  }
+
+  /** A row that the changelog holds already is not judged by the clock again. */
+  private static Sql futureTimes(Slice slice, StampLimit limit) {
+    if (slice.form() == Slice.Form.REPLAYED) {
+      return Sql.EMPTY;
+    }
+    Sql stamp = Sql.of("stamp");
+    List<Sql> cases = new ArrayList<>();
+    cases.add(when(limit.isExceededBy(stamp), "the time", instant(stamp), StampLimit.EXCEEDED));
+    // A load's name only dates the load: see InputTimes.
+    List<Input> named =
+        slice.inputs().stream()
+            .filter(input -> input.load() == null && limit.isExceededBy(input.named()))
+            .toList();
+    if (!named.isEmpty()) {
+      Sql inName =
+          Sql.of(
+              "MAP([%s], [%s])[input]",
+              Sql.list(named, input -> Sql.number(input.id())),
+              Sql.list(named, input -> Sql.number(requireNonNull(input.named()))));
+      cases.add(
+          when(
+              Sql.of("stamp IS NULL AND %s", Sql.in(Sql.of("input"), Input.ids(named))),
+              "the time in the name",
+              instant(inName),
+              StampLimit.EXCEEDED));
+    }
+    return Sql.join("\n", cases);
+  }
+
+  /** A number too large for any calendar is shown as it is. */
+  private static Sql instant(Sql micros) {
+    return Sql.of("coalesce(try(make_timestamptz(%1$s)::VARCHAR), %1$s::VARCHAR)", micros);
   }
 
   private static Sql problems(

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
@@ -26,6 +27,7 @@ import dev.varve.internal.pipeline.source.SpoolFolder;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.FormatVersion;
+import dev.varve.internal.state.changelog.FutureChanges;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.Erasures;
 import dev.varve.internal.state.ledger.Attempt;
@@ -33,6 +35,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retractions;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -90,8 +93,10 @@ public final class Ingest {
                 LedgerEntry.nextId(base.entries()),
                 settings);
     List<LedgerEntry> earlier = replayed == null ? base.entries() : List.of();
+    // A round may last long, and its input go on arriving.
+    StampLimit limit = StampLimit.at(Math.max(runTime, Micros.now()));
     List<CheckedSlice> checked =
-        new SliceChecks(session, settings, retractions.counted(base.entries()), remarks)
+        new SliceChecks(session, settings, retractions.counted(base.entries()), limit, remarks)
             .check(delivery.rows(), evolution.current());
     List<TypedSlice> typed = Typing.admit(session, checked, settings, evolution);
     ChangelogMarker state = state(evolution, attempt, delivery);
@@ -99,9 +104,10 @@ public final class Ingest {
     InputTimes times =
         new InputTimes(
             delivery,
-            CheckedRowStats.of(session, checked, delivery.rows().allMalformed()),
-            retractions.counted(earlier),
-            runTime);
+            CheckedRowStats.of(session, checked, delivery.rows().allMalformed(), limit),
+            forDating(delivery, retractions.counted(earlier), retractions, limit),
+            runTime,
+            limit);
     BatchWriter writer = new BatchWriter(session, state, write, delivery, times);
     AcceptedRows good = accepted(typed, state, replayed != null, !times.hasRejects());
     Rows rows = good.rows();
@@ -172,6 +178,17 @@ public final class Ingest {
         Edit.adding(List.of()),
         List.of(),
         Map.of());
+  }
+
+  /** A load without a time follows the newest change, which a stamp in the future must not hide. */
+  private List<LedgerEntry> forDating(
+      Delivery delivery, List<LedgerEntry> counted, Retractions retractions, StampLimit limit) {
+    if (counted.isEmpty() || delivery.inputs().stream().allMatch(input -> input.load() == null)) {
+      return counted;
+    }
+    Changelog logged = Changelog.of(requireNonNull(base.changelog()), requireNonNull(base.state()));
+    return new FutureChanges(session, logged.without(retractions.ofRows()), counted, limit)
+        .ignoringThem();
   }
 
   private AcceptedRows accepted(

@@ -3,19 +3,22 @@ package dev.varve.internal.pipeline.ingest;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.NotACorrection;
+import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.LoadRole;
+import dev.varve.internal.state.ledger.StampLimit;
 import dev.varve.internal.state.loads.LoadDating;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** The time of each new input, for those of its rows that have none of their own. */
@@ -24,12 +27,15 @@ final class InputTimes {
   private final Map<Long, CheckedRowStats> statsByInput;
   private final List<LedgerEntry> taken;
   private final long undated;
+  private final StampLimit limit;
 
   InputTimes(
       Delivery delivery,
       Map<Long, CheckedRowStats> statsByInput,
       List<LedgerEntry> taken,
-      long runTime) {
+      long runTime,
+      StampLimit limit) {
+    this.limit = limit;
     this.delivery = delivery;
     this.statsByInput = statsByInput;
     this.taken = taken;
@@ -37,7 +43,9 @@ final class InputTimes {
     long before =
         taken.stream()
             .filter(entry -> entry.holdsChanges() && !entry.contents().dated())
-            .mapToLong(entry -> entry.contents().latest())
+            .map(LedgerEntry::contents)
+            .mapToLong(rows -> limit.allows(rows.latest()) ? rows.latest() : rows.time())
+            .filter(limit::allows)
             .max()
             .orElse(runTime);
     this.undated = before <= runTime ? runTime : before + 1;
@@ -67,7 +75,9 @@ final class InputTimes {
       return input.retries().contents().end();
     }
     return Math.max(
-        requireNonNullElse(input.named(), Long.MIN_VALUE),
+        limit.isExceededBy(input.named())
+            ? Long.MIN_VALUE
+            : requireNonNullElse(input.named(), Long.MIN_VALUE),
         requireNonNullElse(stats(input).lastRow(), ofChanges(input)));
   }
 
@@ -88,11 +98,41 @@ final class InputTimes {
     boolean needsChanges =
         candidates.stream().anyMatch(load -> load.stamped() == null && load.named() == null);
     Long newestChange = needsChanges ? newestChange() : null;
-    return LoadDating.date(
-        candidates,
-        settings.loads(),
-        new LoadDating.Surroundings(taken, newestChange, delivery.clocksAgree()),
-        overlap);
+    Map<Long, LoadPart> parts =
+        LoadDating.date(
+            candidates,
+            settings.loads(),
+            new LoadDating.Surroundings(taken, newestChange, delivery.clocksAgree()),
+            overlap);
+    requireAllowed(parts);
+    return parts;
+  }
+
+  /**
+   * A load that is dated in the future would hide every change until then. Its rows are not at
+   * fault, and would lose that date as rejects, so its file stays pending.
+   */
+  private void requireAllowed(Map<Long, LoadPart> parts) {
+    long firstNew =
+        LedgerEntry.nextId(delivery.replayed() == null ? taken : delivery.replayed().entries());
+    Map<String, String> reasons = new TreeMap<>();
+    for (Input input : delivery.inputs()) {
+      LoadPart part = parts.get(input.id());
+      if (part != null
+          && input.id() >= firstNew
+          && input.retries() == null
+          && !part.role().unread()
+          && limit.isExceededBy(part.time())) {
+        reasons.put(
+            input.origin().path(),
+            "its time %s, from %s, %s"
+                .formatted(
+                    Micros.toInstant(part.time()), part.dating().source(), StampLimit.EXCEEDED));
+      }
+    }
+    if (!reasons.isEmpty()) {
+      throw new UnreadableInput(reasons);
+    }
   }
 
   /** Only its rows show whether a part corrects its rejects, or has come ahead of the next load. */
@@ -125,6 +165,6 @@ final class InputTimes {
         .map(input -> stats(input).newest())
         .filter(Objects::nonNull)
         .forEach(times::add);
-    return times.isEmpty() ? null : Collections.max(times);
+    return times.stream().filter(limit::allows).max(Long::compare).orElse(null);
   }
 }

@@ -12,6 +12,7 @@ import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -23,7 +24,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks all the slices of a batch together, so that every file's problem is found at once. */
 record SliceChecks(
-    Session session, TableSettings settings, List<LedgerEntry> taken, Remarks remarks) {
+    Session session,
+    TableSettings settings,
+    List<LedgerEntry> taken,
+    StampLimit limit,
+    Remarks remarks) {
   /** The slice is null if it is unreadable. */
   private record Result(
       @Nullable CheckedSlice slice, Map<String, String> unreadable, Remarks remarks)
@@ -31,6 +36,7 @@ record SliceChecks(
 
   List<CheckedSlice> check(DecodedRows rows, Schema schema) {
     TableSettings rules = settings;
+    StampLimit latest = limit;
     List<Result> results =
         TaskRunner.of(session)
             .map(
@@ -41,7 +47,7 @@ record SliceChecks(
                   Remarks own = new Remarks();
                   try {
                     return new Result(
-                        CheckedSlice.of(task, slice, rules, schema, own), Map.of(), own);
+                        CheckedSlice.of(task, slice, rules, schema, latest, own), Map.of(), own);
                   } catch (UnreadableInput e) {
                     return new Result(null, e.reasons(), own);
                   }

@@ -8,6 +8,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -28,7 +29,7 @@ public final class Typing {
     SchemaEvolution evolution = SchemaEvolution.anew(known, Long.MAX_VALUE, settings);
     admit(
         session,
-        new SliceChecks(session, settings, List.of(), new Remarks())
+        new SliceChecks(session, settings, List.of(), StampLimit.now(), new Remarks())
             .check(rows, evolution.current()),
         settings,
         evolution);

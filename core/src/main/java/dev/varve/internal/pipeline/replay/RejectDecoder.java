@@ -82,6 +82,7 @@ public final class RejectDecoder {
                       : new MessageLocation(
                           row.getString(5), row.getInt(6), row.getLong(7), (Long) row.getObject(8));
               eventInputs.add(input);
+              events.expect(input);
               addEvent(events, input.id(), place, raw);
             }
             case JSON -> {

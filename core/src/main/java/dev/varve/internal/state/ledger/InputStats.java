@@ -82,6 +82,21 @@ public record InputStats(
         traits);
   }
 
+  public InputStats withLatest(long other) {
+    return new InputStats(
+        logged,
+        rejected,
+        rejectedWithoutKey,
+        dated,
+        time,
+        earliest,
+        other,
+        end,
+        lastSequence,
+        unavailable,
+        traits);
+  }
+
   /** The contents of two inputs together. */
   public InputStats plus(InputStats other) {
     InputStats one = logged == 0 ? other : this;

@@ -11,6 +11,7 @@ import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.LoadPart.Dating;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -132,8 +133,14 @@ public final class LoadDating {
     BiFunction<Long, Dating, LoadPart> at =
         (time, dating) -> new LoadPart(head.role(), time, dating, sharing, false);
     Optional<FirstPart> sibling = parallelSibling(head, sharing);
+    StampLimit limit = StampLimit.now();
+    long modified = limit.orClock(head.origin().modified());
     long afterLoads =
-        firsts.stream().mapToLong(first -> first.part().time() + 1).max().orElse(Long.MIN_VALUE);
+        firsts.stream()
+            .mapToLong(first -> first.part().time() + 1)
+            .filter(limit::allows)
+            .max()
+            .orElse(Long.MIN_VALUE);
     LoadPart part;
     if (head.origin().fromDatabase() && head.named() != null) {
       part = at.apply(head.named(), Dating.DATABASE);
@@ -148,13 +155,13 @@ public final class LoadDating {
       part =
           at.apply(sibling.get().part().time(), dating == Dating.ROWS ? Dating.OTHER_PART : dating);
     } else if (surroundings.clocksAgree()) {
-      part = at.apply(head.origin().modified(), Dating.MODIFIED);
+      part = at.apply(modified, Dating.MODIFIED);
     } else if (firsts.isEmpty()) {
       part = at.apply(0L, Dating.EPOCH);
     } else if (surroundings.newestChange() != null) {
       part = at.apply(Math.max(afterLoads, surroundings.newestChange() + 1), Dating.AFTER_CHANGES);
     } else {
-      part = at.apply(Math.max(afterLoads, head.origin().modified()), Dating.MODIFIED);
+      part = at.apply(Math.max(afterLoads, modified), Dating.MODIFIED);
     }
     firsts.add(new FirstPart(head.id(), head.origin().modified(), part));
     dated.put(head.id(), part);

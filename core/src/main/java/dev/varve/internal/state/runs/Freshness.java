@@ -2,6 +2,7 @@ package dev.varve.internal.state.runs;
 
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.util.Collection;
 import java.util.OptionalLong;
 
@@ -9,7 +10,10 @@ import java.util.OptionalLong;
 public final class Freshness {
   private Freshness() {}
 
-  /** The time of the latest change or load, in microseconds. A load's made-up time is left out. */
+  /**
+   * The time of the latest change or load, in microseconds. A load's made-up time is left out, and
+   * so is an input whose time is past the {@link StampLimit}.
+   */
   public static OptionalLong newestChange(Collection<LedgerEntry> entries) {
     return entries.stream()
         .filter(
@@ -20,6 +24,7 @@ public final class Freshness {
                   : !entry.unread() && !load.dating().isGuess();
             })
         .mapToLong(entry -> entry.load() == null ? entry.contents().latest() : entry.part().time())
+        .filter(StampLimit.now()::allows)
         .max();
   }
 

@@ -10,6 +10,7 @@ import dev.varve.internal.pipeline.source.StreamFeed;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
+import dev.varve.internal.state.ledger.StampLimit;
 import dev.varve.internal.state.runs.Freshness;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -88,11 +89,12 @@ final class DatabaseFeed extends StreamFeed {
 
   /**
    * A copy as a full load. It is dated after every logged change, whatever the database's clock
-   * says.
+   * says, and never far in the future.
    */
   private Input asLoad(long id, TableState table, Remarks remarks) {
     Bookmark.Copied copied = after.copied();
-    long time = Math.max(copied.time(), Freshness.newestChange(table.entries()).orElse(0) + 1);
+    long clock = StampLimit.now().orClock(copied.time());
+    long time = Math.max(clock, Freshness.newestChange(table.entries()).orElse(0) + 1);
     after =
         new Bookmark(
             after.log(),

@@ -18,8 +18,10 @@ import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.events.EventTypeInference.Target;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -54,6 +56,11 @@ public final class EventSpool {
   private final Map<EventFiles.Fields, EventFiles> files = new LinkedHashMap<>();
   private final Map<Long, Long> counts = new HashMap<>();
   private final Set<String> notes = new LinkedHashSet<>();
+  private final StampLimit stampLimit = StampLimit.whileDecoding();
+
+  /** The inputs whose names give a time in the future. */
+  private final Set<Long> namedAhead = new HashSet<>();
+
   private final List<EventChunk.Row> waiting = new ArrayList<>();
 
   /** A chunk is written while the next is decoded. */
@@ -81,6 +88,13 @@ public final class EventSpool {
         .schema()
         .fields()
         .forEach(field -> remember(new Field(renames.column(field.name()), field.type())));
+  }
+
+  /** Must precede the messages of an input that may have a time in its name. */
+  public void expect(Input input) {
+    if (stampLimit.isExceededBy(input.named())) {
+      namedAhead.add(input.id());
+    }
   }
 
   /** Decodes a message, and adds it as an event or as a reject. */
@@ -111,8 +125,9 @@ public final class EventSpool {
       return;
     }
     documents |= event.document();
-    long segment = splitter.inputOf(input, message.place(), event);
-    String raw = mayBeRejected(event) ? message.toLine() : null;
+    boolean ahead = isAhead(input, event, message.place());
+    long segment = splitter.inputOf(input, message.place(), event, ahead);
+    String raw = ahead || mayBeRejected(event) ? message.toLine() : null;
     waiting.add(
         new EventChunk.Row(segment, count(segment, message.place()), event, message.place(), raw));
     long bytes = Values.heapBytes(event.row()) + (raw == null ? 0 : raw.length());
@@ -216,6 +231,11 @@ public final class EventSpool {
         Names.fold(field.name()),
         field,
         (old, next) -> new Field(old.name(), Widening.orText(old.type(), next.type())));
+  }
+
+  private boolean isAhead(long input, Event event, MessageLocation place) {
+    Long time = event.position().time() == null ? place.publishedAt() : event.position().time();
+    return time == null ? namedAhead.contains(input) : !stampLimit.allows(time);
   }
 
   /** Java has checked all else, so only a declared column or time can still be at fault. */

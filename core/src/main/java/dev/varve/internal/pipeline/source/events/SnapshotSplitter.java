@@ -31,7 +31,8 @@ final class SnapshotSplitter {
     this.newIds = newIds;
   }
 
-  long inputOf(long input, MessageLocation place, Event event) {
+  /** A time that is {@code ahead} of the clock does not break a snapshot off. */
+  long inputOf(long input, MessageLocation place, Event event, boolean ahead) {
     Stream stream = new Stream(input, place.topic(), place.partition());
     SourcePosition position = event.position();
     if (newIds == null || !position.snapshot().isPartOfWhole() || position.time() == null) {
@@ -45,6 +46,9 @@ final class SnapshotSplitter {
             position.snapshot() == Snapshot.FIRST,
             false);
     OpenSnapshot current = open.get(stream);
+    if (ahead && current != null && position.snapshot() == Snapshot.WITHIN) {
+      return current.id();
+    }
     Segment segment = current == null ? null : segments.get(current.id());
     if (current == null
         || segment == null

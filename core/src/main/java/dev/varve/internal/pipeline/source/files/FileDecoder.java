@@ -172,6 +172,7 @@ final class FileDecoder {
 
   private Messages into(SelectedFile selected) {
     eventInputs.put(selected.input().id(), selected.input());
+    events.expect(selected.input());
     return new SpooledMessages(events, rows, selected.input().id(), selected.skipLines());
   }
 }
