@@ -63,7 +63,7 @@ public final class UsualValues {
       return UNUSUAL;
     }
     long letters = EightBytes.at(text, start) & ~(-1L << (Byte.SIZE * length));
-    long truth = "false".length() - length;
+    int truth = "false".length() - length;
     return letters == FALSE + truth * (TRUE - FALSE) && (truth >>> 1) == 0 ? truth : UNUSUAL;
   }
 
