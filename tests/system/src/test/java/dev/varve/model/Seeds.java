@@ -3,7 +3,7 @@ package dev.varve.model;
 import java.util.stream.LongStream;
 
 /** A quick fixed set of seeds, or those of {@code -Dvarve.seeds=N -Dvarve.firstSeed=K}. */
-final class Seeds {
+public final class Seeds {
   private Seeds() {}
 
   /** Whether a seed is one of the few in the quick tier. The slow tier has the others. */
@@ -11,7 +11,7 @@ final class Seeds {
     return seed <= 2;
   }
 
-  static LongStream chosen(long quick, long[] telling) {
+  public static LongStream chosen(long quick, long[] telling) {
     long first = Long.getLong("varve.firstSeed", 1);
     Long count = Long.getLong("varve.seeds");
     return count != null

@@ -32,6 +32,10 @@ public final class FreshLake {
    * of the two: its columns with their types, mirror, history, changelog and rejects.
    */
   public static void assertSame(Pipeline corrected, String table, String... without) {
+    assertSame(corrected, List.of(table), without);
+  }
+
+  public static void assertSame(Pipeline corrected, List<String> tables, String... without) {
     try {
       Path folder = Files.createTempDirectory(corrected.lakeFolder().getParent(), "fresh");
       Pipeline fresh = Pipeline.in(folder, corrected.format());
@@ -40,7 +44,9 @@ public final class FreshLake {
           corrected.settingsFile(), fresh.settingsFile(), StandardCopyOption.REPLACE_EXISTING);
       Stream.of(without).forEach(fresh::remove);
       assertThat(Story.problems(fresh.run())).isEmpty();
-      assertThat(contents(corrected, table)).isEqualTo(contents(fresh, table));
+      for (String table : tables) {
+        assertThat(contents(corrected, table)).isEqualTo(contents(fresh, table));
+      }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

@@ -253,7 +253,13 @@ final class InputChoice {
             .collect(Collectors.toCollection(HashSet::new));
     List<InputPart> all = new ArrayList<>(parts);
     Set<Long> laterParts =
-        options.onlyRejects() ? Set.of() : LoadTimeline.partsFollowing(ids, log.taken());
+        options.onlyRejects()
+            ? Set.of()
+            : LoadTimeline.partsFollowing(
+                ids,
+                log.taken().stream()
+                    .filter(entry -> !log.retractions().isSuperseded(entry))
+                    .toList());
     for (LedgerEntry entry : log.taken()) {
       boolean depends =
           entry.retryOf() != null ? ids.contains(entry.retryOf()) : laterParts.contains(entry.id());

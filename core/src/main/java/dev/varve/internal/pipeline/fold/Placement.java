@@ -21,6 +21,9 @@ final class Placement {
   private record Row(
       long input, LoadTimeline.Span span, @Nullable Load load, long nameRank, long pathRank) {}
 
+  /** A file that has been overwritten follows what it said before, on whichever line. */
+  private record Name(String file, int revision) {}
+
   /** Neighbouring inputs share a bucket, so that a join by equality finds the range of each. */
   private static final long BUCKET_INPUTS = 1024;
 
@@ -76,15 +79,18 @@ final class Placement {
         inputs.stream()
             .sorted(
                 comparing((LedgerEntry entry) -> entry.origin().fileName())
+                    .thenComparingInt(entry -> entry.origin().revision())
                     .thenComparing(entry -> entry.origin().path())
                     .thenComparingLong(LedgerEntry::id))
             .toList();
     List<Row> rows = new ArrayList<>();
-    Map<String, Long> nameRanks = new HashMap<>();
+    Map<Name, Long> nameRanks = new HashMap<>();
     for (int i = 0; i < ranked.size(); i++) {
       LedgerEntry entry = ranked.get(i);
       long pathRank = i;
-      long nameRank = nameRanks.computeIfAbsent(entry.origin().fileName(), name -> pathRank);
+      long nameRank =
+          nameRanks.computeIfAbsent(
+              new Name(entry.origin().fileName(), entry.origin().revision()), name -> pathRank);
       Load load = log.timeline().loadOf(entry.id()).orElse(null);
       if (load != null) {
         rows.add(

@@ -116,6 +116,7 @@ public final class Ingest {
     Map<Long, LoadPart> parts =
         times.ofLoads(
             settings,
+            base.entries(),
             inputs -> LoadChecks.sharedKeys(session, settings, state, committed, rows, inputs));
     Set<AddedColumn> maps =
         typed.stream().flatMap(slice -> slice.maps(state.schema()).stream()).collect(toSet());

@@ -81,7 +81,9 @@ final class InputTimes {
         requireNonNullElse(stats(input).lastRow(), ofChanges(input)));
   }
 
-  Map<Long, LoadPart> ofLoads(TableSettings settings, LoadDating.KeyOverlap overlap) {
+  /** Takes all the table's entries, superseded ones too. */
+  Map<Long, LoadPart> ofLoads(
+      TableSettings settings, List<LedgerEntry> all, LoadDating.KeyOverlap overlap) {
     delivery.inputs().forEach(this::requireCorrection);
     List<LoadDating.Candidate> candidates =
         delivery.inputs().stream()
@@ -93,7 +95,8 @@ final class InputTimes {
                         requireNonNull(input.load()),
                         input.origin(),
                         stats(input).earliest(),
-                        input.named()))
+                        input.named(),
+                        grownFrom(input, all)))
             .toList();
     boolean needsChanges =
         candidates.stream().anyMatch(load -> load.stamped() == null && load.named() == null);
@@ -133,6 +136,21 @@ final class InputTimes {
     if (!reasons.isEmpty()) {
       throw new UnreadableInput(reasons);
     }
+  }
+
+  /** The last shorter version of a first part. One without rows says nothing of the load's time. */
+  private static @Nullable LoadPart grownFrom(Input input, List<LedgerEntry> all) {
+    LoadRole role = requireNonNull(input.load());
+    Long load = role.replaces();
+    return load == null || role.firstPart() != input.id()
+        ? null
+        : all.stream()
+            .filter(
+                entry -> entry.beginsLoad() && entry.loadId() == load && entry.id() < input.id())
+            .filter(entry -> entry.contents().logged() > 0)
+            .reduce((older, newer) -> newer)
+            .map(LedgerEntry::part)
+            .orElse(null);
   }
 
   /** Only its rows show whether a part corrects its rejects, or has come ahead of the next load. */

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.ingest;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 
+import dev.varve.internal.base.schema.LocalNumbers;
 import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type.Scalar;
@@ -22,13 +23,6 @@ import java.util.TreeSet;
  * only where every value of a column in a file has it, and some value rules the other reading out.
  */
 final class LocaleFormats {
-  private static final String GAP = " \u00A0\u202F'";
-  private static final String COMMA_DECIMAL =
-      "-?(0|[1-9]\\d*|[1-9]\\d{0,2}([." + GAP + "]\\d{3})+)(,\\d+)?";
-  private static final String POINT_DECIMAL =
-      "-?(0|[1-9]\\d*|[1-9]\\d{0,2}([," + GAP + "]\\d{3})+)(\\.\\d+)?";
-  static final String NUMBER_HINT =
-      "^-?\\d[\\d" + GAP + "]*([.]\\d{3})*(,\\d|[" + GAP + "]\\d{3}\\.\\d)";
   static final String DATE_HINT =
       TimeText.SLASHED + "|^(\\d\\d?[ -][A-Za-z]{3,9}|[A-Za-z]{3,9} \\d\\d?,?)[ -]\\d{4}";
 
@@ -101,21 +95,23 @@ final class LocaleFormats {
                 FROM ${rows} WHERE ${v} <> ${unavailable} GROUP BY input\
                 """)
             .with("v", Slice.alias(field))
-            .with("comma", literal(COMMA_DECIMAL))
-            .with("point", literal(POINT_DECIMAL))
+            .with("comma", literal(LocalNumbers.COMMA_DECIMAL))
+            .with("point", literal(LocalNumbers.POINT_DECIMAL))
             .with("rows", slice.rows().relation(session))
             .with("unavailable", literal(settings.capture().unavailable()))
             .sql(),
         row -> {
           boolean comma = row.getBoolean(2);
           boolean point = row.getBoolean(3);
-          // In a file whose delimiter is the comma, 1,50 is more likely a list, as is 100,200,300
-          // anywhere.
-          boolean commaShows =
-              comma && !point && (row.getBoolean(4) || !slice.layout().delimiter().equals(","));
-          if (declared == null ? commaShows : declared == ',') {
+          Character separator =
+              declared != null
+                  ? declared
+                  : LocalNumbers.separator(
+                          comma, point, row.getBoolean(4), slice.layout().delimiter())
+                      .orElse(null);
+          if (separator != null && separator == ',') {
             commas.add(row.getLong(1));
-          } else if (declared != null || (point && !comma && row.getBoolean(4))) {
+          } else if (separator != null) {
             points.add(row.getLong(1));
           } else if ((comma || point) && row.getString(5) != null) {
             remarks.note(
@@ -134,8 +130,8 @@ final class LocaleFormats {
             .with("commas", Sql.in(Sql.of("input"), commas))
             .with("points", Sql.in(Sql.of("input"), points))
             .with("v", value)
-            .with("comma", literal(COMMA_DECIMAL))
-            .with("point", literal(POINT_DECIMAL))
+            .with("comma", literal(LocalNumbers.COMMA_DECIMAL))
+            .with("point", literal(LocalNumbers.POINT_DECIMAL))
             .sql();
   }
 

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.ingest;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 
+import dev.varve.internal.base.schema.LocalNumbers;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Relation;
@@ -138,7 +139,7 @@ record TextProfile(
             .with("integer", TextKind.isLong(Sql.of("v")))
             .with("plain", TimeText.Form.PLAIN.fits(Sql.of("v")))
             .with("zoned", TimeText.Form.ZONED.fits(Sql.of("v")))
-            .with("number", literal(LocaleFormats.NUMBER_HINT))
+            .with("number", literal(LocalNumbers.HINT))
             .with("date", literal(LocaleFormats.DATE_HINT))
             .with(
                 "values",

@@ -1,6 +1,7 @@
 package dev.varve.internal.state.changelog;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toMap;
 
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
@@ -21,8 +22,11 @@ import dev.varve.internal.state.ledger.Retraction;
 import dev.varve.internal.state.ledger.Retractions;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.io.Serializable;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -190,14 +194,40 @@ public record TableLog(
                         || entry.contents().has(InputStats.Trait.TRUNCATES));
   }
 
-  /** The parts whose rows have been retracted or restored after a batch, which had taken them. */
+  /**
+   * The parts that a batch had taken, and whose rows have since been retracted, restored or moved
+   * past a load.
+   */
   public List<InputPart> alteredAfter(long batch) {
-    if (retractions.isEmpty()) {
+    List<InputPart> parts = new ArrayList<>(movedAfter(batch));
+    if (!retractions.isEmpty()) {
+      long next = LedgerEntry.nextId(takenUpTo(batch));
+      retractions.changedAfter(batch).stream()
+          .filter(part -> !part.onlyRejects() && part.input() < next)
+          .forEach(parts::add);
+    }
+    return parts;
+  }
+
+  /** A file that grows may come to end after a load, whose overlap then takes in its old rows. */
+  private List<InputPart> movedAfter(long batch) {
+    if (timeline.loads().isEmpty()
+        || taken.stream().allMatch(entry -> entry.origin().rest() == null)) {
       return List.of();
     }
-    long next = LedgerEntry.nextId(takenUpTo(batch));
-    return retractions.changedAfter(batch).stream()
-        .filter(part -> !part.onlyRejects() && part.input() < next)
+    Map<Long, InputStats> then =
+        upTo(batch).stream().collect(toMap(LedgerEntry::id, LedgerEntry::contents));
+    Duration overlap = settings.loads().overlap();
+    return entries.stream()
+        .filter(
+            entry -> {
+              InputStats old = then.getOrDefault(entry.id(), entry.contents());
+              return old.end() != entry.contents().end()
+                  && !timeline
+                      .spans(old, overlap)
+                      .equals(timeline.spans(entry.contents(), overlap));
+            })
+        .map(InputPart::whole)
         .toList();
   }
 

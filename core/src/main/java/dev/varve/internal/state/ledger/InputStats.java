@@ -97,6 +97,21 @@ public record InputStats(
         traits);
   }
 
+  InputStats withEnd(long other) {
+    return new InputStats(
+        logged,
+        rejected,
+        rejectedWithoutKey,
+        dated,
+        time,
+        earliest,
+        latest,
+        other,
+        lastSequence,
+        unavailable,
+        traits);
+  }
+
   /** The contents of two inputs together. */
   public InputStats plus(InputStats other) {
     InputStats one = logged == 0 ? other : this;

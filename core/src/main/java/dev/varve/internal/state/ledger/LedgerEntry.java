@@ -1,6 +1,7 @@
 package dev.varve.internal.state.ledger;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -84,6 +85,16 @@ public record LedgerEntry(
     return load != null && load.role().firstPart() == id;
   }
 
+  /** For one that begins a load: the id by which later parts name it, however it has grown. */
+  public long loadId() {
+    return requireNonNullElse(part().role().replaces(), id);
+  }
+
+  /** The input that holds the first rows of its file. It is another only if the file has grown. */
+  public long firstPiece() {
+    return origin.rest() == null ? id : origin.rest().of();
+  }
+
   /** For an entry known to be part of a load. */
   public LoadPart part() {
     return requireNonNull(load);
@@ -113,9 +124,7 @@ public record LedgerEntry(
 
   /** The same contents, found again under a new stamp or path. */
   public LedgerEntry seenAgain(String path, Origin.Stamp stamp) {
-    Origin again =
-        new Origin(
-            path, origin.modified(), stamp, origin.checksum(), origin.tables(), origin.offsets());
+    Origin again = origin.seenAgain(path, stamp);
     return new LedgerEntry(id, lastId, attempt, again, contents, load, snapshot, retryOf);
   }
 }

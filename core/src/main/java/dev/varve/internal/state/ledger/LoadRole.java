@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param series the lane and the name's suffix
  * @param export whether the {@code loads} pattern made it a load, rather than DMS's naming
  * @param firstPart the input that began its load, which is itself for a first part
- * @param replaces an earlier version of this part that it corrects
+ * @param replaces an earlier version of this part that it corrects, or from which it has grown
  * @param unread the file could not be read, and only holds its load's imputed deletes back
  */
 public record LoadRole(

@@ -3,6 +3,7 @@ package dev.varve.internal.state.ledger;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.List;
@@ -18,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * @param tables for a file that several tables share, all of them
  * @param offsets for messages from Kafka; then the path only names their topics
  * @param position for rows from a database; then the path names the database
+ * @param revision for a file of changes, how often its path had been overwritten before
+ * @param rest null unless the file had grown, and only its new rows were read
  */
 @JsonIgnoreProperties("file") // Release 0.1.0 also stored this, which follows from the rest.
 public record Origin(
@@ -27,7 +30,9 @@ public record Origin(
     @JsonProperty("checksum") String checksum,
     @JsonProperty("tables") List<String> tables,
     @JsonProperty("offsets") List<OffsetRange> offsets,
-    @JsonProperty("position") @Nullable LogPosition position)
+    @JsonProperty("position") @Nullable LogPosition position,
+    @JsonProperty("revision") @JsonInclude(JsonInclude.Include.NON_DEFAULT) int revision,
+    @JsonProperty("rest") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Rest rest)
     implements Serializable {
   public Origin(
       String path,
@@ -36,8 +41,16 @@ public record Origin(
       String checksum,
       List<String> tables,
       List<OffsetRange> offsets) {
-    this(path, modified, seen, checksum, tables, offsets, null);
+    this(path, modified, seen, checksum, tables, offsets, null, 0, null);
   }
+
+  /**
+   * Where the reading of a file that has grown went on.
+   *
+   * @param of the input that holds the file's first rows
+   */
+  public record Rest(@JsonProperty("of") long of, @JsonProperty("from_row") long fromRow)
+      implements Serializable {}
 
   /**
    * What a listing shows of a file. While it stays the same, the file is not read again.
@@ -57,11 +70,21 @@ public record Origin(
   }
 
   public static Origin ofPosition(String database, LogPosition position, long bytes) {
-    return new Origin(database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of(), position);
+    return new Origin(
+        database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of(), position, 0, null);
   }
 
   public Origin withChecksum(String other) {
-    return new Origin(path, modified, seen, other, tables, offsets, position);
+    return new Origin(path, modified, seen, other, tables, offsets, position, revision, rest);
+  }
+
+  /** As a later version of its file, of which perhaps only the rest is read. */
+  public Origin revised(int number, @Nullable Rest read) {
+    return new Origin(path, modified, seen, checksum, tables, offsets, position, number, read);
+  }
+
+  Origin seenAgain(String at, Stamp stamp) {
+    return new Origin(at, modified, stamp, checksum, tables, offsets, position, revision, rest);
   }
 
   public boolean fromDatabase() {

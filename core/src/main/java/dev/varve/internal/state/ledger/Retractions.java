@@ -97,6 +97,12 @@ public final class Retractions implements Serializable {
     return ofRejects().stream().filter(part -> !part.onlyRejects()).toList();
   }
 
+  /** Whether all of an entry has given way to a longer version of its file. */
+  public boolean isSuperseded(LedgerEntry entry) {
+    return standingIn(entry).stream()
+        .anyMatch(each -> !each.canBeUndone() && each.part().isWhole(entry));
+  }
+
   public boolean isRetracted(LedgerEntry entry) {
     return standingIn(entry).stream().anyMatch(each -> each.part().isWhole(entry));
   }
@@ -106,9 +112,10 @@ public final class Retractions implements Serializable {
    * bounds: it has no more rows than that, and none outside those times.
    */
   public List<LedgerEntry> counted(List<LedgerEntry> taken) {
-    return byInput.isEmpty()
-        ? taken
-        : taken.stream().filter(entry -> !isRetracted(entry)).map(this::asItCounts).toList();
+    return FileEnds.shared(
+        byInput.isEmpty()
+            ? taken
+            : taken.stream().filter(entry -> !isRetracted(entry)).map(this::asItCounts).toList());
   }
 
   private LedgerEntry asItCounts(LedgerEntry entry) {

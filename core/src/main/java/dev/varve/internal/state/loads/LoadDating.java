@@ -2,6 +2,7 @@ package dev.varve.internal.state.loads;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Micros;
@@ -35,9 +36,20 @@ public final class LoadDating {
    *
    * @param stamped the earliest time among its rows
    * @param named the time in its name
+   * @param grownFrom for a first part that has grown, what its shorter version was
    */
   public record Candidate(
-      long id, LoadRole role, Origin origin, @Nullable Long stamped, @Nullable Long named) {
+      long id,
+      LoadRole role,
+      Origin origin,
+      @Nullable Long stamped,
+      @Nullable Long named,
+      @Nullable LoadPart grownFrom) {
+    public Candidate(
+        long id, LoadRole role, Origin origin, @Nullable Long stamped, @Nullable Long named) {
+      this(id, role, origin, stamped, named, null);
+    }
+
     boolean first() {
       return role.firstPart() == id;
     }
@@ -58,7 +70,11 @@ public final class LoadDating {
     List<Set<Long>> among(Set<Long> inputs);
   }
 
-  private record FirstPart(long id, long modified, LoadPart part) {}
+  private record FirstPart(long id, long modified, LoadPart part) {
+    long loadId() {
+      return requireNonNullElse(part.role().replaces(), id);
+    }
+  }
 
   private final LoadSettings settings;
   private final Surroundings surroundings;
@@ -144,6 +160,8 @@ public final class LoadDating {
     LoadPart part;
     if (head.origin().fromDatabase() && head.named() != null) {
       part = at.apply(head.named(), Dating.DATABASE);
+    } else if (head.grownFrom() != null && keepsTime(head, head.grownFrom())) {
+      part = at.apply(head.grownFrom().time(), head.grownFrom().dating());
     } else if (settings.time() != null) {
       part = at.apply(configuredTime(head, Micros.of(settings.time()), sibling), Dating.SETTING);
     } else if (head.stamped() != null) {
@@ -165,6 +183,12 @@ public final class LoadDating {
     }
     firsts.add(new FirstPart(head.id(), head.origin().modified(), part));
     dated.put(head.id(), part);
+  }
+
+  /** A load that grows keeps its time, unless the whole part has better evidence. */
+  private boolean keepsTime(Candidate head, LoadPart shorter) {
+    return shorter.dating() == Dating.SETTING
+        || (settings.time() == null && head.stamped() == null && head.named() == null);
   }
 
   /**
@@ -214,7 +238,7 @@ public final class LoadDating {
   private void dateLaterPart(Candidate part) {
     LoadPart first =
         firsts.stream()
-            .filter(f -> f.id() == part.role().firstPart())
+            .filter(f -> f.loadId() == part.role().firstPart())
             .map(FirstPart::part)
             .findFirst()
             .orElse(null);

@@ -18,6 +18,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /** Load files grouped as a first part and the parts that follow it. */
 final class LoadGroups {
@@ -26,6 +27,7 @@ final class LoadGroups {
 
   private final List<LedgerEntry> parts;
   private final Map<Long, LedgerEntry> firstById = new HashMap<>();
+  private final Map<Long, Long> grownInto = new HashMap<>();
   private final Map<String, List<LedgerEntry>> firstsByLane = new HashMap<>();
   private final Map<Long, List<LedgerEntry>> groups = new LinkedHashMap<>();
 
@@ -102,6 +104,7 @@ final class LoadGroups {
     for (LedgerEntry first : firsts) {
       LedgerEntry current = requireNonNull(latest.get(identity.apply(first)));
       firstById.put(first.id(), current);
+      grownInto.put(first.loadId(), first.id());
       if (current.id() == first.id()) {
         groups.put(first.id(), new ArrayList<>(List.of(first)));
         firstsByLane
@@ -115,7 +118,7 @@ final class LoadGroups {
   private Optional<LedgerEntry> firstPartOf(LedgerEntry entry) {
     LoadPart part = entry.part();
     if (part.role().export() || part.dating() == Dating.OTHER_PART) {
-      return Optional.ofNullable(firstById.get(part.role().firstPart()));
+      return Optional.ofNullable(namedFirstPart(entry));
     }
     List<LedgerEntry> lane = firstsByLane.getOrDefault(part.role().lane(), List.of());
     List<LedgerEntry> series =
@@ -126,9 +129,14 @@ final class LoadGroups {
         .stream().filter(first -> first.part().time() <= part.time()).max(BY_TIME);
   }
 
+  private @Nullable LedgerEntry namedFirstPart(LedgerEntry part) {
+    long named = part.part().role().firstPart();
+    return firstById.get(grownInto.getOrDefault(named, named));
+  }
+
   private boolean belongsTo(LedgerEntry unread, List<LedgerEntry> load) {
     if (!unread.beginsLoad()) {
-      LedgerEntry first = firstById.get(unread.part().role().firstPart());
+      LedgerEntry first = namedFirstPart(unread);
       return first != null && LedgerEntry.ids(load).contains(first.id());
     }
     List<LedgerEntry> firsts = load.stream().filter(LedgerEntry::beginsLoad).toList();

@@ -112,10 +112,7 @@ public final class EventSpool {
     if (decoded.op().isEmpty()) {
       return;
     }
-    if (input != lastInput) {
-      keys.forgetPrevious();
-      lastInput = input;
-    }
+    moveTo(input);
     Event event;
     try {
       requireDistinctNames(decoded.schema() == null ? decoded.row() : Map.of());
@@ -138,6 +135,21 @@ public final class EventSpool {
     if (bytes >= CHUNK_BYTES) {
       // The next message may need its room.
       awaitWriting();
+    }
+  }
+
+  /**
+   * Notes a message of a grown file that an earlier batch has taken, as the next may build on it.
+   */
+  public void recall(long input, Message message) {
+    moveTo(input);
+    try {
+      Event event = EventDecoder.decode(message, reader, documents);
+      if (!event.op().isEmpty()) {
+        splitter.recall(input, keys.settle(event, message.place()));
+      }
+    } catch (BadMessage rejectedThen) {
+      // A reject has no bearing on the messages after it.
     }
   }
 
@@ -214,6 +226,13 @@ public final class EventSpool {
         snapshots,
         reader.settings().key().isEmpty() ? keys.names() : List.of(),
         documents);
+  }
+
+  private void moveTo(long input) {
+    if (input != lastInput) {
+      keys.forgetPrevious();
+      lastInput = input;
+    }
   }
 
   private void awaitWriting() {

@@ -27,24 +27,41 @@ final class SnapshotSplitter {
   private final Map<Long, Segment> segments = new LinkedHashMap<>();
   private final Map<Stream, OpenSnapshot> open = new HashMap<>();
 
+  /** By input, the position of the event before its first, if that left a snapshot open. */
+  private final Map<Long, SourcePosition> recalled = new HashMap<>();
+
   SnapshotSplitter(@Nullable LongSupplier newIds) {
     this.newIds = newIds;
   }
 
+  /** Notes an event that an earlier piece of the same file has. */
+  void recall(long input, Event event) {
+    Snapshot mark = event.position().snapshot();
+    recalled.remove(input);
+    if (mark.isPartOfWhole() && mark != Snapshot.LAST) {
+      recalled.put(input, event.position());
+    }
+  }
+
   /** A time that is {@code ahead} of the clock does not break a snapshot off. */
   long inputOf(long input, MessageLocation place, Event event, boolean ahead) {
+    if (!recalled.isEmpty()) {
+      recalled.remove(input);
+    }
+    return inputOf(
+        input, place, event.position(), event.position().snapshot() == Snapshot.FIRST, ahead);
+  }
+
+  private long inputOf(
+      long input, MessageLocation place, SourcePosition position, boolean first, boolean ahead) {
     Stream stream = new Stream(input, place.topic(), place.partition());
-    SourcePosition position = event.position();
     if (newIds == null || !position.snapshot().isPartOfWhole() || position.time() == null) {
       open.remove(stream);
       return input;
     }
     SnapshotPart own =
         new SnapshotPart(
-            position.server(),
-            requireNonNullElse(position.sequence(), ""),
-            position.snapshot() == Snapshot.FIRST,
-            false);
+            position.server(), requireNonNullElse(position.sequence(), ""), first, false);
     OpenSnapshot current = open.get(stream);
     if (ahead && current != null && position.snapshot() == Snapshot.WITHIN) {
       return current.id();
@@ -68,6 +85,10 @@ final class SnapshotSplitter {
 
   /** A message that cannot be read in the midst of a snapshot is taken for one of its rows. */
   long inputOfUnreadable(long input, MessageLocation place) {
+    SourcePosition before = recalled.remove(input);
+    if (before != null) {
+      return inputOf(input, place, before, false, false);
+    }
     OpenSnapshot current = open.get(new Stream(input, place.topic(), place.partition()));
     return current == null ? input : current.id();
   }

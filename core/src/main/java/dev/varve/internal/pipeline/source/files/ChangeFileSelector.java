@@ -17,12 +17,15 @@ final class ChangeFileSelector {
   private static final int LOOK_AHEAD = 64;
 
   private final FileSelection selection;
+  private final GrownFileSelector grown;
   private final ZoneId zone;
   private final Map<String, List<LedgerEntry>> vanishedByName;
 
   /** Takes the ledger's entries whose files are no longer where they were. */
-  ChangeFileSelector(FileSelection selection, ZoneId zone, List<LedgerEntry> vanished) {
+  ChangeFileSelector(
+      FileSelection selection, GrownFileSelector grown, ZoneId zone, List<LedgerEntry> vanished) {
     this.selection = selection;
+    this.grown = grown;
     this.zone = zone;
     this.vanishedByName =
         vanished.stream()
@@ -45,16 +48,26 @@ final class ChangeFileSelector {
       for (; prefetched < Math.min(touched.size(), next + LOOK_AHEAD); prefetched++) {
         touched.get(prefetched).prefetch();
       }
-      SourceFile file = touched.get(next);
-      selection
-          .repeated(file)
-          .or(() -> moved(file))
+      select(touched.get(next));
+    }
+    return false;
+  }
+
+  private void select(SourceFile file) {
+    Optional<LedgerEntry> same = selection.repeated(file);
+    List<LedgerEntry> read = selection.taken().read(file.path());
+    boolean repeatsLatest = same.isPresent() && same.get().equals(read.get(read.size() - 1));
+    if (repeatsLatest || !grown.select(file)) {
+      same.or(() -> moved(file))
           .ifPresentOrElse(
               entry -> selection.seenAgain(file, entry),
               () ->
-                  selection.take(file, NameTime.inName(file.name(), zone), null, linesTaken(file)));
+                  selection.takeChanges(
+                      file,
+                      NameTime.inName(file.name(), zone),
+                      selection.taken().nextRevision(file),
+                      null));
     }
-    return false;
   }
 
   /** The entry of a vanished file that had the same name and contents. */
@@ -64,13 +77,5 @@ final class ChangeFileSelector {
         candidates.stream().filter(entry -> selection.checksums().same(file, entry)).findFirst();
     found.ifPresent(candidates::remove);
     return found;
-  }
-
-  /** For a file that has been appended to, the lines that its shorter version delivered. */
-  private long linesTaken(SourceFile file) {
-    return selection
-        .latest(file)
-        .map(earlier -> selection.checksums().linesBeforeGrowth(file, earlier).orElse(0))
-        .orElse(0L);
   }
 }

@@ -10,10 +10,9 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.Serializable;
+import java.nio.file.Files;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
@@ -65,7 +64,12 @@ final class Checksums {
   }
 
   static String compute(SourceFile file) {
-    return prefix(file, file.stamp().bytes(), false).checksum();
+    try (InputStream in = Files.newInputStream(file.file())) {
+      return new HashedInput(in).checksumUpTo(file.stamp().bytes());
+    } catch (IOException e) {
+      // It matches no version, so it is offered for decoding, which names the cause.
+      return "";
+    }
   }
 
   @CanIgnoreReturnValue
@@ -98,53 +102,5 @@ final class Checksums {
   boolean same(SourceFile file, LedgerEntry entry) {
     return file.stamp().bytes() == entry.origin().seen().bytes()
         && of(file).equals(entry.origin().checksum());
-  }
-
-  /** If the file is an earlier version with more appended, the complete lines which that had. */
-  OptionalLong linesBeforeGrowth(SourceFile file, LedgerEntry earlier) {
-    long known = earlier.origin().seen().bytes();
-    if (file.stamp().bytes() <= known) {
-      return OptionalLong.empty();
-    }
-    Prefix prefix =
-        runner
-            .map(
-                "checksums",
-                List.of(file),
-                SourceFile::size,
-                (task, grown) -> {
-                  try (FileFetcher fetcher = new FileFetcher(task)) {
-                    return prefix(fetcher.fetch(grown), known, true);
-                  }
-                })
-            .get(0);
-    return prefix.checksum().equals(earlier.origin().checksum())
-        ? OptionalLong.of(prefix.lines())
-        : OptionalLong.empty();
-  }
-
-  private record Prefix(String checksum, long lines) implements Serializable {}
-
-  private static Prefix prefix(SourceFile file, long bytes, boolean countLines) {
-    try {
-      HashedInput hashed = new HashedInput(file.file());
-      try (InputStream in = hashed.stream()) {
-        byte[] buffer = new byte[(int) Math.min(bytes + 1, 1 << 16)];
-        long lines = 0;
-        int read;
-        for (long left = bytes;
-            left > 0 && (read = in.read(buffer, 0, (int) Math.min(left, buffer.length))) > 0;
-            left -= read) {
-
-          for (int i = 0; countLines && i < read; i++) {
-            lines += buffer[i] == '\n' ? 1 : 0;
-          }
-        }
-        return new Prefix(hashed.checksum(), lines);
-      }
-    } catch (IOException e) {
-      // It matches no version, so it is offered for decoding, which names the cause.
-      return new Prefix("", 0);
-    }
   }
 }

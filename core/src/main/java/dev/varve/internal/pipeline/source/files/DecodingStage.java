@@ -203,10 +203,7 @@ final class DecodingStage {
 
   private static List<SelectedFile> fetched(Split split, FileFetcher fetcher) {
     return split.files.stream()
-        .map(
-            selected ->
-                new SelectedFile(
-                    selected.input(), fetcher.fetch(selected.file()), selected.skipLines()))
+        .map(selected -> new SelectedFile(selected.input(), fetcher.fetch(selected.file())))
         .toList();
   }
 }

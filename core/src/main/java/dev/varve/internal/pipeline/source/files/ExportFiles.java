@@ -111,7 +111,6 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
     LoadRole role = new LoadRole("", "", true, id, null, false);
     return new SelectedFile(
         new Input(id, origin, null, role, null),
-        new SourceFile(new DiskLister.InPlace(file), path, path, stamp, List.of()),
-        0);
+        new SourceFile(new DiskLister.InPlace(file), path, path, stamp, List.of()));
   }
 }

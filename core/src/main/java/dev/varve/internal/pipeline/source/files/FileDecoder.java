@@ -161,11 +161,11 @@ final class FileDecoder {
     return new Stretches(session.cores(), shortcuts);
   }
 
-  private static boolean holdsMessages(SourceFile file) throws IOException {
+  static boolean holdsMessages(SourceFile file) throws IOException {
     return MessageFile.isOne(file.name(), () -> Files.newInputStream(file.file()));
   }
 
-  private static boolean isParquet(SourceFile file) throws IOException {
+  static boolean isParquet(SourceFile file) throws IOException {
     return FileBytes.startsWith(file.file(), "PAR1")
         || Names.fold(file.name()).contains(".parquet");
   }

@@ -7,6 +7,8 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.OutOfMemory;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.config.Tuning;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
@@ -17,8 +19,9 @@ import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
-import dev.varve.internal.state.ledger.Retractions;
+import dev.varve.internal.state.ledger.Rejects;
 import java.nio.file.PathMatcher;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -37,6 +40,11 @@ final class FileFeed implements Feed {
   /** If memory runs out for more single files than this, they are hardly the cause. */
   private static final int MOST_TOO_LARGE = 8;
 
+  /** What the tables of one round have in common. */
+  record Round(SharedFiles shared, Checksums checksums, Prefixes prefixes, Catalog catalog) {}
+
+  private final TableName name;
+  private final Round round;
   private final TableSettings settings;
   private final Tuning tuning;
   private final List<SourceFile> files;
@@ -50,18 +58,20 @@ final class FileFeed implements Feed {
   private final Set<String> ofLaterLoad = new HashSet<>();
 
   FileFeed(
+      TableName name,
       TableSettings settings,
       Tuning tuning,
       List<SourceFile> files,
       Set<String> beingWritten,
-      SharedFiles.Table shares,
-      Checksums checksums) {
-    this.checksums = checksums;
+      Round round) {
+    this.name = name;
+    this.round = round;
+    this.checksums = round.checksums();
     this.settings = settings;
     this.tuning = tuning;
     this.files = files;
     this.beingWritten = new HashSet<>(beingWritten);
-    this.shares = shares;
+    this.shares = round.shared().of(name);
   }
 
   @Override
@@ -79,7 +89,7 @@ final class FileFeed implements Feed {
     private final Session session;
     private final TableState table;
     private final Remarks remarks;
-    private final List<LedgerEntry> taken;
+    private final TakenFiles taken;
     private final DecodingStage decoding;
 
     /** The files of the last read. */
@@ -92,10 +102,7 @@ final class FileFeed implements Feed {
       this.session = session;
       this.table = table;
       this.remarks = remarks;
-      this.taken =
-          table.entries().stream()
-              .filter(entry -> entry.origin().isFile() && entry.retryOf() == null)
-              .toList();
+      this.taken = new TakenFiles(table);
       this.decoding = new DecodingStage(session, settings, tuning.shortcuts(), shares, checksums);
     }
 
@@ -104,9 +111,13 @@ final class FileFeed implements Feed {
       // If selecting fails, the files of the read before must not be blamed.
       selected = List.of();
       FileSelection selection =
-          new FileSelection(taken, LedgerEntry.nextId(table.entries()), checksums);
+          new FileSelection(
+              taken, LedgerEntry.nextId(table.entries()), checksums, round.prefixes());
       checksums.prefetch(session, files.stream().filter(file -> !selection.isUntouched(file)));
-      boolean more = select(selection, taken, table.retractions(), limits, remarks);
+      GrownFileSelector grown =
+          new GrownFileSelector(
+              selection, name, settings, FileFeed.this::hasRows, this::rejectsIn, remarks);
+      boolean more = select(selection, grown, limits, remarks);
       selected = selection.selected();
       DecodedRows rows = decoding.decode(readable(), table, selection.nextId(), remarks);
       shares.decoded(paths());
@@ -116,7 +127,7 @@ final class FileFeed implements Feed {
           selection.allSeenAgain(),
           selected.stream().anyMatch(SelectedFile::isLoad) && clocksAgree(),
           more,
-          null,
+          selection.retraction(),
           null);
     }
 
@@ -187,17 +198,25 @@ final class FileFeed implements Feed {
     private List<SelectedFile> readable() {
       return selected.stream()
           .filter(each -> !remarks.pending().containsKey(each.file().path()))
+          .filter(each -> hasRows(each.file()))
           .toList();
     }
+
+    private long rejectsIn(InputPart part) {
+      return session.count(
+          new Rejects(round.catalog()).within(name, table.entries(), List.of(part)));
+    }
+  }
+
+  /** A shared file is also offered to the tables for which only its earlier versions had rows. */
+  private boolean hasRows(SourceFile file) {
+    return !file.isShared() || file.tables().contains(name.toString());
   }
 
   /** Fills the selection with the next batch's files. Returns whether a backlog remains. */
   private boolean select(
-      FileSelection selection,
-      List<LedgerEntry> taken,
-      Retractions retractions,
-      Tuning limits,
-      Remarks remarks) {
+      FileSelection selection, GrownFileSelector grown, Tuning limits, Remarks remarks) {
+    TakenFiles taken = selection.taken();
     Set<String> listed = files.stream().map(SourceFile::path).collect(toSet());
     List<PathMatcher> exports = settings.loads().matchers();
     List<SourceFile> changes = new ArrayList<>();
@@ -207,7 +226,8 @@ final class FileFeed implements Feed {
       if (name.isPresent()) {
         loadFiles.put(file, name.get());
       } else if (!remarks.pending().containsKey(file.path())
-          && !beingWritten.contains(file.path())) {
+          && !beingWritten.contains(file.path())
+          && (hasRows(file) || taken.hasVersionOf(file))) {
         changes.add(file);
       }
     }
@@ -216,15 +236,11 @@ final class FileFeed implements Feed {
         loadFiles.keySet().stream().anyMatch(file -> beingWritten.contains(file.path()))
             ? List.of()
             : LoadFileSet.of(loadFiles);
-    List<LedgerEntry> vanished =
-        taken.stream()
-            .filter(entry -> !entry.unread() && !listed.contains(entry.origin().path()))
-            .toList();
+    List<LedgerEntry> vanished = taken.vanished(listed);
     ChangeFileSelector changeSelector =
-        new ChangeFileSelector(selection, settings.capture().zone(), vanished);
+        new ChangeFileSelector(selection, grown, settings.capture().zone(), vanished);
     LoadFileSelector loadSelector =
-        new LoadFileSelector(
-            selection, settings, retractions.counted(taken), listed, ofLaterLoad, remarks);
+        new LoadFileSelector(selection, name, settings, listed, ofLaterLoad, remarks);
     // A first load goes before the changes, which is cheapest. A reload goes after them, so that
     // what it would delete is judged against a table that is up to date.
     boolean more =
@@ -234,7 +250,7 @@ final class FileFeed implements Feed {
                 || (selection.isWorthABatch(limits) && !changes.isEmpty())
                 || changeSelector.select(changes, limits);
     if (!more) {
-      noteVanished(retractions.counted(vanished), selection, remarks);
+      noteVanished(vanished, selection, remarks);
     }
     return more;
   }
@@ -245,7 +261,9 @@ final class FileFeed implements Feed {
         selection.allSeenAgain().stream().map(entry -> entry.origin().checksum()).collect(toSet());
     List<String> paths =
         vanished.stream()
-            .filter(entry -> !moved.contains(entry.origin().checksum()))
+            .filter(
+                entry -> !moved.contains(entry.origin().checksum()) && !selection.takesOver(entry))
+            .filter(entry -> !selection.taken().retractions().isRetracted(entry))
             .map(entry -> entry.origin().path())
             .distinct()
             .toList();

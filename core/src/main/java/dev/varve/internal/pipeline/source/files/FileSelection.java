@@ -1,70 +1,83 @@
 package dev.varve.internal.pipeline.source.files;
 
-import static java.util.stream.Collectors.groupingBy;
-
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
+import dev.varve.internal.state.ledger.Retraction;
 import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The files selected for a batch so far, and what the ledger knows of each path. */
+/** The files selected for a batch so far, and the earlier input that they supersede. */
 final class FileSelection {
   private static final long LARGE_BYTES = 64L << 20;
 
-  private final Map<String, List<LedgerEntry>> versions;
+  private final TakenFiles taken;
   private final Checksums checksums;
+  private final Prefixes prefixes;
   private final List<SelectedFile> selected = new ArrayList<>();
   private final List<LedgerEntry> seenAgain = new ArrayList<>();
+  private final Set<InputPart> superseded = new LinkedHashSet<>();
+  private final Set<Long> continued = new HashSet<>();
   private long nextId;
   private long bytes;
 
-  FileSelection(List<LedgerEntry> taken, long nextId, Checksums checksums) {
-    this.versions = taken.stream().collect(groupingBy(entry -> entry.origin().path()));
+  FileSelection(TakenFiles taken, long nextId, Checksums checksums, Prefixes prefixes) {
+    this.taken = taken;
     this.checksums = checksums;
+    this.prefixes = prefixes;
     this.nextId = nextId;
-  }
-
-  /** The versions of a path that were read, oldest first. */
-  List<LedgerEntry> versions(SourceFile file) {
-    return versions.getOrDefault(file.path(), List.of()).stream()
-        .filter(entry -> !entry.unread())
-        .toList();
-  }
-
-  Optional<LedgerEntry> latest(SourceFile file) {
-    return versions(file).stream().reduce((older, newer) -> newer);
   }
 
   /** Whether the file has not been touched since the ledger last saw it. */
   boolean isUntouched(SourceFile file) {
-    return versions(file).stream().anyMatch(entry -> entry.origin().seen().equals(file.stamp()));
+    return taken.untouched(file).isPresent();
+  }
+
+  /** The version taken earlier that has the file's contents. */
+  Optional<LedgerEntry> repeated(SourceFile file) {
+    return repeatedBefore(file, Long.MAX_VALUE);
+  }
+
+  /** As {@link #repeated}, had no input been taken from some id on. */
+  Optional<LedgerEntry> repeatedBefore(SourceFile file, long input) {
+    List<LedgerEntry> all =
+        taken.read(file.path()).stream().filter(entry -> entry.id() < input).toList();
+    List<LedgerEntry> counted =
+        all.stream().filter(entry -> !taken.retractions().isRetracted(entry)).toList();
+    return repeatedAmong(counted, file).or(() -> repeatedAmong(all, file));
   }
 
   /**
-   * The version taken earlier that has the file's contents. A file that carries its own time may
-   * repeat any version. One that does not repeats only the latest: going back to older contents is
-   * a change.
+   * A file that carries its own time may repeat any version. One that does not repeats only the
+   * latest: going back to older contents is a change.
    */
-  Optional<LedgerEntry> repeated(SourceFile file) {
-    List<LedgerEntry> all = versions(file);
-    return all.stream()
-        .filter(entry -> entry.contents().dated() || entry.id() == all.get(all.size() - 1).id())
-        .filter(entry -> entry.origin().seen().equals(file.stamp()) || checksums.same(file, entry))
+  Optional<LedgerEntry> repeatedAmong(List<LedgerEntry> versions, SourceFile file) {
+    return versions.stream()
+        .filter(
+            entry ->
+                entry.contents().dated() || entry.id() == versions.get(versions.size() - 1).id())
+        .filter(entry -> hasContents(file, entry))
         .reduce((older, newer) -> newer);
   }
 
-  /** Whether the path's latest ledger entry records this same version as unreadable. */
-  boolean isKnownUnread(SourceFile file) {
-    return versions.getOrDefault(file.path(), List.of()).stream()
-        .reduce((older, newer) -> newer)
-        .filter(entry -> entry.unread() && entry.origin().seen().equals(file.stamp()))
-        .isPresent();
+  boolean hasContents(SourceFile file, LedgerEntry entry) {
+    return entry.origin().seen().equals(file.stamp()) || checksums.same(file, entry);
+  }
+
+  TakenFiles taken() {
+    return taken;
+  }
+
+  Prefixes prefixes() {
+    return prefixes;
   }
 
   Checksums checksums() {
@@ -75,21 +88,55 @@ final class FileSelection {
     return nextId;
   }
 
+  void takeChanges(
+      SourceFile file, @Nullable Long named, int revision, Origin.@Nullable Rest rest) {
+    if (rest != null) {
+      continued.add(rest.of());
+    }
+    add(file, originOf(file, false).revised(revision, rest), named, null);
+  }
+
   /**
    * A load in CSV is hashed as it is decoded, which saves reading it twice: see {@link #inputs}.
    */
-  void take(SourceFile file, @Nullable Long named, @Nullable LoadRole load, long skipLines) {
-    Origin origin =
-        new Origin(
-            file.path(),
-            file.stamp().modified(),
-            file.stamp(),
-            (load != null && file.isCsv()) || checksums.isLeftToDecoding(file)
-                ? checksums.known(file)
-                : checksums.of(file),
-            file.tables(),
-            List.of());
-    selected.add(new SelectedFile(new Input(nextId++, origin, named, load, null), file, skipLines));
+  void takeLoadPart(SourceFile file, @Nullable Long named, LoadRole role) {
+    add(file, originOf(file, file.isCsv()), named, role);
+  }
+
+  void supersede(List<LedgerEntry> entries) {
+    supersedeParts(entries.stream().map(InputPart::whole).toList());
+  }
+
+  void supersedeParts(List<InputPart> parts) {
+    superseded.addAll(parts);
+  }
+
+  /** Whether a selected file stands for that of an entry, as when that has been gzipped. */
+  boolean takesOver(LedgerEntry entry) {
+    return superseded.contains(InputPart.whole(entry))
+        || (!continued.isEmpty() && continued.contains(taken.firstPieceOf(entry)));
+  }
+
+  @Nullable Retraction retraction() {
+    return superseded.isEmpty()
+        ? null
+        : new Retraction(Retraction.Action.SUPERSEDE, List.copyOf(superseded));
+  }
+
+  private Origin originOf(SourceFile file, boolean hashedLater) {
+    return new Origin(
+        file.path(),
+        file.stamp().modified(),
+        file.stamp(),
+        hashedLater || checksums.isLeftToDecoding(file)
+            ? checksums.known(file)
+            : checksums.of(file),
+        file.tables(),
+        List.of());
+  }
+
+  private void add(SourceFile file, Origin origin, @Nullable Long named, @Nullable LoadRole load) {
+    selected.add(new SelectedFile(new Input(nextId++, origin, named, load, null), file));
     bytes += file.stamp().bytes();
   }
 

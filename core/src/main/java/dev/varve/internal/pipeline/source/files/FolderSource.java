@@ -95,10 +95,10 @@ public final class FolderSource implements Source {
     // A table whose troublesome files were removed must get a round in which to say that it is
     // well.
     stability.unfinished().forEach(table -> tables.putIfAbsent(table, List.of()));
+    FileFeed.Round round =
+        new FileFeed.Round(shared, checksums, new Prefixes(session, tuning.shortcuts()), catalog);
     emptyFeeds =
-        table ->
-            new FileFeed(
-                config.table(table), tuning, List.of(), Set.of(), shared.of(table), checksums);
+        table -> new FileFeed(table, config.table(table), tuning, List.of(), Set.of(), round);
     Map<TableName, Feed> feeds = new TreeMap<>();
     tables.forEach(
         (table, own) -> {
@@ -106,9 +106,7 @@ public final class FolderSource implements Source {
               || !stability.isIdle(
                   table, own, own.stream().anyMatch(file -> beingWritten.contains(file.path())))) {
             feeds.put(
-                table,
-                new FileFeed(
-                    config.table(table), fitted, own, beingWritten, shared.of(table), checksums));
+                table, new FileFeed(table, config.table(table), fitted, own, beingWritten, round));
           }
         });
     due = more || !problems.isEmpty();

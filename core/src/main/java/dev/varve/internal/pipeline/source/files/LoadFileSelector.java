@@ -1,11 +1,13 @@
 package dev.varve.internal.pipeline.source.files;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.config.Tuning;
+import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.files.loads.Decision;
 import dev.varve.internal.pipeline.source.files.loads.Decision.Verdict;
@@ -16,11 +18,11 @@ import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.pipeline.source.files.loads.LoadRules;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import java.time.ZoneId;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +37,7 @@ final class LoadFileSelector {
   private final KnownLoads known;
   private final Set<String> listed;
   private final Set<String> ofLaterLoad;
+  private final RetractedLoads retracted;
   private final Remarks remarks;
 
   /**
@@ -43,14 +46,15 @@ final class LoadFileSelector {
    */
   LoadFileSelector(
       FileSelection selection,
+      TableName table,
       TableSettings settings,
-      List<LedgerEntry> taken,
       Set<String> listed,
       Set<String> ofLaterLoad,
       Remarks remarks) {
     this.selection = selection;
     this.settings = settings;
-    this.known = new KnownLoads(taken);
+    this.known = new KnownLoads(selection.taken().counted());
+    this.retracted = new RetractedLoads(selection, known, table, remarks);
     this.listed = listed;
     this.ofLaterLoad = ofLaterLoad;
     this.remarks = remarks;
@@ -61,19 +65,29 @@ final class LoadFileSelector {
   }
 
   /** Returns whether exports had to be left for a later batch. A load is never cut in two. */
-  boolean select(List<LoadFileSet> all, Tuning tuning) {
-    List<LoadFileSet> touched =
-        all.stream().filter(set -> !set.files().stream().allMatch(selection::isUntouched)).toList();
+  boolean select(List<LoadFileSet> sets, Tuning tuning) {
+    List<LoadFileSet> all = sets.stream().flatMap(set -> retracted.without(set).stream()).toList();
+    List<LoadFileSet> touched = all.stream().filter(this::isTouched).toList();
     if (touched.isEmpty()) {
       return false;
     }
     // Sets of numbered parts may be one parallel load, so they wait for each other.
     List<LoadFileSet> numbered = touched.stream().filter(set -> !set.name().isExport()).toList();
     boolean numberedSettled = numbered.stream().allMatch(this::isSettled);
+    List<List<LoadFile>> settled =
+        numberedSettled ? numbered.stream().map(this::facts).toList() : List.of();
     LoadRules.Folder folder =
         new LoadRules.Folder(
-            listed, untouchedInputs(all), numberedSettled ? overwrittenBy(numbered) : Set.of());
-    for (LoadFileSet set : touched) {
+            listed,
+            untouchedInputs(all),
+            periods(settled, known::overwrittenBy),
+            periods(settled, known::replacedBy));
+    // A segment that was taken as grown may turn out to belong with those that are replaced now.
+    List<LoadFileSet> judged =
+        folder.replaced().isEmpty()
+            ? touched
+            : all.stream().filter(set -> isTouched(set) || hasGrownFirstPart(set)).toList();
+    for (LoadFileSet set : judged) {
       boolean export = set.name().isExport();
       if (export && selection.isFull(tuning)) {
         return true;
@@ -113,6 +127,7 @@ final class LoadFileSelector {
       case BEGINS_LOAD, JOINS_LOAD -> take(file, facts.name(), firstPart.orElseThrow(), null);
       case CORRECTS_PART ->
           take(file, facts.name(), firstPart.orElseThrow(), requireNonNull(facts.latest()).id());
+      case GROWS -> takeGrown(file, facts.name(), requireNonNull(facts.latest()));
       case UNREADABLE_FIRST_PART -> take(file, facts.name(), selection.nextId(), null);
       case REPEATS -> selection.seenAgain(file, requireNonNull(facts.repeats()));
       case AWAITS_FIRST_PART ->
@@ -125,6 +140,36 @@ final class LoadFileSelector {
     }
   }
 
+  /** A part that cannot be read takes nothing back, but holds its load's deletes back. */
+  private void takeGrown(SourceFile file, LoadName name, LedgerEntry earlier) {
+    long load = earlier.beginsLoad() ? earlier.loadId() : earlier.part().role().firstPart();
+    if (isUnreadable(file)) {
+      take(file, name, load, null);
+      return;
+    }
+    selection.supersede(selection.taken().endingWith(earlier).inputs());
+    take(
+        file,
+        name,
+        earlier.beginsLoad() ? selection.nextId() : load,
+        requireNonNullElse(earlier.part().role().replaces(), earlier.id()));
+  }
+
+  private boolean isTouched(LoadFileSet set) {
+    return !set.files().stream().allMatch(selection::isUntouched);
+  }
+
+  private boolean hasGrownFirstPart(LoadFileSet set) {
+    return !set.name().isExport()
+        && set.files().stream()
+            .flatMap(file -> latest(file.path()).stream())
+            .anyMatch(entry -> entry.beginsLoad() && entry.loadId() != entry.id());
+  }
+
+  private Optional<LedgerEntry> latest(String path) {
+    return selection.taken().counted(path).stream().reduce((older, newer) -> newer);
+  }
+
   /** Only a reload has to settle: a first load deletes nothing if a part is late. */
   private boolean isSettled(LoadFileSet set) {
     return !hasLoads() || set.isComplete(settings.loads().settle());
@@ -134,43 +179,50 @@ final class LoadFileSelector {
     return sets.stream()
         .flatMap(set -> set.files().stream())
         .filter(selection::isUntouched)
-        .flatMap(file -> selection.latest(file).stream())
+        .flatMap(file -> latest(file.path()).stream())
         .map(LedgerEntry::id)
         .collect(toSet());
   }
 
-  private Set<Integer> overwrittenBy(List<LoadFileSet> sets) {
-    return sets.stream().flatMap(set -> known.overwrittenBy(facts(set)).stream()).collect(toSet());
+  private static Set<Integer> periods(
+      List<List<LoadFile>> all, Function<List<LoadFile>, Optional<Integer>> rule) {
+    return all.stream().flatMap(series -> rule.apply(series).stream()).collect(toSet());
   }
 
   /** Reads those files that have the size of an earlier version, to compare their checksums. */
   private List<LoadFile> facts(LoadFileSet set) {
-    List<LoadFile> facts = new ArrayList<>();
-    set.parts()
-        .forEach(
-            (file, name) -> {
-              LedgerEntry latest = selection.latest(file).orElse(null);
-              facts.add(
-                  new LoadFile(
-                      file.path(),
-                      name,
-                      file.stamp().modified(),
-                      latest,
-                      selection.repeated(file).orElse(null),
-                      finding(file),
-                      () ->
-                          latest != null
-                              && selection
-                                  .checksums()
-                                  .linesBeforeGrowth(file, latest)
-                                  .isPresent()));
-            });
-    return facts;
+    return set.parts().entrySet().stream()
+        .map(part -> facts(part.getKey(), part.getValue()))
+        .toList();
+  }
+
+  private LoadFile facts(SourceFile file, LoadName name) {
+    LedgerEntry latest =
+        latest(file.path())
+            .or(
+                () ->
+                    file.unpackedPath().flatMap(this::latest).filter(plain -> addsTo(file, plain)))
+            .orElse(null);
+    BooleanSupplier hasGrown = () -> latest != null && addsTo(file, latest);
+    // If a run came while the file was being copied again, what that run saw has to be replaced.
+    LedgerEntry repeats =
+        selection
+            .repeatedAmong(selection.taken().counted(file.path()), file)
+            .filter(
+                same ->
+                    same.equals(latest) || selection.isUntouched(file) || !hasGrown.getAsBoolean())
+            .orElse(null);
+    return new LoadFile(
+        file.path(), name, file.stamp().modified(), latest, repeats, finding(file), hasGrown);
+  }
+
+  private boolean addsTo(SourceFile file, LedgerEntry earlier) {
+    return !selection.prefixes().among(List.of(earlier), file).isEmpty();
   }
 
   private Finding finding(SourceFile file) {
     if (isUnreadable(file)) {
-      return selection.isKnownUnread(file) ? Finding.STILL_UNREADABLE : Finding.UNREADABLE;
+      return selection.taken().isKnownUnread(file) ? Finding.STILL_UNREADABLE : Finding.UNREADABLE;
     }
     return ofLaterLoad.contains(file.path()) ? Finding.OF_LATER_LOAD : Finding.NONE;
   }
@@ -182,8 +234,8 @@ final class LoadFileSelector {
   }
 
   private void take(SourceFile file, LoadName name, long firstPart, @Nullable Long replaces) {
-    selection.take(
-        file, timeInPath(file, name), name.role(firstPart, replaces, isUnreadable(file)), 0);
+    selection.takeLoadPart(
+        file, timeInPath(file, name), name.role(firstPart, replaces, isUnreadable(file)));
   }
 
   private @Nullable Long timeInPath(SourceFile file, LoadName name) {

@@ -5,8 +5,11 @@ import static java.util.Comparator.comparing;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import java.time.Duration;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -30,6 +33,13 @@ record LoadFileSet(LoadName name, Map<SourceFile, LoadName> parts) {
 
   List<SourceFile> files() {
     return List.copyOf(parts.keySet());
+  }
+
+  /** Empty if no file is left. */
+  Optional<LoadFileSet> without(Set<SourceFile> files) {
+    Map<SourceFile, LoadName> left = new LinkedHashMap<>(parts);
+    left.keySet().removeAll(files);
+    return left.isEmpty() ? Optional.empty() : Optional.of(new LoadFileSet(name, left));
   }
 
   private boolean hasFirstPart() {

@@ -35,6 +35,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -151,11 +152,14 @@ final class SharedFiles {
           names = sharesOf(file).keySet().stream().map(TableName::toString).toList();
         }
         SourceFile shared = file.sharedBy(names);
-        names.forEach(
-            name ->
-                tables
-                    .computeIfAbsent(TableName.parse(name), table -> new ArrayList<>())
-                    .add(shared));
+        // A table that had rows in an earlier version may have to take them back.
+        Stream.concat(names.stream(), earlierTables(file, known).stream())
+            .distinct()
+            .forEach(
+                name ->
+                    tables
+                        .computeIfAbsent(TableName.parse(name), table -> new ArrayList<>())
+                        .add(shared));
         if (!foldersOfTakenTables.contains(folderTable(file)) && takesAny(names)) {
           foldersOfTakenTables.add(folderTable(file));
         }
@@ -197,7 +201,8 @@ final class SharedFiles {
   }
 
   private static List<String> earlierTables(SourceFile file, Map<String, List<Origin>> known) {
-    return known.getOrDefault(file.path(), List.of()).stream()
+    return Stream.concat(Stream.of(file.path()), file.unpackedPath().stream())
+        .flatMap(path -> known.getOrDefault(path, List.of()).stream())
         .flatMap(origin -> origin.tables().stream())
         .distinct()
         .toList();

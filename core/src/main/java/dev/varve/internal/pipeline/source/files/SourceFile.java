@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.List;
 import java.util.Optional;
+import org.apache.commons.io.FilenameUtils;
 
 /**
  * A file as a listing found it.
@@ -37,6 +38,11 @@ public record SourceFile(
   /** Whether its name says so. */
   boolean isCsv() {
     return DataNames.isCsv(name());
+  }
+
+  /** The path that it had before it was gzipped, if its name says that it was. */
+  Optional<String> unpackedPath() {
+    return Optional.of(path).filter(own -> own.endsWith(".gz")).map(FilenameUtils::removeExtension);
   }
 
   boolean isShared() {

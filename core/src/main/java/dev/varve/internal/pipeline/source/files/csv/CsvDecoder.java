@@ -30,7 +30,7 @@ import java.util.stream.Stream;
 /** Decodes a batch's delimited files into slices, one for each layout, on all cores. */
 public final class CsvDecoder {
   /** A file is read once, with the layout and the types that so many first records suggest. */
-  private static final int SURVEYED_RECORDS = 100;
+  static final int SURVEYED_RECORDS = 100;
 
   /** A file that waits to be read. */
   private static final class Source {

@@ -68,6 +68,19 @@ record CsvHeader(CsvFile file, List<String> names, long line) {
     return Optional.of(best.heading());
   }
 
+  /** Whether another file is read in the same way. */
+  boolean isLike(CsvHeader other) {
+    return names.equals(other.names)
+        && line == other.line
+        && file.delimiter() == other.file.delimiter()
+        && file.padded() == other.file.padded();
+  }
+
+  /** Files that were joined end to end keep their headers. */
+  boolean isRepeatedBy(CsvRow row) {
+    return row.width() == names.size() && names.size() > 1 && row.fields().equals(names);
+  }
+
   private static List<Sampled> sample(CsvFile file) throws IOException {
     List<Sampled> sample = new ArrayList<>();
     file.readFirst(SAMPLE_RECORDS, row -> sample.add(new Sampled(row.line(), row.fields())));

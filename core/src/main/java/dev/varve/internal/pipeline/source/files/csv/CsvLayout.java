@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 
 /**
  * The fields of a file's records. A record of another width is bad.
@@ -24,6 +25,12 @@ record CsvLayout(List<String> names, boolean flagged, char delimiter, boolean lo
 
   RawLayout raw(List<String> fields) {
     return new RawLayout(RawLayout.Form.DELIMITED, fields, flagged, String.valueOf(delimiter));
+  }
+
+  /** A header may end in delimiters that the rows lack. */
+  static int leastWidth(List<String> names) {
+    return 1
+        + IntStream.range(0, names.size()).filter(i -> !names.get(i).isEmpty()).max().orElse(0);
   }
 
   /** What a file without a header most likely has, going by its first records. */

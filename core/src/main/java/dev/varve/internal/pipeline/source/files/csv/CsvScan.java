@@ -8,7 +8,6 @@ import dev.varve.internal.pipeline.source.files.SelectedFile;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
 
 /**
  * One pass over a file, which several threads may share. It passes over titles and headers, and
@@ -85,9 +84,7 @@ final class CsvScan implements AutoCloseable {
     private final long largestRow = sizes.largestRow();
     private final int width = layout.names().size();
 
-    /** A header may end in delimiters that the rows lack. */
-    private final int leastWidth =
-        1 + IntStream.range(0, width).filter(i -> !layout.names().get(i).isEmpty()).max().orElse(0);
+    private final int leastWidth = CsvLayout.leastWidth(layout.names());
 
     private final CsvSurvey survey = new CsvSurvey();
     private long rows;
@@ -118,12 +115,12 @@ final class CsvScan implements AutoCloseable {
       return true;
     }
 
-    /** Files that were joined end to end keep their headers. */
+    /** One field rules nearly every row out. */
     private boolean repeatsHeader(CsvRow row) {
       return row.width() == names.size()
           && names.size() > 1
           && row.equalsText(1, secondName)
-          && row.fields().equals(names);
+          && header.isRepeatedBy(row);
     }
 
     private void reject(CsvRow row) {

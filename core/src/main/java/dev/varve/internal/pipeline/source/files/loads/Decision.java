@@ -10,6 +10,8 @@ public record Decision(LoadFile file, Verdict verdict) {
     JOINS_LOAD,
     /** Take it in place of its earlier version in the latest load. */
     CORRECTS_PART,
+    /** Take it, and supersede its earlier version, to which it only adds. */
+    GROWS,
     /** Record it as unreadable. It begins no load until it can be read. */
     UNREADABLE_FIRST_PART,
     /** Note its new stamp, and take nothing: its contents have been taken. */

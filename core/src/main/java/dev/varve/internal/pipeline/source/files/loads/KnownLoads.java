@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.source.files.loads;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.loads.Load;
@@ -8,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A table's loads: those in its ledger, and those that the batch being selected has begun. */
@@ -17,11 +20,18 @@ public final class KnownLoads {
   /** The input id of the latest first part of each series and of each lane. */
   private final Map<String, Long> firstParts = new HashMap<>();
 
+  /** By that id, the input that holds the first part now. It is another if the part has grown. */
+  private final Map<Long, Long> holders = new HashMap<>();
+
   public KnownLoads(List<LedgerEntry> taken) {
     this.timeline = LoadTimeline.of(taken);
     taken.stream()
         .filter(entry -> entry.beginsLoad() && !entry.unread())
-        .forEach(entry -> addFirstPart(entry.part().role()));
+        .forEach(
+            entry -> {
+              addFirstPart(entry.part().role());
+              holders.put(entry.loadId(), entry.id());
+            });
   }
 
   public boolean anyInLedger() {
@@ -29,8 +39,9 @@ public final class KnownLoads {
   }
 
   public void addFirstPart(LoadRole role) {
-    firstParts.put(role.series(), role.firstPart());
-    firstParts.put(role.lane(), role.firstPart());
+    long id = requireNonNullElse(role.replaces(), role.firstPart());
+    firstParts.put(role.series(), id);
+    firstParts.put(role.lane(), id);
   }
 
   /**
@@ -48,17 +59,35 @@ public final class KnownLoads {
 
   /** The period of the series' latest load, if its files give one of its parts new contents. */
   public Optional<Integer> overwrittenBy(List<LoadFile> series) {
+    return overwrittenBy(series, file -> true);
+  }
+
+  /** The same, unless those parts have only grown. */
+  public Optional<Integer> replacedBy(List<LoadFile> series) {
+    return overwrittenBy(series, file -> !file.hasGrown().getAsBoolean());
+  }
+
+  /** Whether a load of the series has begun since some input was taken. */
+  public boolean hasBegunSince(String series, long input) {
+    return firstParts.getOrDefault(series, 0L) > input;
+  }
+
+  private Optional<Integer> overwrittenBy(List<LoadFile> series, Predicate<LoadFile> counts) {
     return latestFor(series)
         .filter(
             load ->
                 series.stream()
-                    .anyMatch(file -> file.hasNewContents() && isPartOf(load, file.latest())))
+                    .anyMatch(
+                        file ->
+                            file.hasNewContents()
+                                && isPartOf(load, file.latest())
+                                && counts.test(file)))
         .map(Load::period);
   }
 
   /** The latest load of a series. Empty if it has none, or if this batch has begun it. */
   Optional<Load> latestFor(List<LoadFile> series) {
-    return firstPartFor(series).flatMap(timeline::loadOf);
+    return firstPartFor(series).map(holders::get).flatMap(timeline::loadOf);
   }
 
   boolean isPartOf(Load load, @Nullable LedgerEntry entry) {

@@ -8,10 +8,11 @@ import org.jspecify.annotations.Nullable;
  * What is known of a load's file when the rules judge it.
  *
  * @param modified its modification time, in microseconds
- * @param latest the version of its path that was taken last, if any
+ * @param latest the last version of its path that counts, if any. It has another path only if the
+ *     file has been gzipped since
  * @param repeats a version taken earlier that has the same contents, if any
  * @param hasGrown whether it is {@code latest} with more appended. That takes a read of the file,
- *     so it is asked only when nothing else decides
+ *     so it is asked last
  */
 public record LoadFile(
     String path,

@@ -27,8 +27,10 @@ public final class LoadRules {
    * @param listed the paths of all files
    * @param untouched the inputs whose files have the stamp that the ledger last saw
    * @param overwritten the periods of loads that have a part with new contents
+   * @param replaced those of them in which such a part has not just grown
    */
-  public record Folder(Set<String> listed, Set<Long> untouched, Set<Integer> overwritten) {}
+  public record Folder(
+      Set<String> listed, Set<Long> untouched, Set<Integer> overwritten, Set<Integer> replaced) {}
 
   private final List<LoadFile> series;
   private final KnownLoads known;
@@ -55,10 +57,14 @@ public final class LoadRules {
   private List<Decision> forExport() {
     List<LoadFile> changed = series.stream().filter(LoadFile::hasNewContents).toList();
     boolean replaced =
-        known.overwrittenBy(series).isPresent() || (!changed.isEmpty() && hasVanishedPart());
-    if (latest != null && !replaced) {
+        known.replacedBy(series).isPresent() || (!changed.isEmpty() && hasVanishedPart());
+    if (latest == null ? !changed.isEmpty() && changed.stream().allMatch(this::grows) : !replaced) {
       return each(
-          series, file -> file.hasNewContents() ? take(file, Verdict.JOINS_LOAD) : Verdict.REPEATS);
+          series,
+          file ->
+              file.hasNewContents()
+                  ? take(file, grows(file) ? Verdict.GROWS : Verdict.JOINS_LOAD)
+                  : Verdict.REPEATS);
     }
     if (changed.stream().allMatch(LoadFile::isUnreadable)) {
       return List.of();
@@ -79,21 +85,71 @@ public final class LoadRules {
     if (first.isUnreadable()) {
       return List.of(new Decision(first, take(first, Verdict.UNREADABLE_FIRST_PART)));
     }
-    return newLoad(
-        first, series, file -> isWrittenWith(first, file) ? Verdict.JOINS_LOAD : Verdict.LEFT_OVER);
+    return newLoad(first, series, file -> besideNewLoad(first, file));
+  }
+
+  private Verdict besideNewLoad(LoadFile first, LoadFile part) {
+    if (isDated(part.latest()) && grows(part)) {
+      return Verdict.GROWS;
+    }
+    return isWrittenWith(first, part) ? Verdict.JOINS_LOAD : Verdict.LEFT_OVER;
+  }
+
+  /**
+   * Whether a file is more of the part that was taken. Without times in it, it may as well be the
+   * part of a later load whose table has only gained rows, so it is not once such a load has begun.
+   */
+  private boolean grows(LoadFile file) {
+    LedgerEntry earlier = file.latest();
+    return file.hasNewContents()
+        && file.finding() != Finding.OF_LATER_LOAD
+        && earlier != null
+        && earlier.load() != null
+        && (isDated(earlier)
+            || isInLatestLoad(earlier)
+            || !earlier.origin().path().equals(file.path()))
+        && file.hasGrown().getAsBoolean();
+  }
+
+  private static boolean isDated(@Nullable LedgerEntry entry) {
+    return entry != null && entry.contents().dated();
   }
 
   /**
    * A first part with new contents begins a load. So does one that was written again unchanged, if
-   * the other parts show that the load is not a mere copy.
+   * the other parts show that the load is not a mere copy; and one that has only grown, if they
+   * show that it is of another load.
    */
   private boolean beginsLoad(LoadFile first) {
+    boolean partReplaced = latest != null && folder.replaced().contains(latest.period());
+    if (grows(first)) {
+      return !isDated(first.latest()) && (partReplaced || hasVanishedPart());
+    }
     boolean partOverwritten = latest != null && folder.overwritten().contains(latest.period());
     boolean pathsDiffer =
         hasVanishedPart() || series.stream().anyMatch(file -> file.latest() == null);
     return first.hasNewContents()
+        || (partReplaced && wasMistakenForGrowth(first))
         || (partOverwritten && first.isRewrittenSinceTaken())
         || (pathsDiffer && first.isRewrittenSinceSeen());
+  }
+
+  /**
+   * Whether a first part was taken as grown, though it was written long after other parts of its
+   * load. Once those are overwritten, that shows it to have been the start of the next load.
+   */
+  private boolean wasMistakenForGrowth(LoadFile first) {
+    LedgerEntry taken = first.repeats();
+    return taken != null
+        && latest != null
+        && isInLatestLoad(taken)
+        && taken.loadId() != taken.id()
+        && !isDated(taken)
+        && latest.parts().stream()
+            .anyMatch(
+                part ->
+                    part.origin().modified()
+                        < taken.origin().modified() - LoadTimeline.PARALLEL_WINDOW);
   }
 
   /** Whether a part was written by the new load that {@code first} begins. */
@@ -118,7 +174,10 @@ public final class LoadRules {
         && taken.origin().modified() >= first.modified() - LoadTimeline.PARALLEL_WINDOW;
   }
 
-  /** Each part is a repeat, is late, corrects an earlier version, or is ahead of its load. */
+  /**
+   * Each part is a repeat, is late, has grown, corrects an earlier version, or is ahead of its
+   * load.
+   */
   private List<Decision> withoutNewLoad(@Nullable LoadFile first) {
     // A first part that was written again, yet begins no load, shows that the folder was copied.
     boolean folderCopied = first != null && first.isRewrittenSinceSeen();
@@ -134,19 +193,20 @@ public final class LoadRules {
           if (!file.hasNewContents() && (folderCopied || isInLatestLoad(file.latest()))) {
             return ifRewritten;
           }
+          if (grows(file)) {
+            return take(file, Verdict.GROWS);
+          }
           return hasFirstPart ? forLaterPart(file) : Verdict.AWAITS_FIRST_PART;
         });
   }
 
-  /** A part that overwrites one of the latest load corrects it if that had rejects, or it grew. */
+  /** A part that overwrites one of the latest load corrects it if that had rejects. */
   private Verdict forLaterPart(LoadFile file) {
     LedgerEntry earlier = file.latest();
     if (earlier == null || !isInLatestLoad(earlier)) {
       return take(file, Verdict.JOINS_LOAD);
     }
-    boolean corrects =
-        file.finding() != Finding.OF_LATER_LOAD
-            && (earlier.contents().rejected() > 0 || file.hasGrown().getAsBoolean());
+    boolean corrects = file.finding() != Finding.OF_LATER_LOAD && earlier.contents().rejected() > 0;
     return corrects ? take(file, Verdict.CORRECTS_PART) : Verdict.AWAITS_NEW_LOAD;
   }
 
@@ -160,7 +220,9 @@ public final class LoadRules {
     return latest != null
         && latest.parts().stream()
             .filter(part -> part.part().role().series().equals(name))
-            .anyMatch(part -> !folder.listed().contains(part.origin().path()));
+            .map(part -> part.origin().path())
+            .anyMatch(
+                path -> !folder.listed().contains(path) && !folder.listed().contains(path + ".gz"));
   }
 
   private boolean hasUntouchedPart() {

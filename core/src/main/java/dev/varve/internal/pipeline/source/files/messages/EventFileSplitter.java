@@ -23,6 +23,7 @@ public final class EventFileSplitter implements Messages {
   private final TableSpools.Spool first;
 
   private int unplaced;
+  private boolean endsCut;
   private @Nullable TableName current;
   private EventShare share;
 
@@ -38,6 +39,10 @@ public final class EventFileSplitter implements Messages {
       Path file, TableName folderTable, Scratch scratch, Stretches stretches) throws IOException {
     EventFileSplitter splitter = new EventFileSplitter(scratch, folderTable);
     MessageFile.read(file, splitter, stretches);
+    // The rest of the message may name a table other than the folder's.
+    if (splitter.current == null && splitter.unplaced == 1 && splitter.endsCut) {
+      throw new IOException("it ends in the middle of its first message");
+    }
     if (splitter.unplaced > 0) {
       splitter.moveTo(splitter.tables.settle());
     }
@@ -63,6 +68,7 @@ public final class EventFileSplitter implements Messages {
 
   @Override
   public void unreadable(long line, String reason, String raw) {
+    endsCut = MessageFile.mayBeCut(raw);
     shareOfNext().addUnreadable(line, reason, raw);
   }
 

@@ -67,6 +67,11 @@ public final class MessageFile {
     }
   }
 
+  /** Whether text that is no message could be the start of one, or of an Avro or gzip file. */
+  static boolean mayBeCut(String text) {
+    return text.length() < AVRO_MAGIC.length() || text.startsWith("{");
+  }
+
   static boolean isAvro(Path file) throws IOException {
     return FileBytes.startsWith(file, AVRO_MAGIC);
   }

@@ -10,16 +10,15 @@ import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.RowReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.function.Consumer;
 
-/**
- * Decodes one file's messages into a table's spool.
- *
- * @param input the file's id
- * @param skipLines how many lines an earlier run has taken
- */
-public record SpooledMessages(EventSpool events, RowReader rows, long input, long skipLines)
-    implements Messages {
+/** Decodes one file's messages into a table's spool. */
+public final class SpooledMessages implements Messages {
+  /** Enough for a delete, its tombstone, and a bad message or two between it and the next. */
+  private static final int RECALLED = 4;
+
   /** A document within a message is past a limit, so the file cannot be read. */
   public static final class TooLarge extends UncheckedIOException {
     private static final long serialVersionUID = 1L;
@@ -29,25 +28,55 @@ public record SpooledMessages(EventSpool events, RowReader rows, long input, lon
     }
   }
 
+  private final EventSpool events;
+  private final RowReader rows;
+  private final long input;
+  private final long skipLines;
+
+  /** The last messages that an earlier run has taken, on which the next may depend. */
+  private final Deque<Message> skipped = new ArrayDeque<>();
+
+  /**
+   * @param input the file's id
+   * @param skipLines how many lines an earlier run has taken
+   */
+  public SpooledMessages(EventSpool events, RowReader rows, long input, long skipLines) {
+    this.events = events;
+    this.rows = rows;
+    this.input = input;
+    this.skipLines = skipLines;
+  }
+
   @Override
   public void message(Message message) {
     if (message.place().offset() > skipLines) {
+      recallSkipped();
       decoded(message).accept(message);
+    } else if (!EventDecoder.isPassedOver(message)) {
+      skipped.add(message);
+      if (skipped.size() > RECALLED) {
+        skipped.remove();
+      }
     }
   }
 
-  /** A line that is skipped must not even be decoded, which can leave a note. */
+  /** Lines that are skipped are not worth decoding. */
   @Override
   public Consumer<Message> prepare(Message message) {
-    return skipLines == 0 || message.place().offset() > skipLines
-        ? decoded(message)
-        : this::message;
+    return skipLines == 0 ? decoded(message) : this::message;
   }
 
   @Override
   public void unreadable(long line, String reason, String raw) {
     if (line > skipLines) {
+      recallSkipped();
       events.reject(input, MessageLocation.line(line), reason, raw);
+    }
+  }
+
+  private void recallSkipped() {
+    while (!skipped.isEmpty()) {
+      events.recall(input, skipped.remove());
     }
   }
 

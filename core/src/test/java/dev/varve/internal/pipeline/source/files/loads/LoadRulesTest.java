@@ -4,6 +4,7 @@ import static dev.varve.internal.pipeline.source.files.loads.Decision.Verdict.AW
 import static dev.varve.internal.pipeline.source.files.loads.Decision.Verdict.AWAITS_NEW_LOAD;
 import static dev.varve.internal.pipeline.source.files.loads.Decision.Verdict.BEGINS_LOAD;
 import static dev.varve.internal.pipeline.source.files.loads.Decision.Verdict.CORRECTS_PART;
+import static dev.varve.internal.pipeline.source.files.loads.Decision.Verdict.GROWS;
 import static dev.varve.internal.pipeline.source.files.loads.Decision.Verdict.JOINS_LOAD;
 import static dev.varve.internal.pipeline.source.files.loads.Decision.Verdict.LEFT_OVER;
 import static dev.varve.internal.pipeline.source.files.loads.Decision.Verdict.REPEATS;
@@ -114,7 +115,27 @@ class LoadRulesTest {
     assertThat(verdicts(untouched(first), written(TWO, Finding.NONE, () -> false)))
         .containsExactly(REPEATS, AWAITS_NEW_LOAD);
     assertThat(verdicts(untouched(first), written(TWO, Finding.NONE, () -> true)))
-        .containsExactly(REPEATS, CORRECTS_PART);
+        .containsExactly(REPEATS, GROWS);
+  }
+
+  @Test
+  void firstPartThatHasGrownBeginsALoadOnlyIfAnotherPartIsReplacedOrGone() {
+    LoadFile grown = written(ONE, Finding.NONE, () -> true);
+
+    assertThat(verdicts(grown, untouched(second))).containsExactly(GROWS, REPEATS);
+    assertThat(verdicts(grown, written(TWO, Finding.NONE, () -> true)))
+        .containsExactly(GROWS, GROWS);
+    assertThat(verdicts(grown, written(TWO))).containsExactly(BEGINS_LOAD, JOINS_LOAD);
+    assertThat(verdicts(grown)).containsExactly(BEGINS_LOAD);
+  }
+
+  @Test
+  void firstPartThatGrewLongAfterItsLoadBeginsTheNextOnceAnotherPartIsReplaced() {
+    LedgerEntry grown =
+        entry(3, file(ONE, NOW), name(ONE).role(3, 1L, false), THEN, Dating.MODIFIED, 0);
+    ledger = List.of(second, grown);
+
+    assertThat(verdicts(untouched(grown), written(TWO))).containsExactly(BEGINS_LOAD, JOINS_LOAD);
   }
 
   @Test
@@ -200,7 +221,8 @@ class LoadRulesTest {
         new LoadRules.Folder(
             series.stream().map(LoadFile::path).collect(toSet()),
             untouched,
-            known.overwrittenBy(series).stream().collect(toSet())));
+            known.overwrittenBy(series).stream().collect(toSet()),
+            known.replacedBy(series).stream().collect(toSet())));
   }
 
   /** A file with new contents. */
@@ -209,7 +231,7 @@ class LoadRulesTest {
   }
 
   private LoadFile found(String path, Finding finding) {
-    return written(path, finding, LoadRulesTest::needlessRead);
+    return written(path, finding, () -> false);
   }
 
   private LoadFile written(String path, Finding finding, BooleanSupplier hasGrown) {

@@ -1,0 +1,97 @@
+package dev.varve.internal.pipeline.source.files.csv;
+
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.pipeline.source.files.ResumePoint;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Optional;
+
+/**
+ * Compares a delimited file with a shorter version of it. Only the last record of that can have
+ * been cut, but the header, the layout and local spellings are judged from many records.
+ */
+public final class GrownCsv {
+  /** Enough to tell a record from a longer one that starts with it. */
+  private record Extent(long line, int width, int length, boolean endsQuoted) {
+    static final Extent NONE = new Extent(0, 0, 0, false);
+
+    static Extent of(CsvRow row) {
+      return new Extent(row.line(), row.width(), row.length(), row.isQuoted(row.width() - 1));
+    }
+  }
+
+  private final CsvHeader header;
+  private final TableSettings settings;
+  private final CsvSurvey survey = new CsvSurvey();
+  private final LocalSpellings spellings;
+  private final LocalSpellings ofRest;
+  private Extent last = Extent.NONE;
+  private long firstLine;
+  private boolean lastIsIntact;
+
+  private GrownCsv(CsvHeader header, TableSettings settings) {
+    this.header = header;
+    this.settings = settings;
+    this.spellings = new LocalSpellings(settings, header.file().delimiter());
+    this.ofRest = new LocalSpellings(settings, header.file().delimiter());
+  }
+
+  public static ResumePoint resume(Path shorter, Path grown, TableSettings settings)
+      throws IOException {
+    CsvHeader before = CsvHeader.of(shorter, settings).orElse(null);
+    CsvHeader now = CsvHeader.of(grown, settings).orElse(null);
+    if (before == null || now == null || !before.isLike(now)) {
+      return ResumePoint.START;
+    }
+    GrownCsv old = new GrownCsv(before, settings);
+    old.scan(new Extent(Long.MAX_VALUE, 0, 0, false));
+    GrownCsv whole = new GrownCsv(now, settings);
+    whole.scan(old.last);
+    long line = old.last.line() + (whole.lastIsIntact ? 1 : 0);
+    if (line <= old.firstLine || !old.layout().equals(whole.layout())) {
+      return ResumePoint.START;
+    }
+    return old.spellings
+        .unsettledIn(whole.spellings)
+        .or(() -> whole.ofRest.unsettledIn(whole.spellings))
+        .map(ResumePoint::startWithout)
+        .orElse(new ResumePoint(line, !whole.lastIsIntact, false, null));
+  }
+
+  /** Takes the last record of the shorter version. */
+  private void scan(Extent taken) throws IOException {
+    int width =
+        header.names().isEmpty()
+            ? CsvLayout.likely(header.file(), CsvDecoder.SURVEYED_RECORDS, false, settings)
+                .names()
+                .size()
+            : header.names().size();
+    int leastWidth = header.names().isEmpty() ? width : CsvLayout.leastWidth(header.names());
+    header
+        .file()
+        .read(
+            row -> {
+              if (row.line() <= header.line() || header.isRepeatedBy(row)) {
+                return true;
+              }
+              last = Extent.of(row);
+              firstLine = firstLine == 0 ? row.line() : firstLine;
+              lastIsIntact |= last.equals(taken);
+              survey.add(row);
+              if (row.width() >= leastWidth && row.width() <= width) {
+                spellings.add(row);
+                if (row.line() >= taken.line() && !last.equals(taken)) {
+                  ofRest.add(row);
+                }
+              }
+              return true;
+            });
+  }
+
+  /** Empty for a file with a header. */
+  private Optional<CsvLayout> layout() throws IOException {
+    return header.names().isEmpty()
+        ? Optional.of(CsvLayout.headerless(survey, header.file().delimiter(), false, settings))
+        : Optional.empty();
+  }
+}
