@@ -103,6 +103,14 @@ public record TableSettings(
     return of(new SettingsNode("", copy.set("key", Json.tree(named))));
   }
 
+  /** These settings, with some taken from others. */
+  public TableSettings withValuesOf(TableSettings other, List<String> names) {
+    ObjectNode copy = tree.deepCopy();
+    copy.remove(names);
+    names.stream().filter(other.tree::has).forEach(name -> copy.set(name, other.tree.get(name)));
+    return of(new SettingsNode("", copy));
+  }
+
   public OutputSettings layout(Output output) {
     return requireNonNull(layouts.get(output));
   }

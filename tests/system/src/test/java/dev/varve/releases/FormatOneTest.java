@@ -93,6 +93,36 @@ class FormatOneTest {
   }
 
   @Test
+  void aTypeGoesBackAndAZoneIsCorrectedAsFarAsTheSourceShows() throws Exception {
+    String people = "defaults: {key: id, time: ts, time_zone: '%s', columns: {seen: timestamptz}}";
+    String header = "Op,ts,id,n,seen\n";
+    pipeline
+        .settings(people.formatted("+01:00"))
+        .write("people/local.csv", header + "I,2024-03-01 10:00:00,1,10,2024-01-01 10:00:00\n")
+        .write("people/instant.csv", header + "I,2024-03-01T10:00:00Z,2,20,\n")
+        .write("people/gone.csv", header + "I,2024-03-01 10:00:00,3,30,2024-01-01 10:00:00\n")
+        .write("people/test.csv", header + "U,2024-03-02 10:00:00,1,n/a,\n");
+    released(0, "run");
+    pipeline.remove("people/gone.csv");
+    String rows =
+        "select id, typeof(n), hour(_valid_from), hour(seen) from people__history order by id, 3";
+
+    today(0, "retract", "people", "people/test.csv", "--yes");
+    assertThat(today(0, "query", "--output", "csv", rows))
+        .endsWith("1,BIGINT,9,9\n2,BIGINT,10,\n3,BIGINT,9,9\n");
+
+    pipeline.settings(people.formatted("+03:00"));
+    assertThat(today(1, "run")).contains("time_zone", "varve rebuild");
+    assertThat(today(0, "rebuild", "people")).contains("1 input: people/gone.csv");
+    assertThat(today(0, "query", "--output", "csv", rows))
+        .endsWith("1,BIGINT,7,7\n2,BIGINT,10,\n3,BIGINT,9,7\n");
+
+    today(0, "retract", "people", "people/test.csv", "--undo", "--yes");
+    assertThat(today(0, "query", "--output", "csv", rows)).contains("1,VARCHAR,7,\n");
+    today(0, "verify");
+  }
+
+  @Test
   void eventsWithPartialUpdates() throws Exception {
     pipeline.write(
         "events/1.json",

@@ -207,6 +207,9 @@ public final class HudiLake implements Tables {
   }
 
   private static Object logical(LogicalType type, Object stored) {
+    if (stored instanceof BigDecimal) {
+      return stored;
+    }
     if (type instanceof LogicalTypes.Decimal decimal) {
       return stored instanceof GenericFixed fixed
           ? new BigDecimal(new BigInteger(fixed.bytes()), decimal.getScale())

@@ -39,6 +39,11 @@ public final class Widening {
     return flat(one, other).orElse(Scalar.STRING);
   }
 
+  /** Whether a type holds all values of another. The order of a struct's members is no matter. */
+  public static boolean isWithin(Type type, Type wider) {
+    return orText(wider, type).equals(wider);
+  }
+
   /** The type for numbers without a declared one. It leaves room for any long, where it can. */
   public static Type forDigits(int wholeDigits, int scale) {
     return Decimal.holding(Math.max(LONG_DIGITS, wholeDigits), scale)

@@ -19,9 +19,9 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Operations;
-import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.events.EncodedValues;
 import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.Rejects;
@@ -30,6 +30,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -53,6 +54,10 @@ record CheckedSlice(
     Slice.shape(slice.fields().size(), slice.isEvents()).check(slice.rows().relation(session));
     FieldRoles roles = FieldRoles.of(session, slice, settings, schema);
     List<TextProfile> profile = TextProfile.of(session, slice, roles.time(), settings);
+    if (slice.form() == Slice.Form.REPLAYED) {
+      // The changelog lists a row's unavailable values, so today's marker is a value in it.
+      profile.replaceAll(TextProfile::unmarked);
+    }
     LocaleFormats forms = new LocaleFormats(session, slice, roles.data(), profile, settings);
     TimeText times =
         SlashedDates.settle(
@@ -75,7 +80,8 @@ record CheckedSlice(
                         false,
                         settings,
                         times,
-                        forms.plain(i, times, remarks))));
+                        decoding(slice, i, settings)
+                            .orElseGet(() -> forms.plain(i, times, remarks)))));
     roles
         .oldValues()
         .forEach(
@@ -120,6 +126,12 @@ record CheckedSlice(
         time == null ? StampRecord.NONE : StampRecord.of(slice, time, profile.get(time), times));
   }
 
+  private static Optional<SqlRewrite> decoding(Slice slice, int field, TableSettings settings) {
+    return Optional.ofNullable(slice.layout().fields())
+        .filter(InputFields::schemaless)
+        .flatMap(logged -> EncodedValues.decoding(logged.fields().get(field), settings.columns()));
+  }
+
   boolean hasTime() {
     return roles.time() != null;
   }
@@ -129,7 +141,7 @@ record CheckedSlice(
   }
 
   /** What the ledger records of the slice, for each of its inputs. */
-  InputFields fields() {
+  InputFields fields(boolean schemaless) {
     List<InputField> fields = new ArrayList<>();
     for (int i = 0; i < slice.fields().size(); i++) {
       if (Objects.equals(roles.operation(), i) || roles.oldValues().containsKey(i)) {
@@ -151,8 +163,10 @@ record CheckedSlice(
         fields,
         stamps.kind(),
         slice.layout().delimiter(),
-        slice.layout().equals(RawLayout.EVENT),
-        false);
+        slice.layout().isOfEvents(),
+        false,
+        false,
+        schemaless && slice.layout().isOfEvents());
   }
 
   /** The same for slices that would have been one, had a single task decoded them all. */
@@ -200,6 +214,10 @@ record CheckedSlice(
     return new CheckedSlice(slice, others, times, roles, stamps);
   }
 
+  CheckedSlice with(StampRecord others) {
+    return new CheckedSlice(slice, values, times, roles, others);
+  }
+
   /** With more columns in its rows. */
   CheckedSlice with(SelectList more) {
     return new CheckedSlice(slice.with(slice.rows().with(more)), values, times, roles, stamps);
@@ -235,12 +253,13 @@ record CheckedSlice(
                         Sql.list(key, part -> Conversion.toText(part.value(), part.type())))));
   }
 
-  /** A row that the changelog holds already is not judged by the clock again. */
+  /** A row that the changelog holds already is judged by the clock only if its time changes. */
   private static Sql futureTimes(Slice slice, StampLimit limit) {
-    if (slice.form() == Slice.Form.REPLAYED) {
-      return Sql.EMPTY;
-    }
     Sql stamp = Sql.of("stamp");
+    if (slice.form() == Slice.Form.REPLAYED) {
+      Sql moved = Sql.of("%s AND stamp IS DISTINCT FROM logged_time", limit.isExceededBy(stamp));
+      return when(moved, "the time", instant(stamp), StampLimit.EXCEEDED);
+    }
     List<Sql> cases = new ArrayList<>();
     cases.add(when(limit.isExceededBy(stamp), "the time", instant(stamp), StampLimit.EXCEEDED));
     // A load's name only dates the load: see InputTimes.

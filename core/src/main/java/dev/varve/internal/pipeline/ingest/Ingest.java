@@ -85,8 +85,9 @@ public final class Ingest {
     Attempt attempt = Attempt.after(base.state() == null ? null : base.state().attempt());
     Retractions retractions = base.retractions().plus(delivery.retraction(), attempt.batch());
     Replayed replayed = delivery.replayed();
+    // A table of which nothing counts keeps its columns for its readers.
     SchemaEvolution evolution =
-        replayed == null
+        replayed == null || delivery.rows().slices().isEmpty()
             ? evolution()
             : SchemaEvolution.anew(
                 requireNonNull(base.state()).schema(),
@@ -164,7 +165,7 @@ public final class Ingest {
             replayed == null ? List.of() : requireNonNull(base.changelog()).files(),
             Map.of()),
         rejects,
-        RecordedFields.of(delivery, checked, base.state(), settings));
+        RecordedFields.of(delivery, checked, times));
   }
 
   /** The committed log under today's settings, for a run without new input. */

@@ -14,20 +14,32 @@ import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.StampLimit;
 import dev.varve.internal.state.loads.LoadDating;
+import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.OptionalLong;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The time of each new input, for those of its rows that have none of their own. */
+/**
+ * The time of each of a batch's inputs, for those of its rows that have none of their own. One that
+ * is logged again keeps what its arrival decided.
+ */
 final class InputTimes {
   private final Delivery delivery;
   private final Map<Long, CheckedRowStats> statsByInput;
   private final List<LedgerEntry> taken;
   private final long undated;
   private final StampLimit limit;
+
+  /** The entries of the inputs that are logged again, by id. */
+  private final Map<Long, LedgerEntry> old = new HashMap<>();
+
+  private final Map<Long, Input> inputs = new HashMap<>();
 
   InputTimes(
       Delivery delivery,
@@ -39,9 +51,13 @@ final class InputTimes {
     this.delivery = delivery;
     this.statsByInput = statsByInput;
     this.taken = taken;
+    if (delivery.replayed() != null) {
+      delivery.replayed().entries().forEach(entry -> old.put(entry.id(), entry));
+      delivery.inputs().forEach(input -> inputs.put(input.id(), input));
+    }
     // A later run's input must come later, even if the clock has been set back.
     long before =
-        taken.stream()
+        Stream.concat(taken.stream(), old.values().stream())
             .filter(entry -> entry.holdsChanges() && !entry.contents().dated())
             .map(LedgerEntry::contents)
             .mapToLong(rows -> limit.allows(rows.latest()) ? rows.latest() : rows.time())
@@ -60,7 +76,8 @@ final class InputTimes {
   }
 
   long ofChanges(Input input) {
-    return requireNonNullElse(input.named(), undated);
+    LedgerEntry entry = old.get(input.id());
+    return requireNonNullElse(input.named(), entry == null ? undated : entry.contents().time());
   }
 
   /** Whether the input's time would be the same whenever it arrived. */
@@ -72,7 +89,8 @@ final class InputTimes {
 
   long end(Input input) {
     if (input.retries() != null && input.retries().contents().logged() > 0) {
-      return input.retries().contents().end();
+      Input again = inputs.get(input.retries().id());
+      return again == null ? input.retries().contents().end() : end(again);
     }
     return Math.max(
         limit.isExceededBy(input.named())
@@ -96,7 +114,8 @@ final class InputTimes {
                         input.origin(),
                         stats(input).earliest(),
                         input.named(),
-                        grownFrom(input, all)))
+                        grownFrom(input, all),
+                        arrivalOf(input, settings)))
             .toList();
     boolean needsChanges =
         candidates.stream().anyMatch(load -> load.stamped() == null && load.named() == null);
@@ -153,6 +172,53 @@ final class InputTimes {
             .orElse(null);
   }
 
+  private LoadDating.@Nullable Arrival arrivalOf(Input input, TableSettings settings) {
+    LedgerEntry entry = old.get(input.id());
+    if (entry == null || entry.load() == null) {
+      return null;
+    }
+    LoadPart part = entry.part();
+    return new LoadDating.Arrival(
+        part,
+        switch (part.dating()) {
+          case SETTING -> inTodaysZone(part.time(), settings);
+          case AFTER_CHANGES -> part.time() + shiftOfChangesBefore(part.time());
+          default -> part.time();
+        });
+  }
+
+  private long inTodaysZone(long loadTime, TableSettings settings) {
+    TableSettings recorded = requireNonNull(delivery.replayed()).settings();
+    Instant then = recorded.loads().time();
+    return then != null && Micros.of(then) == loadTime
+        ? Micros.of(
+            requireNonNull(recorded.withValuesOf(settings, List.of("time_zone")).loads().time()))
+        : loadTime;
+  }
+
+  /** How far the newest of the changes before some time has moved by being read again. */
+  private long shiftOfChangesBefore(long time) {
+    List<LedgerEntry> before =
+        old.values().stream()
+            .filter(entry -> entry.holdsChanges() && entry.contents().latest() < time)
+            .filter(entry -> inputs.containsKey(entry.id()))
+            .toList();
+    OptionalLong then = before.stream().mapToLong(entry -> entry.contents().latest()).max();
+    OptionalLong now =
+        before.stream()
+            .flatMapToLong(entry -> newestOf(requireNonNull(inputs.get(entry.id()))))
+            .max();
+    return then.isPresent() && now.isPresent() ? now.getAsLong() - then.getAsLong() : 0;
+  }
+
+  /** The time of the newest stamp, and that of the rows which have none. */
+  private LongStream newestOf(Input changes) {
+    CheckedRowStats stats = stats(changes);
+    return LongStream.concat(
+        Stream.ofNullable(stats.newest()).mapToLong(Long::longValue),
+        stats.unstamped() > 0 ? LongStream.of(ofChanges(changes)) : LongStream.empty());
+  }
+
   /** Only its rows show whether a part corrects its rejects, or has come ahead of the next load. */
   private void requireCorrection(Input input) {
     LoadRole role = input.load();
@@ -175,13 +241,9 @@ final class InputTimes {
     taken.stream()
         .filter(LedgerEntry::holdsChanges)
         .forEach(entry -> times.add(entry.contents().latest()));
-    List<Input> changes = delivery.inputs().stream().filter(input -> input.load() == null).toList();
-    changes.stream()
-        .filter(input -> stats(input).unstamped() > 0)
-        .forEach(input -> times.add(ofChanges(input)));
-    changes.stream()
-        .map(input -> stats(input).newest())
-        .filter(Objects::nonNull)
+    delivery.inputs().stream()
+        .filter(input -> input.load() == null)
+        .flatMapToLong(this::newestOf)
         .forEach(times::add);
     return times.stream().filter(limit::allows).max(Long::compare).orElse(null);
   }

@@ -62,6 +62,7 @@ final class SchemaEvolution {
     this.renames = before.renames().plus(settings.columns().renames());
     this.established = !before.columns().isEmpty();
     before.columns().forEach(this::addRenamed);
+    columns.replaceAll(this::widenedAsDeclared);
   }
 
   /** The schema so far. New types have no slots yet. */
@@ -143,7 +144,7 @@ final class SchemaEvolution {
           && !slice.layout().equals(RawLayout.EVENT)) {
         return admit(Siblings.name(column.name(), type.kind()), type, slice);
       }
-      if (policy == OnConflict.STOP) {
+      if (policy == OnConflict.STOP && isNew(slice)) {
         refusals.add(
             "%s has values of type %s in the column '%s', which is %s. Mend the file, or set on_type_conflict to text or split."
                 .formatted(where, type.spelling(), name, column.type().spelling()));
@@ -160,11 +161,31 @@ final class SchemaEvolution {
   }
 
   private void refuseIfStrict(Slice slice, String change) {
-    if (established && slice.inputs().get(0).id() >= firstNewInput && settings.columns().strict()) {
+    if (established && isNew(slice) && settings.columns().strict()) {
       refusals.add(
           "%s %s, and 'schema' is strict. Mend the file, or run once with 'schema: evolve'."
               .formatted(slice.where(), change));
     }
+  }
+
+  private boolean isNew(Slice slice) {
+    return slice.inputs().get(0).id() >= firstNewInput;
+  }
+
+  private Column widenedAsDeclared(Column column) {
+    return settings
+        .columns()
+        .typeOf(column.name())
+        .map(type -> renames.apply(column.name(), type))
+        .filter(type -> Widening.isWithin(column.type(), type))
+        .map(
+            type ->
+                new Column(
+                    column.name(),
+                    Widening.orText(column.type(), type),
+                    column.slots(),
+                    column.formerNames()))
+        .orElse(column);
   }
 
   /** If data came under the new name before the rename was declared, the two columns join. */

@@ -70,7 +70,7 @@ record SliceChecks(
           settings.capture().sequence().stream().findFirst().orElse(null),
           CheckedSlice::hasSequence);
     }
-    return checked;
+    return StampRecord.reconciled(checked);
   }
 
   /** A misspelt name would leave the changes in the wrong order without a word. */

@@ -96,6 +96,10 @@ record TextProfile(
     return new TextProfile(times, localNumbers, localDates, ScannedField.NONE.withMarked(marked()));
   }
 
+  TextProfile unmarked() {
+    return new TextProfile(times, localNumbers, localDates, scanned.withMarked(false));
+  }
+
   /** Settings can give a plain text another meaning. */
   private static boolean areAsTheyLook(ScannedField scanned, CaptureSettings capture) {
     TextForms forms = scanned.forms();

@@ -1,7 +1,6 @@
 package dev.varve.internal.pipeline.replay;
 
 import static java.util.Comparator.comparingLong;
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Column;
@@ -42,15 +41,14 @@ final class ColumnNeeds {
   private final Session session;
   private final TableLog after;
   private final TableSettings settings;
-  private final Map<Long, InputFields> fields;
+  private final OldInput old;
 
   /** Takes the log as it is with the retraction. */
-  ColumnNeeds(
-      Session session, TableLog after, TableSettings settings, Map<Long, InputFields> fields) {
+  ColumnNeeds(Session session, TableLog after, TableSettings settings, OldInput old) {
     this.session = session;
     this.after = after;
     this.settings = settings;
-    this.fields = fields;
+    this.old = old;
   }
 
   /** The names of the columns that would be other than they are, had some parts never come. */
@@ -68,8 +66,7 @@ final class ColumnNeeds {
                 column ->
                     ofSample
                         .column(column.name())
-                        .filter(
-                            seen -> Widening.orText(seen.type(), column.type()).equals(seen.type()))
+                        .filter(seen -> Widening.isWithin(column.type(), seen.type()))
                         .isEmpty())
             .map(Column::name)
             .toList();
@@ -77,7 +74,7 @@ final class ColumnNeeds {
   }
 
   /** Those of some columns and their siblings that the rows which count would give otherwise. */
-  Set<String> changedAmong(Collection<String> names) {
+  private Set<String> changedAmong(Collection<String> names) {
     Predicate<String> asked = related(names, after.schema());
     Schema needed = columns(after, after.entries(), asked, ALL);
     return after.schema().columns().stream()
@@ -100,8 +97,8 @@ final class ColumnNeeds {
   }
 
   /** The order of a struct's members follows the input's, and is no difference. */
-  private static boolean isSame(Type one, Type other) {
-    return Widening.orText(one, other).equals(one) && Widening.orText(other, one).equals(other);
+  static boolean isSame(Type one, Type other) {
+    return Widening.isWithin(one, other) && Widening.isWithin(other, one);
   }
 
   /** The latest inputs that differ in their fields. */
@@ -110,7 +107,7 @@ final class ColumnNeeds {
     for (int i = after.entries().size() - 1; i >= 0 && latest.size() < SAMPLE_INPUTS; i--) {
       LedgerEntry entry = after.entries().get(i);
       if (entry.contents().logged() > 0) {
-        latest.putIfAbsent(requireNonNull(fields.get(entry.id())), entry);
+        latest.putIfAbsent(old.fieldsOf(entry), entry);
       }
     }
     return latest.values().stream().sorted(comparingLong(LedgerEntry::id)).toList();
@@ -119,7 +116,7 @@ final class ColumnNeeds {
   private Schema columns(
       TableLog log, List<LedgerEntry> entries, Predicate<String> wanted, Rows.Step some) {
     List<Slice> slices =
-        new LoggedSlices(session, log, settings, fields).of(entries, wanted, wanted, some);
+        new LoggedSlices(session, log, settings, old).of(entries, wanted, wanted, some);
     return Typing.columnsFor(
         session, DecodedRows.rows(slices, List.of(), Map.of()), settings, log.schema());
   }

@@ -20,27 +20,41 @@ final class FormatOneFields {
   private FormatOneFields() {}
 
   static InputFields of(LedgerEntry entry, TableLog log, TableSettings now) {
+    if (entry.contents().logged() == 0) {
+      return InputFields.NONE;
+    }
     boolean csv = entry.origin().isFile() && DataNames.isCsv(entry.origin().fileName());
     List<InputField> fields = new ArrayList<>();
     CaptureSettings capture = log.settings().capture();
+    InputFields.Stamps stamps = InputFields.Stamps.INSTANTS;
     if (capture.time() != null && log.schema().indexOf(capture.time()) < 0) {
-      Type type = ChangeOrder.sameTime(log.settings(), now) ? Scalar.TIMESTAMPTZ : Scalar.TIMESTAMP;
+      boolean sameTime = ChangeOrder.sameTime(log.settings(), now);
+      stamps = sameTime ? InputFields.Stamps.UNKNOWN : InputFields.Stamps.LOCAL;
+      Type type = sameTime ? Scalar.TIMESTAMPTZ : Scalar.TIMESTAMP;
       fields.add(new InputField(capture.time(), type, Form.TYPED));
     }
     capture.sequence().stream()
         .filter(name -> log.schema().indexOf(name) < 0)
         .forEach(name -> fields.add(new InputField(name, Scalar.STRING, Form.TYPED)));
-    log.schema().columns().forEach(column -> fields.add(field(column, csv)));
+    log.schema().columns().forEach(column -> fields.add(field(column, csv, log.settings())));
     // A column of numbers shows that its commas were read as decimal ones.
-    return new InputFields(fields, InputFields.Stamps.UNKNOWN, csv ? ";" : "", !csv, true);
+    return new InputFields(
+        fields,
+        stamps,
+        csv ? ";" : "",
+        !csv,
+        true,
+        false,
+        log.state().events() && !log.state().documents() && !entry.origin().fromDatabase());
   }
 
-  private static InputField field(Column column, boolean csv) {
+  private static InputField field(Column column, boolean csv, TableSettings recorded) {
     Type type = column.type();
     if (type.isNested() || type == Scalar.UNKNOWN || type == Scalar.BINARY) {
       return new InputField(column.name(), type, Form.TYPED);
     }
-    if (csv) {
+    // A declared type hides the input's own, so only the text is known.
+    if (csv || (type != Scalar.STRING && recorded.columns().typeOf(column.name()).isPresent())) {
       return new InputField(
           column.name(), Scalar.STRING, type == Scalar.STRING ? Form.MIXED : Form.TEXT);
     }

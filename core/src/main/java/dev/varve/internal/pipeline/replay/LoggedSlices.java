@@ -3,11 +3,9 @@ package dev.varve.internal.pipeline.replay;
 import static dev.varve.internal.base.sql.Sql.literal;
 import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
-import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
@@ -22,8 +20,7 @@ import dev.varve.internal.config.CaptureSettings;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
-import dev.varve.internal.pipeline.source.Input;
-import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.TableLog;
@@ -39,6 +36,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -51,41 +49,33 @@ final class LoggedSlices {
   /** The batches of a summary are one input here, so their rows need numbers of their own. */
   private static final long ROWS_IN_BATCH = 1_000_000_000;
 
+  static final String OPERATION = "Op";
+
   private record Owner(long input, long lastInput, long time, boolean stamped)
       implements Serializable {}
 
   /**
    * Inputs that can be read as one. Where they are {@code cut}, some of their rows do not count.
    */
-  private record Group(InputFields fields, boolean load, boolean cut, List<LedgerEntry> entries) {}
+  private record Group(InputFields fields, boolean load, boolean cut, List<LedgerEntry> entries) {
+    boolean wasLoad() {
+      return entries.get(0).load() != null;
+    }
+  }
 
   private final Session session;
   private final TableLog log;
   private final TableSettings settings;
-  private final Map<Long, InputFields> fields;
+  private final OldInput old;
   private final LoggedValues values;
 
-  /** Takes the rows that a log shows, and the fields of its entries by id. */
-  LoggedSlices(
-      Session session, TableLog log, TableSettings settings, Map<Long, InputFields> fields) {
+  /** Takes the rows that a log shows. */
+  LoggedSlices(Session session, TableLog log, TableSettings settings, OldInput old) {
     this.session = session;
     this.log = log;
     this.settings = settings;
-    this.fields = fields;
+    this.old = old;
     this.values = new LoggedValues(log);
-  }
-
-  /**
-   * An entry as an input again. It keeps its id, and the time that its name or its arrival gave it.
-   */
-  static Input inputOf(LedgerEntry entry, @Nullable LedgerEntry retried) {
-    return new Input(
-        entry.id(),
-        entry.origin(),
-        entry.contents().time(),
-        entry.load() == null ? null : entry.part().role(),
-        entry.snapshot(),
-        retried);
   }
 
   /**
@@ -161,11 +151,11 @@ final class LoggedSlices {
   private List<Group> groups(List<LedgerEntry> entries) {
     List<Group> groups = new ArrayList<>();
     for (LedgerEntry entry : entries) {
-      InputFields own = requireNonNull(fields.get(entry.id()));
+      InputFields own = old.fieldsOf(entry);
       if (own.fields().isEmpty() && entry.contents().logged() == 0) {
         continue;
       }
-      boolean load = entry.load() != null;
+      boolean load = old.inputOf(entry).load() != null;
       boolean cut =
           own.sparse()
               && !log.retractions().isRetracted(entry)
@@ -176,6 +166,7 @@ final class LoggedSlices {
               .filter(
                   i ->
                       groups.get(i).load() == load
+                          && groups.get(i).wasLoad() == (entry.load() != null)
                           && groups.get(i).cut() == cut
                           && groups.get(i).fields().agreesWith(own))
               .findFirst()
@@ -270,31 +261,42 @@ final class LoggedSlices {
 
   private Sql textOf(InputField field, InputFields input) {
     InputField own = isCapture(field.name()) ? asCapture(field, input) : field;
-    Type type = own.form() == Form.TYPED ? own.type() : Scalar.STRING;
+    Type type = LoggedRow.heldAs(own);
     return Conversion.toText(values.of(own.name(), type, input), type);
   }
 
   private Slice slice(Group group, List<InputField> given, Rows rows) {
-    List<Field> typed = new ArrayList<>();
-    Map<Integer, Type> readAs = new HashMap<>();
     SelectList columns =
         SelectList.of("input")
             .with("row_no", Sql.of("(_input - input) * %s + _row", number(ROWS_IN_BATCH)));
     Renames renames = log.schema().renames();
+    List<InputField> renamed = new ArrayList<>();
+    Optional<InputField> flag = operationOf(group);
+    Sql operation = group.wasLoad() ? LoggedRow.asChange(Sql.of("_op")) : Sql.of("_op");
+    if (flag.isPresent()) {
+      Sql word = textOf(flag.get(), group.fields());
+      operation = Sql.of("coalesce(%s, %s)", Operations.parse(word), word);
+    }
     for (InputField field : given) {
-      Type type = field.form() == Form.TYPED ? field.type() : Scalar.STRING;
-      if (type == Scalar.STRING && field.form() != Form.TEXT) {
-        readAs.put(typed.size(), field.type());
+      if (flag.filter(own -> own.name().equals(field.name())).isPresent()) {
+        continue;
       }
-      columns.with(Slice.alias(typed.size()), values.of(field.name(), type, group.fields()));
-      typed.add(new Field(field.name(), renames.apply(renames.column(field.name()), type)));
+      columns.with(
+          Slice.alias(renamed.size()),
+          values.of(field.name(), LoggedRow.heldAs(field), group.fields()));
+      renamed.add(
+          new InputField(
+              field.name(),
+              renames.apply(renames.column(field.name()), field.type()),
+              field.form()));
     }
     columns
-        .with("event_op", Sql.of("_op"))
+        .with("event_op", operation)
         .with("event_stamp", values.eventStamp(group.fields()))
         .with("event_seq", values.eventSequence(group.fields()))
         .with("event_unavailable", Sql.of("_unavailable"))
         .with("event_old", Sql.of("_before"))
+        .with("logged_time", Sql.of("epoch_us(_changed_at)"))
         .with(
             "event",
             Sql.of(
@@ -307,35 +309,22 @@ final class LoggedSlices {
             Sql.of(
                 "{'input': _input, 'row_no': _row, 'file': _source_file, 'batch': _batch,"
                     + " 'ingested_at': _ingested_at}"));
-    List<String> names = Stream.concat(Stream.of("Op"), Field.names(typed).stream()).toList();
-    String delimiter = group.fields().delimiter();
-    Map<Long, LedgerEntry> byId =
-        log.taken().stream().collect(toMap(LedgerEntry::id, entry -> entry));
-    return new Slice(
+    return LoggedRow.slice(
         rows.making((task, some) -> some.select(columns)),
-        typed,
-        Slice.Form.REPLAYED,
-        readAs,
-        raw(typed),
-        new RawLayout(RawLayout.Form.JSON, names, false, delimiter.isEmpty() ? "," : delimiter),
-        group.entries().stream()
-            .map(
-                entry -> inputOf(entry, entry.retryOf() == null ? null : byId.get(entry.retryOf())))
-            .toList());
+        group.fields().with(renamed),
+        group.entries().stream().map(old::inputOf).toList());
   }
 
-  /** A reject's text has only the fields, so a row that says more must not become one. */
-  private static Sql raw(List<Field> fields) {
-    return Sql.of(
-        """
-        CASE WHEN coalesce(event_stamp::VARCHAR, event_seq, event_old::VARCHAR, event_unavailable::VARCHAR, event.topic) IS NULL
-             THEN json_object('Op', nullif(event_op, 'load'), %s)::VARCHAR
-             ELSE error('A change that is in the changelog would be rejected: ' || problem) END\
-        """,
-        Sql.list(
-            IntStream.range(0, fields.size())
-                .mapToObj(i -> Sql.of("%s, %s", literal(fields.get(i).name()), Slice.alias(i)))
-                .toList()));
+  /** A file of changes that was taken for a load has its operations as a column. */
+  private static Optional<InputField> operationOf(Group group) {
+    return group.wasLoad() && !group.load() ? group.fields().field(OPERATION) : Optional.empty();
+  }
+
+  /** Whether a row that has its input's time had it as its own. */
+  private boolean isStamped(LedgerEntry entry) {
+    InputFields fields = old.fieldsOf(entry);
+    return !(fields.guessed() || fields.sparse() || fields.unstamped())
+        || (entry.load() != null && entry.part().dating() == LoadPart.Dating.ROWS);
   }
 
   /** The slots and added columns, and of each row's entry its id as {@code input}. */
@@ -345,10 +334,7 @@ final class LoggedSlices {
             .map(
                 entry ->
                     new Owner(
-                        entry.id(),
-                        entry.lastId(),
-                        entry.contents().time(),
-                        entry.load() != null && entry.part().dating() == LoadPart.Dating.ROWS))
+                        entry.id(), entry.lastId(), entry.contents().time(), isStamped(entry)))
             .toList();
     List<Sql> slots =
         IntStream.range(0, log.schema().slots().size()).mapToObj(Schema::alias).toList();

@@ -8,6 +8,8 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -27,11 +29,14 @@ import dev.varve.internal.pipeline.source.files.csv.RawCsvDecoder;
 import dev.varve.internal.pipeline.source.files.messages.JsonLines;
 import dev.varve.internal.pipeline.source.files.messages.Messages;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.InputField;
+import dev.varve.internal.state.ledger.InputFields;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 
@@ -40,8 +45,16 @@ public final class RejectDecoder {
   private final Session session;
   private final TableSettings settings;
   private final TableState table;
+  private final Map<Long, InputFields> fields;
 
   public RejectDecoder(Session session, TableSettings settings, TableState table) {
+    this(session, settings, table, Map.of());
+  }
+
+  /** Takes the fields of the rejects' inputs by id, as far as they are known. */
+  RejectDecoder(
+      Session session, TableSettings settings, TableState table, Map<Long, InputFields> fields) {
+    this.fields = fields;
     this.session = session;
     this.settings = settings;
     this.table = table;
@@ -58,7 +71,7 @@ public final class RejectDecoder {
             Sql.of("FROM %s WHERE %s", rejects, Sql.in(Sql.of("input"), inputs.keySet())));
     EventSpool events = new EventSpool(session, new RowReader(settings), table, null);
     List<Input> eventInputs = new ArrayList<>();
-    Map<RawLayout, Set<Long>> typedRows = new LinkedHashMap<>();
+    Map<String, Set<Long>> typedRows = new LinkedHashMap<>();
     Map<Long, Long> typedCounts = new HashMap<>();
     RawCsvDecoder csv = new RawCsvDecoder(session.scratch(), settings);
     session.forEachOfMany(
@@ -85,8 +98,8 @@ public final class RejectDecoder {
               events.expect(input);
               addEvent(events, input.id(), place, raw);
             }
-            case JSON -> {
-              typedRows.computeIfAbsent(layout, l -> new TreeSet<>()).add(row.getLong(1));
+            case JSON, LOGGED -> {
+              typedRows.computeIfAbsent(row.getString(4), l -> new TreeSet<>()).add(row.getLong(1));
               typedCounts.merge(input.id(), 1L, Long::sum);
             }
           }
@@ -127,47 +140,57 @@ public final class RejectDecoder {
     }
   }
 
-  /**
-   * A slice of rejects that came from typed input. Their raw text has lost the types, so the
-   * table's are used.
-   */
-  private Slice typed(Sql rejects, RawLayout layout, List<Long> ids, Map<Long, Input> inputs) {
-    List<Sql> values = new ArrayList<>();
-    Map<Integer, Type> readAs = new HashMap<>();
-    for (String name : layout.names()) {
-      int index = values.size();
-      table
-          .schema()
-          .column(name)
-          .map(Column::type)
-          .filter(type -> type != Type.Scalar.UNKNOWN)
-          .ifPresent(type -> readAs.put(index, type));
-      String pointer = "/" + name.replace("~", "~0").replace("/", "~1");
-      values.add(
-          Sql.of(
-              "json_extract_string(TRY_CAST(raw AS JSON), %s) AS %s",
-              literal(pointer), Slice.alias(index)));
+  /** A slice of the rejects of some inputs whose raw text is JSON of one layout. */
+  private Slice typed(Sql rejects, String stored, List<Long> ids, Map<Long, Input> inputs) {
+    List<Input> taking = ids.stream().map(id -> requireNonNull(inputs.get(id))).toList();
+    Relation rows =
+        Relation.ofQuery(
+            SqlTemplate.of(
+                    """
+                    SELECT MAP([${old}], [${new}])[input]::BIGINT AS input, "row" AS row_no, raw
+                    FROM (FROM ${rejects} WHERE ${wanted} AND layout = ${layout})\
+                    """)
+                .with("old", Sql.list(ids, Sql::number))
+                .with("new", Sql.list(Input.ids(taking), Sql::number))
+                .with("rejects", rejects)
+                .with("wanted", Sql.in(Sql.of("input"), ids))
+                .with("layout", literal(stored))
+                .sql(),
+            "input",
+            "row_no",
+            "raw");
+    RawLayout layout = StoredJson.read(stored, RawLayout.class);
+    if (layout.fields() != null) {
+      return LoggedRow.ofRejects(session, rows, layout.fields(), taking);
     }
-    Sql rows =
-        SqlTemplate.of(
-                """
-                SELECT MAP([${old}], [${new}])[input]::BIGINT AS input, "row" AS row_no, ${values}, raw
-                FROM (FROM ${rejects} WHERE ${wanted} AND layout = ${layout})\
-                """)
-            .with("old", Sql.list(ids, Sql::number))
-            .with("new", Sql.list(ids, id -> Sql.number(requireNonNull(inputs.get(id)).id())))
-            .with("values", Sql.list(values))
-            .with("rejects", rejects)
-            .with("wanted", Sql.in(Sql.of("input"), ids))
-            .with("layout", literal(StoredJson.write(layout)))
-            .sql();
+    SelectList columns = SelectList.of("input", "row_no", "raw");
+    Map<Integer, Type> readAs = new HashMap<>();
+    for (int i = 0; i < layout.names().size(); i++) {
+      int index = i;
+      String name = layout.names().get(i);
+      typeOf(name, ids.get(0)).ifPresent(type -> readAs.put(index, type));
+      columns.with(Slice.alias(i), LoggedRow.member(Sql.of("TRY_CAST(raw AS JSON)"), name));
+    }
     return new Slice(
-        session.keep("typed", Slice.shape(values.size(), false).and("raw").of(rows)),
+        session.keep("typed", rows.select(columns)),
         layout.names().stream().map(name -> new Field(name, Type.Scalar.STRING)).toList(),
         Slice.Form.TEXT,
         readAs,
         Sql.of("raw"),
         layout,
-        ids.stream().map(id -> requireNonNull(inputs.get(id))).toList());
+        taking);
+  }
+
+  /**
+   * The text of a typed input's row has lost the types, so its input's are used, or the table's.
+   */
+  private Optional<Type> typeOf(String name, long input) {
+    return Optional.ofNullable(fields.get(input))
+        .filter(known -> !known.guessed())
+        .flatMap(known -> known.field(name))
+        .filter(field -> field.form() == InputField.Form.TYPED)
+        .map(InputField::type)
+        .or(() -> table.schema().column(name).map(Column::type))
+        .filter(type -> type != Type.Scalar.UNKNOWN);
   }
 }

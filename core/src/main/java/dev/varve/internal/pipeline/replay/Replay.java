@@ -1,7 +1,6 @@
 package dev.varve.internal.pipeline.replay;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
@@ -24,12 +23,13 @@ import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.ChangeOrder;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.InputPart;
-import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retraction;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -48,11 +48,23 @@ import org.jspecify.annotations.Nullable;
  * as a first run.
  */
 public final class Replay {
+  /**
+   * A table as it is committed, and what its next batch is to do besides taking input.
+   *
+   * @param committed is read only if the batch may need a replay
+   */
+  public record Occasion(
+      Supplier<TableLog> committed,
+      TableState known,
+      TableSettings settings,
+      SettingsChange change,
+      boolean rebuild) {}
+
   private final Session session;
   private final Catalog catalog;
   private final TableLog log;
   private final TableSettings settings;
-  private final Map<Long, InputFields> fields;
+  private final OldInput old;
   private final Set<String> retyped;
 
   private Replay(
@@ -60,67 +72,72 @@ public final class Replay {
       Catalog catalog,
       TableLog log,
       TableSettings settings,
-      Map<Long, InputFields> fields,
+      OldInput old,
       Set<String> retyped) {
     this.session = session;
     this.catalog = catalog;
     this.log = log;
     this.settings = settings;
-    this.fields = fields;
+    this.old = old;
     this.retyped = retyped;
   }
 
-  /**
-   * The replay that a batch needs, if any.
-   *
-   * @param committed is read only if the batch may need one
-   */
+  /** The replay that a batch needs, if any. */
   public static Optional<Replay> forBatch(
-      Session session,
-      Catalog catalog,
-      Supplier<TableLog> committed,
-      TableState known,
-      TableSettings settings,
-      Delivery delivery,
-      boolean rebuild) {
+      Session session, Catalog catalog, Occasion occasion, Delivery delivery) {
     Retraction retraction = delivery.retraction();
-    if (known.schema().columns().isEmpty()
-        || (!rebuild
+    SettingsChange change = occasion.change();
+    TableSettings settings = occasion.settings();
+    if (occasion.known().schema().columns().isEmpty()
+        || (!occasion.rebuild()
             && retraction == null
-            && (known.retractions().isEmpty() || delivery.isEmpty()))) {
+            && (occasion.known().retractions().isEmpty()
+                || (delivery.isEmpty() && !change.any())))) {
       return Optional.empty();
     }
-    TableLog before = committed.get();
+    TableLog before = occasion.committed().get();
     TableLog after = before.with(retraction);
-    Supplier<Map<Long, InputFields>> fields =
-        () -> session.once(after, () -> fields(session, catalog, after, settings));
-    Function<Set<String>, Optional<Replay>> retyping =
-        names -> Optional.of(new Replay(session, catalog, after, settings, fields.get(), names));
     boolean undo = retraction != null && retraction.action() == Retraction.Action.UNDO;
-    Set<String> all = Set.copyOf(Field.names(before.schema().fields()));
+    Supplier<OldInput> old =
+        () ->
+            session.once(
+                after,
+                () ->
+                    OldInput.of(
+                        session,
+                        catalog,
+                        after,
+                        settings,
+                        occasion.rebuild() || undo
+                            ? new LoadRoles(after, settings).decide(session)
+                            : Map.of()));
+    Function<Set<String>, Optional<Replay>> retyping =
+        names -> Optional.of(new Replay(session, catalog, after, settings, old.get(), names));
+    List<InputPart> asText = LoggedValues.keptAsText(before);
+    // Retracted rows can be read by other settings only once they are kept as text.
+    boolean outdatesRetracted =
+        change.any()
+            && before.retractions().undoable().stream()
+                .anyMatch(part -> !part.onlyRejects() && !asText.contains(part));
+    boolean needed =
+        outdatesRetracted
+            || !change.differences().isEmpty()
+            || ChangeOrder.differs(before.settings(), settings)
+            || (occasion.rebuild() && hasRejectsToTry(session, catalog, after, change))
+            || (undo && requireNonNull(retraction).parts().stream().anyMatch(asText::contains));
     // A table of which nothing counts keeps its columns for its readers, until something does.
-    if (hasNoRows(after)) {
-      return delivery.rows().slices().isEmpty() ? Optional.empty() : retyping.apply(all);
+    if (hasNoRows(after) ? !delivery.rows().slices().isEmpty() : undo && hasNoRows(before)) {
+      return retyping.apply(Set.copyOf(Field.names(before.schema().fields())));
     }
-    if (undo && hasNoRows(before)) {
-      return retyping.apply(all);
-    }
+    Set<String> changed = new HashSet<>(change.retyped());
     if (retraction != null
-        && undo
-        && retraction.parts().stream().anyMatch(LoggedValues.keptAsText(before)::contains)) {
-      return retyping.apply(Set.of());
+        && !undo
+        && !hasNoRows(after)
+        && !retraction.parts().stream().allMatch(InputPart::onlyRejects)) {
+      changed.addAll(
+          new ColumnNeeds(session, after, settings, old.get()).changedBy(retraction.parts()));
     }
-    if (rebuild && ChangeOrder.differs(before.settings(), settings)) {
-      return retyping.apply(Set.of());
-    }
-    if (retraction == null
-        || undo
-        || retraction.parts().stream().allMatch(InputPart::onlyRejects)) {
-      return Optional.empty();
-    }
-    Set<String> changed =
-        new ColumnNeeds(session, after, settings, fields.get()).changedBy(retraction.parts());
-    return changed.isEmpty() ? Optional.empty() : retyping.apply(changed);
+    return needed || !changed.isEmpty() ? retyping.apply(changed) : Optional.empty();
   }
 
   /** What a decoder may go by: the table without the columns that are to be typed anew. */
@@ -132,18 +149,17 @@ public final class Replay {
             schema.renames()));
   }
 
-  /** Puts the table's old input before some that is new. */
-  public Delivery before(Delivery next, Remarks remarks) {
+  /**
+   * Puts the table's old input before some that is new.
+   *
+   * @param sessions gives more sessions, for reading the source
+   */
+  public Delivery before(Delivery next, Supplier<Session> sessions, Remarks remarks) {
     requireOrderColumns();
-    Map<Long, LedgerEntry> taken =
-        log.taken().stream().collect(toMap(LedgerEntry::id, entry -> entry));
+    OldInput known = new SourceStamps(sessions, log, settings, old).learn(remarks);
     Map<Long, Input> inputs = new LinkedHashMap<>();
-    for (LedgerEntry counted : log.entries()) {
-      LedgerEntry entry = requireNonNull(taken.get(counted.id()));
-      inputs.put(
-          entry.id(),
-          LoggedSlices.inputOf(entry, entry.retryOf() == null ? null : taken.get(entry.retryOf())));
-    }
+    log.entries().forEach(entry -> inputs.put(entry.id(), old.inputOf(entry)));
+    noteFormerLoads(remarks);
     List<InputPart> restored =
         next.retraction() != null && next.retraction().action() == Retraction.Action.UNDO
             ? next.retraction().parts()
@@ -153,10 +169,10 @@ public final class Replay {
     InputPart.entriesOf(restored, log.taken())
         .forEach(
             entry ->
-                requireNonNull(fields.get(entry.id()))
+                old.fieldsOf(entry)
                     .names()
                     .forEach(name -> asked.add(log.schema().renames().column(name))));
-    LoggedSlices counting = new LoggedSlices(session, log, settings, fields);
+    LoggedSlices counting = new LoggedSlices(session, log, settings, known);
     List<Slice> slices =
         counting.of(
             log.entries(),
@@ -167,16 +183,50 @@ public final class Replay {
     Sql rejects = session.keep("rejects", Sql.of("FROM %s", log.standingRejects(catalog)));
     DecodedRows rows =
         DecodedRows.rows(slices, List.of(), counting.counts())
-            .plus(new RejectDecoder(session, settings, table).decode(rejects, inputs, remarks));
+            .plus(
+                new RejectDecoder(session, settings, table, old.fields())
+                    .decode(rejects, inputs, remarks));
     remarks.note("%s all of the changelog's rows again.".formatted(remarks.verb("Logged", "log")));
     return next.after(
         List.copyOf(inputs.values()),
         rows,
         new Replayed(
             log.taken(),
-            fields,
-            new LoggedSlices(session, log.retracted(), settings, fields).asText(),
+            log.settings(),
+            withoutOperations(known),
+            new LoggedSlices(session, log.retracted(), settings, known).asText(),
             retractedRejects()));
+  }
+
+  /** The operations of a former load are in {@code _op} from now on, and no field. */
+  private Map<Long, InputFields> withoutOperations(OldInput known) {
+    Map<Long, InputFields> all = new HashMap<>(known.fields());
+    for (LedgerEntry entry : formerLoads()) {
+      InputFields own = known.fieldsOf(entry);
+      List<InputField> rest = new ArrayList<>(own.fields());
+      own.field(LoggedSlices.OPERATION).ifPresent(rest::remove);
+      all.put(entry.id(), own.with(rest));
+    }
+    return all;
+  }
+
+  private List<LedgerEntry> formerLoads() {
+    return log.entries().stream()
+        .filter(entry -> entry.load() != null && old.inputOf(entry).load() == null)
+        .toList();
+  }
+
+  private void noteFormerLoads(Remarks remarks) {
+    List<String> paths =
+        formerLoads().stream().map(entry -> entry.origin().path()).distinct().toList();
+    if (!paths.isEmpty() && settings.capture().operation() != null) {
+      remarks.note(
+          "The rows of %s count as inserts, since a load does not keep '%s'. %s"
+              .formatted(
+                  Remarks.some(paths),
+                  settings.capture().operation(),
+                  UnappliedSettings.startAgain(log.table())));
+    }
   }
 
   private @Nullable Rows retractedRejects() {
@@ -203,7 +253,7 @@ public final class Replay {
     }
     Renames renames = log.schema().renames().plus(settings.columns().renames());
     List<String> names =
-        fields.values().stream()
+        old.fields().values().stream()
             .distinct()
             .flatMap(input -> input.names().stream())
             .map(renames::column)
@@ -220,29 +270,20 @@ public final class Replay {
             });
   }
 
+  /** Those that other settings may accept, and those that an earlier rebuild made. */
+  private static boolean hasRejectsToTry(
+      Session session, Catalog catalog, TableLog log, SettingsChange change) {
+    return !Rejects.holders(log.entries()).isEmpty()
+        && session.count(
+                Sql.of(
+                    "%s WHERE %s OR json_extract_string(layout, 'form') = 'LOGGED'",
+                    log.standingRejects(catalog), Sql.bool(change.any())))
+            > 0;
+  }
+
   private static boolean hasNoRows(TableLog log) {
     return !log.retractions().isEmpty()
         && log.entries().stream()
             .allMatch(entry -> entry.contents().logged() + entry.contents().rejected() == 0);
-  }
-
-  private static Map<Long, InputFields> fields(
-      Session session, Catalog catalog, TableLog log, TableSettings settings) {
-
-    Map<Long, InputFields> all =
-        new HashMap<>(new Ledger(catalog).fields(session, log.table(), log.taken()));
-    Map<InputFields, InputFields> distinct = new HashMap<>();
-    log.taken()
-        .forEach(
-            entry ->
-                all.computeIfAbsent(
-                    entry.id(),
-                    id ->
-                        distinct.computeIfAbsent(
-                            entry.contents().logged() == 0
-                                ? InputFields.NONE
-                                : FormatOneFields.of(entry, log, settings),
-                            same -> same)));
-    return all;
   }
 }

@@ -14,6 +14,7 @@ import dev.varve.internal.pipeline.ingest.StagedBatch;
 import dev.varve.internal.pipeline.merge.CatchUp;
 import dev.varve.internal.pipeline.merge.MergeResult;
 import dev.varve.internal.pipeline.replay.Replay;
+import dev.varve.internal.pipeline.replay.SettingsChange;
 import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.InputProblem;
@@ -48,6 +49,11 @@ final class BatchPreparer {
   /** The files of the batch, as far as it has been read. */
   private List<String> paths = List.of();
 
+  private SettingsChange change = SettingsChange.NONE;
+
+  /** What to say of changed settings, once a batch records them. */
+  private final Remarks onSettings = new Remarks();
+
   /**
    * @param session holds the batch's rows, and must stay open until it has been committed
    * @param ledger the table's entries
@@ -70,10 +76,14 @@ final class BatchPreparer {
    * @param alone whether no other table shares the memory, so that a lack of it is this one's fault
    */
   Optional<PreparedBatch> prepare(Remarks feedRemarks, boolean alone) {
+    TaskRunner.of(session).about(request.table().toString());
     if (!request.rebuild()) {
       SettingsCheck.requireSameOrder(request.table(), settings, marker);
     }
-    TaskRunner.of(session).about(request.table().toString());
+    change = settingsChange();
+    if (!request.rebuild()) {
+      SettingsCheck.requireSameReading(request.table(), change);
+    }
     try {
       return readAndStage(state, feedRemarks, alone).map(this::planMerge);
     } catch (RuntimeException | OutOfMemoryError e) {
@@ -132,16 +142,29 @@ final class BatchPreparer {
     return Replay.forBatch(
         session,
         workspace.catalog(),
-        () ->
-            TableLog.of(
-                workspace.catalog(),
-                request.table(),
-                requireNonNull(table.tables().changelog()),
-                state),
-        state,
+        new Replay.Occasion(
+            this::committed, state, settings.orKey(state.messageKey()), change, request.rebuild()),
+        delivery);
+  }
+
+  private SettingsChange settingsChange() {
+    if (marker == null
+        || marker.schema().columns().isEmpty()
+        || !(request.rebuild() || SettingsChange.isPossible(marker.tableSettings(), settings))) {
+      return SettingsChange.NONE;
+    }
+    return SettingsChange.of(
+        session,
+        workspace.catalog(),
+        committed(),
         settings.orKey(state.messageKey()),
-        delivery,
-        request.rebuild());
+        request.rebuild(),
+        onSettings);
+  }
+
+  private TableLog committed() {
+    return TableLog.of(
+        workspace.catalog(), request.table(), requireNonNull(table.tables().changelog()), state);
   }
 
   private Optional<Staged> stage(Delivery read, Optional<Replay> replay) {
@@ -151,7 +174,9 @@ final class BatchPreparer {
       return Optional.empty();
     }
     Remarks remarks = new Remarks(workspace.isReadOnly());
-    Delivery delivery = replay.map(old -> old.before(read, remarks)).orElse(read);
+    remarks.addAll(onSettings);
+    Delivery delivery =
+        replay.map(old -> old.before(read, workspace::session, remarks)).orElse(read);
     Ingest.Base base =
         new Ingest.Base(
             request.table(),

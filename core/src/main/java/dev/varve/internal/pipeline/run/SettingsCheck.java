@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.run;
 import dev.varve.VarveException;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.replay.SettingsChange;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.state.changelog.ChangeOrder;
 import dev.varve.internal.state.changelog.ChangelogMarker;
@@ -22,6 +23,15 @@ final class SettingsCheck {
       throw VarveException.failed(
           "It has no key. Name the key's columns with --key or 'key', or declare 'mode: append' or"
               + " 'mode: replace'.");
+    }
+  }
+
+  static void requireSameReading(TableName table, SettingsChange change) {
+    if (!change.differences().isEmpty()) {
+      throw VarveException.failed(
+          "The settings would alter its old rows: %s. Change them back, or apply them to all rows"
+              + " with 'varve rebuild %s'.",
+          String.join("; ", change.differences()), table);
     }
   }
 

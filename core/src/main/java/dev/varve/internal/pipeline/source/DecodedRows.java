@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  * @param snapshots further inputs, for the snapshot rows that were found among events
  * @param messageKey the key that messages name, if the settings name none
  * @param documents whether the rows are MongoDB's documents
+ * @param schemaless whether some are events without a schema
  */
 public record DecodedRows(
     List<Slice> slices,
@@ -28,11 +29,12 @@ public record DecodedRows(
     Map<Long, Long> rowsRead,
     List<Input> snapshots,
     List<String> messageKey,
-    boolean documents)
+    boolean documents,
+    boolean schemaless)
     implements Serializable {
   public static DecodedRows rows(
       List<Slice> slices, List<Rows> malformed, Map<Long, Long> rowsRead) {
-    return new DecodedRows(slices, malformed, rowsRead, List.of(), List.of(), false);
+    return new DecodedRows(slices, malformed, rowsRead, List.of(), List.of(), false, false);
   }
 
   public DecodedRows plus(DecodedRows other) {
@@ -46,11 +48,12 @@ public record DecodedRows(
         counts,
         Stream.concat(snapshots.stream(), other.snapshots.stream()).toList(),
         messageKey.isEmpty() ? other.messageKey : messageKey,
-        documents || other.documents);
+        documents || other.documents,
+        schemaless || other.schemaless);
   }
 
   public DecodedRows withKey(List<String> key) {
-    return new DecodedRows(slices, malformed, rowsRead, snapshots, key, documents);
+    return new DecodedRows(slices, malformed, rowsRead, snapshots, key, documents, schemaless);
   }
 
   public Rows allMalformed() {

@@ -1,21 +1,44 @@
 package dev.varve.internal.pipeline.source;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.varve.internal.state.ledger.InputFields;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How a reject's raw text is to be read, so that it can be tried again.
  *
  * @param names of a row's fields
  * @param flagged whether a delimited row had no header, and its first field is the operation
+ * @param fields null unless the row has been in the changelog
  */
 public record RawLayout(
     @JsonProperty("form") Form form,
     @JsonProperty("names") List<String> names,
     @JsonProperty("flagged") boolean flagged,
-    @JsonProperty("delimiter") String delimiter)
+    @JsonProperty("delimiter") String delimiter,
+    @JsonProperty("fields") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable InputFields fields)
     implements Serializable {
+  public RawLayout(Form form, List<String> names, boolean flagged, String delimiter) {
+    this(form, names, flagged, delimiter, null);
+  }
+
+  public static RawLayout logged(InputFields fields) {
+    return new RawLayout(
+        Form.LOGGED,
+        fields.names(),
+        false,
+        fields.delimiter().isEmpty() ? "," : fields.delimiter(),
+        fields);
+  }
+
+  /** Whether the rows came as events, even if they have been in the changelog since. */
+  public boolean isOfEvents() {
+    return form == Form.EVENT || (fields != null && fields.sparse());
+  }
+
   public static final RawLayout EVENT = new RawLayout(Form.EVENT, List.of(), false, "");
 
   public static RawLayout json(List<String> names) {
@@ -31,6 +54,11 @@ public record RawLayout(
     JSON,
     /** A line of an event file. */
     @JsonProperty("EVENT")
-    EVENT
+    EVENT,
+    /**
+     * A row that a rebuild took out of the changelog: its fields, and what it said of its change.
+     */
+    @JsonProperty("LOGGED")
+    LOGGED
   }
 }

@@ -46,8 +46,8 @@ public record Slice(
     /** Events in which a field that is absent may simply have no value. */
     SPARSE_EVENTS,
     /**
-     * Rows from the changelog, described like events and with a column {@code logged}. Text that
-     * {@code readAs} does not name has yet to be given a type.
+     * Rows from the changelog, described like events and with the columns {@code logged} and {@code
+     * logged_time}. Text that {@code readAs} does not name has yet to be given a type.
      */
     REPLAYED
   }
@@ -79,6 +79,11 @@ public record Slice(
   public Slice with(Rows other) {
     return new Slice(
         other, fields, form, readAs, raw, layout, inputs, problems, beforeText, scanned);
+  }
+
+  /** With other reasons for which the decoder rejects a row. */
+  public Slice with(List<Sql> others) {
+    return new Slice(rows, fields, form, readAs, raw, layout, inputs, others, beforeText, scanned);
   }
 
   /** The columns of rows that have so many fields. */

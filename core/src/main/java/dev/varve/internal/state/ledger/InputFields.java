@@ -1,11 +1,13 @@
 package dev.varve.internal.state.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.base.util.Names;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * What an input's rows looked like. With the changelog's values it gives them back as they came, so
@@ -16,16 +18,20 @@ import java.util.Map;
  * @param delimiter that of a CSV file, which bears on decimal commas; else empty
  * @param sparse whether each row has only some of the fields, as with events
  * @param guessed whether the fields were taken from the table's columns, as format 1 recorded none
+ * @param unstamped whether it has the time field, and some row left that empty
+ * @param schemaless whether it had events without a schema, whose values declared types decode
  */
 public record InputFields(
     @JsonProperty("fields") List<InputField> fields,
     @JsonProperty("stamps") Stamps stamps,
     @JsonProperty("delimiter") String delimiter,
     @JsonProperty("sparse") boolean sparse,
-    @JsonProperty("guessed") boolean guessed)
+    @JsonProperty("guessed") boolean guessed,
+    @JsonProperty("unstamped") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unstamped,
+    @JsonProperty("schemaless") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean schemaless)
     implements Serializable {
   public static final InputFields NONE =
-      new InputFields(List.of(), Stamps.INSTANTS, "", false, false);
+      new InputFields(List.of(), Stamps.INSTANTS, "", false, false, false, false);
 
   public InputFields {
     fields = List.copyOf(fields);
@@ -44,16 +50,20 @@ public record InputFields(
     UNKNOWN
   }
 
+  public Optional<InputField> field(String name) {
+    return fields.stream().filter(field -> Names.same(field.name(), name)).findFirst();
+  }
+
   public List<String> names() {
     return fields.stream().map(InputField::name).toList();
   }
 
   public InputFields with(List<InputField> others) {
-    return new InputFields(others, stamps, delimiter, sparse, guessed);
+    return new InputFields(others, stamps, delimiter, sparse, guessed, unstamped, schemaless);
   }
 
-  public InputFields with(Stamps others) {
-    return new InputFields(fields, others, delimiter, sparse, guessed);
+  public InputFields with(Stamps others, boolean someLack) {
+    return new InputFields(fields, others, delimiter, sparse, guessed, someLack, schemaless);
   }
 
   /** What the rows of both looked like together. */
@@ -68,12 +78,18 @@ public record InputFields(
         stamps,
         delimiter,
         sparse || other.sparse,
-        guessed || other.guessed);
+        guessed || other.guessed,
+        unstamped || other.unstamped,
+        schemaless || other.schemaless);
   }
 
   /** Whether the rows of both can be read as one input, and give the same columns. */
   public boolean agreesWith(InputFields other) {
-    if (!sparse || !other.sparse || stamps != other.stamps || guessed != other.guessed) {
+    if (!sparse
+        || !other.sparse
+        || stamps != other.stamps
+        || guessed != other.guessed
+        || schemaless != other.schemaless) {
       return equals(other);
     }
     Map<String, InputField> own = byName();

@@ -15,6 +15,7 @@ import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.ledger.StampLimit;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -37,6 +38,7 @@ public final class LoadDating {
    * @param stamped the earliest time among its rows
    * @param named the time in its name
    * @param grownFrom for a first part that has grown, what its shorter version was
+   * @param arrival null unless it is logged again
    */
   public record Candidate(
       long id,
@@ -44,16 +46,24 @@ public final class LoadDating {
       Origin origin,
       @Nullable Long stamped,
       @Nullable Long named,
-      @Nullable LoadPart grownFrom) {
+      @Nullable LoadPart grownFrom,
+      @Nullable Arrival arrival) {
     public Candidate(
         long id, LoadRole role, Origin origin, @Nullable Long stamped, @Nullable Long named) {
-      this(id, role, origin, stamped, named, null);
+      this(id, role, origin, stamped, named, null, null);
     }
 
     boolean first() {
       return role.firstPart() == id;
     }
   }
+
+  /**
+   * How a part was dated when it came. The clocks, settings and changes of that day are gone.
+   *
+   * @param time the part's, moved with the zone or the changes that it was taken from
+   */
+  public record Arrival(LoadPart part, long time) {}
 
   /**
    * What is known around the loads.
@@ -80,6 +90,9 @@ public final class LoadDating {
   private final Surroundings surroundings;
   private final List<FirstPart> firsts = new ArrayList<>();
   private final Map<Long, LoadPart> dated = new LinkedHashMap<>();
+
+  /** For each time that rows gave a first part when it came, the one that they give now. */
+  private final Map<Long, Long> restamped = new HashMap<>();
 
   private LoadDating(LoadSettings settings, Surroundings surroundings) {
     this.settings = settings;
@@ -157,17 +170,25 @@ public final class LoadDating {
             .filter(limit::allows)
             .max()
             .orElse(Long.MIN_VALUE);
+    Arrival arrival = head.arrival();
     LoadPart part;
     if (head.origin().fromDatabase() && head.named() != null) {
       part = at.apply(head.named(), Dating.DATABASE);
-    } else if (head.grownFrom() != null && keepsTime(head, head.grownFrom())) {
+    } else if (arrival == null && head.grownFrom() != null && keepsTime(head, head.grownFrom())) {
       part = at.apply(head.grownFrom().time(), head.grownFrom().dating());
-    } else if (settings.time() != null) {
+    } else if (arrival != null && arrival.part().dating() == Dating.SETTING) {
+      part = at.apply(arrival.time(), Dating.SETTING);
+    } else if (arrival == null && settings.time() != null) {
       part = at.apply(configuredTime(head, Micros.of(settings.time()), sibling), Dating.SETTING);
     } else if (head.stamped() != null) {
       part = at.apply(head.stamped(), Dating.ROWS);
+      if (arrival != null) {
+        restamped.put(arrival.time(), head.stamped());
+      }
     } else if (head.named() != null) {
       part = at.apply(head.named(), Dating.NAME);
+    } else if (arrival != null && arrival.part().dating() != Dating.ROWS) {
+      part = at.apply(keptTime(head, arrival), arrival.part().dating());
     } else if (sibling.isPresent()) {
       Dating dating = sibling.get().part().dating();
       part =
@@ -189,6 +210,20 @@ public final class LoadDating {
   private boolean keepsTime(Candidate head, LoadPart shorter) {
     return shorter.dating() == Dating.SETTING
         || (settings.time() == null && head.stamped() == null && head.named() == null);
+  }
+
+  /** A time that was taken from another load stays with that load, or behind it. */
+  private long keptTime(Candidate head, Arrival arrival) {
+    return switch (arrival.part().dating()) {
+      case OTHER_PART -> restamped.getOrDefault(arrival.time(), arrival.time());
+      case AFTER_CHANGES ->
+          firsts.stream()
+              .filter(
+                  first -> first.id() < head.id() && first.part().dating() != Dating.AFTER_CHANGES)
+              .mapToLong(first -> first.part().time() + 1)
+              .reduce(arrival.time(), Math::max);
+      default -> arrival.time();
+    };
   }
 
   /**
@@ -244,15 +279,20 @@ public final class LoadDating {
             .orElse(null);
     long time = first == null ? 0 : first.time();
     Dating dating = Dating.OTHER_PART;
+    Arrival arrival = part.arrival();
     if (first != null && !part.role().unread()) {
+      boolean configured =
+          arrival == null ? settings.time() != null : first.dating() == Dating.SETTING;
       if (part.stamped() != null
-          && (first.dating() == Dating.ROWS || (part.role().export() && settings.time() == null))) {
+          && (first.dating() == Dating.ROWS || (part.role().export() && !configured))) {
         time = part.stamped();
         dating = Dating.ROWS;
       } else if (part.named() != null && first.dating() == Dating.NAME) {
         time = part.named();
         dating = Dating.NAME;
-      } else if (surroundings.clocksAgree()
+      } else if ((arrival == null
+              ? surroundings.clocksAgree()
+              : arrival.part().dating() == Dating.MODIFIED)
           && !part.role().export()
           && first.dating() == Dating.MODIFIED
           && part.origin().modified() < time - LoadTimeline.PARALLEL_WINDOW) {

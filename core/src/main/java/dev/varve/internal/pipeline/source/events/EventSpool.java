@@ -70,6 +70,7 @@ public final class EventSpool {
   private long received;
   private long lastInput = -1;
   private boolean documents;
+  private boolean schemaless;
 
   /**
    * {@code newIds} numbers the inputs that snapshots need; null leaves their rows where they are.
@@ -122,6 +123,7 @@ public final class EventSpool {
       return;
     }
     documents |= event.document();
+    schemaless |= event.schema() == null && !event.document() && !event.row().isEmpty();
     boolean ahead = isAhead(input, event, message.place());
     long segment = splitter.inputOf(input, message.place(), event, ahead);
     String raw = ahead || mayBeRejected(event) ? message.toLine() : null;
@@ -225,7 +227,8 @@ public final class EventSpool {
         rowCounts,
         snapshots,
         reader.settings().key().isEmpty() ? keys.names() : List.of(),
-        documents);
+        documents,
+        schemaless);
   }
 
   private void moveTo(long input) {

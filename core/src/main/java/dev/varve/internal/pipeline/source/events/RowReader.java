@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.ColumnSettings;
 import dev.varve.internal.config.TableSettings;
 import java.time.DateTimeException;
 import java.time.Duration;
@@ -30,7 +31,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads one table's rows from messages: by their schema, by {@code columns}, or as they are. */
 public final class RowReader {
-  private static final Pattern DECIMAL_TEXT = Pattern.compile("-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
+  static final Pattern DECIMAL_TEXT = Pattern.compile("-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
   private static final Pattern DIGITS = Pattern.compile(".*\\((\\d)\\)\\s*");
 
   private final TableSettings settings;
@@ -150,14 +151,15 @@ public final class RowReader {
       return LogicalTypes.clock(
           Duration.of(
               value.longValue(),
-              unit(column)
+              unit(settings.columns(), column)
                   .orElseThrow(
                       () -> new BadMessage("declare time(3), time(6) or time(9) for its unit"))));
     }
     if (type == Scalar.TIMESTAMP || type == Scalar.TIMESTAMPTZ) {
       long count = ConnectSchema.integer(value);
       Object time =
-          LogicalTypes.timestamp(count, unit(column).orElseGet(() -> unitBySize(column, count)));
+          LogicalTypes.timestamp(
+              count, unit(settings.columns(), column).orElseGet(() -> unitBySize(column, count)));
       return type == Scalar.TIMESTAMPTZ && time instanceof LocalDateTime utc
           ? utc.toInstant(ZoneOffset.UTC)
           : time;
@@ -184,8 +186,8 @@ public final class RowReader {
   }
 
   /** As in Debezium, the column's digits after the second pick the unit. */
-  private Optional<ChronoUnit> unit(String column) {
-    return Optional.of(DIGITS.matcher(settings.columns().spellingOf(column)))
+  static Optional<ChronoUnit> unit(ColumnSettings columns, String column) {
+    return Optional.of(DIGITS.matcher(columns.spellingOf(column)))
         .filter(Matcher::matches)
         .map(digits -> Integer.parseInt(digits.group(1)))
         .map(

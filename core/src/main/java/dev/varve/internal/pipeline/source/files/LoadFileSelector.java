@@ -17,14 +17,12 @@ import dev.varve.internal.pipeline.source.files.loads.LoadFile.Finding;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.pipeline.source.files.loads.LoadRules;
 import dev.varve.internal.state.ledger.LedgerEntry;
-import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -235,14 +233,9 @@ final class LoadFileSelector {
 
   private void take(SourceFile file, LoadName name, long firstPart, @Nullable Long replaces) {
     selection.takeLoadPart(
-        file, timeInPath(file, name), name.role(firstPart, replaces, isUnreadable(file)));
-  }
-
-  private @Nullable Long timeInPath(SourceFile file, LoadName name) {
-    ZoneId zone = settings.capture().zone();
-    Long named =
-        NameTime.inName(name.isExport() ? FilenameUtils.getName(name.lane()) : file.name(), zone);
-    return named != null ? named : NameTime.inFolders(file.inTable(), zone);
+        file,
+        NameTime.ofLoad(file.inTable(), name, settings.capture().zone()),
+        name.role(firstPart, replaces, isUnreadable(file)));
   }
 
   private boolean isUnreadable(SourceFile file) {

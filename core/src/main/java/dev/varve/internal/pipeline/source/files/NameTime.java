@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.source.files;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
@@ -10,6 +11,7 @@ import java.time.ZoneOffset;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The time in a file's name, such as DMS's {@code 20240612-103125108.csv}. */
@@ -32,6 +34,12 @@ final class NameTime {
 
   static @Nullable Long inName(String name, ZoneId zone) {
     return find(IN_NAME, ID.matcher(name).replaceAll("_"), zone);
+  }
+
+  /** Takes the path of a load's file below its table's folder. */
+  static @Nullable Long ofLoad(String inTable, LoadName name, ZoneId zone) {
+    Long named = inName(FilenameUtils.getName(name.isExport() ? name.lane() : inTable), zone);
+    return named != null ? named : inFolders(inTable, zone);
   }
 
   /** Only folders that are nothing but a date count: {@code p20240101} is a partition. */
