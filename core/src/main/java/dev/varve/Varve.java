@@ -6,6 +6,7 @@ import dev.varve.internal.command.detach.Detach;
 import dev.varve.internal.command.drop.DropTable;
 import dev.varve.internal.command.erase.Erase;
 import dev.varve.internal.command.explain.Explain;
+import dev.varve.internal.command.imports.ImportHistory;
 import dev.varve.internal.command.init.Init;
 import dev.varve.internal.command.maintain.Maintain;
 import dev.varve.internal.command.query.Query;
@@ -173,6 +174,15 @@ public final class Varve {
    */
   public RunReport retract(String table, RetractOptions options) {
     return call(() -> Repair.retract(config, table, options));
+  }
+
+  /**
+   * Takes another pipeline's history of a table as old changes, before or after the table's first
+   * run. A file that has been imported is not taken again, and {@link #retract} takes an import
+   * back.
+   */
+  public RunReport importHistory(String table, ImportOptions options) {
+    return call(() -> ImportHistory.execute(config, table, options));
   }
 
   /**

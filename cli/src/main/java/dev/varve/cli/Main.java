@@ -49,6 +49,7 @@ public final class Main {
           RetryCommand.class,
           RetractCommand.class,
           RebuildCommand.class,
+          ImportCommand.class,
           EraseCommand.class,
           DropCommand.class,
           MaintainCommand.class,

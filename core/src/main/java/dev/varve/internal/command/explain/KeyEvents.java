@@ -46,7 +46,7 @@ final class KeyEvents {
   private static final Sql ORIGIN =
       Sql.of(
           "coalesce(_topic || ' partition ' || _topic_partition || ' offset ' || _offset,"
-              + " _source_file || ' row ' || _row)");
+              + " _source_file || ' row ' || abs(_row))");
 
   /** About what an event takes on the heap, and what each of its columns adds. */
   private static final int EVENT_BYTES = 700;

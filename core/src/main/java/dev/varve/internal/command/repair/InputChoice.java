@@ -13,6 +13,7 @@ import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.ImportMark;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -121,7 +122,11 @@ final class InputChoice {
     if (paths.stream().noneMatch(matches)) {
       String alike =
           paths.stream()
-              .filter(path -> pattern.endsWith("/" + path) || path.endsWith("/" + pattern))
+              .filter(
+                  path ->
+                      pattern.endsWith("/" + path)
+                          || path.endsWith("/" + pattern)
+                          || path.equals(ImportMark.PREFIX + pattern))
               .findFirst()
               .map(" Did you mean '%s'?"::formatted)
               .orElse(Names.suggestion(pattern, paths));
@@ -244,12 +249,20 @@ final class InputChoice {
 
   /**
    * Adds the input that would not have been taken without some: a load's later parts, and retries.
+   * The files of an import go together, as each one's deletes depend on the others.
    */
   private List<InputPart> withDependants(List<InputPart> parts) {
     Set<Long> ids =
         parts.stream()
             .filter(part -> part.isWhole(entryOf(part)))
             .map(InputPart::input)
+            .collect(Collectors.toCollection(HashSet::new));
+    Set<ImportMark> imports =
+        ids.stream()
+            .map(id -> requireNonNull(byId.get(id)))
+            .filter(entry -> entry.retryOf() == null)
+            .map(entry -> entry.origin().imported())
+            .filter(mark -> mark != null && !options.onlyRejects())
             .collect(Collectors.toCollection(HashSet::new));
     List<InputPart> all = new ArrayList<>(parts);
     Set<Long> laterParts =
@@ -263,7 +276,7 @@ final class InputChoice {
     for (LedgerEntry entry : log.taken()) {
       boolean depends =
           entry.retryOf() != null ? ids.contains(entry.retryOf()) : laterParts.contains(entry.id());
-      if (depends && ids.add(entry.id())) {
+      if ((depends || imports.contains(entry.origin().imported())) && ids.add(entry.id())) {
         all.add(InputPart.whole(entry));
       }
     }

@@ -60,7 +60,7 @@ public final class StatusWords {
     String input =
         found.message() != null
             ? "--offsets " + found.message()
-            : origin.isFile() ? origin.path() : "--batch " + found.batch();
+            : origin.isFile() || origin.isImport() ? origin.path() : "--batch " + found.batch();
     return "The time %s in %s %s%s, so it outranks later changes. To take that input back, run 'varve retract %s %s'."
         .formatted(
             Micros.toInstant(found.time()),

@@ -52,7 +52,10 @@ final class EventOrder {
   }
 
   Sql steps(Relation events) {
-    boolean restarts = log.state().events() && mayRestart(events);
+    boolean mixed =
+        log.hasImports()
+            && log.entries().stream().anyMatch(entry -> entry.contents().lastSequence() != null);
+    boolean restarts = (log.state().events() || mixed) && mayRestart(events);
     Sql placed =
         log.has(InputStats.Trait.TOMBSTONES)
             ? TOMBSTONES.with("key", key).with("events", events).sql()

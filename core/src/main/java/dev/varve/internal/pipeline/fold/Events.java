@@ -196,13 +196,20 @@ public final class Events implements Serializable {
                 .with("columns", Sql.list(log.schema().aliases()))
                 .with("op", op)
                 .with("seq", Sequences.sortable(Sql.of("_sequence")))
-                .with(
-                    "server",
-                    log.settings().capture().sequence().isEmpty()
-                        ? Sql.of("_server")
-                        : Sql.of("NULL::VARCHAR"))
+                .with("server", server())
                 .with("changesKey", changesKey)
                 .with("placed", placement.joinedTo(loggedRow().check(rows))));
+  }
+
+  /** Imported rows have no position. As from a server of their own, they go by their time. */
+  private Sql server() {
+    Sql own =
+        log.settings().capture().sequence().isEmpty() ? Sql.of("_server") : Sql.of("NULL::VARCHAR");
+    return log.hasImports()
+        ? Sql.of(
+            "CASE WHEN name_rank = %s THEN 'import:' ELSE %s END",
+            Sql.number(Placement.IMPORT_RANK), own)
+        : own;
   }
 
   private Sql changesKey() {

@@ -24,6 +24,9 @@ final class Placement {
   /** A file that has been overwritten follows what it said before, on whichever line. */
   private record Name(String file, int revision) {}
 
+  /** The {@code name_rank} of all imports. At one instant the source has the last word. */
+  static final long IMPORT_RANK = -1;
+
   /** Neighbouring inputs share a bucket, so that a join by equality finds the range of each. */
   private static final long BUCKET_INPUTS = 1024;
 
@@ -89,8 +92,10 @@ final class Placement {
       LedgerEntry entry = ranked.get(i);
       long pathRank = i;
       long nameRank =
-          nameRanks.computeIfAbsent(
-              new Name(entry.origin().fileName(), entry.origin().revision()), name -> pathRank);
+          entry.origin().isImport()
+              ? IMPORT_RANK
+              : nameRanks.computeIfAbsent(
+                  new Name(entry.origin().fileName(), entry.origin().revision()), name -> pathRank);
       Load load = log.timeline().loadOf(entry.id()).orElse(null);
       if (load != null) {
         rows.add(

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param rows as {@link TypedSlice#rows} gives them; null if the batch has no slices
  * @param rejects leaves out those of erased keys
- * @param dropped how many rows of each input were left out
+ * @param dropped how many rows of each input were left out, less the deletes that an import gained
  */
 record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> dropped) {
   static AcceptedRows all(@Nullable Rows rows) {

@@ -29,7 +29,6 @@ import dev.varve.internal.state.ledger.StampLimit;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -91,6 +90,8 @@ record CheckedSlice(
                         slice, i, profile.get(i), owner, true, settings, times, SqlRewrite.NONE)));
     List<IncomingColumn> key = keyAmong(values, settings);
     Integer time = roles.time();
+    Optional<ImportedSlice> imported = ImportedSlice.of(slice);
+    TimeText clock = imported.map(versions -> versions.times(times)).orElse(times);
     Sql verdict =
         Sql.of(
             "CASE %s %s END",
@@ -107,7 +108,7 @@ record CheckedSlice(
                     slice,
                     time == null
                         ? Sql.of("NULL::BIGINT")
-                        : stamp(slice, time, profile.get(time), times),
+                        : stamp(slice, time, profile.get(time), clock),
                     Sql.of("event_stamp")))
             .with(
                 "seq",
@@ -117,13 +118,21 @@ record CheckedSlice(
                         roles.sequence().stream().map(i -> positionText(slice, i)).toList()),
                     Sql.of("event_seq")))
             .with("key_readable", Sql.of("NOT (%s) AND NOT coalesce(%s, false)", noKey, badKey));
+    imported.ifPresent(
+        versions -> {
+          int end = versions.endField();
+          facts.with(
+              "ends", versions.end(stamp(slice, end, profile.get(end), clock), limit.clock()));
+        });
     Rows judged = slice.rows().with(facts).with(SelectList.of().with("problem", verdict));
     return new CheckedSlice(
         slice.with(judged),
         values,
         times,
         roles,
-        time == null ? StampRecord.NONE : StampRecord.of(slice, time, profile.get(time), times));
+        time == null || slice.isImport()
+            ? StampRecord.NONE
+            : StampRecord.of(slice, time, profile.get(time), times));
   }
 
   private static Optional<SqlRewrite> decoding(Slice slice, int field, TableSettings settings) {
@@ -136,6 +145,11 @@ record CheckedSlice(
     return roles.time() != null;
   }
 
+  /** Whether its rows are an import's versions, and so also have {@code ends}. */
+  boolean hasEnds() {
+    return ImportedSlice.of(slice).isPresent();
+  }
+
   boolean hasSequence() {
     return !roles.sequence().isEmpty();
   }
@@ -144,7 +158,7 @@ record CheckedSlice(
   InputFields fields(boolean schemaless) {
     List<InputField> fields = new ArrayList<>();
     for (int i = 0; i < slice.fields().size(); i++) {
-      if (Objects.equals(roles.operation(), i) || roles.oldValues().containsKey(i)) {
+      if (!roles.isKept(i, slice)) {
         continue;
       }
       Field field = slice.fields().get(i);
@@ -191,7 +205,9 @@ record CheckedSlice(
       return literal(Operations.LOAD);
     }
     if (roles.operation() == null) {
-      return slice.isEvents() ? Sql.of("event_op") : literal(Operations.INSERT);
+      return ImportedSlice.of(slice)
+          .map(ImportedSlice::operation)
+          .orElse(slice.isEvents() ? Sql.of("event_op") : literal(Operations.INSERT));
     }
     return Operations.parse(text(slice, roles.operation()));
   }
@@ -297,6 +313,7 @@ record CheckedSlice(
       TableSettings settings) {
     List<Sql> cases = new ArrayList<>(List.of(Sql.of("WHEN op = 'truncate' THEN NULL::VARCHAR")));
     slice.problems().forEach(why -> cases.add(Sql.of("WHEN (%s) IS NOT NULL THEN %1$s", why)));
+    ImportedSlice.of(slice).ifPresent(versions -> cases.add(versions.problems()));
     if (roles.operation() != null) {
       cases.add(
           when(
@@ -345,7 +362,7 @@ record CheckedSlice(
     return Sql.join("\n", cases);
   }
 
-  private static Sql when(Sql condition, String subject, Sql text, String verdict) {
+  static Sql when(Sql condition, String subject, Sql text, String verdict) {
     return Sql.of(
         "WHEN %s THEN %s || left(%s, 100) || %s",
         condition, literal(subject + " '"), text, literal("' " + verdict));
@@ -363,7 +380,11 @@ record CheckedSlice(
                         .typeOf(slice.fields().get(i).name())
                         .filter(temporal::contains)
                         .isPresent());
-    return Stream.concat(Stream.ofNullable(roles.time()), declared)
+    return Stream.of(
+            Stream.ofNullable(roles.time()),
+            ImportedSlice.of(slice).map(ImportedSlice::endField).stream(),
+            declared)
+        .flatMap(fields -> fields)
         .filter(i -> slice.fields().get(i).type() == Type.Scalar.STRING)
         .filter(i -> profile.get(i).times() == TimeText.Form.ANY)
         .map(Slice::alias)

@@ -43,7 +43,7 @@ record FieldRoles(
   static FieldRoles of(Session session, Slice slice, TableSettings settings, Schema schema) {
     CaptureSettings capture = settings.capture();
     List<String> names = Field.names(slice.fields());
-    Integer operation = operation(session, slice, settings, schema);
+    Integer operation = slice.isImport() ? null : operation(session, slice, settings, schema);
     Integer time = null;
     Map<Integer, Integer> sequence = new TreeMap<>();
     List<Integer> data = new ArrayList<>();
@@ -90,7 +90,15 @@ record FieldRoles(
                 .formatted(key, Remarks.some(names), Names.suggestion(key, names)));
       }
     }
-    return new FieldRoles(operation, time, List.copyOf(sequence.values()), data, oldValues);
+    FieldRoles roles =
+        new FieldRoles(operation, time, List.copyOf(sequence.values()), data, oldValues);
+    return slice.isImport() ? ImportedSlice.roles(slice, roles, settings, schema) : roles;
+  }
+
+  /** Whether the changelog can give a field's values back. */
+  boolean isKept(int field, Slice slice) {
+    return data.contains(field)
+        || (!slice.isImport() && (sequence.contains(field) || Objects.equals(time, field)));
   }
 
   private static @Nullable Integer operation(

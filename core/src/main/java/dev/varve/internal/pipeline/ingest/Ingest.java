@@ -110,7 +110,12 @@ public final class Ingest {
             runTime,
             limit);
     BatchWriter writer = new BatchWriter(session, state, write, delivery, times);
-    AcceptedRows good = accepted(typed, state, replayed != null, !times.hasRejects());
+    AcceptedRows good =
+        new Imports(session, base, delivery.inputs(), remarks)
+            .complete(
+                accepted(typed, state, replayed != null, !times.hasRejects()),
+                checked,
+                state.schema());
     Rows rows = good.rows();
     Changelog committed =
         new Changelog(state, write.fields(), replayed == null ? base.changelog() : null);
@@ -157,8 +162,10 @@ public final class Ingest {
                 ? entry.with(entry.part().withDuplicates())
                 : entry);
     flushed.join();
+    TableLog log = log(state, changelog, entries, retractions, rejects);
+    Imports.requireDatedLoads(log);
     return new StagedBatch(
-        log(state, changelog, entries, retractions, rejects),
+        log,
         write,
         new Edit(
             files,

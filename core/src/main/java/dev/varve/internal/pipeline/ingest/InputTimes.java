@@ -88,6 +88,10 @@ final class InputTimes {
   }
 
   long end(Input input) {
+    if (input.origin().isImport()) {
+      // Another pipeline's row never overtakes a load that is dated after it.
+      return 0;
+    }
     if (input.retries() != null && input.retries().contents().logged() > 0) {
       Input again = inputs.get(input.retries().id());
       return again == null ? input.retries().contents().end() : end(again);

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Checks all the slices of a batch together, so that every file's problem is found at once. */
@@ -41,13 +42,19 @@ record SliceChecks(
         TaskRunner.of(session)
             .map(
                 "checking",
-                rows.slices(),
+                rows.slices().stream()
+                    .flatMap(slice -> ImportedSlice.apart(slice).stream())
+                    .toList(),
                 slice -> slice.rows().size(),
                 (task, slice) -> {
                   Remarks own = new Remarks();
                   try {
+                    Slice typed =
+                        ImportedSlice.of(slice)
+                            .map(versions -> versions.inTypesOf(task, schema, rules))
+                            .orElse(slice);
                     return new Result(
-                        CheckedSlice.of(task, slice, rules, schema, latest, own), Map.of(), own);
+                        CheckedSlice.of(task, typed, rules, schema, latest, own), Map.of(), own);
                   } catch (UnreadableInput e) {
                     return new Result(null, e.reasons(), own);
                   }
@@ -62,15 +69,20 @@ record SliceChecks(
     if (!unreadable.isEmpty()) {
       throw new UnreadableInput(unreadable);
     }
-    if (taken.stream().noneMatch(LedgerEntry::holdsChanges)) {
-      requireOrderColumn(checked, "time", settings.capture().time(), CheckedSlice::hasTime);
+    if (fromSource().noneMatch(LedgerEntry::holdsChanges)) {
+      List<CheckedSlice> own = checked.stream().filter(each -> !each.slice().isImport()).toList();
+      requireOrderColumn(own, "time", settings.capture().time(), CheckedSlice::hasTime);
       requireOrderColumn(
-          checked,
+          own,
           "sequence",
           settings.capture().sequence().stream().findFirst().orElse(null),
           CheckedSlice::hasSequence);
     }
     return StampRecord.reconciled(checked);
+  }
+
+  private Stream<LedgerEntry> fromSource() {
+    return taken.stream().filter(entry -> !entry.origin().isImport());
   }
 
   /** A misspelt name would leave the changes in the wrong order without a word. */
@@ -94,7 +106,7 @@ record SliceChecks(
       if (!slice.isLoad()
           && !slice.isEvents()
           && slice.inputs().stream().anyMatch(input -> input.named() == null)
-          && taken.stream().noneMatch(entry -> entry.contents().dated())) {
+          && fromSource().noneMatch(entry -> entry.contents().dated())) {
         throw VarveException.failed("%s Correct or remove the setting.", problem);
       }
       if (slice.form() != Slice.Form.REPLAYED && (!slice.isLoad() || setting.equals("time"))) {

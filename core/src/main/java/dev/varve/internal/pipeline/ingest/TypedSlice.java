@@ -104,6 +104,7 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
         .select(
             SelectList.ofAliases(schema.aliases())
                 .and("input", "row_no", "op", "stamp", "seq")
+                .with("ends", checked.hasEnds() ? Sql.of("ends") : Sql.of("NULL::BIGINT"))
                 .with("old", events ? Sql.of("event_old") : textMap(old))
                 .with(
                     "unavailable",

@@ -77,7 +77,9 @@ final class BatchPreparer {
    */
   Optional<PreparedBatch> prepare(Remarks feedRemarks, boolean alone) {
     TaskRunner.of(session).about(request.table().toString());
-    if (!request.rebuild()) {
+    // Imported rows have their own times, so the source's first input settles the order.
+    if (!request.rebuild()
+        && !state.entries().stream().allMatch(entry -> entry.origin().isImport())) {
       SettingsCheck.requireSameOrder(request.table(), settings, marker);
     }
     change = settingsChange();

@@ -40,7 +40,8 @@ final class TableTotals {
     // A snapshot's rows have an entry of their own, but no file of their own.
     files +=
         entries.stream()
-            .filter(entry -> !entry.unread() && entry.snapshot() == null && entry.origin().isFile())
+            .filter(entry -> !entry.unread() && entry.snapshot() == null)
+            .filter(entry -> entry.origin().isFile() || entry.origin().isImport())
             .count();
     logged += TableLog.rows(entries);
     rejected += entries.stream().mapToLong(entry -> entry.contents().rejected()).sum();

@@ -86,6 +86,25 @@ public record Slice(
     return new Slice(rows, fields, form, readAs, raw, layout, inputs, others, beforeText, scanned);
   }
 
+  /** Only the rows of some of its inputs. */
+  public Slice only(List<Input> some) {
+    return new Slice(
+        rows.where(Sql.in(Sql.of("input"), Input.ids(some))),
+        fields,
+        form,
+        readAs,
+        raw,
+        layout,
+        some,
+        problems,
+        beforeText,
+        scanned);
+  }
+
+  public Slice readingAs(Map<Integer, Type> types) {
+    return new Slice(rows, fields, form, types, raw, layout, inputs, problems, beforeText, scanned);
+  }
+
   /** The columns of rows that have so many fields. */
   public static RowShape shape(int fields, boolean events) {
     RowShape plain =
@@ -109,6 +128,11 @@ public record Slice(
 
   public boolean isLoad() {
     return inputs.get(0).load() != null;
+  }
+
+  /** Goes by its first input. */
+  public boolean isImport() {
+    return inputs.get(0).origin().isImport();
   }
 
   public boolean isEvents() {

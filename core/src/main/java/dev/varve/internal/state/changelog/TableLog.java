@@ -158,6 +158,10 @@ public record TableLog(
     return entries.stream().anyMatch(entry -> entry.contents().has(trait));
   }
 
+  public boolean hasImports() {
+    return entries.stream().anyMatch(entry -> entry.origin().isImport() && entry.holdsChanges());
+  }
+
   /** The input that counted after a batch. */
   public List<LedgerEntry> upTo(long batch) {
     return retractions.upTo(batch).counted(takenUpTo(batch));

@@ -34,7 +34,7 @@ public record LedgerSummary(LedgerEntry entry, List<LedgerEntry> summed) {
         run.clear();
       }
       boolean fits =
-          !entry.origin().isFile()
+          (entry.origin().fromKafka() || entry.origin().fromDatabase())
               && entry.load() == null
               && (run.isEmpty() || run.get(0).origin().fromKafka() == entry.origin().fromKafka())
               && entry.contents().rejected() == 0

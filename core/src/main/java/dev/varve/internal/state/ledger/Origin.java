@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param seen how it looked when its checksum was last confirmed
  * @param tables for a file that several tables share, all of them
  * @param offsets for messages from Kafka; then the path only names their topics
+ * @param imported for a file of another pipeline's history, which is not the source's
  * @param position for rows from a database; then the path names the database
  * @param revision for a file of changes, how often its path had been overwritten before
  * @param rest null unless the file had grown, and only its new rows were read
@@ -32,7 +33,9 @@ public record Origin(
     @JsonProperty("offsets") List<OffsetRange> offsets,
     @JsonProperty("position") @Nullable LogPosition position,
     @JsonProperty("revision") @JsonInclude(JsonInclude.Include.NON_DEFAULT) int revision,
-    @JsonProperty("rest") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Rest rest)
+    @JsonProperty("rest") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Rest rest,
+    @JsonProperty("import") @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable ImportMark imported)
     implements Serializable {
   public Origin(
       String path,
@@ -41,7 +44,7 @@ public record Origin(
       String checksum,
       List<String> tables,
       List<OffsetRange> offsets) {
-    this(path, modified, seen, checksum, tables, offsets, null, 0, null);
+    this(path, modified, seen, checksum, tables, offsets, null, 0, null, null);
   }
 
   /**
@@ -71,35 +74,48 @@ public record Origin(
 
   public static Origin ofPosition(String database, LogPosition position, long bytes) {
     return new Origin(
-        database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of(), position, 0, null);
+        database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of(), position, 0, null, null);
+  }
+
+  public static Origin ofImport(String path, Stamp seen, String checksum, ImportMark mark) {
+    return new Origin(
+        path, seen.modified(), seen, checksum, List.of(), List.of(), null, 0, null, mark);
   }
 
   public Origin withChecksum(String other) {
-    return new Origin(path, modified, seen, other, tables, offsets, position, revision, rest);
+    return new Origin(
+        path, modified, seen, other, tables, offsets, position, revision, rest, imported);
   }
 
   /** As a later version of its file, of which perhaps only the rest is read. */
   public Origin revised(int number, @Nullable Rest read) {
-    return new Origin(path, modified, seen, checksum, tables, offsets, position, number, read);
+    return new Origin(
+        path, modified, seen, checksum, tables, offsets, position, number, read, imported);
   }
 
   Origin seenAgain(String at, Stamp stamp) {
-    return new Origin(at, modified, stamp, checksum, tables, offsets, position, revision, rest);
+    return new Origin(
+        at, modified, stamp, checksum, tables, offsets, position, revision, rest, imported);
   }
 
   public boolean fromDatabase() {
     return position != null;
   }
 
+  /** Whether it is a file of the source. */
   public boolean isFile() {
-    return !fromKafka() && !fromDatabase();
+    return !fromKafka() && !fromDatabase() && !isImport();
+  }
+
+  public boolean isImport() {
+    return imported != null;
   }
 
   public boolean fromKafka() {
     return !offsets.isEmpty();
   }
 
-  /** Empty for Kafka and databases, whose changes go by their position alone. */
+  /** Empty for all but the source's files, since only their names order changes. */
   public String fileName() {
     return isFile() ? path.substring(path.lastIndexOf('/') + 1) : "";
   }

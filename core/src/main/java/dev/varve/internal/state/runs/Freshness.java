@@ -12,7 +12,7 @@ public final class Freshness {
 
   /**
    * The time of the latest change or load, in microseconds. A load's made-up time is left out, and
-   * so is an input whose time is past the {@link StampLimit}.
+   * so are imports and any input whose time is past the {@link StampLimit}.
    */
   public static OptionalLong newestChange(Collection<LedgerEntry> entries) {
     return entries.stream()
@@ -20,7 +20,7 @@ public final class Freshness {
             entry -> {
               LoadPart load = entry.load();
               return load == null
-                  ? entry.holdsChanges()
+                  ? entry.holdsChanges() && !entry.origin().isImport()
                   : !entry.unread() && !load.dating().isGuess();
             })
         .mapToLong(entry -> entry.load() == null ? entry.contents().latest() : entry.part().time())

@@ -10,7 +10,8 @@
 -- ${op}          the event's code
 -- ${seq}         _sequence, as text that sorts
 -- ${changesKey}  whether the row changes its key
--- ${server}      _server, or NULL if the settings declare a sequence: that is trusted never to restart
+-- ${server}      _server, or NULL if the settings declare a sequence: that is trusted never to restart.
+--                An import is a server of its own
 SELECT ${columns},
        ${op} AS op,
        period,

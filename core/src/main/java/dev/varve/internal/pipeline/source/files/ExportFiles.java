@@ -35,6 +35,8 @@ import java.util.stream.Stream;
 public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
   private static final List<String> TABLE_METADATA = List.of("_delta_log", ".hoodie");
 
+  private static final String ICEBERG_METADATA = ".metadata.json";
+
   /** The table's settings name the fields of a file without a header. */
   public static ExportFiles read(Session session, Path path, TableSettings table) {
     List<SelectedFile> selectedFiles = new ArrayList<>();
@@ -80,15 +82,24 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
     }
     if (Files.isDirectory(path) && liesInTable(path.toAbsolutePath().normalize(), files.keySet())) {
       throw VarveException.wrongSettings(
-          "%s belongs to an Iceberg, Delta or Hudi table, whose files also hold dead rows. Export"
-              + " its live rows as Parquet or CSV (UNLOAD in Athena, df.write in Spark), and"
-              + " compare with that.",
-          path);
+          "%s, and compare with that.", tableAdvice(path.toString()));
     }
     return files;
   }
 
-  private static boolean liesInTable(Path folder, Collection<Path> files) {
+  static String tableAdvice(String folder) {
+    return folder
+        + " belongs to an Iceberg, Delta or Hudi table, whose files also hold dead rows. Export its"
+        + " live rows as Parquet or CSV (UNLOAD in Athena, df.write in Spark)";
+  }
+
+  /** Takes a path with forward slashes. */
+  static boolean isTableMetadata(String path) {
+    return path.endsWith(ICEBERG_METADATA)
+        || TABLE_METADATA.stream().anyMatch(name -> ("/" + path).contains("/" + name + "/"));
+  }
+
+  static boolean liesInTable(Path folder, Collection<Path> files) {
     return files.stream().anyMatch(ExportFiles::isIcebergMetadata)
         || Stream.iterate(folder, Objects::nonNull, Path::getParent).anyMatch(ExportFiles::isTable);
   }
@@ -102,7 +113,7 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
   }
 
   private static boolean isIcebergMetadata(Path file) {
-    return file.toString().endsWith(".metadata.json");
+    return file.toString().endsWith(ICEBERG_METADATA);
   }
 
   private static SelectedFile asLoad(long id, Path file, Stamp stamp) {
