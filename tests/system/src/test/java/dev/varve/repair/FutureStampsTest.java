@@ -131,6 +131,24 @@ class FutureStampsTest extends Story {
   }
 
   @Test
+  void aRebuildRejectsTheStampsThatWereTakenAndLosesNothing() {
+    file("items/a.csv", HEADER + ",BI_id", "I,2024-03-01,1,a,", "U,2099-03-02,2,moved,1");
+    file("items/2099-01-01.csv", HEADER, "I,,3,named");
+    WrongClock.run(pipeline);
+    assertThat(status().problems())
+        .hasSize(2)
+        .allMatch(text -> text.contains("'varve rebuild main.items'"));
+
+    assertThat(sound(varve().rebuild(List.of())).rowsRejected()).isEqualTo(2);
+    assertThat(mirror("id", "v")).containsExactly("1 | a");
+    assertThat(status().state()).isEqualTo(State.OK);
+    assertThat(varve().retry(List.of(), null).tables().get(0).rowsLogged()).isZero();
+
+    WrongClock.retry(pipeline);
+    assertThat(mirror("id", "v")).containsExactly("2 | moved", "3 | named");
+  }
+
+  @Test
   void aStampThatWasTakenDoesNotPushUndatedInputIntoTheFuture() {
     file("items/LOAD00000001.csv", "id,v", "1,a");
     file("items/a.csv", HEADER, "I,2024-03-04,2,a", "U,2099-03-02,1,b", "I,,3,undated");

@@ -7,6 +7,7 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.changelog.FutureChanges;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.ledger.StampLimit;
 import java.util.List;
@@ -54,23 +55,31 @@ public final class StatusWords {
             Words.count(files.deleteFiles(), "delete file"));
   }
 
-  /** Names the changes, and the command that mends them. */
+  /** Names the changes, and the commands that mend them. */
   static String futureChanges(TableName table, FutureChanges.Found found) {
-    Origin origin = found.entry().origin();
+    LedgerEntry entry = found.entry();
+    Origin origin = entry.origin();
+    String place =
+        found.message() != null
+            ? "the message " + found.message()
+            : origin.path() + " row " + found.row();
     String input =
         found.message() != null
             ? "--offsets " + found.message()
-            : origin.isFile() || origin.isImport() ? origin.path() : "--batch " + found.batch();
-    return "The time %s in %s %s%s, so it outranks later changes. To take that input back, run 'varve retract %s %s'."
+            : origin.fromDatabase() ? "--batch " + found.batch() : origin.path();
+    // A rebuild keeps the time that a load, or input without one, was given.
+    boolean ownTimes =
+        entry.load() == null
+            && (entry.contents().dated() || StampLimit.now().allows(entry.contents().time()));
+    return "The time %s in %s%s %s, so it outranks later changes. %s'varve retract %s %s' takes that input back."
         .formatted(
             Micros.toInstant(found.time()),
-            found.message() != null
-                ? "the message " + found.message()
-                : origin.path() + " row " + found.row(),
+            place,
             found.rows() == 1
                 ? ""
-                : "(one of %s) ".formatted(Words.count(found.rows(), "such row")),
+                : " (one of %s)".formatted(Words.count(found.rows(), "such row")),
             StampLimit.EXCEEDED,
+            ownTimes ? "'varve rebuild %s' rejects just such rows, and ".formatted(table) : "",
             table,
             input);
   }

@@ -31,6 +31,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -272,12 +273,13 @@ record CheckedSlice(
   /** A row that the changelog holds already is judged by the clock only if its time changes. */
   private static Sql futureTimes(Slice slice, StampLimit limit) {
     Sql stamp = Sql.of("stamp");
-    if (slice.form() == Slice.Form.REPLAYED) {
-      Sql moved = Sql.of("%s AND stamp IS DISTINCT FROM logged_time", limit.isExceededBy(stamp));
-      return when(moved, "the time", instant(stamp), StampLimit.EXCEEDED);
-    }
+    UnaryOperator<Sql> isAhead =
+        time ->
+            slice.form() == Slice.Form.REPLAYED
+                ? Sql.of("%s AND %s IS DISTINCT FROM logged_time", limit.isExceededBy(time), time)
+                : limit.isExceededBy(time);
     List<Sql> cases = new ArrayList<>();
-    cases.add(when(limit.isExceededBy(stamp), "the time", instant(stamp), StampLimit.EXCEEDED));
+    cases.add(when(isAhead.apply(stamp), "the time", instant(stamp), StampLimit.EXCEEDED));
     // A load's name only dates the load: see InputTimes.
     List<Input> named =
         slice.inputs().stream()
@@ -291,7 +293,7 @@ record CheckedSlice(
               Sql.list(named, input -> Sql.number(requireNonNull(input.named()))));
       cases.add(
           when(
-              Sql.of("stamp IS NULL AND %s", Sql.in(Sql.of("input"), Input.ids(named))),
+              Sql.of("stamp IS NULL AND %s", isAhead.apply(inName)),
               "the time in the name",
               instant(inName),
               StampLimit.EXCEEDED));

@@ -21,6 +21,7 @@ import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Replayed;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.ChangeOrder;
+import dev.varve.internal.state.changelog.FutureChanges;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.InputField;
@@ -29,6 +30,7 @@ import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retraction;
+import dev.varve.internal.state.ledger.StampLimit;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,6 +68,7 @@ public final class Replay {
   private final TableSettings settings;
   private final OldInput old;
   private final Set<String> retyped;
+  private final boolean rebuild;
 
   private Replay(
       Session session,
@@ -73,7 +76,9 @@ public final class Replay {
       TableLog log,
       TableSettings settings,
       OldInput old,
-      Set<String> retyped) {
+      Set<String> retyped,
+      boolean rebuild) {
+    this.rebuild = rebuild;
     this.session = session;
     this.catalog = catalog;
     this.log = log;
@@ -112,7 +117,10 @@ public final class Replay {
                             ? new LoadRoles(after, settings).decide(session)
                             : Map.of()));
     Function<Set<String>, Optional<Replay>> retyping =
-        names -> Optional.of(new Replay(session, catalog, after, settings, old.get(), names));
+        names ->
+            Optional.of(
+                new Replay(
+                    session, catalog, after, settings, old.get(), names, occasion.rebuild()));
     List<InputPart> asText = LoggedValues.keptAsText(before);
     // Retracted rows can be read by other settings only once they are kept as text.
     boolean outdatesRetracted =
@@ -123,6 +131,9 @@ public final class Replay {
         outdatesRetracted
             || !change.differences().isEmpty()
             || ChangeOrder.differs(before.settings(), settings)
+            || (occasion.rebuild()
+                && after.entries().stream()
+                    .anyMatch(entry -> FutureChanges.isSuspect(entry, StampLimit.now())))
             || (occasion.rebuild() && hasRejectsToTry(session, catalog, after, change))
             || (undo && requireNonNull(retraction).parts().stream().anyMatch(asText::contains));
     // A table of which nothing counts keeps its columns for its readers, until something does.
@@ -174,11 +185,15 @@ public final class Replay {
                     .forEach(name -> asked.add(log.schema().renames().column(name))));
     LoggedSlices counting = new LoggedSlices(session, log, settings, known);
     List<Slice> slices =
-        counting.of(
-            log.entries(),
-            ColumnNeeds.related(asked, log.schema()),
-            name -> true,
-            (task, rows) -> rows);
+        counting
+            .of(
+                log.entries(),
+                ColumnNeeds.related(asked, log.schema()),
+                name -> true,
+                (task, rows) -> rows)
+            .stream()
+            .map(slice -> rebuild ? judgedAnew(slice) : slice)
+            .toList();
     TableState table = trustedPartOf(log.state().known(log.taken(), log.retractions()));
     Sql rejects = session.keep("rejects", Sql.of("FROM %s", log.standingRejects(catalog)));
     DecodedRows rows =
@@ -196,6 +211,12 @@ public final class Replay {
             withoutOperations(known),
             new LoggedSlices(session, log.retracted(), settings, known).asText(),
             retractedRejects()));
+  }
+
+  /** Without its logged time, a row that is stamped in the future is rejected as a new one is. */
+  private static Slice judgedAnew(Slice slice) {
+    return slice.with(
+        slice.rows().map((task, rows) -> rows.replacing("logged_time", Sql.of("NULL::BIGINT"))));
   }
 
   /** The operations of a former load are in {@code _op} from now on, and no field. */
