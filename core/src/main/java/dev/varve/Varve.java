@@ -196,6 +196,11 @@ public final class Varve {
     return call(() -> Erase.execute(config, table, keys));
   }
 
+  /** What {@link #erase} would remove of some keys. It changes nothing. */
+  public Erasure previewErasure(String table, List<Map<String, @Nullable String>> keys) {
+    return call(() -> Erase.preview(config, table, keys));
+  }
+
   /**
    * Removes a table's mirror, history and changelog with their files, and its ledger rows and
    * rejects. Its erasures stay. If the source still has the table, the next run starts it anew.

@@ -45,6 +45,9 @@ final class EraseCommand extends LakeCommand {
       description = "CSV or Parquet, with the key's columns by name.")
   private @Nullable Path file;
 
+  @Option(names = "--dry-run", description = "Show what would be erased, and change nothing.")
+  private boolean dryRun;
+
   @Mixin private Confirmation confirmation = new Confirmation();
 
   @Override
@@ -54,6 +57,10 @@ final class EraseCommand extends LakeCommand {
         new ArrayList<>(file == null ? List.of() : varve.keysIn(table, file));
     if (!key.isEmpty()) {
       keys.add(KeyValue.parse(key));
+    }
+    if (dryRun) {
+      show(varve.previewErasure(table, keys));
+      return ExitStatus.DONE.code();
     }
     confirmation.require(
         err(),
@@ -79,10 +86,12 @@ final class EraseCommand extends LakeCommand {
     describe(erasure).forEach(line -> err().println(Terminal.safe(line)));
   }
 
-  private static List<String> describe(Erasure erasure) {
+  private List<String> describe(Erasure erasure) {
     List<String> lines = new ArrayList<>();
     lines.add(
-        "%s: erased %s and %s. Later input for the keys is dropped."
+        (dryRun
+                ? "%s: would erase %s and %s. Nothing was changed."
+                : "%s: erased %s and %s. Later input for the keys is dropped.")
             .formatted(
                 erasure.table(),
                 Words.count(erasure.changelogRows(), "changelog row"),

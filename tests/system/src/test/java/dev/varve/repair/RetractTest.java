@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.Erasure;
 import dev.varve.Explanation.Fate;
 import dev.varve.Explanation.Step;
 import dev.varve.KeyCounts;
@@ -233,16 +234,36 @@ class RetractTest extends Story {
   @Test
   void anErasureReachesRetractedRowsAndOutlastsTheUndo() {
     file("items/a.csv", HEADER, "I,2024-03-01,1,10");
-    file("items/test.csv", HEADER, "I,2024-03-02,2,secret", "I,2024-03-02,3,other");
+    file(
+        "items/test.csv",
+        HEADER,
+        "I,2024-03-02,2,secret",
+        "I,2024-03-02,3,other",
+        "U,never,2,secret");
     run();
     retract(RetractOptions.of("items/test.csv"));
-    assertThat(varve().erase("items", List.of(Map.of("id", "2"))).changelogRows()).isEqualTo(1);
+    Erasure preview = varve().previewErasure("items", List.of(Map.of("id", "2")));
+    assertThat(preview.changelogRows()).isEqualTo(1);
+    assertThat(preview.rejects()).isEqualTo(1);
+    assertThat(varve().erase("items", List.of(Map.of("id", "2")))).isEqualTo(preview);
     assertThat(pipeline.tables().lines("main.items__changes", "_as_written").toString())
         .contains("other")
         .doesNotContain("secret");
     assertVerified();
     retract(RetractOptions.of("items/test.csv").withUndo(true));
     assertThat(mirror("id", "n")).containsExactly("1 | 10", "3 | other");
+    assertVerified();
+  }
+
+  @Test
+  void anErasureRemovesACutLineThatHasHalfOfTheKey() {
+    String whole = "Op,ts,name,id\nI,2024-03-01,Bo,7\nI,2024-03-01,Ada,1234\n";
+    pipeline.write("items/a.csv", whole.substring(0, whole.length() - 3));
+    run();
+    pipeline.write("items/a.csv", whole);
+    run();
+    varve().erase("items", List.of(Map.of("id", "1234")));
+    assertThat(pipeline.tables().lines("main.items__changes", "name")).containsOnly("Bo");
     assertVerified();
   }
 

@@ -29,6 +29,7 @@ import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.KeyValue;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.erasures.Erasures;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -67,6 +68,23 @@ public final class Erase {
                 "Name a key to erase, such as id=7. No erasure in %s is unfinished.", name);
           }
           return eraser.carryOut(requests, keys.size());
+        });
+  }
+
+  public static Erasure preview(
+      Config config, String table, List<Map<String, @Nullable String>> keys) {
+    if (keys.isEmpty()) {
+      throw VarveException.wrongSettings("Name a key to erase, such as id=7.");
+    }
+    return Workspace.read(
+        config,
+        (workspace, session) -> {
+          Catalog catalog = workspace.catalog();
+          TableName name = TableChoice.one(workspace.sourceTables(), table);
+          TableLog log = OutputTables.load(catalog, name).soundLog(session, catalog, name);
+          ErasedKeys erased =
+              new Erasures(session, catalog).ifRequested(log, typed(session, log, keys));
+          return new Eraser(session, workspace, name).preview(log, erased, keys.size());
         });
   }
 

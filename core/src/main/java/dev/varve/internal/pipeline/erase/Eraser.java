@@ -40,6 +40,8 @@ import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.ledger.InputIds;
+import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.SystemTable;
@@ -51,6 +53,7 @@ import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -131,16 +134,21 @@ public final class Eraser {
     tables.requireSoundChangelog();
     Table changelog = requireNonNull(tables.changelog());
     ChangelogMarker state = requireNonNull(tables.state());
-    removeFromChangelog(changelog, state, keys, request);
+    removeFromChangelog(
+        changelog,
+        state,
+        keys,
+        request,
+        tables.derived().values().stream()
+            .mapToLong(table -> OutputMarker.of(table).batch())
+            .min()
+            .orElse(Long.MAX_VALUE));
     OutputTables.load(catalog, name)
         .derived()
         .forEach((output, table) -> removeFromDerived(table, state, output, keys));
 
     SystemTable rejects = new Rejects(catalog).table();
-    Sql erased =
-        Sql.of(
-            "table_name = %s AND %s",
-            literal(name.toString()), keys.inReject(state.schema(), state.tableSettings()));
+    Sql erased = isErasedReject(keys, state);
     session.forEach(
         Sql.of("SELECT DISTINCT file FROM %s WHERE %s", rejects.relation(), erased),
         row -> rejectFiles.add(row.getString(1)));
@@ -249,9 +257,18 @@ public final class Eraser {
     }
   }
 
+  /**
+   * Superseded rows go too, since a cut line can hold a person's data under half of their key.
+   *
+   * @param applied the batch that mirror and history have reached. They need a superseded row until
+   *     they have lost it
+   */
   private void removeFromChangelog(
-      Table changelog, ChangelogMarker state, ErasedKeys keys, String request) {
+      Table changelog, ChangelogMarker state, ErasedKeys keys, String request, long applied) {
     Schema schema = state.schema();
+    TableLog log = TableLog.read(session, catalog, name, changelog);
+    Sql superseded =
+        InputPart.contain(log.retractions().upTo(applied).superseded(), Changelog.PLACE);
     List<DataFile> files = changelog.files();
     RowGroups.announce(session, files);
     Relation logged =
@@ -259,8 +276,10 @@ public final class Eraser {
             .rowsOf(files)
             .where(
                 Sql.of(
-                    "%s OR %s",
-                    keys.inRow(schema), keys.inOldKey(schema, AddedColumn.BEFORE.alias())));
+                    "%s OR %s OR %s",
+                    keys.inRow(schema),
+                    keys.inOldKey(schema, AddedColumn.BEFORE.alias()),
+                    superseded));
     Relation touched =
         session.keep(
             "touched",
@@ -272,8 +291,7 @@ public final class Eraser {
                         .with("unavailable", Sql.of("_unavailable"))
                         .with("as_written", Sql.of("_as_written")))
                 .without("_op", "_before", "_unavailable", "_as_written"));
-    Relation completed =
-        Heirs.completed(session, TableLog.read(session, catalog, name, changelog), touched);
+    Relation completed = Heirs.completed(session, log, touched.where(Sql.of("NOT %s", superseded)));
     Relation kept =
         session.keep("kept", keys.scrub(schema, state.tableSettings().key(), completed));
     Sql lost =
@@ -339,11 +357,41 @@ public final class Eraser {
         new Rewriter(session, write.shape()).without(files, dead), table.marker().orElseThrow());
   }
 
+  /** What erasing some keys would remove. Nothing is changed. */
+  public Erasure preview(TableLog log, ErasedKeys keys, long count) {
+    Map<Long, Long> rows = new HashMap<>();
+    Relation logged =
+        log.changelog()
+            .without(List.of())
+            .rows(InputIds.of(log.taken()), log.key().aliases(), List.of(AddedColumn.INPUT));
+    session.forEach(
+        logged.where(keys.inRow(log.schema())).countedBy("_input").query(),
+        row -> rows.put(row.getLong(1), row.getLong(2)));
+    Relation rejects =
+        new Rejects(catalog).table().relation().where(isErasedReject(keys, log.state()));
+    session.forEach(
+        rejects.countedBy("file").query(),
+        row -> {
+          rejectFiles.add(row.getString(1));
+          rejectsRemoved += row.getLong(2);
+        });
+    return report(log, rows, count);
+  }
+
+  private Sql isErasedReject(ErasedKeys keys, ChangelogMarker state) {
+    return Sql.of(
+        "table_name = %s AND %s",
+        literal(name.toString()), keys.inReject(state.schema(), state.tableSettings()));
+  }
+
   private Erasure report(List<String> requests, long keys) {
     TableLog log =
         TableLog.read(
             session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
-    Map<Long, Long> rows = erasures.rowsByInput(log, requests);
+    return report(log, erasures.rowsByInput(log, requests), keys);
+  }
+
+  private Erasure report(TableLog log, Map<Long, Long> rows, long keys) {
     Set<String> sources = new TreeSet<>(rejectFiles);
     String folder = log.state().source();
     for (LedgerEntry entry : log.taken()) {

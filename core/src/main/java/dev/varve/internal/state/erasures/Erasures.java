@@ -64,6 +64,25 @@ public final class Erasures {
    * @param keys a table with the key's aliases
    */
   public void request(TableLog log, Sql keys) {
+    append(
+        log.table(),
+        Sql.of(
+            "SELECT %s AS request, 'key' AS kind, * FROM (%s)",
+            literal(UUID.randomUUID().toString()), hashes(log, keys, recipe(log))));
+  }
+
+  /** What {@link #request} would make of some keys. Nothing is recorded. */
+  public ErasedKeys ifRequested(TableLog log, Sql keys) {
+    Recipe recipe = recipe(log);
+    return new ErasedKeys(
+        session.keep(
+            "erased",
+            Relation.ofQuery(
+                hashes(log, keys, recipe), "key_columns", "key_kinds", "salt", "hash")),
+        List.of(recipe));
+  }
+
+  private Recipe recipe(TableLog log) {
     TableName source = log.table();
     String salt =
         session
@@ -73,8 +92,11 @@ public final class Erasures {
             .stream()
             .findFirst()
             .orElseGet(() -> UUID.randomUUID().toString());
+    return Recipe.of(log.schema(), log.settings().key(), salt);
+  }
+
+  private static Sql hashes(TableLog log, Sql keys, Recipe recipe) {
     Schema schema = log.schema();
-    Recipe recipe = Recipe.of(schema, log.settings().key(), salt);
     Recipe.Texts typed = ErasedKeys.ofRow(schema);
     // A local spelling is left out where it would plainly be another value: 1.000 for a thousand.
     Recipe.Texts asWritten =
@@ -89,20 +111,17 @@ public final class Erasures {
         log.changelog()
             .without(List.of())
             .rows(InputIds.of(log.taken()), log.key().aliases(), List.of(AddedColumn.AS_WRITTEN));
-    append(
-        source,
-        SqlTemplate.of(
-                """
-                SELECT ${request} AS request, 'key' AS kind, ${recipe}, hash
-                FROM (SELECT ${typedHash} AS hash FROM ${keys} UNION SELECT ${writtenHash} FROM ${logged})\
-                """)
-            .with("request", literal(UUID.randomUUID().toString()))
-            .with("recipe", recipe.stored())
-            .with("typedHash", recipe.hash(schema, typed))
-            .with("keys", keys)
-            .with("writtenHash", recipe.hash(schema, asWritten))
-            .with("logged", log.key().among(logged, keys))
-            .sql());
+    return SqlTemplate.of(
+            """
+            SELECT ${recipe}, hash
+            FROM (SELECT ${typedHash} AS hash FROM ${keys} UNION SELECT ${writtenHash} FROM ${logged})\
+            """)
+        .with("recipe", recipe.stored())
+        .with("typedHash", recipe.hash(schema, typed))
+        .with("keys", keys)
+        .with("writtenHash", recipe.hash(schema, asWritten))
+        .with("logged", log.key().among(logged, keys))
+        .sql();
   }
 
   /**

@@ -142,11 +142,7 @@ public final class Rejects {
       List<LedgerEntry> taken,
       Retractions retractions,
       long batch) {
-    List<InputPart> gone =
-        retractions.standing().stream()
-            .filter(each -> !each.canBeUndone())
-            .map(Retractions.Standing::part)
-            .toList();
+
     table.replace(
         session,
         Sql.of(
@@ -154,7 +150,7 @@ public final class Rejects {
             literal(source.toString()),
             number(batch),
             isStanding(taken),
-            InputPart.contain(gone, PLACE)),
+            InputPart.contain(retractions.superseded(), PLACE)),
         null);
   }
 

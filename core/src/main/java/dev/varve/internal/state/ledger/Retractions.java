@@ -92,6 +92,11 @@ public final class Retractions implements Serializable {
     return standing().stream().filter(Standing::canBeUndone).map(Standing::part).toList();
   }
 
+  /** The parts that never count again. */
+  public List<InputPart> superseded() {
+    return standing().stream().filter(each -> !each.canBeUndone()).map(Standing::part).toList();
+  }
+
   /** The parts whose changelog rows do not count. */
   public List<InputPart> ofRows() {
     return ofRejects().stream().filter(part -> !part.onlyRejects()).toList();
