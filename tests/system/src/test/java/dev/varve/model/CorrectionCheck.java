@@ -70,9 +70,9 @@ final class CorrectionCheck {
     folder.values().forEach(intake::write);
     for (InputFile file : folder.values()) {
       String text = scenario.textOf(file);
-      write(file, file == cut ? text.substring(0, dice.between(1, text.length() - 1)) : text);
+      write(file, file.equals(cut) ? text.substring(0, dice.between(1, text.length() - 1)) : text);
     }
-    if (cut != null && folder.get(cut.path()) == cut) {
+    if (cut != null && cut.equals(folder.get(cut.path()))) {
       // What it makes of half a file is its own affair, as long as none of that stays.
       story.append("== run\n");
       RunReport unused = pipeline.run();
