@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A job's settings, checked. */
 public final class Config {
@@ -97,6 +98,20 @@ public final class Config {
         .distinct()
         .forEach(config::table);
     return config;
+  }
+
+  /** These settings, with a source folder unless they name a source. */
+  public Config orSource(@Nullable String path) {
+    if (path == null || !kinds(root).isEmpty()) {
+      return this;
+    }
+    ObjectNode tree = root.value().deepCopy();
+    tree.withObjectProperty("source").put("path", path);
+    return new Config(new SettingsNode("", tree), everyTable, overrides, failures, folder);
+  }
+
+  public boolean hasSourceFolder() {
+    return root.get("source").get("path").isSet();
   }
 
   public Config with(FailureListener listener) {

@@ -12,6 +12,7 @@ import dev.varve.streams.Topics;
 import dev.varve.testing.Command;
 import dev.varve.testing.EveryFormat;
 import dev.varve.testing.Format;
+import dev.varve.testing.FreshLake;
 import dev.varve.testing.Installed;
 import dev.varve.testing.Pipeline;
 import dev.varve.upkeep.Disk;
@@ -120,6 +121,20 @@ class FormatOneTest {
     today(0, "retract", "people", "people/test.csv", "--undo", "--yes");
     assertThat(today(0, "query", "--output", "csv", rows)).contains("1,VARCHAR,7,\n");
     today(0, "verify");
+  }
+
+  @Test
+  void aFileThatWasReadOnAsItGrew() throws Exception {
+    String cut = "Op,ts,id,age\nI,2024-03-01,1,5\nI,2024-03-01,2,6";
+    pipeline.settings(PEOPLE.formatted("int")).write("people/a.csv", cut);
+    released(0, "run");
+    pipeline.write("people/a.csv", cut + "0\n");
+    released(0, "run");
+
+    pipeline.write("people/a.csv", cut + "0\nI,2024-03-02,3,7\n");
+    today(0, "run");
+
+    FreshLake.assertSame(pipeline, "main.people");
   }
 
   @Test

@@ -12,6 +12,7 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.pipeline.source.files.UntakenFiles;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.ImportMark;
 import dev.varve.internal.state.ledger.InputIds;
@@ -44,9 +45,12 @@ final class InputChoice {
   private final Session session;
   private final TableLog log;
   private final RetractOptions options;
+  private final List<UntakenFiles.Found> untaken;
   private final TreeMap<Long, LedgerEntry> byId = new TreeMap<>();
 
-  private InputChoice(Session session, TableLog log, RetractOptions options) {
+  private InputChoice(
+      Session session, TableLog log, RetractOptions options, List<UntakenFiles.Found> untaken) {
+    this.untaken = untaken;
     this.session = session;
     this.log = log;
     this.options = options;
@@ -56,9 +60,11 @@ final class InputChoice {
   /**
    * The parts that are named, whether or not they count.
    *
+   * @param untaken the files that the arguments name in the source
    * @throws VarveException if an argument names nothing
    */
-  static List<InputPart> of(Session session, TableLog log, RetractOptions options) {
+  static List<InputPart> of(
+      Session session, TableLog log, RetractOptions options, List<UntakenFiles.Found> untaken) {
     if (options.inputs().isEmpty()
         && options.batches().isEmpty()
         && options.offsets().isEmpty()
@@ -67,8 +73,8 @@ final class InputChoice {
           "Name the input: a path or pattern, --batch, --offsets or --rejects. 'varve explain'"
               + " shows where a key's rows came from.");
     }
-    List<InputPart> parts = new InputChoice(session, log, options).parts();
-    if (parts.isEmpty()) {
+    List<InputPart> parts = new InputChoice(session, log, options, untaken).parts();
+    if (parts.isEmpty() && untaken.isEmpty()) {
       throw VarveException.wrongSettings(
           "No input of %s %s.",
           log.table(),
@@ -114,12 +120,13 @@ final class InputChoice {
         .toList();
   }
 
-  /** Each version of a load's file is another load, so a path means only the last. */
+  /** Each version of a load's file is another load, so a path means only the last, taken or not. */
   private List<LedgerEntry> named(String pattern, List<LedgerEntry> among) {
     Predicate<String> matches = matcher(pattern);
     List<String> paths =
         log.taken().stream().map(entry -> entry.origin().path()).distinct().toList();
-    if (paths.stream().noneMatch(matches)) {
+    if (paths.stream().noneMatch(matches)
+        && untaken.stream().map(file -> file.origin().path()).noneMatch(matches)) {
       String alike =
           paths.stream()
               .filter(
@@ -135,31 +142,52 @@ final class InputChoice {
           log.table(), pattern, alike);
     }
     List<LedgerEntry> found =
-        among.stream().filter(entry -> matches.test(entry.origin().path())).toList();
+        among.stream()
+            .filter(entry -> matches.test(entry.origin().path()))
+            .filter(entry -> !entry.origin().wasSkipped() || log.retractions().isRetracted(entry))
+            .toList();
     if (options.onlyRejects()) {
       return found;
     }
-    Map<String, LedgerEntry> lastLoads = new HashMap<>();
+    Map<String, Long> lastVersions = new HashMap<>();
     found.stream()
-        .filter(entry -> entry.load() != null && entry.retryOf() == null && !entry.unread())
+        .filter(
+            entry ->
+                entry.origin().wasSkipped()
+                    || (entry.load() != null && entry.retryOf() == null && !entry.unread()))
         .filter(
             entry ->
                 !options.undo()
                     || log.retractions().standingIn(entry).stream()
                         .anyMatch(Retractions.Standing::canBeUndone))
-        .forEach(entry -> lastLoads.put(entry.origin().path(), entry));
+        .forEach(entry -> lastVersions.put(entry.origin().path(), entry.id()));
+    untaken.forEach(file -> lastVersions.put(file.origin().path(), Long.MAX_VALUE));
+    Set<Long> replaced = unreadBeforeLastRead(found);
     return found.stream()
         .filter(
             entry ->
                 entry.load() == null
-                    || entry.equals(lastLoads.get(entry.origin().path()))
                     || (entry.unread()
-                        && entry.id()
-                            > lastLoads.getOrDefault(entry.origin().path(), entry).id() - 1))
+                        ? !replaced.contains(entry.id())
+                        : entry.id() == lastVersions.getOrDefault(entry.origin().path(), 0L)))
         .toList();
   }
 
-  private static Predicate<String> matcher(String pattern) {
+  /** A part that could not be read holds deletes back only until a version of it has been read. */
+  private static Set<Long> unreadBeforeLastRead(List<LedgerEntry> entries) {
+    Map<String, Long> lastRead = new HashMap<>();
+    entries.stream()
+        .filter(entry -> entry.load() != null && entry.retryOf() == null && !entry.unread())
+        .forEach(entry -> lastRead.put(entry.origin().path(), entry.id()));
+    return entries.stream()
+        .filter(
+            entry ->
+                entry.unread() && entry.id() < lastRead.getOrDefault(entry.origin().path(), 0L))
+        .map(LedgerEntry::id)
+        .collect(toSet());
+  }
+
+  static Predicate<String> matcher(String pattern) {
     String folder = pattern.endsWith("/") ? pattern : pattern + "/";
     Predicate<String> plain = path -> path.equals(pattern) || path.startsWith(folder);
     try {
@@ -275,7 +303,9 @@ final class InputChoice {
                     .toList());
     for (LedgerEntry entry : log.taken()) {
       boolean depends =
-          entry.retryOf() != null ? ids.contains(entry.retryOf()) : laterParts.contains(entry.id());
+          entry.retryOf() != null
+              ? ids.contains(entry.retryOf())
+              : laterParts.contains(entry.id()) || ids.contains(entry.origin().skippedWith());
       if ((depends || imports.contains(entry.origin().imported())) && ids.add(entry.id())) {
         all.add(InputPart.whole(entry));
       }

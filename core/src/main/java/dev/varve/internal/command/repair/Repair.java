@@ -1,7 +1,5 @@
 package dev.varve.internal.command.repair;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.varve.RetractOptions;
 import dev.varve.RunReport;
 import dev.varve.VarveException;
@@ -17,20 +15,24 @@ import dev.varve.internal.pipeline.run.TableProgress;
 import dev.varve.internal.pipeline.run.TableRequest;
 import dev.varve.internal.pipeline.run.Waves;
 import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.source.files.UntakenFiles;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.InputPart;
+import dev.varve.internal.state.runs.Runs;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.UnaryOperator;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
-/** The {@code retry}, {@code rebuild} and {@code retract} commands: runs without the source. */
+/** The {@code retry}, {@code rebuild} and {@code retract} commands: runs that take no new input. */
 public final class Repair {
   private interface Feeds {
     Feed of(Session session, Catalog catalog, TableName table, TableSettings settings);
@@ -45,7 +47,7 @@ public final class Repair {
     }
     return run(
         config,
-        known -> TableChoice.matching(known, tables),
+        (workspace, session) -> TableChoice.matching(workspace.sourceTables(), tables),
         false,
         false,
         (session, catalog, table, settings) ->
@@ -55,7 +57,7 @@ public final class Repair {
   public static RunReport rebuild(Config config, List<String> tables) {
     return run(
         config,
-        known -> TableChoice.matching(known, tables),
+        (workspace, session) -> TableChoice.matching(workspace.sourceTables(), tables),
         true,
         false,
         (session, catalog, table, settings) -> Feed.empty());
@@ -64,22 +66,56 @@ public final class Repair {
   public static RunReport retract(Config config, String name, RetractOptions options) {
     return run(
         config,
-        known -> List.of(TableChoice.one(known, name)),
+        (workspace, session) -> List.of(TableChoice.one(withStopped(workspace, session), name)),
         false,
         options.dryRun(),
         (session, catalog, table, settings) ->
             StaleRead.retrying(
-                () -> {
-                  TableLog log =
-                      OutputTables.load(catalog, table).soundLog(session, catalog, table);
-                  return new RetractionFeed(
-                      catalog, log, InputChoice.of(session, log, options), options);
-                }));
+                () -> retraction(config, session, catalog, table, settings, options)));
+  }
+
+  /** A table whose first input stopped it has no changelog, but that input can be skipped. */
+  private static List<TableName> withStopped(Workspace workspace, Session session) {
+    return TableChoice.known(
+        workspace, Runs.latest(session, new Runs(workspace.catalog()).table().relation()).keySet());
+  }
+
+  private static Feed retraction(
+      Config config,
+      Session session,
+      Catalog catalog,
+      TableName table,
+      TableSettings settings,
+      RetractOptions options) {
+    OutputTables tables = OutputTables.load(catalog, table);
+    if (tables.changelog() == null) {
+      List<UntakenFiles.Found> files =
+          SkippingFeed.find(config, session, catalog, table, settings, TableState.NOTHING, options);
+      if (files.isEmpty()) {
+        throw VarveException.wrongSettings(
+            "%s has taken no input, and the arguments name no file of it in source.path.", table);
+      }
+      return new SkippingFeed(Feed.empty(), files, options.dryRun());
+    }
+    TableLog log = tables.soundLog(session, catalog, table);
+    List<UntakenFiles.Found> files =
+        SkippingFeed.find(
+            config.orSource(log.state().source()),
+            session,
+            catalog,
+            table,
+            settings,
+            log.state().known(log.taken(), log.retractions()),
+            options);
+    List<InputPart> parts = InputChoice.of(session, log, options, files);
+    Feed ofTaken =
+        parts.isEmpty() ? Feed.empty() : new RetractionFeed(catalog, log, parts, options);
+    return files.isEmpty() ? ofTaken : new SkippingFeed(ofTaken, files, options.dryRun());
   }
 
   private static RunReport run(
       Config config,
-      UnaryOperator<List<TableName>> choice,
+      BiFunction<Workspace, Session, List<TableName>> choice,
       boolean rebuild,
       boolean dryRun,
       Feeds feeds) {
@@ -90,15 +126,16 @@ public final class Repair {
         (workspace, session) -> {
           Catalog catalog = workspace.catalog();
           List<TableProgress> tables = new ArrayList<>();
-          for (TableName table : choice.apply(workspace.sourceTables())) {
-            ChangelogMarker state = requireNonNull(OutputTables.load(catalog, table).state());
-            TableSettings settings = config.tableOver(table, state.settings());
+          for (TableName table : choice.apply(workspace, session)) {
+            ChangelogMarker state = OutputTables.load(catalog, table).state();
+            TableSettings settings =
+                state == null ? config.table(table) : config.tableOver(table, state.settings());
             TableRequest request =
                 new TableRequest(
                     table,
                     feeds.of(session, catalog, table, settings),
                     now -> Optional.of(settings),
-                    state.source(),
+                    state == null ? null : state.source(),
                     rebuild,
                     rebuild,
                     Micros.now());

@@ -15,6 +15,7 @@ import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputPart;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retraction;
 import java.util.List;
@@ -100,11 +101,11 @@ final class RetractionFeed implements Feed {
                     .scan(InputIds.of(affected.entries()), List.of(), List.of(AddedColumn.INPUT)));
     long rejects =
         session.count(new Rejects(catalog).within(chosenIn.table(), table.entries(), parts));
-    List<String> paths =
-        InputPart.entriesOf(parts, table.entries()).stream()
-            .map(entry -> entry.origin().path())
-            .distinct()
-            .toList();
+    List<LedgerEntry> entries = InputPart.entriesOf(parts, table.entries());
+    List<String> paths = entries.stream().map(entry -> entry.origin().path()).distinct().toList();
+    if (undo && entries.stream().allMatch(entry -> entry.origin().wasSkipped() || entry.unread())) {
+      return "%s the next run take %s.".formatted(remarks.verb("Let", "let"), Remarks.some(paths));
+    }
     return "%s %s%s from %s."
         .formatted(
             undo ? remarks.verb("Restored", "restore") : remarks.verb("Retracted", "retract"),

@@ -20,6 +20,7 @@ import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.loads.BadLoads;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadDating;
 import java.util.ArrayList;
@@ -43,9 +44,14 @@ final class LoadChecks {
     Set<Long> withDuplicates = new HashSet<>();
     for (Load load : log.timeline().loads()) {
       if (load.hasPartAfter(log.batch() - 1) && !load.isSnapshot()) {
+        int known = problems.size();
         checkSpan(load, log.settings()).ifPresent(problems::add);
         if (!log.settings().key().isEmpty() && hasDuplicates(session, log, load, problems)) {
           withDuplicates.addAll(LedgerEntry.ids(load.parts()));
+        }
+        if (problems.size() > known) {
+          int last = problems.size() - 1;
+          problems.set(last, problems.get(last) + BadLoads.advice(log.table(), load, log.batch()));
         }
       }
     }

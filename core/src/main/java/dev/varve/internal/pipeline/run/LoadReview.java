@@ -6,6 +6,7 @@ import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.loads.BadLoads;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.List;
@@ -47,13 +48,14 @@ final class LoadReview {
               || (impact.deleted() > HARMLESS_DELETES && impact.deleted() * 2 > impact.live())) {
             throw new LoadHeld(
                 ("The load %s %swould delete %d of %d live rows. If a part is missing, add it. If"
-                        + " that is right, run with --accept-load %s.")
+                        + " that is right, run with --accept-load %s.%s")
                     .formatted(
                         load.head().origin().path(),
                         empty ? "is empty, and " : "",
                         impact.deleted(),
                         impact.live(),
-                        log.table()));
+                        log.table(),
+                        BadLoads.advice(log.table(), load, log.batch())));
           }
         });
   }

@@ -40,13 +40,18 @@ final class TableTotals {
     // A snapshot's rows have an entry of their own, but no file of their own.
     files +=
         entries.stream()
-            .filter(entry -> !entry.unread() && entry.snapshot() == null)
+            .filter(
+                entry ->
+                    !entry.unread() && entry.snapshot() == null && !entry.origin().wasSkipped())
             .filter(entry -> entry.origin().isFile() || entry.origin().isImport())
             .count();
     logged += TableLog.rows(entries);
     rejected += entries.stream().mapToLong(entry -> entry.contents().rejected()).sum();
     for (LedgerEntry entry : entries) {
-      bytesRead += entry.unread() || entry.snapshot() != null ? 0 : entry.origin().seen().bytes();
+      bytesRead +=
+          entry.unread() || entry.origin().wasSkipped() || entry.snapshot() != null
+              ? 0
+              : entry.origin().seen().bytes();
     }
     Freshness.newestChange(entries)
         .ifPresent(time -> newestChange = Math.max(time, requireNonNullElse(newestChange, time)));

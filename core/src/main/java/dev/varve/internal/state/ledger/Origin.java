@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param position for rows from a database; then the path names the database
  * @param revision for a file of changes, how often its path had been overwritten before
  * @param rest null unless the file had grown, and only its new rows were read
+ * @param skippedWith 0 unless the file was retracted without being read. Then it is the input that
+ *     began its load, or else its own
  */
 @JsonIgnoreProperties("file") // Release 0.1.0 also stored this, which follows from the rest.
 public record Origin(
@@ -35,7 +37,8 @@ public record Origin(
     @JsonProperty("revision") @JsonInclude(JsonInclude.Include.NON_DEFAULT) int revision,
     @JsonProperty("rest") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Rest rest,
     @JsonProperty("import") @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable ImportMark imported)
+        @Nullable ImportMark imported,
+    @JsonProperty("skipped_with") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long skippedWith)
     implements Serializable {
   public Origin(
       String path,
@@ -44,7 +47,7 @@ public record Origin(
       String checksum,
       List<String> tables,
       List<OffsetRange> offsets) {
-    this(path, modified, seen, checksum, tables, offsets, null, 0, null, null);
+    this(path, modified, seen, checksum, tables, offsets, null, 0, null, null, 0);
   }
 
   /**
@@ -74,28 +77,68 @@ public record Origin(
 
   public static Origin ofPosition(String database, LogPosition position, long bytes) {
     return new Origin(
-        database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of(), position, 0, null, null);
+        database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of(), position, 0, null, null, 0);
   }
 
   public static Origin ofImport(String path, Stamp seen, String checksum, ImportMark mark) {
     return new Origin(
-        path, seen.modified(), seen, checksum, List.of(), List.of(), null, 0, null, mark);
+        path, seen.modified(), seen, checksum, List.of(), List.of(), null, 0, null, mark, 0);
   }
 
   public Origin withChecksum(String other) {
     return new Origin(
-        path, modified, seen, other, tables, offsets, position, revision, rest, imported);
+        path,
+        modified,
+        seen,
+        other,
+        tables,
+        offsets,
+        position,
+        revision,
+        rest,
+        imported,
+        skippedWith);
   }
 
   /** As a later version of its file, of which perhaps only the rest is read. */
   public Origin revised(int number, @Nullable Rest read) {
     return new Origin(
-        path, modified, seen, checksum, tables, offsets, position, number, read, imported);
+        path,
+        modified,
+        seen,
+        checksum,
+        tables,
+        offsets,
+        position,
+        number,
+        read,
+        imported,
+        skippedWith);
   }
 
   Origin seenAgain(String at, Stamp stamp) {
     return new Origin(
-        at, modified, stamp, checksum, tables, offsets, position, revision, rest, imported);
+        at,
+        modified,
+        stamp,
+        checksum,
+        tables,
+        offsets,
+        position,
+        revision,
+        rest,
+        imported,
+        skippedWith);
+  }
+
+  public Origin skipped(long with) {
+    return new Origin(
+        path, modified, seen, checksum, tables, offsets, position, revision, rest, imported, with);
+  }
+
+  /** Whether its entry only keeps runs from taking the file, for as long as it is retracted. */
+  public boolean wasSkipped() {
+    return skippedWith != 0;
   }
 
   public boolean fromDatabase() {

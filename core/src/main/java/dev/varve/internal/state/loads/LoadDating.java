@@ -235,8 +235,10 @@ public final class LoadDating {
     if (used && sibling.filter(first -> first.part().time() == time).isEmpty()) {
       throw VarveException.failed(
           "%s begins a new load, but load_time (%s) dates another load already. Set it to the new"
-              + " load's time, or remove it.",
-          head.origin().path(), settings.time());
+              + " load's time, or remove it.%s",
+          head.origin().path(),
+          settings.time(),
+          BadLoads.advice("TABLE", List.of(head.origin().path())));
     }
     return time;
   }

@@ -123,7 +123,7 @@ final class FileSelection {
         : new Retraction(Retraction.Action.SUPERSEDE, List.copyOf(superseded));
   }
 
-  private Origin originOf(SourceFile file, boolean hashedLater) {
+  Origin originOf(SourceFile file, boolean hashedLater) {
     return new Origin(
         file.path(),
         file.stamp().modified(),

@@ -1,10 +1,13 @@
 package dev.varve.internal.pipeline.source.files;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.groupingBy;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.ScratchSpace;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
@@ -12,14 +15,20 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
+import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.Ledger;
+import dev.varve.internal.state.ledger.Origin;
+import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A folder of change files, on a disk or in an object store, for one table or many. */
@@ -113,6 +122,59 @@ public final class FolderSource implements Source {
     return new Found(feeds, problems, more);
   }
 
+  /** Finds the files at some paths that a table has yet to take. It reads none of their rows. */
+  public List<UntakenFiles.Found> untaken(
+      Session session,
+      Catalog catalog,
+      TableName table,
+      TableSettings settings,
+      TableState state,
+      Predicate<String> paths) {
+    tree.update(false);
+    Map<SourceFile, TableName> listed = tree.list(new ArrayList<>());
+    Ledger ledger = new Ledger(catalog);
+    tree.bucket().ifPresent(bucket -> begin(bucket, session, ledger, listed.keySet()));
+    Set<TableName> withOwnPath = config.tableFolders().keySet();
+    Map<String, List<Origin>> split =
+        ledger.origins(session, true).stream()
+            .filter(origin -> !origin.wasSkipped())
+            .collect(groupingBy(Origin::path));
+    List<PathMatcher> exports = settings.loads().matchers();
+    List<SourceFile> own = new ArrayList<>();
+    listed.forEach(
+        (file, folderTable) -> {
+          boolean inFolder = config.naming().table(folderTable).equals(table);
+          if (!inFolder && !paths.test(file.path())) {
+            return;
+          }
+          if ((inFolder && file.loadName(exports).isPresent())
+              || !isShared(file, folderTable, withOwnPath.contains(folderTable))) {
+            if (inFolder) {
+              own.add(file);
+            }
+            return;
+          }
+          // Only splitting tells a shared file's tables, so one that no table has taken may be
+          // anyone's.
+          Optional<TableName> spelt =
+              split.getOrDefault(file.path(), List.of()).stream()
+                  .filter(origin -> origin.seen().equals(file.stamp()))
+                  .findFirst()
+                  .map(origin -> origin.tables().stream().map(TableName::parse))
+                  .orElse(Stream.of(table))
+                  .filter(name -> config.naming().table(name).equals(table))
+                  .findFirst();
+          spelt.ifPresent(name -> own.add(file.sharedBy(List.of(name.toString()))));
+        });
+    FileSelection selection =
+        new FileSelection(
+            new TakenFiles(state),
+            0,
+            new Checksums(session),
+            new Prefixes(session, tuning.shortcuts()));
+    return new UntakenFiles(selection, own, settings).named(paths);
+  }
+
   /** A feed without files, which still reports those that have vanished. */
   @Override
   public Feed emptyFeed(TableName table) {
@@ -149,6 +211,7 @@ public final class FolderSource implements Source {
   }
 
   /** Returns the tuning with batches that leave room for those of other tables. */
+  @CanIgnoreReturnValue
   private Tuning begin(BucketLister bucket, Session session, Ledger ledger, Set<SourceFile> files) {
     eventNames.learn(files, () -> ledger.origins(session, false), bucket.transfers());
     if (TaskRunner.of(session).isCluster()) {

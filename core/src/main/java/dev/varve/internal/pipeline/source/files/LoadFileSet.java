@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source.files;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
@@ -33,6 +34,11 @@ record LoadFileSet(LoadName name, Map<SourceFile, LoadName> parts) {
 
   List<SourceFile> files() {
     return List.copyOf(parts.keySet());
+  }
+
+  /** Any file of an export may begin a load. */
+  boolean mayBegin(SourceFile file) {
+    return name.isExport() || requireNonNull(parts.get(file)).isFirstPart();
   }
 
   /** Empty if no file is left. */

@@ -60,9 +60,8 @@ final class RetractedLoads {
               .formatted(fresh.get(0).path(), table, first.get().path()));
       return Optional.empty();
     }
-    boolean redone =
-        !fresh.isEmpty() && rewritten.keySet().stream().anyMatch(file -> mayBegin(set, file));
-    boolean begins = fresh.stream().anyMatch(file -> mayBegin(set, file));
+    boolean redone = !fresh.isEmpty() && rewritten.keySet().stream().anyMatch(set::mayBegin);
+    boolean begins = fresh.stream().anyMatch(set::mayBegin);
     rewritten.forEach(
         (file, entry) -> {
           // Rows that carry their time belong to one load only.
@@ -82,15 +81,12 @@ final class RetractedLoads {
 
   /** Not if it only corrected a first part, which still counts. */
   private boolean beganLoad(LoadFileSet set, SourceFile file, LedgerEntry entry) {
-    if (taken.retractions().isSuperseded(entry) || entry.load() == null) {
-      return entry.load() == null && mayBegin(set, file);
+    if (entry.origin().wasSkipped()) {
+      return set.mayBegin(file);
     }
     return entry.beginsLoad()
+        && !taken.retractions().isSuperseded(entry)
         && taken.counted(file.path()).stream()
             .noneMatch(other -> other.beginsLoad() && other.part().time() == entry.part().time());
-  }
-
-  private static boolean mayBegin(LoadFileSet set, SourceFile file) {
-    return set.name().isExport() || requireNonNull(set.parts().get(file)).isFirstPart();
   }
 }

@@ -149,7 +149,7 @@ final class SharedFiles {
         } else if (same.isPresent()) {
           names = same.get().tables();
         } else {
-          names = sharesOf(file).keySet().stream().map(TableName::toString).toList();
+          names = tablesIn(file, known);
         }
         SourceFile shared = file.sharedBy(names);
         // A table that had rows in an earlier version may have to take them back.
@@ -183,6 +183,26 @@ final class SharedFiles {
     return more;
   }
 
+  /** A file that cannot be split is left to the tables that have retracted it, if any has. */
+  private List<String> tablesIn(SourceFile file, Map<String, List<Origin>> known)
+      throws IOException {
+    try {
+      return sharesOf(file).keySet().stream().map(TableName::toString).toList();
+    } catch (IOException e) {
+      List<String> skipping =
+          known.getOrDefault(file.path(), List.of()).stream()
+              .filter(
+                  origin -> origin.wasSkipped() && origin.seen().bytes() == file.stamp().bytes())
+              .flatMap(origin -> origin.tables().stream())
+              .distinct()
+              .toList();
+      if (skipping.isEmpty()) {
+        throw e;
+      }
+      return skipping;
+    }
+  }
+
   /** Goes by the folder of a file that cannot be split, and by what could be read of it. */
   private synchronized boolean mayBeForATakenTable(SourceFile file) {
     TableName soFar =
@@ -210,7 +230,7 @@ final class SharedFiles {
 
   private static Optional<Origin> taken(SourceFile file, Map<String, List<Origin>> known) {
     return known.getOrDefault(file.path(), List.of()).stream()
-        .filter(origin -> origin.seen().equals(file.stamp()))
+        .filter(origin -> origin.seen().equals(file.stamp()) && !origin.wasSkipped())
         .findFirst();
   }
 

@@ -59,7 +59,11 @@ final class TakenFiles {
   TakenFiles(TableState table) {
     this.table = table;
     this.retractions = table.retractions();
-    this.entries = table.entries().stream().filter(TakenFiles::isFile).toList();
+    this.entries =
+        table.entries().stream()
+            .filter(TakenFiles::isFile)
+            .filter(entry -> !entry.origin().wasSkipped() || retractions.isRetracted(entry))
+            .toList();
     this.byPath = entries.stream().collect(groupingBy(entry -> entry.origin().path()));
   }
 
@@ -91,7 +95,7 @@ final class TakenFiles {
         .toList();
   }
 
-  /** The entries of a path whose file was read and has not been superseded, oldest first. */
+  /** The entries of a path, oldest first, but for those that are unreadable or superseded. */
   List<LedgerEntry> read(String path) {
     return at(path).filter(entry -> !entry.unread() && !retractions.isSuperseded(entry)).toList();
   }
@@ -117,6 +121,7 @@ final class TakenFiles {
   /** Whether the path's latest entry records this same version as unreadable. */
   boolean isKnownUnread(SourceFile file) {
     return at(file.path())
+        .filter(entry -> !retractions.isRetracted(entry))
         .reduce((older, newer) -> newer)
         .filter(entry -> entry.unread() && entry.origin().seen().equals(file.stamp()))
         .isPresent();
@@ -135,7 +140,9 @@ final class TakenFiles {
     Map<Long, LedgerEntry> lastByFirst = new LinkedHashMap<>();
     for (LedgerEntry entry : read(path)) {
       LedgerEntry own = pieceOf(entry).entry();
-      lastByFirst.put(own.firstPiece(), own);
+      if (!own.origin().wasSkipped()) {
+        lastByFirst.put(own.firstPiece(), own);
+      }
     }
     return lastByFirst.values().stream().map(this::endingWith).toList();
   }
