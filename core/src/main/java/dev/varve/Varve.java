@@ -163,7 +163,10 @@ public final class Varve {
     return call(() -> Repair.retry(config, tables, mended));
   }
 
-  /** Makes mirror and history again from the changelog, by today's settings. */
+  /**
+   * Makes mirror and history again from the changelog, by today's settings. If those read old input
+   * otherwise, the changelog is written again too.
+   */
   public RunReport rebuild(List<String> tables) {
     return call(() -> Repair.rebuild(config, tables));
   }

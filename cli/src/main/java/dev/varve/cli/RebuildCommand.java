@@ -9,7 +9,7 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "rebuild",
-    description = "Makes mirror and history again from the changelog, by today's settings.",
+    description = "Applies today's settings to a table's old rows, from its changelog.",
     footer = {"  varve rebuild orders", "  varve rebuild --lake lake orders --key tenant,id"})
 final class RebuildCommand extends LakeCommand {
   @Parameters(arity = "1..*", paramLabel = "TABLE", description = "Names or patterns.")

@@ -7,6 +7,7 @@ import dev.varve.testing.Story;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -85,8 +86,11 @@ class SavedFormsTest extends Story {
 
     table("key: id, time: ts, decimal_separator: ','");
     file("told/a.csv", "ts;id;v", "2024-03-01;1;1,234");
-    run();
+    assertThat(failingRun()).contains("decimal_separator was not set", "varve rebuild main.items");
     assertThat(pipeline.lake().lines("main.told", "v")).containsExactly("1.234");
+
+    sound(varve().rebuild(List.of("items")));
+    assertThat(mirror("v")).containsExactly("1.234");
   }
 
   @Test

@@ -114,7 +114,8 @@ class FormatOneTest {
 
     pipeline.settings(people.formatted("+03:00"));
     assertThat(today(1, "run")).contains("time_zone", "varve rebuild");
-    assertThat(today(0, "rebuild", "people")).contains("1 input: people/gone.csv");
+    assertThat(Command.varve(withSettings("rebuild", "people").toArray()).err())
+        .contains("1 input: people/gone.csv");
     assertThat(today(0, "query", "--output", "csv", rows))
         .endsWith("1,BIGINT,7,7\n2,BIGINT,10,\n3,BIGINT,9,7\n");
 
@@ -135,6 +136,22 @@ class FormatOneTest {
     today(0, "run");
 
     FreshLake.assertSame(pipeline, "main.people");
+  }
+
+  @Test
+  void aTimeFormatIsCorrectedFromTheSource() throws Exception {
+    assumeTrue(format == Format.ICEBERG, "The format has no bearing on it");
+    String people = "defaults: {key: id, time: ts, time_format: '%s'}";
+    pipeline
+        .settings(people.formatted("%m/%d/%Y"))
+        .write("people/a.csv", "Op,ts,id\nI,01/02/2024,1\nI,13/02/2024,2\n");
+    released(0, "run");
+
+    pipeline.settings(people.formatted("%d/%m/%Y"));
+    today(0, "rebuild", "people");
+
+    assertThat(lines("main.people__history", "id", "_valid_from"))
+        .containsExactly("1 | 2024-02-01T00:00:00Z", "2 | 2024-02-13T00:00:00Z");
   }
 
   @Test

@@ -6,8 +6,11 @@ import dev.varve.ExitStatus;
 import dev.varve.RetractOptions;
 import dev.varve.RunReport;
 import dev.varve.TableReport;
+import dev.varve.localdatabases.LocalPostgres;
+import dev.varve.localdatabases.SqlDatabase;
 import dev.varve.testing.Format;
 import dev.varve.testing.FreshLake;
+import dev.varve.testing.Installed;
 import dev.varve.testing.Pipeline;
 import dev.varve.testing.Story;
 import java.nio.file.Path;
@@ -134,6 +137,37 @@ class CorrectedSettingsTest extends Story {
   }
 
   @Test
+  void aDatabasesTableTakesOtherTypesWithoutAnotherCopy() throws Exception {
+    Path programs = Installed.require(LocalPostgres.installed(), "PostgreSQL", "install-databases");
+    try (LocalPostgres server = new LocalPostgres(programs, "fsync = off")) {
+      SqlDatabase database = server.newDatabase();
+      pipeline.source(
+          "{database: {url: '%s', user: '%s', password: '%s'}}"
+              .formatted(database.url(), database.user(), database.password()));
+      pipeline.settings("");
+      database.execute(
+          "CREATE TABLE items (id int PRIMARY KEY, n numeric(6,2))",
+          "INSERT INTO items VALUES (1, 1), (2, 2.5)");
+      run();
+      database.execute("UPDATE items SET id = 3, n = 3.25 WHERE id = 1");
+      run();
+      String versions = "select id, n, typeof(n), _valid_from, _valid_to from items__history";
+      List<String> before = query(versions);
+
+      table("columns: {n: int}");
+      assertThat(failingRun()).contains("'n' is decimal(6,2)");
+      sound(rebuild());
+      assertThat(query("select id, n, typeof(n) from items__history"))
+          .containsExactly("1 | 1 | INTEGER");
+
+      table("columns: {n: null}");
+      sound(rebuild());
+      run();
+      assertThat(query(versions)).isEqualTo(before);
+    }
+  }
+
+  @Test
   void aZoneMovesLocalTimesAndNoInstants() {
     String columns = ", columns: {seen: timestamptz, id: long, ts: null}";
     table("key: id, time: ts, time_zone: America/New_York" + columns);
@@ -154,14 +188,6 @@ class CorrectedSettingsTest extends Story {
     run();
     correct("key: id, time: ts, time_format: '%d/%m/%Y'", "time_format was '%m/%d/%Y'");
     assertThat(mirror("id", "due")).containsExactly("1 | 2024-04-03", "2 | NULL");
-  }
-
-  @Test
-  void aDecimalSeparatorMakesNumbersOfOldText() {
-    file("items/a.csv", "Op,ts,id,n", "I,2024-03-01,1,\"1,500\"");
-    run();
-    correct("key: id, time: ts, decimal_separator: ','", "decimal_separator was not set");
-    assertThat(mirror("n")).containsExactly("1.500");
   }
 
   @Test

@@ -1,6 +1,7 @@
 package dev.varve.internal.base.schema;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Sql;
@@ -163,6 +164,11 @@ public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form 
   /** An instant as the clocks of {@link #zone} show it. */
   public Sql local(Sql instant) {
     return Sql.of("timezone(%s, %s)", zoneName(), instant);
+  }
+
+  /** The same in {@link #format}, which must be set. */
+  public Sql formatted(Sql instant) {
+    return Sql.of("strftime(%s, %s)", local(instant), literal(requireNonNull(format)));
   }
 
   private Sql formattedInstant(Sql text, String pattern) {

@@ -49,7 +49,11 @@ final class LoadRoles {
         continue;
       }
       TakenFile file = TakenFile.of(entry.origin(), log.table(), settings);
-      Optional<LoadName> name = file.loadName(exports);
+      Optional<LoadName> name =
+          entry.load() != null && file.staysIn(entry.part().role(), exports)
+              ? Optional.of(
+                  new LoadName(entry.part().role().lane(), entry.part().role().series(), 0))
+              : file.loadName(exports);
       // A file that tables may share is no load, unless a new pattern makes it its own table's.
       if (entry.load() == null
           && !entry.origin().tables().isEmpty()

@@ -51,7 +51,7 @@ final class LoggedSlices {
 
   static final String OPERATION = "Op";
 
-  private record Owner(long input, long lastInput, long time, boolean stamped)
+  private record Owner(long input, long lastInput, long time, boolean stamped, boolean formatted)
       implements Serializable {}
 
   /**
@@ -334,7 +334,11 @@ final class LoggedSlices {
             .map(
                 entry ->
                     new Owner(
-                        entry.id(), entry.lastId(), entry.contents().time(), isStamped(entry)))
+                        entry.id(),
+                        entry.lastId(),
+                        entry.contents().time(),
+                        isStamped(entry),
+                        old.formatted().contains(entry.id())))
             .toList();
     List<Sql> slots =
         IntStream.range(0, log.schema().slots().size()).mapToObj(Schema::alias).toList();
@@ -346,7 +350,8 @@ final class LoggedSlices {
                 Relation.ofQuery(
                     Sql.of(
                         """
-                        FROM %s JOIN (SELECT unnest(generate_series(input, last_input)) AS _input, input, own_time, stamped
+                        FROM %s JOIN (SELECT unnest(generate_series(input, last_input)) AS _input, input, own_time, stamped,
+                                             formatted
                                       FROM %s) USING (_input)\
                         """,
                         rows,
@@ -357,13 +362,16 @@ final class LoggedSlices {
                                     "owners",
                                     Sql.of(
                                         "input BIGINT, last_input BIGINT, own_time BIGINT, stamped"
-                                            + " BOOLEAN"),
+                                            + " BOOLEAN, formatted BOOLEAN"),
                                     owners,
                                     (row, owner) ->
                                         row.append(owner.input)
                                             .append(owner.lastInput)
                                             .append(owner.time)
-                                            .append(owner.stamped)))),
-                    SelectList.of(rows.columns()).and("input", "own_time", "stamped").names()));
+                                            .append(owner.stamped)
+                                            .append(owner.formatted)))),
+                    SelectList.of(rows.columns())
+                        .and("input", "own_time", "stamped", "formatted")
+                        .names()));
   }
 }

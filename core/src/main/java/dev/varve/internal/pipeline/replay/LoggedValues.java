@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
+import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Sql;
@@ -30,7 +31,8 @@ import java.util.stream.Stream;
 /**
  * SQL that gives a changelog row's values back as its input had them. It is over the changelog's
  * {@linkplain Changelog#bySlot slots}, since each value is exact only in the type that it was
- * logged in, and over {@code own_time} and {@code stamped}, which describe the row's input.
+ * logged in, and over {@code own_time}, {@code stamped} and {@code formatted}, which describe the
+ * row's input.
  */
 final class LoggedValues {
   private final TableLog log;
@@ -69,9 +71,7 @@ final class LoggedValues {
             family.stream().flatMap(column -> column.allNames().stream()))
         .distinct()
         .forEach(
-            spelt ->
-                sources.add(
-                    fromText(name, Sql.of("_as_written[%s]", literal(spelt)), type, renamed)));
+            spelt -> sources.add(fromText(name, asWritten(spelt, type, input), type, renamed)));
     List<Sql> logged = new ArrayList<>();
     for (Field slot : family.stream().flatMap(column -> column.slots().stream()).toList()) {
       Sql stored = requireNonNull(slots.get(slot));
@@ -128,14 +128,15 @@ final class LoggedValues {
       Sql instant =
           Sql.of("CASE WHEN epoch_us(_changed_at) <> own_time OR stamped THEN _changed_at END");
       boolean local = input.stamps() == InputFields.Stamps.LOCAL || type == Scalar.TIMESTAMP;
-      return Optional.of(
+      Sql stamp =
           schema
               .conversion()
               .convert(
                   name,
                   local ? capture.times().local(instant) : instant,
                   local ? Scalar.TIMESTAMP : Scalar.TIMESTAMPTZ,
-                  type));
+                  type);
+      return Optional.of(type == Scalar.STRING ? orFormatted(instant, stamp) : stamp);
     }
     List<String> sequence = capture.sequence();
     return IntStream.range(0, sequence.size())
@@ -146,6 +147,30 @@ final class LoggedValues {
                     ? Sql.of("_sequence")
                     : Sql.of("nullif(split_part(_sequence, ' ', %s), '')", number(i + 1L)))
         .findFirst();
+  }
+
+  private Sql orFormatted(Sql instant, Sql otherwise) {
+    return capture.timeFormat() == null
+        ? otherwise
+        : Sql.of(
+            "CASE WHEN formatted THEN %s ELSE %s END",
+            capture.times().formatted(instant), otherwise);
+  }
+
+  /** A retracted stamp of format 1 is kept as an instant while its kind is unknown. */
+  private Sql asWritten(String name, Type type, InputFields input) {
+    Sql text = Sql.of("_as_written[%s]", literal(name));
+    if (!input.guessed()
+        || input.stamps() != InputFields.Stamps.LOCAL
+        || capture.time() == null
+        || !isSame(name, capture.time())
+        || schema.indexOf(name) >= 0) {
+      return text;
+    }
+    TimeText plain = new TimeText(capture.zone(), null);
+    return type == Scalar.STRING
+        ? orFormatted(Sql.of("make_timestamptz(%s)", plain.micros(text)), text)
+        : Conversion.toText(plain.timestamp(text), Scalar.TIMESTAMP);
   }
 
   /** Fails rather than lose a value. */

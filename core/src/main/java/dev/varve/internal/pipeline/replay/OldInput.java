@@ -7,6 +7,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.files.TakenFile;
+import dev.varve.internal.state.changelog.ChangeOrder;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.Ledger;
@@ -16,14 +17,16 @@ import dev.varve.internal.state.ledger.LoadRole;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * All that a table has taken, as input again.
  *
  * @param fields of each entry, by id
  * @param inputs for each entry, by id. It has the time that its path gives by today's settings
+ * @param formatted the entries whose stamps' text is what the recorded {@code time_format} writes
  */
-record OldInput(Map<Long, InputFields> fields, Map<Long, Input> inputs) {
+record OldInput(Map<Long, InputFields> fields, Map<Long, Input> inputs, Set<Long> formatted) {
 
   /** Each input keeps its role in a load, but for those that are given others. */
   static OldInput of(
@@ -37,11 +40,18 @@ record OldInput(Map<Long, InputFields> fields, Map<Long, Input> inputs) {
     Map<InputFields, InputFields> distinct = new HashMap<>();
     Map<Long, LedgerEntry> byId = new HashMap<>();
     Map<Long, Input> inputs = new HashMap<>();
+    boolean sameTime = ChangeOrder.sameTime(log.settings(), settings);
     for (LedgerEntry entry : log.taken()) {
       byId.put(entry.id(), entry);
       fields.computeIfAbsent(
           entry.id(),
           id -> distinct.computeIfAbsent(FormatOneFields.of(entry, log, settings), same -> same));
+      if (!sameTime
+          && requireNonNull(fields.get(entry.id())).stamps() == InputFields.Stamps.UNKNOWN) {
+        // The doubt was about stamps that now become data.
+        fields.computeIfPresent(
+            entry.id(), (id, known) -> known.with(InputFields.Stamps.INSTANTS, false));
+      }
       Optional<LoadRole> own = Optional.ofNullable(entry.load()).map(LoadPart::role);
       LoadRole role = otherRoles.getOrDefault(entry.id(), own).orElse(null);
       Long named =
@@ -59,7 +69,7 @@ record OldInput(Map<Long, InputFields> fields, Map<Long, Input> inputs) {
               entry.snapshot(),
               byId.get(entry.retryOf())));
     }
-    return new OldInput(fields, inputs);
+    return new OldInput(fields, inputs, Set.of());
   }
 
   InputFields fieldsOf(LedgerEntry entry) {
@@ -71,9 +81,9 @@ record OldInput(Map<Long, InputFields> fields, Map<Long, Input> inputs) {
   }
 
   /** The same, with other fields for some inputs. */
-  OldInput with(Map<Long, InputFields> others) {
+  OldInput with(Map<Long, InputFields> others, Set<Long> nowFormatted) {
     Map<Long, InputFields> all = new HashMap<>(fields);
     all.putAll(others);
-    return new OldInput(all, inputs);
+    return new OldInput(all, inputs, nowFormatted);
   }
 }

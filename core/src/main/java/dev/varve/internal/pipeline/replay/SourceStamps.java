@@ -30,6 +30,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.EnumSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -50,6 +51,8 @@ final class SourceStamps {
     LOCAL,
     INSTANT,
     READ_OTHERWISE,
+    /** The recorded format cannot write its logged time so that today's settings read it alike. */
+    TEXT_LOST,
     /**
      * A stamp gives the time that the ledger has, so the recorded settings are those that read it.
      */
@@ -60,6 +63,8 @@ final class SourceStamps {
   private final TableLog log;
   private final TableSettings settings;
   private final OldInput old;
+  private final Map<Long, InputFields> learnt = new HashMap<>();
+  private final Set<Long> formatted = new HashSet<>();
 
   /** Each file is read in a session of its own, which takes its scratch files with it. */
   SourceStamps(Supplier<Session> sessions, TableLog log, TableSettings settings, OldInput old) {
@@ -86,7 +91,11 @@ final class SourceStamps {
               return (otherZone && fields.stamps() == Stamps.UNKNOWN)
                   || (otherFormat
                       && fields.guessed()
-                      && fields.names().stream().anyMatch(name -> isTime(log, name)));
+                      && fields.fields().stream()
+                          .anyMatch(
+                              field ->
+                                  isTime(log, field.name())
+                                      && field.form() == InputField.Form.TYPED));
             })
         .toList();
   }
@@ -94,7 +103,6 @@ final class SourceStamps {
   /** The old input with all that the source still shows. A note names the rest. */
   OldInput learn(Remarks remarks) {
     List<LedgerEntry> doubtful = inDoubt(log, settings, old);
-    Map<Long, InputFields> learnt = new HashMap<>();
     String folder = log.state().source();
     if (folder != null && !doubtful.isEmpty()) {
       Location source = new Location(folder);
@@ -103,7 +111,7 @@ final class SourceStamps {
             .filter(entry -> entry.origin().isFile())
             .collect(groupingBy(entry -> List.of(entry.origin().path(), entry.origin().checksum())))
             .values()
-            .forEach(ofFile -> learn(store, source, ofFile, learnt));
+            .forEach(ofFile -> learn(store, source, ofFile));
       }
     }
     List<String> left =
@@ -115,19 +123,18 @@ final class SourceStamps {
     if (!left.isEmpty()) {
       remarks.note(
           ("Cannot correct the times in '%s' of %s: %s. Release 0.1.0 did not keep their text, and"
-                  + " the source is gone, has changed, mixes kinds of time, or needs the new"
-                  + " time_format. %s")
+               + " the source is gone, has changed, mixes kinds of time, or does not show how they"
+               + " were read. %s")
               .formatted(
                   log.settings().capture().time(),
                   Words.count(left.size(), "input"),
                   Remarks.some(left),
                   UnappliedSettings.startAgain(log.table())));
     }
-    return old.with(learnt);
+    return old.with(learnt, formatted);
   }
 
-  private void learn(
-      Store store, Location source, List<LedgerEntry> ofFile, Map<Long, InputFields> learnt) {
+  private void learn(Store store, Location source, List<LedgerEntry> ofFile) {
     LedgerEntry first = ofFile.get(0);
     Input input =
         new Input(
@@ -148,10 +155,19 @@ final class SourceStamps {
       slices.forEach(slice -> look(own, slice, ofFile, found));
     }
     boolean local = found.contains(Finding.LOCAL);
-    if (!found.contains(Finding.READ_OTHERWISE)
-        && (!local || (found.contains(Finding.CONFIRMED) && !found.contains(Finding.INSTANT)))) {
-      ofFile.forEach(entry -> learnt.put(entry.id(), knowing(old.fieldsOf(entry), local)));
+    if (local && (found.contains(Finding.INSTANT) || !found.contains(Finding.CONFIRMED))) {
+      return;
     }
+    if (!found.contains(Finding.READ_OTHERWISE)) {
+      record(ofFile, local ? Scalar.TIMESTAMP : Scalar.TIMESTAMPTZ);
+    } else if (local && !found.contains(Finding.TEXT_LOST)) {
+      record(ofFile, Scalar.STRING);
+      formatted.addAll(LedgerEntry.ids(ofFile));
+    }
+  }
+
+  private void record(List<LedgerEntry> entries, Type stamps) {
+    entries.forEach(entry -> learnt.put(entry.id(), knowing(old.fieldsOf(entry), stamps)));
   }
 
   private void look(Session own, Slice slice, List<LedgerEntry> entries, Set<Finding> found) {
@@ -175,7 +191,7 @@ final class SourceStamps {
                 """
                 SELECT bool_or(east <> west), bool_or(east = west OR (text IS NULL AND ${events})),
                        bool_or(was IS NOT NULL AND was IS DISTINCT FROM now OR (was IS NULL AND ${slashed})),
-                       bool_or(${logged})
+                       bool_or(was IS NOT NULL AND now IS DISTINCT FROM ${rewritten}), bool_or(${logged})
                 FROM (SELECT text, ${east} AS east, ${west} AS west, ${was} AS was, ${now} AS now
                       FROM (SELECT DISTINCT ${field} AS text FROM ${rows}))
                 """)
@@ -183,6 +199,12 @@ final class SourceStamps {
             .with("west", stamp.apply(ZoneOffset.ofHours(-1), was.timeFormat()))
             .with("was", stamp.apply(was.zone(), was.timeFormat()))
             .with("now", stamp.apply(was.zone(), settings.capture().timeFormat()))
+            .with(
+                "rewritten",
+                was.timeFormat() == null
+                    ? Sql.NULL
+                    : new TimeText(was.zone(), settings.capture().timeFormat())
+                        .micros(was.times().formatted(Sql.of("make_timestamptz(was)"))))
             .with("events", Sql.bool(slice.isEvents()))
             // Other dates in its file settled such a one, which a new format may read either way.
             .with(
@@ -212,18 +234,18 @@ final class SourceStamps {
         });
   }
 
-  private InputFields knowing(InputFields fields, boolean local) {
-    Type type = local ? Scalar.TIMESTAMP : Scalar.TIMESTAMPTZ;
+  private InputFields knowing(InputFields fields, Type type) {
+    InputField.Form form = type == Scalar.STRING ? InputField.Form.TEXT : InputField.Form.TYPED;
     return fields
         .with(
             fields.fields().stream()
                 .map(
                     field ->
                         isTime(log, field.name()) && log.schema().indexOf(field.name()) < 0
-                            ? new InputField(field.name(), type, InputField.Form.TYPED)
+                            ? new InputField(field.name(), type, form)
                             : field)
                 .toList())
-        .with(local ? Stamps.LOCAL : Stamps.INSTANTS, fields.unstamped());
+        .with(type == Scalar.TIMESTAMPTZ ? Stamps.INSTANTS : Stamps.LOCAL, fields.unstamped());
   }
 
   private static boolean isTime(TableLog log, String name) {

@@ -24,6 +24,7 @@ import java.time.ZoneId;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import org.apache.commons.io.FilenameUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -51,12 +52,22 @@ public record TakenFile(Origin origin, String inTable) {
 
   /** A lake may spell a table's name more plainly than its folder does. */
   private static String letters(String name) {
-    return Names.fold(name).replaceAll("[^a-z0-9]", "");
+    return Names.fold(name).replaceAll("[^\\p{L}\\p{N}]", "");
   }
 
   /** Empty for a file of changes. */
   public Optional<LoadName> loadName(List<PathMatcher> exports) {
     return LoadName.of(origin.path(), inTable, exports);
+  }
+
+  /** Whether some patterns give it a role that it has, wherever its table's folder may end. */
+  public boolean staysIn(LoadRole role, List<PathMatcher> exports) {
+    String path = origin.path();
+    return role.export()
+        && IntStream.range(0, path.length())
+            .filter(i -> i == 0 || path.charAt(i - 1) == '/')
+            .mapToObj(i -> LoadName.of(path, path.substring(i), exports))
+            .anyMatch(name -> name.filter(own -> own.series().equals(role.series())).isPresent());
   }
 
   /** The time in its path, if it is a file of changes or has a role in a load. */
