@@ -87,7 +87,8 @@ public final class Varve {
 
   /**
    * Makes the catalog again from the tables' folders, after it was lost, damaged or put back from
-   * an older copy. Until then every other call on such a lake fails. It deletes nothing.
+   * an older copy, and rewrites the paths of a lake that was moved or copied. Until then every
+   * other call on such a lake fails. It deletes no rows.
    */
   public Recovery recover() {
     return call(() -> Workspace.recover(config));

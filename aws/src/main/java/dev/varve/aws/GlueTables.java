@@ -4,13 +4,16 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.ExitStatus;
+import dev.varve.Recovery;
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.Naming;
+import dev.varve.internal.format.OldPlace;
 import dev.varve.internal.format.TableName;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -18,15 +21,18 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import org.apache.commons.lang3.StringUtils;
 import software.amazon.awssdk.core.exception.SdkException;
 import software.amazon.awssdk.services.glue.GlueClient;
 import software.amazon.awssdk.services.glue.model.AlreadyExistsException;
 import software.amazon.awssdk.services.glue.model.Column;
 import software.amazon.awssdk.services.glue.model.ConcurrentModificationException;
 import software.amazon.awssdk.services.glue.model.EntityNotFoundException;
+import software.amazon.awssdk.services.glue.model.SerDeInfo;
 import software.amazon.awssdk.services.glue.model.StorageDescriptor;
 import software.amazon.awssdk.services.glue.model.Table;
 import software.amazon.awssdk.services.glue.model.TableInput;
+import software.amazon.awssdk.services.glue.model.UpdateTableRequest;
 
 /**
  * Keeps Glue's entries for tables whose truth lies in their own folders. Nothing is read back from
@@ -115,6 +121,32 @@ public final class GlueTables implements AutoCloseable {
         });
   }
 
+  /**
+   * Points the entries of tables that were moved at their new folders. Tables that Glue lacks count
+   * as added, and are for the caller to register.
+   */
+  public Recovery recover(List<TableName> tables, LakeAccess lake) {
+    List<String> added = new ArrayList<>();
+    Map<TableName, Table> moved = new TreeMap<>();
+    for (TableName table : tables) {
+      Table found = call(table, glue -> get(table)).orElse(null);
+      if (found == null) {
+        added.add(table.toString());
+      } else if (!liesIn(found, lake.folder(table).text())
+          && StringUtils.stripEnd(location(found), "/")
+              .endsWith("/" + table.namespace() + "/" + table.name())) {
+        OldPlace.requireVacated(
+            database(table) + "." + name(table), Location.parse(location(found)));
+        moved.put(table, found);
+      }
+    }
+    moved.forEach(
+        (table, old) ->
+            call(table, glue -> glue.updateTable(relocation(table, old, lake.folder(table)))));
+    return new Recovery(
+        added, List.of(), moved.keySet().stream().map(TableName::toString).toList(), List.of());
+  }
+
   /** Deletes the entry, if it is of a table in this folder and has the format's parameters. */
   public void remove(TableName table, Location folder, Map<String, String> parameters) {
     try {
@@ -185,6 +217,19 @@ public final class GlueTables implements AutoCloseable {
         .orElse("");
   }
 
+  /** The entry stays, since comments and permissions hang on it. */
+  private UpdateTableRequest relocation(TableName table, Table old, Location folder) {
+    SerDeInfo serde = old.storageDescriptor().serdeInfo();
+    Map<String, String> parameters = new TreeMap<>(serde.parameters());
+    parameters.put("path", folder.text());
+    StorageDescriptor storage =
+        old.storageDescriptor().toBuilder()
+            .location(folder.text())
+            .serdeInfo(serde.toBuilder().parameters(parameters).build())
+            .build();
+    return request(old, new Entry(table, storage, old.partitionKeys(), Map.of()));
+  }
+
   private void create(Entry entry) {
     String database = database(entry.name());
     TableInput table = input(entry, Map.of()).build();
@@ -211,19 +256,22 @@ public final class GlueTables implements AutoCloseable {
         entry.storage().columns().stream()
             .map(column -> column.copy(copy -> copy.comment(comments.get(column.name()))))
             .toList();
-    TableInput table =
-        input(entry, old.parameters())
-            .storageDescriptor(entry.storage().copy(copy -> copy.columns(columns)))
-            .description(old.description())
-            .owner(old.owner())
-            .build();
+    StorageDescriptor storage = entry.storage().copy(copy -> copy.columns(columns));
     glue.updateTable(
-        request ->
-            request
-                .databaseName(database(entry.name()))
-                .tableInput(table)
-                .versionId(old.versionId())
-                .skipArchive(true));
+        request(old, new Entry(entry.name(), storage, entry.partitionKeys(), entry.parameters())));
+  }
+
+  private UpdateTableRequest request(Table old, Entry entry) {
+    return UpdateTableRequest.builder()
+        .databaseName(database(entry.name()))
+        .tableInput(
+            input(entry, old.parameters())
+                .description(old.description())
+                .owner(old.owner())
+                .build())
+        .versionId(old.versionId())
+        .skipArchive(true)
+        .build();
   }
 
   private static TableInput.Builder input(Entry entry, Map<String, String> others) {

@@ -10,7 +10,7 @@ import picocli.CommandLine.Command;
     name = "recover",
     description =
         "Makes the catalog again from the tables' folders, after it was lost, damaged or put back"
-            + " from an older copy. It deletes nothing.",
+            + " from an older copy, and rewrites the paths of a lake that was moved or copied.",
     footer = "  varve recover --lake lake")
 final class RecoverCommand extends LakeCommand {
   @Override
@@ -22,7 +22,10 @@ final class RecoverCommand extends LakeCommand {
       recovery.notes().forEach(out()::println);
       recovery.added().forEach(table -> out().println(table + ": added to the catalog"));
       recovery.updated().forEach(table -> out().println(table + ": moved on to its latest commit"));
-      if (recovery.added().isEmpty() && recovery.updated().isEmpty()) {
+      recovery.moved().forEach(table -> out().println(table + ": its paths now lead to this lake"));
+      if (recovery.added().isEmpty()
+          && recovery.updated().isEmpty()
+          && recovery.moved().isEmpty()) {
         out().println("Nothing to recover: every table is at its latest commit.");
       }
     }

@@ -7,6 +7,8 @@ public record Discrepancy(TableName table, Kind kind) {
     /** It does not list the table. */
     MISSING,
     /** It lists an earlier commit. */
-    OUTDATED
+    OUTDATED,
+    /** The folder was moved or copied, and the table still names the files of its old place. */
+    MOVED
   }
 }

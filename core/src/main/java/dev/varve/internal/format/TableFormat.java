@@ -12,8 +12,9 @@ public interface TableFormat {
 
   Catalog open(LakeAccess lake);
 
-  /** Makes the catalog list the latest commit in each table's folder. It deletes no file. */
-  default Recovery recover(LakeAccess lake) {
-    return Recovery.NONE;
-  }
+  /**
+   * Makes the catalog list the latest commit in each table's folder, and has whatever names another
+   * place of the lake name this one. It touches no file outside the lake.
+   */
+  Recovery recover(LakeAccess lake);
 }

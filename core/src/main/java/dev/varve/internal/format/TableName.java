@@ -18,6 +18,9 @@ public record TableName(String namespace, String name)
   /** The namespace of the lake's own tables. */
   public static final String VARVE = "varve";
 
+  /** The first table of any lake, by which a lake is recognised. */
+  public static final TableName LEDGER = new TableName(VARVE, "ledger");
+
   /** Reads {@code shop.orders}, or {@code orders} as {@code main.orders}. */
   public static TableName parse(String text) {
     int dot = text.indexOf('.');

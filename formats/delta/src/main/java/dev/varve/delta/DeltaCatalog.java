@@ -1,5 +1,7 @@
 package dev.varve.delta;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.Recovery;
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.format.Catalog;
@@ -15,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -116,6 +119,27 @@ final class DeltaCatalog implements Catalog {
     }
   }
 
+  /** The log's paths are relative. Only Glue and the symlink manifests name the lake's place. */
+  Recovery recover() {
+    List<DeltaTable> own =
+        tables().stream()
+            .flatMap(name -> log(name).latest().stream())
+            .filter(DeltaTable::isOwn)
+            .toList();
+    Recovery inGlue =
+        glue == null
+            ? Recovery.NONE
+            : glue.recover(own.stream().map(DeltaTable::name).toList(), lake);
+    Set<String> moved = new TreeSet<>(inGlue.moved());
+    for (DeltaTable table : own) {
+      register(table);
+      if (writeManifests(table)) {
+        moved.add(table.name().toString());
+      }
+    }
+    return new Recovery(inGlue.added(), List.of(), List.copyOf(moved), List.of());
+  }
+
   private void afterCommit(DeltaTable table) {
     publish(table);
     if (Checkpoints.isDue(table)) {
@@ -156,12 +180,14 @@ final class DeltaCatalog implements Catalog {
     }
   }
 
-  private static void writeManifests(DeltaTable table) {
-    if (table.definition().enables(DeltaProperties.MANIFESTS)) {
-      table
-          .log()
-          .run("write the manifests of", () -> new SymlinkManifests(table.log()).update(table));
-    }
+  /** Returns whether any were out of date. */
+  @CanIgnoreReturnValue
+  private static boolean writeManifests(DeltaTable table) {
+    return table.definition().enables(DeltaProperties.MANIFESTS)
+        && table
+            .log()
+            .attempt(
+                "write the manifests of", () -> new SymlinkManifests(table.log()).update(table));
   }
 
   private static DeltaTable writable(DeltaTable table) {

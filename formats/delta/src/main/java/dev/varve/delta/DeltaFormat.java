@@ -1,5 +1,6 @@
 package dev.varve.delta;
 
+import dev.varve.Recovery;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.TableFormat;
@@ -13,6 +14,17 @@ public final class DeltaFormat implements TableFormat {
 
   @Override
   public Catalog open(LakeAccess lake) {
+    return catalog(lake);
+  }
+
+  private static DeltaCatalog catalog(LakeAccess lake) {
     return new DeltaCatalog(lake, lake.catalog().isEmpty() ? null : new GlueEntries(lake));
+  }
+
+  @Override
+  public Recovery recover(LakeAccess lake) {
+    try (DeltaCatalog catalog = catalog(lake)) {
+      return catalog.recover();
+    }
   }
 }

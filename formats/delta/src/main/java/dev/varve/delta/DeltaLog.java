@@ -21,11 +21,14 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** One table's log, from which its versions are loaded. */
 final class DeltaLog {
   private static final int TRIES = 5;
+  private static final Pattern RECORDED_TIME =
+      Pattern.compile("\\{\"commitInfo\":\\{[^{}]*\"timestamp\":(\\d{1,18})[,}]");
 
   private final LakeAccess lake;
   private final TableName name;
@@ -113,6 +116,18 @@ final class DeltaLog {
 
   List<Changes> changes(Collection<StoredFile> commits) {
     return lake.transfers().map(commits, commit -> attempt("read", () -> changes(commit)));
+  }
+
+  /** The time that a commit's writer put at its start; the greatest of all if there is none. */
+  long recordedMillis(StoredFile commit) {
+    return attempt(
+        "read",
+        () -> {
+          try (InputStream in = lake.store().read(commit.location(), 0, 1024)) {
+            Matcher time = RECORDED_TIME.matcher(new String(in.readAllBytes(), UTF_8));
+            return time.lookingAt() ? Long.parseLong(time.group(1)) : Long.MAX_VALUE;
+          }
+        });
   }
 
   void delete(List<Location> files) {

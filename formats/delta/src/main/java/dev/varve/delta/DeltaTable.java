@@ -115,7 +115,11 @@ final class DeltaTable implements Table {
   @Override
   public Optional<Table> atCommit(Instant time) {
     return listing.readable().descendingMap().entrySet().stream()
-        .filter(commit -> time(commit.getValue()).toEpochMilli() <= time.toEpochMilli())
+        .filter(
+            commit ->
+                time(commit.getValue()).toEpochMilli() <= time.toEpochMilli()
+                    // A copy of the lake gives its files later times.
+                    || log.recordedMillis(commit.getValue()) <= time.toEpochMilli())
         .findFirst()
         .map(commit -> at(commit.getKey()));
   }

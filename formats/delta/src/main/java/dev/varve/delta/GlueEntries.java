@@ -1,5 +1,6 @@
 package dev.varve.delta;
 
+import dev.varve.Recovery;
 import dev.varve.aws.GlueTables;
 import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.TableName;
@@ -43,6 +44,10 @@ final class GlueEntries implements AutoCloseable {
       glue.register(entry);
       registered.put(table.name(), entry);
     }
+  }
+
+  Recovery recover(List<TableName> tables, LakeAccess lake) {
+    return glue.recover(tables, lake);
   }
 
   @Override

@@ -48,18 +48,21 @@ final class SymlinkManifests {
     return log.folder().child("_symlink_format_manifest");
   }
 
-  /** Goes on until the version written is the latest, since it may have written over a rival's. */
-  void update(DeltaTable table) throws IOException {
+  /**
+   * Goes on until the version written is the latest, since it may have written over a rival's.
+   * Returns whether it wrote any.
+   */
+  boolean update(DeltaTable table) throws IOException {
     Map<String, @Nullable String> known = readState();
     DeltaTable wanted = table;
-    while (true) {
+    for (boolean wrote = false; ; wrote = true) {
       Map<String, String> manifests = manifests(wanted);
       Map<String, @Nullable String> digests = new TreeMap<>();
       manifests.forEach(
           (path, text) ->
               digests.put(path, UUID.nameUUIDFromBytes(text.getBytes(UTF_8)).toString()));
       if (digests.equals(known)) {
-        return;
+        return wrote;
       }
       replace(known, digests, manifests);
       known = digests;

@@ -59,7 +59,8 @@ final class GluePartitions {
           StorageDescriptor old = present.get(values);
           if (old == null) {
             missing.add(input);
-          } else if (!old.columns().equals(storage.columns())) {
+          } else if (!old.columns().equals(storage.columns())
+              || !old.location().equals(storage.location())) {
             stale.add(
                 BatchUpdatePartitionRequestEntry.builder()
                     .partitionValueList(values)

@@ -1,5 +1,6 @@
 package dev.varve.hudi;
 
+import dev.varve.Recovery;
 import dev.varve.aws.GlueTables;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.format.LakeAccess;
@@ -74,6 +75,10 @@ final class GlueRegistry implements AutoCloseable {
       }
       registered.put(folder.name(), wanted);
     }
+  }
+
+  Recovery recover(List<TableName> tables, LakeAccess lake) {
+    return glue.recover(tables, lake);
   }
 
   @Override

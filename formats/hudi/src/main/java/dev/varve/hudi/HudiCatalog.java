@@ -1,5 +1,6 @@
 package dev.varve.hudi;
 
+import dev.varve.Recovery;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Housekeeping;
@@ -89,6 +90,18 @@ final class HudiCatalog implements Catalog {
     if (glue != null) {
       glue.close();
     }
+  }
+
+  /** A table's paths are relative, so only Glue names the lake's place. */
+  Recovery recover() {
+    if (glue == null) {
+      return Recovery.NONE;
+    }
+    List<TableName> tables = tables();
+    Recovery done = glue.recover(tables, lake);
+    // Loading a table registers it, and its partitions.
+    tables.forEach(this::load);
+    return done;
   }
 
   private Journal journal(TableName name) {

@@ -1,5 +1,6 @@
 package dev.varve.hudi;
 
+import dev.varve.Recovery;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.TableFormat;
@@ -13,6 +14,17 @@ public final class HudiFormat implements TableFormat {
 
   @Override
   public Catalog open(LakeAccess lake) {
+    return catalog(lake);
+  }
+
+  private static HudiCatalog catalog(LakeAccess lake) {
     return new HudiCatalog(lake, lake.catalog().isEmpty() ? null : new GlueRegistry(lake));
+  }
+
+  @Override
+  public Recovery recover(LakeAccess lake) {
+    try (HudiCatalog catalog = catalog(lake)) {
+      return catalog.recover();
+    }
   }
 }

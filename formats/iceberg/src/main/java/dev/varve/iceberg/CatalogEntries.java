@@ -21,13 +21,12 @@ import org.apache.iceberg.exceptions.NotFoundException;
 
 /** The lake's namespaces and tables as a catalog lists them, under the catalog's names. */
 final class CatalogEntries {
-  /** Stands for a metadata file that is gone, whose name only some catalogs can tell. */
-  static final String UNKNOWN = "";
-
   private final Catalog catalog;
   private final LakeAccess lake;
+  private final Pointers pointers;
 
-  CatalogEntries(Catalog catalog, LakeAccess lake) {
+  CatalogEntries(Catalog catalog, LakeAccess lake, Pointers pointers) {
+    this.pointers = pointers;
     this.catalog = catalog;
     this.lake = lake;
   }
@@ -44,20 +43,6 @@ final class CatalogEntries {
     return TableIdentifier.of(lake.naming().namespace(name), lake.naming().name(name.name()));
   }
 
-  /** Whether it has any of Varve's own tables, which come before all others. */
-  boolean hasOwnTables() {
-    Namespace own = Namespace.of(lake.naming().namespacePrefix() + TableName.VARVE);
-    try {
-      return !catalog.listTables(own).isEmpty();
-    } catch (RuntimeException e) {
-      // Catalogs differ in how they report a namespace that is not there.
-      if (((SupportsNamespaces) catalog).namespaceExists(own)) {
-        throw e;
-      }
-      return false;
-    }
-  }
-
   /** The location of each table's current metadata file. */
   Map<TableIdentifier, String> metadataLocations() {
     if (catalog instanceof LocalJdbcCatalog local) {
@@ -66,14 +51,7 @@ final class CatalogEntries {
     Map<TableIdentifier, String> locations = new HashMap<>();
     for (TableName name : tables()) {
       TableIdentifier id = identifierOf(name);
-      try {
-        locations.put(
-            id, ((BaseTable) catalog.loadTable(id)).operations().current().metadataFileLocation());
-      } catch (NotFoundException e) {
-        locations.put(id, UNKNOWN);
-      } catch (NoSuchTableException e) {
-        // It was dropped after the listing.
-      }
+      pointers.of(id).ifPresent(file -> locations.put(id, file));
     }
     return locations;
   }
@@ -88,10 +66,15 @@ final class CatalogEntries {
     }
   }
 
+  /** Takes a table's name out of the catalog. No file is deleted. */
+  void forget(TableIdentifier id) {
+    catalog.dropTable(id, false);
+  }
+
   /** Points a table's name at a metadata file. No file is written or deleted. */
   void register(TableIdentifier id, String metadataFile) {
     createNamespace(id.namespace());
-    catalog.dropTable(id, false);
+    forget(id);
     catalog.registerTable(id, metadataFile);
   }
 

@@ -8,14 +8,12 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.Recovery;
 import dev.varve.VarveException;
-import dev.varve.internal.base.store.Location;
 import dev.varve.internal.format.Discrepancy;
 import dev.varve.internal.format.Discrepancy.Kind;
 import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.TableName;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -56,7 +54,18 @@ final class CatalogRecovery {
   }
 
   List<Discrepancy> discrepancies(Predicate<TableName> tables) {
-    return gaps(tables, false).stream()
+    List<TableName> folders = folders(tables);
+    if (folders.isEmpty()) {
+      return List.of();
+    }
+    Map<TableIdentifier, String> registered = entries.metadataLocations();
+    List<TableName> moved = moved(folders, registered);
+    if (!moved.isEmpty()) {
+      return moved.stream()
+          .map(folder -> new Discrepancy(name(identifier(folder)), Kind.MOVED))
+          .toList();
+    }
+    return gaps(folders, registered, false).stream()
         .filter(Gap::matters)
         .map(
             gap ->
@@ -66,19 +75,53 @@ final class CatalogRecovery {
 
   /** Safe to repeat after any failure. */
   Recovery recover() {
+    List<TableName> folders = folders(table -> true);
+    List<String> notes = new ArrayList<>();
+    Set<String> moved = new TreeSet<>();
+    moved(folders, entries.metadataLocations())
+        .forEach(folder -> moved.add(name(identifier(folder)).toString()));
+    try (FileIO io = settings.newFileIo()) {
+      notes.addAll(
+          new MovedLake(entries, settings, lake, io)
+              .rewrite(folders, folder -> moved.add(name(identifier(folder)).toString())));
+    }
+    Map<TableIdentifier, String> registered = entries.metadataLocations();
     // Beside a catalog that is in order, a pending commit has failed or is under way.
-    List<Gap> gaps = gaps(table -> true, false).isEmpty() ? List.of() : gaps(table -> true, true);
+    List<Gap> gaps =
+        gaps(folders, registered, false).isEmpty()
+            ? new ArrayList<>()
+            : gaps(folders, registered, true);
     gaps.forEach(this::requireInPlace);
+    // Until the ledger is in place, other commands see that the work is unfinished.
+    gaps.sort(Comparator.comparing(gap -> name(gap).equals(TableName.LEDGER)));
     List<String> added = new ArrayList<>();
     List<String> updated = new ArrayList<>();
     for (Gap gap : gaps) {
       entries.register(gap.id, toRegister(gap.latest));
-      (gap.registered == null ? added : updated).add(name(gap).toString());
+      if (!moved.contains(name(gap).toString())) {
+        (gap.registered == null ? added : updated).add(name(gap).toString());
+      }
     }
-    List<String> notes = new ArrayList<>(abandonedCommits());
+    notes.addAll(abandonedCommits());
     unreadable.forEach(
         file -> notes.add("Passed over " + file + ", which is cut short or damaged."));
-    return new Recovery(added, updated, notes);
+    return new Recovery(added, updated, List.copyOf(moved), notes);
+  }
+
+  private List<TableName> moved(List<TableName> folders, Map<TableIdentifier, String> registered) {
+    Map<TableIdentifier, List<TableIdentifier>> byFolder = byFolder(registered);
+    try (FileIO io = settings.newFileIo()) {
+      MovedLake movedLake = new MovedLake(entries, settings, lake, io);
+      return folders.stream()
+          .filter(
+              folder ->
+                  movedLake.holdsMovedTable(
+                      folder,
+                      byFolder.getOrDefault(identifier(folder), List.of()).stream()
+                          .map(registered::get)
+                          .toList()))
+          .toList();
+    }
   }
 
   /** Names the commits that no table descends from, as after runs on an outdated catalog. */
@@ -88,7 +131,7 @@ final class CatalogRecovery {
     List<String> notes = new ArrayList<>();
     try (FileIO io = settings.newFileIo()) {
       for (TableName folder : folders(table -> true)) {
-        MetadataFolder files = list(io, folder);
+        MetadataFolder files = MetadataFolder.list(lake, io, folder);
         List<TableMetadata> tables =
             byFolder.getOrDefault(identifier(folder), List.of()).stream()
                 .flatMap(id -> files.read(requireNonNull(registered.get(id))).stream())
@@ -124,21 +167,17 @@ final class CatalogRecovery {
   private Map<TableIdentifier, List<TableIdentifier>> byFolder(
       Map<TableIdentifier, String> registered) {
     return registered.keySet().stream()
-        .collect(groupingBy(id -> folderOf(id, requireNonNull(registered.get(id)))));
+        .collect(groupingBy(id -> folderOf(requireNonNull(registered.get(id)))));
   }
 
-  private List<Gap> gaps(Predicate<TableName> tables, boolean withPending) {
-    List<TableName> folders = folders(tables);
-    if (folders.isEmpty()) {
-      return List.of();
-    }
-    Map<TableIdentifier, String> before = entries.metadataLocations();
+  private List<Gap> gaps(
+      List<TableName> folders, Map<TableIdentifier, String> before, boolean withPending) {
     Map<TableIdentifier, List<TableIdentifier>> byFolder = byFolder(before);
     List<Gap> gaps = new ArrayList<>();
     try (FileIO io = settings.newFileIo()) {
       for (TableName folder : folders) {
         TableIdentifier id = identifier(folder);
-        MetadataFolder files = list(io, folder);
+        MetadataFolder files = MetadataFolder.list(lake, io, folder);
         List<TableIdentifier> here = byFolder.getOrDefault(id, List.of());
         for (TableIdentifier table : before.containsKey(id) ? here : concat(here, id)) {
           // A table that was renamed stays in its folder, and Varve then makes a new one there.
@@ -170,9 +209,11 @@ final class CatalogRecovery {
       MetadataFolder files,
       Predicate<TableMetadata> counts) {
     // For a table in order no name has a higher number, and so no file is read.
-    long number = registered == null ? -1 : number(registered);
+    // One that was dropped and made anew has begun again from 0.
+    long number = registered == null || !files.has(registered) ? -1 : number(registered);
+    boolean moved = registered != null && MovedLake.pointsElsewhere(lake, registered);
     List<TableMetadata> higher = files.commits(name -> number(name) > number);
-    if (higher.isEmpty()) {
+    if (higher.isEmpty() && !moved) {
       return Optional.empty();
     }
     TableMetadata current = registered == null ? null : files.read(registered).orElse(null);
@@ -183,6 +224,7 @@ final class CatalogRecovery {
         commit -> current == null || MetadataFolder.follows(commit, current);
     return files
         .latest(higher.stream().filter(later.and(counts)).toList())
+        .or(() -> Optional.ofNullable(moved ? current : null))
         .map(
             latest ->
                 new Gap(
@@ -190,6 +232,7 @@ final class CatalogRecovery {
                     registered,
                     latest,
                     current == null
+                        || moved
                         || !LastCommit.of(latest).equals(LastCommit.of(current))
                         || current.snapshots().stream().anyMatch(files::isGone)));
   }
@@ -213,29 +256,9 @@ final class CatalogRecovery {
   private void requireInPlace(Gap gap) {
     if (!settings.isInLake(gap.latest.location())) {
       throw VarveException.failed(
-          "%s was written at %s, outside the lake %s. Iceberg records absolute paths, so put the"
-              + " lake back there, and recover it then. Nothing has been changed.",
+          "%s was written at %s, outside the lake %s, and under another name. Give its folder that"
+              + " name again, or move it out of the lake.",
           name(gap), gap.latest.location(), lake.root());
-    }
-  }
-
-  private MetadataFolder list(FileIO io, TableName table) {
-    Location folder = lake.folder(table).child(MetadataFolder.NAME);
-    if (folder.isLocal()) {
-      // The store would also look up each file's size and time.
-      String[] names = folder.path().toFile().list();
-      return new MetadataFolder(
-          io, LocalFileIO.location(folder.path()), names == null ? List.of() : List.of(names));
-    }
-    try {
-      return new MetadataFolder(
-          io,
-          folder.text(),
-          lake.store().children(folder).files().stream()
-              .map(file -> file.location().name())
-              .toList());
-    } catch (IOException e) {
-      throw new UncheckedIOException("Cannot list " + folder, e);
     }
   }
 
@@ -258,12 +281,8 @@ final class CatalogRecovery {
   }
 
   /** The name for which a table's folder was made. It holds however the lake's path is spelt. */
-  private TableIdentifier folderOf(TableIdentifier table, String metadataFile) {
-    if (metadataFile.equals(CatalogEntries.UNKNOWN)) {
-      return table;
-    }
-    Location folder = Location.parse(metadataFile).parent().parent();
-    return identifier(new TableName(folder.parent().name(), folder.name()));
+  private TableIdentifier folderOf(String metadataFile) {
+    return identifier(MovedLake.folderOf(metadataFile));
   }
 
   private static <T> List<T> concat(List<T> items, T last) {

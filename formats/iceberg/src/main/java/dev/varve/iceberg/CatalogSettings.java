@@ -52,9 +52,7 @@ record CatalogSettings(
     Location root = lake.root();
     // To a REST catalog, the warehouse is a name.
     if (kind != Kind.REST) {
-      properties.putIfAbsent(
-          CatalogProperties.WAREHOUSE_LOCATION,
-          root.isLocal() ? LocalFileIO.location(root.path()) : root.text());
+      properties.putIfAbsent(CatalogProperties.WAREHOUSE_LOCATION, LocalFileIO.location(root));
     }
     String warehouse = properties.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "");
     if (root.isLocal() && !warehouse.startsWith("s3")) {
@@ -97,6 +95,13 @@ record CatalogSettings(
     return ownFolder == null || real(ownFolder).contains(real(Location.parse(location)));
   }
 
+  /** Whether the catalog is a file in the lake's folder, which a copy of the lake has to itself. */
+  boolean catalogLiesIn(Location root) {
+    String uri = properties.getOrDefault(CatalogProperties.URI, "");
+    return root.isLocal()
+        && (uri.equals(SqliteFile.in(root.path()).uri()) || uri.contains(":" + root + "/"));
+  }
+
   /**
    * Where a new table goes. Varve names the folders of Glue's tables, and other catalogs their own.
    */
@@ -116,7 +121,7 @@ record CatalogSettings(
     return name;
   }
 
-  private static Location real(Location location) {
+  static Location real(Location location) {
     try {
       return location.isLocal() && Files.exists(location.path())
           ? Location.of(location.path().toRealPath())

@@ -32,6 +32,7 @@ final class IcebergCatalog implements Catalog {
   private final org.apache.iceberg.catalog.Catalog catalog;
   private final CatalogSettings settings;
   private final LakeAccess lake;
+  private final Pointers pointers;
   private final CatalogEntries entries;
   private final TableFiles tableFiles;
   private final NewTables newTables;
@@ -43,7 +44,8 @@ final class IcebergCatalog implements Catalog {
     this.settings = settings;
     this.lake = lake;
     this.tableFiles = new TableFiles(lake, new Vectors(lake.sessions()));
-    this.entries = new CatalogEntries(catalog, lake);
+    this.pointers = new Pointers(settings);
+    this.entries = new CatalogEntries(catalog, lake, pointers);
     this.newTables = new NewTables(catalog, entries, settings, lake);
   }
 
@@ -70,13 +72,13 @@ final class IcebergCatalog implements Catalog {
 
   /**
    * Only on a local disk can every command afford to look into every folder. Elsewhere it looks if
-   * the catalog shows no lake at all.
+   * the catalog shows no lake in this place.
    */
   @Override
   public boolean needsChecking() {
     try {
       return catalog instanceof LocalJdbcCatalog
-          || (settings.kind() != CatalogSettings.Kind.REST && !entries.hasOwnTables());
+          || (settings.kind() != CatalogSettings.Kind.REST && !hasLedgerInPlace());
     } catch (RuntimeException e) {
       throw cannotList(e);
     }
@@ -94,8 +96,8 @@ final class IcebergCatalog implements Catalog {
     } catch (NotFoundException e) {
       throw VarveException.causedBy(
           e,
-          "Cannot open %s: %s. If the catalog was put back from an older copy, run 'varve recover'."
-              + " If the lake was moved, move it back: Iceberg records absolute paths.",
+          "Cannot open %s: %s. If the lake was moved, or its catalog was put back from an older"
+              + " copy, run 'varve recover'.",
           name,
           VarveException.describe(e));
     }
@@ -124,7 +126,9 @@ final class IcebergCatalog implements Catalog {
 
   @Override
   public Removal removal(TableName name) {
-    IcebergRemoval removal = new IcebergRemoval(catalog, settings, lake, name, this::everyTable);
+    IcebergRemoval removal =
+        new IcebergRemoval(
+            catalog, settings, lake, name, entries.identifierOf(name), this::everyTable);
     try {
       return removal.of(new IcebergTable(name, loadInLake(name), tableFiles));
     } catch (NoSuchTableException | NoSuchNamespaceException e) {
@@ -146,20 +150,26 @@ final class IcebergCatalog implements Catalog {
 
   @Override
   public synchronized void close() {
-    if (fileIo != null) {
-      fileIo.close();
-    }
-    if (catalog instanceof Closeable closeable) {
-      try {
+    FileIO files = fileIo;
+    try (files;
+        pointers) {
+      if (catalog instanceof Closeable closeable) {
         closeable.close();
-      } catch (IOException e) {
-        throw new UncheckedIOException(e);
       }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
     }
   }
 
   CatalogRecovery recovery() {
     return new CatalogRecovery(entries, settings, lake);
+  }
+
+  private boolean hasLedgerInPlace() {
+    return pointers
+        .of(entries.identifierOf(TableName.LEDGER))
+        .filter(file -> !MovedLake.pointsElsewhere(lake, file))
+        .isPresent();
   }
 
   private org.apache.iceberg.Table loadInLake(TableName name) {
@@ -206,7 +216,7 @@ final class IcebergCatalog implements Catalog {
           settings.ownFolder(),
           settings.kind() == CatalogSettings.Kind.GLUE
               ? "Lakes that share Glue each need their own lake.namespace_prefix."
-              : "Iceberg records absolute paths, so a lake cannot be copied or moved.");
+              : "If the lake was moved or copied, run 'varve recover'.");
     }
   }
 }

@@ -39,7 +39,7 @@ public final class IcebergFormat implements TableFormat {
       Recovery done = catalog.recovery().recover();
       List<String> notes = new ArrayList<>(done.notes());
       damaged.ifPresent(file -> notes.add(0, "The damaged catalog is kept as " + file + "."));
-      return new Recovery(done.added(), done.updated(), notes);
+      return new Recovery(done.added(), done.updated(), done.moved(), notes);
     } catch (VarveException e) {
       throw e;
     } catch (RuntimeException e) {

@@ -46,12 +46,13 @@ final class IcebergRemoval {
       CatalogSettings settings,
       LakeAccess lake,
       TableName name,
+      TableIdentifier id,
       Supplier<Stream<TableMetadata>> everyTable) {
     this.catalog = catalog;
     this.settings = settings;
     this.lake = lake;
     this.name = name;
-    this.id = new CatalogEntries(catalog, lake).identifierOf(name);
+    this.id = id;
     this.everyTable = everyTable;
   }
 

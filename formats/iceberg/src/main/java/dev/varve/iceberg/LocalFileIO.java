@@ -32,6 +32,11 @@ public class LocalFileIO implements DelegateFileIO {
     return "file://" + path.toAbsolutePath();
   }
 
+  /** Of a file or folder in any store. */
+  static String location(Location place) {
+    return place.isLocal() ? location(place.path()) : place.text();
+  }
+
   static Path path(String location) {
     return Path.of(location.replaceFirst("^file:(//)?", ""));
   }

@@ -3,9 +3,15 @@ package dev.varve.iceberg;
 import static java.util.Comparator.comparingLong;
 
 import com.fasterxml.jackson.core.JacksonException;
+import dev.varve.internal.base.store.Location;
+import dev.varve.internal.format.LakeAccess;
+import dev.varve.internal.format.TableName;
 import java.io.EOFException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -41,6 +47,27 @@ final class MetadataFolder {
     this.names = Set.copyOf(names);
   }
 
+  /** That of one of a lake's folders. */
+  static MetadataFolder list(LakeAccess lake, FileIO io, TableName table) {
+    Location folder = lake.folder(table).child(NAME);
+    if (folder.isLocal()) {
+      // The store would also look up each file's size and time.
+      String[] names = folder.path().toFile().list();
+      return new MetadataFolder(
+          io, LocalFileIO.location(folder), names == null ? List.of() : List.of(names));
+    }
+    try {
+      return new MetadataFolder(
+          io,
+          folder.text(),
+          lake.store().children(folder).files().stream()
+              .map(file -> file.location().name())
+              .toList());
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot list " + folder, e);
+    }
+  }
+
   static String fileName(String location) {
     return location.substring(location.lastIndexOf('/') + 1);
   }
@@ -61,6 +88,20 @@ final class MetadataFolder {
 
   boolean has(String file) {
     return names.contains(fileName(file));
+  }
+
+  boolean hasCommits() {
+    return names.stream().anyMatch(MetadataFolder::isCommit);
+  }
+
+  /** The commit with the highest number that can be read. */
+  Optional<TableMetadata> highest() {
+    return names.stream()
+        .filter(MetadataFolder::isCommit)
+        .sorted(Comparator.<String>comparingLong(MetadataFolder::number).reversed())
+        .map(this::read)
+        .flatMap(Optional::stream)
+        .findFirst();
   }
 
   /** The commits whose file names pass a test, as far as they can be read. */

@@ -142,8 +142,7 @@ final class NewTables {
     if (folder == null || settings.kind() != CatalogSettings.Kind.GLUE) {
       return null;
     }
-    Location table = folder.child(name.namespace()).child(name.name());
-    return table.isLocal() ? LocalFileIO.location(table.path()) : table.text();
+    return LocalFileIO.location(folder.child(name.namespace()).child(name.name()));
   }
 
   /** Behind a transaction that only works out a layout, and is never committed. */

@@ -3,6 +3,7 @@ package dev.varve.cloud;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.DropOptions;
 import dev.varve.ExitStatus;
 import dev.varve.MaintainOptions;
 import dev.varve.RunOptions;
@@ -81,6 +82,9 @@ class CatalogsTest {
           .filteredOn(key -> key.contains("items__changes/data/"))
           .isNotEmpty()
           .anyMatch(key -> !keys().contains(key));
+
+      estate.varve().drop("items", DropOptions.defaults());
+      assertThat(keys()).noneMatch(key -> key.contains("/items"));
     }
   }
 

@@ -1,5 +1,6 @@
 package dev.varve.faults;
 
+import dev.varve.Recovery;
 import dev.varve.delta.DeltaFormat;
 import dev.varve.hudi.HudiFormat;
 import dev.varve.internal.format.Catalog;
@@ -37,6 +38,11 @@ public abstract class TappedFormat implements TableFormat {
   @Override
   public String name() {
     return name;
+  }
+
+  @Override
+  public Recovery recover(LakeAccess lake) {
+    return format.get().recover(lake);
   }
 
   @Override

@@ -5,10 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.ExitStatus;
 import dev.varve.RunOptions;
 import dev.varve.RunReport;
-import dev.varve.Settings;
 import dev.varve.TableReport;
-import dev.varve.Varve;
-import dev.varve.testing.Folders;
 import dev.varve.testing.Story;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -136,21 +133,6 @@ class BadInputTest extends Story {
         .anyMatch(note -> note.contains("items/a.csv row 2") && note.contains("never"));
     assertThat(report.tables().get(0).keys().inserted()).isEqualTo(1);
     assertThat(pipeline.lakeFolder()).doesNotExist();
-  }
-
-  @Test
-  void copyOfALakeIsRefusedRatherThanWritingToTheOriginal() {
-    file("items/a.csv", HEADER, "I,2024-03-01,1,a");
-    run();
-    Folders.replace(folder.resolve("copy"), pipeline.lakeFolder());
-    file("items/b.csv", HEADER, "I,2024-03-01,2,b");
-
-    assertThat(
-            problems(
-                Varve.open(Settings.load(pipeline.settingsFile()).lake(folder.resolve("copy")))
-                    .run()))
-        .contains("cannot be copied");
-    assertThat(mirror("id")).containsExactly("1");
   }
 
   @Test

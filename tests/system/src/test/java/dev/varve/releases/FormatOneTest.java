@@ -155,6 +155,29 @@ class FormatOneTest {
   }
 
   @Test
+  void aLakeIsMovedAndItsTableDropped() throws Exception {
+    String settings = "defaults: {key: id, time: ts, rewrite_below: 1}";
+    pipeline
+        .settings(settings)
+        .write("people/a.csv", "ts,id,age\n2024-03-01,1,5\n2024-03-01,2,6\n2024-03-01,3,7\n");
+    released(0, "run");
+    pipeline.write("people/b.csv", "ts,id,age\n2024-03-02,1,8\n");
+    released(0, "run");
+    Path old = pipeline.lakeFolder();
+    pipeline = Pipeline.in(folder.resolve("moved"), format).settings(settings);
+    Files.move(old, pipeline.lakeFolder());
+
+    today(0, "recover");
+    pipeline.write("people/c.csv", "ts,id,age\n2024-03-03,2,9\n");
+    today(0, "run");
+
+    assertThat(lines("main.people", "id", "age")).containsExactly("1 | 8", "2 | 9", "3 | 7");
+    assertSoundAfterUpkeep();
+    today(0, "drop", "people", "--yes");
+    assertThat(Disk.files(pipeline.lakeFolder().resolve("main"))).isEmpty();
+  }
+
+  @Test
   void eventsWithPartialUpdates() throws Exception {
     pipeline.write(
         "events/1.json",

@@ -29,7 +29,10 @@ public final class Disk {
         try (Connection duck = DriverManager.getConnection("jdbc:duckdb:");
             Statement statement = duck.createStatement();
             ResultSet rows =
-                statement.executeQuery("SELECT to_json(r) FROM read_parquet('" + file + "') r")) {
+                statement.executeQuery(
+                    "SELECT to_json(r) FROM read_parquet('"
+                        + file.toString().replace("'", "''")
+                        + "') r")) {
           while (rows.next()) {
             text.append(rows.getString(1));
           }

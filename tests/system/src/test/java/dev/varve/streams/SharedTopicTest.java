@@ -3,6 +3,7 @@ package dev.varve.streams;
 import static dev.varve.streams.Change.item;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.DropOptions;
 import dev.varve.RunOptions;
 import dev.varve.TableReport;
 import java.util.List;
@@ -62,6 +63,34 @@ class SharedTopicTest extends BrokerTest {
 
     assertThat(logged("shop.users")).containsExactly("0 | 0");
     assertThat(logged("shop.items")).containsExactly("0 | 1", "0 | 2");
+  }
+
+  @Test
+  void aDroppedTableStartsAnewWithAllThatKafkaStillHas() {
+    String topic = topics.create("shop.all", 1);
+    topics.send(topic, 0, user(1, 1), user(2, 2));
+    runCleanly();
+    topics.send(topic, 0, item(1, "bolt", 3));
+    runCleanly();
+    topics.send(topic, 0, user(3, 4));
+    runCleanly();
+    kafka.removeBefore(topic, 0, 1);
+
+    varve().drop("users", DropOptions.defaults());
+    runCleanly();
+    runCleanly();
+
+    assertThat(logged("shop.users")).containsExactly("0 | 1", "0 | 3");
+    assertThat(logged("shop.items")).containsExactly("0 | 2");
+
+    // Only the dropped table had read the messages that have expired since.
+    kafka.removeBefore(topic, 0, 4);
+    varve().drop("users", DropOptions.defaults());
+    topics.send(topic, 0, item(2, "nut", 5));
+    runCleanly();
+
+    assertThat(pipeline.lake().exists("shop.users")).isFalse();
+    assertThat(items()).hasSize(2);
   }
 
   private static Change user(int id, int second) {

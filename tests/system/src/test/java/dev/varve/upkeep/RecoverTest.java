@@ -237,7 +237,7 @@ class RecoverTest {
     inCatalog("DELETE FROM iceberg_tables WHERE table_name = 'items__changes'");
     offer(2);
 
-    assertThat(varve("run").err()).contains("main.items__changes", "dropped on purpose");
+    assertThat(varve("run").err()).contains("main.items__changes", "'varve drop'");
     assertThat(succeed("recover --json").out())
         .isEqualToIgnoringNewLines(
             "{\"added\":[\"main.items__changes\"],\"updated\":[],\"notes\":[]}");
@@ -275,19 +275,6 @@ class RecoverTest {
     assertThat(refused.status()).isEqualTo(2);
     assertThat(refused.err()).contains("There are no tables in");
     assertThat(pipeline.lakeFolder()).doesNotExist();
-  }
-
-  @Test
-  void aCopyOfALakeIsNotPointedAtTheOriginal() throws IOException {
-    take(1);
-    Path copy = folder.resolve("copy");
-    Folders.replace(copy, pipeline.lakeFolder());
-    Files.delete(copy.resolve("catalog.db"));
-
-    Command refused = Command.varve("recover", "--lake", copy);
-
-    assertThat(refused.status()).isOne();
-    assertThat(refused.err()).contains("outside the lake");
   }
 
   private void offer(int id) {

@@ -14,7 +14,8 @@ import java.util.function.Predicate;
 
 /**
  * Refuses a lake whose catalog was lost, or put back from an older copy. Reading it would give old
- * rows, and writing to it would abandon the newer ones.
+ * rows, and writing to it would abandon the newer ones. It also refuses a lake that was moved or
+ * copied, whose tables would read and write the original's files.
  */
 final class CatalogCheck {
   private CatalogCheck() {}
@@ -25,6 +26,13 @@ final class CatalogCheck {
     if (found.isEmpty() || !catalog.needsChecking()) {
       return;
     }
+    List<String> moved = names(found, table -> table.kind() == Discrepancy.Kind.MOVED);
+    if (!moved.isEmpty()) {
+      throw VarveException.failed(
+          "The lake %s was moved or copied, and its tables still name the files of the old place:"
+              + " %s. Run 'varve recover' to rewrite their paths. Nothing has been changed.",
+          lake, Remarks.some(moved));
+    }
     List<String> outdated = names(found, table -> table.kind() == Discrepancy.Kind.OUTDATED);
     if (!outdated.isEmpty()) {
       throw VarveException.internal(
@@ -32,7 +40,7 @@ final class CatalogCheck {
               + " 'varve recover' to bring it up to date. Nothing has been changed.",
           lake, Remarks.some(outdated));
     }
-    List<String> missing = names(found, table -> cannotBeMadeAgain(table.table()));
+    List<String> missing = names(found, table -> cannotBeMadeAgain(table.table(), catalog));
     if (!missing.isEmpty()) {
       throw VarveException.internal(
           "The catalog of %s lacks tables that lie in its folders: %s. Run 'varve recover' to list"
@@ -43,7 +51,12 @@ final class CatalogCheck {
   }
 
   /** A mirror or history that someone has dropped is simply derived again. */
-  private static boolean cannotBeMadeAgain(TableName table) {
+  private static boolean cannotBeMadeAgain(TableName table, Catalog catalog) {
+    if (table.equals(TableName.LEDGER)) {
+      // Without a changelog it is from a first run that failed.
+      return catalog.tables().stream()
+          .anyMatch(name -> Output.CHANGELOG.sourceOf(name).isPresent());
+    }
     return Output.CHANGELOG.sourceOf(table).isPresent()
         || table.equals(Erasures.NAME)
         || table.equals(Drops.NAME);

@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * the one that counts, and its {@code entry} column has all that a run needs to know.
  */
 public final class Ledger {
-  public static final TableName NAME = new TableName(TableName.VARVE, "ledger");
+  public static final TableName NAME = TableName.LEDGER;
 
   private static final List<Field> FIELDS =
       List.of(
