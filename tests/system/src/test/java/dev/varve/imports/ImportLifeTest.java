@@ -120,8 +120,11 @@ class ImportLifeTest extends ImportStory {
 
     file("items/a.csv", "Op,ts,id,v,seq", "I,2024-03-09,3,1,1");
     run();
-    table("key: id, time: ts, sequence: seq, columns: {id: long, v: 'decimal(12,1)'}");
-    assertThat(notes(sound(varve().rebuild(List.of())))).contains("rows again");
+    table(
+        "key: id, time: ts, time_zone: Asia/Tokyo, sequence: seq, columns: {id: long, v:"
+            + " 'decimal(12,1)'}");
+    assertThat(notes(sound(varve().rebuild(List.of()))))
+        .contains("rows again", "Imported versions keep their times");
     assertThat(history("id", "v")).containsAll(all).hasSize(5);
     assertVerified();
   }
@@ -192,7 +195,10 @@ class ImportLifeTest extends ImportStory {
   @Test
   void anImportBeforeTheFirstRunLeavesTheOrderOfChangesOpen() {
     table("key: id");
-    take(of(export("old.csv", VERSIONS, "1,a,2024-03-01,")));
+    String old = export("old.csv", VERSIONS, "1,a,2024-03-01,");
+    take(of(old));
+    retract(old, false);
+    assertThat(take(of(old)).rowsLogged()).isOne();
     table("key: id, time: ts, sequence: seq");
     file("items/a.csv", "Op,ts,seq,id,v", "U,2024-03-02,1,1,b");
     run();

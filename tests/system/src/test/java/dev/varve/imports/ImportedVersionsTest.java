@@ -118,6 +118,7 @@ class ImportedVersionsTest extends ImportStory {
             Map.entry(
                 "neither CSV nor Parquet",
                 List.of("items", export("d.json", "{\"id\":1,\"__op\":\"c\"}"))),
+            Map.entry("Found no rows", List.of("items", export("empty.csv", VERSIONS))),
             Map.entry(
                 "Nothing was imported", List.of("items", good, export("e.parquet", "PAR1 cut"))));
     int commits = commits("main.items__changes");

@@ -269,7 +269,7 @@ public final class Replay {
   }
 
   private void requireOrderColumns() {
-    if (!ChangeOrder.differs(log.settings(), settings)) {
+    if (!ChangeOrder.differs(log.settings(), settings) || LedgerEntry.areOnlyImports(log.taken())) {
       return;
     }
     Renames renames = log.schema().renames().plus(settings.columns().renames());

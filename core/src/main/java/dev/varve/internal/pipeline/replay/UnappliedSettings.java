@@ -70,6 +70,11 @@ final class UnappliedSettings {
       compare("load_time", settings -> settings.tree().get("load_time"));
     }
     names.forEach(name -> note(remarks, "The new %s applies to new input only.".formatted(name)));
+    if (log.hasImports() && !was.capture().times().equals(now.capture().times())) {
+      remarks.note(
+          "Imported versions keep their times. To read those anew, retract the import and make it"
+              + " again.");
+    }
     if (csv.stream().anyMatch(this::isNamedOtherwise)) {
       note(
           remarks,

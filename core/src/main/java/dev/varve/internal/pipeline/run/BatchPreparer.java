@@ -25,6 +25,7 @@ import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.CommittedEntries;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LedgerSummary;
 import java.util.List;
 import java.util.Optional;
@@ -77,9 +78,7 @@ final class BatchPreparer {
    */
   Optional<PreparedBatch> prepare(Remarks feedRemarks, boolean alone) {
     TaskRunner.of(session).about(request.table().toString());
-    // Imported rows have their own times, so the source's first input settles the order.
-    if (!request.rebuild()
-        && !state.entries().stream().allMatch(entry -> entry.origin().isImport())) {
+    if (!request.rebuild() && !LedgerEntry.areOnlyImports(state.entries())) {
       SettingsCheck.requireSameOrder(request.table(), settings, marker);
     }
     change = settingsChange();

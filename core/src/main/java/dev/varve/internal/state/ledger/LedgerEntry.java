@@ -60,6 +60,13 @@ public record LedgerEntry(
         .toList();
   }
 
+  /**
+   * Imported rows have their own times, so only the source's input settles how changes are ordered.
+   */
+  public static boolean areOnlyImports(Collection<LedgerEntry> entries) {
+    return entries.stream().allMatch(entry -> entry.origin.isImport());
+  }
+
   public static long nextId(Collection<LedgerEntry> entries) {
     return entries.stream().mapToLong(LedgerEntry::lastId).max().orElse(0) + 1;
   }

@@ -90,6 +90,12 @@ public final class ImportFeed implements Feed {
         long freeId = LedgerEntry.nextId(table.entries()) + selected.size();
         DecodedRows rows = decoding.decode(selected, table, freeId, remarks);
         requireTables(rows);
+        if (!selected.isEmpty()
+            && rows.rowsRead().values().stream().allMatch(count -> count == 0)) {
+          throw VarveException.failed(
+              "Found no rows in %s. Nothing was imported.",
+              Remarks.some(selected.stream().map(each -> each.file().path()).toList()));
+        }
         return Delivery.of(selected.stream().map(SelectedFile::input).toList(), rows);
       }
 
