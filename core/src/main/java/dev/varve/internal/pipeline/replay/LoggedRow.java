@@ -77,7 +77,7 @@ final class LoggedRow {
   /**
    * A slice of rejects.
    *
-   * @param rejects has their {@code raw} text, {@code row_no}, and the {@code input} that takes
+   * @param rejects has their {@code raw} text, {@code row_no}, and the id of the input that takes
    *     them
    */
   static Slice ofRejects(
