@@ -53,6 +53,16 @@ class GrowingFilesTest extends Story {
   }
 
   @Test
+  void fileIsReadFromItsStartIfOnlyTheCutLineShowedItsDecimalComma() {
+    append(
+        "items/a.csv", "ts;id;price;due\n2024-03-01;1;1,500;2024-04-01\n2024-03-01;2;2,50;2024-0");
+
+    assertThat(append("items/a.csv", "4-02\n").notes())
+        .anyMatch(note -> note.contains("Set decimal_separator"));
+    assertThat(mirror("price", "due")).containsExactly("1.500 | 2024-04-01", "2.500 | 2024-04-02");
+  }
+
+  @Test
   void fileSeenWhileItIsCopiedAgainAddsNothing() {
     file("items/a.csv", HEADER, "I,2024-03-01,1,10", "I,2024-03-02,1,1234");
     run();

@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -39,22 +40,9 @@ final class GrowingSource {
         txn.b: {columns: [ts, id, note]}\
       """;
 
-  static final List<String> TABLES =
-      List.of(
-          "main.titled",
-          "main.bare",
-          "main.log",
-          "main.local",
-          "main.packed",
-          "main.loaded",
-          "main.exported",
-          "main.rows",
-          "main.avro",
-          "shop.a",
-          "shop.b",
-          "shop.c",
-          "txn.a",
-          "txn.b");
+  /** The folders whose rows name their tables. Each of the others is one table's. */
+  private static final Map<String, List<String>> SHARED =
+      Map.of("events", List.of("shop.a", "shop.b", "shop.c"), "cdc", List.of("txn.a", "txn.b"));
 
   private static final List<String> NOTES =
       List.of("plain", "\"two\nlines\"", "\"say \"\"hi\"\"\"", "größe €", "\"\"", "");
@@ -66,7 +54,8 @@ final class GrowingSource {
   private final Map<String, Whole> files = new TreeMap<>();
   private int position;
 
-  GrowingSource(Random random) throws IOException {
+  /** Has the files of so many folders, which are drawn too. */
+  GrowingSource(Random random, int folders) throws IOException {
     this.random = random;
     String end = pick(List.of("\n", "\r\n"));
     add(
@@ -123,6 +112,15 @@ final class GrowingSource {
             "\n",
             i -> "U,%s,txn,%s,%s,%s".formatted(i % 2 == 0 ? "a" : "b", day(i), id(), pick(NOTES))));
     addAvro("avro/a.avro");
+    List<String> all = new ArrayList<>(folders());
+    Collections.shuffle(all, random);
+    files.keySet().removeIf(path -> all.indexOf(folderOf(path)) >= folders);
+  }
+
+  List<String> tables() {
+    return folders().stream()
+        .flatMap(folder -> SHARED.getOrDefault(folder, List.of("main." + folder)).stream())
+        .toList();
   }
 
   Map<String, Whole> files() {
@@ -135,6 +133,14 @@ final class GrowingSource {
       out.write(bytes);
     }
     return packed.toByteArray();
+  }
+
+  private List<String> folders() {
+    return files.keySet().stream().map(GrowingSource::folderOf).distinct().toList();
+  }
+
+  private static String folderOf(String path) {
+    return path.substring(0, path.indexOf('/'));
   }
 
   private String change(int i) {

@@ -27,6 +27,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("slow")
 class RandomCutsTest extends Story {
   private static final int CUTS = 2;
+  private static final int FOLDERS = 4;
 
   static LongStream seeds() {
     return Seeds.chosen(1, new long[] {});
@@ -36,7 +37,8 @@ class RandomCutsTest extends Story {
   @MethodSource("seeds")
   void cutFilesLeaveNothingBehind(long seed) throws IOException {
     Random random = new Random(new SplittableRandom(seed).nextLong());
-    Map<String, GrowingSource.Whole> files = new GrowingSource(random).files();
+    GrowingSource source = new GrowingSource(random, FOLDERS);
+    Map<String, GrowingSource.Whole> files = source.files();
     pipeline.settings(GrowingSource.SETTINGS);
     Map<String, int[]> lengths = new TreeMap<>();
     files.forEach((path, whole) -> lengths.put(path, lengths(whole, random)));
@@ -54,7 +56,7 @@ class RandomCutsTest extends Story {
       assertThat(round < CUTS ? "" : problems(report)).isEmpty();
     }
 
-    FreshLake.assertSame(pipeline, GrowingSource.TABLES);
+    FreshLake.assertSame(pipeline, source.tables());
     assertVerified();
   }
 

@@ -106,7 +106,7 @@ final class GrownFileSelector {
     if (mendsFormatOne || !hasRows.test(file)) {
       return false;
     }
-    ResumePoint point = selection.prefixes().resume(file, version.last(), settings);
+    ResumePoint point = selection.prefixes().resume(file, version, settings);
     if (point.setting() != null) {
       remarks.note(
           "%s has grown, and is read from its start, as its old and new rows do not show the same way of writing numbers or dates. Set %s to spare that."

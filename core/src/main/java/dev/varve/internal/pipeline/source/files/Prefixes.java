@@ -80,8 +80,13 @@ final class Prefixes {
     return versions.stream().filter(entry -> match(file, entry) != Match.NONE).toList();
   }
 
-  /** For a version that {@link #among} has found. Settings bear only on a table's own files. */
-  ResumePoint resume(SourceFile file, LedgerEntry earlier, TableSettings settings) {
+  /**
+   * For a version that {@link #among} has found. Pieces and settings bear only on CSV, which is one
+   * table's.
+   */
+  ResumePoint resume(SourceFile file, TakenFiles.Version version, TableSettings settings) {
+    LedgerEntry earlier = version.last();
+    List<Long> pieces = version.pieces().stream().map(TakenFiles.Piece::fromRow).toList();
     Contents contents = Contents.of(earlier);
     boolean unpack = match(file, earlier) == Match.UNPACKED;
     Shortcuts allowed = shortcuts;
@@ -91,7 +96,8 @@ final class Prefixes {
       point =
           read(
               file,
-              (task, local) -> resume(task, local, contents.bytes(), unpack, settings, allowed),
+              (task, local) ->
+                  resume(task, local, contents.bytes(), unpack, pieces, settings, allowed),
               ResumePoint.START);
       points.put(comparison, point);
     }
@@ -155,6 +161,7 @@ final class Prefixes {
       SourceFile file,
       long bytes,
       boolean unpack,
+      List<Long> pieces,
       TableSettings settings,
       Shortcuts shortcuts)
       throws IOException {
@@ -175,7 +182,7 @@ final class Prefixes {
       }
       return messages
           ? GrownMessages.resume(shorter, file.file(), () -> new Stretches(task.cores(), shortcuts))
-          : GrownCsv.resume(shorter, file.file(), settings);
+          : GrownCsv.resume(shorter, file.file(), pieces, settings);
     } finally {
       Scratch.remove(shorter);
     }

@@ -4,6 +4,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.files.ResumePoint;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -25,6 +26,10 @@ public final class GrownCsv {
   private final CsvSurvey survey = new CsvSurvey();
   private final LocalSpellings spellings;
   private final LocalSpellings ofRest;
+
+  /** Of what stays of the last piece, which is judged by itself if the table is logged again. */
+  private final LocalSpellings ofLastPiece;
+
   private Extent last = Extent.NONE;
   private long firstLine;
   private boolean lastIsIntact;
@@ -33,33 +38,37 @@ public final class GrownCsv {
     this.header = header;
     this.settings = settings;
     this.spellings = new LocalSpellings(settings, header.file().delimiter());
+    this.ofLastPiece = new LocalSpellings(settings, header.file().delimiter());
     this.ofRest = new LocalSpellings(settings, header.file().delimiter());
   }
 
-  public static ResumePoint resume(Path shorter, Path grown, TableSettings settings)
-      throws IOException {
+  /** Takes the lines at which the pieces of the shorter version begin. */
+  public static ResumePoint resume(
+      Path shorter, Path grown, List<Long> pieces, TableSettings settings) throws IOException {
     CsvHeader before = CsvHeader.of(shorter, settings).orElse(null);
     CsvHeader now = CsvHeader.of(grown, settings).orElse(null);
     if (before == null || now == null || !before.isLike(now)) {
       return ResumePoint.START;
     }
     GrownCsv old = new GrownCsv(before, settings);
-    old.scan(new Extent(Long.MAX_VALUE, 0, 0, false));
+    old.scan(new Extent(Long.MAX_VALUE, 0, 0, false), Long.MAX_VALUE);
     GrownCsv whole = new GrownCsv(now, settings);
-    whole.scan(old.last);
+    whole.scan(
+        old.last, pieces.stream().filter(from -> from <= old.last.line()).reduce(0L, Math::max));
     long line = old.last.line() + (whole.lastIsIntact ? 1 : 0);
     if (line <= old.firstLine || !old.layout().equals(whole.layout())) {
       return ResumePoint.START;
     }
     return old.spellings
         .unsettledIn(whole.spellings)
+        .or(() -> whole.ofLastPiece.unsettledIn(whole.spellings))
         .or(() -> whole.ofRest.unsettledIn(whole.spellings))
         .map(ResumePoint::startWithout)
         .orElse(new ResumePoint(line, !whole.lastIsIntact, false, null));
   }
 
-  /** Takes the last record of the shorter version. */
-  private void scan(Extent taken) throws IOException {
+  /** Takes the last record of the shorter version, and the line at which its piece begins. */
+  private void scan(Extent taken, long pieceFrom) throws IOException {
     int width =
         header.names().isEmpty()
             ? CsvLayout.likely(header.file(), CsvDecoder.SURVEYED_RECORDS, false, settings)
@@ -82,6 +91,8 @@ public final class GrownCsv {
                 spellings.add(row);
                 if (row.line() >= taken.line() && !last.equals(taken)) {
                   ofRest.add(row);
+                } else if (row.line() >= pieceFrom) {
+                  ofLastPiece.add(row);
                 }
               }
               return true;
