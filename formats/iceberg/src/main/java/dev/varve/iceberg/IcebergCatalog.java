@@ -127,8 +127,7 @@ final class IcebergCatalog implements Catalog {
   @Override
   public Removal removal(TableName name) {
     IcebergRemoval removal =
-        new IcebergRemoval(
-            catalog, settings, lake, name, entries.identifierOf(name), this::everyTable);
+        new IcebergRemoval(catalog, settings, name, entries.identifierOf(name), this::everyTable);
     try {
       return removal.of(new IcebergTable(name, loadInLake(name), tableFiles));
     } catch (NoSuchTableException | NoSuchNamespaceException e) {

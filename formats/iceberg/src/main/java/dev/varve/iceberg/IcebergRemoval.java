@@ -7,7 +7,6 @@ import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.StoredFile;
 import dev.varve.internal.format.FileIds;
 import dev.varve.internal.format.FolderContents;
-import dev.varve.internal.format.LakeAccess;
 import dev.varve.internal.format.Removal;
 import dev.varve.internal.format.TableName;
 import java.time.Instant;
@@ -36,7 +35,7 @@ import org.jspecify.annotations.Nullable;
 final class IcebergRemoval {
   private final Catalog catalog;
   private final CatalogSettings settings;
-  private final LakeAccess lake;
+
   private final TableName name;
   private final TableIdentifier id;
   private final Supplier<Stream<TableMetadata>> everyTable;
@@ -44,13 +43,12 @@ final class IcebergRemoval {
   IcebergRemoval(
       Catalog catalog,
       CatalogSettings settings,
-      LakeAccess lake,
       TableName name,
       TableIdentifier id,
       Supplier<Stream<TableMetadata>> everyTable) {
     this.catalog = catalog;
     this.settings = settings;
-    this.lake = lake;
+
     this.name = name;
     this.id = id;
     this.everyTable = everyTable;

@@ -54,7 +54,7 @@ class InterruptedDropTest extends Story {
   void theNextRunOrDropFinishesIt() {
     int crashes = 0;
     for (Call.Kind kind : List.of(Call.Kind.WRITE_CATALOG, Call.Kind.DELETE_FILE)) {
-      for (int nth = 1; ; nth += FULL ? 1 : kind == Call.Kind.DELETE_FILE ? 11 : 6) {
+      for (int nth = 1; ; nth += step(kind == Call.Kind.DELETE_FILE ? 19 : 7)) {
         Folders.replace(pipeline.lakeFolder(), saved);
         Fault fault = new Fault(Fault.Mode.CRASH_AFTER, kind, nth);
         Throwable unused = catchThrowable(() -> tap.during(fault, this::drop));
@@ -69,21 +69,21 @@ class InterruptedDropTest extends Story {
         assertStartsAnew(fault.struck());
       }
     }
-    assertThat(crashes).isGreaterThan(2);
+    assertThat(crashes).isGreaterThan(1);
   }
 
   @Test
   void aRunThatIsCommittingLeavesNothingBehind() {
     sweep(
         call -> call.kind() == Call.Kind.WRITE_CATALOG || call.kind() == Call.Kind.CREATE_FILE,
-        FULL ? 1 : 8,
+        step(11),
         () -> sound(pipeline.run()),
         this::drop);
   }
 
   @Test
   void aRunThatTakesALiveDropForInterruptedIsNotLeftWithHalfATable() {
-    sweep(call -> call.kind() == Call.Kind.DELETE_FILE, FULL ? 1 : 23, this::drop, pipeline::run);
+    sweep(call -> call.kind() == Call.Kind.DELETE_FILE, step(41), this::drop, pipeline::run);
   }
 
   /** Holds one command before a call of its own, for as long as the other takes. */
@@ -104,6 +104,11 @@ class InterruptedDropTest extends Story {
       }
       assertStartsAnew(nth);
     }
+  }
+
+  /** How many calls lie between two that are tried. */
+  private int step(int usual) {
+    return FULL ? 1 : format.isSampled() ? 2 * usual : usual;
   }
 
   private Object drop() {

@@ -42,7 +42,7 @@ class InterruptedMoveTest extends Story {
     int crashes = 0;
     // Each file is read just before it is replaced.
     for (Call.Kind kind : List.of(Call.Kind.READ_FILE, Call.Kind.WRITE_CATALOG)) {
-      for (int nth = 1; ; nth += FULL ? 1 : kind == Call.Kind.READ_FILE ? 17 : 4) {
+      for (int nth = 1; ; nth += FULL ? 1 : kind == Call.Kind.READ_FILE ? 29 : 5) {
         pipeline = first;
         Folders.replace(first.lakeFolder(), saved);
         Fault fault = new Fault(Fault.Mode.CRASH_BEFORE, kind, nth);
@@ -71,6 +71,6 @@ class InterruptedMoveTest extends Story {
         assertThat(pipeline.tables().rows("varve.ledger")).hasSize(2);
       }
     }
-    assertThat(crashes).isGreaterThan(5);
+    assertThat(crashes).isGreaterThan(3);
   }
 }

@@ -156,6 +156,7 @@ class FormatOneTest {
 
   @Test
   void aLakeIsMovedAndItsTableDropped() throws Exception {
+    assumeTrue(format == Format.ICEBERG, "The paths of the other formats are relative");
     String settings = "defaults: {key: id, time: ts, rewrite_below: 1}";
     pipeline
         .settings(settings)
