@@ -182,6 +182,19 @@ class CorrectedSettingsTest extends Story {
   }
 
   @Test
+  void aKeyThatWouldMoveAwayFromItsBeforeImagesIsRefused() {
+    String settings = "key: at, time: ts, columns: {at: timestamptz}";
+    table(settings);
+    file("items/a.csv", "Op,ts,at,BI_at", "U,2024-03-01,2024-01-01 10:00:00,2024-01-01 10:00:00");
+    run();
+
+    table(settings + ", time_zone: Europe/Berlin");
+
+    assertThat(problems(rebuild())).contains("its key 'at' would change", "varve drop main.items");
+    assertThat(mirror("at")).containsExactly("2024-01-01T10:00:00Z");
+  }
+
+  @Test
   void aFormatReadsStampsAndColumnsAgain() {
     table("key: id, time: ts, time_format: '%m/%d/%Y'");
     file("items/a.csv", "Op,ts,id,due", "I,01/02/2024,1,03/04/2024", "I,13/02/2024,2,");

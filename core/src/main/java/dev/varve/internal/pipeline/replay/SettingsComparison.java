@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
@@ -245,7 +246,22 @@ final class SettingsComparison {
                         || !Objects.equals(before.values().get(name), after.values().get(name)))
             .toList();
     retyped.addAll(differing);
+    if (rebuild) {
+      differing.forEach(this::requireNoOldKeys);
+    }
     return !differing.isEmpty() || before.stamps() != after.stamps();
+  }
+
+  /** A before-image keeps a key's time and not its text, so it would name another row. */
+  private void requireNoOldKeys(String column) {
+    if (now.isKey(column)
+        && log.has(InputStats.Trait.BEFORE_IMAGES)
+        && log.schema().column(column).map(Column::type).filter(TIMES::contains).isPresent()) {
+      throw VarveException.failed(
+          "The times in its key '%s' would change, but those in its before-images cannot be read"
+              + " again. Change the settings back. %s",
+          column, UnappliedSettings.startAgain(log.table()));
+    }
   }
 
   private boolean mayReadOtherwise(Column column) {
