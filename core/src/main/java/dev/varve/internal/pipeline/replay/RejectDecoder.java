@@ -61,6 +61,8 @@ public final class RejectDecoder {
   }
 
   /**
+   * Decodes the rejects of some inputs.
+   *
    * @param rejects a relation of the rejects table's rows
    * @param inputs for the id of each input whose rejects are wanted, the input that takes them
    */
