@@ -200,9 +200,9 @@ final class SettingsComparison {
       InputFields fields = old.fieldsOf(entry);
       String time = was.capture().time();
       boolean hasUnstamped =
-          fields.sparse() || fields.guessed()
-              ? contents.earliest() == contents.time() || contents.latest() == contents.time()
-              : fields.unstamped() || time == null || fields.field(time).isEmpty();
+          (fields.sparse() || fields.guessed())
+              ? (contents.earliest() == contents.time() || contents.latest() == contents.time())
+              : (fields.unstamped() || time == null || fields.field(time).isEmpty());
       return nameMoves && contents.logged() > 0 && hasUnstamped;
     }
     Instant configured = was.loads().time();
