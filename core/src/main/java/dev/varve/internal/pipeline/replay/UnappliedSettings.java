@@ -142,10 +142,10 @@ final class UnappliedSettings {
     Type before = was.columns().typeOf(column).orElse(Scalar.STRING);
     Type after = now.columns().typeOf(column).orElse(Scalar.UNKNOWN);
     boolean readsAlike =
-        before instanceof Type.Decimal one && after instanceof Type.Decimal other
+        (before instanceof Type.Decimal one && after instanceof Type.Decimal other)
             ? one.scale() == other.scale()
-            : before.equals(after)
-                && !EncodedValues.unitDiffers(was.columns(), now.columns(), column);
+            : (before.equals(after)
+                && !EncodedValues.unitDiffers(was.columns(), now.columns(), column));
     return fields.schemaless()
         && !readsAlike
         && Set.of("decimal", "date", "time", "timestamp", "timestamptz", "binary")
