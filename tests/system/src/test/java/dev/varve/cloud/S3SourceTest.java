@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.ExitStatus;
+import dev.varve.RetractOptions;
 import dev.varve.Settings;
 import dev.varve.TableReport;
 import dev.varve.Varve;
@@ -73,6 +74,22 @@ class S3SourceTest {
     assertThat(pipeline.run().tables()).map(TableReport::table).containsExactly("main.items");
     assertThat(pipeline.lake().lines("main.items__changes", "_source_file"))
         .containsExactly("items//2024//b.csv", "items/a b+c%20é*.csv");
+  }
+
+  @Test
+  void objectThatIsPutAgainWithMoreIsReadOnAndAPendingOneCanBeSkipped() {
+    put("items/a.csv", "id,name\n1,bolt\n2,nu");
+    put("items/bad.csv", "id,name\n3,\"open");
+    pipeline.run();
+    put("items/a.csv", "id,name\n1,bolt\n2,nut\n");
+    Varve.open(Settings.load(pipeline.settingsFile()))
+        .retract("items", RetractOptions.of("items/bad.csv"));
+
+    TableReport report = pipeline.run().tables().get(0);
+
+    assertThat(report.problems()).isEmpty();
+    assertThat(report.rowsRead()).isEqualTo(1);
+    assertThat(pipeline.lake().lines("main.items__history", "name")).containsExactly("bolt", "nut");
   }
 
   @Test
