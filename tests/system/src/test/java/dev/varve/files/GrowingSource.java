@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.nio.ByteBuffer;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -48,7 +49,21 @@ final class GrowingSource {
       List.of("plain", "\"two\nlines\"", "\"say \"\"hi\"\"\"", "größe €", "\"\"", "");
 
   /** A file's bytes, and the lengths at which a cut leaves it readable though few bytes do. */
-  record Whole(byte[] bytes, List<Integer> boundaries) {}
+  record Whole(ByteBuffer contents, List<Integer> boundaries) {
+    Whole(byte[] bytes, List<Integer> boundaries) {
+      this(ByteBuffer.wrap(bytes), boundaries);
+    }
+
+    int length() {
+      return contents.capacity();
+    }
+
+    byte[] cutAt(int length) {
+      byte[] start = new byte[length];
+      contents.get(0, start);
+      return start;
+    }
+  }
 
   private final Random random;
   private final Map<String, Whole> files = new TreeMap<>();

@@ -9,7 +9,6 @@ import dev.varve.testing.Story;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -49,7 +48,7 @@ class RandomCutsTest extends Story {
         if (round == 0 || own[round] > own[round - 1]) {
           Path file = pipeline.sourceFolder().resolve(path);
           Files.createDirectories(file.getParent());
-          Files.write(file, Arrays.copyOf(files.get(path).bytes(), own[round]));
+          Files.write(file, files.get(path).cutAt(own[round]));
         }
       }
       RunReport report = pipeline.run();
@@ -62,7 +61,7 @@ class RandomCutsTest extends Story {
 
   private static int[] lengths(GrowingSource.Whole whole, Random random) {
     List<Integer> boundaries = whole.boundaries().isEmpty() ? List.of(0) : whole.boundaries();
-    int all = whole.bytes().length;
+    int all = whole.length();
     IntStream cuts =
         IntStream.generate(
             () ->
