@@ -50,6 +50,7 @@ class StoredFormatTest {
         Arguments.of("database-copy", type("database.capture.Bookmark$Copied")),
         Arguments.of("postgres-shape", type("database.postgres.Shape")),
         Arguments.of("format-2/ledger-entries", LedgerEntry[].class),
+        Arguments.of("format-2/reject-layout", type("internal.pipeline.source.RawLayout")),
         Arguments.of(
             "format-2/input-fields", type("internal.state.ledger.InputFields").arrayType()),
         Arguments.of(
@@ -93,7 +94,7 @@ class StoredFormatTest {
     "internal.state.ledger.InputStats$Trait, BEFORE_IMAGES PATCHES TOMBSTONES TRUNCATES",
     "internal.state.ledger.LoadPart$Dating, SETTING ROWS NAME DATABASE MODIFIED OTHER_PART EPOCH"
         + " AFTER_CHANGES",
-    "internal.pipeline.source.RawLayout$Form, DELIMITED JSON EVENT",
+    "internal.pipeline.source.RawLayout$Form, DELIMITED JSON EVENT LOGGED",
     "internal.pipeline.source.Patch$Action, SET REMOVE TRUNCATE",
     "internal.format.PartitionField$Transform, IDENTITY YEAR MONTH DAY HOUR BUCKET TRUNCATE",
     "hudi.TableVersion, SIX NINE",
