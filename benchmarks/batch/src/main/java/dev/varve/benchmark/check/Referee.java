@@ -36,7 +36,7 @@ public final class Referee {
 
   private static String asInSource(Trial trial, List<Column> columns, String rows) {
     Input input = trial.shape().input();
-    if (input == Input.DEBEZIUM && trial.contender().equals(Contender.FLOOR)) {
+    if (input == Input.DEBEZIUM && trial.contender().program() == Contender.Program.DUCKDB) {
       // The floor keeps the events as they came.
       return """
       (SELECT after.* FROM %s

@@ -5,17 +5,34 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.benchmark.data.DuckDb;
 import dev.varve.benchmark.data.Input;
 import dev.varve.benchmark.data.Scripts;
+import dev.varve.benchmark.measure.Processes;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** DuckDB only reading the needed columns and writing the result: no format, commit or check. */
 record FloorDialect(Path scratch) implements Dialect {
+  private static final String DRIVER = "duckdb_jdbc";
+
   @Override
   public List<String> command(Path lake) throws IOException {
-    List<String> command = Jvm.command("256m", scratch);
+    // The launcher's build has DuckDB's library unpacked, which would otherwise count in a cold
+    // run.
+    Path build = Processes.CHECKOUT.resolve(".build/current");
+    List<String> command = Jvm.command(Path.of(System.getProperty("java.home")), "256m", scratch);
+    try (Stream<Path> jars = Files.list(build.resolve("lib"))) {
+      Stream<String> own =
+          Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+              .filter(jar -> !jar.contains(DRIVER));
+      String classPath =
+          Stream.concat(jars.map(Path::toString).filter(jar -> jar.contains(DRIVER)), own)
+              .collect(joining(File.pathSeparator));
+      command.addAll(List.of("-Djava.library.path=" + build.resolve("native"), "-cp", classPath));
+    }
     command.add(DuckDbShell.class.getName());
     return command;
   }

@@ -15,6 +15,7 @@ public record Contender(Program program, Layout layout, Mode mode) {
   public static final Contender SPARK_COLD = SPARK_WARM.in(Mode.COLD);
   public static final Contender TRINO = new Contender(Program.TRINO, Layout.ICEBERG, Mode.WARM);
   public static final Contender FLOOR = new Contender(Program.DUCKDB, Layout.BARE, Mode.WARM);
+  public static final Contender FLOOR_COLD = FLOOR.in(Mode.COLD);
 
   public enum Program {
     VARVE,
@@ -87,7 +88,7 @@ public record Contender(Program program, Layout layout, Mode mode) {
       case VARVE -> "Varve" + (layout == Layout.ICEBERG ? "" : ", " + layout.title()) + varveMode();
       case SPARK -> "Spark, " + (layout == Layout.ICEBERG ? "tuned" : layout.title()) + warmth;
       case TRINO -> "Trino" + warmth;
-      case DUCKDB -> "DuckDB floor";
+      case DUCKDB -> mode == Mode.WARM ? "DuckDB floor" : "DuckDB floor, cold";
     };
   }
 

@@ -1,6 +1,7 @@
 package dev.varve.benchmark.plan;
 
 import static dev.varve.benchmark.plan.Contender.FLOOR;
+import static dev.varve.benchmark.plan.Contender.FLOOR_COLD;
 import static dev.varve.benchmark.plan.Contender.SPARK_COLD;
 import static dev.varve.benchmark.plan.Contender.SPARK_WARM;
 import static dev.varve.benchmark.plan.Contender.TRINO;
@@ -127,7 +128,12 @@ public final class Plans {
     List<Job> merges = List.of(Job.MERGE_1, Job.MERGE_1_FROM_PARQUET);
     return csvLoad(shape.from(Input.CSV), List.of(VARVE, VARVE_DECLARED))
         .add(5, shape.from(Input.CSV), List.of(VARVE_DECLARED), MIRROR, merges)
-        .add(3, shape.from(Input.DEBEZIUM), List.of(VARVE, FLOOR), MIRROR, List.of(Job.LOAD))
+        .add(
+            3,
+            shape.from(Input.DEBEZIUM),
+            List.of(VARVE, FLOOR_COLD, FLOOR),
+            MIRROR,
+            List.of(Job.LOAD))
         .then(csvLoad(shape.from(Input.CSV_ONE_FILE), List.of(VARVE)))
         .then(csvLoad(shape.from(Input.CSV_NO_HEADER), List.of(VARVE_DECLARED)))
         .then(csvLoad(shape.from(Input.CSV_GZIP), List.of(VARVE_DECLARED)));
@@ -136,7 +142,7 @@ public final class Plans {
   private static Plan csvLoad(Shape shape, List<Contender> varves) {
     return new Plan()
         .add(3, shape, varves, MIRROR, List.of(Job.LOAD))
-        .add(3, shape, List.of(FLOOR), MIRROR, List.of(Job.LOAD))
+        .add(3, shape, List.of(FLOOR_COLD), MIRROR, List.of(Job.LOAD))
         .add(1, shape, List.of(SPARK_COLD), MIRROR, List.of(Job.LOAD));
   }
 

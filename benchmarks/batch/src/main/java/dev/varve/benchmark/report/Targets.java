@@ -64,7 +64,7 @@ final class Targets {
         events.shape().size() + " Debezium events in JSON files",
         events,
         3,
-        events.by(Contender.FLOOR),
+        events.by(Contender.FLOOR_COLD),
         "the floor");
     return targets.table();
   }
@@ -80,7 +80,7 @@ final class Targets {
             "first load from %s, types %s",
             input.title(), varve.equals(Contender.VARVE_DECLARED) ? "declared" : "undeclared");
     beatsSpark(job, trial, timesSpark, " as Spark");
-    within(job, trial, timesFloor, trial.by(Contender.FLOOR), "the floor");
+    within(job, trial, timesFloor, trial.by(Contender.FLOOR_COLD), "the floor");
   }
 
   private void within(String job, Trial trial, double most, Trial other, String otherName) {

@@ -126,7 +126,7 @@ class ReportTest {
     add(CSV_LOAD, 400, 22);
     add(CSV_LOAD.by(VARVE_DECLARED), 400, 21);
     add(CSV_LOAD.by(SPARK_COLD), 400, 50);
-    add(CSV_LOAD.by(Contender.FLOOR), 400, 10);
+    add(CSV_LOAD.by(Contender.FLOOR_COLD), 400, 10);
     add(CSV_LOAD.by(VARVE_DECLARED).doing(Job.MERGE_1), 400, 2.3);
     add(CSV_LOAD.by(VARVE_DECLARED).doing(Job.MERGE_1_FROM_PARQUET), 400, 2);
 
@@ -156,7 +156,7 @@ class ReportTest {
 
     add(CSV_LOAD, 400, 77);
     add(CSV_LOAD.by(SPARK_COLD), 400, 66);
-    results.add(Result.failed(CSV_LOAD.by(Contender.FLOOR)));
+    results.add(Result.failed(CSV_LOAD.by(Contender.FLOOR_COLD)));
     open();
     new Page(results, page).write();
 
