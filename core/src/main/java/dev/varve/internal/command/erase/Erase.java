@@ -21,6 +21,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.erase.Eraser;
+import dev.varve.internal.pipeline.erase.ErasureReport;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.files.ExportFiles;
 import dev.varve.internal.pipeline.workspace.OutputTables;
@@ -84,7 +85,7 @@ public final class Erase {
           TableLog log = OutputTables.load(catalog, name).soundLog(session, catalog, name);
           ErasedKeys erased =
               new Erasures(session, catalog).ifRequested(log, typed(session, log, keys));
-          return new Eraser(session, workspace, name).preview(log, erased, keys.size());
+          return ErasureReport.preview(session, catalog, log, erased, keys.size());
         });
   }
 

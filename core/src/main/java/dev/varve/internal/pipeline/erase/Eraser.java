@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.erase;
 
-import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -40,25 +39,18 @@ import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.erasures.Erasures;
-import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputPart;
-import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.SystemTable;
 import dev.varve.internal.state.runs.Runs;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.EnumMap;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -72,8 +64,7 @@ public final class Eraser {
   private final Catalog catalog;
   private final Erasures erasures;
   private final TableName name;
-  private long rejectsRemoved;
-  private final Set<String> rejectFiles = new TreeSet<>();
+  private final ErasureReport report;
 
   public Eraser(Session session, Workspace workspace, TableName name) {
     this.session = session;
@@ -81,6 +72,7 @@ public final class Eraser {
     this.catalog = workspace.catalog();
     this.erasures = new Erasures(session, catalog);
     this.name = name;
+    this.report = new ErasureReport(session, catalog, name);
   }
 
   /** Finishes the erasures that a crash has interrupted. Returns what went wrong. */
@@ -115,7 +107,10 @@ public final class Eraser {
           purge(requests);
         }
         erasures.finish(name, requests);
-        Erasure erasure = report(requests, keys);
+        TableLog log =
+            TableLog.read(
+                session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
+        Erasure erasure = report.of(log, erasures.rowsByInput(log, requests), keys);
         requireNoFilesLeft(erasure);
         return erasure;
       } catch (RuntimeException e) {
@@ -148,11 +143,8 @@ public final class Eraser {
         .forEach((output, table) -> removeFromDerived(table, state, output, keys));
 
     SystemTable rejects = new Rejects(catalog).table();
-    Sql erased = isErasedReject(keys, state);
-    session.forEach(
-        Sql.of("SELECT DISTINCT file FROM %s WHERE %s", rejects.relation(), erased),
-        row -> rejectFiles.add(row.getString(1)));
-    rejectsRemoved += rejects.replace(session, erased, null);
+    report.countRejects(
+        report.isErasedReject(keys, state), erased -> rejects.replace(session, erased, null));
     new Runs(catalog).forgetValues(session, name);
   }
 
@@ -355,66 +347,5 @@ public final class Eraser {
     Write write = catalog.begin(table, state.tableSettings().layout(output).storage());
     write.commit(
         new Rewriter(session, write.shape()).without(files, dead), table.marker().orElseThrow());
-  }
-
-  /** What erasing some keys would remove. Nothing is changed. */
-  public Erasure preview(TableLog log, ErasedKeys keys, long count) {
-    Map<Long, Long> rows = new HashMap<>();
-    Relation logged =
-        log.changelog()
-            .without(List.of())
-            .rows(InputIds.of(log.taken()), log.key().aliases(), List.of(AddedColumn.INPUT));
-    session.forEach(
-        logged.where(keys.inRow(log.schema())).countedBy("_input").query(),
-        row -> rows.put(row.getLong(1), row.getLong(2)));
-    Relation rejects =
-        new Rejects(catalog).table().relation().where(isErasedReject(keys, log.state()));
-    session.forEach(
-        rejects.countedBy("file").query(),
-        row -> {
-          rejectFiles.add(row.getString(1));
-          rejectsRemoved += row.getLong(2);
-        });
-    return report(log, rows, count);
-  }
-
-  private Sql isErasedReject(ErasedKeys keys, ChangelogMarker state) {
-    return Sql.of(
-        "table_name = %s AND %s",
-        literal(name.toString()), keys.inReject(state.schema(), state.tableSettings()));
-  }
-
-  private Erasure report(List<String> requests, long keys) {
-    TableLog log =
-        TableLog.read(
-            session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
-    return report(log, erasures.rowsByInput(log, requests), keys);
-  }
-
-  private Erasure report(TableLog log, Map<Long, Long> rows, long keys) {
-    Set<String> sources = new TreeSet<>(rejectFiles);
-    String folder = log.state().source();
-    for (LedgerEntry entry : log.taken()) {
-      if (rows.keySet().stream()
-          .anyMatch(input -> entry.id() <= input && input <= entry.lastId())) {
-        sources.add(entry.origin().path());
-      }
-    }
-    // Where the source is in reach, only the files that are still there need attention.
-    if (folder != null && Files.isDirectory(Path.of(folder))) {
-      sources.removeIf(path -> Files.notExists(Path.of(folder, path)));
-    }
-    long unread =
-        session.count(
-            Sql.of(
-                "%s WHERE table_name = %s AND key IS NULL",
-                new Rejects(catalog).table().relation(), literal(name.toString())));
-    return new Erasure(
-        name.toString(),
-        keys,
-        rows.values().stream().mapToLong(Long::longValue).sum(),
-        rejectsRemoved,
-        List.copyOf(sources),
-        unread);
   }
 }

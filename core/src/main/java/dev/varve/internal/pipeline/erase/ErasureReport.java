@@ -1,0 +1,102 @@
+package dev.varve.internal.pipeline.erase;
+
+import static dev.varve.internal.base.sql.Sql.literal;
+
+import dev.varve.Erasure;
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.erasures.ErasedKeys;
+import dev.varve.internal.state.ledger.InputIds;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.Rejects;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.ToLongFunction;
+
+/** Counts what an erasure removes, and names the sources that still hold it. */
+public final class ErasureReport {
+  private final Session session;
+  private final Catalog catalog;
+  private final TableName name;
+  private final Set<String> rejectFiles = new TreeSet<>();
+  private long rejectsRemoved;
+
+  ErasureReport(Session session, Catalog catalog, TableName name) {
+    this.session = session;
+    this.catalog = catalog;
+    this.name = name;
+  }
+
+  /** What erasing some keys would remove. Nothing is changed. */
+  public static Erasure preview(
+      Session session, Catalog catalog, TableLog log, ErasedKeys keys, long count) {
+    Map<Long, Long> rows = new HashMap<>();
+    Relation logged =
+        log.changelog()
+            .without(List.of())
+            .rows(InputIds.of(log.taken()), log.key().aliases(), List.of(AddedColumn.INPUT));
+    session.forEach(
+        logged.where(keys.inRow(log.schema())).countedBy("_input").query(),
+        row -> rows.put(row.getLong(1), row.getLong(2)));
+    ErasureReport report = new ErasureReport(session, catalog, log.table());
+    report.countRejects(
+        report.isErasedReject(keys, log.state()),
+        condition -> session.count(new Rejects(catalog).table().relation().where(condition)));
+    return report.of(log, rows, count);
+  }
+
+  Sql isErasedReject(ErasedKeys keys, ChangelogMarker state) {
+    return Sql.of(
+        "table_name = %s AND %s",
+        literal(name.toString()), keys.inReject(state.schema(), state.tableSettings()));
+  }
+
+  /** Notes the files of the rejects that meet a condition, before a step that says how many go. */
+  void countRejects(Sql erased, ToLongFunction<Sql> removal) {
+    session.forEach(
+        Sql.of(
+            "SELECT DISTINCT file FROM %s WHERE %s",
+            new Rejects(catalog).table().relation(), erased),
+        row -> rejectFiles.add(row.getString(1)));
+    rejectsRemoved += removal.applyAsLong(erased);
+  }
+
+  /** Takes the number of changelog rows that each input loses. */
+  Erasure of(TableLog log, Map<Long, Long> rows, long keys) {
+    Set<String> sources = new TreeSet<>(rejectFiles);
+    String folder = log.state().source();
+    for (LedgerEntry entry : log.taken()) {
+      if (rows.keySet().stream()
+          .anyMatch(input -> entry.id() <= input && input <= entry.lastId())) {
+        sources.add(entry.origin().path());
+      }
+    }
+    // Where the source is in reach, only the files that are still there need attention.
+    if (folder != null && Files.isDirectory(Path.of(folder))) {
+      sources.removeIf(path -> Files.notExists(Path.of(folder, path)));
+    }
+    long unread =
+        session.count(
+            Sql.of(
+                "%s WHERE table_name = %s AND key IS NULL",
+                new Rejects(catalog).table().relation(), literal(name.toString())));
+    return new Erasure(
+        name.toString(),
+        keys,
+        rows.values().stream().mapToLong(Long::longValue).sum(),
+        rejectsRemoved,
+        List.copyOf(sources),
+        unread);
+  }
+}
