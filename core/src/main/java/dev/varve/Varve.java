@@ -169,7 +169,12 @@ public final class Varve {
    * otherwise, the changelog is written again too.
    */
   public RunReport rebuild(List<String> tables) {
-    return call(() -> Repair.rebuild(config, tables));
+    return call(() -> Repair.rebuild(config, tables, false));
+  }
+
+  /** What {@link #rebuild} would do, such as the rows that it would reject. It changes nothing. */
+  public RunReport previewRebuild(List<String> tables) {
+    return call(() -> Repair.rebuild(config, tables, true));
   }
 
   /**

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 @Command(
@@ -15,10 +16,14 @@ final class RebuildCommand extends LakeCommand {
   @Parameters(arity = "1..*", paramLabel = "TABLE", description = "Names or patterns.")
   private List<String> tables = new ArrayList<>();
 
+  @Option(names = "--dry-run", description = "Show what would change, and write nothing.")
+  private boolean dryRun;
+
   @Mixin private TableFlags tableFlags = new TableFlags();
 
   @Override
   public Integer call() {
-    return finish(Varve.open(tableFlags.applyTo(settings())).rebuild(tables));
+    Varve varve = Varve.open(tableFlags.applyTo(settings()));
+    return finish(dryRun ? varve.previewRebuild(tables) : varve.rebuild(tables));
   }
 }

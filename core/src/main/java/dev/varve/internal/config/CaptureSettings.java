@@ -7,6 +7,7 @@ import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -35,13 +36,17 @@ public record CaptureSettings(
           "before_prefix",
           "unavailable_value");
 
+  /** Text with at least one of the specifiers that DuckDB knows, and no other. */
+  private static final Pattern STRPTIME =
+      Pattern.compile("[^%]*+(%(-[dmyHIMSj]|[aAwudbhBmyYHIpMSfgnzZjUWGVcxXT%])[^%]*+)++");
+
   static CaptureSettings of(SettingsNode node) {
     SettingsNode format = node.get("time_format");
     SettingsNode prefix = node.get("before_prefix");
     if (prefix.text().filter(String::isEmpty).isPresent()) {
       throw prefix.wrong("is empty, so every column would be a before-image. Leave it out");
     }
-    if (format.text().filter(text -> !text.contains("%")).isPresent()) {
+    if (format.text().filter(text -> !STRPTIME.matcher(text).matches()).isPresent()) {
       throw format.wrong("must be a strptime pattern, such as '%d/%m/%Y %H:%M:%S'");
     }
     return new CaptureSettings(

@@ -1,6 +1,7 @@
 package dev.varve.repair;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.Settings;
 import dev.varve.Varve;
@@ -68,6 +69,35 @@ class RebuildTest extends Story {
 
     assertThat(problems(varve().rebuild(List.of("items")))).contains("Did you mean 'edited'?");
     assertThat(mirror("n")).containsExactly("3.0");
+  }
+
+  @Test
+  void aRenameMustNeitherJoinTwoValuesNorChangeUnnoticed() {
+    table("key: id, time: ts, renames: {part: n}");
+    assertThat(failingRun()).contains("one column of 'part' and 'n'", "3 rows");
+    table("key: id, time: ts, renames: {n: nmae}");
+    run();
+    table("key: id, time: ts, renames: {n: name}");
+    assertThat(failingRun()).contains("add 'nmae: name' to 'renames'");
+    table("key: id, time: ts, renames: {n: name, nmae: name}");
+    run();
+    table("key: id, time: ts, renames: {nmae: name}");
+    assertThat(run().notes().toString())
+        .contains("The rename of 'n' to 'name' is gone from the settings, but still holds");
+    assertThat(mirror("part", "name")).containsExactly("2 | 3.0");
+  }
+
+  @Test
+  void aPreviewCountsTheRejectsAndChangesNothing() {
+    table("key: id, time: ts, columns: {n: int}");
+    assertThat(varve().previewRebuild(List.of("items")).tables().get(0).rowsRejected()).isOne();
+    assertThat(history("n")).contains("1.5 | 1..2");
+  }
+
+  @Test
+  void aTimeFormatWithAnUnknownSpecifierIsAWrongSetting() {
+    table("key: id, time: ts, time_format: '%Y-%Q'");
+    assertThatThrownBy(this::varve).hasMessageContaining("must be a strptime pattern");
   }
 
   @Test

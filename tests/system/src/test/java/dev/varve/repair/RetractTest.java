@@ -9,6 +9,7 @@ import dev.varve.Explanation.Fate;
 import dev.varve.Explanation.Step;
 import dev.varve.KeyCounts;
 import dev.varve.RetractOptions;
+import dev.varve.RunReport;
 import dev.varve.StatusOptions;
 import dev.varve.TableReport;
 import dev.varve.VarveException;
@@ -265,6 +266,55 @@ class RetractTest extends Story {
     varve().erase("items", List.of(Map.of("id", "1234")));
     assertThat(pipeline.tables().lines("main.items__changes", "name")).containsOnly("Bo");
     assertVerified();
+  }
+
+  @Test
+  void aPathThatWasTakenIsNoPattern() {
+    file("items/r[2].csv", HEADER, "I,2024-03-01,1,10");
+    file("items/r2.csv", HEADER, "I,2024-03-01,2,20");
+    run();
+    retract(RetractOptions.of("items/r[2].csv"));
+    assertThat(mirror("id")).containsExactly("2");
+  }
+
+  @Test
+  void halfALoadThatWasRetractedDoesNotComeBackBesideTheWhole() {
+    RetractOptions load = RetractOptions.of("items/LOAD00000001.csv");
+    file("items/LOAD00000001.csv", "ts,id", "2024-03-01,1", "2024-03-01,2");
+    run();
+    file("items/LOAD00000001.csv", "ts,id", "2024-03-05,1");
+    run();
+    assertThat(retract(load).notes().toString())
+        .contains("Earlier loads at items/LOAD00000001.csv stay");
+    file("items/LOAD00000001.csv", "ts,id", "2024-03-05,1", "2024-03-05,2");
+    run();
+    assertThatThrownBy(() -> retract(load.withUndo(true)))
+        .hasMessageContaining("has been retracted");
+    retract(load);
+    assertThat(history("id")).containsExactly("1 | 1..", "2 | 1..");
+    assertVerified();
+  }
+
+  @Test
+  void inputWithoutWhichTheSettingsCannotHoldStays() {
+    file("items/a.csv", HEADER, "I,2024-03-01,1,10");
+    file("items/b.csv", HEADER + ",region", "I,2024-03-01,2,20,north");
+    table("key: id, time: ts, partition_by: [region]");
+    run();
+    RunReport report = varve().retract("items", RetractOptions.of("items/b.csv"));
+    assertThat(problems(report)).contains("Nothing was retracted", "'region'");
+    assertThat(report.tables().get(0).notes()).isEmpty();
+    assertThat(mirror("id")).containsExactly("1", "2");
+  }
+
+  @Test
+  void aBadRowOfAnErasedKeyIsNoReject() {
+    file("items/a.csv", HEADER, "I,2024-03-01,1,10", "I,2024-03-01,2,20");
+    run();
+    varve().erase("items", List.of(Map.of("id", "1")));
+    file("items/b.csv", HEADER, "U,never,1,11", "U,never,2,21");
+    assertThat(run().rowsRejected()).isEqualTo(1);
+    assertThat(query("select row from varve.rejects")).containsExactly("3");
   }
 
   @Test

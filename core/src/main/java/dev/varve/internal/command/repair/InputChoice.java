@@ -187,6 +187,22 @@ final class InputChoice {
         .collect(toSet());
   }
 
+  /** The same choice, in which a path that the table has taken is no pattern. */
+  static RetractOptions literally(RetractOptions options, TableLog log) {
+    Set<String> paths = log.taken().stream().map(entry -> entry.origin().path()).collect(toSet());
+    return new RetractOptions(
+        options.inputs().stream()
+            .map(
+                input ->
+                    paths.contains(input) ? input.replaceAll("[\\\\*?\\[\\]{}]", "\\\\$0") : input)
+            .toList(),
+        options.batches(),
+        options.offsets(),
+        options.onlyRejects(),
+        options.undo(),
+        options.dryRun());
+  }
+
   static Predicate<String> matcher(String pattern) {
     String folder = pattern.endsWith("/") ? pattern : pattern + "/";
     Predicate<String> plain = path -> path.equals(pattern) || path.startsWith(folder);

@@ -54,12 +54,12 @@ public final class Repair {
             new RetryFeed(catalog, table, settings, corrections));
   }
 
-  public static RunReport rebuild(Config config, List<String> tables) {
+  public static RunReport rebuild(Config config, List<String> tables, boolean dryRun) {
     return run(
         config,
         (workspace, session) -> TableChoice.matching(workspace.sourceTables(), tables),
         true,
-        false,
+        dryRun,
         (session, catalog, table, settings) -> Feed.empty());
   }
 
@@ -98,6 +98,7 @@ public final class Repair {
       return new SkippingFeed(Feed.empty(), files, options.dryRun());
     }
     TableLog log = tables.soundLog(session, catalog, table);
+    RetractOptions choice = InputChoice.literally(options, log);
     List<UntakenFiles.Found> files =
         SkippingFeed.find(
             config.orSource(log.state().source()),
@@ -106,8 +107,8 @@ public final class Repair {
             table,
             settings,
             log.state().known(log.taken(), log.retractions()),
-            options);
-    List<InputPart> parts = InputChoice.of(session, log, options, files);
+            choice);
+    List<InputPart> parts = InputChoice.of(session, log, choice, files);
     Feed ofTaken =
         parts.isEmpty() ? Feed.empty() : new RetractionFeed(catalog, log, parts, options);
     return files.isEmpty() ? ofTaken : new SkippingFeed(ofTaken, files, options.dryRun());

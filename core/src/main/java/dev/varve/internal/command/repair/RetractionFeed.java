@@ -1,5 +1,7 @@
 package dev.varve.internal.command.repair;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.varve.RetractOptions;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
@@ -19,6 +21,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retraction;
 import java.util.List;
+import java.util.Map;
 
 /** A batch without input, which only retracts some or lets it count again. */
 final class RetractionFeed implements Feed {
@@ -59,14 +62,43 @@ final class RetractionFeed implements Feed {
             : chosen.stream()
                 .filter(part -> gone.stream().noneMatch(old -> old.includes(part)))
                 .toList();
+    if (!undo) {
+      noteEarlierLoads(table, remarks);
+    }
     if (parts.isEmpty()) {
       remarks.note(undo ? whyNotUndone(standing) : "That input has been retracted already.");
       return () -> Delivery.NOTHING;
     }
-    remarks.note(describe(session, parts, table, new Remarks(dryRun)));
+    remarks.noteIfStaged(describe(session, parts, table, new Remarks(dryRun)));
     Retraction retraction =
         new Retraction(undo ? Retraction.Action.UNDO : Retraction.Action.RETRACT, parts);
     return () -> Delivery.NOTHING.with(retraction);
+  }
+
+  /** A load's path means its last version, which may be less than the user had in mind. */
+  private void noteEarlierLoads(TableState table, Remarks remarks) {
+    List<LedgerEntry> named =
+        InputPart.entriesOf(
+            chosen.stream().filter(part -> !part.onlyRejects()).toList(), table.entries());
+    Map<String, Long> lastIds =
+        named.stream()
+            .filter(LedgerEntry::beginsLoad)
+            .collect(toMap(entry -> entry.origin().path(), LedgerEntry::id, Math::min));
+    List<String> staying =
+        table.counted().stream()
+            .filter(
+                entry ->
+                    entry.beginsLoad()
+                        && !entry.unread()
+                        && entry.id() < lastIds.getOrDefault(entry.origin().path(), 0L))
+            .map(entry -> entry.origin().path())
+            .distinct()
+            .toList();
+    if (!staying.isEmpty()) {
+      remarks.note(
+          "Earlier loads at %s stay. To take one back too, name its batch with --batch."
+              .formatted(Remarks.some(staying)));
+    }
   }
 
   private String whyNotUndone(List<InputPart> standing) {

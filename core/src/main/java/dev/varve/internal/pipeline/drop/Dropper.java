@@ -20,6 +20,7 @@ import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.drops.Drops;
 import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.ledger.ImportMark;
 import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.OffsetRange;
 import dev.varve.internal.state.ledger.Rejects;
@@ -96,6 +97,10 @@ public final class Dropper {
       } else if (removal.finding() == Removal.Finding.FOREIGN_TABLE) {
         notes.add("Varve did not make %s, and leaves it alone.".formatted(table));
       }
+    }
+    Sql imported = Sql.of("%s AND starts_with(file, %s)", ofTable, literal(ImportMark.PREFIX));
+    if (session.count(new Ledger(catalog).table().relation().where(imported)) > 0) {
+      notes.add("It has imported history, which no run brings back.");
     }
     return new Drop(
         name.toString(),

@@ -13,6 +13,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
@@ -61,6 +62,9 @@ final class BatchWriter {
   private final Write write;
   private final Delivery delivery;
   private final InputTimes times;
+
+  /** By input, how many rejects were left out because their keys have been erased. */
+  private final Map<Long, Long> erasedRejects = new HashMap<>();
 
   BatchWriter(
       Session session, ChangelogMarker state, Write write, Delivery delivery, InputTimes times) {
@@ -127,6 +131,9 @@ final class BatchWriter {
     Rows staged =
         Rejects.stage(
             session, table, state.attempt(), withInputs(Rows.union(all), Map.of()).map(kept));
+    if (state.erasures()) {
+      noteErasedRejects(staged, remarks);
+    }
     // Reasons that differ only in the value that they quote are one kind of problem.
     Relation kinds =
         TaskRunner.of(session)
@@ -162,6 +169,24 @@ final class BatchWriter {
                         row.getLong(1) == 1 ? "" : row.getLong(1) + " rows like ",
                         row.getString(2))));
     return List.of(staged);
+  }
+
+  private void noteErasedRejects(Rows staged, Remarks remarks) {
+    delivery
+        .inputs()
+        .forEach(input -> erasedRejects.put(input.id(), times.stats(input).rejected()));
+    session.forEach(
+        TaskRunner.of(session)
+            .gather("counting", staged, (task, some) -> some.countedBy("input"))
+            .query(),
+        row -> erasedRejects.merge(row.getLong(1), -row.getLong(2), Long::sum));
+    long rows = erasedRejects.values().stream().mapToLong(Long::longValue).sum();
+    if (rows > 0) {
+      remarks.note(
+          "Besides the rows counted here, %s %s of erased keys."
+              .formatted(
+                  remarks.isDryRun() ? "would drop" : "dropped", Words.count(rows, "bad row")));
+    }
   }
 
   /** The ledger's entries, from what the files really hold. */
@@ -299,7 +324,9 @@ final class BatchWriter {
           "it should hold %d rows, but %d came out of it. Replace it"
               .formatted(read, contents.logged() + contents.rejected()));
     }
-    return contents;
+    long rejected = contents.rejected() - erasedRejects.getOrDefault(input.id(), 0L);
+    return contents.counting(
+        contents.logged(), rejected, Math.min(rejected, contents.rejectedWithoutKey()));
   }
 
   private Rows withInputs(Rows rows, Map<Long, LoadPart> parts) {

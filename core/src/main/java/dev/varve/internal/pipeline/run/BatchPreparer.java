@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.ErrorCategory;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
@@ -27,6 +28,7 @@ import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LedgerSummary;
+import dev.varve.internal.state.ledger.Retraction;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -49,6 +51,8 @@ final class BatchPreparer {
 
   /** The files of the batch, as far as it has been read. */
   private List<String> paths = List.of();
+
+  private boolean retracting;
 
   private SettingsChange change = SettingsChange.NONE;
 
@@ -81,6 +85,9 @@ final class BatchPreparer {
     if (!request.rebuild() && !LedgerEntry.areOnlyImports(state.entries())) {
       SettingsCheck.requireSameOrder(request.table(), settings, marker);
     }
+    if (marker != null) {
+      RenameCheck.run(session, marker, this::committed, settings, onSettings);
+    }
     change = settingsChange();
     if (!request.rebuild()) {
       SettingsCheck.requireSameReading(request.table(), change);
@@ -88,6 +95,12 @@ final class BatchPreparer {
     try {
       return readAndStage(state, feedRemarks, alone).map(this::planMerge);
     } catch (RuntimeException | OutOfMemoryError e) {
+      if (retracting
+          && e instanceof VarveException refused
+          && refused.category() == ErrorCategory.USER) {
+        throw VarveException.causedBy(
+            refused, "Nothing was retracted. Without that input: %s", refused.getMessage());
+      }
       if (paths.isEmpty() || !OutOfMemory.isCauseOf(e)) {
         throw e;
       }
@@ -106,6 +119,9 @@ final class BatchPreparer {
         Optional<Replay> replay = Optional.empty();
         try {
           Delivery delivery = reader.read();
+          retracting =
+              delivery.retraction() != null
+                  && delivery.retraction().action() == Retraction.Action.RETRACT;
           replay = replayFor(delivery);
           TableState trusted = replay.map(needed -> needed.trustedPartOf(known)).orElse(known);
           // Events are decoded into the types that the table has, so they must not see old ones.
@@ -113,7 +129,7 @@ final class BatchPreparer {
               && !delivery.rows().eventFields().isEmpty()) {
             return readAndStage(trusted, feedRemarks, alone);
           }
-          Optional<Staged> staged = stage(delivery, replay);
+          Optional<Staged> staged = stage(delivery, replay, feedRemarks);
           if (!reader.setAsideChanged()) {
             return staged;
           }
@@ -168,13 +184,14 @@ final class BatchPreparer {
         workspace.catalog(), request.table(), requireNonNull(table.tables().changelog()), state);
   }
 
-  private Optional<Staged> stage(Delivery read, Optional<Replay> replay) {
+  private Optional<Staged> stage(Delivery read, Optional<Replay> replay, Remarks feedRemarks) {
     TableSettings keyed = settings.orKey(state.messageKey()).orKey(read.rows().messageKey());
     SettingsCheck.requireKey(keyed, state, read);
     if (read.isEmpty() && marker == null) {
       return Optional.empty();
     }
     Remarks remarks = new Remarks(workspace.isReadOnly());
+    feedRemarks.passStagedNotesTo(remarks);
     remarks.addAll(onSettings);
     Delivery delivery =
         replay.map(old -> old.before(read, workspace::session, remarks)).orElse(read);

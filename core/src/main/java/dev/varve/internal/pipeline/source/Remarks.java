@@ -20,6 +20,7 @@ public final class Remarks implements Serializable {
   private final Set<String> waitingLoads = new LinkedHashSet<>();
   private final Set<String> schemaChanges = new LinkedHashSet<>();
 
+  private final Set<String> ifStaged = new LinkedHashSet<>();
   private final boolean dryRun;
 
   public Remarks() {
@@ -41,6 +42,17 @@ public final class Remarks implements Serializable {
 
   public void note(String text) {
     notes.add(text);
+  }
+
+  /** A feed's note on what its batch does, which is not shown if the batch fails. */
+  public void noteIfStaged(String text) {
+    ifStaged.add(text);
+  }
+
+  /** Hands those notes over to a batch's remarks. */
+  public void passStagedNotesTo(Remarks batch) {
+    batch.notes.addAll(ifStaged);
+    ifStaged.clear();
   }
 
   /** A note on a load that cannot be taken yet. */

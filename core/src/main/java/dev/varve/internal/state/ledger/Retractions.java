@@ -36,6 +36,9 @@ public final class Retractions implements Serializable {
         if (action == Retraction.Action.UNDO) {
           standing.removeIf(old -> old.canBeUndone() && old.part().equals(part));
         } else {
+          // What has been superseded can no longer be restored.
+          standing.removeIf(
+              old -> action == Retraction.Action.SUPERSEDE && part.includes(old.part()));
           standing.add(new Standing(part, action, each.batch()));
         }
       }

@@ -122,7 +122,10 @@ final class LoadFileSelector {
   private void act(Decision decision, SourceFile file, Optional<Long> firstPart) {
     LoadFile facts = decision.file();
     switch (decision.verdict()) {
-      case BEGINS_LOAD, JOINS_LOAD -> take(file, facts.name(), firstPart.orElseThrow(), null);
+      case BEGINS_LOAD, JOINS_LOAD -> {
+        supersedeRetractedStartOf(file);
+        take(file, facts.name(), firstPart.orElseThrow(), null);
+      }
       case CORRECTS_PART ->
           take(file, facts.name(), firstPart.orElseThrow(), requireNonNull(facts.latest()).id());
       case GROWS -> takeGrown(file, facts.name(), requireNonNull(facts.latest()));
@@ -136,6 +139,20 @@ final class LoadFileSelector {
                   + " has been overwritten, and waits for a new first part to begin its load.");
       case LEFT_OVER, STILL_UNREADABLE, UNDECIDED -> {}
     }
+  }
+
+  /** Half a load that a person has retracted must not come back beside the whole. */
+  private void supersedeRetractedStartOf(SourceFile file) {
+    TakenFiles taken = selection.taken();
+    taken.read(file.path()).stream()
+        .reduce((older, newer) -> newer)
+        .filter(
+            last ->
+                taken.retractions().isRetracted(last)
+                    && !last.origin().wasSkipped()
+                    && !isUnreadable(file)
+                    && addsTo(file, last))
+        .ifPresent(last -> selection.supersede(taken.endingWith(last).inputs()));
   }
 
   /** A part that cannot be read takes nothing back, but holds its load's deletes back. */
