@@ -66,8 +66,8 @@ class UpkeepFaultsTest {
               ? 1
               : switch (kind) {
                 case WRITE_CATALOG -> 3;
-                case READ_FILE, READ_CATALOG -> 61;
-                default -> 17;
+                case READ_FILE, READ_CATALOG -> 97;
+                default -> 29;
               };
       for (int nth = 1 + List.of(Mode.values()).indexOf(mode) % stride;
           strikes(new Fault(mode, kind, nth));

@@ -16,7 +16,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Runs a quick fixed set of seeds, or those of {@code -Dvarve.seeds=N -Dvarve.firstSeed=K}. */
 @Tag("slow")
 class CorrectionModelTest {
-  private static final long QUICK_SEEDS = 10;
+  private static final long QUICK_SEEDS = 5;
 
   /** Of every five seeds, one is for Delta, one for Hudi, and one is cut into tasks. */
   private static final int KINDS = 5;

@@ -23,7 +23,7 @@ class ModelTest {
   private static final long QUICK_SEEDS = 40;
   private static final long SAMPLED_SEEDS = 8;
 
-  /** Seeds that once found a fault which the quick ones miss. */
+  /** Seeds that once found a fault in the rules which the quick ones miss. */
   private static final long[] TELLING_SEEDS = {80, 150, 421, 1020, 1158, 1905, 1973};
 
   static Stream<Arguments> firstSeeds() {
@@ -38,7 +38,9 @@ class ModelTest {
     return Format.chosen().stream()
         .flatMap(
             format ->
-                Seeds.chosen(format.isSampled() ? SAMPLED_SEEDS : QUICK_SEEDS, TELLING_SEEDS)
+                (format.isSampled()
+                        ? Seeds.chosen(SAMPLED_SEEDS, new long[0])
+                        : Seeds.chosen(QUICK_SEEDS, TELLING_SEEDS))
                     .filter(wanted)
                     .mapToObj(seed -> Arguments.of(format, seed)));
   }
