@@ -40,7 +40,7 @@ final class FileStatistics {
   private static final DateTimeFormatter MILLIS =
       DateTimeFormatter.ofPattern("uuuu-MM-dd'T'HH:mm:ss.SSS", Locale.ROOT);
 
-  /** By their positions among a file's leaf columns. */
+  /** By field id. A file may lack nested columns, so a position would not tell which one it is. */
   private final Map<Integer, StoredField> columns = new TreeMap<>();
 
   /** One column of one row group. */
@@ -48,12 +48,10 @@ final class FileStatistics {
       long values, @Nullable Long nulls, @Nullable String low, @Nullable String high) {}
 
   FileStatistics(List<StoredField> fields, List<String> partitionColumns) {
-    int leaf = 0;
     for (StoredField field : fields) {
       if (!field.type().isNested() && !partitionColumns.contains(field.name())) {
-        columns.put(leaf, field);
+        columns.put(field.id(), field);
       }
-      leaf += leaves(field);
     }
   }
 
@@ -64,8 +62,10 @@ final class FileStatistics {
       session.forEach(
           Sql.of(
               """
-              SELECT file_name, column_id, num_values, stats_null_count, stats_min_value, stats_max_value
-              FROM parquet_metadata(%s)\
+              SELECT file_name, field_id, num_values, stats_null_count, stats_min_value, stats_max_value
+              FROM parquet_metadata(%1$s)
+              JOIN (SELECT file_name, field_id, row_number() OVER (PARTITION BY file_name ORDER BY s.column_id) - 1 AS column_id
+                    FROM parquet_schema(%1$s) s WHERE coalesce(num_children, 0) = 0) USING (file_name, column_id)\
               """,
               RemoteReads.footers(handles)),
           row ->
@@ -95,8 +95,8 @@ final class FileStatistics {
     ObjectNode highs = statistics.putObject("maxValues");
     ObjectNode nulls = statistics.putObject("nullCount");
     columns.forEach(
-        (leaf, field) -> {
-          List<Chunk> all = Objects.requireNonNull(chunks.get(leaf));
+        (id, field) -> {
+          List<Chunk> all = Objects.requireNonNull(chunks.get(id));
           if (all.stream().allMatch(chunk -> chunk.nulls() != null)) {
             nulls.put(
                 field.name(),
@@ -158,9 +158,5 @@ final class FileStatistics {
 
   private static boolean allMatch(List<String> texts, Pattern pattern) {
     return texts.stream().allMatch(pattern.asMatchPredicate());
-  }
-
-  private static int leaves(StoredField field) {
-    return Math.max(1, field.children().stream().mapToInt(FileStatistics::leaves).sum());
   }
 }

@@ -24,6 +24,7 @@ import org.apache.avro.file.DataFileConstants;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.file.DataFileStream;
 import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.lang3.StringUtils;
 
 /** Reads a file of events, in whichever form its first bytes show. */
 public final class MessageFile {
@@ -69,7 +70,9 @@ public final class MessageFile {
 
   /** Whether text that is no message could be the start of one, or of an Avro or gzip file. */
   static boolean mayBeCut(String text) {
-    return text.length() < AVRO_MAGIC.length() || text.startsWith("{");
+    return text.length() < AVRO_MAGIC.length()
+        || (text.startsWith("{")
+            && StringUtils.countMatches(text, '{') > StringUtils.countMatches(text, '}'));
   }
 
   static boolean isAvro(Path file) throws IOException {
