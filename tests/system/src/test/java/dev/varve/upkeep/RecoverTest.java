@@ -240,7 +240,7 @@ class RecoverTest {
     assertThat(varve("run").err()).contains("main.items__changes", "'varve drop'");
     assertThat(succeed("recover --json").out())
         .isEqualToIgnoringNewLines(
-            "{\"added\":[\"main.items__changes\"],\"updated\":[],\"notes\":[]}");
+            "{\"added\":[\"main.items__changes\"],\"updated\":[],\"moved\":[],\"notes\":[]}");
     succeed("run");
 
     assertHolds(1, 2);

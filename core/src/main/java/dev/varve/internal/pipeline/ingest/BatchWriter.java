@@ -41,6 +41,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a batch's changelog rows and rejects, and accounts for every row that was read. */
@@ -194,7 +195,7 @@ final class BatchWriter {
       Changelog changelog,
       Map<Long, LoadPart> parts,
       Map<Long, Long> erased,
-      boolean mayHaveOldValues) {
+      Set<AddedColumn> maps) {
     TreeMap<Long, Input> inputs = new TreeMap<>();
     delivery.inputs().forEach(input -> inputs.put(input.id(), input));
     // An entry that sums up several batches keeps their ids when it is logged again.
@@ -209,14 +210,29 @@ final class BatchWriter {
                         inputs.firstKey(),
                         lastIds.getOrDefault(inputs.lastKey(), inputs.lastKey()))));
     Map<Long, InputStats> contents = new HashMap<>();
-    // A column of maps is slow to read, even if all are NULL.
-    Sql namesOld = mayHaveOldValues ? Sql.of("_before IS NOT NULL") : Sql.FALSE;
+    // Even a column that is all NULL costs time to sum up, so those that must be are left out.
+    boolean events = delivery.rows().slices().stream().anyMatch(Slice::isEvents);
+    Function<Sql, Sql> ofEvents =
+        condition -> events ? Sql.of("bool_or(%s)", condition) : Sql.FALSE;
+    Sql namesOld =
+        maps.contains(AddedColumn.BEFORE) ? Sql.of("bool_or(_before IS NOT NULL)") : Sql.FALSE;
+    Sql gaps =
+        maps.contains(AddedColumn.UNAVAILABLE)
+            ? Sql.of("flatten(list(DISTINCT _unavailable) FILTER (_unavailable IS NOT NULL))")
+            : Sql.of("NULL::VARCHAR[]");
     Sql sequence = Sql.of("_sequence");
+    Sql greatest =
+        events || !state.tableSettings().capture().sequence().isEmpty()
+            ? Sequences.greatest(sequence, Sql.of("layout"))
+            : Sql.of("NULL::VARCHAR");
     // Loads seldom have sequences, so grouping by layouts would only slow them.
     Sql layout =
         delivery.inputs().stream().allMatch(input -> input.load() != null)
             ? Sql.of("NULL::BIGINT")
             : Sequences.layout(sequence);
+    Sql patches = ofEvents.apply(Sql.of("_patch IS NOT NULL"));
+    Sql tombstones = ofEvents.apply(Sql.of("_op = 'tombstone'"));
+    Sql truncates = ofEvents.apply(Sql.of("_op = 'truncate'"));
     Relation sums =
         TaskRunner.of(session)
             .gather(
@@ -230,16 +246,12 @@ final class BatchWriter {
                                 .with("n", Sql.of("count(*)"))
                                 .with("earliest", Sql.of("min(_changed_at)"))
                                 .with("latest", Sql.of("max(_changed_at)"))
-                                .with("seq", Sequences.greatest(sequence, Sql.of("layout")))
-                                .with(
-                                    "gaps",
-                                    Sql.of(
-                                        "flatten(list(DISTINCT _unavailable) FILTER (_unavailable"
-                                            + " IS NOT NULL))"))
-                                .with("old", Sql.of("bool_or(%s)", namesOld))
-                                .with("patches", Sql.of("bool_or(_patch IS NOT NULL)"))
-                                .with("tombstones", Sql.of("bool_or(_op = 'tombstone')"))
-                                .with("truncates", Sql.of("bool_or(_op = 'truncate')"))));
+                                .with("seq", greatest)
+                                .with("gaps", gaps)
+                                .with("old", namesOld)
+                                .with("patches", patches)
+                                .with("tombstones", tombstones)
+                                .with("truncates", truncates)));
     session.forEach(
         Sql.of(
             """

@@ -143,11 +143,7 @@ public final class Ingest {
     SpoolFolder.of(session).clear();
     long firstInput = LedgerEntry.nextId(earlier);
     List<LedgerEntry> staged =
-        writer.entries(
-            committed.with(counting, firstInput),
-            parts,
-            good.dropped(),
-            maps.contains(AddedColumn.BEFORE));
+        writer.entries(committed.with(counting, firstInput), parts, good.dropped(), maps);
     List<LedgerEntry> entries = new ArrayList<>(earlier);
     entries.addAll(replayed == null ? staged : retracted.among(staged, replayed, attempt));
     requireCorrected(delivery, entries);

@@ -147,6 +147,7 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
     if (checked.slice().isEvents()) {
       maps.add(AddedColumn.UNAVAILABLE);
       maps.add(AddedColumn.BEFORE);
+      maps.removeAll(checked.slice().lacking());
     }
     stampText().ifPresent(text -> maps.add(AddedColumn.AS_WRITTEN));
     return maps;

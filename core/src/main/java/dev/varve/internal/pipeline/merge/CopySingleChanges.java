@@ -22,13 +22,28 @@ record CopySingleChanges() implements MergePlan {
 
     Rows events = new Events(log).of(log.entries());
     KeySet others = keysToFold(merge, events);
-    PartialCopy copy = new PartialCopy(merge, others, events);
+    long folded = eventsOf(merge, others);
+    // Subtracting spares a join of all keys.
+    PartialCopy copy =
+        new PartialCopy(merge, others, events, copied -> merge.runner().count(events) - folded);
     return copy.run(
         events,
-        TableLog.rows(log.entries()) - copy.copiedKeys() + merge.runner().count(others.rows()),
+        folded + merge.runner().count(others.rows()),
         "the only change of " + Words.count(copy.copiedKeys(), "key"));
   }
 
+  private static long eventsOf(Merge merge, KeySet keys) {
+    Relation sums =
+        merge
+            .runner()
+            .gather(
+                "counting",
+                keys.rows(),
+                (task, some) -> some.select(SelectList.of().with("events", Sql.of("sum(events)"))));
+    return merge.session().number(Sql.of("SELECT coalesce(sum(events), 0)::BIGINT FROM %s", sums));
+  }
+
+  /** Each with the number of its {@code events}. */
   private static KeySet keysToFold(Merge merge, Rows events) {
     Key key = merge.log().key();
     SelectList columns = key.selected();
@@ -45,9 +60,10 @@ record CopySingleChanges() implements MergePlan {
                 inputs ->
                     Relation.ofQuery(
                         Sql.of(
-                            "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING sum(if(whole, 1, 2)) > 1",
+                            "SELECT %1$s, count(*) AS events FROM %2$s GROUP BY %1$s HAVING events"
+                                + " > 1 OR NOT bool_and(whole)",
                             columns, inputs.get(0)),
-                        columns.names()));
+                        SelectList.of(columns.names()).and("events").names()));
     return new KeySet(merge.runner(), key, keys);
   }
 }

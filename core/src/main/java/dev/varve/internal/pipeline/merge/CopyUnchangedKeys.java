@@ -28,7 +28,7 @@ record CopyUnchangedKeys() implements MergePlan {
     Rows loaded = CopyLoad.rowsOf(log, load);
     KeySet changed = keysToFold(merge, events.of(changes), loaded, load.hasDuplicates());
 
-    PartialCopy copy = new PartialCopy(merge, changed, loaded);
+    PartialCopy copy = new PartialCopy(merge, changed, loaded, merge.runner()::count);
     return copy.run(
         events.of(log.entries()),
         TableLog.rows(changes) + 2 * merge.runner().count(changed.rows()),

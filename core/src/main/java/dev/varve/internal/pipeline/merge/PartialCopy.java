@@ -4,6 +4,7 @@ import dev.varve.internal.base.util.Words;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import java.util.List;
+import java.util.function.ToLongFunction;
 
 /** Makes tables anew by folding some keys, and copying the one row of each other key. */
 final class PartialCopy {
@@ -12,12 +13,15 @@ final class PartialCopy {
   private final Rows copied;
   private final long copiedKeys;
 
-  /** Takes rows, each with its {@code t}, among which every key that is not folded has just one. */
-  PartialCopy(Merge merge, KeySet keysToFold, Rows rows) {
+  /**
+   * Takes rows, each with its {@code t}, among which every key that is not folded has just one, and
+   * a way to count those that are copied.
+   */
+  PartialCopy(Merge merge, KeySet keysToFold, Rows rows, ToLongFunction<Rows> count) {
     this.merge = merge;
     this.keysToFold = keysToFold;
     this.copied = keysToFold.notAmong(rows);
-    this.copiedKeys = merge.runner().count(copied);
+    this.copiedKeys = count.applyAsLong(copied);
   }
 
   long copiedKeys() {

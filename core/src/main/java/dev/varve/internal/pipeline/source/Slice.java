@@ -6,12 +6,14 @@ import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.RowShape;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.text.ScannedField;
 import dev.varve.internal.state.ledger.InputField;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /**
@@ -23,6 +25,8 @@ import java.util.stream.IntStream;
  * @param problems each is SQL for why the decoder rejects a row, or NULL
  * @param beforeText for fields that the decoder has turned into text, what their values were
  * @param scanned what the decoder found in each field of text; empty if it did not look
+ * @param lacking those of {@code _before} and {@code _unavailable} for which the decoder knows that
+ *     no event has a value
  */
 public record Slice(
     Rows rows,
@@ -34,7 +38,8 @@ public record Slice(
     List<Input> inputs,
     List<Sql> problems,
     Map<Integer, InputField> beforeText,
-    List<ScannedField> scanned)
+    List<ScannedField> scanned,
+    Set<AddedColumn> lacking)
     implements Serializable {
   /** What is known of the fields. */
   public enum Form {
@@ -61,7 +66,7 @@ public record Slice(
       Sql raw,
       RawLayout layout,
       List<Input> inputs) {
-    this(rows, fields, form, readAs, raw, layout, inputs, List.of(), Map.of(), List.of());
+    this(rows, fields, form, readAs, raw, layout, inputs, List.of(), Map.of(), List.of(), Set.of());
   }
 
   /** One that a session holds. */
@@ -78,12 +83,13 @@ public record Slice(
 
   public Slice with(Rows other) {
     return new Slice(
-        other, fields, form, readAs, raw, layout, inputs, problems, beforeText, scanned);
+        other, fields, form, readAs, raw, layout, inputs, problems, beforeText, scanned, lacking);
   }
 
   /** With other reasons for which the decoder rejects a row. */
   public Slice with(List<Sql> others) {
-    return new Slice(rows, fields, form, readAs, raw, layout, inputs, others, beforeText, scanned);
+    return new Slice(
+        rows, fields, form, readAs, raw, layout, inputs, others, beforeText, scanned, lacking);
   }
 
   /** Only the rows of some of its inputs. */
@@ -98,11 +104,13 @@ public record Slice(
         some,
         problems,
         beforeText,
-        scanned);
+        scanned,
+        lacking);
   }
 
   public Slice readingAs(Map<Integer, Type> types) {
-    return new Slice(rows, fields, form, types, raw, layout, inputs, problems, beforeText, scanned);
+    return new Slice(
+        rows, fields, form, types, raw, layout, inputs, problems, beforeText, scanned, lacking);
   }
 
   /** The columns of rows that have so many fields. */

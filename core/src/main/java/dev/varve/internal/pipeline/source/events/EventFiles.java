@@ -13,6 +13,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.base.util.StoredJson;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.PlainPage;
@@ -25,6 +26,7 @@ import dev.varve.internal.state.ledger.InputField;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
@@ -186,7 +188,19 @@ final class EventFiles {
         inputs.stream().map(id -> requireNonNull(byId.get(id + base))).toList(),
         List.of(),
         Map.copyOf(beforeText),
-        scanned);
+        scanned,
+        lacking());
+  }
+
+  private Set<AddedColumn> lacking() {
+    Set<AddedColumn> lacking = EnumSet.noneOf(AddedColumn.class);
+    if (old.columns().isEmpty()) {
+      lacking.add(AddedColumn.BEFORE);
+    }
+    if (unavailable.columns().isEmpty()) {
+      lacking.add(AddedColumn.UNAVAILABLE);
+    }
+    return lacking;
   }
 
   private Sql describedEvent() {

@@ -25,6 +25,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -217,7 +218,8 @@ final class CsvSpool {
         inputs,
         List.of(),
         Map.of(),
-        scanned ? found : List.of());
+        scanned ? found : List.of(),
+        Set.of());
   }
 
   /** In the order of the source, so that a table's files have narrow ranges of inputs and keys. */

@@ -33,6 +33,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
@@ -229,7 +230,8 @@ public final class ParquetDecoder {
         members,
         group.decoded().values().stream().map(Int96Column::problem).toList(),
         Map.of(),
-        List.of());
+        List.of(),
+        Set.of());
   }
 
   private Type lakeType(Described column, Sql value, Sql read, List<Input> members) {
