@@ -46,8 +46,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Logs all of a table's input again, from the changelog and the rejects, so that its columns, types
- * and times become those of a new lake. A batch does that only where it must, as it costs as much
- * as a first run.
+ * and times become those of a new lake. A batch does that only where it must, as it costs several
+ * times as much as a first run.
  */
 public final class Replay {
   /**
