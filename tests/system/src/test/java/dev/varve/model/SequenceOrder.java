@@ -5,24 +5,39 @@ import java.util.Arrays;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 
-/** Orders source positions as text in which runs of digits are numbers of any length. */
+/** Orders texts in which some runs of characters are numbers of any length. */
 final class SequenceOrder {
-  private static final Pattern TOKEN = Pattern.compile("[0-9]+|[^0-9]");
+  private static final Pattern OF_NAME = Pattern.compile("([0-9]+)|.");
+  private static final Pattern OF_SEQUENCE =
+      Pattern.compile("\\b(?:0x)?(\\p{XDigit}+)\\b|([0-9]+)|.");
 
   private SequenceOrder() {}
 
+  /** A whole word of hexadecimal digits is a number, as is any other run of digits. */
   static int compare(String left, String right) {
-    return Arrays.compare(tokens(left), tokens(right), SequenceOrder::compareTokens);
+    return compare(OF_SEQUENCE, left, right);
   }
 
-  private static String[] tokens(String sequence) {
-    return TOKEN.matcher(sequence).results().map(MatchResult::group).toArray(String[]::new);
+  static int compareNames(String left, String right) {
+    return compare(OF_NAME, left, right);
   }
 
-  private static int compareTokens(String left, String right) {
-    if (Character.isDigit(left.charAt(0)) && Character.isDigit(right.charAt(0))) {
-      return new BigInteger(left).compareTo(new BigInteger(right));
-    }
-    return left.compareTo(right);
+  private static int compare(Pattern token, String left, String right) {
+    return Arrays.compare(
+        token.matcher(left).results().toArray(MatchResult[]::new),
+        token.matcher(right).results().toArray(MatchResult[]::new),
+        (one, other) ->
+            isNumber(one) && isNumber(other)
+                ? value(one).compareTo(value(other))
+                : (isNumber(one) ? "0" : one.group())
+                    .compareTo(isNumber(other) ? "0" : other.group()));
+  }
+
+  private static boolean isNumber(MatchResult token) {
+    return token.group(1) != null || token.group(token.groupCount()) != null;
+  }
+
+  private static BigInteger value(MatchResult token) {
+    return new BigInteger(token.group().replace("0x", ""), 16);
   }
 }

@@ -12,7 +12,10 @@ final class Sequences {
           position -> "2024030100000000%019d".formatted(position),
           position -> "9".repeat(45) + position,
           position -> "bin.%d:%d".formatted(7 + position / 4, position % 4 * 40),
-          position -> "0".repeat(position % 3) + position);
+          position -> "0".repeat(position % 3) + position,
+          position -> "0000002b:%08x:0003".formatted(position),
+          position -> "%X/%X".formatted(position / 12, position % 12 * 21),
+          position -> (position % 2 == 0 ? "0x%016X" : "%x").formatted(position));
 
   private final Dice dice;
   private final IntFunction<String> form;

@@ -22,7 +22,7 @@ final class Timeline {
   private static final Comparator<Change> ORDER =
       comparing(Change::sequence, nullsFirst(SequenceOrder::compare))
           .thenComparing(Change::time)
-          .thenComparing(change -> change.file().name())
+          .thenComparing(change -> change.file().name(), SequenceOrder::compareNames)
           .thenComparingInt(Change::index);
 
   private record Change(InputFile file, int index) {

@@ -1,12 +1,24 @@
 package dev.varve.internal.base.schema;
 
+import static dev.varve.internal.base.sql.Sql.literal;
+
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Source positions, in which runs of digits compare as numbers of any length. */
+/**
+ * Source positions. They compare token by token, where a token is a run of letters and digits. One
+ * of hexadecimal digits is a number of any length, which also orders decimal ones rightly. In other
+ * tokens, the runs of digits are numbers.
+ */
 public final class Sequences {
+  /** SQL Server marks bytes with 0x, and PostgreSQL with a backslash and x. */
+  private static final String BYTES = "(?:0x|\\\\x)";
+
+  /** Only a column's value can be negative: within one, a hyphen is a separator. */
+  private static final String NEGATIVE = "(?:^| )-\\d+(?:\\.\\d+)?";
+
   private Sequences() {}
 
   /** SQL for a text that sorts as the position does: each number gets its length in front. */
@@ -18,14 +30,54 @@ public final class Sequences {
                  WHEN regexp_full_match(${text}, '\\d+') THEN ${number}
                  WHEN regexp_full_match(${text}, '\\d+ \\d+') THEN ${two}
                  WHEN regexp_full_match(${text}, '\\d+ \\d+ \\d+') THEN ${three}
-                 ELSE array_to_string(list_transform(regexp_extract_all(${text}, '\\d+|\\D+'),
-                   lambda run: CASE WHEN run[1] BETWEEN '0' AND '9' THEN ${run} ELSE run END), '') END\
+                 ELSE ${tokens} END\
             """)
         .with("text", text)
         .with("number", number(text))
         .with("plainPair", plainPair(text))
         .with("two", numbers(text, 2))
         .with("three", numbers(text, 3))
+        .with("tokens", tokens(text))
+        .sql();
+  }
+
+  /**
+   * The condition that a position has more than runs of decimal digits to go by. For all others,
+   * {@link #sortable} gives what it gave in release 0.1.0.
+   */
+  public static Sql isHexadecimalOrNegative(Sql text) {
+    return Sql.of(
+        "regexp_matches(%s, %s)",
+        text,
+        literal(
+            "(?i)"
+                + NEGATIVE
+                + "|"
+                + BYTES
+                + "[0-9a-f]|(^|[^0-9a-z])\\d*[a-f][0-9a-f]*([^0-9a-z]|$)"));
+  }
+
+  /** A negative number sorts by the complements of its length and its digits. */
+  private static Sql tokens(Sql text) {
+    return SqlTemplate.of(
+            """
+            array_to_string(list_transform(regexp_extract_all(${text}, ${token}), lambda token: CASE
+              WHEN regexp_full_match(token, ${hexadecimal}) THEN ${value}
+              WHEN strlen(token) = 1 THEN token
+              WHEN contains(token, '-')
+                THEN split_part(token, '-', 1) || '-' || translate(${size}, '0123456789', '9876543210')
+              ELSE array_to_string(list_transform(regexp_extract_all(token, '\\d+|\\D+'),
+                lambda run: CASE WHEN run[1] BETWEEN '0' AND '9' THEN ${run} ELSE run END), '') END), '')\
+            """)
+        .with("text", text)
+        .with("token", literal("(?s)" + NEGATIVE + "|\\\\x[0-9A-Fa-f]+|[0-9A-Za-z]+|."))
+        .with("hexadecimal", literal("(?i)" + BYTES + "?[0-9a-f]+"))
+        .with("value", number(Sql.of("ltrim(lower(token), '0x\\')")))
+        .with(
+            "size",
+            Sql.of(
+                "%s || split_part(token, '.', 2)",
+                number(Sql.of("split_part(ltrim(token, ' -'), '.', 1)"))))
         .with("run", number(Sql.of("run")))
         .sql();
   }

@@ -1,12 +1,11 @@
 package dev.varve.internal.pipeline.fold;
 
-import static java.util.Comparator.comparing;
-
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputOrder;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
@@ -20,9 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class Placement {
   private record Row(
       long input, LoadTimeline.Span span, @Nullable Load load, long nameRank, long pathRank) {}
-
-  /** A file that has been overwritten follows what it said before, on whichever line. */
-  private record Name(String file, int revision) {}
 
   /** The {@code name_rank} of all imports. At one instant the source has the last word. */
   static final long IMPORT_RANK = -1;
@@ -78,24 +74,16 @@ final class Placement {
   }
 
   private static Sql table(Session session, TableLog log, List<LedgerEntry> inputs) {
-    List<LedgerEntry> ranked =
-        inputs.stream()
-            .sorted(
-                comparing((LedgerEntry entry) -> entry.origin().fileName())
-                    .thenComparingInt(entry -> entry.origin().revision())
-                    .thenComparing(entry -> entry.origin().path())
-                    .thenComparingLong(LedgerEntry::id))
-            .toList();
+    List<InputOrder.Placed> ranked = InputOrder.sorted(inputs);
     List<Row> rows = new ArrayList<>();
-    Map<Name, Long> nameRanks = new HashMap<>();
+    Map<InputOrder.Place, Long> nameRanks = new HashMap<>();
     for (int i = 0; i < ranked.size(); i++) {
-      LedgerEntry entry = ranked.get(i);
+      LedgerEntry entry = ranked.get(i).entry();
       long pathRank = i;
       long nameRank =
           entry.origin().isImport()
               ? IMPORT_RANK
-              : nameRanks.computeIfAbsent(
-                  new Name(entry.origin().fileName(), entry.origin().revision()), name -> pathRank);
+              : nameRanks.computeIfAbsent(ranked.get(i).place(), place -> pathRank);
       Load load = log.timeline().loadOf(entry.id()).orElse(null);
       if (load != null) {
         rows.add(
