@@ -51,7 +51,10 @@ public record TableStatus(
     PENDING,
     /** The mirror or the history does not reflect the changelog. */
     BEHIND,
-    /** It holds a change that is stamped in the future, and so outranks later ones. */
+    /**
+     * It holds a change that is stamped in the future, and so outranks later ones, or changes that
+     * an earlier release put in another order.
+     */
     MISDATED,
     LATE,
     OK;

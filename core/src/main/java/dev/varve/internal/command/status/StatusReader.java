@@ -68,7 +68,7 @@ public final class StatusReader {
     ExecutorService threads = Executors.newFixedThreadPool(workspace.tuning().threads());
     try {
       for (int from = 0; from < facts.size(); from += GROUP) {
-        gather(facts.subList(from, Math.min(facts.size(), from + GROUP)), threads);
+        gather(facts.subList(from, Math.min(facts.size(), from + GROUP)), threads, lastRuns);
       }
     } finally {
       threads.shutdown();
@@ -107,7 +107,8 @@ public final class StatusReader {
   }
 
   /** The ledger is read after the changelogs, so that it has all the rows that they rely on. */
-  private void gather(List<TableStatusReader> group, ExecutorService threads) {
+  private void gather(
+      List<TableStatusReader> group, ExecutorService threads, Map<String, TableRun> lastRuns) {
     CompletableFuture.allOf(
             group.stream()
                 .map(
@@ -117,8 +118,10 @@ public final class StatusReader {
     Map<TableName, List<LedgerEntry>> rows =
         new Ledger(workspace.catalog())
             .read(session, group.stream().map(TableStatusReader::name).toList());
-    group.forEach(
-        table ->
-            table.readLedger(session, workspace.catalog(), requireNonNull(rows.get(table.name()))));
+    for (TableStatusReader table : group) {
+      List<LedgerEntry> own = requireNonNull(rows.get(table.name()));
+      table.readLedger(session, workspace.catalog(), own);
+      table.readOrder(workspace, session, own, lastRuns.get(table.name().toString()));
+    }
   }
 }

@@ -22,12 +22,16 @@ import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.parquet.Scan;
+import dev.varve.internal.pipeline.replay.OrderCheck;
 import dev.varve.internal.pipeline.workspace.OutputLag;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.FutureChanges;
+import dev.varve.internal.state.changelog.OutputMarker;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -42,6 +46,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -61,6 +66,10 @@ final class TableStatusReader {
   private Retractions retractions = Retractions.NONE;
   private final List<String> misdated = new ArrayList<>();
   private @Nullable Attempt committed;
+
+  /** Null unless one of them follows an earlier revision of the order, and is yet to be checked. */
+  private @Nullable OutputTables unchecked;
+
   private long appliedBatch;
   private @Nullable Long rows;
   private OptionalLong newestChange = OptionalLong.empty();
@@ -86,6 +95,10 @@ final class TableStatusReader {
         return;
       }
       committed = state.attempt();
+      if (tables.derived().values().stream()
+          .anyMatch(table -> OutputMarker.of(table).followsEarlierOrder())) {
+        unchecked = tables;
+      }
       appliedBatch = committed.batch();
       files.add(health(requireNonNull(tables.changelog())));
       for (OutputLag outputLag : OutputLag.of(name, tables)) {
@@ -119,6 +132,34 @@ final class TableStatusReader {
       rejectingAttempts =
           Rejects.holders(taken.entries()).stream()
               .collect(toMap(LedgerEntry::id, entry -> entry.attempt().id()));
+    } catch (RuntimeException e) {
+      damage = VarveException.describe(e);
+    }
+  }
+
+  /** Tells what the next run will find. One that has stopped the table has said so already. */
+  void readOrder(
+      Workspace workspace, Session session, List<LedgerEntry> ledgerRows, @Nullable TableRun last) {
+    OutputTables tables = unchecked;
+    unchecked = null;
+    if (tables == null || damage != null || (last != null && last.stopReason() != null)) {
+      return;
+    }
+    try {
+      ChangelogMarker state = requireNonNull(tables.state());
+      CommittedEntries taken = CommittedEntries.of(ledgerRows, committed);
+      TableState known = state.known(taken.entries(), taken.retractions());
+      Catalog catalog = workspace.catalog();
+      new OrderCheck(
+              session,
+              workspace::session,
+              catalog,
+              name,
+              known,
+              () -> TableLog.of(catalog, name, requireNonNull(tables.changelog()), known))
+          .run(state.tableSettings(), tables.derived(), Set.of())
+          .problem(name)
+          .ifPresent(misdated::add);
     } catch (RuntimeException e) {
       damage = VarveException.describe(e);
     }

@@ -97,8 +97,13 @@ public final class Ingest {
     // A round may last long, and its input go on arriving.
     StampLimit limit = StampLimit.at(Math.max(runTime, Micros.now()));
     List<CheckedSlice> checked =
-        new SliceChecks(session, settings, retractions.counted(base.entries()), limit, remarks)
-            .check(delivery.rows(), evolution.current());
+        RepeatedHours.of(session, catalog, base, delivery)
+            .settle(
+                new SliceChecks(
+                        session, settings, retractions.counted(base.entries()), limit, remarks)
+                    .check(delivery.rows(), evolution.current()),
+                delivery,
+                remarks);
     List<TypedSlice> typed = Typing.admit(session, checked, settings, evolution);
     ChangelogMarker state = state(evolution, attempt, delivery);
     Write write = begin(state);
@@ -108,7 +113,8 @@ public final class Ingest {
             CheckedRowStats.of(session, checked, delivery.rows().allMalformed(), limit),
             forDating(delivery, retractions.counted(earlier), retractions, limit),
             runTime,
-            limit);
+            limit,
+            new PathTimes(base.name(), settings));
     BatchWriter writer = new BatchWriter(session, state, write, delivery, times);
     AcceptedRows good =
         new Imports(session, base, delivery.inputs(), remarks)

@@ -35,6 +35,7 @@ final class InputTimes {
   private final List<LedgerEntry> taken;
   private final long undated;
   private final StampLimit limit;
+  private final PathTimes paths;
 
   /** The entries of the inputs that are logged again, by id. */
   private final Map<Long, LedgerEntry> old = new HashMap<>();
@@ -46,7 +47,9 @@ final class InputTimes {
       Map<Long, CheckedRowStats> statsByInput,
       List<LedgerEntry> taken,
       long runTime,
-      StampLimit limit) {
+      StampLimit limit,
+      PathTimes paths) {
+    this.paths = paths;
     this.limit = limit;
     this.delivery = delivery;
     this.statsByInput = statsByInput;
@@ -65,6 +68,30 @@ final class InputTimes {
             .max()
             .orElse(runTime);
     this.undated = before <= runTime ? runTime : before + 1;
+    requireClearFolders();
+  }
+
+  /** A folder's date counts only for changes that have no other time. */
+  private boolean needsFolders(Input input) {
+    return input.load() == null && input.named() == null && stats(input).unstamped() > 0;
+  }
+
+  private void requireClearFolders() {
+    Map<String, String> reasons = new TreeMap<>();
+    for (Input input : delivery.inputs().stream().filter(this::needsFolders).toList()) {
+      String path = input.origin().path();
+      paths.question(input.origin()).ifPresent(question -> reasons.put(path, question));
+      Long time = paths.ofFolders(input.origin());
+      if (time != null && limit.isExceededBy(time)) {
+        reasons.put(
+            path,
+            "its time %s, from its folder, %s"
+                .formatted(Micros.toInstant(time), StampLimit.EXCEEDED));
+      }
+    }
+    if (!reasons.isEmpty()) {
+      throw new UnreadableInput(reasons);
+    }
   }
 
   CheckedRowStats stats(Input input) {
@@ -76,11 +103,20 @@ final class InputTimes {
   }
 
   long ofChanges(Input input) {
+    Long own = input.named();
+    if (needsFolders(input)) {
+      own = paths.ofFolders(input.origin());
+    } else if (own != null && stats(input).unstamped() > 0) {
+      own = paths.passOfName(input.origin()).orElse(own);
+    }
     LedgerEntry entry = old.get(input.id());
-    return requireNonNullElse(input.named(), entry == null ? undated : entry.contents().time());
+    return requireNonNullElse(own, entry == null ? undated : entry.contents().time());
   }
 
-  /** Whether the input's time would be the same whenever it arrived. */
+  /**
+   * Whether the input's time would be the same whenever it arrived, and wherever it lay. A folder's
+   * date does not count: the same file in another dated folder is new input.
+   */
   boolean isDated(Input input) {
     CheckedRowStats stats = stats(input);
     return input.named() != null

@@ -54,13 +54,15 @@ public final class Replay {
    * A table as it is committed, and what its next batch is to do besides taking input.
    *
    * @param committed is read only if the batch may need a replay
+   * @param timesMove whether some logged rows are known to need other times
    */
   public record Occasion(
       Supplier<TableLog> committed,
       TableState known,
       TableSettings settings,
       SettingsChange change,
-      boolean rebuild) {}
+      boolean rebuild,
+      boolean timesMove) {}
 
   private final Session session;
   private final Catalog catalog;
@@ -95,6 +97,7 @@ public final class Replay {
     TableSettings settings = occasion.settings();
     if (occasion.known().schema().columns().isEmpty()
         || (!occasion.rebuild()
+            && !occasion.timesMove()
             && retraction == null
             && (occasion.known().retractions().isEmpty()
                 || (delivery.isEmpty() && !change.any())))) {
@@ -128,7 +131,8 @@ public final class Replay {
             && before.retractions().undoable().stream()
                 .anyMatch(part -> !part.onlyRejects() && !asText.contains(part));
     boolean needed =
-        outdatesRetracted
+        occasion.timesMove()
+            || outdatesRetracted
             || !change.differences().isEmpty()
             || ChangeOrder.differs(before.settings(), settings)
             || (occasion.rebuild()
@@ -167,7 +171,9 @@ public final class Replay {
    */
   public Delivery before(Delivery next, Supplier<Session> sessions, Remarks remarks) {
     requireOrderColumns();
-    OldInput known = new SourceStamps(sessions, log, settings, old).learn(remarks);
+    OldInput known =
+        new SourceStamps(sessions, log, settings, old)
+            .learn(OrderCheck.perhapsMisread(session, log, old), remarks);
     Map<Long, Input> inputs = new LinkedHashMap<>();
     log.entries().forEach(entry -> inputs.put(entry.id(), old.inputOf(entry)));
     noteFormerLoads(remarks);

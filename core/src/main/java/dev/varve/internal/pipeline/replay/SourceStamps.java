@@ -101,8 +101,11 @@ final class SourceStamps {
   }
 
   /** The old input with all that the source still shows. A note names the rest. */
-  OldInput learn(Remarks remarks) {
-    List<LedgerEntry> doubtful = inDoubt(log, settings, old);
+  OldInput learn(List<LedgerEntry> alsoInDoubt, Remarks remarks) {
+    List<LedgerEntry> doubtful =
+        Stream.concat(inDoubt(log, settings, old).stream(), alsoInDoubt.stream())
+            .distinct()
+            .toList();
     String folder = log.state().source();
     if (folder != null && !doubtful.isEmpty()) {
       Location source = new Location(folder);

@@ -8,12 +8,16 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.base.util.OutOfMemory;
+import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.format.Table;
+import dev.varve.internal.pipeline.ingest.EarlierTimesMove;
 import dev.varve.internal.pipeline.ingest.Ingest;
 import dev.varve.internal.pipeline.ingest.StagedBatch;
 import dev.varve.internal.pipeline.merge.CatchUp;
 import dev.varve.internal.pipeline.merge.MergeResult;
+import dev.varve.internal.pipeline.replay.OrderCheck;
 import dev.varve.internal.pipeline.replay.Replay;
 import dev.varve.internal.pipeline.replay.SettingsChange;
 import dev.varve.internal.pipeline.source.BatchReader;
@@ -30,7 +34,9 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LedgerSummary;
 import dev.varve.internal.state.ledger.Retraction;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,7 +53,7 @@ final class BatchPreparer {
   private final TableRequest request;
   private final TableSettings settings;
   private final @Nullable ChangelogMarker marker;
-  private final TableState state;
+  private TableState state;
 
   /** The files of the batch, as far as it has been read. */
   private List<String> paths = List.of();
@@ -55,6 +61,8 @@ final class BatchPreparer {
   private boolean retracting;
 
   private SettingsChange change = SettingsChange.NONE;
+  private OrderCheck.Result order = OrderCheck.Result.SAME;
+  private boolean timesMove;
 
   /** What to say of changed settings, once a batch records them. */
   private final Remarks onSettings = new Remarks();
@@ -92,6 +100,7 @@ final class BatchPreparer {
     if (!request.rebuild()) {
       SettingsCheck.requireSameReading(request.table(), change);
     }
+    checkOrder();
     try {
       return readAndStage(state, feedRemarks, alone).map(this::planMerge);
     } catch (RuntimeException | OutOfMemoryError e) {
@@ -110,6 +119,24 @@ final class BatchPreparer {
               .formatted(VarveException.describe(e), Remarks.some(paths)),
           e);
     }
+  }
+
+  private void checkOrder() {
+    Map<Output, Table> derived = table.tables().derived();
+    order =
+        new OrderCheck(
+                session,
+                workspace::session,
+                workspace.catalog(),
+                request.table(),
+                state,
+                this::committed)
+            .run(settings, derived, request.rebuild() ? derived.keySet() : table.doubtful());
+    if (!request.rebuild()) {
+      SettingsCheck.requireTodaysOrder(request.table(), order);
+    }
+    state = order.correct(state);
+    timesMove = order.timesMove();
   }
 
   /** Each try that does not succeed sets some input aside, so the tries come to an end. */
@@ -133,6 +160,11 @@ final class BatchPreparer {
           if (!reader.setAsideChanged()) {
             return staged;
           }
+        } catch (EarlierTimesMove moved) {
+          if (timesMove) {
+            throw moved;
+          }
+          timesMove = true;
         } catch (InputProblem problem) {
           if (problem instanceof UnreadableInput old
               && replay.isPresent()
@@ -160,7 +192,12 @@ final class BatchPreparer {
         session,
         workspace.catalog(),
         new Replay.Occasion(
-            this::committed, state, settings.orKey(state.messageKey()), change, request.rebuild()),
+            this::committed,
+            state,
+            settings.orKey(state.messageKey()),
+            change,
+            request.rebuild(),
+            timesMove),
         delivery);
   }
 
@@ -229,7 +266,9 @@ final class BatchPreparer {
         staged.batch(),
         state.entries(),
         delivery.retraction(),
-        delivery.seenAgain(),
+        delivery.replayed() == null
+            ? Stream.concat(order.corrected().stream(), delivery.seenAgain().stream()).toList()
+            : delivery.seenAgain(),
         merge,
         staged.remarks(),
         delivery.replayed() == null

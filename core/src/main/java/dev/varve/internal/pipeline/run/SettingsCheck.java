@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.run;
 import dev.varve.VarveException;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.replay.OrderCheck;
 import dev.varve.internal.pipeline.replay.SettingsChange;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.state.changelog.ChangeOrder;
@@ -33,6 +34,15 @@ final class SettingsCheck {
               + " with 'varve rebuild %s'.",
           String.join("; ", change.differences()), table);
     }
+  }
+
+  static void requireTodaysOrder(TableName table, OrderCheck.Result order) {
+    order
+        .problem(table)
+        .ifPresent(
+            problem -> {
+              throw VarveException.failed("%s", problem);
+            });
   }
 
   static void requireSameOrder(

@@ -3,6 +3,7 @@ package dev.varve.internal.state.changelog;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.util.Json;
@@ -26,13 +27,22 @@ import java.util.stream.Stream;
  * @param batch how far it has come
  * @param rules the settings that its rows were made by
  * @param columns the source's columns as it holds them
+ * @param order the revision of the rules for ordering changes that its rows are known to follow
  */
 public record OutputMarker(
     @JsonProperty("format_version") int formatVersion,
     @JsonProperty("log") String log,
     @JsonProperty("batch") long batch,
     @JsonProperty("rules") Map<String, String> rules,
-    @JsonProperty("columns") List<Field> columns) {
+    @JsonProperty("columns") List<Field> columns,
+    @JsonProperty("order") @JsonInclude(JsonInclude.Include.NON_DEFAULT) int order) {
+
+  /**
+   * Release 0.1.0 had revision 0. Raise this when a mended rule can put old input in another order,
+   * and have {@code OrderCheck} look for such input.
+   */
+  private static final int CURRENT_ORDER = 1;
+
   public static OutputMarker of(Table table) {
     return FormatVersion.read(table, OutputMarker.class);
   }
@@ -43,13 +53,19 @@ public record OutputMarker(
         log.state().attempt().log(),
         log.batch(),
         rules(log, output),
-        log.schema().fields());
+        log.schema().fields(),
+        CURRENT_ORDER);
+  }
+
+  public boolean followsEarlierOrder() {
+    return order < CURRENT_ORDER;
   }
 
   /** A table of an earlier format version needs no commit just for that. */
   public boolean isUpToDate(TableLog current, Output output) {
     OutputMarker now = reached(current, output);
-    return equals(new OutputMarker(formatVersion, now.log, now.batch, now.rules, now.columns));
+    return equals(
+        new OutputMarker(formatVersion, now.log, now.batch, now.rules, now.columns, now.order));
   }
 
   /** The settings that differ from those which made the table. Column names may be old ones. */

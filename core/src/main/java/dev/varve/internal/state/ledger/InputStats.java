@@ -97,6 +97,21 @@ public record InputStats(
         traits);
   }
 
+  public InputStats withLastSequence(String other) {
+    return new InputStats(
+        logged,
+        rejected,
+        rejectedWithoutKey,
+        dated,
+        time,
+        earliest,
+        latest,
+        end,
+        other,
+        unavailable,
+        traits);
+  }
+
   InputStats withEnd(long other) {
     return new InputStats(
         logged,
