@@ -104,19 +104,21 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
           .where(valid);
     }
     Rows events = new Events(log).of(log.entries());
-    if (log.settings().key().isEmpty()) {
-      return Keyless.versions(session, log, events.relation(session)).where(valid);
-    }
+    boolean keyless = log.settings().key().isEmpty();
     TaskRunner runner = TaskRunner.of(session);
     // A query starts no cluster.
-    if (!session.rowSizes().areWide() || runner.isCluster()) {
+    boolean atOnce = !session.rowSizes().areWide() || runner.isCluster();
+    if (keyless && (atOnce || Keyless.repeatsUntil(log).isEmpty())) {
+      return Keyless.versions(session, log, events.relation(session)).where(valid);
+    }
+    if (atOnce) {
       Fold fold = Fold.of(session, log, session.keep("events", events.relation(session)), 0);
       return fold.largeValues().resolved(versions(log, fold).where(valid));
     }
     TableLog whole = log;
     ByKey input =
         new ByKey(
-            log.key(),
+            keyless ? Keyless.values(log) : log.key(),
             List.of(events),
             LinkedKeys.all(session, log),
             TableLog.rows(log.entries()),
@@ -128,6 +130,11 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
                     VERSIONS,
                     input,
                     (task, parts, outputs) -> {
+                      if (keyless) {
+                        outputs.add(
+                            VERSIONS, Keyless.versions(task, whole, parts.get(0)).where(valid));
+                        return true;
+                      }
                       Relation kept = task.keep("events", parts.get(0));
                       Fold fold = Fold.of(task, whole, kept, 0);
                       fold.largeValues()

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.fold;
 
 import static dev.varve.internal.base.sql.Sql.number;
 
+import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
@@ -9,23 +10,76 @@ import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
+import java.util.OptionalLong;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** The rule for tables without a key: a row stays for good, or until the next whole load. */
+/** The rules for tables without a key: a row stays for good, or until a whole load lacks it. */
 public final class Keyless {
   private static final SqlTemplate KEYLESS = SqlTemplate.load(Keyless.class, "keyless.sql");
 
+  private static final SqlTemplate COPIES = SqlTemplate.load(Keyless.class, "copies.sql");
+
   private Keyless() {}
+
+  /** The source's columns, by all of which a row is known. */
+  public static KeyColumns values(TableLog log) {
+    return KeyColumns.of(log.schema().aliases());
+  }
+
+  /** Whether a row keeps its version while loads repeat it. */
+  public static boolean keepsRepeatedRows(TableLog log) {
+    return log.settings().mode() == TableSettings.Mode.REPLACE;
+  }
+
+  /**
+   * A time after which nothing is repeated, so that each later row has a version of its own. Empty
+   * if all rows have.
+   */
+  public static OptionalLong repeatsUntil(TableLog log) {
+    if (!keepsRepeatedRows(log)) {
+      return OptionalLong.empty();
+    }
+    long firstChange =
+        log.entries().stream()
+            .filter(LedgerEntry::holdsChanges)
+            .mapToLong(entry -> entry.contents().earliest())
+            .min()
+            .orElse(Long.MAX_VALUE);
+    return LongStream.concat(
+            replacing(log, log.timeline())
+                .filter(load -> load.period() > 1 || firstChange <= load.time())
+                .mapToLong(Load::time),
+            log.truncating().stream().mapToLong(entry -> entry.contents().latest()))
+        .max();
+  }
 
   /** The period of the load that replaced everything before it; 0 if none has. */
   public static int livePeriod(TableLog log, LoadTimeline timeline) {
     return replacing(log, timeline).mapToInt(Load::period).max().orElse(0);
   }
 
-  /** Turns events into {@linkplain VersionRow versions}, which also keep their {@code t}. */
+  /**
+   * Turns events into {@linkplain VersionRow versions}, which also keep their {@code t}. Events
+   * with equal {@link #values} must come together.
+   */
   public static Relation versions(Session session, TableLog log, Relation events) {
+    Relation rows = versionOfEach(session, log, events);
+    return repeatsUntil(log).isEmpty()
+        ? rows
+        : Relation.ofQuery(
+            COPIES
+                .with("columns", values(log))
+                .with("ownTime", Versions.ownTime(log))
+                .with("rows", rows),
+            rows.columns());
+  }
+
+  /** As {@link #versions}, but as if no row were repeated. It treats each event by itself. */
+  public static Relation versionOfEach(Session session, TableLog log, Relation events) {
     Sql end =
         Sql.join(
             " ",

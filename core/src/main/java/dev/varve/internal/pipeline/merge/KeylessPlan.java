@@ -3,7 +3,6 @@ package dev.varve.internal.pipeline.merge;
 import static dev.varve.internal.base.sql.Sql.number;
 
 import dev.varve.KeyCounts;
-import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.Output;
@@ -14,7 +13,6 @@ import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Keyless;
 import dev.varve.internal.pipeline.merge.MergeResult.Impact;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
@@ -22,84 +20,114 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 
 /**
- * The plan for tables without a key: appends rows, and retires those that a load replaced or that
- * were retracted.
+ * The plan for tables without a key. It appends new rows, unless they bear on old ones: then it
+ * leaves the work to {@link KeylessComparison}.
  */
 record KeylessPlan() implements MergePlan {
+  /** The commits, and how many live rows they add and retire. */
+  record Edits(List<PlannedCommit> commits, long added, long retired) {}
+
   @Override
   public Outcome run(Merge merge) {
-    Session session = merge.session();
     TableLog log = merge.log();
     long reached = merge.basis().reached();
-    LoadTimeline before = LoadTimeline.of(log.upTo(reached));
-
-    int livePeriod = Keyless.livePeriod(log, before);
-    boolean replaced = Keyless.livePeriod(log, log.timeline()) != livePeriod;
-    boolean carriesOn = reached > 0 && log.carriesOnFrom(reached);
+    boolean replaced =
+        Keyless.livePeriod(log, log.timeline())
+            != Keyless.livePeriod(log, LoadTimeline.of(log.upTo(reached)));
     List<InputPart> altered = log.alteredAfter(reached);
-    Optional<RetractedKeylessRows> retracted =
-        carriesOn && !replaced && !altered.isEmpty()
-            ? RetractedKeylessRows.of(merge, altered)
-            : Optional.empty();
-    boolean reshaped = !carriesOn || (!altered.isEmpty() && retracted.isEmpty());
-    TaskRunner runner = merge.runner();
-    Rows rewritten = new Events(log).of(reshaped || replaced ? log.entries() : log.after(reached));
-    if (replaced && !reshaped) {
-      rewritten =
-          rewritten.where(
-              Sql.of(
-                  "period >= %s OR %s",
-                  number(livePeriod), InputIds.of(log.after(reached)).contains(Sql.of("input"))));
-    }
-    if (retracted.isPresent()) {
-      TableLog restored = log.within(altered);
-      rewritten = Rows.union(List.of(rewritten, new Events(restored).of(restored.entries())));
-    }
-    Rows versions = rewritten.map((task, events) -> Keyless.versions(task, log, events));
-    Rows live = versions.where(Sql.of("valid_to IS NULL"));
+    Edits edits = edits(merge, replaced, altered);
 
-    List<PlannedCommit> commits = new ArrayList<>();
-    long retired = 0;
-    for (OutputTable table : merge.tables()) {
-      List<DataFile> files =
-          reshaped || replaced || retracted.isPresent() ? table.files(List.of()) : List.of();
-      Rows dead =
-          runner.keep(
-              "dead",
-              retracted.isPresent()
-                  ? retracted.get().in(table, files)
-                  : table
-                      .rows(files, List.of())
-                      .where(Sql.of("open OR %s", Sql.bool(reshaped)))
-                      .select("file_no", "pos", "open"));
-      retired = runner.count(dead.where(Sql.of("open")));
-      commits.add(
-          table.edit(
-              session,
-              Optional.of(table.output() == Output.MIRROR ? live : versions),
-              files,
-              Optional.of(dead)));
-    }
-    long written = runner.count(live);
-    long kept = replaced ? 0 : Math.min(retired, written);
+    long live = replaced ? liveRows(merge) : 0;
     Map<Integer, Impact> impacts = new TreeMap<>();
     for (Load load : replaced ? merge.guarded() : List.<Load>of()) {
-      impacts.put(load.period(), new Impact(retired, Math.max(0, retired - load.rows())));
+      // An update looks like a delete and an insert, so only the net loss counts.
+      impacts.put(load.period(), new Impact(live, Math.max(0, live - load.rows())));
     }
+    long unchanged = replaced ? live - edits.retired() : 0;
     return new Outcome(
         new MergeResult(
-            commits,
+            edits.commits(),
             altered.isEmpty()
-                ? new KeyCounts(written - kept, 0, 0, retired - kept, 0)
-                : new KeyCounts(written - kept, 0, retired - kept, 0, 0),
+                ? new KeyCounts(edits.added(), 0, 0, edits.retired(), unchanged)
+                : new KeyCounts(edits.added(), 0, edits.retired(), 0, unchanged),
             impacts),
         "append %s to %s and retire %s, since the table has no key"
             .formatted(
-                Words.count(written - kept, "row"),
+                Words.count(edits.added(), "row"),
                 merge.tableWords(),
-                Words.count(retired - kept, "row")));
+                Words.count(edits.retired(), "row")));
+  }
+
+  private static Edits edits(Merge merge, boolean replaced, List<InputPart> altered) {
+    TableLog log = merge.log();
+    long reached = merge.basis().reached();
+    Rows added = new Events(log).of(log.after(reached));
+    if (reached == 0) {
+      return Keyless.repeatsUntil(log).isEmpty()
+          ? append(merge, added, Optional.empty())
+          : new KeylessComparison(merge).ofAll();
+    }
+    if (replaced || !log.carriesOnFrom(reached)) {
+      return new KeylessComparison(merge).ofAll();
+    }
+    if (altered.isEmpty()) {
+      return mayRepeat(merge, added)
+          ? new KeylessComparison(merge).ofValuesIn(List.of(added))
+          : append(merge, added, Optional.empty());
+    }
+    Rows restored = events(log.within(altered));
+    Optional<RetractedKeylessRows> retracted =
+        Keyless.keepsRepeatedRows(log) ? Optional.empty() : RetractedKeylessRows.of(merge, altered);
+    return retracted.isPresent()
+        ? append(merge, Rows.union(List.of(added, restored)), retracted)
+        : new KeylessComparison(merge)
+            .ofValuesIn(List.of(added, restored, events(log.asOf(reached).within(altered))));
+  }
+
+  private static Rows events(TableLog log) {
+    return new Events(log).of(log.entries());
+  }
+
+  private static boolean mayRepeat(Merge merge, Rows events) {
+    OptionalLong until = Keyless.repeatsUntil(merge.log());
+    if (until.isEmpty()) {
+      return false;
+    }
+    Sql early = Sql.of("valid_from <= %s", number(until.getAsLong()));
+    return merge.runner().count(versionOfEach(merge.log(), events).where(early)) > 0;
+  }
+
+  private static Rows versionOfEach(TableLog log, Rows events) {
+    return events.map((task, some) -> Keyless.versionOfEach(task, log, some));
+  }
+
+  private static Edits append(Merge merge, Rows events, Optional<RetractedKeylessRows> retracted) {
+    TaskRunner runner = merge.runner();
+    Rows versions = versionOfEach(merge.log(), events);
+    Rows live = versions.where(Sql.of("valid_to IS NULL"));
+    List<PlannedCommit> commits = new ArrayList<>();
+    long retired = 0;
+    for (OutputTable table : merge.tables()) {
+      List<DataFile> files = retracted.isPresent() ? table.files(List.of()) : List.of();
+      Optional<Rows> dead = retracted.map(rows -> runner.keep("dead", rows.in(table, files)));
+      retired = dead.map(rows -> runner.count(rows.where(Sql.of("open")))).orElse(0L);
+      Rows rows = table.output() == Output.MIRROR ? live : versions;
+      commits.add(table.edit(merge.session(), Optional.of(rows), files, dead));
+    }
+    long written = runner.count(live);
+    long restored = Math.min(retired, written);
+    return new Edits(commits, written - restored, retired - restored);
+  }
+
+  private static long liveRows(Merge merge) {
+    OutputTable smallest = merge.tables().get(merge.tables().size() - 1);
+    List<DataFile> files = smallest.files(List.of());
+    return files.isEmpty()
+        ? 0
+        : merge.runner().count(smallest.rows(files, List.of()).where(Sql.of("open")));
   }
 }

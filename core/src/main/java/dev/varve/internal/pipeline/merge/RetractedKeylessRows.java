@@ -19,9 +19,9 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
- * The few rows that a table without a key loses to a retraction, such as the cut last line of a
- * file that has grown. Its tables do not say which input a row came from, so each is found by its
- * values and time. Rows that agree in those are alike, and it does not matter which of them goes.
+ * The few rows that an append-only table loses to a retraction, such as the cut last line of a file
+ * that has grown. Its tables do not say which input a row came from, so each is found by its values
+ * and time. Rows that agree in those are alike, and it does not matter which of them goes.
  */
 final class RetractedKeylessRows {
   /** More are not worth looking up: the tables are written again. */
@@ -44,7 +44,7 @@ final class RetractedKeylessRows {
     Rows versions =
         new Events(lost)
             .of(lost.entries())
-            .map((task, events) -> Keyless.versions(task, then, events));
+            .map((task, events) -> Keyless.versionOfEach(task, then, events));
     if (merge.runner().count(versions) > MOST) {
       return Optional.empty();
     }

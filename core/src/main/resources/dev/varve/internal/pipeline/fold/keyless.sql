@@ -1,4 +1,5 @@
 -- Makes versions for a table without a key: each row stays until a truncate, or a load that replaces all rows.
+-- Under mode: replace, copies.sql then joins the versions of a row that is repeated.
 --
 -- Takes  ${events}, each also with truncated: the time of the first truncate after it, or NULL
 -- Gives  versions, and t
