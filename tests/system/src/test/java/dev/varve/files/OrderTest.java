@@ -10,8 +10,15 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
 import java.time.Instant;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,9 +26,10 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** The order of changes that sequences, names, folders and local clocks give. */
 class OrderTest extends Story {
   private static final String HEADER = "Op,ts,id,v";
+  private static final DateTimeFormatter CLOCK = DateTimeFormatter.ofPattern("HH:mm:ss");
   private static final String BERLIN = "key: id, time: ts, time_zone: Europe/Berlin";
 
-  /** A change on the night when Berlin's clocks went back, at 01:00 UTC. */
+  /** A change on the night when Berlin's clocks went back, which they did at 01:00 UTC. */
   private static String at(String clock, int id, String v) {
     return "U,2024-10-27 %s,%d,%s".formatted(clock, id, v);
   }
@@ -84,6 +92,16 @@ class OrderTest extends Story {
   }
 
   @Test
+  void aLoadTakesTheDateOfItsFolder() {
+    table("key: id");
+    file("items/year=2024/month=3/day=10/LOAD00000001.csv", "id,v", "1,new");
+    run();
+    file("items/year=2024/month=3/day=9/LOAD00000001.csv", "id,v", "1,old");
+    run();
+    assertThat(history("v")).containsExactly("new | 10..", "old | 9..10");
+  }
+
+  @Test
   void anUnclearFolderIsAskedAboutOnlyIfItMatters() {
     file("items/01-03-2024/a.csv", HEADER, "I,2024-03-01,1,stamped");
     run();
@@ -118,6 +136,42 @@ class OrderTest extends Story {
             "1 | 01:55:00 | c1",
             "1 | 02:00:00 | c2",
             "1 | 23:59:00 | a1");
+  }
+
+  /** The stream is cut anywhere. Its files come in any order, and some are first seen in part. */
+  @ParameterizedTest
+  @ValueSource(longs = {1, 2})
+  void aNightsChangesGetTheirTrueTimes(long seed) {
+    table(BERLIN);
+    Random random = new Random(seed);
+    List<List<String>> files = new ArrayList<>();
+    List<String> expected = new ArrayList<>();
+    Instant start = Instant.parse("2024-10-26T23:40:00Z");
+    for (int second = 0; second < 9600; second += 1 + random.nextInt(1200)) {
+      Instant time = start.plusSeconds(second);
+      if (files.isEmpty() || random.nextInt(4) == 0) {
+        files.add(new ArrayList<>(List.of(HEADER)));
+      }
+      int id = random.nextInt(3);
+      files
+          .get(files.size() - 1)
+          .add(at(CLOCK.format(time.atZone(ZoneId.of("Europe/Berlin"))), id, "v" + second));
+      expected.add(
+          "%d | %s | v%d".formatted(id, CLOCK.format(time.atZone(ZoneOffset.UTC)), second));
+    }
+    List<Integer> arrivals = new ArrayList<>(IntStream.range(0, files.size()).boxed().toList());
+    Collections.shuffle(arrivals, random);
+    for (int number : arrivals) {
+      List<String> lines = files.get(number);
+      String path = "items/part-%d.csv".formatted(number + 8);
+      if (random.nextBoolean()) {
+        file(path, lines.subList(0, 1 + lines.size() / 2).toArray(String[]::new));
+        run();
+      }
+      file(path, lines.toArray(String[]::new));
+    }
+    run();
+    assertThat(versions()).containsExactlyInAnyOrderElementsOf(expected);
   }
 
   @Test

@@ -62,6 +62,7 @@ class EarlierOrderTest extends Story {
     file("names/part-10.csv", HEADER, "U,2024-03-01,1,new");
     file("folders/dt=2024-03-01/a.csv", "Op,id,v", "I,1,old");
     file("folders/dt=2024-03-02/a.csv", "Op,id,v", "U,1,new");
+    file("loads/year=2024/month=3/day=2/LOAD00000001.csv", "id,v", "1,new");
     file("hour/a.csv", HEADER, "I,2024-10-27 02:50:00,1,old", "U,2024-10-27 02:10:00,1,new");
 
     file("hex_alike/a.csv", SEQUENCED, "I,2024-03-01,00:29,1,a", "I,2024-03-01,00:2f,2,last");
@@ -73,10 +74,16 @@ class EarlierOrderTest extends Story {
 
     Map<String, String> reasons =
         Map.of(
-            "main.hex", "hexadecimal",
-            "main.names", "file names",
-            "main.folders", "date of their folder",
-            "main.hour", "autumn");
+            "main.hex",
+            "hexadecimal",
+            "main.names",
+            "file names",
+            "main.folders",
+            "date of their folder",
+            "main.loads",
+            "date of their folder",
+            "main.hour",
+            "autumn");
     file("hex/b.csv", SEQUENCED, "I,2024-03-03,00:30,2,new");
     for (Map<String, String> problems :
         List.of(problemsOfStatus(), problemsOfRun(), problemsOfStatus())) {
@@ -95,6 +102,6 @@ class EarlierOrderTest extends Story {
     for (String table : reasons.keySet()) {
       assertThat(query("select distinct v from " + table)).containsExactly("new");
     }
-    FreshLake.assertSame(pipeline, List.of("main.hex", "main.folders", "main.hour"));
+    FreshLake.assertSame(pipeline, List.of("main.hex", "main.folders", "main.loads", "main.hour"));
   }
 }

@@ -43,6 +43,29 @@ class TopicsTest extends BrokerTest {
   }
 
   @Test
+  void eachPartitionEntersTheRepeatedHoursSecondPassByItself() {
+    pipeline.settings("defaults: {time: at, time_zone: Europe/Berlin}");
+    String topic = topics.create("shop.items", 2);
+    String value =
+        """
+        {"op":"u","source":{"schema":"shop","table":"items","ts_ms":1},\
+        "after":{"id":%d,"at":"2024-10-27 %s"}}\
+        """;
+    for (String clock : List.of("02:50", "02:10")) {
+      topics.send(List.of(Topics.message(topic, 0, "{\"id\":1}", value.formatted(1, clock))));
+      topics.send(List.of(Topics.message(topic, 1, "{\"id\":2}", value.formatted(2, "02:05"))));
+      runCleanly();
+    }
+
+    assertThat(pipeline.lake().lines("shop.items__changes", "id", "_changed_at"))
+        .containsExactly(
+            "1 | 2024-10-27T00:50:00Z",
+            "1 | 2024-10-27T01:10:00Z",
+            "2 | 2024-10-27T00:05:00Z",
+            "2 | 2024-10-27T00:05:00Z");
+  }
+
+  @Test
   void saysSoWhenNoTopicMatches() {
     assertThat(pipeline.run().problems()).singleElement().asString().contains("No topic");
   }

@@ -91,6 +91,10 @@ public record DatedFolders(List<Reading> readings, String others) {
       return Micros.of(time.atZone(utc ? ZoneOffset.UTC : zone).toInstant());
     }
 
+    public boolean hasDay() {
+      return format.contains("%d");
+    }
+
     public boolean agreesWith(String timeFormat) {
       return order(format).equals(order(timeFormat));
     }

@@ -21,6 +21,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.ingest.PathTimes;
 import dev.varve.internal.pipeline.ingest.RepeatedHours;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.files.TakenFile;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.OutputMarker;
@@ -31,12 +32,14 @@ import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputOrder;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LoadPart.Dating;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.loads.Load;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -137,6 +140,9 @@ public final class OrderCheck {
       return new Result(rules, !rules.isEmpty(), List.of());
     }
     TableLog log = committed.get();
+    if (rules.isEmpty() && loadsMove(log)) {
+      rules.add(FOLDERS);
+    }
     if (hoursMove(log)) {
       rules.add(REPEATED_HOUR);
     }
@@ -182,6 +188,19 @@ public final class OrderCheck {
                   ? paths.question(entry.origin()).isPresent()
                   : time != entry.contents().time();
             });
+  }
+
+  /** Revision 0 saw no date in some folders, and dated their loads by arrival. */
+  private boolean loadsMove(TableLog log) {
+    Set<Dating> byArrival = EnumSet.of(Dating.EPOCH, Dating.MODIFIED, Dating.AFTER_CHANGES);
+    return log.entries().stream()
+        .filter(entry -> entry.beginsLoad() && entry.origin().isFile())
+        .filter(entry -> byArrival.contains(entry.part().dating()))
+        .anyMatch(
+            entry ->
+                TakenFile.of(entry.origin(), table, log.settings())
+                        .time(entry.part().role(), log.settings().capture().zone())
+                    != null);
   }
 
   private boolean hoursMove(TableLog log) {

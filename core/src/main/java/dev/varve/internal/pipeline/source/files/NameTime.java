@@ -2,12 +2,14 @@ package dev.varve.internal.pipeline.source.files;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.internal.base.util.DatedFolders;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import java.time.DateTimeException;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.function.IntFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -43,8 +45,14 @@ final class NameTime {
   }
 
   /** Only folders that are nothing but a date count: {@code p20240101} is a partition. */
-  static @Nullable Long inFolders(String path, ZoneId zone) {
-    return find(FOLDER, path, zone);
+  private static @Nullable Long inFolders(String path, ZoneId zone) {
+    // A number below the date may be a segment's, and one that is only a month a partition's.
+    Long plain = find(FOLDER, path, zone);
+    List<DatedFolders.Reading> readings =
+        plain == null ? DatedFolders.of(path).readings() : List.of();
+    return readings.size() == 1 && readings.get(0).hasDay()
+        ? Long.valueOf(readings.get(0).micros(zone))
+        : plain;
   }
 
   private static @Nullable Long find(Pattern pattern, String text, ZoneId zone) {
