@@ -30,6 +30,7 @@ public final class Sequences {
                  WHEN regexp_full_match(${text}, '\\d+') THEN ${number}
                  WHEN regexp_full_match(${text}, '\\d+ \\d+') THEN ${two}
                  WHEN regexp_full_match(${text}, '\\d+ \\d+ \\d+') THEN ${three}
+                 WHEN regexp_full_match(${text}, ${onlyNumbers}) THEN ${split}
                  ELSE ${tokens} END\
             """)
         .with("text", text)
@@ -37,6 +38,8 @@ public final class Sequences {
         .with("plainPair", plainPair(text))
         .with("two", numbers(text, 2))
         .with("three", numbers(text, 3))
+        .with("onlyNumbers", literal("(0x)?[0-9A-Fa-f]+([:/. ](0x)?[0-9A-Fa-f]+)*"))
+        .with("split", splitNumbers(text))
         .with("tokens", tokens(text))
         .sql();
   }
@@ -55,6 +58,20 @@ public final class Sequences {
                 + "|"
                 + BYTES
                 + "[0-9a-f]|(^|[^0-9a-z])\\d*[a-f][0-9a-f]*([^0-9a-z]|$)"));
+  }
+
+  /**
+   * The shape of most databases' log positions, which needs no pattern for each token. Each piece
+   * is a number and the separator after it, so the last is given one for the while.
+   */
+  private static Sql splitNumbers(Sql text) {
+    return Sql.of(
+        """
+        rtrim(array_to_string(list_transform(
+          string_split(replace(replace(replace(replace(lower(%s), ':', ':|'), '/', '/|'), '.', '.|'), ' ', ' |') || ' ', '|'),
+          lambda piece: lpad((strlen(ltrim(piece, '0x')) - 1)::VARCHAR, 8, '0') || ltrim(piece, '0x')), ''))\
+        """,
+        text);
   }
 
   /** A negative number sorts by the complements of its length and its digits. */

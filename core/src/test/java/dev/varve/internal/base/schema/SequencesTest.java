@@ -49,6 +49,16 @@ class SequencesTest {
     assertThat(sortable(List.of(positions.split(" < ", -1)))).isSorted().doesNotHaveDuplicates();
   }
 
+  /** A word at the end takes a position the general way. */
+  @Test
+  void theShortcutsGiveWhatTheGeneralWayGives() {
+    List<String> positions =
+        List.of(
+            "0", "007 10", "9 100", "1 0 3", "0x00", "0x0A", "0/0", "00:2A:0", "1/3A.03.0xf 0e0");
+    assertThat(sortable(positions).stream().map(form -> form + " z"))
+        .isEqualTo(sortable(positions.stream().map(position -> position + " z").toList()));
+  }
+
   @Test
   void theSpellingsOfANumberAreOnePosition() {
     assertThat(sortable(List.of("2a", "002A", "0x2a", "0X002A", "\\x2a")))
