@@ -3,6 +3,7 @@ package dev.varve.model;
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.nullsFirst;
 
+import dev.varve.model.KeyChanges.Half;
 import dev.varve.model.State.Cause;
 import java.time.Duration;
 import java.time.Instant;
@@ -49,20 +50,30 @@ final class Timeline {
   /** What each key held before the deletes that share its latest time. */
   private final Map<Key, Map<String, String>> beforeDeletes = new HashMap<>();
 
+  private final KeyChanges keyChanges = new KeyChanges();
+
+  /** The values of the row that held a key when another arrived at it. */
+  private final Map<Half, Map<String, String>> displaced = new HashMap<>();
+
   private Timeline() {}
 
   /** Each key's states, with times that rise strictly. */
   static Map<Key, List<State>> replay(List<InputFile> files) {
     List<Load> loads = Load.among(files);
     List<Change> changes = changesIn(files);
+    changes.sort(comparing(change -> periodOf(change, loads)));
     Timeline timeline = new Timeline();
+    for (int i = 0; i < changes.size(); i++) {
+      timeline.keyChanges.add(i, changes.get(i).row(), changes.get(i).time());
+    }
+    timeline.keyChanges.relate();
     for (int period = BEFORE_ANY_LOAD; period < loads.size(); period++) {
       if (period != BEFORE_ANY_LOAD) {
         timeline.apply(loads.get(period));
       }
-      for (Change change : changes) {
-        if (periodOf(change, loads) == period) {
-          timeline.apply(change);
+      for (int i = 0; i < changes.size(); i++) {
+        if (periodOf(changes.get(i), loads) == period) {
+          timeline.apply(i, changes.get(i));
         }
       }
     }
@@ -96,24 +107,46 @@ final class Timeline {
       }
     }
     for (InputRow row : load.acceptedRows()) {
-      append(row.key(), load.time(), Cause.UPDATE, filled(row, load.time()));
+      append(
+          row.key(),
+          load.time(),
+          Cause.UPDATE,
+          filled(row, previous(row.key(), load.time(), false)));
     }
   }
 
-  private void apply(Change change) {
+  private void apply(int number, Change change) {
     InputRow row = change.row();
+    Half own = new Half(number, false);
     if (row.operation() == Operation.DELETE) {
-      append(row.key(), change.time(), Cause.DELETE, Map.of());
+      remove(own, row.key(), change.time());
       return;
     }
-    append(row.key(), change.time(), Cause.UPDATE, filled(row, change.time()));
-    if (!row.oldKey().equals(row.key())) {
-      append(row.oldKey(), change.time(), Cause.DELETE, Map.of());
+    Half old = new Half(number, true);
+    boolean moves = !row.oldKey().equals(row.key());
+    if (!keyChanges.isCopy(own)) {
+      Map<String, String> previous =
+          displaced.getOrDefault(
+              keyChanges.arrivalBefore(old), previous(row.oldKey(), change.time(), moves));
+      List<State> life = states.getOrDefault(row.key(), List.of());
+      if (!life.isEmpty() && life.get(life.size() - 1).isLive()) {
+        displaced.put(own, life.get(life.size() - 1).values());
+      }
+      append(row.key(), change.time(), Cause.UPDATE, filled(row, previous));
+    }
+    if (moves) {
+      remove(old, row.oldKey(), change.time());
     }
   }
 
-  private Map<String, String> filled(InputRow row, Instant time) {
-    Map<String, String> previous = previous(row.oldKey(), time, !row.oldKey().equals(row.key()));
+  /** A row that another has displaced leaves the key to that one. */
+  private void remove(Half half, Key key, Instant time) {
+    if (!keyChanges.isCopy(half) && !displaced.containsKey(keyChanges.arrivalBefore(half))) {
+      append(key, time, Cause.DELETE, Map.of());
+    }
+  }
+
+  private static Map<String, String> filled(InputRow row, Map<String, String> previous) {
     Map<String, String> values = new HashMap<>();
     row.values()
         .forEach(

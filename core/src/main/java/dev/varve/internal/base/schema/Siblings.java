@@ -15,6 +15,11 @@ public final class Siblings {
     return field + "__" + kind;
   }
 
+  /** The field that a column is named for. */
+  public static String baseOf(String name) {
+    return Names.fold(name).replaceFirst(KIND.pattern() + "$", "");
+  }
+
   /** Whether a name is that of a field, or of one of its siblings. */
   public static boolean isFamily(String field, String name) {
     String folded = Names.fold(name);

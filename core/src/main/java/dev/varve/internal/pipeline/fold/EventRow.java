@@ -26,6 +26,7 @@ public final class EventRow {
             .and("t")
             .with("missing", Sql.of("NULL::VARCHAR[]"))
             .with("moves", Sql.FALSE)
+            .with("link", NO_TEXT)
             .with("input", ZERO)
             .with("place", ZERO)
             .with("server", NO_TEXT)

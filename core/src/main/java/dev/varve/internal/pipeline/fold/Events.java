@@ -1,12 +1,14 @@
 package dev.varve.internal.pipeline.fold;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Sequences;
+import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.RowShape;
 import dev.varve.internal.base.sql.SelectList;
@@ -20,6 +22,7 @@ import dev.varve.internal.format.DataFile;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -28,8 +31,11 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -48,6 +54,9 @@ public final class Events implements Serializable {
           AddedColumn.TOPIC,
           AddedColumn.CAPTURED_AT,
           AddedColumn.PUBLISHED_AT);
+
+  private static final Sql BEFORE = AddedColumn.BEFORE.alias();
+  private static final Sql NO_LINK = Sql.of("NULL::VARCHAR");
 
   private final TableLog log;
   private final Key key;
@@ -113,14 +122,53 @@ public final class Events implements Serializable {
     List<Relation> parts = new ArrayList<>();
     parts.add(
         placed(
-            narrow.apply(rows),
+            withNullsNamed(narrow.apply(rows), inputs)
+                .with(SelectList.of().with("link", moving.isEmpty() ? NO_LINK : ownLink())),
             placement,
             Sql.of("CASE _op WHEN 'delete' THEN 'D' WHEN 'tombstone' THEN 'X' ELSE 'U' END"),
-            moving.isEmpty() ? Sql.FALSE : changesKey()));
+            moving.isEmpty()
+                ? Sql.FALSE
+                : Sql.of("(%s OR %s)", changesKey(), ErasedKeys.isLinkedIn(BEFORE))));
     if (!moving.isEmpty()) {
       parts.add(placed(narrow.apply(oldKeys(files, moving)), placement, Sql.of("'D'"), Sql.TRUE));
     }
     return Relation.union(parts);
+  }
+
+  /**
+   * Only now can a row's empty columns be named: a message leaves them out, and the table may have
+   * learnt of them since. A column is not empty if a sibling has its value.
+   */
+  private Relation withNullsNamed(Relation rows, List<LedgerEntry> inputs) {
+    if (inputs.stream()
+        .noneMatch(entry -> entry.contents().unavailable().contains(InputStats.ALL_NULLS))) {
+      return rows;
+    }
+    List<Sql> names = new ArrayList<>();
+    log.schema().columns().stream()
+        .filter(column -> !log.settings().isKey(column.name()))
+        .collect(
+            groupingBy(column -> Siblings.baseOf(column.name()), TreeMap::new, Collectors.toList()))
+        .values()
+        .forEach(
+            family -> {
+              Sql empty =
+                  Sql.all(
+                      family,
+                      member ->
+                          Sql.of("%s IS NULL", Schema.alias(log.schema().indexOf(member.name()))));
+              family.forEach(
+                  member ->
+                      names.add(Sql.of("CASE WHEN %s THEN %s END", empty, literal(member.name()))));
+            });
+    return rows.replacing(
+        "_unavailable",
+        Sql.of(
+            """
+            CASE WHEN list_contains(_unavailable, %s) THEN nullif(list_filter([%s]::VARCHAR[], lambda name: name IS NOT NULL), [])
+                 ELSE _unavailable END\
+            """,
+            literal(InputStats.ALL_NULLS), Sql.list(names)));
   }
 
   /** The inputs in which a row may change its key. */
@@ -148,7 +196,11 @@ public final class Events implements Serializable {
     Relation rows = log.changelog().rows(InputIds.of(inputs)).where(Sql.of("_op = 'truncate'"));
     return session.keep(
         "truncates",
-        placed(rows, Placement.of(session, log, log.entries()), Sql.of("'T'"), Sql.FALSE)
+        placed(
+                rows.with(SelectList.of().with("link", NO_LINK)),
+                Placement.of(session, log, log.entries()),
+                Sql.of("'T'"),
+                Sql.FALSE)
             .without(Sql.names(log.schema().aliases())));
   }
 
@@ -177,6 +229,7 @@ public final class Events implements Serializable {
         .with("_changed_at", Sql.of("make_timestamptz(0)"))
         .with("_row", Sql.of("0::BIGINT"))
         .with("_snapshot", Sql.FALSE)
+        .with("link", NO_LINK)
         .and("_input");
     Stream.of(
             AddedColumn.SEQUENCE,
@@ -219,23 +272,49 @@ public final class Events implements Serializable {
         Sql.any(parts, i -> Sql.of("%s IS DISTINCT FROM %s", oldPart(i), key.aliases().get(i))));
   }
 
+  /** The link of a row's own key. A key change stays one after its other key has been erased. */
+  private Sql ownLink() {
+    return Sql.of(
+        "CASE WHEN %s OR %s THEN %s END",
+        changesKey(),
+        ErasedKeys.isLinkedIn(BEFORE),
+        link(IntStream.range(0, key.aliases().size()).mapToObj(this::oldPart).toList()));
+  }
+
+  private Sql link(List<Sql> otherKey) {
+    List<Sql> said = new ArrayList<>(otherKey);
+    said.addAll(log.values());
+    said.add(AddedColumn.UNAVAILABLE.alias());
+    return KeyChanges.digest(said);
+  }
+
   /** A part that the before-image leaves empty has not changed. */
   private Sql oldPart(int part) {
     Column column = key.columns().get(part);
     return Sql.of(
         "coalesce(%s, %s)",
-        Conversion.fromText(Changelog.entry(Sql.of("_before"), column), column.type()),
+        Conversion.fromText(Changelog.entry(BEFORE, column), column.type()),
         key.aliases().get(part));
   }
 
   /** For each row that changes its key, one with just the old key, at the same place and time. */
   private Relation oldKeys(List<DataFile> files, List<LedgerEntry> inputs) {
+    Function<List<Sql>, Relation> rows =
+        columns ->
+            log.changelog().rows(files, InputIds.of(inputs), List.of(), columns, used(inputs));
+    Relation whole = rows.apply(log.schema().aliases());
+    // Where no key changes, this join spares the reading of the values.
+    Relation changing =
+        Relation.ofQuery(
+            Sql.of(
+                "FROM %s SEMI JOIN (SELECT _input, _row FROM %s) USING (_input, _row)",
+                whole, rows.apply(key.aliases()).where(changesKey())),
+            whole.columns());
     return loggedRow()
         .select(
-            log.changelog()
-                .rows(files, InputIds.of(inputs), List.of(), key.aliases(), used(inputs))
-                .where(changesKey()),
+            withNullsNamed(changing, inputs),
             keyOf(this::oldPart)
+                .with("link", link(key.aliases()))
                 .and(
                     "_changed_at",
                     "_sequence",

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** The steps that order and complete each key's events. They end in {@code filled}. */
 final class Filling {
@@ -42,6 +43,11 @@ final class Filling {
     log.entries().stream()
         .flatMap(entry -> entry.contents().unavailable().stream())
         .distinct()
+        .flatMap(
+            name ->
+                name.equals(InputStats.ALL_NULLS)
+                    ? log.schema().columns().stream().map(Column::name)
+                    : Stream.of(name))
         .map(log.schema()::indexOf)
         .filter(index -> index >= 0 && values.contains(Schema.alias(index)))
         .forEach(index -> fillable.put(Schema.alias(index), log.schema().columns().get(index)));

@@ -35,6 +35,8 @@ final class Inheritance {
    * @param columnsOf the table's columns that together stand for one of the source's
    */
   void handOn(Relation events, Function<Sql, List<Sql>> columnsOf) {
+    // Which row leaves a key decides whose values it takes along.
+    KeyChanges.reorder(session, log, filling, events);
     if (fillable.isEmpty()
         || log.entries().stream().noneMatch(Fold::linksKeys)
         || session.count(events.where(Sql.of("moves AND op = 'U'"))) == 0) {

@@ -20,6 +20,8 @@ public final class LinkedKeys {
   private static final SqlTemplate LINKED_KEYS =
       SqlTemplate.load(LinkedKeys.class, "linked_keys.sql");
 
+  private static final int LONGEST_CHAIN = 16;
+
   private LinkedKeys() {}
 
   /** Each such key with the (input, row_no) that links it; null if there are none. */
@@ -63,6 +65,8 @@ public final class LinkedKeys {
             "family",
             LINKED_KEYS
                 .with("wanted", wanted)
+                .with("key", key)
+                .with("longest", LONGEST_CHAIN)
                 .with("far", Sql.list(key.aliases(), part -> Sql.of("far.%s", part)))
                 .with("links", links.relation(session))
                 .with("sameKey", key.equal("family", "near"))

@@ -18,6 +18,14 @@ import java.util.List;
  * @param hashes each hash, with its {@link Recipe}
  */
 public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
+  /** All that stays in the before-image of a change from or to an erased key. */
+  private static final Sql LINKED = Sql.literal("_erased_key");
+
+  /** Whether a before-image is that of a key change whose other key has been erased. */
+  public static Sql isLinkedIn(Sql old) {
+    return Sql.of("map_contains(%s, %s) IS TRUE", old, LINKED);
+  }
+
   /** A key's texts in a row that has the schema's aliases. */
   static Recipe.Texts ofRow(Schema schema) {
     return (column, family) ->
@@ -59,7 +67,8 @@ public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
 
   /**
    * Rows with nothing of the erased keys left in them. One that names such a key as its old one
-   * loses that name. One that gave such a key to another row becomes a delete of the old key.
+   * loses that name. One that gave such a key to another row becomes a delete of the old key. Both
+   * are still marked as key changes, or the other rows of a swap would be lost.
    */
   public Relation scrub(Schema schema, List<String> key, Relation rows) {
     rows.require(
@@ -85,13 +94,14 @@ public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
                 SELECT * EXCLUDE (gone, was) REPLACE (
                   ${values},
                   CASE WHEN gone THEN 'delete' ELSE op END AS op,
-                  CASE WHEN NOT (gone OR was) THEN old END AS old,
+                  CASE WHEN gone OR was THEN MAP {${linked}: ''} ELSE old END AS old,
                   CASE WHEN NOT gone THEN unavailable END AS unavailable,
                   CASE WHEN NOT gone THEN as_written END AS as_written)
                 FROM (SELECT *, ${gone} AS gone, ${was} AS was FROM ${rows})
                 WHERE NOT gone OR (old IS NOT NULL AND NOT was AND op <> 'delete')\
                 """)
             .with("values", Sql.list(values))
+            .with("linked", LINKED)
             .with("gone", inRow(schema))
             .with("was", inOldKey(schema, old))
             .with("rows", rows),

@@ -41,6 +41,9 @@ public record InputStats(
     traits = traits.isEmpty() ? Set.of() : traits;
   }
 
+  /** Among the names of unavailable columns, this stands for all that are NULL in the row. */
+  public static final String ALL_NULLS = "*";
+
   public static final InputStats NOTHING =
       new InputStats(0, 0, 0, false, 0, 0, 0, 0, null, List.of(), Set.of());
 

@@ -2,8 +2,9 @@
 -- README.md says what the columns mean.
 --
 -- Takes  ${placed}: the source's columns, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server,
---          _snapshot, _topic_partition and _patch. Placement joins from_time, to_time, period, name_rank, path_rank
---          and load_time to them, once for each period that their input reaches into. Only a load has a load_time
+--          _snapshot, _topic_partition, _patch and link. Placement joins from_time, to_time, period, name_rank,
+--          path_rank and load_time to them, once for each period that their input reaches into. Only a load has a
+--          load_time
 -- Gives  events
 --
 -- ${columns}     the source's columns
@@ -25,6 +26,7 @@ SELECT ${columns},
        coalesce(load_time, epoch_us(_changed_at)) AS t,
        _unavailable AS missing,
        _unavailable IS NOT NULL AND load_time IS NULL AND ${changesKey} AS moves,
+       CASE WHEN load_time IS NULL THEN link END AS link,
        _input AS input,
        coalesce(_offset, _row) AS place,
        ${server} AS server,
