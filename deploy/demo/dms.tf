@@ -1,3 +1,5 @@
+# docs/how-to/dms.md gives the reason for each setting, also for those in the two JSON files.
+
 resource "aws_security_group" "dms" {
   name        = "${var.name}-dms"
   description = "DMS: nothing comes in"
@@ -55,6 +57,13 @@ resource "aws_dms_endpoint" "database" {
   secrets_manager_arn             = aws_secretsmanager_secret.dms.arn
   secrets_manager_access_role_arn = aws_iam_role.dms.arn
 
+  postgres_settings {
+    capture_ddls                 = true
+    fail_tasks_on_lob_truncation = true
+    heartbeat_enable             = true
+    map_boolean_as_boolean       = true
+  }
+
   depends_on = [aws_iam_role_policy.dms, aws_secretsmanager_secret_version.dms]
 }
 
@@ -72,8 +81,8 @@ resource "aws_dms_s3_endpoint" "raw" {
   cdc_max_batch_interval            = 60
   timestamp_column_name             = "committed_at"
 
-  # Otherwise a load's rows bear the time of their copying, which may follow changes to them.
-  use_task_start_time_for_full_load_timestamp = true
+  # Otherwise every reload bears the time of the first load.
+  use_task_start_time_for_full_load_timestamp = false
 
   depends_on = [aws_iam_role_policy.dms]
 }
@@ -87,11 +96,7 @@ resource "aws_dms_replication_task" "this" {
   table_mappings           = file("${path.module}/table-mappings.json")
   start_replication_task   = true
 
-  replication_task_settings = jsonencode({
-    Logging = { EnableLogging = true }
-    # By default a reload deletes the table's files, whether or not Varve has read them.
-    FullLoadSettings = { TargetTablePrepMode = "DO_NOTHING" }
-  })
+  replication_task_settings = file("${path.module}/task-settings.json")
 
   depends_on = [
     aws_vpc_security_group_egress_rule.dms,

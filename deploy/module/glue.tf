@@ -93,11 +93,11 @@ resource "aws_cloudwatch_event_rule" "files" {
   count = local.on_glue ? 1 : 0
 
   name        = "${var.name}-files"
-  description = "A new file in Varve's raw bucket."
+  description = "A new or removed file in Varve's raw bucket."
 
   event_pattern = jsonencode({
     source      = ["aws.s3"]
-    detail-type = ["Object Created"]
+    detail-type = ["Object Created", "Object Deleted"]
     detail      = { bucket = { name = [aws_s3_bucket.this["raw"].bucket] } }
   })
 }

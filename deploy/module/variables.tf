@@ -110,9 +110,9 @@ variable "schedule" {
 }
 
 variable "idle_minutes" {
-  description = "How long Varve stays up with nothing to do. 0 keeps it up."
+  description = "How long Varve stays up with nothing to do. 0 keeps it up. Keep it above the setting settle (15 minutes), or a reload waits for the next waking."
   type        = number
-  default     = 10
+  default     = 20
 
   validation {
     condition     = var.idle_minutes == 0 || contains(range(5, 721), var.idle_minutes)

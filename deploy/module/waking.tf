@@ -37,9 +37,10 @@ resource "aws_s3_bucket_notification" "raw" {
   dynamic "queue" {
     for_each = aws_sqs_queue.files
 
+    # Removed files are all that DMS shows of a TRUNCATE.
     content {
       queue_arn = queue.value.arn
-      events    = ["s3:ObjectCreated:*"]
+      events    = ["s3:ObjectCreated:*", "s3:ObjectRemoved:*"]
     }
   }
 

@@ -1,4 +1,3 @@
--- There is no text column: DMS takes those for large objects, and cuts them short.
 CREATE SCHEMA IF NOT EXISTS shop;
 
 CREATE TABLE IF NOT EXISTS shop.customers (

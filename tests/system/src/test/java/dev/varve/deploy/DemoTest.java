@@ -19,8 +19,10 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.text.StringSubstitutor;
 import org.junit.jupiter.api.Tag;
@@ -90,6 +92,43 @@ class DemoTest {
   }
 
   @Test
+  void demoHasTheSettingsOfTheManual() throws IOException {
+    String page = read("../docs/how-to/dms.md");
+    List<JsonNode> blocks =
+        Stream.of(StringUtils.substringsBetween(page, "```json\n", "```"))
+            .map(DemoTest::json)
+            .toList();
+    String terraform = StringUtils.normalizeSpace(read("demo/dms.tf"));
+
+    assertThat(blocks)
+        .containsOnlyOnce(
+            json(read("demo/task-settings.json")), json(read("demo/table-mappings.json")));
+    assertThat(terraform).contains("/task-settings.json", "/table-mappings.json");
+    for (String endpoint : List.of("DataFormat", "CaptureDdls")) {
+      JsonNode block = blocks.stream().filter(one -> one.has(endpoint)).findFirst().orElseThrow();
+      for (Map.Entry<String, JsonNode> setting : block.properties()) {
+        String name = setting.getKey().replaceAll("\\B([A-Z])", "_$1").toLowerCase(Locale.ROOT);
+        assertThat(terraform).contains(" %s = %s ".formatted(name, setting.getValue()));
+      }
+    }
+    assertThat(page).contains(read("demo/tables.yaml").replaceAll(" +#.*", ""));
+  }
+
+  @Test
+  void moduleWakesForRemovedFilesAndStaysUpUntilALoadHasSettled() throws IOException {
+    String idle =
+        read("module/variables.tf")
+            .replaceFirst("(?s).*\"idle_minutes\".*?default *= (\\d+).*", "$1");
+    String settle =
+        read("../docs/reference/settings.md")
+            .replaceFirst("(?s).*`settle` [^\n]*`(\\d+)m` in S3.*", "$1");
+
+    assertThat(Integer.parseInt(idle)).isGreaterThan(Integer.parseInt(settle));
+    assertThat(read("module/waking.tf")).contains("s3:ObjectRemoved:*");
+    assertThat(read("module/glue.tf")).contains("Object Deleted");
+  }
+
+  @Test
   void alarmKnowsHowVarveReportsTrouble() throws IOException {
     String pattern =
         read("module/alarms.tf")
@@ -143,6 +182,10 @@ class DemoTest {
             read("demo/queries/" + name + ".sql"));
     assertThat(query.err()).isEmpty();
     return query.out().lines().skip(1).toList();
+  }
+
+  private static JsonNode json(String text) {
+    return Json.read(text, JsonNode.class);
   }
 
   private static String read(String file) throws IOException {
