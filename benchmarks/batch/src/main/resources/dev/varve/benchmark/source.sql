@@ -66,8 +66,8 @@ UNION ALL BY NAME
 SELECT 'D' AS Op, stamp(changed_at) AS ts, id FROM with_values(this_batch) WHERE deletes
 ORDER BY ts;
 
-CREATE VIEW after_reload AS
-SELECT n, coalesce(revision, 0) AS revision FROM numbers LEFT JOIN changes USING (n) WHERE deletes IS NOT TRUE;
+-- The rows keep the order of the first load, which a join with the changes would not promise.
+CREATE VIEW after_reload AS SELECT n, is_changed(n)::INTEGER AS revision FROM numbers WHERE NOT is_deleted(n);
 
 CREATE VIEW reload_file AS SELECT stamp(reload_time()) AS ts, * EXCLUDE (n, revision) FROM with_values(after_reload);
 

@@ -15,6 +15,11 @@ import java.util.Optional;
 public final class Dataset {
   public static final String TABLE = "orders";
 
+  /** Fills a folder. */
+  interface Writer {
+    void write(Path folder) throws IOException;
+  }
+
   private final Shape shape;
   private final Path folder;
 
@@ -48,17 +53,38 @@ public final class Dataset {
 
   /** A folder that holds only the input of one step. */
   public Path files(Job job, int step) throws IOException {
-    Path complete = folder.resolve(job.id() + "-" + step);
+    return kept(
+        job.id() + "-" + step,
+        partial -> {
+          if (usualCsv.isPresent()) {
+            CsvForms.write(shape.input(), usualCsv.get().files(job, step), partial);
+          } else {
+            try (Generator generator = generator(job)) {
+              generator.write(step, partial);
+            }
+          }
+        });
+  }
+
+  /** A folder that holds the reload, with its rows in a random order. */
+  public Path shuffledReload() throws IOException {
+    return kept(
+        "shuffled",
+        partial -> {
+          try (Generator generator = generator(Job.RELOAD)) {
+            generator.define(Scripts.statements("shuffled", Map.of()));
+            generator.write(0, partial);
+          }
+        });
+  }
+
+  /** A folder of generated files, which are written if they are not there yet. */
+  Path kept(String name, Writer writer) throws IOException {
+    Path complete = folder.resolve(name);
     if (!Files.exists(complete)) {
       // An interrupted run must not leave something that passes for the whole.
       Path partial = Folders.empty(folder.resolve("partial"));
-      if (usualCsv.isPresent()) {
-        CsvForms.write(shape.input(), usualCsv.get().files(job, step), partial);
-      } else {
-        try (Generator generator = generator(job)) {
-          generator.write(step, partial);
-        }
-      }
+      writer.write(partial);
       Files.move(partial, complete);
     }
     return complete;
@@ -69,8 +95,13 @@ public final class Dataset {
    * hard link would count as a change to the file, which Varve would then read again.
    */
   public void deliver(Job job, int step, Path raw) throws IOException {
+    deliver(files(job, step), raw);
+  }
+
+  /** The same for any folder of generated files. */
+  public static void deliver(Path files, Path raw) throws IOException {
     Path table = Files.createDirectories(raw.resolve(TABLE));
-    for (Path file : Folders.files(files(job, step))) {
+    for (Path file : Folders.files(files)) {
       Path link = table.resolve(file.getFileName());
       Files.deleteIfExists(link);
       Files.createSymbolicLink(link, file);

@@ -46,7 +46,15 @@ public final class Generator implements AutoCloseable {
   /** Changes whenever the data would, as it may with DuckDB's hash function. */
   static String version(Path scratch) {
     List<Object> inputs = new ArrayList<>(List.of(FILLERS, ROWS_PER_PART));
-    Stream.of("source", "debezium", "store-sales", "read-select", "read-aggregate", "read-join")
+    Stream.of(
+            "source",
+            "debezium",
+            "store-sales",
+            "shuffled",
+            "daily-loads",
+            "read-select",
+            "read-aggregate",
+            "read-join")
         .forEach(
             script ->
                 inputs.add(
@@ -150,12 +158,17 @@ public final class Generator implements AutoCloseable {
     return String.join("\n", duckDb.rows(query));
   }
 
+  /** The fingerprint of a view that has a table's rows. */
+  String fingerprint(Output output, String view) {
+    return duckDb.rows(output.fingerprint(columns(), view)).get(0);
+  }
+
   private String rows(String first, String view) {
     String columns = columns().stream().map(Column::name).collect(joining(", "));
     return "SELECT %s, %s FROM %s".formatted(first, columns, view);
   }
 
-  private void copy(String query, Path file) {
+  void copy(String query, Path file) {
     String options =
         switch (input) {
           case PARQUET -> "FORMAT parquet";

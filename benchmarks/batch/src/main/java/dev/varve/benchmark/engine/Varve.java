@@ -12,6 +12,7 @@ import dev.varve.benchmark.data.Output;
 import dev.varve.benchmark.measure.Folders;
 import dev.varve.benchmark.measure.Outcome;
 import dev.varve.benchmark.measure.Processes;
+import dev.varve.benchmark.measure.Session;
 import dev.varve.benchmark.plan.Contender;
 import dev.varve.benchmark.plan.Trial;
 import java.io.IOException;
@@ -114,6 +115,24 @@ public final class Varve {
     command.addAll(List.of(arguments));
     command.addAll(List.of("-c", settings.toString()));
     return command;
+  }
+
+  /**
+   * A JVM that stays, and takes the arguments of one command after another: see {@link VarveShell}.
+   */
+  public Session warm(Path folder) throws IOException {
+    Path build = Processes.CHECKOUT.resolve(".build/current");
+    List<String> command =
+        Jvm.command(Path.of(System.getProperty("java.home")), "2g", folder.resolve("tmp"));
+    // The benchmark's own libraries clash with Varve's, so only its classes go along.
+    String classes = System.getProperty("java.class.path").split(":", 2)[0];
+    command.addAll(
+        List.of(
+            "-Djava.library.path=" + build.resolve("native"),
+            "-cp",
+            build.resolve("lib") + "/*:" + classes,
+            VarveShell.class.getName()));
+    return new Session(processes, command, folder.resolve("warm.log"));
   }
 
   public List<String> query(Path lake, String sql) {

@@ -2,6 +2,7 @@ package dev.varve.benchmark.measure;
 
 import static java.nio.file.StandardCopyOption.COPY_ATTRIBUTES;
 
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -42,6 +43,16 @@ public final class Folders {
       sizes.put(file, Files.size(file));
     }
     return sizes;
+  }
+
+  /** The bytes in a folder. Files may come and go meanwhile. */
+  public static long bytes(Path folder) {
+    File[] children = folder.toFile().listFiles();
+    return children == null
+        ? 0
+        : Stream.of(children)
+            .mapToLong(child -> child.isDirectory() ? bytes(child.toPath()) : child.length())
+            .sum();
   }
 
   public static long bytesAdded(Map<Path, Long> before, Path lake) throws IOException {

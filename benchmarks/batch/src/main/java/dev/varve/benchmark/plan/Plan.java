@@ -17,7 +17,7 @@ public final class Plan {
 
   /** Adds every combination that the contender can do, unless the plan has it already. */
   @CanIgnoreReturnValue
-  Plan add(
+  public Plan add(
       int runs, Shape shape, List<Contender> contenders, List<Output> outputs, List<Job> jobs) {
     for (Contender contender : contenders) {
       for (Output output : outputs) {
