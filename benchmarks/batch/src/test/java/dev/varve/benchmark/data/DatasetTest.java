@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -63,6 +65,48 @@ class DatasetTest {
             query(Output.MIRROR.fingerprint(data.columns(Job.RELOAD), files(SMALL, Job.RELOAD, 0))))
         .startsWith("9990:")
         .isEqualTo(data.expected(Job.RELOAD, Output.MIRROR));
+  }
+
+  @Test
+  void onlyTheShuffledReloadHasItsRowsInAnotherOrder() throws IOException {
+    String sql =
+        """
+        SELECT count(*), count_if(order_number < previous) // 1000, count_if(order_number < previous) = 0
+        FROM (SELECT order_number, lag(order_number) OVER (ORDER BY filename, file_row_number) AS previous
+              FROM read_parquet('%s/*.parquet'))\
+        """;
+    Dataset data = new Dataset(cache, SMALL);
+
+    assertThat(query(sql.formatted(data.files(Job.RELOAD, 0)))).isEqualTo("9990,0,true");
+    assertThat(query(sql.formatted(data.shuffledReload()))).matches("9990,[45],false");
+  }
+
+  @Test
+  void theExpectedHistoryOfDailyLoadsIsWhatTheirFilesSay() throws IOException {
+    int days = 103;
+    Dataset data = new Dataset(cache, Shape.usual(2000));
+    try (DailyLoads loads = new DailyLoads(data, true)) {
+      List<String> files = new ArrayList<>();
+      for (int day = 1; day <= days; day++) {
+        files.add(DuckDb.quote(loads.file(day)));
+      }
+      // The days of one version are those on which a row is the same, without a gap.
+      String history =
+          """
+          (SELECT * EXCLUDE (day), min(day)::TIMESTAMP AS _valid_from,
+             nullif(max(day) + 1, DATE '2024-03-01' + %1$d)::TIMESTAMP AS _valid_to,
+             max(day) + 1 = DATE '2024-03-01' + %1$d AS _is_current
+           FROM (SELECT * EXCLUDE (ts), ts::DATE AS day,
+                   day - (row_number() OVER (PARTITION BY id ORDER BY day))::INTEGER AS stretch
+                 FROM read_parquet(%2$s))
+           GROUP BY ALL)\
+          """
+              .formatted(days, files);
+
+      assertThat(query(Output.HISTORY.fingerprint(data.columns(Job.LOAD), history)))
+          .startsWith(2000 + 20 * (days - 1) + 2 * (days - 2) + ":")
+          .isEqualTo(loads.expected(Output.HISTORY, days));
+    }
   }
 
   @Test
