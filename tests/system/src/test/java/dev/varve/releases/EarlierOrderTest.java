@@ -29,6 +29,7 @@ class EarlierOrderTest extends Story {
       tables:
         'main.hex*': {sequence: lsn}
         'main.hour*': {time_zone: Europe/Berlin}
+        'main.repeat*': {key: [], mode: replace, time: null, loads: '*_all.csv'}
         main.folders: {time: null}\
       """;
 
@@ -70,6 +71,10 @@ class EarlierOrderTest extends Story {
     file("names_alike/part-10.csv", HEADER, "U,2024-03-02,1,b", "D,2024-03-03,1,");
     file("hour_alike/a.csv", HEADER, "I,2024-10-27T01:10:00Z,1,a");
     file("moved_alike/a.csv", HEADER + ",BI_id", "I,2024-03-01,1,a,", "U,2024-03-02,2,a,1");
+    file("repeat/20240301_all.csv", "v", "new");
+    file("repeat/20240302_all.csv", "v", "new");
+    file("repeat_alike/20240301_all.csv", "v", "a", "a");
+    file("repeat_alike/20240302_all.csv", "v", "b");
     released();
 
     Map<String, String> reasons =
@@ -82,6 +87,8 @@ class EarlierOrderTest extends Story {
             "date of their folder",
             "main.loads",
             "date of their folder",
+            "main.repeat",
+            "loads repeat it",
             "main.hour",
             "autumn");
     file("hex/b.csv", SEQUENCED, "I,2024-03-03,00:30,2,new");

@@ -18,6 +18,7 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.fold.Keyless;
 import dev.varve.internal.pipeline.ingest.PathTimes;
 import dev.varve.internal.pipeline.ingest.RepeatedHours;
 import dev.varve.internal.pipeline.source.Remarks;
@@ -62,6 +63,7 @@ public final class OrderCheck {
   private static final String NAMES =
       "file names compare with their digits as numbers, and then by folder and version";
   private static final String KEY_CHANGES = "key changes at one instant take effect together";
+  private static final String REPEATED_ROWS = "a row keeps its version while loads repeat it";
 
   /**
    * What a check has found.
@@ -77,7 +79,7 @@ public final class OrderCheck {
       return rules.isEmpty()
           ? Optional.empty()
           : Optional.of(
-              "Its old changes would be in another order today, since %s. Apply that to all rows with 'varve rebuild %s'."
+              "Its old input would give other rows today, since %s. Apply that to all rows with 'varve rebuild %s'."
                   .formatted(String.join("; and since ", rules), table));
     }
 
@@ -122,6 +124,8 @@ public final class OrderCheck {
   }
 
   /**
+   * Checks the table as it is committed.
+   *
    * @param derived the mirror and history, as far as they exist
    * @param remade those of them that are about to be made anew in any case
    */
@@ -157,22 +161,31 @@ public final class OrderCheck {
         kept.put(output, own);
       }
     }
-    if (!kept.isEmpty() && !log.settings().key().isEmpty()) {
-      List<String> suspects = new ArrayList<>();
-      if (!greatest.isEmpty()) {
-        suspects.add(SEQUENCES);
-      }
-      if (namesMove(log)) {
-        suspects.add(NAMES);
-      }
-      if (changesKeys(log)) {
-        suspects.add(KEY_CHANGES);
-      }
-      if (!suspects.isEmpty() && rowsDiffer(log, kept)) {
-        rules.add(String.join(", or since ", suspects));
-      }
+    List<String> suspects = kept.isEmpty() ? List.of() : mendedRules(log, !greatest.isEmpty());
+    if (!suspects.isEmpty() && rowsDiffer(log, kept)) {
+      rules.add(String.join(", or since ", suspects));
     }
     return new Result(rules, false, corrected(greatest));
+  }
+
+  /** Those that bear on a log's input. Without a key, the order counts only beside a truncate. */
+  private List<String> mendedRules(TableLog log, boolean otherSequences) {
+    boolean keyed = !log.settings().key().isEmpty();
+    boolean ordered = keyed || log.has(InputStats.Trait.TRUNCATES);
+    List<String> rules = new ArrayList<>();
+    if (ordered && otherSequences) {
+      rules.add(SEQUENCES);
+    }
+    if (ordered && namesMove(log)) {
+      rules.add(NAMES);
+    }
+    if (keyed && changesKeys(log)) {
+      rules.add(KEY_CHANGES);
+    }
+    if (Keyless.repeatsUntil(log).isPresent()) {
+      rules.add(REPEATED_ROWS);
+    }
+    return rules;
   }
 
   /** The ledger shows this, and another zone or format causes it too, so each batch looks. */

@@ -17,6 +17,8 @@ import dev.varve.internal.format.Table;
 import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
+import dev.varve.internal.pipeline.fold.Keyless;
+import dev.varve.internal.pipeline.fold.LargeValues;
 import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.pipeline.fold.Versions;
 import dev.varve.internal.pipeline.merge.OutputTable;
@@ -43,7 +45,9 @@ final class StoredOrder {
         .byKey(
             "checking the order",
             new ByKey(
-                KeyColumns.of(log.key().aliases()),
+                log.settings().key().isEmpty()
+                    ? Keyless.values(log)
+                    : KeyColumns.of(log.key().aliases()),
                 inputs,
                 LinkedKeys.all(session, log),
                 rows,
@@ -67,28 +71,45 @@ final class StoredOrder {
   private static boolean rangeDiffers(
       Session session, TableLog log, List<Output> outputs, List<Relation> parts) {
     Relation events = session.keep("events", parts.get(outputs.size()));
-    Fold fold = Fold.of(session, log, events, 0);
-    Relation states = session.keep("folded", fold.states());
+    Fold fold = log.settings().key().isEmpty() ? null : Fold.of(session, log, events, 0);
+    LargeValues large = fold == null ? LargeValues.none(session, events) : fold.largeValues();
+    // States; without a key, versions.
+    Relation folded =
+        session.keep(
+            "folded", fold == null ? Keyless.versions(session, log, events) : fold.states());
     boolean differs = false;
     for (int i = 0; i < outputs.size() && !differs; i++) {
       boolean history = outputs.get(i) == Output.HISTORY;
       SelectList compared =
           SelectList.ofAliases(log.schema().aliases())
               .and(SelectList.of(history ? OF_VERSIONS : List.of()));
-      Relation folded =
-          history
-              ? new Versions(log, log.settings().history()).of(states)
-              : states.where(Sql.of("next_period IS NULL AND op = 'U'"));
-      Relation expected = session.keep("expected", folded.select(compared));
-      Relation found =
-          session.keep("found", fold.largeValues().referenced(parts.get(i).select(compared)));
+
+      Relation expected =
+          session.keep(
+              "expected", (history ? versions(log, folded) : live(log, folded)).select(compared));
+      Relation found = session.keep("found", large.referenced(parts.get(i).select(compared)));
       differs =
           session.count(expected) != session.count(found)
-              || session.count(Sql.of("(FROM %s EXCEPT FROM %s)", expected, found)) > 0;
+              || session.count(Sql.of("(FROM %s EXCEPT ALL FROM %s)", expected, found)) > 0;
       session.drop(expected, found);
     }
-    fold.release();
-    session.drop(events, states);
+    if (fold != null) {
+      fold.release();
+    }
+    session.drop(events, folded);
     return differs;
+  }
+
+  private static Relation versions(TableLog log, Relation folded) {
+    return log.settings().key().isEmpty()
+        ? folded
+        : new Versions(log, log.settings().history()).of(folded);
+  }
+
+  private static Relation live(TableLog log, Relation folded) {
+    return folded.where(
+        log.settings().key().isEmpty()
+            ? Sql.of("valid_to IS NULL")
+            : Sql.of("next_period IS NULL AND op = 'U'"));
   }
 }
