@@ -92,6 +92,18 @@ class OrderTest extends Story {
   }
 
   @Test
+  void aNameInAWesternZoneStillShowsThatItsFileFollowedALoad() throws IOException {
+    file("items/LOAD00000001.csv", "ts,id,v", "2024-10-27 06:50:32,1,loaded");
+    file("items/20241026-234900000.csv", HEADER, at("06:48:00", 1, "before the load"));
+    file("items/20241026-235159000.csv", HEADER, at("06:50:10", 2, "copied"));
+    file("items/20241027-003000000.csv", HEADER, at("06:50:20", 3, "cached for long"));
+    writtenAt("items/20241027-003000000.csv", "07:30");
+    run();
+    assertThat(mirror("id", "v"))
+        .containsExactly("1 | loaded", "2 | copied", "3 | cached for long");
+  }
+
+  @Test
   void aLoadTakesTheDateOfItsFolder() {
     table("key: id");
     file("items/year=2024/month=3/day=10/LOAD00000001.csv", "id,v", "1,new");

@@ -64,6 +64,15 @@ class EarlierOrderTest extends Story {
     file("folders/dt=2024-03-01/a.csv", "Op,id,v", "I,1,old");
     file("folders/dt=2024-03-02/a.csv", "Op,id,v", "U,1,new");
     file("loads/year=2024/month=3/day=2/LOAD00000001.csv", "id,v", "1,new");
+    file(
+        "swap/a.csv",
+        HEADER + ",BI_id",
+        "I,2024-03-01,1,new,",
+        "I,2024-03-01,2,new,",
+        "U,2024-03-02,2,new,1",
+        "U,2024-03-02,1,new,2");
+    file("west/LOAD00000001.csv", "ts,id,v", "2024-03-01 07:00,1,old");
+    file("west/20240301-000100000.csv", HEADER, "U,2024-03-01 06:59,1,new");
     file("hour/a.csv", HEADER, "I,2024-10-27 02:50:00,1,old", "U,2024-10-27 02:10:00,1,new");
 
     file("hex_alike/a.csv", SEQUENCED, "I,2024-03-01,00:29,1,a", "I,2024-03-01,00:2f,2,last");
@@ -89,6 +98,10 @@ class EarlierOrderTest extends Story {
             "date of their folder",
             "main.repeat",
             "loads repeat it",
+            "main.swap",
+            "key changes",
+            "main.west",
+            "another zone",
             "main.hour",
             "autumn");
     file("hex/b.csv", SEQUENCED, "I,2024-03-03,00:30,2,new");
@@ -109,6 +122,6 @@ class EarlierOrderTest extends Story {
     for (String table : reasons.keySet()) {
       assertThat(query("select distinct v from " + table)).containsExactly("new");
     }
-    FreshLake.assertSame(pipeline, List.of("main.hex", "main.folders", "main.loads", "main.hour"));
+    FreshLake.assertSame(pipeline, List.of("main.hex", "main.folders", "main.swap", "main.hour"));
   }
 }

@@ -12,6 +12,7 @@ import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.LoadRole;
+import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.ledger.StampLimit;
 import dev.varve.internal.state.loads.LoadDating;
 import java.time.Instant;
@@ -132,11 +133,28 @@ final class InputTimes {
       Input again = inputs.get(input.retries().id());
       return again == null ? input.retries().contents().end() : end(again);
     }
-    return Math.max(
+    long lastRow = requireNonNullElse(stats(input).lastRow(), ofChanges(input));
+    long named =
         limit.isExceededBy(input.named())
             ? Long.MIN_VALUE
-            : requireNonNullElse(input.named(), Long.MIN_VALUE),
-        requireNonNullElse(stats(input).lastRow(), ofChanges(input)));
+            : requireNonNullElse(input.named(), Long.MIN_VALUE);
+    return Math.max(
+        paths.writtenIfNamedBehind(input.origin(), earliestOfFile(input), lastRow).orElse(named),
+        lastRow);
+  }
+
+  /** The first rows of a file that has grown are another input's. */
+  private long earliestOfFile(Input input) {
+    Origin.Rest rest = input.origin().rest();
+    return Stream.concat(
+            Stream.ofNullable(stats(input).earliest()),
+            rest == null
+                ? Stream.empty()
+                : Stream.concat(taken.stream(), old.values().stream())
+                    .filter(entry -> entry.id() == rest.of())
+                    .map(entry -> entry.contents().earliest()))
+        .min(Long::compare)
+        .orElse(ofChanges(input));
   }
 
   /** Takes all the table's entries, superseded ones too. */

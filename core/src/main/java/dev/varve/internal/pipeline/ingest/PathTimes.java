@@ -3,21 +3,31 @@ package dev.varve.internal.pipeline.ingest;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.util.DatedFolders;
+import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.RepeatedHour;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.files.TakenFile;
 import dev.varve.internal.state.ledger.Origin;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The times that the paths of a table's change files give to rows that have none of their own. */
 public final class PathTimes {
+  private static final Pattern DMS_NAME = Pattern.compile("\\d{8}-\\d{9}");
+
+  /** Zones differ by whole quarters of an hour. */
+  private static final long QUARTER = Micros.of(Duration.ofMinutes(15));
+
+  private static final long GREATEST_OFFSET = Micros.of(Duration.ofHours(26));
+
   private final TableName table;
   private final TableSettings settings;
   private final ZoneId zone;
@@ -33,6 +43,24 @@ public final class PathTimes {
   public @Nullable Long ofName(Origin file) {
     Long named = inName(file);
     return named == null ? null : Long.valueOf(passOfName(file).orElse(named));
+  }
+
+  /**
+   * When a file was written whose name is on a clock behind that of its rows, as DMS's {@code
+   * DatePartitionTimezone} can make it. DMS never names a file for a time before all its rows, so
+   * this is empty for any other. A file that has been copied since has only its rows to show the
+   * offset.
+   */
+  public OptionalLong writtenIfNamedBehind(Origin file, long earliest, long lastRow) {
+    Long named = DMS_NAME.matcher(file.fileName()).find() ? ofName(file) : null;
+    if (named == null || named >= earliest - QUARTER || lastRow - named > GREATEST_OFFSET) {
+      return OptionalLong.empty();
+    }
+    long near =
+        file.modified() >= lastRow && file.modified() - named <= GREATEST_OFFSET
+            ? file.modified()
+            : lastRow;
+    return OptionalLong.of(named + Math.round((double) (near - named) / QUARTER) * QUARTER);
   }
 
   /** Whether a file's name has a time in the hour that repeats. */

@@ -36,6 +36,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart.Dating;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.loads.Load;
+import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -59,6 +60,8 @@ import java.util.stream.IntStream;
 public final class OrderCheck {
   private static final String FOLDERS = "rows without a time take the date of their folder";
   private static final String REPEATED_HOUR = "the hour that autumn repeats has two passes";
+  private static final String NAMES_BEHIND =
+      "a file that is named in another zone may have been written after a load";
   private static final String SEQUENCES = "hexadecimal and negative sequences compare as numbers";
   private static final String NAMES =
       "file names compare with their digits as numbers, and then by folder and version";
@@ -147,6 +150,9 @@ public final class OrderCheck {
     if (rules.isEmpty() && loadsMove(log)) {
       rules.add(FOLDERS);
     }
+    if (endsMove(log)) {
+      rules.add(NAMES_BEHIND);
+    }
     if (hoursMove(log)) {
       rules.add(REPEATED_HOUR);
     }
@@ -214,6 +220,31 @@ public final class OrderCheck {
                 TakenFile.of(entry.origin(), table, log.settings())
                         .time(entry.part().role(), log.settings().capture().zone())
                     != null);
+  }
+
+  /** Whether a file that ends later by today's rules has changes that would then follow a load. */
+  private boolean endsMove(TableLog log) {
+    PathTimes paths = new PathTimes(table, log.settings());
+    Duration overlap = log.settings().loads().overlap();
+    return !log.timeline().loads().isEmpty()
+        && log.entries().stream()
+            .filter(
+                entry ->
+                    entry.holdsChanges()
+                        && entry.origin().rest() == null
+                        && entry.retryOf() == null)
+            .anyMatch(
+                entry -> {
+                  InputStats rows = entry.contents();
+                  long end =
+                      paths
+                          .writtenIfNamedBehind(entry.origin(), rows.earliest(), rows.end())
+                          .orElse(rows.end());
+                  return end > rows.end()
+                      && !log.timeline()
+                          .spans(rows, overlap)
+                          .equals(log.timeline().spans(rows.withEnd(end), overlap));
+                });
   }
 
   private boolean hoursMove(TableLog log) {

@@ -115,7 +115,7 @@ public record InputStats(
         traits);
   }
 
-  InputStats withEnd(long other) {
+  public InputStats withEnd(long other) {
     return new InputStats(
         logged,
         rejected,
