@@ -21,6 +21,27 @@ record Columns(List<Field> fields, boolean declare, boolean oldKeys, List<String
     return Field.names(fields);
   }
 
+  /**
+   * Declares a key that is written 7.0000000000 as a number, since it would be inferred as text.
+   */
+  Columns withNumericKey(List<String> key, List<Sample> samples) {
+    List<Field> typed =
+        fields.stream()
+            .map(
+                field -> {
+                  List<String> values = Sample.values(samples, field.name());
+                  return field.type() == Type.Scalar.UNKNOWN
+                          && Names.contains(key, field.name())
+                          && !values.isEmpty()
+                          && values.stream().allMatch(SampleProfile::isPadded)
+                      ? new Field(field.name(), Definition.WHOLE_NUMBER)
+                      : field;
+                })
+            .toList();
+    boolean named = samples.stream().allMatch(sample -> sample.form() == Sample.Form.CSV);
+    return new Columns(typed, declare || (named && !typed.equals(fields)), oldKeys, todo);
+  }
+
   /** Files that name their columns need them declared only for types that CSV cannot show. */
   static Columns named(List<Sample> samples, @Nullable Definition definition) {
     Map<String, Field> fields = new LinkedHashMap<>();

@@ -2,6 +2,7 @@ package dev.varve.internal.command.init;
 
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.command.init.definitions.Definition;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -21,6 +22,8 @@ final class SampleProfile {
   private static final Pattern WHOLE = Pattern.compile("[-+]?\\d+(\\.0*)?");
   private static final Pattern NUMBER =
       Pattern.compile("(?i)[-+]?(\\d*\\.?\\d+(e[-+]?\\d+)?|nan|inf(inity)?)");
+  private static final Pattern WHOLE_WITH_EXPONENT = Pattern.compile(WHOLE + "|.*\\d[eE]\\+\\d+");
+  private static final Pattern PADDED = Pattern.compile("-?(0|[1-9]\\d*)\\.0{6,}");
   private static final Pattern BOOLEAN = Pattern.compile("(?i)true|false|[tf01]");
   private static final Pattern DATE = Pattern.compile(DAY);
   private static final Pattern DATE_OR_TIME = Pattern.compile(DAY + "([ T].*)?");
@@ -37,6 +40,11 @@ final class SampleProfile {
 
   static boolean isDmsSequence(String value) {
     return DMS_SEQUENCE.matcher(value).matches();
+  }
+
+  /** Whether a whole number has the zeros with which DMS pads one of no stated scale. */
+  static boolean isPadded(String value) {
+    return PADDED.matcher(value).matches();
   }
 
   static boolean isInstant(String value) {
@@ -59,7 +67,7 @@ final class SampleProfile {
 
   private static @Nullable Pattern form(Type type) {
     if (!(type instanceof Scalar scalar)) {
-      return NUMBER;
+      return type.equals(Definition.WHOLE_NUMBER) ? WHOLE_WITH_EXPONENT : NUMBER;
     }
     return switch (scalar) {
       case INT, LONG -> WHOLE;

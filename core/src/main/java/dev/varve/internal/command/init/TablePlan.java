@@ -64,13 +64,14 @@ record TablePlan(
     List<String> key =
         samples.stream().map(Sample::key).filter(k -> !k.isEmpty()).findFirst().orElse(List.of());
     String keySource = "that its events carry";
-    if (key.isEmpty() && definition != null && !definition.key().isEmpty()) {
+    List<String> declared = definition == null ? List.of() : keyOf(definition, samples);
+    if (key.isEmpty() && !declared.isEmpty()) {
       keySource = "of " + definition;
       boolean unnamed = names.isEmpty() || (!bare.isEmpty() && !columns.declare());
-      if (unnamed || definition.key().stream().allMatch(part -> Names.contains(names, part))) {
-        key = definition.key();
+      if (unnamed || declared.stream().allMatch(part -> Names.contains(names, part))) {
+        key = declared;
       } else {
-        todo.add("Its files lack the key %s %s.".formatted(definition.key(), keySource));
+        todo.add("Its files lack the key %s %s.".formatted(declared, keySource));
       }
     }
     Optional<KeyGuess> guess = Optional.empty();
@@ -82,7 +83,7 @@ record TablePlan(
         name,
         tableSamples.files(),
         about(tableSamples),
-        columns,
+        columns.withNumericKey(guess.map(KeyGuess::columns).orElse(key), samples),
         capture,
         key,
         keySource,
@@ -101,6 +102,19 @@ record TablePlan(
         capture.time(),
         capture.sequence(),
         todo);
+  }
+
+  /**
+   * A unique column that may be NULL serves if no sampled row has it so, since a row without a key
+   * is rejected. Several would not: rows with a NULL in one of them may repeat, and would merge
+   * unseen.
+   */
+  private static List<String> keyOf(Definition definition, List<Sample> samples) {
+    List<String> unique = definition.unique();
+    return unique.size() == 1
+            && Sample.values(samples, unique.get(0)).stream().noneMatch(SampleProfile::isNull)
+        ? unique
+        : definition.key();
   }
 
   private static List<String> data(List<String> names, CaptureColumns capture) {

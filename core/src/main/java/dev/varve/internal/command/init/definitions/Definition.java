@@ -1,6 +1,7 @@
 package dev.varve.internal.command.init.definitions;
 
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +11,9 @@ import java.util.Optional;
  *
  * @param schema empty if the definition names none
  * @param columns in order; a type that Varve should infer is unknown
- * @param unique the columns of a unique constraint, which may hold NULL and so are no key
+ * @param key the primary key, or else the columns of a unique constraint or index that are never
+ *     NULL
+ * @param unique those of one whose columns may be NULL
  * @param origin names the file or Glue database, for messages
  * @param kind how far the columns can be taken for those of the files
  */
@@ -22,6 +25,9 @@ public record Definition(
     List<String> unique,
     String origin,
     Kind kind) {
+
+  /** The type of a key that is a number of no stated size. */
+  public static final Type WHOLE_NUMBER = new Type.Decimal(38, 0);
 
   /** What the columns are. */
   public enum Kind {

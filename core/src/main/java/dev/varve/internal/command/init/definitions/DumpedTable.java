@@ -4,21 +4,31 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** A table as the statements so far have left it. */
 final class DumpedTable {
   private final String schema;
   private final String name;
-  private final Function<List<Token>, Type> types;
-  private final List<Field> columns = new ArrayList<>();
+  private final Function<List<Token>, String> spellings;
+  private final Function<String, Type> types;
+  private final Map<String, String> columns = new LinkedHashMap<>();
+  private final List<String> notNull = new ArrayList<>();
   private List<String> key = List.of();
-  private List<String> unique = List.of();
+  private final List<List<String>> uniques = new ArrayList<>();
   private boolean whole = true;
 
-  /** {@code types} reads what follows a column's name. */
-  DumpedTable(String schema, String name, Function<List<Token>, Type> types) {
+  /** {@code spellings} finds the type in what follows a column's name. */
+  DumpedTable(
+      String schema,
+      String name,
+      Function<List<Token>, String> spellings,
+      Function<String, Type> types) {
+    this.spellings = spellings;
     this.schema = schema;
     this.name = name;
     this.types = types;
@@ -56,10 +66,22 @@ final class DumpedTable {
       whole &= rest.stream().noneMatch(token -> token.is("AFTER", "FIRST"));
     } else if (verb.is("DROP") && Token.at(rest, 0).is("PRIMARY")) {
       key = List.of();
+    } else if (verb.is("MODIFY") && Token.at(rest, 0).isGroup()) {
+      Token.split(rest.get(0).inside())
+          .forEach(column -> noteNotNull(column.get(0).text(), column));
     } else if (verb.is("CONSTRAINT")) {
       add(action);
     } else if (verb.is("DROP", "RENAME", "CHANGE")) {
       whole &= Token.at(rest, 0).is("CONSTRAINT", "INDEX", "KEY", "FOREIGN", "CHECK");
+    }
+  }
+
+  /**
+   * Takes what follows the table's name in CREATE UNIQUE INDEX. One on some rows proves nothing.
+   */
+  void addUniqueIndex(List<Token> index) {
+    if (index.stream().noneMatch(token -> token.is("WHERE"))) {
+      TableElements.keyColumns(index).ifPresent(uniques::add);
     }
   }
 
@@ -69,33 +91,63 @@ final class DumpedTable {
   }
 
   Definition definition(String origin) {
+    List<List<String>> candidates =
+        uniques.stream()
+            .filter(
+                unique ->
+                    unique.stream()
+                        .allMatch(part -> Names.contains(List.copyOf(columns.keySet()), part)))
+            .toList();
+    List<String> chosen =
+        key.isEmpty()
+            ? candidates.stream()
+                .filter(unique -> unique.stream().allMatch(part -> Names.contains(notNull, part)))
+                .findFirst()
+                .orElse(List.of())
+            : key;
+    List<String> unique = chosen.isEmpty() && !candidates.isEmpty() ? candidates.get(0) : List.of();
+    List<Field> fields = new ArrayList<>();
+    columns.forEach(
+        (column, spelling) -> {
+          Type type = types.apply(spelling);
+          boolean inKey = Names.contains(chosen, column) || Names.contains(unique, column);
+          fields.add(new Field(column, inKey ? SourceTypes.ofKey(spelling, type) : type));
+        });
     return new Definition(
         schema,
         name,
-        columns,
-        key,
+        fields,
+        chosen,
         unique,
         origin,
         whole ? Definition.Kind.SOURCE : Definition.Kind.PARTIAL);
   }
 
   private void column(String column, List<Token> rest) {
-    if (!Names.contains(Field.names(columns), column)) {
-      columns.add(new Field(column, types.apply(rest)));
+    if (!Names.contains(List.copyOf(columns.keySet()), column)) {
+      columns.put(column, spellings.apply(rest));
     }
+    noteNotNull(column, rest);
     if (rest.stream().anyMatch(token -> token.is("PRIMARY"))
         && rest.stream().anyMatch(token -> token.is("KEY"))) {
       key = List.of(column);
-    } else if (unique.isEmpty() && rest.stream().anyMatch(token -> token.is("UNIQUE"))) {
-      unique = List.of(column);
+    } else if (rest.stream().anyMatch(token -> token.is("UNIQUE"))) {
+      uniques.add(List.of(column));
+    }
+  }
+
+  private void noteNotNull(String column, List<Token> options) {
+    if (IntStream.range(0, options.size())
+        .anyMatch(i -> options.get(i).is("NOT") && Token.at(options, i + 1).is("NULL"))) {
+      notNull.add(column);
     }
   }
 
   private void constrain(List<Token> constraint) {
     if (Token.at(constraint, 0).is("PRIMARY")) {
       key = TableElements.keyColumns(constraint).orElse(List.of());
-    } else if (Token.at(constraint, 0).is("UNIQUE") && unique.isEmpty()) {
-      unique = TableElements.keyColumns(constraint).orElse(List.of());
+    } else if (Token.at(constraint, 0).is("UNIQUE")) {
+      TableElements.keyColumns(constraint).ifPresent(uniques::add);
     }
   }
 

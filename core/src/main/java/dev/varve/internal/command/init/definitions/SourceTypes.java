@@ -18,13 +18,18 @@ final class SourceTypes {
       Pattern.compile(
           "n?(var)?char(acter|2)?|national|bpchar|w?string|(tiny|medium|long|n|ci)?text|n?clob"
               + "|enum|set|uuid|uniqueidentifier|jsonb?|xml|time|timetz|interval|inet|cidr"
-              + "|(var)?binary|bytea|bytes|(tiny|medium|long)?blob|raw|image|rowversion");
+              + "|(var)?binary|bytea|bytes|(tiny|medium|long)?blob|raw|image|rowversion"
+              + "|long|xmltype|u?rowid|sysname|hierarchyid|sql_variant|geometry|geography|macaddr|varbit|tsvector");
+  private static final Pattern NANOSECONDS =
+      Pattern.compile("datetime(2|offset)|(datetime2|datetimeoffset|timestamp) *\\( *[7-9] *\\).*");
+  private static final Pattern NUMBER =
+      Pattern.compile("(number|numeric|decimal|integer|int|smallint)( *\\( *\\* *, *0 *\\))?");
 
   private SourceTypes() {}
 
   /** Takes a type as SQL or Glue spells it, such as {@code numeric(12, 2)}. */
   static Type of(String spelling) {
-    String type = Names.fold(spelling).replace("\"", "").strip();
+    String type = plain(spelling);
     String word = type.split("[ (<\\[]", -1)[0];
     if (type.endsWith("]") || TEXT.matcher(word).matches()) {
       return Scalar.STRING;
@@ -40,7 +45,7 @@ final class SourceTypes {
       case "float", "float8", "double", "binary_double" -> Scalar.DOUBLE;
       case "boolean", "bool" -> Scalar.BOOLEAN;
       case "date" -> Scalar.DATE;
-      case "timestamptz" -> Scalar.TIMESTAMPTZ;
+      case "timestamptz", "datetimeoffset" -> Scalar.TIMESTAMPTZ;
       case "timestamp", "datetime", "datetime2", "smalldatetime" ->
           type.matches(".*with (local )?time zone") ? Scalar.TIMESTAMPTZ : Scalar.TIMESTAMP;
       default -> Scalar.UNKNOWN;
@@ -58,7 +63,29 @@ final class SourceTypes {
 
   /** SQL Server's timestamp is a counter. */
   static Type ofSqlServer(String spelling) {
-    return spelling.matches("(?i)\"?timestamp\"?") ? Scalar.STRING : of(spelling);
+    return switch (plain(spelling)) {
+      case "timestamp" -> Scalar.STRING;
+      case "bit" -> Scalar.BOOLEAN;
+      case "money", "smallmoney" -> new Type.Decimal(19, 4);
+      default -> of(spelling);
+    };
+  }
+
+  /**
+   * The type of a column that is part of the key. Inference would take 7.0000000000 for text, and a
+   * timestamp would cut digits that tell keys apart.
+   */
+  static Type ofKey(String spelling, Type usual) {
+    if (NANOSECONDS.matcher(plain(spelling)).matches()) {
+      return Scalar.STRING;
+    }
+    return usual == Scalar.UNKNOWN && NUMBER.matcher(plain(spelling)).matches()
+        ? Definition.WHOLE_NUMBER
+        : usual;
+  }
+
+  private static String plain(String spelling) {
+    return Names.fold(spelling).replace("\"", "").strip();
   }
 
   /** DMS counts its integers' sizes in bytes. */

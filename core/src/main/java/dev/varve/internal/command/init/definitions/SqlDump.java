@@ -18,7 +18,7 @@ final class SqlDump {
   private final Map<String, List<DumpedTable>> byName = new HashMap<>();
 
   /** Most columns are declared like another. */
-  private final Map<List<Token>, Type> types = new HashMap<>();
+  private final Map<List<Token>, String> spellings = new HashMap<>();
 
   private String usedSchema = "";
 
@@ -53,7 +53,11 @@ final class SqlDump {
     }
     int next = Token.at(statement, 1).is("OR") ? 3 : 1;
     next += Token.at(statement, next).is("UNLOGGED", "EXTERNAL") ? 1 : 0;
-    if (!Token.at(statement, next++).is("TABLE")) {
+    boolean index = Token.at(statement, next).is("UNIQUE");
+    while (index && next < statement.size() && !statement.get(next).is("ON")) {
+      next++;
+    }
+    if (!Token.at(statement, next++).is(index ? "ON" : "TABLE")) {
       return;
     }
     while (Token.at(statement, next).is("IF", "NOT", "EXISTS", "ONLY")) {
@@ -65,7 +69,9 @@ final class SqlDump {
     }
     String name = Token.at(statement, next).text();
     List<Token> rest = statement.subList(Math.min(next + 1, statement.size()), statement.size());
-    if (statement.get(0).is("ALTER")) {
+    if (index) {
+      latest(schema, name).ifPresent(table -> table.addUniqueIndex(rest));
+    } else if (statement.get(0).is("ALTER")) {
       Optional<DumpedTable> table = latest(schema, name);
       table.ifPresent(found -> Token.split(rest).forEach(found::alter));
       if (table.isEmpty() && Token.sql(rest).matches("(?is).*\\bPRIMARY KEY\\b.*")) {
@@ -84,7 +90,7 @@ final class SqlDump {
   }
 
   private void create(String schema, String name, Token body, boolean inherits) {
-    DumpedTable table = new DumpedTable(schema, name, this::type);
+    DumpedTable table = new DumpedTable(schema, name, this::spelling, this::type);
     Token.split(body.inside()).forEach(table::add);
     if (inherits) {
       table.inherits();
@@ -99,10 +105,9 @@ final class SqlDump {
         .findFirst();
   }
 
-  private Type type(List<Token> declaration) {
-    return types.computeIfAbsent(
-        declaration,
-        tokens -> TableElements.type(tokens).map(this::type).orElse(Type.Scalar.UNKNOWN));
+  /** Empty if it cannot be read. */
+  private String spelling(List<Token> declaration) {
+    return spellings.computeIfAbsent(declaration, tokens -> TableElements.type(tokens).orElse(""));
   }
 
   private Type type(String spelling) {
