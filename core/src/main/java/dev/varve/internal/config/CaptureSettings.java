@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param operation null to look for the usual names
  * @param beforePrefix of the columns that hold a row's old values
  * @param unavailable the marker of a value that the source left out
+ * @param nullKeepsValue whether a NULL in an update is such a value too
  */
 public record CaptureSettings(
     @Nullable String operation,
@@ -24,8 +25,11 @@ public record CaptureSettings(
     ZoneId zone,
     @Nullable String timeFormat,
     String beforePrefix,
-    String unavailable)
+    String unavailable,
+    boolean nullKeepsValue)
     implements Serializable {
+  public static final String DEFAULT_MARKER = "__debezium_unavailable_value";
+
   static final List<String> SETTINGS =
       List.of(
           "operation",
@@ -49,6 +53,7 @@ public record CaptureSettings(
     if (format.text().filter(text -> !STRPTIME.matcher(text).matches()).isPresent()) {
       throw format.wrong("must be a strptime pattern, such as '%d/%m/%Y %H:%M:%S'");
     }
+    Optional<String> marker = node.get("unavailable_value").text();
     return new CaptureSettings(
         node.get("operation").text().orElse(null),
         node.get("time").text().orElse(null),
@@ -58,7 +63,8 @@ public record CaptureSettings(
             .orElse(ZoneOffset.UTC),
         format.text().orElse(null),
         prefix.text().orElse("BI_"),
-        node.get("unavailable_value").text().orElse("__debezium_unavailable_value"));
+        marker.filter(text -> !text.isEmpty()).orElse(DEFAULT_MARKER),
+        marker.filter(String::isEmpty).isPresent());
   }
 
   public TimeText times() {

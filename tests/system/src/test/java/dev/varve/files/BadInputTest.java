@@ -61,7 +61,7 @@ class BadInputTest extends Story {
           date         | 2024-03-01 10:00:00         | 1.3.2024          | 2024-03-01
           date         | 2024-02-30                  | 0001-01-01        | 0001-01-01
           date         | 1.3.24                      | 2024/3/1          | 2024-03-01
-          timestamp    | 2024-03-01 10:00:00.1234567 | 2024-03-01T10:00Z | 2024-03-01T10:00
+          timestamp    | 2024-03-01 25:00:00         | 2024-03-01T10:00Z | 2024-03-01T10:00
           binary       | xyz                         | 00FF              | 00ff
           """)
   void declaredTypeNeverRounds(String type, String bad, String good, String stored) {
@@ -70,6 +70,42 @@ class BadInputTest extends Story {
 
     assertThat(run().rowsRejected()).isEqualTo(1);
     assertThat(mirror("id", "v")).containsExactly("2 | " + stored);
+  }
+
+  @Test
+  void declaredTimesCutNanosecondsAndReadZeroDatesAsNull() {
+    table(
+        "key: [id, k], time: ts, columns: {ts: , id: , k: timestamp, d: date, t: timestamp, z:"
+            + " timestamptz, c: time}");
+    file(
+        "items/a.csv",
+        "I,2024-03-01 10:00:00.999999999,1,2024-01-01,0000-00-00,9999-12-31"
+            + " 23:59:59.9999999,2024-03-01 10:00:00.9999999 +01:00,23:59:59.9999999",
+        "I,2024-03-01 10:00:00.1234567,2,2024-01-01,2024-00-00,0000-00-00"
+            + " 00:00:00.000000,2024-03-00 00:00:00,",
+        "I,2024-03-01,3,2024-01-01 00:00:00.0000001,,,,",
+        "I,2024-03-01,4,0000-00-00,,,,");
+
+    assertThat(run().rowsRejected()).isEqualTo(2);
+    assertThat(query("select d, t, z, c, _changed_at from items"))
+        .containsExactly(
+            "NULL | 9999-12-31 23:59:59.999999 | 2024-03-01 09:00:00.999999+00 | 23:59:59.999999 |"
+                + " 2024-03-01 10:00:00.999999+00",
+            "NULL | NULL | NULL | NULL | 2024-03-01 10:00:00.123456+00");
+    assertThat(query("select _as_written['d'], _as_written['t'] from items__changes where id = 1"))
+        .containsExactly("0000-00-00 | 9999-12-31 23:59:59.9999999");
+  }
+
+  @Test
+  void aFloatingSequenceOrdersByValue() {
+    table("key: id, time: ts, sequence: seq");
+    parquet(
+        "items/a.parquet",
+        "SELECT DATE '2024-03-01' AS ts, 1 AS id, seq::DOUBLE AS seq, v FROM (VALUES (1.5, 'last'),"
+            + " (1.25, 'first')) t(seq, v)");
+    run();
+
+    assertThat(mirror("v")).containsExactly("last");
   }
 
   @Test

@@ -30,18 +30,33 @@ public final class TextValues {
                 THEN unhex(regexp_replace(%1$s, '^(\\\\x|0x)', '')) END\
               """,
               text);
-      case TIME ->
-          Sql.of(
-              """
-              CASE WHEN regexp_full_match(%1$s, '\\s*\\d?\\d:\\d\\d(:\\d\\d(\\.\\d{1,6}0*)?)?\\s*')
-                THEN TRY_CAST(%1$s AS TIME) END\
-              """,
-              text);
+      case TIME, TIMESTAMP, TIMESTAMPTZ ->
+          withinMicroseconds(text, parseDeclared(text, type, times));
       case DATE -> times.date(text);
-      case TIMESTAMP -> withinMicroseconds(text, times.timestamp(text));
-      case TIMESTAMPTZ ->
-          withinMicroseconds(text, Sql.of("make_timestamptz(%s)", times.micros(text)));
     };
+  }
+
+  /** As {@link #parse}, but a time loses its digits beyond microseconds. */
+  public static Sql parseDeclared(Sql text, Type type, TimeText times) {
+    if (type == Scalar.TIME) {
+      return Sql.of(
+          """
+          CASE WHEN regexp_full_match(%1$s, '\\s*\\d?\\d:\\d\\d(:\\d\\d(\\.\\d+)?)?\\s*')
+            THEN TRY_CAST(%1$s AS TIME) END\
+          """,
+          text);
+    }
+    if (type == Scalar.TIMESTAMPTZ) {
+      return Sql.of("make_timestamptz(%s)", times.micros(text));
+    }
+    return type == Scalar.TIMESTAMP ? times.timestamp(text) : parse(text, type, times);
+  }
+
+  /** Whether text is one of MySQL's dates with a zero for the month or the day, which mean none. */
+  public static Sql isZeroDate(Sql text) {
+    return Sql.of(
+        "regexp_full_match(%s, %s)",
+        text, Sql.literal("\\d{4}-(00-\\d\\d|\\d\\d-00)([ T][\\d:.]+)?"));
   }
 
   private static Sql exactNumber(Sql text, Type type, int scale) {

@@ -32,6 +32,10 @@ public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form 
   private static final String CLOCK = "\\d\\d?:\\d\\d(:\\d\\d(\\.\\d+)?)?";
   private static final String ISO = "\\s*\\d{4}[-/]\\d\\d?[-/]\\d\\d?([ T]" + CLOCK + ")?\\s*";
   private static final String ISO_ZONED = "\\s*" + ISO_DATE + "[ T]" + CLOCK + OFFSET + "\\s*";
+
+  /** As Oracle writes a time with the name of its zone. */
+  private static final String IN_REGION = ISO_DATE + " " + CLOCK + " [A-Za-z]+/[-+/\\w]+";
+
   private static final List<String> CLOCKS =
       List.of("", " %H:%M:%S", " %H:%M", " %H:%M:%S.%f", " %I:%M:%S %p", " %I:%M %p");
   private static final List<String> CLEAR_DATES =
@@ -98,6 +102,7 @@ public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form 
             CASE ${formatted}
               WHEN ${isPlain} THEN ${plain}
               WHEN ${isZoned} THEN ${zoned}
+              WHEN regexp_full_match(${text}, ${region}) THEN epoch_us(TRY_CAST(${text} AS TIMESTAMPTZ))
               WHEN regexp_full_match(${text}, '\\d{9,10}(\\.\\d+)?')
                 THEN TRY_CAST(TRY_CAST(${text} AS DECIMAL(18,6)) * 1000000::DECIMAL(19,0) AS BIGINT)
               WHEN regexp_full_match(${text}, '\\d{13}|\\d{16}|\\d{19}')
@@ -110,6 +115,7 @@ public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form 
         .with("plain", plain)
         .with("isZoned", Form.ZONED.fits(text))
         .with("zoned", zoned)
+        .with("region", literal(IN_REGION))
         .with("other", inZone(spelt(text)))
         .sql();
   }
@@ -184,6 +190,8 @@ public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form 
             """
             CASE WHEN regexp_full_match(${text}, '\\d{8}|\\d{14}|\\d{17}')
                    THEN try_strptime(rpad(${text}, 17, '0'), '%Y%m%d%H%M%S%g')
+                 WHEN ends_with(${text}, ' BC')
+                   THEN TRY_CAST(regexp_replace(${text}, '^([-\\d]+)(.*) BC$', '\\1 (BC)\\2') AS TIMESTAMP)
                  WHEN regexp_matches(${text}, ${slashed}) THEN CASE
                    WHEN coalesce(${dayFirst}, ${dayShows}) THEN try_strptime(replace(${clean}, '-', '/'), ${dayMonth})
                    WHEN NOT coalesce(${dayFirst}, ${dayShows})
@@ -192,7 +200,12 @@ public record TimeText(ZoneId zone, @Nullable String format, Sql dayFirst, Form 
                    THEN try_strptime(${clean}, ${clear}) END\
             """)
         .with("text", text)
-        .with("clean", Sql.of("replace(replace(trim(%s), ',', ''), '. ', '.')", text))
+        .with(
+            "clean",
+            Sql.of(
+                "regexp_replace(replace(replace(trim(%s), ',', ''), '. ', '.'),"
+                    + " '(:\\d\\d\\.\\d{6})\\d+', '\\1')",
+                text))
         .with("slashed", literal(SLASHED))
         .with("dayFirst", dayFirst)
         .with(

@@ -352,7 +352,10 @@ record CheckedSlice(
     for (IncomingColumn value : values) {
       boolean isKey = settings.isKey(value.name());
       if (value.canMisfit() && (isKey || !value.old())) {
-        Sql condition = isKey ? value.misfits() : Sql.of("op <> 'delete' AND %s", value.misfits());
+        Sql condition =
+            isKey
+                ? value.misfits()
+                : Sql.of("op <> 'delete' AND %s AND NOT %s", value.misfits(), value.isZeroDate());
         cases.add(
             when(
                 condition,
@@ -397,11 +400,16 @@ record CheckedSlice(
     return Conversion.toText(Slice.alias(field), slice.fields().get(field).type());
   }
 
-  /** A time's fraction needs all its digits, or .5 would sort before .25. */
+  /** A fraction needs all its digits, or .5 would sort before .25. */
   private static Sql positionText(Slice slice, int field) {
     Type type = slice.fields().get(field).type();
     if (type == Type.Scalar.TIMESTAMP || type == Type.Scalar.TIMESTAMPTZ) {
       return Sql.of("strftime(%s, %s)", Slice.alias(field), literal("%Y-%m-%d %H:%M:%S.%f"));
+    }
+    if (type == Type.Scalar.FLOAT || type == Type.Scalar.DOUBLE) {
+      return Sql.of(
+          "coalesce(TRY_CAST(%s AS DECIMAL(38,12))::VARCHAR, %s)",
+          Slice.alias(field), text(slice, field));
     }
     return Sql.of("trim(%s)", text(slice, field));
   }

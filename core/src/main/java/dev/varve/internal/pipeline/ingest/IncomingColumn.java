@@ -71,12 +71,20 @@ record IncomingColumn(
     return settings
         .columns()
         .typeOf(name)
-        .or(() -> Optional.ofNullable(slice.readAs().get(index)))
-        .map(type -> asItCame.as(type, times))
+        // Keys that differ only in their last digits must not become one.
+        .map(type -> asItCame.as(type, times, settings.isKey(name)))
+        .or(
+            () ->
+                Optional.ofNullable(slice.readAs().get(index))
+                    .map(type -> asItCame.as(type, times)))
         .orElse(asItCame);
   }
 
   IncomingColumn as(Type wanted, TimeText times) {
+    return as(wanted, times, true);
+  }
+
+  private IncomingColumn as(Type wanted, TimeText times, boolean exact) {
     Sql typed;
     if (Widening.orText(sourceType, wanted).equals(wanted)) {
       typed = new Conversion(Renames.NONE).convert(name, source, sourceType, wanted);
@@ -84,7 +92,12 @@ record IncomingColumn(
       typed = profile.scanned().as(wanted);
 
     } else {
-      typed = TextValues.parse(plain.apply(sourceText()), wanted, times.knowing(profile.times()));
+      Sql text = plain.apply(sourceText());
+      TimeText known = times.knowing(profile.times());
+      typed =
+          exact
+              ? TextValues.parse(text, wanted, known)
+              : TextValues.parseDeclared(text, wanted, known);
     }
     return new IncomingColumn(
         name, field, source, sourceType, plain, profile, typed, wanted, false, old);
@@ -151,6 +164,15 @@ record IncomingColumn(
 
   Sql misfits() {
     return canMisfit() ? Sql.of("(%s IS NOT NULL AND %s IS NULL)", source, value) : Sql.FALSE;
+  }
+
+  /** SQL for whether the value is a zero date, which a column of dates or times reads as NULL. */
+  Sql isZeroDate() {
+    return type == Type.Scalar.DATE
+            || type == Type.Scalar.TIMESTAMP
+            || type == Type.Scalar.TIMESTAMPTZ
+        ? TextValues.isZeroDate(sourceText())
+        : Sql.FALSE;
   }
 
   /** SQL for whether the source marked the value as unavailable. */

@@ -13,6 +13,7 @@ import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.state.ledger.InputStats;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.EnumSet;
@@ -28,8 +29,9 @@ import java.util.stream.Stream;
  * A slice whose values have been assigned to the table's columns.
  *
  * @param targets for each value, the position of its column in the schema
+ * @param nullsKeepValues whether the NULLs in its updates are unavailable values
  */
-record TypedSlice(CheckedSlice checked, List<Integer> targets) {
+record TypedSlice(CheckedSlice checked, List<Integer> targets, boolean nullsKeepValues) {
   private static final int FEW_ENTRIES = 5;
 
   private static final Sql NO_EVENT =
@@ -43,6 +45,17 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
       Sql.of(
           "NULL::STRUCT(input BIGINT, row_no BIGINT, file VARCHAR, batch BIGINT, ingested_at"
               + " TIMESTAMPTZ)");
+
+  static TypedSlice of(CheckedSlice checked, List<Integer> targets, TableSettings settings) {
+    Slice slice = checked.slice();
+    return new TypedSlice(
+        checked,
+        targets,
+        settings.capture().nullKeepsValue()
+            && !settings.key().isEmpty()
+            && !slice.isLoad()
+            && !slice.isImport());
+  }
 
   /** The good rows, with the values that the changelog will hold. */
   Rows rows(
@@ -108,7 +121,8 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
                 .with("old", events ? Sql.of("event_old") : textMap(old))
                 .with(
                     "unavailable",
-                    events ? Sql.of("event_unavailable") : textList(unavailable.values()))
+                    withNulls(
+                        events ? Sql.of("event_unavailable") : textList(unavailable.values())))
                 .with("as_written", textMap(spellings))
                 .with("event", events ? Sql.of("event") : amongEvents ? NO_EVENT : Sql.NULL)
                 .with(
@@ -116,6 +130,19 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
                     checked.slice().form() == Slice.Form.REPLAYED
                         ? Sql.of("logged")
                         : amongReplayed ? NOT_LOGGED : Sql.NULL));
+  }
+
+  /** Says, by today's settings, whether a row's NULLs are unavailable besides the values listed. */
+  private Sql withNulls(Sql listed) {
+    Sql nulls = literal(InputStats.ALL_NULLS);
+    Sql marked =
+        checked.slice().form() == Slice.Form.REPLAYED
+            ? Sql.of("nullif(list_filter(%s, lambda name: name <> %s), [])", listed, nulls)
+            : listed;
+    return nullsKeepValues
+        ? Sql.of(
+            "CASE WHEN op = 'update' THEN list_append(%1$s, %2$s) ELSE %1$s END", marked, nulls)
+        : marked;
   }
 
   /** The time field's name and what is kept of it, unless it is a column of the table too. */
@@ -148,6 +175,9 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets) {
       maps.add(AddedColumn.UNAVAILABLE);
       maps.add(AddedColumn.BEFORE);
       maps.removeAll(checked.slice().lacking());
+    }
+    if (nullsKeepValues) {
+      maps.add(AddedColumn.UNAVAILABLE);
     }
     stampText().ifPresent(text -> maps.add(AddedColumn.AS_WRITTEN));
     return maps;

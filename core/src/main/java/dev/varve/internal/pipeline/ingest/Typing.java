@@ -100,7 +100,8 @@ public final class Typing {
             .values()) {
       for (CheckedSlice decided :
           TextInference.decide(session, alike, settings, evolution.current())) {
-        typed.add(new TypedSlice(decided, evolution.admit(decided.values(), decided.slice())));
+        typed.add(
+            TypedSlice.of(decided, evolution.admit(decided.values(), decided.slice()), settings));
       }
     }
     return typed;

@@ -79,6 +79,7 @@ final class SettingsComparison {
       if (rebuild || otherLoads) {
         compareLoads();
       }
+      compareNulls();
       compareValues();
     }
     return new SettingsChange(
@@ -120,6 +121,21 @@ final class SettingsComparison {
           name,
           "'%s' is %s and is now declared as %s"
               .formatted(name, column.type().spelling(), declared.spelling()));
+    }
+  }
+
+  /** Release 0.1.0 recorded an empty {@code unavailable_value} without applying it. */
+  private void compareNulls() {
+    boolean keeps = now.capture().nullKeepsValue();
+    if ((keeps != was.capture().nullKeepsValue() || (rebuild && keeps))
+        && !now.key().isEmpty()
+        && log.taken().stream()
+            .filter(LedgerEntry::holdsChanges)
+            .anyMatch(
+                entry -> entry.contents().unavailable().contains(InputStats.ALL_NULLS) != keeps)) {
+      differences.add(
+          "by 'unavailable_value', an empty field in an update now "
+              + (keeps ? "keeps the previous value" : "is NULL"));
     }
   }
 

@@ -244,6 +244,9 @@ final class BatchPreparer {
     Ingest ingest = new Ingest(session, workspace.catalog(), base, remarks);
     StagedBatch batch =
         delivery.isEmpty() ? ingest.restate() : ingest.stage(delivery, request.runTime());
+    if (!delivery.isEmpty() && delivery.replayed() == null) {
+      PartialUpdates.check(session, batch.log(), remarks);
+    }
     return Optional.of(new Staged(delivery, batch, remarks));
   }
 
