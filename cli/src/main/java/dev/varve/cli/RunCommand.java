@@ -38,8 +38,15 @@ final class RunCommand extends LakeCommand {
       names = "--accept-load",
       split = ",",
       paramLabel = "TABLE",
-      description = "Apply a reload that is held for deleting too much.")
+      description = "Apply a reload that is held back with a question.")
   private List<String> acceptedLoads = new ArrayList<>();
+
+  @Option(
+      names = "--truncated",
+      split = ",",
+      paramLabel = "TABLE",
+      description = "The source table was truncated when its files vanished.")
+  private List<String> truncated = new ArrayList<>();
 
   @Option(names = "--dry-run", description = "List every problem, and write nothing.")
   private boolean dryRun;
@@ -74,7 +81,7 @@ final class RunCommand extends LakeCommand {
     }
     settings = interval == null ? settings : settings.with("interval", interval);
     settings = metrics == null ? settings : settings.with("metrics", metrics);
-    RunOptions options = new RunOptions(dryRun, tables, acceptedLoads, acceptedGaps);
+    RunOptions options = new RunOptions(dryRun, tables, acceptedLoads, acceptedGaps, truncated);
     if (watch) {
       return new WatchSession(this::print).run(Varve.open(settings), options).code();
     }

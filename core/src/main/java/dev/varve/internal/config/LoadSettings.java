@@ -16,20 +16,28 @@ import org.jspecify.annotations.Nullable;
  *
  * @param patterns globs below the table's folder; each file or folder that matches is one load
  * @param time the time of new loads, over anything that they say
+ * @param ignoresVanished whether taken files are cleared away, so that their going means nothing
  */
 public record LoadSettings(
     List<String> patterns,
     @Nullable Instant time,
     Duration overlap,
     Duration settle,
-    boolean keepLatestDuplicate)
+    boolean keepLatestDuplicate,
+    MaxDeletes maxDeletes,
+    boolean ignoresVanished)
     implements Serializable {
   static final List<String> SETTINGS =
-      List.of("loads", "load_time", "overlap", "settle", "duplicates");
+      List.of("loads", "load_time", "overlap", "settle", "duplicates", "max_deletes", "vanished");
 
   private enum Duplicates {
     STOP,
     LATEST
+  }
+
+  private enum Vanished {
+    STOP,
+    IGNORE
   }
 
   static LoadSettings of(SettingsNode node, ZoneId zone) {
@@ -44,7 +52,11 @@ public record LoadSettings(
             node.get("overlap").duration().orElse(Duration.ofMinutes(10)),
             node.get("settle").duration().orElse(Duration.ZERO),
             node.get("duplicates").choice(Duplicates.class).orElse(Duplicates.STOP)
-                == Duplicates.LATEST);
+                == Duplicates.LATEST,
+            node.get("max_deletes")
+                .parse(MaxDeletes::parse, "a share such as 20%, or a number of rows")
+                .orElse(MaxDeletes.DEFAULT),
+            node.get("vanished").choice(Vanished.class).orElse(Vanished.STOP) == Vanished.IGNORE);
     try {
       settings.matchers();
     } catch (IllegalArgumentException e) {

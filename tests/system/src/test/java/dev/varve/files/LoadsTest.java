@@ -89,7 +89,10 @@ class LoadsTest extends Story {
     run();
     assertThat(mirror("id")).containsExactly("1", "2");
 
-    file("items/p3/LOAD00000001.csv", "id", "2", "3");
+    file("items/p1/LOAD00000001.csv", "id", "3");
+    run();
+    assertThat(mirror("id")).containsExactly("1", "2", "3");
+    file("items/p2/LOAD00000001.csv", "id", "2");
     run();
     assertThat(mirror("id")).containsExactly("2", "3");
   }

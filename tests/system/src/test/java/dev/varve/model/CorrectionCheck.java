@@ -148,7 +148,8 @@ final class CorrectionCheck {
             .flatMap(load -> load.parts().stream())
             .filter(part -> part.segment().equals(first.segment()))
             .toList();
-    if (parts.size() < counting().size()) {
+    List<InputFile> rest = counting().stream().filter(file -> !parts.contains(file)).toList();
+    if (!rest.isEmpty() && Load.among(rest).stream().noneMatch(Load::hasSegmentsFarApart)) {
       retract(first, parts);
       undo(first, parts);
     }

@@ -53,13 +53,17 @@ final class Deliveries {
     return arrivals;
   }
 
-  /** A part that overtakes its first part is taken for a part of the load before. */
+  /**
+   * A part that overtakes its first part, or a segment that overtakes its own older version, is
+   * taken for a part of the load before.
+   */
   private static boolean mixesLoads(List<List<InputFile>> runs) {
     Intake intake = new Intake();
     for (List<InputFile> run : runs) {
       run.forEach(intake::write);
       intake.run();
-      if (Load.among(intake.taken()).stream().anyMatch(Load::hasDifferentRowsUnderOneKey)) {
+      if (Load.among(intake.taken()).stream()
+          .anyMatch(load -> load.hasDifferentRowsUnderOneKey() || load.hasSegmentsFarApart())) {
         return true;
       }
     }

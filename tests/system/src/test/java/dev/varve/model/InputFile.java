@@ -29,8 +29,13 @@ record InputFile(
   }
 
   /** A load part's folder and prefix. */
-  String segment() {
+  String lane() {
     return path.substring(0, path.lastIndexOf(LOAD));
+  }
+
+  /** The same for each load's version of a segment. */
+  String segment() {
+    return lane().replaceFirst("^\\d{4}-\\d\\d-\\d\\d/", "");
   }
 
   List<InputRow> acceptedRows() {

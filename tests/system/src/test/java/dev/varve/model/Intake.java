@@ -38,7 +38,7 @@ final class Intake {
     if (!file.isLoadPart() || file.isFirstPart()) {
       return false;
     }
-    InputFile first = latest(part -> part.isFirstPart() && part.segment().equals(file.segment()));
+    InputFile first = latest(part -> part.isFirstPart() && part.lane().equals(file.lane()));
     if (first == null || taken.indexOf(first) >= takenBefore) {
       return first == null;
     }

@@ -6,12 +6,18 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
-/** The parts that together state the whole table at one time. */
-record Load(List<InputFile> parts) {
+/**
+ * The parts that together state the whole table at one time.
+ *
+ * @param expected the segments that the loads before it had
+ */
+record Load(List<InputFile> parts, Set<String> expected) {
   private static final Duration PARALLEL_WINDOW = Duration.ofMinutes(15);
 
   /** The loads that some files make up, oldest first. Left-over parts belong to none. */
@@ -19,13 +25,15 @@ record Load(List<InputFile> parts) {
     List<InputFile> firstParts =
         files.stream()
             .filter(InputFile::isFirstPart)
-            .sorted(comparing(InputFile::earliestTime))
+            .sorted(comparing(InputFile::earliestTime).thenComparing(InputFile::path))
             .toList();
     List<Load> loads = new ArrayList<>();
+    Set<String> segments = new HashSet<>();
     for (InputFile first : firstParts) {
-      if (loads.isEmpty() || !loads.get(loads.size() - 1).isParallelTo(first)) {
-        loads.add(new Load(new ArrayList<>()));
+      if (loads.isEmpty() || loads.get(loads.size() - 1).has(first.segment())) {
+        loads.add(new Load(new ArrayList<>(), Set.copyOf(segments)));
       }
+      segments.add(first.segment());
       loads.get(loads.size() - 1).parts.add(first);
     }
     for (InputFile file : files) {
@@ -44,11 +52,14 @@ record Load(List<InputFile> parts) {
     return parts.stream().flatMap(part -> part.acceptedRows().stream()).toList();
   }
 
-  /** A rejected row stands for its key or, if it has none, for any key. */
+  /**
+   * A rejected row stands for its key or, if it has none, for any key. So does a missing segment.
+   */
   boolean provesAbsent(Key key) {
-    return parts.stream()
-        .flatMap(part -> part.rows().stream())
-        .noneMatch(row -> row.key().equals(key) || row.key().isAllNull());
+    return expected.stream().allMatch(this::has)
+        && parts.stream()
+            .flatMap(part -> part.rows().stream())
+            .noneMatch(row -> row.key().equals(key) || row.key().isAllNull());
   }
 
   boolean hasDifferentRowsUnderOneKey() {
@@ -58,11 +69,16 @@ record Load(List<InputFile> parts) {
             row -> !seen.computeIfAbsent(row.key(), key -> row.values()).equals(row.values()));
   }
 
-  private boolean isParallelTo(InputFile first) {
-    List<Key> keys = first.acceptedRows().stream().map(InputRow::key).toList();
-    return !first.earliestTime().isAfter(time().plus(PARALLEL_WINDOW))
-        && parts.stream().noneMatch(part -> part.segment().equals(first.segment()))
-        && acceptedRows().stream().noneMatch(row -> keys.contains(row.key()));
+  /** The capture starts a load's segments together, so others come from different loads. */
+  boolean hasSegmentsFarApart() {
+    return parts.stream()
+        .anyMatch(
+            part ->
+                part.isFirstPart() && part.earliestTime().isAfter(time().plus(PARALLEL_WINDOW)));
+  }
+
+  private boolean has(String segment) {
+    return parts.stream().anyMatch(part -> part.segment().equals(segment));
   }
 
   private static Optional<Load> ownerOf(InputFile part, List<Load> loads) {
@@ -73,7 +89,7 @@ record Load(List<InputFile> parts) {
 
   private static boolean canBegin(InputFile first, InputFile part) {
     return first.isFirstPart()
-        && first.segment().equals(part.segment())
+        && first.lane().equals(part.lane())
         && !first.earliestTime().isAfter(part.earliestTime());
   }
 }

@@ -37,7 +37,10 @@ final class LoadFiles {
     List<InputFile> files = new ArrayList<>();
     for (String segment : segments) {
       List<InputRow> rows = new ArrayList<>();
-      Instant copied = start.plusSeconds(segments.size() == 1 ? 0 : dice.pick(List.of(0, 1, 60)));
+      // The second segment may be empty, so only the first can show that a load has begun.
+      Instant copied =
+          start.plusSeconds(
+              segments.size() == 1 ? 0 : dice.pick(List.of(0, 1, 60)) * segments.indexOf(segment));
       for (int i = segments.indexOf(segment); i < keys.size(); i += segments.size()) {
         Map<String, String> values = new HashMap<>(contents.get(keys.get(i)));
         values.keySet().retainAll(columns);
@@ -75,7 +78,7 @@ final class LoadFiles {
     return switch (naming) {
       case OVERWRITING -> name + ".csv";
       case SUFFIX -> "%s_take%d.csv".formatted(name, loads);
-      case FOLDER -> "take%d/%s.csv".formatted(loads, name);
+      case FOLDER -> "2024-01-%02d/%s.csv".formatted(loads, name);
     };
   }
 }

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.dataformat.yaml.YAMLMapper;
+import dev.varve.RunOptions;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.util.Json;
@@ -37,7 +38,7 @@ public final class WrongClock {
   /** Takes the new files of main.items. */
   public static void run(Pipeline pipeline) {
     Config config = config(pipeline);
-    try (Source source = new FolderSource(config, config.tuning(), List.of())) {
+    try (Source source = new FolderSource(config, config.tuning(), RunOptions.defaults())) {
       apply(
           config,
           (session, catalog, table) ->

@@ -276,7 +276,8 @@ final class KeyEvents {
       held.clear();
       held.putAll(values);
     }
-    Receipt receipt = op.equals("I") ? imputedBy(row.getInt("period")) : receipt(row);
+    boolean byLoad = op.equals("I") || (op.equals("T") && row.getString("_op") == null);
+    Receipt receipt = byLoad ? imputedBy(row.getInt("period")) : receipt(row);
     return new KeyEvent(
         row.getLong("t"), op, opensState, row.getString("content"), changes, receipt);
   }
@@ -289,7 +290,14 @@ final class KeyEvents {
   private Receipt imputedBy(int period) {
     Load load = log.timeline().loads().get(period - 1);
     LedgerEntry first = Collections.min(load.parts(), comparingLong(LedgerEntry::id));
-    return new Receipt("imputed", null, load.toString(), first.batch(), first.id(), 0, null);
+    return new Receipt(
+        load.isTruncate() ? "truncate" : "imputed",
+        null,
+        load.toString(),
+        first.batch(),
+        first.id(),
+        0,
+        null);
   }
 
   private static Receipt receipt(ResultSet row) throws SQLException {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.RetractOptions;
+import dev.varve.RunOptions;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.Location;
@@ -60,7 +61,8 @@ record SkippingFeed(Feed ofTaken, List<UntakenFiles.Found> files, boolean dryRun
     }
     List<Predicate<String>> patterns = options.inputs().stream().map(InputChoice::matcher).toList();
     try (FolderSource source =
-        new FolderSource(config, config.tuning(), List.of(table.toString()))) {
+        new FolderSource(
+            config, config.tuning(), RunOptions.defaults().withTables(List.of(table.toString())))) {
       return source.untaken(
           session,
           catalog,

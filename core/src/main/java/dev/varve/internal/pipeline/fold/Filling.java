@@ -88,7 +88,7 @@ final class Filling {
   /** The steps of a WITH that end in {@code filled}, which has just some of the columns. */
   Sql steps(Relation events, List<Sql> columns) {
     return FILL.with("key", key)
-        .with("ordered", order.steps(events))
+        .with("ordered", order.steps(LateSegments.placed(log, events, fromPeriod)))
         .with(
             "timed",
             log.has(InputStats.Trait.TOMBSTONES)
@@ -101,8 +101,22 @@ final class Filling {
                     key)
                 : Sql.of("FROM complete"))
         .with("imputed", imputedDeletes())
+        .with("op", opOfTruncates())
         .with("columns", Sql.list(columns, alias -> Sql.of("%s AS %s", filledValue(alias), alias)))
         .sql();
+  }
+
+  /** A stated truncate is a load without rows, but the deletes that it causes are not imputed. */
+  private Sql opOfTruncates() {
+    List<Long> periods =
+        log.timeline().loads().stream()
+            .filter(Load::isTruncate)
+            .map(load -> (long) load.period())
+            .toList();
+    return periods.isEmpty()
+        ? Sql.of("op")
+        : Sql.of(
+            "CASE WHEN op = 'I' AND %s THEN 'T' ELSE op END", Sql.in(Sql.of("period"), periods));
   }
 
   /** Empty if no whole load follows any event. */

@@ -95,6 +95,14 @@ public final class Keyless {
             KEYLESS
                 .with("columns", Sql.list(log.schema().aliases()))
                 .with("ownTime", Versions.ownTime(log))
+                .with(
+                    "stated",
+                    Sql.in(
+                        Sql.of("replaced"),
+                        log.timeline().loads().stream()
+                            .filter(Load::isTruncate)
+                            .map(Load::time)
+                            .toList()))
                 .with("replaced", end.isEmpty() ? Sql.NULL : Sql.of("CASE %s END", end))
                 .with(
                     "events",
@@ -123,6 +131,7 @@ public final class Keyless {
         .filter(
             load ->
                 log.settings().mode() == TableSettings.Mode.REPLACE
+                    || load.isTruncate()
                     // A database's copy holds the rows that were appended before it, too.
                     || load.head().origin().fromDatabase());
   }

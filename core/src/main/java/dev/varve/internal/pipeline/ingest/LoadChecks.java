@@ -40,12 +40,16 @@ final class LoadChecks {
 
   /** Checks the loads that gained a part, and returns the parts of those that hold a key twice. */
   static Set<Long> check(Session session, TableLog log) {
+    OldStampCheck.run(session, log);
     List<String> problems = new ArrayList<>();
     Set<Long> withDuplicates = new HashSet<>();
     for (Load load : log.timeline().loads()) {
       if (load.hasPartAfter(log.batch() - 1) && !load.isSnapshot()) {
         int known = problems.size();
-        checkSpan(load, log.settings()).ifPresent(problems::add);
+        load.segments().values().stream()
+            .flatMap(parts -> checkSpan(parts, log.settings()).stream())
+            .findFirst()
+            .ifPresent(problems::add);
         if (!log.settings().key().isEmpty() && hasDuplicates(session, log, load, problems)) {
           withDuplicates.addAll(LedgerEntry.ids(load.parts()));
         }
@@ -61,9 +65,9 @@ final class LoadChecks {
     return withDuplicates;
   }
 
-  private static Optional<String> checkSpan(Load load, TableSettings settings) {
+  private static Optional<String> checkSpan(List<LedgerEntry> segment, TableSettings settings) {
     LongSummaryStatistics times =
-        load.parts().stream()
+        segment.stream()
             .filter(part -> part.contents().logged() > 0 && part.contents().dated())
             .flatMapToLong(
                 part -> LongStream.of(part.contents().earliest(), part.contents().latest()))
@@ -76,7 +80,7 @@ final class LoadChecks {
     return Optional.of(
         "In the load %s, '%s' runs from %s to %s, so it is not the capture's stamp. If it dates each row, name it in row_time instead of time."
             .formatted(
-                load.head().origin().path(),
+                segment.get(0).origin().path(),
                 settings.capture().time(),
                 Micros.toInstant(times.getMin()),
                 Micros.toInstant(times.getMax())));
@@ -104,11 +108,14 @@ final class LoadChecks {
       return false;
     }
     if (!log.settings().loads().keepLatestDuplicate()) {
+      SelectList segment = SelectList.of().with("segment", SharedSegmentKeys.segmentOf(load));
       Rows rows =
           log.changelog()
               .scan(
-                  parts, log.schema().aliases(), List.of(AddedColumn.SOURCE_FILE, AddedColumn.ROW))
-              .making((task, some) -> some.with(hash));
+                  parts,
+                  log.schema().aliases(),
+                  List.of(AddedColumn.SOURCE_FILE, AddedColumn.ROW, AddedColumn.INPUT))
+              .making((task, some) -> some.with(hash).with(segment));
       List<String> clashes =
           clashes(session, log, new KeySet(runner, byHash, suspects).prefilter(rows));
       if (!clashes.isEmpty()) {
@@ -120,7 +127,7 @@ final class LoadChecks {
     return true;
   }
 
-  /** Names a few keys under which there are different rows. */
+  /** Names a few keys under which one segment has different rows. A row may move between two. */
   private static List<String> clashes(Session session, TableLog log, Rows rows) {
     TaskRunner runner = TaskRunner.of(session);
     Key key = log.key();
@@ -136,10 +143,10 @@ final class LoadChecks {
                             """
                             SELECT ${key}, ${described} || ' (' || string_agg(place, ' and '
                             ORDER BY place) FILTER (n <= 2) || ')' AS clash
-                            FROM (SELECT ${columns}, min(_source_file || ' row ' || _row) AS place,
-                              row_number() OVER (PARTITION BY ${key} ORDER BY place) AS n
-                                  FROM ${rows} GROUP BY ${columns})
-                            GROUP BY ${key} HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
+                            FROM (SELECT ${columns}, segment, min(_source_file || ' row ' || _row) AS place,
+                              row_number() OVER (PARTITION BY ${key}, segment ORDER BY place) AS n
+                                  FROM ${rows} GROUP BY ${columns}, segment)
+                            GROUP BY ${key}, segment HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
                             """)
                         .with("described", key.describe())
                         .with("columns", columns)

@@ -39,6 +39,9 @@ final class LateKeys {
   /** A change up to this time lies before a load that the table already reflects. */
   private final long lastLoad;
 
+  /** Earlier than {@link #lastLoad} if that load has late segments. */
+  private final long lastLoadBegan;
+
   /** An old change from this time on may belong after a new load. */
   private final long reloadReach;
 
@@ -49,7 +52,8 @@ final class LateKeys {
     this.log = log;
     this.key = log.key();
     this.reached = reached;
-    this.lastLoad = before.latest().map(Load::time).orElse(Long.MIN_VALUE + 1);
+    this.lastLoad = before.latest().map(Load::lastStart).orElse(Long.MIN_VALUE + 1);
+    this.lastLoadBegan = before.latest().map(Load::time).orElse(Long.MIN_VALUE / 2);
     this.reloadReach =
         reload
             .map(load -> load.time() - Micros.of(log.settings().loads().overlap()))
@@ -159,8 +163,7 @@ final class LateKeys {
   }
 
   private List<LedgerEntry> recentInputs(ChangedKeys changed) {
-    long sameLoad =
-        Math.max(lastLoad, Long.MIN_VALUE / 2) - Micros.of(log.settings().loads().overlap());
+    long sameLoad = lastLoadBegan - Micros.of(log.settings().loads().overlap());
     return log.upTo(reached).stream()
         .filter(entry -> entry.holdsChanges() && log.timeline().loadOf(entry.id()).isEmpty())
         .filter(

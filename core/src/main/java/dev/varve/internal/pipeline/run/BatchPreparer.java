@@ -253,6 +253,9 @@ final class BatchPreparer {
   private PreparedBatch planMerge(Staged staged) {
     TableLog log = staged.batch().log();
     LoadReview review = new LoadReview(log, state);
+    if (!request.loadAccepted()) {
+      review.requireSeparateSegments(session, request.rebuild());
+    }
     MergeResult merge =
         new CatchUp(session, workspace.catalog(), workspace.tuning(), staged.remarks())
             .plan(

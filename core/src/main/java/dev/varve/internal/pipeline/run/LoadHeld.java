@@ -4,7 +4,7 @@ import dev.varve.ErrorCategory;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 
-/** A reload would delete so much that a person has to accept it. */
+/** A load is so doubtful that a person has to accept it. */
 final class LoadHeld extends VarveException {
   private static final long serialVersionUID = 1L;
 

@@ -1,8 +1,13 @@
 package dev.varve.internal.pipeline.run;
 
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.Words;
+import dev.varve.internal.config.MaxDeletes;
+import dev.varve.internal.pipeline.ingest.SharedSegmentKeys;
 import dev.varve.internal.pipeline.merge.MergeResult;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -11,10 +16,10 @@ import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** Holds back a reload that looks broken, and tells the user what became of new loads. */
 final class LoadReview {
-  private static final long HARMLESS_DELETES = 100;
 
   private final TableLog log;
   private final TableState before;
@@ -30,7 +35,7 @@ final class LoadReview {
   List<Load> newlyWhole() {
     LoadTimeline earlier = LoadTimeline.of(before.counted());
     return gainingParts().stream()
-        .filter(Load::whole)
+        .filter(load -> load.whole() && !load.isTruncate())
         .filter(
             load ->
                 load.parts().stream()
@@ -38,37 +43,93 @@ final class LoadReview {
         .toList();
   }
 
-  /** Throws if a load is empty, or would delete most of the table. */
+  /** Throws if a load would delete too much, or is empty or lacks a part and would delete some. */
   void guard(Map<Integer, MergeResult.Impact> impacts) {
     impacts.forEach(
         (period, impact) -> {
           Load load = log.timeline().loads().get(period - 1);
+          MaxDeletes limit = log.settings().loads().maxDeletes();
           boolean empty = load.rows() == 0 && impact.deleted() > 0;
-          if (empty
-              || (impact.deleted() > HARMLESS_DELETES && impact.deleted() * 2 > impact.live())) {
+          boolean tooMany = !limit.allows(impact.deleted(), impact.live());
+          Optional<String> gap =
+              impact.deleted() > MaxDeletes.HARMLESS ? missingPart(load) : Optional.empty();
+          if (!limit.allowsAll() && (empty || tooMany || gap.isPresent())) {
             throw new LoadHeld(
-                ("The load %s %swould delete %d of %d live rows. If a part is missing, add it. If"
+                ("The load %s %swould delete %d of %d live rows%s. If a part is missing, add it. If"
                         + " that is right, run with --accept-load %s.%s")
                     .formatted(
                         load.head().origin().path(),
-                        empty ? "is empty, and " : "",
+                        empty ? "is empty, and " : gap.map("lacks %s, and "::formatted).orElse(""),
                         impact.deleted(),
                         impact.live(),
+                        tooMany ? ", but max_deletes is " + limit : "",
                         log.table(),
                         BadLoads.advice(log.table(), load, log.batch())));
           }
         });
   }
 
+  /** The first number that is missing among a load's parts, as a file's name. */
+  private static Optional<String> missingPart(Load load) {
+    return load.segments().values().stream()
+        .filter(parts -> !parts.get(0).part().role().export())
+        .flatMap(
+            parts ->
+                LoadName.firstMissing(parts.stream().map(part -> part.origin().path()).toList())
+                    .stream())
+        .findFirst();
+  }
+
+  /** Throws if what are named like the segments of a load hold the same keys. */
+  void requireSeparateSegments(Session session, boolean rebuild) {
+    if (rebuild && log.settings().loads().keepLatestDuplicate()) {
+      return;
+    }
+    // Old segments that had no key in common, as far as the ledger knew, were not one load.
+    LoadTimeline earlier = LoadTimeline.of(before.counted());
+    for (Load load : log.timeline().loads()) {
+      boolean judged =
+          load.parts().stream().noneMatch(this::isNew)
+              && (!rebuild
+                  || earlier.loadOf(load.head().id()).filter(Load::hasDuplicates).isPresent());
+      Optional<SharedSegmentKeys.Pair> shared =
+          judged ? Optional.empty() : SharedSegmentKeys.tooMany(session, log, load);
+      if (shared.isPresent()) {
+        throw new LoadHeld(
+            ("%sLOAD* and %sLOAD* are named like segments of one load, but share %s. If each is a"
+                 + " load of its own, name them in 'loads' and run 'varve rebuild %s'. If they are"
+                 + " one load, %s.")
+                .formatted(
+                    shared.get().one(),
+                    shared.get().other(),
+                    Words.count(shared.get().keys(), "key"),
+                    log.table(),
+                    rebuild
+                        ? "set 'duplicates: latest'"
+                        : "run with --accept-load " + log.table()));
+      }
+    }
+  }
+
   void describe(Remarks remarks) {
     for (Load load : gainingParts()) {
       String path = load.head().origin().path();
-      if (isNew(load.head())) {
+      if (load.isTruncate()) {
+        remarks.note(
+            "%s the truncate %s %s. To take it back, run 'varve retract %s %s'."
+                .formatted(
+                    remarks.verb("Dated", "date"),
+                    path,
+                    Micros.toInstant(load.time()),
+                    log.table(),
+                    path));
+      } else if (isNew(load.head())) {
         remarks.note(
             "Dated the load %s %s, from %s."
                 .formatted(path, Micros.toInstant(load.time()), load.dating().source()));
       }
       if (!load.whole()
+          && log.timeline().awaitedBy(load).isEmpty()
           && (load.period() > 1 || log.entries().stream().anyMatch(LedgerEntry::holdsChanges))) {
         remarks.note(
             "The load %s deletes no missing keys while one of its parts or keys is unreadable."

@@ -191,7 +191,11 @@ public final class Rounds {
   /** Fails if an option names no table: a typo must not look like a run with nothing to do. */
   private void requireKnownNames() {
     for (String pattern :
-        Stream.of(options.tables(), options.acceptedLoads(), options.acceptedGaps())
+        Stream.of(
+                options.tables(),
+                options.acceptedLoads(),
+                options.acceptedGaps(),
+                options.truncated())
             .flatMap(List::stream)
             .toList()) {
       if (seen.stream().noneMatch(table -> config.naming().matches(table, pattern))) {
@@ -248,7 +252,7 @@ public final class Rounds {
   private static Source open(Config config, RunOptions options) {
     Tuning tuning = options.dryRun() ? config.tuning().inOneBatch() : config.tuning();
     if (config.sourceKind().equals("path")) {
-      return new FolderSource(config, tuning, options.tables());
+      return new FolderSource(config, tuning, options);
     }
     return Source.open(config, tuning, options);
   }

@@ -5,7 +5,7 @@ package dev.varve.internal.pipeline.source;
  * it to {@link BatchReader#setAside}.
  */
 public abstract sealed class InputProblem extends RuntimeException
-    permits UnreadableInput, NotACorrection, RejectsUnchanged {
+    permits UnreadableInput, NotACorrection, OldStamp, RejectsUnchanged {
   private static final long serialVersionUID = 1L;
 
   InputProblem(String message) {

@@ -124,6 +124,18 @@ public final class Ledger {
     return found;
   }
 
+  /** When an entry was first recorded, in microseconds. */
+  public long recordedAt(Session session, TableName source, LedgerEntry entry) {
+    return session.number(
+        Sql.of(
+            "SELECT epoch_us(min(recorded_at)) FROM %s WHERE table_name = %s AND input = %s AND"
+                + " attempt = %s",
+            table.relation(),
+            literal(source.toString()),
+            number(entry.id()),
+            literal(entry.attempt().id())));
+  }
+
   /** The tables that have, or have tried to make, a retraction. */
   public List<TableName> retracting(Session session) {
     return session.list(

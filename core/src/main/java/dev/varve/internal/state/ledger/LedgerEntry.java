@@ -88,6 +88,11 @@ public record LedgerEntry(
     return load != null && load.role().unread();
   }
 
+  /** Whether it says that the source table was truncated. That counts as a load without rows. */
+  public boolean statesTruncate() {
+    return origin.isStatement() && part().role().export();
+  }
+
   public boolean beginsLoad() {
     return load != null && load.role().firstPart() == id;
   }

@@ -1,5 +1,6 @@
 package dev.varve.internal.state.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param firstPart the input that began its load, which is itself for a first part
  * @param replaces an earlier version of this part that it corrects, or from which it has grown
  * @param unread the file could not be read, and only holds its load's imputed deletes back
+ * @param writtenAt for a first part whose rows bear an outdated stamp, the time of its load
  */
 public record LoadRole(
     @JsonProperty("lane") String lane,
@@ -20,8 +22,22 @@ public record LoadRole(
     @JsonProperty("export") boolean export,
     @JsonProperty("first_part") long firstPart,
     @JsonProperty("replaces") @Nullable Long replaces,
-    @JsonProperty("unread") boolean unread)
+    @JsonProperty("unread") boolean unread,
+    @JsonProperty("written_at") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long writtenAt)
     implements Serializable {
+  public LoadRole(
+      String lane,
+      String series,
+      boolean export,
+      long firstPart,
+      @Nullable Long replaces,
+      boolean unread) {
+    this(lane, series, export, firstPart, replaces, unread, null);
+  }
+
+  public LoadRole withWrittenAt(@Nullable Long time) {
+    return new LoadRole(lane, series, export, firstPart, replaces, unread, time);
+  }
 
   /** Segments of one folder, or partition folders beside each other. */
   public boolean liesBeside(LoadRole other) {

@@ -2,6 +2,7 @@ package dev.varve.internal.state.ledger;
 
 import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.annotation.JsonIgnore;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
@@ -40,6 +41,9 @@ public record Origin(
         @Nullable ImportMark imported,
     @JsonProperty("skipped_with") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long skippedWith)
     implements Serializable {
+  /** The checksum of a statement, which no file can have. */
+  private static final String STATEMENT = "statement";
+
   public Origin(
       String path,
       long modified,
@@ -68,6 +72,11 @@ public record Origin(
       @JsonProperty("modified") long modified,
       @JsonProperty("version") String version)
       implements Serializable {}
+
+  /** What a person has said of the source, where its files say nothing. It has no rows. */
+  public static Origin ofStatement(String path, long time) {
+    return new Origin(path, time, new Stamp(0, time, ""), STATEMENT, List.of(), List.of());
+  }
 
   public static Origin ofOffsets(List<OffsetRange> offsets, long bytes) {
     String topics =
@@ -147,7 +156,12 @@ public record Origin(
 
   /** Whether it is a file of the source. */
   public boolean isFile() {
-    return !fromKafka() && !fromDatabase() && !isImport();
+    return !fromKafka() && !fromDatabase() && !isImport() && !isStatement();
+  }
+
+  @JsonIgnore
+  public boolean isStatement() {
+    return checksum.equals(STATEMENT);
   }
 
   public boolean isImport() {

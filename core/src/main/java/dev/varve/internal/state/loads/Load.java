@@ -1,5 +1,7 @@
 package dev.varve.internal.state.loads;
 
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -8,13 +10,17 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
 
 /**
  * A full load: the inputs that together give every row of a source table at one time.
  *
  * @param period its place on the timeline, from 1; period 0 lies before every load
  * @param parts the one that began it comes first
- * @param whole false while a part or a key is unreadable; then it imputes no deletes
+ * @param whole false while a part or a key is unreadable, or a segment is awaited; then it imputes
+ *     no deletes
  */
 public record Load(int period, long time, List<LedgerEntry> parts, boolean whole)
     implements Serializable {
@@ -24,6 +30,37 @@ public record Load(int period, long time, List<LedgerEntry> parts, boolean whole
 
   public boolean isSnapshot() {
     return head().snapshot() != null;
+  }
+
+  /** Whether it stands for a truncate that a person has stated. Then it has no rows. */
+  public boolean isTruncate() {
+    return head().statesTruncate();
+  }
+
+  /** The parts of each segment, by its lane. A load that is not parallel has one. */
+  public Map<String, List<LedgerEntry>> segments() {
+    return parts.stream()
+        .filter(part -> part.load() != null && !part.origin().isStatement())
+        .collect(groupingBy(part -> part.part().role().lane(), TreeMap::new, Collectors.toList()));
+  }
+
+  /** By input, when its segment started, if that was well after the load did. */
+  public Map<Long, Long> lateStarts() {
+    Map<Long, Long> starts = new TreeMap<>();
+    if (!dating().isGuess()) {
+      for (List<LedgerEntry> segment : segments().values()) {
+        long start = LoadGroups.time(segment);
+        if (start > time + LoadTimeline.PARALLEL_WINDOW) {
+          segment.forEach(part -> starts.put(part.id(), start));
+        }
+      }
+    }
+    return starts;
+  }
+
+  /** No change after this time comes before any of its rows. */
+  public long lastStart() {
+    return lateStarts().values().stream().reduce(time, Math::max);
   }
 
   public LoadPart.Dating dating() {
@@ -36,7 +73,9 @@ public record Load(int period, long time, List<LedgerEntry> parts, boolean whole
       // MySQL stamps changes in whole seconds, and snapshots in milliseconds.
       return Micros.of(Micros.toInstant(time).truncatedTo(ChronoUnit.SECONDS));
     }
-    return changes.end() > time && !dating().isGuess() ? time - Micros.of(overlap) : time;
+    return changes.end() > time && !dating().isGuess() && !isTruncate()
+        ? time - Micros.of(overlap)
+        : time;
   }
 
   public long rows() {
@@ -62,7 +101,7 @@ public record Load(int period, long time, List<LedgerEntry> parts, boolean whole
 
   @Override
   public String toString() {
-    return (isSnapshot() ? "the snapshot in " : "the load ")
+    return (isSnapshot() ? "the snapshot in " : isTruncate() ? "the truncate " : "the load ")
         + head().origin().path()
         + " of "
         + Micros.toInstant(time);

@@ -2,7 +2,10 @@ package dev.varve.internal.state.loads;
 
 import static java.util.Comparator.comparing;
 import static java.util.Comparator.comparingLong;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Micros;
@@ -80,9 +83,21 @@ public final class LoadDating {
     List<Set<Long>> among(Set<Long> inputs);
   }
 
-  private record FirstPart(long id, long modified, LoadPart part) {
+  private record FirstPart(Segments.Start start, long modified) {
+    static FirstPart of(long id, LoadPart part, Origin origin) {
+      return new FirstPart(Segments.Start.of(id, part, origin), origin.modified());
+    }
+
+    long id() {
+      return start.id();
+    }
+
+    LoadPart part() {
+      return start.part();
+    }
+
     long loadId() {
-      return requireNonNullElse(part.role().replaces(), id);
+      return requireNonNullElse(part().role().replaces(), id());
     }
   }
 
@@ -98,10 +113,8 @@ public final class LoadDating {
     this.settings = settings;
     this.surroundings = surroundings;
     surroundings.taken().stream()
-        .filter(entry -> entry.beginsLoad() && !entry.unread())
-        .forEach(
-            entry ->
-                firsts.add(new FirstPart(entry.id(), entry.origin().modified(), entry.part())));
+        .filter(entry -> entry.beginsLoad() && !entry.unread() && !entry.origin().isStatement())
+        .forEach(entry -> firsts.add(FirstPart.of(entry.id(), entry.part(), entry.origin())));
   }
 
   /** Candidates come in order of name, which is the order of loads that carry no time. */
@@ -111,11 +124,22 @@ public final class LoadDating {
       Surroundings surroundings,
       KeyOverlap overlap) {
     LoadDating dating = new LoadDating(settings, surroundings);
+    candidates.stream().filter(c -> c.origin().isStatement()).forEach(dating::dateStatement);
     List<Candidate> heads =
-        candidates.stream().filter(c -> c.first() && !c.role().unread()).toList();
+        candidates.stream()
+            .filter(c -> c.first() && !c.role().unread() && !c.origin().isStatement())
+            .toList();
     List<Set<Long>> shared = dating.sharedKeys(heads, overlap);
+    // A segment that is written again begins the load that a new one beside it belongs to.
+    Set<String> known =
+        dating.latestLoad().stream().map(first -> first.start().name()).collect(toSet());
     heads.stream()
-        .sorted(comparing(head -> head.stamped() == null && head.named() == null))
+        .sorted(
+            comparing((Candidate head) -> head.stamped() == null && head.named() == null)
+                .thenComparing(head -> head.arrival() == null)
+                .thenComparing(
+                    head ->
+                        head.arrival() == null && !known.contains(Segments.nameOf(head.role()))))
         .forEach(head -> dating.dateFirstPart(head, shared));
     candidates.stream()
         .filter(c -> !dating.dated.containsKey(c.id()))
@@ -124,30 +148,58 @@ public final class LoadDating {
   }
 
   /**
-   * The sets of first parts that share a key. Only those that could be one parallel load are
-   * compared.
+   * The sets of first parts that share a key. Only their keys tell whether files that lie side by
+   * side, and are not named as segments, are one load. No others are compared.
    */
   private List<Set<Long>> sharedKeys(List<Candidate> heads, KeyOverlap overlap) {
+    List<FirstPart> others = new ArrayList<>(latestLoad());
     Set<Long> inputs = new TreeSet<>();
     for (Candidate head : heads) {
       Long own = head.stamped() != null ? head.stamped() : head.named();
-      List<Long> neighbours = new ArrayList<>();
-      heads.stream()
-          .filter(other -> other.role().liesBeside(head.role()))
-          .forEach(other -> neighbours.add(other.id()));
-      firsts.stream()
-          .filter(old -> old.part().role().liesBeside(head.role()))
-          .filter(
-              old ->
-                  near(old.modified(), head.origin().modified())
-                      || (own != null && near(old.part().time(), own)))
-          .forEach(old -> neighbours.add(old.id()));
-      if (!neighbours.isEmpty()) {
-        inputs.add(head.id());
-        inputs.addAll(neighbours);
+      FirstPart first = provisional(head, requireNonNullElse(own, 0L), List.of());
+      for (FirstPart other : others) {
+        if ((own != null && other.part().dating() != Dating.OTHER_PART
+                ? near(other.part().time(), own)
+                : near(other.modified(), first.modified()))
+            && other.part().role().liesBeside(head.role())
+            && !first.start().isSiblingOf(other.start())) {
+          inputs.addAll(List.of(head.id(), other.id()));
+        }
       }
+      others.add(first);
     }
     return inputs.isEmpty() ? List.of() : overlap.among(inputs);
+  }
+
+  /** A first part as it would be with the time of another. */
+  private static FirstPart provisional(Candidate head, long time, List<Long> sharing) {
+    Dating dating =
+        head.stamped() == null && head.named() == null ? Dating.OTHER_PART : Dating.ROWS;
+    return FirstPart.of(
+        head.id(), new LoadPart(head.role(), time, dating, sharing, false), head.origin());
+  }
+
+  /** The first parts of the latest load so far. */
+  private List<FirstPart> latestLoad() {
+    Map<Long, FirstPart> byId = firsts.stream().collect(toMap(FirstPart::id, first -> first));
+    List<List<Segments.Start>> loads =
+        Segments.intoLoads(
+            firsts.stream()
+                .map(FirstPart::start)
+                .sorted(comparingLong(Segments.Start::time))
+                .toList());
+    return loads.isEmpty()
+        ? List.of()
+        : loads.get(loads.size() - 1).stream()
+            .map(start -> requireNonNull(byId.get(start.id())))
+            .toList();
+  }
+
+  private void dateStatement(Candidate statement) {
+    dated.put(
+        statement.id(),
+        new LoadPart(
+            statement.role(), statement.origin().modified(), Dating.MODIFIED, List.of(), false));
   }
 
   private void dateFirstPart(Candidate head, List<Set<Long>> shared) {
@@ -174,6 +226,8 @@ public final class LoadDating {
     LoadPart part;
     if (head.origin().fromDatabase() && head.named() != null) {
       part = at.apply(head.named(), Dating.DATABASE);
+    } else if (head.role().writtenAt() != null) {
+      part = at.apply(head.role().writtenAt(), Dating.MODIFIED);
     } else if (arrival == null && head.grownFrom() != null && keepsTime(head, head.grownFrom())) {
       part = at.apply(head.grownFrom().time(), head.grownFrom().dating());
     } else if (arrival != null && arrival.part().dating() == Dating.SETTING) {
@@ -189,7 +243,7 @@ public final class LoadDating {
       part = at.apply(head.named(), Dating.NAME);
     } else if (arrival != null && arrival.part().dating() != Dating.ROWS) {
       part = at.apply(keptTime(head, arrival), arrival.part().dating());
-    } else if (sibling.isPresent()) {
+    } else if (sibling.isPresent() && !startsLater(head, sibling.get())) {
       Dating dating = sibling.get().part().dating();
       part =
           at.apply(sibling.get().part().time(), dating == Dating.ROWS ? Dating.OTHER_PART : dating);
@@ -202,8 +256,15 @@ public final class LoadDating {
     } else {
       part = at.apply(Math.max(afterLoads, modified), Dating.MODIFIED);
     }
-    firsts.add(new FirstPart(head.id(), head.origin().modified(), part));
+    firsts.add(FirstPart.of(head.id(), part, head.origin()));
     dated.put(head.id(), part);
+  }
+
+  /** Whether trusted modification times give a segment a start of its own. */
+  private boolean startsLater(Candidate head, FirstPart sibling) {
+    return surroundings.clocksAgree()
+        && sibling.part().dating() == Dating.MODIFIED
+        && !near(sibling.modified(), head.origin().modified());
   }
 
   /** A load that grows keeps its time, unless the whole part has better evidence. */
@@ -243,33 +304,22 @@ public final class LoadDating {
     return time;
   }
 
-  /** A first part of the latest load, if this one was written beside it and shares no key. */
+  /** The last first part of the latest load, if this one can be a further segment of that. */
   private Optional<FirstPart> parallelSibling(Candidate head, List<Long> sharing) {
-    List<FirstPart> latest = new ArrayList<>();
-    for (FirstPart first :
-        firsts.stream()
-            .sorted(comparingLong((FirstPart f) -> f.part().time()).reversed())
-            .toList()) {
-      boolean sameLoad =
-          latest.stream()
-              .allMatch(
-                  other ->
-                      near(other.part().time(), first.part().time())
-                          && other.part().role().liesBeside(first.part().role())
-                          && !other.part().sharesKeysWith().contains(first.id())
-                          && (other.part().time() == first.part().time()
-                              || first.part().dating() == Dating.ROWS));
-      if (!sameLoad) {
-        break;
-      }
-      latest.add(first);
+    List<FirstPart> latest = head.role().export() ? List.of() : latestLoad();
+    if (latest.isEmpty()) {
+      return Optional.empty();
     }
-    boolean fits =
-        latest.stream()
-            .allMatch(f -> f.part().role().liesBeside(head.role()) && !sharing.contains(f.id()));
-    return latest.stream()
-        .filter(first -> fits && near(first.modified(), head.origin().modified()))
-        .findFirst();
+    FirstPart last = latest.get(latest.size() - 1);
+    boolean together =
+        latest.stream().anyMatch(first -> near(first.modified(), head.origin().modified()));
+    long time = last.part().time() + (together ? 0 : LoadTimeline.PARALLEL_WINDOW + 1);
+    return Optional.of(last)
+        .filter(
+            sibling ->
+                Segments.joins(
+                    provisional(head, time, sharing).start(),
+                    latest.stream().map(FirstPart::start).toList()));
   }
 
   private void dateLaterPart(Candidate part) {
@@ -293,7 +343,7 @@ public final class LoadDating {
         time = part.named();
         dating = Dating.NAME;
       } else if ((arrival == null
-              ? surroundings.clocksAgree()
+              ? surroundings.clocksAgree() || first.role().writtenAt() != null
               : arrival.part().dating() == Dating.MODIFIED)
           && !part.role().export()
           && first.dating() == Dating.MODIFIED

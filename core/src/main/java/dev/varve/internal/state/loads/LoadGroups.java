@@ -7,33 +7,39 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.LoadPart.Dating;
+import dev.varve.internal.state.ledger.LoadRole;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Load files grouped as a first part and the parts that follow it. */
 final class LoadGroups {
-  private static final Comparator<LedgerEntry> BY_TIME =
-      comparingLong((LedgerEntry part) -> part.part().time()).thenComparingLong(LedgerEntry::id);
 
   private final List<LedgerEntry> parts;
+  private final List<LedgerEntry> unreadParts;
   private final Map<Long, LedgerEntry> firstById = new HashMap<>();
   private final Map<Long, Long> grownInto = new HashMap<>();
-  private final Map<String, List<LedgerEntry>> firstsByLane = new HashMap<>();
+  private final Set<Long> corrections = new HashSet<>();
+
+  /** The first parts of each lane and of each series, by time. */
+  private final Map<String, NavigableMap<Long, LedgerEntry>> firstsByName = new HashMap<>();
+
   private final Map<Long, List<LedgerEntry>> groups = new LinkedHashMap<>();
 
   /** The parts come in the order in which they were taken. */
   LoadGroups(List<LedgerEntry> parts) {
     this.parts = parts;
+    this.unreadParts = parts.stream().filter(LedgerEntry::unread).toList();
     List<LedgerEntry> readable = parts.stream().filter(part -> !part.unread()).toList();
     addFirstParts(readable.stream().filter(LedgerEntry::beginsLoad).toList());
     Set<Long> replaced = new HashSet<>();
@@ -41,9 +47,20 @@ final class LoadGroups {
         part -> Optional.ofNullable(part.part().role().replaces()).ifPresent(replaced::add));
     for (LedgerEntry part : readable) {
       if (!part.beginsLoad() && !replaced.contains(part.id())) {
-        firstPartOf(part).ifPresent(first -> requireNonNull(groups.get(first.id())).add(part));
+        firstPartOf(part).ifPresent(first -> add(part, first));
       }
     }
+  }
+
+  /**
+   * A part that is written again with a corrected first part takes the place of its old version.
+   */
+  private void add(LedgerEntry part, LedgerEntry first) {
+    List<LedgerEntry> group = begunBy(first.id());
+    if (corrections.contains(first.id()) && part.id() > first.id()) {
+      group.removeIf(old -> old.id() < first.id() && replaces(part, old));
+    }
+    group.add(part);
   }
 
   /** A group's time: that of its earliest part. */
@@ -58,13 +75,19 @@ final class LoadGroups {
         .orElseThrow();
   }
 
-  /** The groups in order of time, each with its first part first. */
-  List<List<LedgerEntry>> inOrder() {
+  /** The parts of a first part's group, itself first. */
+  List<LedgerEntry> begunBy(long firstPart) {
+    return requireNonNull(groups.get(firstPart));
+  }
+
+  /** In order of their groups' times. */
+  List<LedgerEntry> firstPartsInOrder() {
     return groups.values().stream()
         .sorted(
             comparingLong(LoadGroups::time)
                 .thenComparing(group -> group.get(0).origin().path())
                 .thenComparingLong(group -> group.get(0).id()))
+        .map(group -> group.get(0))
         .toList();
   }
 
@@ -88,8 +111,7 @@ final class LoadGroups {
 
   /** Whether a file that belongs to this load could not be read, and has not been replaced. */
   boolean awaitsUnreadPart(List<LedgerEntry> load) {
-    return parts.stream()
-        .filter(LedgerEntry::unread)
+    return unreadParts.stream()
         .anyMatch(
             unread ->
                 belongsTo(unread, load) && load.stream().noneMatch(part -> replaces(part, unread)));
@@ -107,9 +129,17 @@ final class LoadGroups {
       grownInto.put(first.loadId(), first.id());
       if (current.id() == first.id()) {
         groups.put(first.id(), new ArrayList<>(List.of(first)));
-        firstsByLane
-            .computeIfAbsent(first.part().role().lane(), lane -> new ArrayList<>())
-            .add(first);
+        LoadRole role = first.part().role();
+        for (String name :
+            first.origin().isStatement()
+                ? List.<String>of()
+                : List.of(role.lane(), role.series())) {
+          firstsByName
+              .computeIfAbsent(name, same -> new TreeMap<>())
+              .put(first.part().time(), first);
+        }
+      } else {
+        corrections.add(current.id());
       }
     }
   }
@@ -120,13 +150,10 @@ final class LoadGroups {
     if (part.role().export() || part.dating() == Dating.OTHER_PART) {
       return Optional.ofNullable(namedFirstPart(entry));
     }
-    List<LedgerEntry> lane = firstsByLane.getOrDefault(part.role().lane(), List.of());
-    List<LedgerEntry> series =
-        lane.stream()
-            .filter(first -> first.part().role().series().equals(part.role().series()))
-            .toList();
-    return (series.isEmpty() ? lane : series)
-        .stream().filter(first -> first.part().time() <= part.time()).max(BY_TIME);
+    return Optional.ofNullable(
+            firstsByName.getOrDefault(part.role().series(), firstsByName.get(part.role().lane())))
+        .map(firsts -> firsts.floorEntry(part.time()))
+        .map(Map.Entry::getValue);
   }
 
   private @Nullable LedgerEntry namedFirstPart(LedgerEntry part) {
@@ -149,7 +176,7 @@ final class LoadGroups {
         && parts.stream().noneMatch(part -> !part.unread() && replaces(part, unread));
   }
 
-  private static boolean replaces(LedgerEntry part, LedgerEntry unread) {
-    return part.id() > unread.id() && part.origin().path().equals(unread.origin().path());
+  private static boolean replaces(LedgerEntry part, LedgerEntry old) {
+    return part.id() > old.id() && part.origin().path().equals(old.origin().path());
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Comparator.comparingLong;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
-import dev.varve.internal.state.ledger.LoadPart;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,13 +24,17 @@ import java.util.stream.Stream;
 public final class LoadTimeline implements Serializable {
   private static final long serialVersionUID = 1L;
 
-  /** First parts further apart than this are never one parallel load. */
+  /** Files that are written within this of each other count as written together. */
   public static final long PARALLEL_WINDOW = Micros.of(Duration.ofMinutes(15));
 
   private final List<Load> loads;
   private final Map<Long, Load> byInput = new HashMap<>();
 
-  private LoadTimeline(List<Load> loads) {
+  /** By the input that began a load. */
+  private final Map<Long, List<Segments.Awaited>> awaited;
+
+  private LoadTimeline(List<Load> loads, Map<Long, List<Segments.Awaited>> awaited) {
+    this.awaited = awaited;
     this.loads = loads;
     loads.forEach(load -> load.parts().forEach(part -> byInput.put(part.id(), load)));
   }
@@ -42,24 +45,30 @@ public final class LoadTimeline implements Serializable {
     entries.forEach(
         entry -> Optional.ofNullable(entry.retryOf()).ifPresent(id -> retries.put(id, entry)));
     LoadGroups groups = new LoadGroups(fileParts(entries));
-    // Groups that were written in parallel make one load.
-    List<List<LedgerEntry>> fileLoads = new ArrayList<>();
-    for (List<LedgerEntry> group : groups.inOrder()) {
-      if (fileLoads.isEmpty()
-          || !runsInParallel(group.get(0), fileLoads.get(fileLoads.size() - 1))) {
-        fileLoads.add(new ArrayList<>());
-      }
-      fileLoads.get(fileLoads.size() - 1).addAll(group);
-    }
+    List<List<Segments.Start>> starts =
+        Segments.intoLoads(groups.firstPartsInOrder().stream().map(Segments.Start::of).toList());
+    List<List<Segments.Awaited>> missing = Segments.awaited(starts);
+    Map<Long, List<Segments.Awaited>> awaited = new HashMap<>();
+
     List<Load> found = new ArrayList<>();
-    fileLoads.forEach(
-        group ->
-            found.add(
-                new Load(
-                    0,
-                    LoadGroups.time(group),
-                    withRetries(group, retries),
-                    keysReadable(group, retries) && !groups.awaitsUnreadPart(group))));
+    // Of loads at one time, a truncate comes first.
+    entries.stream()
+        .filter(LedgerEntry::statesTruncate)
+        .forEach(
+            entry -> found.add(new Load(0, TruncateTime.of(entry, entries), List.of(entry), true)));
+    for (int i = 0; i < starts.size(); i++) {
+      List<LedgerEntry> parts =
+          starts.get(i).stream().flatMap(start -> groups.begunBy(start.id()).stream()).toList();
+      awaited.put(parts.get(0).id(), missing.get(i));
+      found.add(
+          new Load(
+              0,
+              LoadGroups.time(parts),
+              withRetries(parts, retries),
+              missing.get(i).isEmpty()
+                  && keysReadable(parts, retries)
+                  && !groups.awaitsUnreadPart(parts)));
+    }
     DebeziumSnapshots.whole(entries)
         .forEach(
             group ->
@@ -74,7 +83,7 @@ public final class LoadTimeline implements Serializable {
         .sorted(comparingLong(Load::time))
         .forEach(
             load -> loads.add(new Load(loads.size() + 1, load.time(), load.parts(), load.whole())));
-    return new LoadTimeline(List.copyOf(loads));
+    return new LoadTimeline(List.copyOf(loads), awaited);
   }
 
   /** The ids of the later parts that would have no first part of their own without some inputs. */
@@ -84,7 +93,7 @@ public final class LoadTimeline implements Serializable {
 
   private static List<LedgerEntry> fileParts(List<LedgerEntry> entries) {
     return entries.stream()
-        .filter(entry -> entry.load() != null && entry.retryOf() == null)
+        .filter(entry -> entry.load() != null && entry.retryOf() == null && !entry.statesTruncate())
         .toList();
   }
 
@@ -94,6 +103,11 @@ public final class LoadTimeline implements Serializable {
 
   public Optional<Load> latest() {
     return loads.isEmpty() ? Optional.empty() : Optional.of(loads.get(loads.size() - 1));
+  }
+
+  /** The segments without which a load is not whole. */
+  public List<Segments.Awaited> awaitedBy(Load load) {
+    return awaited.getOrDefault(load.head().id(), List.of());
   }
 
   /** Empty for changes, and for a part that is left over or has been replaced. */
@@ -160,18 +174,5 @@ public final class LoadTimeline implements Serializable {
             part ->
                 !retries.containsKey(part.id()) || retries.get(part.id()).batch() == part.batch())
         .allMatch(part -> part.contents().rejectedWithoutKey() == 0);
-  }
-
-  /** Whether a first part lies beside a load's first parts, is near in time, and shares no key. */
-  private static boolean runsInParallel(LedgerEntry first, List<LedgerEntry> group) {
-    List<LedgerEntry> firsts = group.stream().filter(LedgerEntry::beginsLoad).toList();
-    LoadPart part = first.part();
-    return firsts.stream().anyMatch(other -> part.time() - other.part().time() <= PARALLEL_WINDOW)
-        && firsts.stream()
-            .allMatch(
-                other ->
-                    part.role().liesBeside(other.part().role())
-                        && !part.sharesKeysWith().contains(other.id())
-                        && !other.part().sharesKeysWith().contains(first.id()));
   }
 }

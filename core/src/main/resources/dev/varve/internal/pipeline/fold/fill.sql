@@ -8,6 +8,7 @@
 -- ${imputed}  impute.sql. Empty if no whole load follows any event
 -- ${timed}    all of complete. A delete that has a deleted_at takes that time, but none later than its key's next
 --               event: the broker's clock is not the source's, so it must not push later changes along
+-- ${op}       op, but T for the deletes that a stated truncate causes
 -- ${columns}  the columns to carry. Those that can be unavailable go through fill_value.sql
 ${ordered},
 complete AS (FROM ordered WHERE op <> 'K' ${imputed}),
@@ -16,5 +17,5 @@ filled AS (
   SELECT ${columns}, n,
          -- An event that a sequence puts after a later time takes that time, so that no version runs backwards.
          max(t) OVER so_far AS t,
-         op, period, tier, input, row_no, moves, patch
+         ${op} AS op, period, tier, input, row_no, moves, patch
   FROM timed WINDOW so_far AS (PARTITION BY ${key} ORDER BY n ROWS UNBOUNDED PRECEDING))

@@ -7,10 +7,11 @@
 -- ${columns}    the source's columns
 -- ${ownTime}    as in versions.sql
 -- ${replaced}   the time of the first load after the event that replaces all rows, or NULL
+-- ${stated}     whether that load stands for a stated truncate
 FROM (SELECT ${columns},
              coalesce(${ownTime}, t) AS valid_from,
              least(replaced, truncated)::BIGINT AS valid_to,
-             (CASE WHEN truncated = valid_to THEN 'truncate'
+             (CASE WHEN truncated = valid_to OR (replaced = valid_to AND ${stated}) THEN 'truncate'
                    WHEN replaced = valid_to THEN 'imputed' END)::VARCHAR AS ended_by,
              false AS is_deleted,
              t

@@ -9,6 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.LoadSettings;
+import dev.varve.internal.config.MaxDeletes;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.LoadPart.Dating;
@@ -16,9 +17,12 @@ import dev.varve.internal.state.loads.LoadDating.Candidate;
 import dev.varve.internal.state.loads.LoadDating.Surroundings;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -94,6 +98,31 @@ class LoadDatingTest {
         .endsWith(new Dated(MODIFIED, Dating.MODIFIED));
   }
 
+  @Test
+  void dailyLoadsWithOneModificationTimeAreNotCompared() {
+    List<Candidate> days =
+        LongStream.rangeClosed(1, 20)
+            .mapToObj(
+                day -> {
+                  String path = "t/2024-03-%02d/LOAD00000001.csv".formatted(day);
+                  return new Candidate(
+                      day, role(path, day), file(path, MODIFIED), null, day * 1440 * MINUTE);
+                })
+            .toList();
+    List<Set<Long>> compared = new ArrayList<>();
+
+    LoadDating.date(
+        days,
+        settings(null),
+        NOTHING,
+        ids -> {
+          compared.add(ids);
+          return List.of();
+        });
+
+    assertThat(compared).isEmpty();
+  }
+
   private static Candidate first(@Nullable Long stamped, @Nullable Long named) {
     return new Candidate(2, role(ONE, 2), file(ONE, MODIFIED), stamped, named);
   }
@@ -111,6 +140,7 @@ class LoadDatingTest {
 
   private static LoadSettings settings(@Nullable Long loadTime) {
     Instant time = loadTime == null ? null : Micros.toInstant(loadTime);
-    return new LoadSettings(List.of(), time, Duration.ZERO, Duration.ZERO, false);
+    return new LoadSettings(
+        List.of(), time, Duration.ZERO, Duration.ZERO, false, new MaxDeletes(20, true), false);
   }
 }

@@ -16,6 +16,7 @@ import dev.varve.internal.state.ledger.LoadPart.Dating;
 import dev.varve.internal.state.loads.LoadTimeline.Span;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 
@@ -65,9 +66,48 @@ class LoadTimelineTest {
   }
 
   @Test
-  void segmentsAreOneLoadIfNearInTimeAndWithoutACommonKey() {
+  void segmentsAreOneLoadUntilOneIsWrittenAgain() {
+    LoadTimeline timeline = of(segment(1, "a/", 0), segment(2, "b/", 50), segment(3, "a/", 100));
+
+    assertThat(inputs(timeline)).containsExactly(List.of(1L, 2L), List.of(3L));
+    assertThat(timeline.loads()).extracting(Load::whole).containsExactly(true, false);
+    assertThat(timeline.loads().get(0).lateStarts())
+        .containsExactly(Map.entry(2L, 50 * 60 * MINUTE));
+  }
+
+  @Test
+  void newSegmentThatIsReadFirstBelongsToTheReload() {
+    assertThat(
+            inputs(
+                of(
+                    segment(1, "a/", 0),
+                    segment(2, "b/", 1),
+                    segment(3, "new/", 24),
+                    segment(4, "a/", 25),
+                    segment(5, "b/", 26))))
+        .containsExactly(List.of(1L, 2L), List.of(3L, 4L, 5L));
+  }
+
+  @Test
+  void datesAndTheWholeTableAreNoSegments() {
+    LoadTimeline timeline =
+        of(
+            segment(1, "2024-03-01/", 0),
+            segment(2, "2024/03/02/", 24),
+            segment(3, "20240303_", 48),
+            segment(4, "2024-03-04/p20240101/", 72),
+            segment(5, "2024-03-04/p20240102/", 80),
+            segment(6, "", 96));
+
+    assertThat(inputs(timeline))
+        .containsExactly(List.of(1L), List.of(2L), List.of(3L), List.of(4L, 5L), List.of(6L));
+    assertThat(timeline.loads()).allMatch(Load::whole);
+  }
+
+  @Test
+  void otherFirstPartsAreOneLoadIfNearInTimeAndWithoutACommonKey() {
     String beside = "t/B_LOAD00000001.csv";
-    LedgerEntry first = stamped(1, "t/A_LOAD00000001.csv", 1, EARLY);
+    LedgerEntry first = stamped(1, ONE, 1, EARLY);
     LedgerEntry near = stamped(2, beside, 2, EARLY + 15 * MINUTE);
     LedgerEntry sharing =
         near.with(new LoadPart(role(beside, 2), EARLY + 1, Dating.ROWS, List.of(1L), false));
@@ -108,6 +148,10 @@ class LoadTimelineTest {
     assertThat(of(first, stamped(2, ONE, 2, LATE)).continues(before, 1)).isTrue();
     assertThat(of(first, stamped(2, ONE, 2, 0)).continues(before, 1)).isFalse();
     assertThat(of(first, stamped(2, TWO, 1, EARLY)).continues(before, 1)).isFalse();
+  }
+
+  private static LedgerEntry segment(long id, String lane, long hour) {
+    return stamped(id, "t/" + lane + "LOAD00000001.csv", id, hour * 60 * MINUTE);
   }
 
   private static LoadTimeline of(LedgerEntry... entries) {

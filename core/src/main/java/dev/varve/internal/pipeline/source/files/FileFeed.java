@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.files;
 
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.OutOfMemory;
@@ -15,33 +16,50 @@ import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.InputProblem;
 import dev.varve.internal.pipeline.source.NotACorrection;
+import dev.varve.internal.pipeline.source.OldStamp;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.UnreadableInput;
+import dev.varve.internal.pipeline.source.files.loads.KnownLoads;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.InputPart;
+import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LoadRole;
+import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.StampLimit;
+import dev.varve.internal.state.loads.LoadTimeline;
+import dev.varve.internal.state.loads.OldStamps;
+import dev.varve.internal.state.loads.Segments;
 import java.nio.file.PathMatcher;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One table's files. A batch takes some of those that the ledger lacks. */
 final class FileFeed implements Feed {
-  private static final long CLOCK_TOLERANCE = Micros.of(Duration.ofHours(1));
 
   /** If memory runs out for more single files than this, they are hardly the cause. */
   private static final int MOST_TOO_LARGE = 8;
 
   /** What the tables of one round have in common. */
-  record Round(SharedFiles shared, Checksums checksums, Prefixes prefixes, Catalog catalog) {}
+  record Round(
+      SharedFiles shared,
+      Checksums checksums,
+      Prefixes prefixes,
+      Catalog catalog,
+      ExpiredFiles expired,
+      Function<TableName, Answers> answers) {}
 
   private final TableName name;
   private final Round round;
@@ -54,8 +72,9 @@ final class FileFeed implements Feed {
   /** Paths of files that are still being written. The next run lists them afresh. */
   private final Set<String> beingWritten;
 
-  /** Paths of load parts that looked like corrections, but whose rows belong to a later load. */
-  private final Set<String> ofLaterLoad = new HashSet<>();
+  private final Answers answers;
+  private final LoadFileSelector.Findings findings =
+      new LoadFileSelector.Findings(new HashSet<>(), new HashMap<>());
 
   FileFeed(
       TableName name,
@@ -72,6 +91,7 @@ final class FileFeed implements Feed {
     this.files = files;
     this.beingWritten = new HashSet<>(beingWritten);
     this.shares = round.shared().of(name);
+    this.answers = round.answers().apply(name);
   }
 
   @Override
@@ -83,6 +103,9 @@ final class FileFeed implements Feed {
   public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
     return new Reader(session, table, remarks);
   }
+
+  /** What a batch is to take, and whether the table is due another. */
+  private record Batch(FileSelection selection, boolean more) {}
 
   /** A file that is set aside as unreadable is listed as pending in the table's remarks. */
   private final class Reader implements BatchReader {
@@ -110,14 +133,9 @@ final class FileFeed implements Feed {
     public Delivery read() {
       // If selecting fails, the files of the read before must not be blamed.
       selected = List.of();
-      FileSelection selection =
-          new FileSelection(
-              taken, LedgerEntry.nextId(table.entries()), checksums, round.prefixes());
-      checksums.prefetch(session, files.stream().filter(file -> !selection.isUntouched(file)));
-      GrownFileSelector grown =
-          new GrownFileSelector(
-              selection, name, settings, FileFeed.this::hasRows, this::rejectsIn, remarks);
-      boolean more = select(selection, grown, limits, remarks);
+      checksums.prefetch(session, files.stream().filter(file -> taken.untouched(file).isEmpty()));
+      Batch batch = select(null);
+      FileSelection selection = batch.selection();
       selected = selection.selected();
       DecodedRows rows = decoding.decode(readable(), table, selection.nextId(), remarks);
       shares.decoded(paths());
@@ -126,7 +144,7 @@ final class FileFeed implements Feed {
           rows,
           selection.allSeenAgain(),
           selected.stream().anyMatch(SelectedFile::isLoad) && clocksAgree(),
-          more,
+          batch.more(),
           selection.retraction(),
           null);
     }
@@ -142,7 +160,9 @@ final class FileFeed implements Feed {
           unreadable.reasons().forEach(remarks::pending);
         }
       } else if (problem instanceof NotACorrection part) {
-        ofLaterLoad.add(part.path());
+        findings.ofLaterLoad().add(part.path());
+      } else if (problem instanceof OldStamp old) {
+        old.paths().forEach(path -> findings.writtenAt().put(path, timeDespite(old, path)));
       } else {
         throw problem;
       }
@@ -194,6 +214,115 @@ final class FileFeed implements Feed {
       files.forEach(SourceFile::release);
     }
 
+    /**
+     * Selects the next batch's files.
+     *
+     * @param truncate the path of a truncate to state ahead of them, if any
+     */
+    private Batch select(@Nullable String truncate) {
+      FileSelection selection =
+          new FileSelection(
+              taken, LedgerEntry.nextId(table.entries()), checksums, round.prefixes());
+      if (truncate != null) {
+        selection.state(
+            Origin.ofStatement(truncate, Micros.now()),
+            new LoadRole(truncate, truncate, true, selection.nextId(), null, false));
+      }
+      Set<String> listed = files.stream().map(SourceFile::path).collect(toSet());
+      List<PathMatcher> exports = settings.loads().matchers();
+      List<SourceFile> changes = new ArrayList<>();
+      Map<SourceFile, LoadName> loadFiles = new HashMap<>();
+      for (SourceFile file : files) {
+        Optional<LoadName> name = file.isShared() ? Optional.empty() : file.loadName(exports);
+        if (name.isPresent()) {
+          loadFiles.put(file, name.get());
+        } else if (!remarks.pending().containsKey(file.path())
+            && !beingWritten.contains(file.path())
+            && (hasRows(file) || taken.hasVersionOf(file))) {
+          changes.add(file);
+        }
+      }
+      // A load without one of its parts would impute deletes, so all loads wait for that part.
+      boolean unstable =
+          loadFiles.keySet().stream().anyMatch(file -> beingWritten.contains(file.path()));
+      List<LoadFileSet> loads = unstable ? List.of() : LoadFileSet.of(loadFiles);
+
+      List<LedgerEntry> gone = taken.vanished(listed);
+      KnownLoads known = new KnownLoads(taken.counted());
+      GrownFileSelector grown =
+          new GrownFileSelector(
+              selection, name, settings, FileFeed.this::hasRows, this::rejectsIn, remarks);
+      ChangeFileSelector changeSelector =
+          new ChangeFileSelector(selection, grown, settings.capture().zone(), gone);
+      LoadFileSelector loadSelector =
+          new LoadFileSelector(selection, name, settings, listed, known, findings, remarks);
+      // A first load goes before the changes, which is cheapest. A reload goes after them, so that
+      // what it would delete is judged against a table that is up to date.
+      boolean more =
+          loadSelector.hasLoads()
+              ? changeSelector.select(changes, limits) || loadSelector.select(loads, limits)
+              : loadSelector.select(loads, limits)
+                  || (selection.isWorthABatch(limits) && !changes.isEmpty())
+                  || changeSelector.select(changes, limits);
+      if (truncate != null) {
+        return new Batch(selection, more);
+      }
+
+      VanishedFiles vanished = new VanishedFiles(name, settings, selection, listed, gone);
+      if (loadFiles.isEmpty() && vanished.areAll()) {
+        if (answers.truncated()) {
+          return select(vanished.truncatePath());
+        }
+        if (!settings.loads().ignoresVanished()
+            && vanished.haveDmsNames()
+            && !round.expired().reachTo(vanished.newest(), session)) {
+          throw vanished.question();
+        }
+      }
+      boolean loadsGoOn =
+          unstable
+              || loadSelector.isSettling()
+              || selection.selected().stream().anyMatch(SelectedFile::isLoad);
+      if (!more && !loadsGoOn) {
+        vanished.note(known.timeline().latest(), remarks);
+        AwaitedSegments.of(name, known.timeline()).ifPresent(awaited -> await(awaited, selection));
+      }
+      return new Batch(selection, more || mayLeaveSegmentsAwaited(selection, known.timeline()));
+    }
+
+    private void await(AwaitedSegments awaited, FileSelection selection) {
+      Ledger ledger = new Ledger(round.catalog());
+      if (!awaited.areOverdue(taken.counted(), entry -> ledger.recordedAt(session, name, entry))) {
+        if (selection.selected().isEmpty()) {
+          remarks.loadWaits(awaited.note());
+        }
+      } else if (answers.loadAccepted()) {
+        awaited.stateAbsent(selection);
+      } else {
+        throw awaited.question();
+      }
+    }
+
+    /** The time of a load whose first part has an old stamp. Throws unless the user has told. */
+    private long timeDespite(OldStamp old, String path) {
+      SourceFile file =
+          files.stream().filter(each -> each.path().equals(path)).findFirst().orElseThrow();
+      Optional<Long> ofCorrected =
+          taken.read(path).stream()
+              .reduce((older, newer) -> newer)
+              .filter(last -> last.load() != null && taken.retractions().isRetracted(last))
+              .map(last -> last.part().role().writtenAt());
+      KnownLoads known = new KnownLoads(taken.counted());
+      boolean joinsAccepted =
+          known.hasOldStamps() && file.loadName(List.of()).flatMap(known::awaiting).isPresent();
+      if (findings.writtenAt().containsKey(path)
+          || !(answers.loadAccepted() || joinsAccepted || ofCorrected.isPresent())) {
+        throw VarveException.failed("%s", old.getMessage());
+      }
+      long written = StampLimit.now().orClock(file.stamp().modified());
+      return answers.loadAccepted() ? written : ofCorrected.orElse(written);
+    }
+
     /** A load's unreadable part is selected, for the ledger to record, but it is not decoded. */
     private List<SelectedFile> readable() {
       return selected.stream()
@@ -208,70 +337,31 @@ final class FileFeed implements Feed {
     }
   }
 
+  /** Only the ledger shows which segments a load lacks, so that takes one more look. */
+  private static boolean mayLeaveSegmentsAwaited(FileSelection selection, LoadTimeline timeline) {
+    Stream<LoadRole> added =
+        selection.selected().stream().map(file -> file.input().load()).filter(Objects::nonNull);
+    Stream<LoadRole> latest =
+        timeline.latest().stream()
+            .flatMap(load -> load.parts().stream())
+            .filter(part -> part.load() != null)
+            .map(part -> part.part().role());
+    boolean awaiting =
+        timeline.latest().filter(load -> !timeline.awaitedBy(load).isEmpty()).isPresent();
+    return awaiting
+        ? !selection.selected().isEmpty()
+        : selection.selected().stream().anyMatch(SelectedFile::isLoad)
+            && Stream.concat(added, latest)
+                    .filter(role -> !role.export())
+                    .map(Segments::nameOf)
+                    .distinct()
+                    .count()
+                > 1;
+  }
+
   /** A shared file is also offered to the tables for which only its earlier versions had rows. */
   private boolean hasRows(SourceFile file) {
     return !file.isShared() || file.tables().contains(name.toString());
-  }
-
-  /** Fills the selection with the next batch's files. Returns whether a backlog remains. */
-  private boolean select(
-      FileSelection selection, GrownFileSelector grown, Tuning limits, Remarks remarks) {
-    TakenFiles taken = selection.taken();
-    Set<String> listed = files.stream().map(SourceFile::path).collect(toSet());
-    List<PathMatcher> exports = settings.loads().matchers();
-    List<SourceFile> changes = new ArrayList<>();
-    Map<SourceFile, LoadName> loadFiles = new HashMap<>();
-    for (SourceFile file : files) {
-      Optional<LoadName> name = file.isShared() ? Optional.empty() : file.loadName(exports);
-      if (name.isPresent()) {
-        loadFiles.put(file, name.get());
-      } else if (!remarks.pending().containsKey(file.path())
-          && !beingWritten.contains(file.path())
-          && (hasRows(file) || taken.hasVersionOf(file))) {
-        changes.add(file);
-      }
-    }
-    // A load without one of its parts would impute deletes, so all loads wait for that part.
-    List<LoadFileSet> loads =
-        loadFiles.keySet().stream().anyMatch(file -> beingWritten.contains(file.path()))
-            ? List.of()
-            : LoadFileSet.of(loadFiles);
-    List<LedgerEntry> vanished = taken.vanished(listed);
-    ChangeFileSelector changeSelector =
-        new ChangeFileSelector(selection, grown, settings.capture().zone(), vanished);
-    LoadFileSelector loadSelector =
-        new LoadFileSelector(selection, name, settings, listed, ofLaterLoad, remarks);
-    // A first load goes before the changes, which is cheapest. A reload goes after them, so that
-    // what it would delete is judged against a table that is up to date.
-    boolean more =
-        loadSelector.hasLoads()
-            ? changeSelector.select(changes, limits) || loadSelector.select(loads, limits)
-            : loadSelector.select(loads, limits)
-                || (selection.isWorthABatch(limits) && !changes.isEmpty())
-                || changeSelector.select(changes, limits);
-    if (!more) {
-      noteVanished(vanished, selection, remarks);
-    }
-    return more;
-  }
-
-  private static void noteVanished(
-      List<LedgerEntry> vanished, FileSelection selection, Remarks remarks) {
-    Set<String> moved =
-        selection.allSeenAgain().stream().map(entry -> entry.origin().checksum()).collect(toSet());
-    List<String> paths =
-        vanished.stream()
-            .filter(
-                entry -> !moved.contains(entry.origin().checksum()) && !selection.takesOver(entry))
-            .filter(entry -> !selection.taken().retractions().isRetracted(entry))
-            .map(entry -> entry.origin().path())
-            .distinct()
-            .toList();
-    if (!paths.isEmpty()) {
-      remarks.note(
-          "Files taken earlier have vanished from the source (%s). Their rows stay; if the table was truncated, reload it."
-              .formatted(Remarks.some(paths)));
-    }
   }
 
   /** Whether the change files' modification times are close to the times in their names. */
@@ -284,6 +374,6 @@ final class FileFeed implements Feed {
         drift.accept(Math.abs(file.stamp().modified() - named));
       }
     }
-    return drift.getCount() > 0 && drift.getMax() <= CLOCK_TOLERANCE;
+    return drift.getCount() > 0 && drift.getMax() <= OldStamps.CLOCK_TOLERANCE;
   }
 }

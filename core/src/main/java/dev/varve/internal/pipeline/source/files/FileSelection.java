@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.source.files;
 
+import static java.util.Comparator.comparingLong;
+
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.state.ledger.InputPart;
@@ -13,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The files selected for a batch so far, and the earlier input that they supersede. */
@@ -23,7 +26,9 @@ final class FileSelection {
   private final Checksums checksums;
   private final Prefixes prefixes;
   private final List<SelectedFile> selected = new ArrayList<>();
+  private final List<Input> statements = new ArrayList<>();
   private final List<LedgerEntry> seenAgain = new ArrayList<>();
+  private final Set<String> checksumsSeenAgain = new HashSet<>();
   private final Set<InputPart> superseded = new LinkedHashSet<>();
   private final Set<Long> continued = new HashSet<>();
   private long nextId;
@@ -103,6 +108,11 @@ final class FileSelection {
     add(file, originOf(file, file.isCsv()), named, role);
   }
 
+  /** Adds what a person has said of the source, as a load's part that has no rows. */
+  void state(Origin statement, LoadRole role) {
+    statements.add(new Input(nextId++, statement, null, role, null));
+  }
+
   void supersede(List<LedgerEntry> entries) {
     supersedeParts(entries.stream().map(InputPart::whole).toList());
   }
@@ -111,9 +121,10 @@ final class FileSelection {
     superseded.addAll(parts);
   }
 
-  /** Whether a selected file stands for that of an entry, as when that has been gzipped. */
-  boolean takesOver(LedgerEntry entry) {
-    return superseded.contains(InputPart.whole(entry))
+  /** Whether a listed file stands for that of an entry, which has been moved or gzipped. */
+  boolean hasFoundAgain(LedgerEntry entry) {
+    return checksumsSeenAgain.contains(entry.origin().checksum())
+        || superseded.contains(InputPart.whole(entry))
         || (!continued.isEmpty() && continued.contains(taken.firstPieceOf(entry)));
   }
 
@@ -145,6 +156,7 @@ final class FileSelection {
     file.release();
     if (!entry.origin().seen().equals(file.stamp()) || !entry.origin().path().equals(file.path())) {
       seenAgain.add(entry.seenAgain(file.path(), file.stamp()));
+      checksumsSeenAgain.add(entry.origin().checksum());
     }
   }
 
@@ -161,16 +173,17 @@ final class FileSelection {
     return selected;
   }
 
-  /** Those of the selected files, each with its checksum. */
+  /** The statements, and those of the selected files, each with its checksum. */
   List<Input> inputs() {
-    return selected.stream()
-        .map(
-            each ->
-                each.needsChecksum()
-                    ? each.input()
-                        .with(each.input().origin().withChecksum(checksums.of(each.file())))
-                    : each.input())
-        .toList();
+    Stream<Input> files =
+        selected.stream()
+            .map(
+                each ->
+                    each.needsChecksum()
+                        ? each.input()
+                            .with(each.input().origin().withChecksum(checksums.of(each.file())))
+                        : each.input());
+    return Stream.concat(statements.stream(), files).sorted(comparingLong(Input::id)).toList();
   }
 
   List<LedgerEntry> allSeenAgain() {

@@ -40,6 +40,11 @@ final class FileStability {
         && !beingWritten;
   }
 
+  /** The tables that have taken all that there was at some listing. */
+  Set<TableName> settled() {
+    return Set.copyOf(settled.keySet());
+  }
+
   /** The tables that had trouble in the last round. */
   Set<TableName> unfinished() {
     return unfinished;

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.RunOptions;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.ScratchSpace;
 import dev.varve.internal.config.Config;
@@ -35,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class FolderSource implements Source {
   private final Config config;
   private final Tuning tuning;
+  private final RunOptions options;
   private final List<String> selected;
   private final SourceTree tree;
   private final FileStability stability = new FileStability();
@@ -43,6 +45,11 @@ public final class FolderSource implements Source {
   /** Shared files that were offered in earlier rounds of one backlog. */
   private final Set<String> offered = new HashSet<>();
 
+  /** Tables that a round has finished. A watch must ask again about what happens to them later. */
+  private final Set<TableName> answered = new HashSet<>();
+
+  private final Set<TableName> asked = new HashSet<>();
+
   private @Nullable Function<TableName, Feed> emptyFeeds;
   private @Nullable SharedFiles lastShared;
   private boolean due = true;
@@ -50,10 +57,11 @@ public final class FolderSource implements Source {
   /** Whether a guess of a file's table has been wrong, so that no more are made. */
   private boolean misguessed;
 
-  public FolderSource(Config config, Tuning tuning, List<String> selected) {
+  public FolderSource(Config config, Tuning tuning, RunOptions options) {
     this.config = config;
     this.tuning = tuning;
-    this.selected = selected;
+    this.options = options;
+    this.selected = options.tables();
     this.tree = new SourceTree(config, selected);
   }
 
@@ -104,8 +112,16 @@ public final class FolderSource implements Source {
     // A table whose troublesome files were removed must get a round in which to say that it is
     // well.
     stability.unfinished().forEach(table -> tables.putIfAbsent(table, List.of()));
+    // A table whose whole folder has gone may have been truncated.
+    stability.settled().forEach(table -> tables.putIfAbsent(table, List.of()));
     FileFeed.Round round =
-        new FileFeed.Round(shared, checksums, new Prefixes(session, tuning.shortcuts()), catalog);
+        new FileFeed.Round(
+            shared,
+            checksums,
+            new Prefixes(session, tuning.shortcuts()),
+            catalog,
+            new ExpiredFiles(files, config, ledger),
+            this::answers);
     emptyFeeds =
         table -> new FileFeed(table, config.table(table), tuning, List.of(), Set.of(), round);
     Map<TableName, Feed> feeds = new TreeMap<>();
@@ -184,6 +200,8 @@ public final class FolderSource implements Source {
   @Override
   public void finished(Set<TableName> unfinished) {
     stability.roundEnded(unfinished);
+    asked.stream().filter(table -> !unfinished.contains(table)).forEach(answered::add);
+    asked.clear();
   }
 
   @Override
@@ -208,6 +226,14 @@ public final class FolderSource implements Source {
   @Override
   public void close() {
     tree.close();
+  }
+
+  private Answers answers(TableName table) {
+    asked.add(table);
+    Predicate<String> names = pattern -> config.naming().matches(table, pattern);
+    return new Answers(
+        options.acceptedLoads().stream().anyMatch(names),
+        !answered.contains(table) && options.truncated().stream().anyMatch(names));
   }
 
   /** Returns the tuning with batches that leave room for those of other tables. */

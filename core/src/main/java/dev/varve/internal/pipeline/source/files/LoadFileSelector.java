@@ -17,6 +17,7 @@ import dev.varve.internal.pipeline.source.files.loads.LoadFile.Finding;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.pipeline.source.files.loads.LoadRules;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.loads.OldStamps;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,31 +31,55 @@ import org.jspecify.annotations.Nullable;
  * LoadRules} decide, and acts on the decisions.
  */
 final class LoadFileSelector {
+  /**
+   * What staging has shown of some parts, by their paths.
+   *
+   * @param ofLaterLoad parts that looked like corrections, but whose rows belong to a later load
+   * @param writtenAt first parts with an old stamp, and the time that their load has instead
+   */
+  record Findings(Set<String> ofLaterLoad, Map<String, Long> writtenAt) {}
+
   private final FileSelection selection;
   private final TableSettings settings;
   private final KnownLoads known;
   private final Set<String> listed;
-  private final Set<String> ofLaterLoad;
+  private final Findings findings;
+  private final OldStamps oldStamps;
+
+  /**
+   * Whether the latest file of changes is gone, as it is when DMS reloads into an emptied folder.
+   */
+  private final boolean lostChanges;
+
   private final RetractedLoads retracted;
   private final Remarks remarks;
+  private boolean settling;
 
   /**
    * @param listed the paths of all the table's files
-   * @param ofLaterLoad the paths of parts whose rows have shown that they are no corrections
    */
   LoadFileSelector(
       FileSelection selection,
       TableName table,
       TableSettings settings,
       Set<String> listed,
-      Set<String> ofLaterLoad,
+      KnownLoads known,
+      Findings findings,
       Remarks remarks) {
     this.selection = selection;
     this.settings = settings;
-    this.known = new KnownLoads(selection.taken().counted());
+    this.known = known;
+    List<LedgerEntry> counted = selection.taken().counted();
+    this.oldStamps = new OldStamps(counted);
+    this.lostChanges =
+        counted.stream()
+            .filter(LedgerEntry::holdsChanges)
+            .reduce((older, newer) -> newer)
+            .filter(last -> !listed.contains(last.origin().path()))
+            .isPresent();
     this.retracted = new RetractedLoads(selection, known, table, remarks);
     this.listed = listed;
-    this.ofLaterLoad = ofLaterLoad;
+    this.findings = findings;
     this.remarks = remarks;
   }
 
@@ -62,10 +87,18 @@ final class LoadFileSelector {
     return known.anyInLedger();
   }
 
+  /** Whether files were left because more parts may be on their way. */
+  boolean isSettling() {
+    return settling;
+  }
+
   /** Returns whether exports had to be left for a later batch. A load is never cut in two. */
   boolean select(List<LoadFileSet> sets, Tuning tuning) {
     List<LoadFileSet> all = sets.stream().flatMap(set -> retracted.without(set).stream()).toList();
-    List<LoadFileSet> touched = all.stream().filter(this::isTouched).toList();
+    List<LoadFileSet> touched =
+        all.stream()
+            .filter(set -> isTouched(set) || known.awaiting(set.name()).isPresent())
+            .toList();
     if (touched.isEmpty()) {
       return false;
     }
@@ -84,7 +117,7 @@ final class LoadFileSelector {
     List<LoadFileSet> judged =
         folder.replaced().isEmpty()
             ? touched
-            : all.stream().filter(set -> isTouched(set) || hasGrownFirstPart(set)).toList();
+            : all.stream().filter(set -> touched.contains(set) || hasGrownFirstPart(set)).toList();
     for (LoadFileSet set : judged) {
       boolean export = set.name().isExport();
       if (export && selection.isFull(tuning)) {
@@ -93,6 +126,7 @@ final class LoadFileSelector {
       if (export ? isSettled(set) : numberedSettled) {
         select(set, folder);
       } else {
+        settling = true;
         remarks.loadWaits(
             "%s waits until its load is complete: a _SUCCESS file, or no new part for the settle time."
                 .formatted(set.files().get(0).path()));
@@ -163,6 +197,8 @@ final class LoadFileSelector {
       return;
     }
     selection.supersede(selection.taken().endingWith(earlier).inputs());
+    Optional.ofNullable(earlier.part().role().writtenAt())
+        .ifPresent(time -> findings.writtenAt().putIfAbsent(file.path(), time));
     take(
         file,
         name,
@@ -182,7 +218,11 @@ final class LoadFileSelector {
   }
 
   private Optional<LedgerEntry> latest(String path) {
-    return selection.taken().counted(path).stream().reduce((older, newer) -> newer);
+    return versions(path).stream().reduce((older, newer) -> newer);
+  }
+
+  private List<LedgerEntry> versions(String path) {
+    return selection.taken().counted(path).stream().filter(known::followsTruncates).toList();
   }
 
   /** Only a reload has to settle: a first load deletes nothing if a part is late. */
@@ -206,12 +246,27 @@ final class LoadFileSelector {
 
   /** Reads those files that have the size of an earlier version, to compare their checksums. */
   private List<LoadFile> facts(LoadFileSet set) {
+    boolean sameStamps =
+        known.hasOldStamps()
+            || !findings.writtenAt().isEmpty()
+            || set.files().stream().anyMatch(this::mayBeReloaded);
     return set.parts().entrySet().stream()
-        .map(part -> facts(part.getKey(), part.getValue()))
+        .map(part -> facts(part.getKey(), part.getValue(), sameStamps))
         .toList();
   }
 
-  private LoadFile facts(SourceFile file, LoadName name) {
+  private boolean mayBeReloaded(SourceFile file) {
+    return !selection.isUntouched(file)
+        && latest(file.path())
+            .filter(
+                first ->
+                    first.beginsLoad()
+                        && !first.part().role().export()
+                        && oldStamps.mayBeReloaded(first, file.stamp().modified()))
+            .isPresent();
+  }
+
+  private LoadFile facts(SourceFile file, LoadName name, boolean sameStamps) {
     LedgerEntry latest =
         latest(file.path())
             .or(
@@ -222,24 +277,35 @@ final class LoadFileSelector {
     // If a run came while the file was being copied again, what that run saw has to be replaced.
     LedgerEntry repeats =
         selection
-            .repeatedAmong(selection.taken().counted(file.path()), file)
+            .repeatedAmong(versions(file.path()), file)
+            .filter(same -> !sameStamps || same.equals(latest))
             .filter(
                 same ->
                     same.equals(latest) || selection.isUntouched(file) || !hasGrown.getAsBoolean())
             .orElse(null);
+    boolean reloaded = sameStamps && (repeats == null || lostChanges) && mayBeReloaded(file);
     return new LoadFile(
-        file.path(), name, file.stamp().modified(), latest, repeats, finding(file), hasGrown);
+        file.path(),
+        name,
+        file.stamp().modified(),
+        latest,
+        repeats,
+        finding(file, reloaded),
+        sameStamps,
+        hasGrown);
   }
 
   private boolean addsTo(SourceFile file, LedgerEntry earlier) {
     return !selection.prefixes().among(List.of(earlier), file).isEmpty();
   }
 
-  private Finding finding(SourceFile file) {
+  private Finding finding(SourceFile file, boolean reloaded) {
     if (isUnreadable(file)) {
       return selection.taken().isKnownUnread(file) ? Finding.STILL_UNREADABLE : Finding.UNREADABLE;
     }
-    return ofLaterLoad.contains(file.path()) ? Finding.OF_LATER_LOAD : Finding.NONE;
+    return reloaded || findings.ofLaterLoad().contains(file.path())
+        ? Finding.OF_LATER_LOAD
+        : Finding.NONE;
   }
 
   /** Downloads and hashes a new load in parallel. One core would add a fifth to its time. */
@@ -252,7 +318,8 @@ final class LoadFileSelector {
     selection.takeLoadPart(
         file,
         NameTime.ofLoad(file.inTable(), name, settings.capture().zone()),
-        name.role(firstPart, replaces, isUnreadable(file)));
+        name.role(firstPart, replaces, isUnreadable(file))
+            .withWrittenAt(findings.writtenAt().get(file.path())));
   }
 
   private boolean isUnreadable(SourceFile file) {

@@ -10,6 +10,7 @@ import java.nio.file.PathMatcher;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.Strings;
 
 /**
  * A file as a listing found it.
@@ -28,6 +29,11 @@ public record SourceFile(
 
   public String name() {
     return path.substring(path.lastIndexOf('/') + 1);
+  }
+
+  /** Empty, or ending in a slash. */
+  String tableFolder() {
+    return Strings.CS.removeEnd(path, inTable);
   }
 
   /** Empty for a file of changes. */

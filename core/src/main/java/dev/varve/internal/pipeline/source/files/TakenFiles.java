@@ -75,9 +75,24 @@ final class TakenFiles {
     return retractions;
   }
 
-  /** Those that count. */
+  List<LedgerEntry> all() {
+    return entries;
+  }
+
+  /** Those that count, and what has been stated about them. */
   List<LedgerEntry> counted() {
-    return table.counted().stream().filter(TakenFiles::isFile).toList();
+    return table.counted().stream()
+        .filter(entry -> isFile(entry) || entry.origin().isStatement())
+        .toList();
+  }
+
+  /** The input that states the latest truncate, retracted or not; 0 if there is none. */
+  long lastStatedTruncate() {
+    return table.entries().stream()
+        .filter(LedgerEntry::statesTruncate)
+        .mapToLong(LedgerEntry::id)
+        .max()
+        .orElse(0);
   }
 
   /** Those of files that are gone, unless a file that is there has taken their rows over. */

@@ -17,6 +17,9 @@ import org.jspecify.annotations.Nullable;
 public final class KnownLoads {
   private final LoadTimeline timeline;
 
+  /** The input that states the latest truncate; 0 if there is none. */
+  private final long truncate;
+
   /** The input id of the latest first part of each series and of each lane. */
   private final Map<String, Long> firstParts = new HashMap<>();
 
@@ -25,13 +28,50 @@ public final class KnownLoads {
 
   public KnownLoads(List<LedgerEntry> taken) {
     this.timeline = LoadTimeline.of(taken);
+    this.truncate =
+        taken.stream()
+            .filter(LedgerEntry::statesTruncate)
+            .mapToLong(LedgerEntry::id)
+            .max()
+            .orElse(0);
     taken.stream()
-        .filter(entry -> entry.beginsLoad() && !entry.unread())
+        .filter(
+            entry ->
+                entry.beginsLoad()
+                    && !entry.unread()
+                    && entry.origin().isFile()
+                    && followsTruncates(entry))
         .forEach(
             entry -> {
               addFirstPart(entry.part().role());
               holders.put(entry.loadId(), entry.id());
             });
+  }
+
+  public LoadTimeline timeline() {
+    return timeline;
+  }
+
+  /** No file can repeat, correct or add to one from before a truncate. */
+  public boolean followsTruncates(LedgerEntry entry) {
+    return entry.id() > truncate;
+  }
+
+  /** Whether the latest load was dated by when it was written, in spite of its stamps. */
+  public boolean hasOldStamps() {
+    return timeline.latest().stream()
+        .flatMap(load -> load.parts().stream())
+        .anyMatch(part -> part.load() != null && part.part().role().writtenAt() != null);
+  }
+
+  /** The latest load, if it has yet to write a segment again. */
+  public Optional<Load> awaiting(LoadName segment) {
+    return timeline
+        .latest()
+        .filter(
+            load ->
+                timeline.awaitedBy(load).stream()
+                    .anyMatch(each -> each.role().lane().equals(segment.lane())));
   }
 
   public boolean anyInLedger() {

@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param latest the last version of its path that counts, if any. It has another path only if the
  *     file has been gzipped since
  * @param repeats a version taken earlier that has the same contents, if any
+ * @param oldStamps whether each load may bear the same stamp, which then tells none from another
  * @param hasGrown whether it is {@code latest} with more appended. That takes a read of the file,
  *     so it is asked last
  */
@@ -21,6 +22,7 @@ public record LoadFile(
     @Nullable LedgerEntry latest,
     @Nullable LedgerEntry repeats,
     Finding finding,
+    boolean oldStamps,
     BooleanSupplier hasGrown) {
   /** What this run has found out by trying to stage the file. */
   public enum Finding {
@@ -29,12 +31,17 @@ public record LoadFile(
     UNREADABLE,
     /** It cannot be read, as the ledger has recorded. */
     STILL_UNREADABLE,
-    /** Its rows are all later than those of the part that it overwrote. */
+    /** It is of a later load than the part that it overwrote, whatever its bytes suggest. */
     OF_LATER_LOAD
   }
 
   boolean isUnreadable() {
     return finding == Finding.UNREADABLE || finding == Finding.STILL_UNREADABLE;
+  }
+
+  /** Whether the rows of one of its versions tell which load they belong to. */
+  boolean isDated(@Nullable LedgerEntry version) {
+    return version != null && version.contents().dated() && !oldStamps;
   }
 
   boolean hasNewContents() {
@@ -53,6 +60,6 @@ public record LoadFile(
 
   /** Rows that carry their time belong to one load only, so writing them again means nothing. */
   private boolean isRewritten(LedgerEntry same, long knownModified) {
-    return !same.contents().dated() && modified != knownModified;
+    return !isDated(same) && modified != knownModified;
   }
 }

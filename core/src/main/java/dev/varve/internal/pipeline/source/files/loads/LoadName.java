@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.files.loads;
 
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.state.ledger.LoadRole;
@@ -47,6 +48,28 @@ public record LoadName(String lane, String series, long number) {
     String lane = FilenameUtils.getPath(path) + dms.group(1);
     return Optional.of(
         new LoadName(lane, lane + "*" + dms.group(3), Long.parseLong(dms.group(2), 16)));
+  }
+
+  /** The first of DMS's parts that is missing between some. Other tools count in decimal. */
+  public static Optional<String> firstMissing(List<String> paths) {
+    List<LoadName> names =
+        paths.stream()
+            .flatMap(path -> of(path, path, List.of()).stream())
+            .distinct()
+            .sorted(comparingLong(LoadName::number))
+            .toList();
+    for (int i = 1; i < names.size(); i++) {
+      long last = names.get(i - 1).number();
+      long next = names.get(i).number();
+      if (next > last + 1 && !followsInDecimal(Long.toHexString(last), Long.toHexString(next))) {
+        return Optional.of("%sLOAD%08X".formatted(names.get(i).lane(), last + 1));
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static boolean followsInDecimal(String last, String next) {
+    return (last + next).matches("\\d+") && Long.parseLong(last) + 1 == Long.parseLong(next);
   }
 
   public boolean isExport() {

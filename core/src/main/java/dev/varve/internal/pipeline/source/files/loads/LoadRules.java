@@ -7,6 +7,7 @@ import dev.varve.internal.pipeline.source.files.loads.LoadFile.Finding;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
+import dev.varve.internal.state.loads.Segments;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -89,7 +90,7 @@ public final class LoadRules {
   }
 
   private Verdict besideNewLoad(LoadFile first, LoadFile part) {
-    if (isDated(part.latest()) && grows(part)) {
+    if (part.isDated(part.latest()) && grows(part)) {
       return Verdict.GROWS;
     }
     return isWrittenWith(first, part) ? Verdict.JOINS_LOAD : Verdict.LEFT_OVER;
@@ -105,14 +106,10 @@ public final class LoadRules {
         && file.finding() != Finding.OF_LATER_LOAD
         && earlier != null
         && earlier.load() != null
-        && (isDated(earlier)
+        && (file.isDated(earlier)
             || isInLatestLoad(earlier)
             || !earlier.origin().path().equals(file.path()))
         && file.hasGrown().getAsBoolean();
-  }
-
-  private static boolean isDated(@Nullable LedgerEntry entry) {
-    return entry != null && entry.contents().dated();
   }
 
   /**
@@ -123,15 +120,26 @@ public final class LoadRules {
   private boolean beginsLoad(LoadFile first) {
     boolean partReplaced = latest != null && folder.replaced().contains(latest.period());
     if (grows(first)) {
-      return !isDated(first.latest()) && (partReplaced || hasVanishedPart());
+      return !first.isDated(first.latest()) && (partReplaced || hasVanishedPart());
     }
     boolean partOverwritten = latest != null && folder.overwritten().contains(latest.period());
     boolean pathsDiffer =
         hasVanishedPart() || series.stream().anyMatch(file -> file.latest() == null);
     return first.hasNewContents()
+        || first.finding() == Finding.OF_LATER_LOAD
+        || isAwaitedSegment(first)
         || (partReplaced && wasMistakenForGrowth(first))
         || (partOverwritten && first.isRewrittenSinceTaken())
         || (pathsDiffer && first.isRewrittenSinceSeen());
+  }
+
+  /** Whether an unchanged first part was written again with the load that awaits its segment. */
+  private boolean isAwaitedSegment(LoadFile first) {
+    return first.isRewrittenSinceTaken()
+        && known
+            .awaiting(first.name())
+            .filter(load -> first.modified() > load.head().origin().modified() - Segments.PAUSE)
+            .isPresent();
   }
 
   /**
@@ -144,7 +152,7 @@ public final class LoadRules {
         && latest != null
         && isInLatestLoad(taken)
         && taken.loadId() != taken.id()
-        && !isDated(taken)
+        && !first.isDated(taken)
         && latest.parts().stream()
             .anyMatch(
                 part ->

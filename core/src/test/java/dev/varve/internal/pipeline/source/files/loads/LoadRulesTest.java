@@ -240,7 +240,7 @@ class LoadRulesTest {
             .filter(taken -> taken.origin().path().equals(path))
             .reduce((older, newer) -> newer)
             .orElse(null);
-    return new LoadFile(path, name(path), NOW, latest, null, finding, hasGrown);
+    return new LoadFile(path, name(path), NOW, latest, null, finding, false, hasGrown);
   }
 
   private static LoadFile untouched(LedgerEntry taken) {
@@ -255,7 +255,7 @@ class LoadRulesTest {
   private static LoadFile withContentsOf(LedgerEntry taken, long modified) {
     String path = taken.origin().path();
     return new LoadFile(
-        path, name(path), modified, taken, taken, Finding.NONE, LoadRulesTest::needlessRead);
+        path, name(path), modified, taken, taken, Finding.NONE, false, LoadRulesTest::needlessRead);
   }
 
   private static LedgerEntry exported(long id, String path) {

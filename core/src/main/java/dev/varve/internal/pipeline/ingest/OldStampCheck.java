@@ -1,0 +1,104 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.number;
+import static java.util.stream.Collectors.toSet;
+
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.pipeline.source.OldStamp;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputIds;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.loads.OldStamps;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+
+/** Asks about a load whose stamp would put it before changes that it may already hold. */
+final class OldStampCheck {
+  private OldStampCheck() {}
+
+  static void run(Session session, TableLog log) {
+    boolean replay = log.state().replayedIn() == log.batch();
+    List<OldStamps.Suspect> suspects =
+        new OldStamps(log.entries())
+            .in(log.batch(), log.timeline(), log.taken()).stream()
+                .filter(
+                    suspect ->
+                        !replay || arrivalBatch(session, log, suspect.first()) == log.batch())
+                .toList();
+    if (!suspects.isEmpty()) {
+      throw new OldStamp(
+          suspects.stream().map(suspect -> suspect.first().origin().path()).toList(),
+          question(session, log, suspects));
+    }
+  }
+
+  private static String question(Session session, TableLog log, List<OldStamps.Suspect> suspects) {
+    LedgerEntry first = suspects.get(0).first();
+    LedgerEntry earlier = suspects.get(0).earlier();
+    Instant stamp = Micros.toInstant(first.part().time());
+    return ("%s is stamped %s, but was written only at %s. If it is a new load that"
+            + " bears the start time of DMS's task, run with --accept-load %s, which dates it"
+            + " by when it was written. %s")
+        .formatted(
+            first.origin().path(),
+            stamp,
+            Micros.toInstant(first.origin().modified()),
+            log.table(),
+            earlier == null
+                ? "If the stamp is right, set 'load_time: %s' for one run.".formatted(stamp)
+                : asCorrection(session, log, first, earlier));
+  }
+
+  /** A retraction takes a load's later parts along, but those that were not corrected must stay. */
+  private static String asCorrection(
+      Session session, TableLog log, LedgerEntry first, LedgerEntry earlier) {
+    Set<String> rewritten =
+        log.entries().stream()
+            .filter(entry -> entry.id() > first.id())
+            .map(entry -> entry.origin().path())
+            .collect(toSet());
+    List<String> kept =
+        log.entries().stream()
+            .filter(
+                part ->
+                    part.load() != null
+                        && !part.beginsLoad()
+                        && !part.unread()
+                        && part.part().role().firstPart() == earlier.loadId())
+            .map(part -> part.origin().path())
+            .filter(path -> !rewritten.contains(path))
+            .distinct()
+            .toList();
+    return "If it corrects the old load, run 'varve retract %s %s --batch %d'%s."
+        .formatted(
+            log.table(),
+            earlier.origin().path(),
+            arrivalBatch(session, log, earlier),
+            kept.isEmpty()
+                ? ""
+                : " and then 'varve retract %s %s --undo'"
+                    .formatted(log.table(), String.join(" ", kept)));
+  }
+
+  /** An entry that has been logged again has a later batch than its rows. */
+  private static long arrivalBatch(Session session, TableLog log, LedgerEntry entry) {
+    if (entry.batch() != log.state().replayedIn()) {
+      return entry.batch();
+    }
+    Relation batches =
+        TaskRunner.of(session)
+            .gather(
+                "finding",
+                log.changelog()
+                    .scan(InputIds.of(List.of(entry)), List.of(), List.of(AddedColumn.BATCH)),
+                (task, some) -> some.countedBy("_batch"));
+    return session.number(
+        Sql.of("SELECT coalesce(max(_batch), %s) FROM %s", number(entry.batch()), batches));
+  }
+}

@@ -1,0 +1,9 @@
+package dev.varve.internal.pipeline.source.files;
+
+/**
+ * What a run's options say about one table's files.
+ *
+ * @param loadAccepted whether a doubtful load is to be taken as a new and whole one
+ * @param truncated whether files that have vanished went because the table was truncated
+ */
+record Answers(boolean loadAccepted, boolean truncated) {}

@@ -1,0 +1,168 @@
+package dev.varve.internal.state.loads;
+
+import dev.varve.internal.base.util.DatedFolders;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LoadPart;
+import dev.varve.internal.state.ledger.LoadRole;
+import dev.varve.internal.state.ledger.Origin;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.commons.io.FilenameUtils;
+import org.apache.commons.lang3.StringUtils;
+import org.apache.commons.lang3.Strings;
+
+/**
+ * Joins the segments of parallel loads. DMS reads only a few segments at a time, so they may start
+ * hours apart, and only a segment that is written again shows that the next load has begun.
+ */
+public final class Segments {
+  /** A segment that starts after so long a pause may belong to the next load. */
+  public static final long PAUSE = Micros.of(Duration.ofHours(12));
+
+  /**
+   * A first part, by which its series is placed.
+   *
+   * @param name the same for each load's version of one segment
+   * @param absent whether it only states that its load has no such segment
+   */
+  record Start(long id, LoadPart part, String name, boolean absent) {
+    static Start of(long id, LoadPart part, Origin origin) {
+      return new Start(id, part, nameOf(part.role()), origin.isStatement());
+    }
+
+    static Start of(LedgerEntry first) {
+      return of(first.id(), first.part(), first.origin());
+    }
+
+    long time() {
+      return part.time();
+    }
+
+    /** Whether both are segments, and not the same one. */
+    boolean isSiblingOf(Start other) {
+      return !part.role().export()
+          && !other.part.role().export()
+          && !isWholeTableOf(other)
+          && !other.isWholeTableOf(this)
+          && (name.equals(other.name) ? absent || other.absent : liesInTableOf(other));
+    }
+
+    private boolean isWholeTableOf(Start other) {
+      return (name.isEmpty() || name.endsWith("/"))
+          && other.name.startsWith(name)
+          && !name.equals(other.name);
+    }
+
+    /** Not if the table's own folder has moved within the source. */
+    private boolean liesInTableOf(Start other) {
+      return part.role().liesBeside(other.part.role())
+          || StringUtils.getCommonPrefix(name, other.name).contains("/");
+    }
+
+    /** Files that are not named as segments may still have been written side by side. */
+    private boolean liesApartFrom(Start other) {
+      return part.role().liesBeside(other.part.role())
+          && !part.sharesKeysWith().contains(other.id)
+          && !other.part.sharesKeysWith().contains(id);
+    }
+  }
+
+  /**
+   * A segment of an earlier load that a load has yet to write again.
+   *
+   * @param role that of its last first part
+   * @param since the first part after which it was first missed
+   */
+  public record Awaited(LoadRole role, long since) implements Serializable {}
+
+  private Segments() {}
+
+  /** A lane without its dates. */
+  public static String nameOf(LoadRole role) {
+    if (role.export()) {
+      return role.lane();
+    }
+    String prefix = FilenameUtils.getName(role.lane());
+    boolean datedPrefix = withoutDate(StringUtils.stripEnd(prefix, "-_.") + "/").isEmpty();
+    return withoutDate(Strings.CS.removeEnd(role.lane(), prefix)) + (datedPrefix ? "" : prefix);
+  }
+
+  /** A month is no load's date, but a common name for a partition. */
+  private static String withoutDate(String folders) {
+    DatedFolders dated = DatedFolders.of(folders);
+    return dated.readings().stream().anyMatch(DatedFolders.Reading::hasDay)
+        ? dated.others()
+        : folders;
+  }
+
+  /** Takes first parts in order of time, and gives those of each load. */
+  static List<List<Start>> intoLoads(List<Start> starts) {
+    List<List<Start>> loads = new ArrayList<>();
+    List<Start> load = new ArrayList<>();
+    for (Start start : starts) {
+      if (!joins(start, load)) {
+        List<Start> ahead = aheadOf(start, load);
+        load = new ArrayList<>(ahead);
+        ahead.clear();
+        loads.add(load);
+      }
+      load.add(start);
+    }
+    return loads;
+  }
+
+  static boolean joins(Start start, List<Start> load) {
+    boolean near =
+        load.stream()
+            .anyMatch(other -> start.time() - other.time() <= LoadTimeline.PARALLEL_WINDOW);
+    return !load.isEmpty()
+        && load.stream()
+            .allMatch(other -> start.isSiblingOf(other) || (near && start.liesApartFrom(other)));
+  }
+
+  /**
+   * The end of a load that proves to be the beginning of the next, such as a new partition that DMS
+   * happened to read first. It is a view of the list.
+   */
+  private static List<Start> aheadOf(Start next, List<Start> load) {
+    for (int i = load.size() - 1; i > 0 && next.isSiblingOf(load.get(i)); i--) {
+      long pause = load.get(i).time() - load.get(i - 1).time();
+      if (pause > PAUSE
+          && pause > next.time() - load.get(i).time()
+          && !load.get(i - 1).part().dating().isGuess()) {
+        return load.subList(i, load.size());
+      }
+    }
+    return new ArrayList<>();
+  }
+
+  /** For each load, the segments that the loads before it had and it lacks. */
+  static List<List<Awaited>> awaited(List<List<Start>> loads) {
+    List<List<Awaited>> all = new ArrayList<>();
+    Map<String, Start> expected = new TreeMap<>();
+    Map<String, Long> missedSince = new HashMap<>();
+    for (List<Start> load : loads) {
+      load.forEach(start -> expected.remove(start.name()));
+      expected.values().removeIf(old -> !load.stream().allMatch(old::isSiblingOf));
+      missedSince.keySet().retainAll(expected.keySet());
+      long last = load.get(load.size() - 1).id();
+      all.add(
+          expected.values().stream()
+              .map(
+                  old ->
+                      new Awaited(
+                          old.part().role(), missedSince.computeIfAbsent(old.name(), name -> last)))
+              .toList());
+      load.stream()
+          .filter(start -> !start.absent())
+          .forEach(start -> expected.put(start.name(), start));
+    }
+    return all;
+  }
+}
