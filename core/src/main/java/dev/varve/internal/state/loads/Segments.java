@@ -9,6 +9,7 @@ import dev.varve.internal.state.ledger.Origin;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,6 +100,26 @@ public final class Segments {
     return dated.readings().stream().anyMatch(DatedFolders.Reading::hasDay)
         ? dated.others()
         : folders;
+  }
+
+  /**
+   * Whether release 0.1.0 made other loads of these segments. It joined only those that started
+   * together and shared no key, and waited for none.
+   */
+  public static boolean wereTakenApart(LoadTimeline timeline) {
+    return timeline.loads().stream()
+        .anyMatch(load -> !timeline.awaitedBy(load).isEmpty() || liesApart(load));
+  }
+
+  private static boolean liesApart(Load load) {
+    List<LedgerEntry> firsts = load.parts().stream().filter(LedgerEntry::beginsLoad).toList();
+    return firsts.size() > 1
+        && firsts.stream()
+            .anyMatch(
+                first ->
+                    first.part().time() > load.time() + LoadTimeline.PARALLEL_WINDOW
+                        || !Collections.disjoint(
+                            first.part().sharesKeysWith(), LedgerEntry.ids(firsts)));
   }
 
   /** Takes first parts in order of time, and gives those of each load. */
