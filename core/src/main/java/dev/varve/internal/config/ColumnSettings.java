@@ -7,22 +7,32 @@ import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
 import java.io.Serializable;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalTime;
+import java.time.ZoneId;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * What is declared about columns, and what happens when they change.
  *
  * @param declared in file order; a column listed without a type has the type unknown
+ * @param earlier what was declared for the files without a header from before each time
  * @param spellings each declared type as it was written, by folded name
  * @param onConflict null for the default of the kind of input
  * @param base64Decimals how events without a schema spell decimals; null to see it from each
  */
 public record ColumnSettings(
     List<Field> declared,
+    NavigableMap<Instant, List<Field>> earlier,
     Map<String, String> spellings,
     Renames renames,
     boolean strict,
@@ -30,7 +40,13 @@ public record ColumnSettings(
     @Nullable Boolean base64Decimals)
     implements Serializable {
   static final List<String> SETTINGS =
-      List.of("columns", "renames", "schema", "on_type_conflict", "decimal_encoding");
+      List.of(
+          "columns",
+          "earlier_columns",
+          "renames",
+          "schema",
+          "on_type_conflict",
+          "decimal_encoding");
 
   private enum DecimalEncoding {
     BASE64,
@@ -49,9 +65,10 @@ public record ColumnSettings(
     STRICT
   }
 
-  static ColumnSettings of(SettingsNode node) {
+  static ColumnSettings of(SettingsNode node, ZoneId zone) {
     return new ColumnSettings(
         declared(node.get("columns")),
+        earlier(node, zone),
         node.get("columns").value().isObject()
             ? node.get("columns").textMap().entrySet().stream()
                 .collect(toMap(column -> Names.fold(column.getKey()), Map.Entry::getValue))
@@ -69,17 +86,65 @@ public record ColumnSettings(
     return Field.names(declared);
   }
 
+  /** The fields of a file without a header that is from some time, in microseconds. */
+  public List<String> namesAt(long time) {
+    return Field.names(
+        earlier.entrySet().stream()
+            .filter(until -> Instant.EPOCH.plus(time, ChronoUnit.MICROS).isBefore(until.getKey()))
+            .map(Map.Entry::getValue)
+            .findFirst()
+            .orElse(declared));
+  }
+
   public String spellingOf(String name) {
     return spellings.getOrDefault(Names.fold(name), "");
   }
 
   /** The declared type of a column under its old or new name. */
   public Optional<Type> typeOf(String name) {
-    return declared.stream()
-        .filter(field -> Names.same(renames.column(field.name()), renames.column(name)))
+    return Stream.concat(Stream.of(declared), earlier.descendingMap().values().stream())
+        .map(fields -> named(fields, name))
+        .filter(same -> !same.isEmpty())
+        .findFirst()
+        .orElse(List.of())
+        .stream()
         .map(Field::type)
         .filter(type -> type != Type.Scalar.UNKNOWN)
         .findFirst();
+  }
+
+  private List<Field> named(List<Field> fields, String name) {
+    return fields.stream()
+        .filter(field -> Names.same(renames.column(field.name()), renames.column(name)))
+        .toList();
+  }
+
+  private static NavigableMap<Instant, List<Field>> earlier(SettingsNode table, ZoneId zone) {
+    SettingsNode node = table.get("earlier_columns");
+    NavigableMap<Instant, List<Field>> earlier = new TreeMap<>();
+    node.entries()
+        .forEach(
+            (until, columns) -> {
+              List<Field> fields = declared(columns);
+              if (fields.isEmpty()) {
+                throw columns.wrong("must list the fields of the files from before that time");
+              }
+              try {
+                Instant time = Quantities.instant(until, zone, LocalTime.MIDNIGHT);
+
+                if (earlier.put(time, fields) != null) {
+                  throw node.wrong("must name each time once");
+                }
+              } catch (DateTimeException e) {
+                throw node.wrong(
+                    "must map times to fields, such as {2024-03-04: [ts, id, fax]}, but '%s' is no time"
+                        .formatted(until));
+              }
+            });
+    if (!earlier.isEmpty() && !table.get("columns").isSet()) {
+      throw node.wrong("needs 'columns' beside it, with the fields that files have now");
+    }
+    return earlier;
   }
 
   /** Either {@code {id: long, name: string}} or {@code [id, name]}. */

@@ -86,7 +86,7 @@ public record TableSettings(
         node.get("row_time").text().orElse(null),
         derived(node.get("outputs")),
         capture,
-        ColumnSettings.of(node),
+        ColumnSettings.of(node, capture.zone()),
         CsvSettings.of(node),
         LoadSettings.of(node, capture.zone()),
         HistorySettings.of(node.get("history")),

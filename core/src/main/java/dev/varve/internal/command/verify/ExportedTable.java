@@ -119,7 +119,7 @@ record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long r
         .select(SelectList.of(values.names()).and(misfits));
   }
 
-  /** Never rounds: a value that the table's type cannot hold becomes NULL. */
+  /** As in a run, a value that the table's type cannot hold becomes NULL. */
   private static Sql convert(Sql value, Type from, Field wanted, TableLog log) {
     Type to = wanted.type();
     if (Widening.orText(from, to).equals(to)
@@ -129,9 +129,16 @@ record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long r
     Sql text = Conversion.toText(value, from);
     TimeText asInSource = log.settings().capture().times();
     TimeText standard = new TimeText(asInSource.zone(), null);
+    boolean declared =
+        log.settings().columns().typeOf(wanted.name()).isPresent()
+            && !log.settings().isKey(wanted.name());
     List<Sql> readings =
         Stream.of(asInSource, standard)
-            .map(times -> TextValues.parse(text, to, times))
+            .map(
+                times ->
+                    declared
+                        ? TextValues.parseDeclared(text, to, times)
+                        : TextValues.parse(text, to, times))
             .distinct()
             .toList();
     return Sql.of("coalesce(%s)", Sql.list(readings));

@@ -181,7 +181,8 @@ record CheckedSlice(
         slice.layout().isOfEvents(),
         false,
         false,
-        schemaless && slice.layout().isOfEvents());
+        schemaless && slice.layout().isOfEvents(),
+        slice.layout().headerless());
   }
 
   /** The same for slices that would have been one, had a single task decoded them all. */

@@ -24,6 +24,7 @@ import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.Headerless;
 import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputField.Form;
 import dev.varve.internal.state.ledger.InputFields;
@@ -36,6 +37,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
@@ -56,8 +58,14 @@ final class LoggedSlices {
 
   /**
    * Inputs that can be read as one. Where they are {@code cut}, some of their rows do not count.
+   * They have {@code names} if the settings now name their fields otherwise.
    */
-  private record Group(InputFields fields, boolean load, boolean cut, List<LedgerEntry> entries) {
+  private record Group(
+      InputFields fields,
+      @Nullable Headerless names,
+      boolean load,
+      boolean cut,
+      List<LedgerEntry> entries) {
     boolean wasLoad() {
       return entries.get(0).load() != null;
     }
@@ -120,7 +128,10 @@ final class LoggedSlices {
           Sql.list(
               group.fields().fields(),
               field ->
-                  Sql.of("{k: %s, v: %s}", literal(field.name()), textOf(field, group.fields())));
+                  Sql.of(
+                      "{k: %s, v: %s}",
+                      literal(group.fields().nameUnder(group.names(), field.name())),
+                      textOf(field, group.fields())));
       SelectList columns = SelectList.of();
       for (AddedColumn column : Changelog.ADDED) {
         columns.with(
@@ -150,6 +161,7 @@ final class LoggedSlices {
 
   private List<Group> groups(List<LedgerEntry> entries) {
     List<Group> groups = new ArrayList<>();
+    Map<Long, Headerless> renamed = EarlierColumns.changed(log, settings, old.fields());
     for (LedgerEntry entry : entries) {
       InputFields own = old.fieldsOf(entry);
       if (own.fields().isEmpty() && entry.contents().logged() == 0) {
@@ -168,15 +180,17 @@ final class LoggedSlices {
                       groups.get(i).load() == load
                           && groups.get(i).wasLoad() == (entry.load() != null)
                           && groups.get(i).cut() == cut
+                          && Objects.equals(groups.get(i).names(), renamed.get(entry.id()))
                           && groups.get(i).fields().agreesWith(own))
               .findFirst()
               .orElse(groups.size());
       if (alike == groups.size()) {
-        groups.add(new Group(own, load, cut, new ArrayList<>()));
+        groups.add(new Group(own, renamed.get(entry.id()), load, cut, new ArrayList<>()));
       }
       Group group = groups.get(alike);
       group.entries().add(entry);
-      groups.set(alike, new Group(group.fields().plus(own), load, cut, group.entries()));
+      groups.set(
+          alike, new Group(group.fields().plus(own), group.names(), load, cut, group.entries()));
     }
     return groups;
   }
@@ -311,7 +325,7 @@ final class LoggedSlices {
                     + " 'ingested_at': _ingested_at}"));
     return LoggedRow.slice(
         rows.making((task, some) -> some.select(columns)),
-        group.fields().with(renamed),
+        group.fields().with(renamed).under(group.names()),
         group.entries().stream().map(old::inputOf).toList());
   }
 

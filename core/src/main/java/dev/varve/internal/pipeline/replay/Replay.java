@@ -214,7 +214,7 @@ public final class Replay {
         new Replayed(
             log.taken(),
             log.settings(),
-            withoutOperations(known),
+            fieldsFromNowOn(known),
             new LoggedSlices(session, log.retracted(), settings, known).asText(),
             retractedRejects()));
   }
@@ -225,11 +225,13 @@ public final class Replay {
         slice.rows().map((task, rows) -> rows.replacing("logged_time", Sql.of("NULL::BIGINT"))));
   }
 
-  /** The operations of a former load are in {@code _op} from now on, and no field. */
-  private Map<Long, InputFields> withoutOperations(OldInput known) {
+  /** Fields have the names that the settings give, and a former load's operations are no field. */
+  private Map<Long, InputFields> fieldsFromNowOn(OldInput known) {
     Map<Long, InputFields> all = new HashMap<>(known.fields());
+    EarlierColumns.changed(log, settings, known.fields())
+        .forEach((id, names) -> all.computeIfPresent(id, (same, own) -> own.under(names)));
     for (LedgerEntry entry : formerLoads()) {
-      InputFields own = known.fieldsOf(entry);
+      InputFields own = requireNonNull(all.get(entry.id()));
       List<InputField> rest = new ArrayList<>(own.fields());
       own.field(LoggedSlices.OPERATION).ifPresent(rest::remove);
       all.put(entry.id(), own.with(rest));

@@ -23,6 +23,7 @@ import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.pipeline.source.events.EncodedValues;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.Headerless;
 import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.InputStats;
@@ -80,6 +81,7 @@ final class SettingsComparison {
         compareLoads();
       }
       compareNulls();
+      compareHeaderless();
       compareValues();
     }
     return new SettingsChange(
@@ -136,6 +138,26 @@ final class SettingsComparison {
       differences.add(
           "by 'unavailable_value', an empty field in an update now "
               + (keeps ? "keeps the previous value" : "is NULL"));
+    }
+  }
+
+  private void compareHeaderless() {
+    Map<Long, Headerless> renamed = EarlierColumns.changed(log, now, old.fields());
+    Set<String> paths = new TreeSet<>();
+    for (LedgerEntry file : log.taken()) {
+      Headerless names = renamed.get(file.id());
+      if (names != null) {
+        paths.add(file.origin().path());
+        InputFields own = old.fieldsOf(file);
+        own.names().stream()
+            .filter(name -> !own.nameUnder(names, name).equals(name))
+            .forEach(name -> retyped.addAll(List.of(name, own.nameUnder(names, name))));
+      }
+    }
+    if (!paths.isEmpty()) {
+      differences.add(
+          "'earlier_columns' and 'columns' now name the fields of %s otherwise"
+              .formatted(Remarks.some(paths)));
     }
   }
 

@@ -116,6 +116,9 @@ final class UnappliedSettings {
   private boolean isNamedOtherwise(LedgerEntry entry) {
     List<String> before = dataNames(was);
     List<String> after = dataNames(now);
+    if (!now.columns().earlier().isEmpty() && old.fieldsOf(entry).headerless() != null) {
+      return false;
+    }
     return !before.isEmpty()
         && Collections.indexOfSubList(after, before) != 0
         && !after.isEmpty()

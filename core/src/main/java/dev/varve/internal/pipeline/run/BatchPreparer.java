@@ -244,6 +244,9 @@ final class BatchPreparer {
     Ingest ingest = new Ingest(session, workspace.catalog(), base, remarks);
     StagedBatch batch =
         delivery.isEmpty() ? ingest.restate() : ingest.stage(delivery, request.runTime());
+    if (!read.inputs().isEmpty()) {
+      NarrowFiles.check(session, workspace.catalog(), batch);
+    }
     if (!delivery.isEmpty() && delivery.replayed() == null) {
       PartialUpdates.check(session, batch.log(), remarks);
     }

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.varve.internal.state.ledger.Headerless;
 import dev.varve.internal.state.ledger.InputFields;
 import java.io.Serializable;
 import java.util.List;
@@ -13,16 +14,19 @@ import org.jspecify.annotations.Nullable;
  * @param names of a row's fields
  * @param flagged whether a delimited row had no header, and its first field is the operation
  * @param fields null unless the row has been in the changelog
+ * @param headerless null unless the settings named its fields
  */
 public record RawLayout(
     @JsonProperty("form") Form form,
     @JsonProperty("names") List<String> names,
     @JsonProperty("flagged") boolean flagged,
     @JsonProperty("delimiter") String delimiter,
-    @JsonProperty("fields") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable InputFields fields)
+    @JsonProperty("fields") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable InputFields fields,
+    @JsonProperty("headerless") @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable Headerless headerless)
     implements Serializable {
   public RawLayout(Form form, List<String> names, boolean flagged, String delimiter) {
-    this(form, names, flagged, delimiter, null);
+    this(form, names, flagged, delimiter, null, null);
   }
 
   public static RawLayout logged(InputFields fields) {
@@ -31,7 +35,8 @@ public record RawLayout(
         fields.names(),
         false,
         fields.delimiter().isEmpty() ? "," : fields.delimiter(),
-        fields);
+        fields,
+        null);
   }
 
   /** Whether the rows came as events, even if they have been in the changelog since. */

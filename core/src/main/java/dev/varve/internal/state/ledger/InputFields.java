@@ -7,7 +7,9 @@ import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What an input's rows looked like. With the changelog's values it gives them back as they came, so
@@ -20,6 +22,7 @@ import java.util.Optional;
  * @param guessed whether the fields were taken from the table's columns, as format 1 recorded none
  * @param unstamped whether it has the time field, and some row left that empty
  * @param schemaless whether it had events without a schema, whose values declared types decode
+ * @param headerless null unless all its rows were named in one way by the settings
  */
 public record InputFields(
     @JsonProperty("fields") List<InputField> fields,
@@ -28,13 +31,26 @@ public record InputFields(
     @JsonProperty("sparse") boolean sparse,
     @JsonProperty("guessed") boolean guessed,
     @JsonProperty("unstamped") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unstamped,
-    @JsonProperty("schemaless") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean schemaless)
+    @JsonProperty("schemaless") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean schemaless,
+    @JsonProperty("headerless") @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable Headerless headerless)
     implements Serializable {
   public static final InputFields NONE =
       new InputFields(List.of(), Stamps.INSTANTS, "", false, false, false, false);
 
   public InputFields {
     fields = List.copyOf(fields);
+  }
+
+  public InputFields(
+      List<InputField> fields,
+      Stamps stamps,
+      String delimiter,
+      boolean sparse,
+      boolean guessed,
+      boolean unstamped,
+      boolean schemaless) {
+    this(fields, stamps, delimiter, sparse, guessed, unstamped, schemaless, null);
   }
 
   /** What the time field held. */
@@ -59,11 +75,36 @@ public record InputFields(
   }
 
   public InputFields with(List<InputField> others) {
-    return new InputFields(others, stamps, delimiter, sparse, guessed, unstamped, schemaless);
+    return new InputFields(
+        others, stamps, delimiter, sparse, guessed, unstamped, schemaless, headerless);
   }
 
   public InputFields with(Stamps others, boolean someLack) {
-    return new InputFields(fields, others, delimiter, sparse, guessed, someLack, schemaless);
+    return new InputFields(
+        fields, others, delimiter, sparse, guessed, someLack, schemaless, headerless);
+  }
+
+  public InputFields with(@Nullable Headerless other) {
+    return new InputFields(
+        fields, stamps, delimiter, sparse, guessed, unstamped, schemaless, other);
+  }
+
+  /** The name that a field has if the file's fields are given other names, place by place. */
+  public String nameUnder(@Nullable Headerless other, String name) {
+    int place = headerless == null ? -1 : Names.indexOf(headerless.names(), name);
+    return other == null || place < 0 ? name : other.names().get(place);
+  }
+
+  /** The same fields under those other names. */
+  public InputFields under(@Nullable Headerless other) {
+    return other == null
+        ? this
+        : with(fields.stream()
+                .map(
+                    field ->
+                        new InputField(nameUnder(other, field.name()), field.type(), field.form()))
+                .toList())
+            .with(other);
   }
 
   /** What the rows of both looked like together. */
@@ -80,7 +121,8 @@ public record InputFields(
         sparse || other.sparse,
         guessed || other.guessed,
         unstamped || other.unstamped,
-        schemaless || other.schemaless);
+        schemaless || other.schemaless,
+        Objects.equals(headerless, other.headerless) ? headerless : null);
   }
 
   /** Whether the rows of both can be read as one input, and give the same columns. */

@@ -9,6 +9,7 @@ import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.Shortcuts.Shortcut;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
+import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.MalformedRows;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.SpoolFolder;
@@ -36,9 +37,11 @@ public final class CsvDecoder {
   private static final class Source {
     final SelectedFile selected;
     final CsvHeader header;
+    final DeclaredFields declared;
     CsvLayout layout;
 
-    Source(SelectedFile selected, CsvHeader header, CsvLayout layout) {
+    Source(SelectedFile selected, CsvHeader header, DeclaredFields declared, CsvLayout layout) {
+      this.declared = declared;
       this.selected = selected;
       this.header = header;
       this.layout = layout;
@@ -70,17 +73,43 @@ public final class CsvDecoder {
 
   /** Adds one table's rows of a transaction file, as {@link TransactionSplitter} wrote them. */
   public void addTransactionRows(SelectedFile selected, Path rows) throws IOException {
-    add(selected, new CsvHeader(CsvFile.ofShare(rows), List.of(), 0));
+    for (Path alike :
+        TransactionSplitter.byLayout(rows, selected.input(), settings, session.scratch())) {
+      add(selected, new CsvHeader(CsvFile.ofShare(alike), List.of(), 0));
+    }
   }
 
   private void add(SelectedFile selected, CsvHeader header) throws IOException {
     CsvFile file = header.file();
     boolean load = selected.isLoad();
-    CsvLayout layout =
-        header.names().isEmpty()
-            ? CsvLayout.likely(file, SURVEYED_RECORDS, load, settings)
-            : new CsvLayout(header.names(), false, file.delimiter(), load);
-    sources.add(new Source(selected, header, layout));
+    Input input = selected.input();
+    if (!header.names().isEmpty()) {
+      sources.add(
+          new Source(
+              selected,
+              header,
+              new DeclaredFields(header.names(), settings),
+              new CsvLayout(header.names(), false, file.delimiter(), load, null)));
+      return;
+    }
+    List<String> firstRow = new ArrayList<>();
+    if (!settings.columns().earlier().isEmpty()) {
+      file.readFirst(1, row -> firstRow.addAll(row.fields()));
+    }
+    DeclaredFields declared = DeclaredFields.of(firstRow, input, settings);
+    Source source =
+        new Source(
+            selected, header, declared, CsvLayout.likely(file, SURVEYED_RECORDS, load, declared));
+    if (load && input.origin().revision() > 0 && source.layout.lacksData(declared)) {
+      // A reload can bear the time at which its task started, long before it was written.
+      DeclaredFields written = DeclaredFields.at(input.origin().seen().modified(), settings);
+      if (written.names().size()
+          >= source.layout.names().size() - (source.layout.flagged() ? 1 : 0)) {
+        CsvLayout layout = CsvLayout.likely(file, SURVEYED_RECORDS, true, written);
+        source = layout.lacksData(written) ? source : new Source(selected, header, written, layout);
+      }
+    }
+    sources.add(source);
   }
 
   /** Reads the files. The rows are of no use if any has been reported as unreadable. */
@@ -101,7 +130,7 @@ public final class CsvDecoder {
     for (Map.Entry<Source, CsvScan> read : scans.entrySet()) {
       Source source = read.getKey();
       try {
-        rowCounts.put(source.selected.input().id(), read.getValue().rows());
+        rowCounts.merge(source.selected.input().id(), read.getValue().rows(), Long::sum);
         read.getValue()
             .checksum()
             .ifPresent(sum -> checksums.put(source.selected.file().path(), sum));
@@ -202,8 +231,10 @@ public final class CsvDecoder {
     CsvLayout assumed = source.layout;
     // A file that has been emptied meanwhile is found to have changed.
     if (source.header.names().isEmpty() && scan.survey().rows() > 0) {
-      source.layout =
-          CsvLayout.headerless(scan.survey(), assumed.delimiter(), assumed.load(), settings);
+      CsvLayout found =
+          CsvLayout.headerless(
+              scan.survey(), List.of(), assumed.delimiter(), assumed.load(), source.declared);
+      source.layout = found.names().equals(assumed.names()) ? assumed : found;
     }
     return !source.layout.equals(assumed);
   }

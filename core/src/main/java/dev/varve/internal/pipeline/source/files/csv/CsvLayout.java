@@ -1,30 +1,44 @@
 package dev.varve.internal.pipeline.source.files.csv;
 
-import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
-import dev.varve.internal.config.CaptureSettings;
 import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.state.ledger.Headerless;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The fields of a file's records. A record of another width is bad.
  *
  * @param flagged whether the first field is the operation flag of a file without a header
+ * @param headerless null for a file with a header
  */
-record CsvLayout(List<String> names, boolean flagged, char delimiter, boolean load) {
-  private static final String FLAG = "Op";
+record CsvLayout(
+    List<String> names,
+    boolean flagged,
+    char delimiter,
+    boolean load,
+    @Nullable Headerless headerless) {
+  static final String FLAG = "Op";
+  private static final Pattern WHOLE = Pattern.compile("-?\\d{1,28}(\\.0+)?");
 
   RawLayout raw(List<String> fields) {
-    return new RawLayout(RawLayout.Form.DELIMITED, fields, flagged, String.valueOf(delimiter));
+    return new RawLayout(
+        RawLayout.Form.DELIMITED, fields, flagged, String.valueOf(delimiter), null, headerless);
+  }
+
+  /** Whether it lacks more of the declared fields than the before-images. */
+  boolean lacksData(DeclaredFields declared) {
+    return declared.names().stream()
+        .anyMatch(name -> !names.contains(name) && !declared.oldValues().contains(name));
   }
 
   /** A header may end in delimiters that the rows lack. */
@@ -34,16 +48,25 @@ record CsvLayout(List<String> names, boolean flagged, char delimiter, boolean lo
   }
 
   /** What a file without a header most likely has, going by its first records. */
-  static CsvLayout likely(CsvFile file, int records, boolean load, TableSettings settings)
+  static CsvLayout likely(CsvFile file, int records, boolean load, DeclaredFields declared)
       throws IOException {
-    if (settings.columns().names().isEmpty()) {
+    if (declared.names().isEmpty()) {
       throw new IOException(
           "it has no header. Name its fields with --columns, or with 'columns' in varve.yaml");
     }
     CsvSurvey first = new CsvSurvey();
-    file.readFirst(records, first::add);
+    List<List<String>> rows = new ArrayList<>();
+    boolean hasOldValues = !declared.oldValues().isEmpty();
+    file.readFirst(
+        records,
+        row -> {
+          first.add(row);
+          if (hasOldValues) {
+            rows.add(row.fields());
+          }
+        });
     try {
-      return headerless(first, file.delimiter(), load, settings);
+      return headerless(first, rows, file.delimiter(), load, declared);
     } catch (IOException e) {
       // Only the whole file can show that it fits no layout.
       CsvSurvey all = new CsvSurvey();
@@ -52,24 +75,32 @@ record CsvLayout(List<String> names, boolean flagged, char delimiter, boolean lo
             all.add(row);
             return true;
           });
-      return headerless(all, file.delimiter(), load, settings);
+      return headerless(all, rows, file.delimiter(), load, declared);
     }
   }
 
-  /** Matches the records of a file without a header to the {@code columns} setting. */
+  /** Matches the records of a file without a header to the fields that are declared for it. */
   static CsvLayout headerless(
-      CsvSurvey survey, char delimiter, boolean load, TableSettings settings) throws IOException {
-    List<String> declared = settings.columns().names();
-    String operation = settings.capture().operation();
-    boolean listsFlag =
-        operation == null ? declared.get(0).equals(FLAG) : Names.contains(declared, operation);
+      CsvSurvey survey,
+      List<List<String>> firstRows,
+      char delimiter,
+      boolean load,
+      DeclaredFields fields)
+      throws IOException {
+    List<String> declared = fields.names();
     boolean flagged =
-        !listsFlag && (load ? loadHasFlag(survey, settings) : changesHaveFlag(survey, declared));
+        !fields.listsOperation()
+            && (load ? loadHasFlag(survey, fields) : changesHaveFlag(survey, declared));
     int extra = flagged ? 1 : 0;
     int full = declared.size() + extra;
     if (survey.widths().firstKey() > full) {
       throw new IOException(
-          "its rows have %d fields, but 'columns' accounts for %d. Add the new columns to 'columns'"
+          (declared.equals(fields.settings().columns().names())
+                  ? "its rows have %d fields, but 'columns' accounts for %d. Add the new columns to"
+                      + " 'columns'; or, if the source has dropped them since, list this file's"
+                      + " fields in 'earlier_columns'"
+                  : "its rows have %d fields, but 'earlier_columns' accounts for %d at its time."
+                      + " Correct the fields or the time there")
               .formatted(survey.commonestWidth(), full));
     }
     int width =
@@ -77,8 +108,14 @@ record CsvLayout(List<String> names, boolean flagged, char delimiter, boolean lo
             ? full
             : survey.commonestWidth();
     List<String> names = new ArrayList<>(flagged ? List.of(FLAG) : List.of());
-    names.addAll(predating(declared, full - width, settings));
-    return new CsvLayout(names, flagged, delimiter, load);
+    List<String> own = fields.forWidth(width - extra);
+    names.addAll(own);
+    return new CsvLayout(
+        names,
+        flagged,
+        delimiter,
+        load,
+        new Headerless(own, mayEndInOldValues(names, firstRows, fields)));
   }
 
   private static boolean changesHaveFlag(CsvSurvey survey, List<String> declared) {
@@ -87,13 +124,11 @@ record CsvLayout(List<String> names, boolean flagged, char delimiter, boolean lo
   }
 
   /** Data may begin with such letters too, so a flag must be beyond what the columns explain. */
-  private static boolean loadHasFlag(CsvSurvey survey, TableSettings settings) {
-    List<String> declared = settings.columns().names();
-    long oldValues =
-        declared.stream()
-            .filter(name -> settings.capture().beforeImageOf(name, declared).isPresent())
-            .count();
-    Type firstType = settings.columns().declared().get(0).type();
+  private static boolean loadHasFlag(CsvSurvey survey, DeclaredFields fields) {
+    TableSettings settings = fields.settings();
+    List<String> declared = fields.names();
+    long oldValues = fields.oldValues().size();
+    Type firstType = settings.columns().typeOf(declared.get(0)).orElse(Type.Scalar.UNKNOWN);
     boolean cannotBeData =
         survey.inserts() > 0
             && ((firstType != Type.Scalar.STRING && firstType != Type.Scalar.UNKNOWN)
@@ -106,19 +141,46 @@ record CsvLayout(List<String> names, boolean flagged, char delimiter, boolean lo
     return survey.inserts() + survey.empties() >= wellFormed && (beyond || cannotBeData);
   }
 
-  /** An older file lacks the before-image fields first, then the last data columns. */
-  private static List<String> predating(
-      List<String> declared, int missing, TableSettings settings) {
-    CaptureSettings capture = settings.capture();
-    Predicate<String> oldValue = name -> capture.beforeImageOf(name, declared).isPresent();
-    Predicate<String> keepsPlace =
-        name ->
-            Names.contains(capture.sequence(), name)
-                || Names.same(name, requireNonNullElse(capture.time(), ""));
-    List<String> newestFirst = new ArrayList<>(declared);
-    Collections.reverse(newestFirst);
-    newestFirst.sort(comparing(oldValue.negate()::test).thenComparing(keepsPlace::test));
-    List<String> absent = newestFirst.subList(0, Math.min(missing, declared.size()));
-    return declared.stream().filter(name -> !absent.contains(name)).toList();
+  /**
+   * Whether the rows' last fields could be the before-images that this layout takes to be absent.
+   * An insert has none, and an old key is a whole number if the key is.
+   */
+  private static boolean mayEndInOldValues(
+      List<String> names, List<List<String>> rows, DeclaredFields declared) {
+    List<String> old = declared.oldValues();
+    if (names.containsAll(old) || old.size() >= names.size()) {
+      return false;
+    }
+    String nullWord = declared.settings().csv().nullValue();
+    int first = names.size() - old.size();
+    for (List<String> row :
+        rows.stream().filter(fields -> fields.size() == names.size()).toList()) {
+      for (int i = 0; i < old.size(); i++) {
+        String value = row.get(first + i);
+        int owner =
+            Names.indexOf(
+                names,
+                declared
+                    .settings()
+                    .capture()
+                    .beforeImageOf(old.get(i), declared.names())
+                    .orElseThrow());
+        boolean filled =
+            !value.isEmpty()
+                && !value.equals(nullWord)
+                && !value.equals(declared.settings().capture().unavailable());
+        boolean unlikeKey =
+            owner >= 0
+                && declared.settings().isKey(names.get(owner))
+                && WHOLE.matcher(row.get(owner)).matches()
+                && !WHOLE.matcher(value).matches();
+        if (filled
+            && (unlikeKey
+                || Operations.of(row.get(0)).filter(Operations.INSERT::equals).isPresent())) {
+          return false;
+        }
+      }
+    }
+    return true;
   }
 }

@@ -47,7 +47,10 @@ public final class GrownCsv {
       Path shorter, Path grown, List<Long> pieces, TableSettings settings) throws IOException {
     CsvHeader before = CsvHeader.of(shorter, settings).orElse(null);
     CsvHeader now = CsvHeader.of(grown, settings).orElse(null);
-    if (before == null || now == null || !before.isLike(now)) {
+    if (before == null
+        || now == null
+        || !before.isLike(now)
+        || (now.names().isEmpty() && !settings.columns().earlier().isEmpty())) {
       return ResumePoint.START;
     }
     GrownCsv old = new GrownCsv(before, settings);
@@ -71,7 +74,7 @@ public final class GrownCsv {
   private void scan(Extent taken, long pieceFrom) throws IOException {
     int width =
         header.names().isEmpty()
-            ? CsvLayout.likely(header.file(), CsvDecoder.SURVEYED_RECORDS, false, settings)
+            ? CsvLayout.likely(header.file(), CsvDecoder.SURVEYED_RECORDS, false, declared())
                 .names()
                 .size()
             : header.names().size();
@@ -99,10 +102,15 @@ public final class GrownCsv {
             });
   }
 
+  private DeclaredFields declared() {
+    return new DeclaredFields(settings.columns().names(), settings);
+  }
+
   /** Empty for a file with a header. */
   private Optional<CsvLayout> layout() throws IOException {
     return header.names().isEmpty()
-        ? Optional.of(CsvLayout.headerless(survey, header.file().delimiter(), false, settings))
+        ? Optional.of(
+            CsvLayout.headerless(survey, List.of(), header.file().delimiter(), false, declared()))
         : Optional.empty();
   }
 }

@@ -9,6 +9,7 @@ import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.MalformedRows;
 import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.state.ledger.Headerless;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
@@ -35,35 +36,52 @@ public final class RawCsvDecoder {
     this.malformed = new MalformedRows(scratch);
   }
 
-  /** If the text now fits {@code columns}, that is its layout. */
+  /** If the text now fits {@code columns} or {@code earlier_columns}, that is its layout. */
   public void add(Input input, long line, String raw, RawLayout stored) {
     rowCounts.merge(input.id(), 1L, Long::sum);
     char delimiter = stored.delimiter().charAt(0);
     CsvFile dialect = new CsvFile(Path.of(""), UTF_8, delimiter, false, false);
-    List<String> declared =
-        Stream.concat(
-                stored.names().stream().limit(stored.flagged() ? 1 : 0),
-                settings.columns().names().stream())
-            .toList();
     try {
-      List<Integer> widths = new ArrayList<>();
-      dialect.read(new StringReader(raw), row -> widths.add(row.width()));
+      List<List<String>> rows = new ArrayList<>();
+      dialect.read(new StringReader(raw), row -> rows.add(row.fields()));
+      List<Integer> widths = rows.stream().map(List::size).toList();
+      boolean dated =
+          stored.headerless() != null
+              && !settings.columns().earlier().isEmpty()
+              && rows.size() == 1;
+      DeclaredFields fields =
+          dated
+              ? DeclaredFields.of(rows.get(0), input, settings)
+              : new DeclaredFields(settings.columns().names(), settings);
+      int flags = stored.flagged() ? 1 : 0;
+      List<String> own =
+          dated && widths.get(0) == stored.names().size()
+              ? fields.forWidth(widths.get(0) - flags)
+              : fields.names();
+      List<String> declared =
+          Stream.concat(stored.names().stream().limit(flags), own.stream()).toList();
       boolean fitsDeclared =
-          declared.containsAll(stored.names()) && widths.equals(List.of(declared.size()));
+          (dated || declared.containsAll(stored.names()))
+              && widths.equals(List.of(declared.size()));
       if (!fitsDeclared && !widths.equals(List.of(stored.names().size()))) {
         throw new IOException(
             "expected %s fields, found %s"
                 .formatted(
                     stored.names().size(), widths.stream().mapToInt(Integer::intValue).sum()));
       }
-      boolean newLayout = fitsDeclared && declared.size() != stored.names().size();
+      boolean newLayout =
+          fitsDeclared
+              && (dated
+                  ? !declared.equals(stored.names())
+                  : declared.size() != stored.names().size());
       Target target =
           targets.computeIfAbsent(
               new CsvLayout(
                   newLayout ? declared : stored.names(),
                   stored.flagged(),
                   delimiter,
-                  input.load() != null),
+                  input.load() != null,
+                  newLayout ? new Headerless(own, false) : stored.headerless()),
               this::newTarget);
       target.spool.include(input);
       dialect.read(

@@ -5,17 +5,28 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.CsvSettings;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.files.TableSpools;
 import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** Cuts a DMS transaction file, whose rows are operation, table, schema and values, by table. */
 public final class TransactionSplitter {
   /** DMS does not say where it puts a timestamp column; before the table is one possibility. */
   private static final Pattern TIMESTAMP = Pattern.compile("\\d{4}-\\d\\d-\\d\\d \\d\\d:.*");
+
+  private record Layout(List<String> declared, int width) {}
 
   private final TableSpools shares;
 
@@ -31,6 +42,56 @@ public final class TransactionSplitter {
             path, settings.encoding(), requireNonNullElse(settings.delimiter(), ','), false, false)
         .read(splitter::add);
     return splitter.shares.finish();
+  }
+
+  /**
+   * Cuts one table's rows where their layout changes, since a transaction file goes on after an
+   * ALTER TABLE.
+   */
+  static List<Path> byLayout(Path share, Input input, TableSettings settings, Scratch scratch)
+      throws IOException {
+    List<String> today = settings.columns().names();
+    Function<CsvRow, Layout> layoutOf =
+        row ->
+            new Layout(
+                settings.columns().earlier().isEmpty()
+                    ? today
+                    : DeclaredFields.of(row.fields(), input, settings).names(),
+                row.width());
+    CsvFile file = CsvFile.ofShare(share);
+    Set<Layout> layouts = new LinkedHashSet<>();
+    file.read(
+        row -> {
+          Layout layout = layoutOf.apply(row);
+          if (layouts.add(layout)
+              && layouts.stream()
+                  .anyMatch(
+                      other ->
+                          other.declared.equals(layout.declared) && other.width > layout.width)) {
+            throw new IOException(
+                "line %s has fewer fields than the table's rows before it. If the source has dropped a column, list the former fields in 'earlier_columns', under the time of that change"
+                    .formatted(row.line()));
+          }
+          return true;
+        });
+    if (layouts.size() < 2) {
+      return List.of(share);
+    }
+    List<Path> parts = new ArrayList<>();
+    for (Layout layout : layouts) {
+      Path part = scratch.next(".csv");
+      try (Writer out = Files.newBufferedWriter(part)) {
+        file.read(
+            row -> {
+              if (layoutOf.apply(row).equals(layout)) {
+                out.write(row.line() + "," + row.raw(',') + "\n");
+              }
+              return true;
+            });
+      }
+      parts.add(part);
+    }
+    return parts;
   }
 
   private boolean add(CsvRow row) throws IOException {

@@ -218,7 +218,7 @@ class CsvSpoolTest {
     first.see(padded(texts.get(0)), 0, texts.get(0).length());
     CsvSpool spool =
         new CsvSpool(
-            new CsvLayout(List.of("v"), false, ',', false),
+            new CsvLayout(List.of("v"), false, ',', false, null),
             List.of(first.result()),
             DUCKDB.session().scratch(),
             settings);
