@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.RunOptions;
 import dev.varve.RunReport;
 import dev.varve.Settings;
+import dev.varve.StatusOptions;
 import dev.varve.TableReport;
 import dev.varve.Varve;
 import dev.varve.Watch;
@@ -52,6 +53,28 @@ class FolderWatchTest {
         .filteredOn(rows -> rows > 0)
         .containsExactly(2L);
     assertThat(pipeline.lake().lines("shop.items", "name")).containsExactly("bolt", "nut");
+  }
+
+  @Test
+  void asksAboutEachTruncateButTheOneThatItWasToldOf(@TempDir Path folder) {
+    Pipeline pipeline = Pipeline.in(folder).settings("interval: 100ms\ndefaults: {key: id}");
+    pipeline.write("items/20240301-000000000.csv", "Op,id\nI,1\n").run();
+    pipeline.remove("items").write("items/20240302-000000000.csv", "Op,id\nI,2\n");
+    List<TableReport> reports = new CopyOnWriteArrayList<>();
+
+    Varve varve = Varve.open(Settings.load(pipeline.settingsFile()));
+    try (Watch unused =
+        varve.watch(
+            RunOptions.defaults().withTruncated(List.of("items")),
+            round -> reports.addAll(round.tables()))) {
+      Waiting.until(() -> assertThat(reports).anyMatch(table -> table.keys().inserted() == 1));
+      pipeline.remove("items");
+      Waiting.until(() -> assertThat(reports).anyMatch(TableReport::stopped));
+    }
+
+    assertThat(pipeline.lake().lines("main.items", "id")).containsExactly("2");
+    assertThat(varve.status(StatusOptions.defaults()).toString())
+        .contains("--truncated main.items");
   }
 
   @Test
