@@ -92,5 +92,10 @@
       <artifactId>zstd-jni</artifactId>
       <version>1.5.7-3</version>
     </dependency>
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+      <version>1.6.23</version>
+    </dependency>
   </dependencies>
 </project>

@@ -45,11 +45,6 @@
         </exclusion>
       </exclusions>
     </dependency>
-    <dependency>
-      <groupId>org.roaringbitmap</groupId>
-      <artifactId>RoaringBitmap</artifactId>
-      <version>1.6.23</version>
-    </dependency>
   </dependencies>
 
   <build>

@@ -44,6 +44,8 @@ public record Explanation(
    * @param late whether a later step had arrived in an earlier batch
    * @param changes against the state that the key held before
    * @param otherKey for a change of key, the key that the row came from or went to
+   * @param confirmations null unless the step sums up several loads that only repeated the row. The
+   *     rest then describes the first of them
    */
   public record Step(
       Instant time,
@@ -54,11 +56,15 @@ public record Explanation(
       Fate fate,
       boolean late,
       List<Change> changes,
-      @Nullable String otherKey) {
+      @Nullable String otherKey,
+      @Nullable Confirmations confirmations) {
     public Step {
       changes = List.copyOf(changes);
     }
   }
+
+  /** How many loads in a row repeated a row, and the time of the last of them. */
+  public record Confirmations(int loads, Instant until) {}
 
   /**
    * One column's old and new value. If a key's values would not all fit in memory, the long ones

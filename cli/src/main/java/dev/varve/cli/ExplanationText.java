@@ -23,6 +23,15 @@ final class ExplanationText {
     boolean live = false;
     for (Step step : life.steps()) {
       lines.add("");
+      if (step.confirmations() != null) {
+        lines.add(
+            "%s  confirmed by %s, the last of %s"
+                .formatted(
+                    step.time(),
+                    Words.count(step.confirmations().loads(), "load"),
+                    step.confirmations().until()));
+        continue;
+      }
       lines.add(
           "%s  %s: %s%s"
               .formatted(

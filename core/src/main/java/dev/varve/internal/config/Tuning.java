@@ -27,7 +27,7 @@ public record Tuning(
   private static final long MEMORY_PER_THREAD = 256L << 20;
 
   /** A task's rows are held several times over: read, sorted, folded and compared. */
-  private static final int TASK_COPIES = 8;
+  public static final int TASK_COPIES = 8;
 
   /** In an object store, old values have to be fetched to be compared. */
   static Tuning of(

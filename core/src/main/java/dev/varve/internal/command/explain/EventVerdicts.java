@@ -26,8 +26,8 @@ final class EventVerdicts {
 
   private EventVerdicts() {}
 
-  /** Takes the events in the fold's order. The steps that were not applied go in by their time. */
-  static List<Step> judge(List<KeyEvent> events, List<Step> notApplied, TableLog log) {
+  /** Takes the events in the fold's order. The other steps go in by their time. */
+  static List<Step> judge(List<KeyEvent> events, List<Step> others, TableLog log) {
     List<Fate> verdicts = new ArrayList<>();
     boolean live = false;
     for (int from = 0, to = 1; to <= events.size(); to++) {
@@ -47,7 +47,7 @@ final class EventVerdicts {
       earliestBatchAfter = Math.min(earliestBatchAfter, batch);
     }
     Collections.reverse(steps);
-    steps.addAll(notApplied);
+    steps.addAll(others);
     steps.sort(comparing(Step::time));
     return steps;
   }

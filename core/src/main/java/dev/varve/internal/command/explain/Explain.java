@@ -30,6 +30,7 @@ import dev.varve.internal.state.runs.Runs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The explain command: lists one key's events, and what each did to its row. */
@@ -79,7 +80,11 @@ public final class Explain {
     return new Explanation(
         name.toString(),
         spelt,
-        EventVerdicts.judge(life.events(), events.notApplied(), log),
+        ConfirmingLoads.summedUp(
+            EventVerdicts.judge(
+                life.events(),
+                Stream.concat(life.confirmations().stream(), events.notApplied().stream()).toList(),
+                log)),
         life.row(),
         rejectsOf(session, log, rejects, key),
         session.count(Sql.of("%s WHERE key IS NULL", rejects)),

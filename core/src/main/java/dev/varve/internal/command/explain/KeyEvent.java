@@ -50,6 +50,7 @@ record KeyEvent(
         fate,
         late,
         fate == Fate.RESENT ? List.of() : changes,
-        receipt.otherKey());
+        receipt.otherKey(),
+        null);
   }
 }

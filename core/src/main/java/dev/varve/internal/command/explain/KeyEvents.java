@@ -13,12 +13,16 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.command.explain.KeyEvent.Receipt;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.pipeline.fold.LargeValues;
 import dev.varve.internal.pipeline.fold.LinkedKeys;
+import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.KeyValue;
+import dev.varve.internal.state.changelog.ReceivedRows;
+import dev.varve.internal.state.changelog.RepeatedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputPart;
@@ -45,8 +49,8 @@ final class KeyEvents {
   /** A changelog row's place in its source, for people. */
   private static final Sql ORIGIN =
       Sql.of(
-          "coalesce(_topic || ' partition ' || _topic_partition || ' offset ' || _offset,"
-              + " _source_file || ' row ' || abs(_row))");
+          "coalesce(_topic || ' partition ' || _topic_partition || ' offset ' || _offset," + " %s)",
+          RepeatedRows.PLACE_IN_FILE);
 
   /** About what an event takes on the heap, and what each of its columns adds. */
   private static final int EVENT_BYTES = 700;
@@ -56,9 +60,14 @@ final class KeyEvents {
   /**
    * The events in order, and the row that they leave; null if they leave none.
    *
+   * @param confirmations the steps of loads that repeat a row, and are not among the events
    * @param leftOut the number of earlier events for which there is no memory
    */
-  record Life(List<KeyEvent> events, @Nullable Map<String, @Nullable String> row, long leftOut) {}
+  record Life(
+      List<KeyEvent> events,
+      List<Step> confirmations,
+      @Nullable Map<String, @Nullable String> row,
+      long leftOut) {}
 
   private final Session session;
   private final TableLog log;
@@ -113,7 +122,11 @@ final class KeyEvents {
     held.clear();
     List<KeyEvent> life = session.list(sql, this::event);
     holdWholeValues(fold.largeValues(), wanted.narrow(states));
-    return new Life(life, held.isEmpty() ? null : held, all - life.size());
+    List<Step> confirmations =
+        ConfirmingLoads.withoutEvents(session, log, wanted.narrow(events)).stream()
+            .filter(step -> Micros.of(step.time()) >= life.get(0).time())
+            .toList();
+    return new Life(life, confirmations, held.isEmpty() ? null : held, all - life.size());
   }
 
   /**
@@ -179,7 +192,11 @@ final class KeyEvents {
                 FROM ${rows} ORDER BY _input, _row\
                 """)
             .with("origin", ORIGIN)
-            .with("rows", wanted.narrow(from.changelog().rows(InputIds.of(inputs)))),
+            .with(
+                "rows",
+                ReceivedRows.of(from)
+                    .scan(inputs, log.schema().aliases(), Changelog.ADDED)
+                    .relation(session, wanted::narrow)),
         row ->
             new KeyEvent(row.getLong("t"), "U", false, "", List.of(), receipt(row))
                 .step(fate, false));
@@ -278,6 +295,9 @@ final class KeyEvents {
     }
     boolean byLoad = op.equals("I") || (op.equals("T") && row.getString("_op") == null);
     Receipt receipt = byLoad ? imputedBy(row.getInt("period")) : receipt(row);
+    if (row.getLong("row_no") >= RepeatedRows.UNNUMBERED) {
+      receipt = ConfirmingLoads.receipt(log.timeline().loads().get(row.getInt("period") - 1));
+    }
     return new KeyEvent(
         row.getLong("t"), op, opensState, row.getString("content"), changes, receipt);
   }

@@ -19,6 +19,7 @@ import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.Repeats;
 import dev.varve.internal.state.ledger.Retractions;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.nio.file.FileSystems;
@@ -241,9 +242,11 @@ final class InputChoice {
           empty.remove(row.getLong(2));
         });
     for (LedgerEntry entry : log.taken()) {
-      if (entry.contents().logged() == 0 && batches.contains(entry.batch())) {
+      long batch =
+          Repeats.in(entry) > 0 ? requireNonNull(Repeats.of(entry)).batch() : entry.batch();
+      if (TableLog.storedRows(List.of(entry)) == 0 && batches.contains(batch)) {
         parts.add(InputPart.whole(entry));
-        empty.remove(entry.batch());
+        empty.remove(batch);
       }
     }
     if (!empty.isEmpty()) {

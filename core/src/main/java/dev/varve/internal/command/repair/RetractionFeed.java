@@ -13,9 +13,9 @@ import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.changelog.ReceivedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
-import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
@@ -128,9 +128,8 @@ final class RetractionFeed implements Feed {
     long rows =
         TaskRunner.of(session)
             .count(
-                affected
-                    .changelog()
-                    .scan(InputIds.of(affected.entries()), List.of(), List.of(AddedColumn.INPUT)));
+                ReceivedRows.of(affected)
+                    .scan(affected.entries(), List.of(), List.of(AddedColumn.INPUT)));
     long rejects =
         session.count(new Rejects(catalog).within(chosenIn.table(), table.entries(), parts));
     List<LedgerEntry> entries = InputPart.entriesOf(parts, table.entries());

@@ -156,7 +156,7 @@ final class TableStatusReader {
               catalog,
               name,
               known,
-              () -> TableLog.of(catalog, name, requireNonNull(tables.changelog()), known))
+              () -> TableLog.of(session, catalog, name, requireNonNull(tables.changelog()), known))
           .run(state.tableSettings(), tables.derived(), Set.of())
           .problem(name)
           .ifPresent(misdated::add);

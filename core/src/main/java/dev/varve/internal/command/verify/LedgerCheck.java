@@ -53,7 +53,7 @@ final class LedgerCheck {
 
     List<String> wrong = new ArrayList<>();
     for (LedgerEntry entry : log.taken()) {
-      long expected = TableLog.rows(List.of(entry));
+      long expected = TableLog.storedRows(List.of(entry));
       long found = 0;
       for (long input : LedgerEntry.ids(List.of(entry))) {
         found += requireNonNullElse(held.remove(input), 0L);

@@ -88,7 +88,7 @@ final class Recomputation {
               lag.output() == Output.HISTORY ? historyColumns() : columns));
       names.put(lag.output(), lag.name().toString());
     }
-    long rows = TableLog.rows(log.entries()) + Size.sum(inputs, Rows::size).rows();
+    long rows = TableLog.storedRows(log.entries()) + Size.sum(inputs, Rows::size).rows();
     if (export != null) {
       inputs.add(export.relation());
       rows += export.rows();

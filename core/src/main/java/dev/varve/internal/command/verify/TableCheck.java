@@ -75,13 +75,20 @@ final class TableCheck {
             session,
             log,
             changelog,
-            new Erasures(session, workspace.catalog()).rowsByInput(log, List.of()),
+            new Erasures(session, workspace.catalog()).rowsByInput(log),
             findings);
     if (!CatchUp.isPossible(log.schema(), log.settings()) && against == null) {
       liveRows = 0L;
       return;
     }
     recompute(log, readable.stream().filter(lag -> follows(log, lag)).toList());
+    if (!findings.list().isEmpty()
+        && readable.stream()
+            .anyMatch(lag -> OutputMarker.of(requireNonNull(lag.table())).followsEarlierOrder())) {
+      findings.note(
+          "An earlier release made %1$s. 'varve rebuild %1$s' applies today's rules."
+              .formatted(name));
+    }
   }
 
   /** A table that is behind is held to the batches that it has seen. */

@@ -39,7 +39,6 @@ import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.erasures.Erasures;
-import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.SystemTable;
 import dev.varve.internal.state.runs.Runs;
@@ -110,7 +109,7 @@ public final class Eraser {
         TableLog log =
             TableLog.read(
                 session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
-        Erasure erasure = report.of(log, erasures.rowsByInput(log, requests), keys);
+        Erasure erasure = report.of(log, erasures.lostRows(log, requests), keys);
         requireNoFilesLeft(erasure);
         return erasure;
       } catch (RuntimeException e) {
@@ -259,8 +258,7 @@ public final class Eraser {
       Table changelog, ChangelogMarker state, ErasedKeys keys, String request, long applied) {
     Schema schema = state.schema();
     TableLog log = TableLog.read(session, catalog, name, changelog);
-    Sql superseded =
-        InputPart.contain(log.retractions().upTo(applied).superseded(), Changelog.PLACE);
+    Sql superseded = SupersededRows.unneeded(session, log, applied);
     List<DataFile> files = changelog.files();
     RowGroups.announce(session, files);
     Relation logged =

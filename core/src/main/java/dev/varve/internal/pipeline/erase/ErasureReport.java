@@ -15,12 +15,12 @@ import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.RowSet;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.TreeSet;
 import java.util.function.ToLongFunction;
 
@@ -41,14 +41,14 @@ public final class ErasureReport {
   /** What erasing some keys would remove. Nothing is changed. */
   public static Erasure preview(
       Session session, Catalog catalog, TableLog log, ErasedKeys keys, long count) {
-    Map<Long, Long> rows = new HashMap<>();
     Relation logged =
         log.changelog()
             .without(List.of())
-            .rows(InputIds.of(log.taken()), log.key().aliases(), List.of(AddedColumn.INPUT));
-    session.forEach(
-        logged.where(keys.inRow(log.schema())).countedBy("_input").query(),
-        row -> rows.put(row.getLong(1), row.getLong(2)));
+            .rows(
+                InputIds.of(log.taken()),
+                log.key().aliases(),
+                List.of(AddedColumn.INPUT, AddedColumn.ROW));
+    Relation rows = logged.where(keys.inRow(log.schema())).select("_input", "_row");
     ErasureReport report = new ErasureReport(session, catalog, log.table());
     report.countRejects(
         report.isErasedReject(keys, log.state()),
@@ -72,13 +72,18 @@ public final class ErasureReport {
     rejectsRemoved += removal.applyAsLong(erased);
   }
 
-  /** Takes the number of changelog rows that each input loses. */
-  Erasure of(TableLog log, Map<Long, Long> rows, long keys) {
+  /** Takes the input and the number of each changelog row that is lost. */
+  Erasure of(TableLog log, Relation lost, long keys) {
+    RowSet.Builder numbers = new RowSet.Builder();
+    session.forEachOfMany(lost.query(), row -> numbers.add(row.getLong(1), row.getLong(2)));
+    RowSet rows = numbers.build();
+    SortedSet<Long> inputs = rows.inputs();
     Set<String> sources = new TreeSet<>(rejectFiles);
     String folder = log.state().source();
     for (LedgerEntry entry : log.taken()) {
-      if (rows.keySet().stream()
-          .anyMatch(input -> entry.id() <= input && input <= entry.lastId())) {
+      if (!sources.contains(entry.origin().path())
+          && (!inputs.subSet(entry.id(), entry.lastId() + 1).isEmpty()
+              || !log.repeats().sets().of(entry).and(rows).isEmpty())) {
         sources.add(entry.origin().path());
       }
     }
@@ -92,11 +97,6 @@ public final class ErasureReport {
                 "%s WHERE table_name = %s AND key IS NULL",
                 new Rejects(catalog).table().relation(), literal(name.toString())));
     return new Erasure(
-        name.toString(),
-        keys,
-        rows.values().stream().mapToLong(Long::longValue).sum(),
-        rejectsRemoved,
-        List.copyOf(sources),
-        unread);
+        name.toString(), keys, rows.size(), rejectsRemoved, List.copyOf(sources), unread);
   }
 }

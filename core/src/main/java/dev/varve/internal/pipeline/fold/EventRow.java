@@ -32,6 +32,7 @@ public final class EventRow {
             .with("server", NO_TEXT)
             .with("snapshot", Sql.FALSE)
             .with("part", Sql.of("NULL::INTEGER"))
-            .with("patch", NO_TEXT));
+            .with("patch", NO_TEXT)
+            .with("last_period", Sql.of("NULL::INTEGER")));
   }
 }

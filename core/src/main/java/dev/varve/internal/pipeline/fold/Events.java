@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.fold;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toSet;
 
@@ -21,6 +22,8 @@ import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.RepeatedRows;
+import dev.varve.internal.state.changelog.RowSelection;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.ledger.InputIds;
@@ -30,6 +33,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -45,6 +49,8 @@ public final class Events implements Serializable {
 
   private static final SqlTemplate EVENTS = SqlTemplate.load(Events.class, "events.sql");
 
+  private static final Sql OP =
+      Sql.of("CASE _op WHEN 'delete' THEN 'D' WHEN 'tombstone' THEN 'X' ELSE 'U' END");
   private static final Set<AddedColumn> UNUSED =
       EnumSet.of(
           AddedColumn.SOURCE_FILE,
@@ -60,8 +66,16 @@ public final class Events implements Serializable {
 
   private final TableLog log;
   private final Key key;
+  private final int restated;
 
+  /** A row that a run of loads repeats is one event: see {@link LoadSpans}. */
   public Events(TableLog log) {
+    this(log, 0);
+  }
+
+  /** With an event for every row of the load of some period, even if it only repeats one. */
+  public Events(TableLog log, int restated) {
+    this.restated = restated;
     this.log = log;
     this.key = log.key();
   }
@@ -73,6 +87,48 @@ public final class Events implements Serializable {
 
   /** As {@link #of(List)}, but those of keys outside some bounds may be left out. */
   public Rows of(List<LedgerEntry> inputs, List<Bounds> bounds) {
+    boolean repeats = LoadSpans.exist(log);
+    Map<Boolean, List<LedgerEntry>> spanned =
+        inputs.stream()
+            .collect(
+                Collectors.partitioningBy(
+                    entry ->
+                        repeats
+                            && entry.load() != null
+                            && log.timeline().loadOf(entry.id()).isPresent()));
+    List<LedgerEntry> parts = requireNonNull(spanned.get(true));
+    List<LedgerEntry> others = requireNonNull(spanned.get(false));
+    List<Rows> all = new ArrayList<>();
+    if (parts.isEmpty() || !others.isEmpty()) {
+      all.add(stored(others, inputs, bounds));
+    }
+    if (!parts.isEmpty()) {
+      all.add(selected(new LoadSpans(log).of(parts, restated), inputs, bounds));
+    }
+    return withKeptKeys(Rows.union(all), inputs);
+  }
+
+  /** The events of some loads' rows. The parts for which they stand must be among the inputs. */
+  Rows selected(RowSelection selection, List<LedgerEntry> inputs, List<Bounds> bounds) {
+    RepeatedRows repeated = RepeatedRows.of(log, selection, inputs);
+    InputIds holders = selection.inputs();
+    return Rows.of(
+        log.changelog().filesOf(holders, bounds),
+        (session, files, narrow) -> {
+          Relation rows =
+              log.changelog()
+                  .unfiltered()
+                  .rows(files, holders, bounds, log.schema().aliases(), used(List.of()));
+          return placed(
+              repeated.in(session, narrow.apply(rows)).with(SelectList.of().with("link", NO_LINK)),
+              Placement.of(session, log, inputs),
+              OP,
+              Sql.FALSE);
+        });
+  }
+
+  /** The events of the rows that are stored with some inputs, which rank among some others. */
+  Rows stored(List<LedgerEntry> inputs, List<LedgerEntry> among, List<Bounds> bounds) {
     List<DataFile> all = new ArrayList<>(log.changelog().filesOf(InputIds.of(inputs), bounds));
     if (!bounds.isEmpty()) {
       // No statistics tell which old keys a file names.
@@ -81,8 +137,14 @@ public final class Events implements Serializable {
           .filter(file -> !found.contains(file.location()))
           .forEach(all::add);
     }
-    Rows logged =
-        Rows.of(all, (session, files, narrow) -> logged(session, inputs, bounds, files, narrow));
+    return Rows.of(
+        all,
+        (session, files, narrow) ->
+            logged(Placement.of(session, log, among), inputs, bounds, files, narrow));
+  }
+
+  /** Adds an event for each key that a load has in a rejected row. */
+  Rows withKeptKeys(Rows logged, List<LedgerEntry> inputs) {
     List<LedgerEntry> rejecting =
         inputs.stream()
             .filter(
@@ -107,12 +169,11 @@ public final class Events implements Serializable {
   }
 
   private Relation logged(
-      Session session,
+      Placement placement,
       List<LedgerEntry> inputs,
       List<Bounds> bounds,
       List<DataFile> files,
       UnaryOperator<Relation> narrow) {
-    Placement placement = Placement.of(session, log, inputs);
     Relation all =
         log.changelog()
             .rows(files, InputIds.of(inputs), bounds, log.schema().aliases(), used(inputs));
@@ -125,7 +186,7 @@ public final class Events implements Serializable {
             withNullsNamed(narrow.apply(rows), inputs)
                 .with(SelectList.of().with("link", moving.isEmpty() ? NO_LINK : ownLink())),
             placement,
-            Sql.of("CASE _op WHEN 'delete' THEN 'D' WHEN 'tombstone' THEN 'X' ELSE 'U' END"),
+            OP,
             moving.isEmpty()
                 ? Sql.FALSE
                 : Sql.of("(%s OR %s)", changesKey(), ErasedKeys.isLinkedIn(BEFORE))));
@@ -251,6 +312,11 @@ public final class Events implements Serializable {
                 .with("seq", Sequences.sortable(Sql.of("_sequence")))
                 .with("server", server())
                 .with("changesKey", changesKey)
+                .with(
+                    "lastPeriod",
+                    rows.columns().contains("last_period")
+                        ? Sql.of("last_period")
+                        : Sql.of("NULL::INTEGER"))
                 .with("placed", placement.joinedTo(loggedRow().check(rows))));
   }
 

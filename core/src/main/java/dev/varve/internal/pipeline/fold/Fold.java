@@ -7,6 +7,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.state.changelog.RepeatedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -24,6 +25,7 @@ public final class Fold {
   /** Log positions order only changes that follow each other within this many microseconds. */
   public static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
 
+  private static final SqlTemplate CONFIRM = SqlTemplate.load(Fold.class, "confirm.sql");
   private static final SqlTemplate STATES = SqlTemplate.load(Fold.class, "states.sql");
 
   private final Session session;
@@ -39,6 +41,7 @@ public final class Fold {
     this.log = log;
     this.filling = filling;
     EventRow.shape(log.schema()).check(given);
+    addConfirmations(given);
     Inheritance inheritance = new Inheritance(session, log, filling);
     Documents documents = new Documents(session, log, filling, given);
     if (documents.arePatched()) {
@@ -64,6 +67,28 @@ public final class Fold {
     documents.removeFiles();
     if (!documents.arePatched()) {
       inheritance.handOn(events, large::columnsOf);
+    }
+  }
+
+  private void addConfirmations(Relation events) {
+    if (LoadSpans.exist(log)) {
+      session.insert(
+          events,
+          Relation.ofQuery(
+              CONFIRM
+                  .with("events", events)
+                  .with("key", log.key())
+                  .with("sameKey", log.key().equal("repeated", "other"))
+                  .with("unnumbered", RepeatedRows.UNNUMBERED)
+                  .with(
+                      "loads",
+                      Sql.list(
+                          log.timeline().loads(),
+                          load ->
+                              Sql.of(
+                                  "(%s, %s::BIGINT)",
+                                  Sql.number(load.period()), Sql.number(load.time())))),
+              events.columns()));
     }
   }
 

@@ -87,7 +87,8 @@ public final class Keyless {
                 .map(
                     load ->
                         Sql.of(
-                            "WHEN period < %s THEN %s", number(load.period()), number(load.time())))
+                            "WHEN coalesce(last_period, period) < %s THEN %s",
+                            number(load.period()), number(load.time())))
                 .toList());
     return VersionRow.shape(log.schema())
         .and("t")

@@ -190,10 +190,37 @@ final class BatchWriter {
     }
   }
 
-  /** The ledger's entries, from what the files really hold. */
+  /** The entries of the loads' parts, as far as they are known before any row is written. */
+  List<LedgerEntry> expectedLoads(Map<Long, LoadPart> parts, Map<Long, Long> erased) {
+    List<LedgerEntry> entries = new ArrayList<>();
+    for (Input input : delivery.inputs()) {
+      if (parts.containsKey(input.id())) {
+        CheckedRowStats rows = times.stats(input);
+        long time = timeOf(input, parts);
+        InputStats contents =
+            new InputStats(
+                read(input, erased) - rows.rejected(),
+                rows.rejected(),
+                rows.rejectedWithoutKey(),
+                times.isDated(input),
+                time,
+                requireNonNullElse(rows.earliest(), time),
+                requireNonNullElse(rows.newest(), time),
+                times.end(input),
+                null,
+                List.of(),
+                Set.of());
+        entries.add(entry(input, input.id(), contents, parts));
+      }
+    }
+    return entries;
+  }
+
+  /** The ledger's entries, from what the files really hold and the rows that they repeat. */
   List<LedgerEntry> entries(
       Changelog changelog,
       Map<Long, LoadPart> parts,
+      Map<Long, InputStats> repeated,
       Map<Long, Long> erased,
       Set<AddedColumn> maps) {
     TreeMap<Long, Input> inputs = new TreeMap<>();
@@ -209,7 +236,7 @@ final class BatchWriter {
                     new InputIds.Range(
                         inputs.firstKey(),
                         lastIds.getOrDefault(inputs.lastKey(), inputs.lastKey()))));
-    Map<Long, InputStats> contents = new HashMap<>();
+    Map<Long, InputStats> contents = new HashMap<>(repeated);
     // Even a column that is all NULL costs time to sum up, so those that must be are left out.
     boolean events = delivery.rows().slices().stream().anyMatch(Slice::isEvents);
     Function<Sql, Sql> ofEvents =
@@ -296,23 +323,34 @@ final class BatchWriter {
     return delivery.inputs().stream()
         .map(
             input ->
-                new LedgerEntry(
-                    input.id(),
+                entry(
+                    input,
                     lastIds.getOrDefault(input.id(), input.id()),
-                    state.attempt(),
-                    input.origin(),
                     accounted(
-                        input,
-                        contents.get(input.id()),
-                        timeOf(input, parts),
-                        erased.getOrDefault(input.id(), 0L)),
-                    parts.get(input.id()),
-                    input.snapshot(),
-                    input.retries() == null ? null : input.retries().id()))
+                        input, contents.get(input.id()), timeOf(input, parts), read(input, erased)),
+                    parts))
         .toList();
   }
 
-  private InputStats accounted(Input input, @Nullable InputStats logged, long time, long erased) {
+  private LedgerEntry entry(
+      Input input, long lastId, InputStats contents, Map<Long, LoadPart> parts) {
+    return new LedgerEntry(
+        input.id(),
+        lastId,
+        state.attempt(),
+        input.origin(),
+        contents,
+        parts.get(input.id()),
+        input.snapshot(),
+        input.retries() == null ? null : input.retries().id());
+  }
+
+  private long read(Input input, Map<Long, Long> erased) {
+    return delivery.rows().rowsRead().getOrDefault(input.id(), 0L)
+        - erased.getOrDefault(input.id(), 0L);
+  }
+
+  private InputStats accounted(Input input, @Nullable InputStats logged, long time, long read) {
     CheckedRowStats rowStats = times.stats(input);
     InputStats contents =
         logged != null
@@ -329,7 +367,6 @@ final class BatchWriter {
                 null,
                 List.of(),
                 Set.of());
-    long read = delivery.rows().rowsRead().getOrDefault(input.id(), 0L) - erased;
     if (read != contents.logged() + contents.rejected()) {
       throw UnreadableInput.all(
           List.of(input),

@@ -28,6 +28,8 @@ import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.FormatVersion;
 import dev.varve.internal.state.changelog.FutureChanges;
+import dev.varve.internal.state.changelog.RepeatIndex;
+import dev.varve.internal.state.changelog.RepeatedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.Erasures;
 import dev.varve.internal.state.ledger.Attempt;
@@ -132,7 +134,17 @@ public final class Ingest {
             inputs -> LoadChecks.sharedKeys(session, settings, state, committed, rows, inputs));
     Set<AddedColumn> maps =
         typed.stream().flatMap(slice -> slice.maps(state.schema()).stream()).collect(toSet());
-    List<NewFile> counting = rows == null ? List.of() : writer.changelog(rows, maps, parts);
+    RepeatIndex repeats = RepeatIndex.of(session, catalog, base.name(), earlier);
+    List<LedgerEntry> expected = new ArrayList<>(earlier);
+    expected.addAll(writer.expectedLoads(parts, good.dropped()));
+    RowContents contents =
+        new RowContents(
+            state, RepeatedRows.timeField(state.schema(), settings), maps, hasEvents(typed));
+    Reloads.Written written =
+        new Reloads(session, settings, writer, contents, repeats, replayed != null)
+            .write(rows, delivery.inputs(), parts, retractions.counted(expected), committed);
+    List<NewFile> counting = written.files();
+    written.describe(remarks);
     RetractedInput retracted =
         replayed == null
             ? RetractedInput.NONE
@@ -149,7 +161,12 @@ public final class Ingest {
     SpoolFolder.of(session).clear();
     long firstInput = LedgerEntry.nextId(earlier);
     List<LedgerEntry> staged =
-        writer.entries(committed.with(counting, firstInput), parts, good.dropped(), maps);
+        writer.entries(
+            committed.with(counting, firstInput),
+            written.parts(),
+            written.repeated(),
+            good.dropped(),
+            maps);
     List<LedgerEntry> entries = new ArrayList<>(earlier);
     entries.addAll(replayed == null ? staged : retracted.among(staged, replayed, attempt));
     requireCorrected(delivery, entries);
@@ -157,14 +174,15 @@ public final class Ingest {
     Set<Long> duplicated =
         typed.isEmpty()
             ? Set.of()
-            : LoadChecks.check(session, log(state, changelog, entries, retractions, rejects));
+            : LoadChecks.check(
+                session, log(state, changelog, entries, retractions, rejects, repeats));
     entries.replaceAll(
         entry ->
             duplicated.contains(entry.id()) && parts.containsKey(entry.id())
                 ? entry.with(entry.part().withDuplicates())
                 : entry);
     flushed.join();
-    TableLog log = log(state, changelog, entries, retractions, rejects);
+    TableLog log = log(state, changelog, entries, retractions, rejects, repeats);
     Imports.requireDatedLoads(log);
     return new StagedBatch(
         log,
@@ -184,7 +202,13 @@ public final class Ingest {
     Write write = begin(state);
     Changelog changelog = new Changelog(state, write.fields(), base.changelog());
     return new StagedBatch(
-        log(state, changelog, base.entries(), base.retractions(), List.of()),
+        log(
+            state,
+            changelog,
+            base.entries(),
+            base.retractions(),
+            List.of(),
+            RepeatIndex.of(session, catalog, base.name(), base.entries())),
         write,
         Edit.adding(List.of()),
         List.of(),
@@ -204,7 +228,7 @@ public final class Ingest {
 
   private AcceptedRows accepted(
       List<TypedSlice> typed, ChangelogMarker state, boolean replay, boolean allGood) {
-    boolean events = typed.stream().anyMatch(slice -> slice.checked().slice().isEvents());
+    boolean events = hasEvents(typed);
     Rows all =
         typed.isEmpty()
             ? null
@@ -221,6 +245,10 @@ public final class Ingest {
             settings,
             remarks)
         : AcceptedRows.all(all);
+  }
+
+  private static boolean hasEvents(List<TypedSlice> typed) {
+    return typed.stream().anyMatch(slice -> slice.checked().slice().isEvents());
   }
 
   /** A retry that corrects nothing of an input must leave no trace. */
@@ -281,7 +309,8 @@ public final class Ingest {
       Changelog changelog,
       List<LedgerEntry> entries,
       Retractions retractions,
-      List<Rows> rejects) {
+      List<Rows> rejects,
+      RepeatIndex repeats) {
     return TableLog.of(
         base.name(),
         state,
@@ -289,6 +318,7 @@ public final class Ingest {
         changelog,
         List.copyOf(entries),
         retractions,
-        inputs -> new Rejects(catalog).keys(inputs, rejects));
+        inputs -> new Rejects(catalog).keys(inputs, rejects),
+        repeats);
   }
 }

@@ -17,6 +17,8 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.ReceivedRows;
+import dev.varve.internal.state.changelog.RepeatedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -90,7 +92,6 @@ final class LoadChecks {
       Session session, TableLog log, Load load, List<String> problems) {
     TaskRunner runner = TaskRunner.of(session);
     Key key = log.key();
-    InputIds parts = InputIds.of(load.parts());
     // Sorting hashes takes a fraction of the memory and time of grouping keys, and misses no
     // duplicate.
     KeyColumns byHash = KeyColumns.of(List.of(Sql.of("h")));
@@ -99,7 +100,7 @@ final class LoadChecks {
         runner.keepByKey(
             "suspects",
             byHash,
-            List.of(log.changelog().scan(parts, key.aliases(), List.of()).select(hash)),
+            List.of(keyHashes(session, log, load, hash)),
             hashes ->
                 Relation.ofQuery(
                     Sql.of("SELECT h FROM %s QUALIFY h = lag(h) OVER (ORDER BY h)", hashes.get(0)),
@@ -110,9 +111,9 @@ final class LoadChecks {
     if (!log.settings().loads().keepLatestDuplicate()) {
       SelectList segment = SelectList.of().with("segment", SharedSegmentKeys.segmentOf(load));
       Rows rows =
-          log.changelog()
+          ReceivedRows.of(log)
               .scan(
-                  parts,
+                  load.parts(),
                   log.schema().aliases(),
                   List.of(AddedColumn.SOURCE_FILE, AddedColumn.ROW, AddedColumn.INPUT))
               .making((task, some) -> some.with(hash).with(segment));
@@ -125,6 +126,37 @@ final class LoadChecks {
       }
     }
     return true;
+  }
+
+  /**
+   * Rows that all repeat one load have no key twice if it had none, so few of them need sorting.
+   */
+  private static Rows keyHashes(Session session, TableLog log, Load load, SelectList hash) {
+    List<Sql> key = log.key().aliases();
+    Rows stored = log.changelog().scan(InputIds.of(load.parts()), key, List.of()).select(hash);
+    Optional<Rows> repeated = ReceivedRows.of(log).repeated(load.parts(), key, List.of());
+    if (repeated.isEmpty()) {
+      return stored;
+    }
+    Rows others = repeated.get().making((task, rows) -> rows.select(hash));
+    if (load.parts().stream().anyMatch(part -> part.batch() < log.batch())
+        || Reloads.previous(load, log.timeline(), log.settings())
+            .map(Load::hasDuplicates)
+            .orElse(true)
+        || log.timeline().loads().stream()
+                .filter(each -> each.hasPartAfter(log.batch() - 1))
+                .count()
+            > 1) {
+      return Rows.union(List.of(stored, others));
+    }
+    TaskRunner runner = TaskRunner.of(session);
+    Rows own = runner.keep("stored_keys", stored);
+    return runner.count(own) == 0
+        ? own
+        : Rows.union(
+            List.of(
+                own,
+                new KeySet(runner, KeyColumns.of(List.of(Sql.of("h"))), own).prefilter(others)));
   }
 
   /** Names a few keys under which one segment has different rows. A row may move between two. */
@@ -143,12 +175,13 @@ final class LoadChecks {
                             """
                             SELECT ${key}, ${described} || ' (' || string_agg(place, ' and '
                             ORDER BY place) FILTER (n <= 2) || ')' AS clash
-                            FROM (SELECT ${columns}, segment, min(_source_file || ' row ' || _row) AS place,
+                            FROM (SELECT ${columns}, segment, min(${place}) AS place,
                               row_number() OVER (PARTITION BY ${key}, segment ORDER BY place) AS n
                                   FROM ${rows} GROUP BY ${columns}, segment)
                             GROUP BY ${key}, segment HAVING count(*) > 1 ORDER BY ${key} LIMIT 5\
                             """)
                         .with("described", key.describe())
+                        .with("place", RepeatedRows.PLACE_IN_FILE)
                         .with("columns", columns)
                         .with("key", key)
                         .with("rows", some.get(0)),

@@ -10,8 +10,8 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.source.OldStamp;
+import dev.varve.internal.state.changelog.ReceivedRows;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.OldStamps;
 import java.time.Instant;
@@ -95,8 +95,7 @@ final class OldStampCheck {
         TaskRunner.of(session)
             .gather(
                 "finding",
-                log.changelog()
-                    .scan(InputIds.of(List.of(entry)), List.of(), List.of(AddedColumn.BATCH)),
+                ReceivedRows.of(log).scan(List.of(entry), List.of(), List.of(AddedColumn.BATCH)),
                 (task, some) -> some.countedBy("_batch"));
     return session.number(
         Sql.of("SELECT coalesce(max(_batch), %s) FROM %s", number(entry.batch()), batches));

@@ -83,6 +83,7 @@ public final class RepeatedHours {
         base.changelog() == null || delivery.replayed() != null || !arePossible(base.settings())
             ? null
             : TableLog.of(
+                    session,
                     catalog,
                     base.name(),
                     base.changelog(),

@@ -93,10 +93,7 @@ record RetractedInput(List<NewFile> files, List<Rows> rejects, Map<Long, InputSt
    */
   List<LedgerEntry> among(List<LedgerEntry> staged, Replayed replayed, Attempt attempt) {
     Map<Long, LedgerEntry> all = new TreeMap<>();
-    replayed
-        .entries()
-        .forEach(
-            old -> all.put(old.id(), old.with(attempt).with(old.contents().counting(0, 0, 0))));
+    replayed.entries().forEach(old -> all.put(old.id(), emptied(old.with(attempt))));
     staged.forEach(entry -> all.put(entry.id(), entry));
     return all.values().stream()
         .map(
@@ -110,6 +107,12 @@ record RetractedInput(List<NewFile> files, List<Rows> rejects, Map<Long, InputSt
                       own.rejectedWithoutKey() + more.rejectedWithoutKey()));
             })
         .toList();
+  }
+
+  /** All the rows that it keeps are stored with it, also those that repeat others. */
+  private static LedgerEntry emptied(LedgerEntry old) {
+    LedgerEntry empty = old.with(old.contents().counting(0, 0, 0));
+    return old.load() == null ? empty : empty.with(old.part().with(null));
   }
 
   private static SelectList fittingValues(ChangelogMarker state) {

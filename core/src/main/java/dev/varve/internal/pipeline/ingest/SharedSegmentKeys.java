@@ -10,6 +10,7 @@ import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.ReceivedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -39,8 +40,8 @@ public final class SharedSegmentKeys {
     }
     Key key = log.key();
     Rows keys =
-        log.changelog()
-            .scan(InputIds.of(load.parts()), key.aliases(), List.of(AddedColumn.INPUT))
+        ReceivedRows.of(log)
+            .scan(load.parts(), key.aliases(), List.of(AddedColumn.INPUT))
             .select(key.selected().with("segment", segmentOf(load)));
     Rows counts =
         TaskRunner.of(session)

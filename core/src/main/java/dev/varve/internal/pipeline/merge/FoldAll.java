@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.format.DataFile;
-import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.state.changelog.TableLog;
 import java.util.List;
 
@@ -35,10 +34,16 @@ record FoldAll(Reason reason) implements MergePlan {
     Merge.Folded folded =
         merge.fold(
             FoldInput.ofAllEvents(
-                new Events(log).of(log.entries()),
+                merge.events().of(log.entries()),
                 rewrite ? basis.oldRows() : basis.rows(files, List.of()),
                 merge.linkedKeys(),
-                TableLog.rows(log.entries()) + DataFile.rows(files)));
+                TableLog.storedRows(log.entries())
+                    + DataFile.rows(files)
+                    + merge
+                        .restated()
+                        .map(
+                            load -> TableLog.rows(load.parts()) - TableLog.storedRows(load.parts()))
+                        .orElse(0L)));
     return new Outcome(
         merge.write(folded.changes(), files, List.of()),
         "fold all events of %s into %s, since %s"

@@ -7,6 +7,7 @@ import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.pipeline.fold.Events;
+import dev.varve.internal.pipeline.fold.ReloadDifference;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -49,7 +50,7 @@ record Incremental(Set<Part> parts) implements MergePlan {
   public Outcome run(Merge merge) {
     TableLog log = merge.log();
     OutputTable basis = merge.basis();
-    Events events = new Events(log);
+    Events events = merge.events();
     List<LedgerEntry> inputs = log.after(basis.reached());
     LoadTimeline before = LoadTimeline.of(log.upTo(basis.reached()));
     Optional<Load> reload = log.timeline().loads().stream().skip(before.loads().size()).findFirst();
@@ -57,17 +58,24 @@ record Incremental(Set<Part> parts) implements MergePlan {
 
     LateKeys lateKeys = new LateKeys(merge.session(), log, basis.reached(), before, reload);
     boolean hashesValues = has(Part.SINGLE_CHANGE) && !has(Part.KEYS_ONLY);
+    List<LedgerEntry> ofChanges =
+        inputs.stream().filter(entry -> log.timeline().loadOf(entry.id()).isEmpty()).toList();
     ChangedKeys changed =
         lateKeys.changedBy(
-            withAltered(
-                merge,
-                events.of(
-                    inputs.stream()
-                        .filter(entry -> log.timeline().loadOf(entry.id()).isEmpty())
-                        .toList())),
+            withAltered(merge, events.of(ofChanges)),
             log.schema().hash(hashesValues ? log.values() : List.of(), Sql.EMPTY));
     Optional<KeySet> late = lateKeys.among(changed, linked);
 
+    Optional<ReloadScope> scope = Optional.empty();
+    if (has(Part.CONFIRMED) && reload.isPresent()) {
+      List<KeySet> known = Stream.concat(Stream.of(changed.keys()), late.stream()).toList();
+      scope =
+          ReloadDifference.of(log, reload.get())
+              .map(difference -> ReloadScope.of(merge, difference, events.of(ofChanges), known));
+    }
+    if (scope.isPresent()) {
+      return withinScope(merge, scope.get(), late, linked, before, TableLog.rows(ofChanges));
+    }
     List<Bounds> bounds = reload.isPresent() || linked.isPresent() ? List.of() : changed.bounds();
     List<DataFile> files = basis.files(bounds);
     Rows stored = basis.rows(files, bounds);
@@ -105,16 +113,58 @@ record Incremental(Set<Part> parts) implements MergePlan {
 
     FoldInput input =
         new FoldInput(newEvents, seeds, Optional.empty(), Math.max(1, rows), before.loads().size());
-    Set<Part> used = EnumSet.copyOf(parts);
-    if (late.isPresent()) {
-      input = withLateKeys(merge, input, late.get(), stored, linked);
-    } else {
-      used.remove(Part.LATE);
-    }
-    Merge.Folded folded = toFold.isPresent() ? merge.fold(input, used) : Merge.Folded.NOTHING;
+    Merge.Folded folded =
+        toFold.isPresent() ? fold(merge, input, late, stored, linked) : Merge.Folded.NOTHING;
     return new Outcome(
         merge.write(folded.changes().plus(joined), files, bounds),
         describe(merge, joinedKeys, merge.described() ? count(merge, late) : 0, folded));
+  }
+
+  /** Merges a reload whose difference from the load before is known. */
+  private Outcome withinScope(
+      Merge merge,
+      ReloadScope scope,
+      Optional<KeySet> late,
+      Optional<Rows> linked,
+      LoadTimeline before,
+      long changeRows) {
+    RowChanges confirmed = scope.counts(merge);
+    if (scope.keys().isEmpty()) {
+      return new Outcome(
+          merge.write(confirmed, List.of(), List.of()),
+          describe(merge, 0, 0, new Merge.Folded(confirmed, 0, scope.confirmed())));
+    }
+    KeySet keys = scope.keys().get();
+    List<Bounds> bounds = KeyBounds.of(merge.session(), merge.log().key(), keys.rows());
+    List<DataFile> files = merge.basis().files(bounds);
+    Rows stored = merge.basis().rows(files, bounds);
+    Rows seeds = keys.among(seeds(merge.log(), stored));
+    FoldInput input =
+        new FoldInput(
+            scope.events(),
+            late.isPresent() ? late.get().notAmong(seeds) : seeds,
+            Optional.empty(),
+            scope.rows() + changeRows,
+            before.loads().size());
+    Merge.Folded folded = fold(merge, input, late, stored, linked);
+    return new Outcome(
+        merge.write(folded.changes().plus(confirmed), files, bounds),
+        describe(
+            merge,
+            0,
+            merge.described() ? count(merge, late) : 0,
+            new Merge.Folded(
+                folded.changes(), folded.keys(), folded.confirmed() + scope.confirmed())));
+  }
+
+  private Merge.Folded fold(
+      Merge merge, FoldInput seeded, Optional<KeySet> late, Rows stored, Optional<Rows> linked) {
+    if (late.isPresent()) {
+      return merge.fold(withLateKeys(merge, seeded, late.get(), stored, linked), parts);
+    }
+    Set<Part> used = EnumSet.copyOf(parts);
+    used.remove(Part.LATE);
+    return merge.fold(seeded, used);
   }
 
   /**
@@ -174,7 +224,7 @@ record Incremental(Set<Part> parts) implements MergePlan {
     TableLog log = merge.log();
     List<Bounds> bounds = KeyBounds.of(merge.session(), log.key(), late.rows());
     Rows refolded =
-        merge.runner().keep("refolded", late.among(new Events(log).of(log.entries(), bounds)));
+        merge.runner().keep("refolded", late.among(merge.events().of(log.entries(), bounds)));
     return new FoldInput(
         Rows.union(List.of(late.notAmong(seeded.events()), refolded)),
         Rows.union(List.of(seeded.stored(), late.among(FoldInput.marked(stored, true)))),

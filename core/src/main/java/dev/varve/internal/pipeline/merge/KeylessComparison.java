@@ -75,7 +75,7 @@ final class KeylessComparison {
   }
 
   private long allRows() {
-    return TableLog.rows(log.entries())
+    return TableLog.storedRows(log.entries())
         + Size.sum(merge.tables(), table -> Size.ofFiles(table.files(List.of()))).rows();
   }
 

@@ -11,9 +11,11 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Keyless;
+import dev.varve.internal.pipeline.fold.ReloadDifference;
 import dev.varve.internal.pipeline.merge.MergeResult.Impact;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputPart;
+import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.util.ArrayList;
@@ -71,8 +73,14 @@ record KeylessPlan() implements MergePlan {
           ? append(merge, added, Optional.empty())
           : new KeylessComparison(merge).ofAll();
     }
-    if (replaced || !log.carriesOnFrom(reached)) {
+    if (!log.carriesOnFrom(reached)) {
       return new KeylessComparison(merge).ofAll();
+    }
+    if (replaced) {
+      KeylessComparison comparison = new KeylessComparison(merge);
+      return (altered.isEmpty() ? differing(merge) : Optional.<List<Rows>>empty())
+          .map(comparison::ofValuesIn)
+          .orElseGet(comparison::ofAll);
     }
     if (altered.isEmpty()) {
       return mayRepeat(merge, added)
@@ -86,6 +94,24 @@ record KeylessPlan() implements MergePlan {
         ? append(merge, Rows.union(List.of(added, restored)), retracted)
         : new KeylessComparison(merge)
             .ofValuesIn(List.of(added, restored, events(log.asOf(reached).within(altered))));
+  }
+
+  /** Events with all the values that a sole new load may add or retire, if those are known. */
+  private static Optional<List<Rows>> differing(Merge merge) {
+    TableLog log = merge.log();
+    return merge
+        .restated()
+        .filter(load -> load.period() == log.timeline().loads().size())
+        .flatMap(load -> ReloadDifference.of(log, load))
+        .map(
+            reload -> {
+              List<LedgerEntry> changes =
+                  new ArrayList<>(reload.changesSince(log.upTo(merge.basis().reached()), log));
+              log.after(merge.basis().reached()).stream()
+                  .filter(LedgerEntry::holdsChanges)
+                  .forEach(changes::add);
+              return List.of(reload.added(), reload.withdrawn(), new Events(log).of(changes));
+            });
   }
 
   private static Rows events(TableLog log) {

@@ -12,6 +12,7 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.format.Table;
+import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.pipeline.fold.VersionRow;
 import dev.varve.internal.state.changelog.Key;
@@ -63,6 +64,25 @@ record Merge(
     return tables.stream().map(table -> table.output().word()).collect(joining(" and "));
   }
 
+  /** The first load with a part that is new to the tables. Its every row counts as a key's news. */
+  Optional<Load> restated() {
+    long counted = counted();
+    return log.timeline().loads().stream().filter(load -> load.hasPartAfter(counted)).findFirst();
+  }
+
+  /** The log's events, with one for every row of the {@link #restated} load. */
+  Events events() {
+    return new Events(log, restated().map(Load::period).orElse(0));
+  }
+
+  /** The batch after which input counts as new. */
+  private long counted() {
+    Table base = basis().base();
+    return basis().reached() == 0 && base != null
+        ? OutputMarker.of(base).batch()
+        : basis().reached();
+  }
+
   Optional<Rows> linkedKeys() {
     return Optional.ofNullable(LinkedKeys.all(session, log));
   }
@@ -77,14 +97,12 @@ record Merge(
     if (input.rows() == 0) {
       return Folded.NOTHING;
     }
-    Table base = basis().base();
-    long reached = basis().reached();
     PartitionMerge.Terms terms =
         new PartitionMerge.Terms(
             log,
             tables.stream().map(OutputTable::output).toList(),
-            reached,
-            reached == 0 && base != null ? OutputMarker.of(base).batch() : reached,
+            basis().reached(),
+            counted(),
             input.fromPeriod(),
             guarded,
             parts,

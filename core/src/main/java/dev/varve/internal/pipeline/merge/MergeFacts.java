@@ -39,7 +39,9 @@ record MergeFacts(
     OLD_ROWS_COUNT,
     /** New input alters what the tables show of the past: it has a truncate, or a late load. */
     PAST_ALTERED,
-    /** The changelog has exactly one load, and that is not a Debezium snapshot. */
+    /**
+     * The changelog has exactly one load, which has all its own rows and is no Debezium snapshot.
+     */
     SOLE_LOAD,
     /** Some load may have a key twice. */
     DUPLICATES,
@@ -104,7 +106,10 @@ record MergeFacts(
       case MADE_ANEW -> reached == 0;
       case OLD_ROWS_COUNT -> reached == 0 && oldRowsTrusted && basis.hasOwnOldRows();
       case PAST_ALTERED -> reached > 0 && !log.carriesOnFrom(reached);
-      case SOLE_LOAD -> loads.size() == 1 && !loads.get(0).isSnapshot();
+      case SOLE_LOAD ->
+          loads.size() == 1
+              && !loads.get(0).isSnapshot()
+              && TableLog.storedRows(loads.get(0).parts()) == TableLog.rows(loads.get(0).parts());
       case DUPLICATES -> loads.stream().anyMatch(Load::hasDuplicates);
       case CHANGES -> log.entries().stream().anyMatch(LedgerEntry::holdsChanges);
       case TRUNCATES -> log.has(InputStats.Trait.TRUNCATES);

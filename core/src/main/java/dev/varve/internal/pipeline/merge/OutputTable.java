@@ -184,7 +184,7 @@ coalesce(valid_to, valid_from) AS t\
     FileShape ofNewRows =
         reached == 0
             ? shape
-            : shape.withRowGroupPerCore(session, TableLog.rows(log.after(reached)));
+            : shape.withRowGroupPerCore(session, TableLog.storedRows(log.after(reached)));
     List<NewFile> added =
         newRows
             .map(rows -> new TableWriter(session, ofNewRows).rows(rows, columns()))

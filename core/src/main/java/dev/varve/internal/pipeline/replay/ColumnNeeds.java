@@ -116,7 +116,9 @@ final class ColumnNeeds {
   private Schema columns(
       TableLog log, List<LedgerEntry> entries, Predicate<String> wanted, Rows.Step some) {
     List<Slice> slices =
-        new LoggedSlices(session, log, settings, old).of(entries, wanted, wanted, some);
+        new LoggedSlices(session, log, settings, old)
+            .sparingRepeats()
+            .of(entries, wanted, wanted, some);
     return Typing.columnsFor(
         session, DecodedRows.rows(slices, List.of(), Map.of()), settings, log.schema());
   }

@@ -16,6 +16,7 @@ import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadRole;
+import dev.varve.internal.state.ledger.Repeats;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -158,6 +159,10 @@ final class LoadRoles {
                 row.getLong(1),
                 new Extent(row.getLong(2), row.getLong(3), row.getBoolean(4)),
                 Extent::plus));
+    // Repeated rows have no place, but only a whole file has any.
+    entries.stream()
+        .filter(entry -> Repeats.in(entry) > 0)
+        .forEach(entry -> extents.put(entry.id(), new Extent(0, entry.contents().logged(), false)));
     return extents;
   }
 }

@@ -23,12 +23,12 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.Changelog;
+import dev.varve.internal.state.changelog.ReceivedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.Headerless;
 import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputField.Form;
 import dev.varve.internal.state.ledger.InputFields;
-import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import java.io.Serializable;
@@ -76,14 +76,26 @@ final class LoggedSlices {
   private final TableSettings settings;
   private final OldInput old;
   private final LoggedValues values;
+  private final ReceivedRows received;
 
   /** Takes the rows that a log shows. */
   LoggedSlices(Session session, TableLog log, TableSettings settings, OldInput old) {
+    this(session, log, settings, old, ReceivedRows.of(log));
+  }
+
+  private LoggedSlices(
+      Session session, TableLog log, TableSettings settings, OldInput old, ReceivedRows received) {
+    this.received = received;
     this.session = session;
     this.log = log;
     this.settings = settings;
     this.old = old;
     this.values = new LoggedValues(log);
+  }
+
+  /** For a look at the values, to which a row that later loads repeat adds nothing. */
+  LoggedSlices sparingRepeats() {
+    return new LoggedSlices(session, log, settings, old, received.sparingRepeats());
   }
 
   /**
@@ -148,8 +160,7 @@ final class LoggedSlices {
   /** How many rows each entry has, by id. */
   Map<Long, Long> counts() {
     TreeSet<Long> ids = new TreeSet<>(log.entries().stream().map(LedgerEntry::id).toList());
-    Rows rows =
-        log.changelog().scan(InputIds.of(log.entries()), List.of(), List.of(AddedColumn.INPUT));
+    Rows rows = received.scan(log.entries(), List.of(), List.of(AddedColumn.INPUT));
     Map<Long, Long> counts = new HashMap<>();
     session.forEach(
         TaskRunner.of(session)
@@ -356,9 +367,9 @@ final class LoggedSlices {
             .toList();
     List<Sql> slots =
         IntStream.range(0, log.schema().slots().size()).mapToObj(Schema::alias).toList();
-    return log.changelog()
+    return received
         .bySlot()
-        .scan(InputIds.of(entries), slots, Changelog.ADDED)
+        .scan(entries, slots, Changelog.ADDED)
         .map(
             (task, rows) ->
                 Relation.ofQuery(

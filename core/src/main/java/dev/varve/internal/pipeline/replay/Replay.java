@@ -14,6 +14,7 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Catalog;
+import dev.varve.internal.pipeline.ingest.Reloads;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Input;
@@ -138,6 +139,7 @@ public final class Replay {
             || (occasion.rebuild()
                 && after.entries().stream()
                     .anyMatch(entry -> FutureChanges.isSuspect(entry, StampLimit.now())))
+            || (occasion.rebuild() && Reloads.anyUncompared(after, settings))
             || (occasion.rebuild() && hasRejectsToTry(session, catalog, after, change))
             || (undo && requireNonNull(retraction).parts().stream().anyMatch(asText::contains));
     // A table of which nothing counts keeps its columns for its readers, until something does.

@@ -259,6 +259,7 @@ final class SettingsComparison {
     Predicate<String> columns = ColumnNeeds.related(asked, log.schema());
     List<Slice> slices =
         new LoggedSlices(session, log, now, old)
+            .sparingRepeats()
             .of(
                 log.entries(),
                 columns,

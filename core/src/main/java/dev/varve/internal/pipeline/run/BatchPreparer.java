@@ -218,7 +218,11 @@ final class BatchPreparer {
 
   private TableLog committed() {
     return TableLog.of(
-        workspace.catalog(), request.table(), requireNonNull(table.tables().changelog()), state);
+        session,
+        workspace.catalog(),
+        request.table(),
+        requireNonNull(table.tables().changelog()),
+        state);
   }
 
   private Optional<Staged> stage(Delivery read, Optional<Replay> replay, Remarks feedRemarks) {

@@ -75,7 +75,11 @@ record PreparedBatch(
             entry ->
                 rows.add(
                     new Ledger.Row(
-                        name, entry, entry.id() < first, staged.fields().get(entry.id()))));
+                        name,
+                        entry,
+                        entry.id() < first,
+                        staged.fields().get(entry.id()),
+                        staged.log().repeats().sets().bytesOf(entry))));
     seenAgain.forEach(entry -> rows.add(new Ledger.Row(name, entry, true, null)));
     if (retraction != null) {
       rows.add(

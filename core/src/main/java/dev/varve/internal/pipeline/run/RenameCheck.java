@@ -17,8 +17,8 @@ import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.ReceivedRows;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.InputIds;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -75,11 +75,9 @@ final class RenameCheck {
     List<Column> columns = log.schema().columns();
     Sql texts = Sql.list(positions, i -> Conversion.toText(Schema.alias(i), columns.get(i).type()));
     Rows clashes =
-        log.changelog()
-            .scan(
-                InputIds.of(log.entries()),
-                positions.stream().map(Schema::alias).toList(),
-                List.of())
+        ReceivedRows.of(log)
+            .sparingRepeats()
+            .scan(log.entries(), positions.stream().map(Schema::alias).toList(), List.of())
             .where(Sql.of("list_unique([%s]) > 1", texts));
     long rows = TaskRunner.of(session).count(clashes);
     if (rows > 0) {

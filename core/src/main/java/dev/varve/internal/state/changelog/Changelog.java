@@ -151,6 +151,11 @@ public final class Changelog implements Serializable {
     return new Changelog(state, fields, new Filter(parts, filter.only()), finder);
   }
 
+  /** One that shows all rows. A retracted row may still hold the values of one that counts. */
+  public Changelog unfiltered() {
+    return new Changelog(state, fields, Filter.NONE, finder);
+  }
+
   Changelog only(List<InputPart> parts) {
     return new Changelog(state, fields, new Filter(filter.leftOut(), parts), finder);
   }

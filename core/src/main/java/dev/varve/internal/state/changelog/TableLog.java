@@ -18,6 +18,7 @@ import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
+import dev.varve.internal.state.ledger.Repeats;
 import dev.varve.internal.state.ledger.Retraction;
 import dev.varve.internal.state.ledger.Retractions;
 import dev.varve.internal.state.loads.LoadTimeline;
@@ -37,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param entries the input that counts
  * @param taken all input, retracted or not
  * @param rejectedKeys gives (input, key) for the rejects of some inputs
+ * @param repeats tells the rows that loads repeat, which {@code changelog} shows only once
  */
 public record TableLog(
     TableName table,
@@ -47,7 +49,8 @@ public record TableLog(
     LoadTimeline timeline,
     List<LedgerEntry> taken,
     Retractions retractions,
-    Function<List<LedgerEntry>, Rows> rejectedKeys)
+    Function<List<LedgerEntry>, Rows> rejectedKeys,
+    RepeatIndex repeats)
     implements Serializable {
 
   /** Takes all the input, and a changelog that shows all of it. */
@@ -58,7 +61,8 @@ public record TableLog(
       Changelog changelog,
       List<LedgerEntry> taken,
       Retractions retractions,
-      Function<List<LedgerEntry>, Rows> rejectedKeys) {
+      Function<List<LedgerEntry>, Rows> rejectedKeys,
+      RepeatIndex repeats) {
     List<LedgerEntry> counted = retractions.counted(taken);
     return new TableLog(
         table,
@@ -69,7 +73,8 @@ public record TableLog(
         LoadTimeline.of(counted),
         taken,
         retractions,
-        rejectedKeys);
+        rejectedKeys,
+        repeats);
   }
 
   /** The log as it is committed, by the settings that it records. */
@@ -78,11 +83,17 @@ public record TableLog(
     List<LedgerEntry> rows =
         requireNonNull(new Ledger(catalog).read(session, List.of(table)).get(table));
     CommittedEntries committed = CommittedEntries.of(rows, state.attempt());
-    return of(catalog, table, changelog, state.known(committed.entries(), committed.retractions()));
+    return of(
+        session,
+        catalog,
+        table,
+        changelog,
+        state.known(committed.entries(), committed.retractions()));
   }
 
   /** As {@link #read}, where the ledger has been read. */
-  public static TableLog of(Catalog catalog, TableName table, Table changelog, TableState known) {
+  public static TableLog of(
+      Session session, Catalog catalog, TableName table, Table changelog, TableState known) {
     ChangelogMarker state = ChangelogMarker.of(changelog);
     return of(
         table,
@@ -91,7 +102,8 @@ public record TableLog(
         Changelog.of(changelog, state),
         known.entries(),
         known.retractions(),
-        inputs -> new Rejects(catalog).keys(inputs, List.of()));
+        inputs -> new Rejects(catalog).keys(inputs, List.of()),
+        RepeatIndex.of(session, catalog, table, known.entries()));
   }
 
   /** The log as it will be if its next batch is just a retraction. */
@@ -105,7 +117,8 @@ public record TableLog(
             changelog,
             taken,
             retractions.plus(next, batch() + 1),
-            rejectedKeys);
+            rejectedKeys,
+            repeats);
   }
 
   /** Only the rows that count and lie in some parts. They keep their place on the timeline. */
@@ -119,7 +132,8 @@ public record TableLog(
         timeline,
         taken,
         retractions,
-        rejectedKeys);
+        rejectedKeys,
+        repeats);
   }
 
   /** Only the rows that do not count. */
@@ -134,7 +148,8 @@ public record TableLog(
         timeline,
         taken,
         retractions,
-        rejectedKeys);
+        rejectedKeys,
+        repeats);
   }
 
   /** The rejects that have been neither tried again nor retracted. */
@@ -179,7 +194,14 @@ public record TableLog(
   /** The log as it was after an earlier batch, but with today's columns and settings. */
   public TableLog asOf(long batch) {
     return of(
-        table, state, settings, changelog, takenUpTo(batch), retractions.upTo(batch), rejectedKeys);
+        table,
+        state,
+        settings,
+        changelog,
+        takenUpTo(batch),
+        retractions.upTo(batch),
+        rejectedKeys,
+        repeats);
   }
 
   /**
@@ -239,6 +261,12 @@ public record TableLog(
     return entries.stream().filter(entry -> entry.batch() > batch).toList();
   }
 
+  /** How many rows some entries have in the changelog's files. */
+  public static long storedRows(Collection<LedgerEntry> entries) {
+    return rows(entries) - entries.stream().mapToLong(Repeats::in).sum();
+  }
+
+  /** How many rows some entries brought, whether or not they are stored. */
   public static long rows(Collection<LedgerEntry> entries) {
     return entries.stream().mapToLong(entry -> entry.contents().logged()).sum();
   }
@@ -265,7 +293,8 @@ public record TableLog(
         timeline,
         taken,
         retractions,
-        notInTasks);
+        notInTasks,
+        RepeatIndex.IN_TASKS);
   }
 
   /** The aliases of the columns besides the key. */

@@ -210,12 +210,19 @@ public final class Erasures {
                     row.getString(3))));
   }
 
-  /** How many changelog rows each input has lost; to some requests, or to all for none. */
-  public Map<Long, Long> rowsByInput(TableLog log, List<String> requests) {
+  /** How many changelog rows each input has lost. */
+  public Map<Long, Long> rowsByInput(TableLog log) {
     Map<Long, Long> counts = new TreeMap<>();
-    if (!log.state().erasures()) {
-      return counts;
+    if (log.state().erasures()) {
+      session.forEach(
+          lostRows(log, List.of()).countedBy("input").query(),
+          row -> counts.put(row.getLong(1), row.getLong(2)));
     }
+    return counts;
+  }
+
+  /** (input, row) of the changelog rows that were lost to some requests, or to all for none. */
+  public Relation lostRows(TableLog log, List<String> requests) {
     // An input that has been logged again since was counted without the rows.
     long firstBatch =
         log.state().replayedIn() > 0
@@ -224,12 +231,11 @@ public final class Erasures {
                 .mapToLong(entry -> entry.batch() - (entry.lastId() - entry.id()))
                 .min()
                 .orElse(0);
-    session.forEach(
+    return Relation.ofQuery(
         SqlTemplate.of(
                 """
-                SELECT input, count(DISTINCT "row")
-                FROM ${ofTable} AND kind = 'row' AND batch >= ${firstBatch} AND ${ofRequests}
-                GROUP BY input\
+                SELECT DISTINCT input, "row"
+                FROM ${ofTable} AND kind = 'row' AND batch >= ${firstBatch} AND ${ofRequests}\
                 """)
             .with("ofTable", of(log.table()))
             .with("firstBatch", firstBatch)
@@ -238,8 +244,8 @@ public final class Erasures {
                 requests.isEmpty()
                     ? Sql.TRUE
                     : Sql.of("request IN (%s)", Sql.list(requests, Sql::literal))),
-        row -> counts.put(row.getLong(1), row.getLong(2)));
-    return counts;
+        "input",
+        "row");
   }
 
   /** Whether the key in a relation with the schema's aliases has been erased. */

@@ -20,6 +20,8 @@ import java.util.stream.Stream;
 public record InputIds(List<Range> ranges) implements Serializable {
   public static final InputIds NONE = new InputIds(List.of());
 
+  public static final InputIds ALL = new InputIds(List.of(new Range(1, Long.MAX_VALUE - 1)));
+
   /** Shorter ranges are listed in SQL, since DuckDB looks a long list up by hash. */
   private static final int LEAST_COMPARED = 16;
 
@@ -35,6 +37,10 @@ public record InputIds(List<Range> ranges) implements Serializable {
     return joined(ids.stream().map(id -> new Range(id, id)));
   }
 
+  public InputIds plus(Collection<Long> more) {
+    return joined(Stream.concat(ranges.stream(), listed(more).ranges.stream()));
+  }
+
   public boolean isEmpty() {
     return ranges.isEmpty();
   }
@@ -46,6 +52,10 @@ public record InputIds(List<Range> ranges) implements Serializable {
 
   public long last() {
     return ranges.get(ranges.size() - 1).last();
+  }
+
+  public boolean contains(long input) {
+    return ranges.stream().anyMatch(range -> range.first() <= input && input <= range.last());
   }
 
   /** The condition that a number is one of these. */

@@ -12,6 +12,7 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -39,7 +40,8 @@ public final class Ledger {
           new Field("rows_rejected", Scalar.LONG),
           new Field("recorded_at", Scalar.TIMESTAMPTZ),
           new Field("entry", Scalar.STRING),
-          new Field("fields", Scalar.STRING));
+          new Field("fields", Scalar.STRING),
+          new Field("repeated", Scalar.BINARY));
 
   /** Parsing is most of a small run on a table of many files, so pages of rows share the cores. */
   private static final int PAGE_ROWS = 5000;
@@ -50,9 +52,20 @@ public final class Ledger {
    * An entry to record. One that is {@code seenAgain} adds no rows to the sums.
    *
    * @param fields null if an earlier row of the same attempt has them, or they are not known
+   * @param repeated its set of {@linkplain Repeats repeated rows}; null if it has none, or an
+   *     earlier row has it
    */
   public record Row(
-      TableName table, LedgerEntry entry, boolean seenAgain, @Nullable InputFields fields) {}
+      TableName table,
+      LedgerEntry entry,
+      boolean seenAgain,
+      @Nullable InputFields fields,
+      @Nullable ByteBuffer repeated) {
+    public Row(
+        TableName table, LedgerEntry entry, boolean seenAgain, @Nullable InputFields fields) {
+      this(table, entry, seenAgain, fields, null);
+    }
+  }
 
   public Ledger(Catalog catalog) {
     this.table = new SystemTable(catalog, NAME, FIELDS);
@@ -136,6 +149,26 @@ public final class Ledger {
             literal(entry.attempt().id())));
   }
 
+  /** The stored sets of the rows that some entries repeat, by id. */
+  public Map<Long, byte[]> repeated(Session session, TableName source, List<LedgerEntry> entries) {
+    Map<Long, String> attempts =
+        entries.stream().collect(toMap(LedgerEntry::id, entry -> entry.attempt().id()));
+    Map<Long, byte[]> found = new HashMap<>();
+    session.forEach(
+        Sql.of(
+            "SELECT input, attempt, repeated FROM %s WHERE table_name = %s AND %s AND repeated IS"
+                + " NOT NULL",
+            table.relation(),
+            literal(source.toString()),
+            InputIds.of(entries).contains(Sql.of("input"))),
+        row -> {
+          if (row.getString(2).equals(attempts.get(row.getLong(1)))) {
+            found.put(row.getLong(1), row.getBytes(3));
+          }
+        });
+    return found;
+  }
+
   /** The tables that have, or have tried to make, a retraction. */
   public List<TableName> retracting(Session session) {
     return session.list(
@@ -177,7 +210,8 @@ public final class Ledger {
             "ledger",
             Sql.of(
                 "table_name VARCHAR, input BIGINT, batch BIGINT, attempt VARCHAR, file VARCHAR,"
-                    + " rows_logged BIGINT, rows_rejected BIGINT, entry VARCHAR, fields VARCHAR"),
+                    + " rows_logged BIGINT, rows_rejected BIGINT, entry VARCHAR, fields VARCHAR,"
+                    + " repeated BLOB"),
             rows,
             (out, row) -> {
               LedgerEntry entry = row.entry();
@@ -191,6 +225,7 @@ public final class Ledger {
                   row.fields() == null
                       ? null
                       : written.computeIfAbsent(row.fields(), StoredJson::write));
+              out.append(row.repeated() == null ? null : row.repeated().array());
             });
     return Sql.of(
         "SELECT *, make_timestamptz(%s) AS recorded_at FROM %s", number(Micros.now()), staged);

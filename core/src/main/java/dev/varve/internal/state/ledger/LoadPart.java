@@ -1,8 +1,10 @@
 package dev.varve.internal.state.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file of a full load.
@@ -10,14 +12,21 @@ import java.util.List;
  * @param time when it was read from the source, in microseconds
  * @param sharesKeysWith first parts beside this one that have one of its keys
  * @param duplicates whether its load holds some key twice
+ * @param repeats null unless its rows were compared with those of the load before
  */
 public record LoadPart(
     @JsonProperty("role") LoadRole role,
     @JsonProperty("time") long time,
     @JsonProperty("dating") Dating dating,
     @JsonProperty("shares_keys_with") List<Long> sharesKeysWith,
-    @JsonProperty("duplicates") boolean duplicates)
+    @JsonProperty("duplicates") boolean duplicates,
+    @JsonProperty("repeats") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Repeats repeats)
     implements Serializable {
+  public LoadPart(
+      LoadRole role, long time, Dating dating, List<Long> sharesKeysWith, boolean duplicates) {
+    this(role, time, dating, sharesKeysWith, duplicates, null);
+  }
+
   /** Where a time came from. */
   public enum Dating {
     @JsonProperty("SETTING")
@@ -58,6 +67,10 @@ public record LoadPart(
   }
 
   public LoadPart withDuplicates() {
-    return new LoadPart(role, time, dating, sharesKeysWith, true);
+    return new LoadPart(role, time, dating, sharesKeysWith, true, repeats);
+  }
+
+  public LoadPart with(@Nullable Repeats other) {
+    return new LoadPart(role, time, dating, sharesKeysWith, duplicates, other);
   }
 }

@@ -13,6 +13,7 @@
 -- ${changesKey}  whether the row changes its key
 -- ${server}      _server, or NULL if the settings declare a sequence: that is trusted never to restart.
 --                An import is a server of its own
+-- ${lastPeriod}  that of the last load which repeats the row, or NULL
 SELECT ${columns},
        ${op} AS op,
        period,
@@ -32,6 +33,7 @@ SELECT ${columns},
        ${server} AS server,
        (_snapshot AND ${server} IS NOT NULL) IS TRUE AS snapshot,
        _topic_partition AS part,
-       _patch AS patch
+       _patch AS patch,
+       ${lastPeriod} AS last_period
 FROM ${placed}
 WHERE epoch_us(_changed_at) >= from_time AND epoch_us(_changed_at) < to_time

@@ -7,8 +7,9 @@
 -- ${nextLoads}  rows of (a period, the period of the next whole load after it, that load's time)
 UNION ALL BY NAME
 SELECT ${key}, n + 1 AS n, 'I' AS op, load_period AS period, 0 AS tier, load_time AS t, false AS moves
-FROM (SELECT ${key}, n, period,
-             lead(period) OVER by_key AS next_period,
+-- The loads that repeat a row have its key.
+FROM (SELECT ${key}, n, coalesce(last_period, period) AS period,
+             lead(ordered.period) OVER by_key AS next_period,
              lead(tier) OVER by_key AS next_tier,
              -- A K leaves the key as it was.
              last_value(nullif(op, 'K') IGNORE NULLS) OVER (by_key ROWS UNBOUNDED PRECEDING) = 'U' AS live

@@ -1,4 +1,8 @@
 package dev.varve.internal.pipeline.fold;
+import dev.varve.internal.pipeline.fold.Events;
+import dev.varve.internal.pipeline.fold.Keyless;
+import dev.varve.internal.pipeline.fold.Versions;
+import dev.varve.internal.pipeline.fold.Fold;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 import static dev.varve.internal.base.sql.Sql.number;
@@ -23,6 +27,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.format.parquet.ParquetWriter;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.RepeatIndex;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.InputStats;
@@ -338,7 +343,8 @@ final class Example {
         Retractions.NONE,
         inputs -> {
           throw new AssertionError("No example has rejects");
-        });
+        },
+        RepeatIndex.none());
   }
 
   private StoredField stored(String name, Type type) {

@@ -1,0 +1,357 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.number;
+import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.Words;
+import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.exec.KeySet;
+import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.format.NewFile;
+import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.changelog.Changelog;
+import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.state.changelog.RepeatIndex;
+import dev.varve.internal.state.changelog.RepeatedRows;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputIds;
+import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LoadPart;
+import dev.varve.internal.state.ledger.RepeatedSets;
+import dev.varve.internal.state.ledger.Repeats;
+import dev.varve.internal.state.ledger.RowSet;
+import dev.varve.internal.state.loads.Load;
+import dev.varve.internal.state.loads.LoadTimeline;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.LongSummaryStatistics;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a batch's rows to the changelog, less those of a reload that only repeat the load before.
+ * It goes through the reloads in their order, since each may be the next one's load before.
+ */
+public final class Reloads {
+  /** With more reloads than this, the batch's rows are decoded once and kept. */
+  private static final int FEW_RELOADS = 2;
+
+  /**
+   * What was written.
+   *
+   * @param parts those of all loads, where the compared ones say what they repeat
+   * @param repeated by input, the figures of the rows that were left out
+   */
+  record Written(List<NewFile> files, Map<Long, LoadPart> parts, Map<Long, InputStats> repeated) {
+    void describe(Remarks remarks) {
+      long rows = repeated.values().stream().mapToLong(InputStats::logged).sum();
+      if (rows > 0) {
+        remarks.note(
+            "The load before had %s of these rows, which the changelog does not store again."
+                .formatted(Words.number(rows)));
+      }
+    }
+  }
+
+  /** The earliest and latest time among a part's rows, and what its repeated rows share. */
+  private record Figures(
+      long earliest, long latest, @Nullable String stamp, long batch, long ingestedAt) {
+    InputStats of(long rows, InputStats part) {
+      return new InputStats(
+          rows,
+          0,
+          0,
+          part.dated(),
+          part.time(),
+          earliest,
+          latest,
+          part.end(),
+          null,
+          List.of(),
+          Set.of());
+    }
+  }
+
+  private final Session session;
+  private final TaskRunner runner;
+  private final TableSettings settings;
+  private final BatchWriter writer;
+  private final RowContents contents;
+  private final RepeatIndex index;
+  private final boolean replay;
+
+  Reloads(
+      Session session,
+      TableSettings settings,
+      BatchWriter writer,
+      RowContents contents,
+      RepeatIndex index,
+      boolean replay) {
+    this.session = session;
+    this.runner = TaskRunner.of(session);
+    this.settings = settings;
+    this.writer = writer;
+    this.contents = contents;
+    this.index = index;
+    this.replay = replay;
+  }
+
+  /** Whether a changelog stores the whole of some reload, because nothing has compared it yet. */
+  public static boolean anyUncompared(TableLog log, TableSettings settings) {
+    return log.timeline().loads().stream()
+        .filter(load -> previous(load, log.timeline(), settings).isPresent())
+        .flatMap(load -> load.parts().stream())
+        .anyMatch(part -> isComparable(part) && Repeats.of(part) == null);
+  }
+
+  /**
+   * @param rows as {@link TypedSlice#rows} gives them; null if there are none
+   * @param counted the committed entries that count, and those expected of the batch's loads
+   * @param committed holds no row of the batch's inputs
+   */
+  Written write(
+      @Nullable Rows rows,
+      List<Input> inputs,
+      Map<Long, LoadPart> parts,
+      List<LedgerEntry> counted,
+      Changelog committed) {
+    Written written = new Written(new ArrayList<>(), new HashMap<>(), new HashMap<>());
+    parts.forEach((id, part) -> written.parts().put(id, part.with(null)));
+    if (rows == null) {
+      return written;
+    }
+    LoadTimeline timeline = LoadTimeline.of(parts.isEmpty() ? List.of() : counted);
+    Set<Long> whole = new TreeSet<>(Input.ids(inputs));
+    Map<Load, List<LedgerEntry>> reloads = new LinkedHashMap<>();
+    for (Load load : timeline.loads()) {
+      List<LedgerEntry> own =
+          load.parts().stream()
+              .filter(part -> whole.contains(part.id()) && isComparable(part))
+              .toList();
+      if (!own.isEmpty() && previous(load, timeline, settings).isPresent()) {
+        reloads.put(load, own);
+        own.forEach(part -> whole.remove(part.id()));
+      }
+    }
+    if (reloads.isEmpty()) {
+      written.files().addAll(writer.changelog(rows, contents.maps(), parts));
+      return written;
+    }
+    Rows source = reloads.size() > FEW_RELOADS ? runner.keep("batch", rows) : rows;
+    if (!whole.isEmpty()) {
+      written
+          .files()
+          .addAll(writer.changelog(among(source, InputIds.listed(whole)), contents.maps(), parts));
+    }
+    reloads.forEach(
+        (load, own) ->
+            write(
+                among(source, InputIds.of(own)),
+                own,
+                load,
+                compared(previous(load, timeline, settings).orElseThrow(), written),
+                committed.with(List.copyOf(written.files()), inputs.get(0).id()),
+                written));
+    return written;
+  }
+
+  private void write(
+      Rows rows,
+      List<LedgerEntry> own,
+      Load load,
+      Load previous,
+      Changelog changelog,
+      Written written) {
+    Map<LedgerEntry, LedgerEntry> counterparts = counterparts(own, load, previous);
+    List<LedgerEntry> earlierParts =
+        load.parts().stream().filter(part -> !counterparts.containsKey(part)).toList();
+    RowMatcher matcher =
+        new RowMatcher(
+            session,
+            contents,
+            index,
+            changelog,
+            index.sets().of(earlierParts),
+            settings.key().isEmpty() || previous.hasDuplicates() || isUnchecked(previous));
+    RowMatcher.Matches matches =
+        matcher.match(rows, withoutCompeting(rows, load), counterparts, previous);
+    long repeats = matches.repeated().values().stream().mapToLong(RowSet::size).sum();
+    if (repeats < TableLog.rows(own)) {
+      written.files().addAll(writer.changelog(matches.others(), contents.maps(), written.parts()));
+    }
+    matcher.release();
+    Map<Long, Figures> figures = figures(rows, written.parts());
+    counterparts.forEach(
+        (part, before) -> {
+          RowSet set = matches.repeated().getOrDefault(part.id(), RowSet.EMPTY);
+          RepeatedSets.Encoded encoded = index.sets().encode(set, before);
+          Figures all = figures.getOrDefault(part.id(), new Figures(0, 0, null, 0, 0));
+          LoadPart compared =
+              part.part().with(encoded.with(all.batch(), all.ingestedAt(), all.stamp()));
+          written.parts().put(part.id(), compared);
+          if (!set.isEmpty()) {
+            index.sets().add(part.with(compared), encoded);
+            written.repeated().put(part.id(), all.of(set.size(), part.contents()));
+          }
+        });
+  }
+
+  /** A load of this batch has not been searched for duplicates yet. */
+  private boolean isUnchecked(Load load) {
+    return load.hasPartAfter(contents.state().attempt().batch() - 1);
+  }
+
+  /**
+   * Where rows may compete for a key, their stamps and places decide, so all of them are stored.
+   */
+  private UnaryOperator<Rows> withoutCompeting(Rows rows, Load load) {
+    if (settings.key().isEmpty()
+        || !(settings.loads().keepLatestDuplicate() || load.segments().size() > 1)) {
+      return UnaryOperator.identity();
+    }
+    Key key = Key.of(contents.state().schema(), settings.key());
+    Rows keys =
+        runner.keepByKey(
+            "competing",
+            key,
+            List.of(rows.select(key.selected())),
+            all ->
+                Relation.ofQuery(
+                    Sql.of(
+                        "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1", key, all.get(0)),
+                    key.selected().names()));
+    return runner.count(keys) == 0
+        ? UnaryOperator.identity()
+        : some -> new KeySet(runner, key, keys).notAmong(some.making((task, same) -> same));
+  }
+
+  private Map<Long, Figures> figures(Rows rows, Map<Long, LoadPart> parts) {
+    String timeField = contents.timeField();
+    Sql stamp =
+        timeField == null || !contents.maps().contains(AddedColumn.AS_WRITTEN)
+            ? Sql.of("NULL::VARCHAR")
+            : Sql.of(
+                "arg_min_null(%s, stamp)", RepeatedRows.stamp(Sql.of("as_written"), timeField));
+    SelectList sums =
+        SelectList.of()
+            .with("earliest", Sql.of("min(stamp)"))
+            .with("latest", Sql.of("max(stamp)"))
+            .with("unstamped", Sql.of("count(stamp) < count(*)"))
+            .with("stamp_text", stamp)
+            .with("batch", replay ? Sql.of("min(logged.batch)") : Sql.of("NULL::BIGINT"))
+            .with(
+                "ingested_at",
+                replay ? Sql.of("epoch_us(min(logged.ingested_at))") : Sql.of("NULL::BIGINT"));
+    Map<Long, Figures> figures = new HashMap<>();
+    session.forEach(
+        Sql.of(
+            """
+            SELECT input, min(earliest), max(latest), bool_or(unstamped), arg_min_null(stamp_text, earliest),
+                   coalesce(min(batch), %s), coalesce(min(ingested_at), %s)
+            FROM %s GROUP BY input\
+            """,
+            number(contents.state().attempt().batch()),
+            number(Micros.now()),
+            runner.gather("dating", rows, (task, some) -> some.groupedBy(List.of("input"), sums))),
+        row -> {
+          LongSummaryStatistics times = new LongSummaryStatistics();
+          if (row.getObject(2) != null) {
+            times.accept(row.getLong(2));
+            times.accept(row.getLong(3));
+          }
+          if (row.getBoolean(4)) {
+            times.accept(requireNonNull(parts.get(row.getLong(1))).time());
+          }
+          figures.put(
+              row.getLong(1),
+              new Figures(
+                  times.getMin(),
+                  times.getMax(),
+                  row.getString(5),
+                  row.getLong(6),
+                  row.getLong(7)));
+        });
+    return figures;
+  }
+
+  private static Rows among(Rows rows, InputIds inputs) {
+    return rows.where(inputs.contains(Sql.of("input")));
+  }
+
+  /** A load of this batch, as it is once it has been compared. */
+  private static Load compared(Load load, Written written) {
+    return new Load(
+        load.period(),
+        load.time(),
+        load.parts().stream()
+            .map(
+                part ->
+                    written.parts().containsKey(part.id())
+                        ? part.with(requireNonNull(written.parts().get(part.id())))
+                        : part)
+            .toList(),
+        load.whole());
+  }
+
+  /** For some parts of a load, the part that had the same place in the load before. */
+  private static Map<LedgerEntry, LedgerEntry> counterparts(
+      List<LedgerEntry> own, Load load, Load previous) {
+    Comparator<LedgerEntry> byPath = comparing(part -> part.origin().path());
+    List<LedgerEntry> now =
+        load.parts().stream().filter(Reloads::isComparable).sorted(byPath).toList();
+    List<LedgerEntry> before =
+        previous.parts().stream().filter(Reloads::isComparable).sorted(byPath).toList();
+    Map<String, LedgerEntry> named = new HashMap<>();
+    before.forEach(part -> named.put(part.origin().path(), part));
+    Set<LedgerEntry> wanted = Set.copyOf(own);
+    Map<LedgerEntry, LedgerEntry> pairs = new LinkedHashMap<>();
+    for (int i = 0; i < now.size(); i++) {
+      if (wanted.contains(now.get(i))) {
+        pairs.put(
+            now.get(i),
+            named.getOrDefault(
+                now.get(i).origin().path(), before.get(Math.min(i, before.size() - 1))));
+      }
+    }
+    return pairs;
+  }
+
+  /**
+   * The load to compare with. Under {@code mode: append} no row is a repeat, since each one stays.
+   */
+  static Optional<Load> previous(Load load, LoadTimeline timeline, TableSettings settings) {
+    for (int i = load.period() - 2; i >= 0 && settings.mode() != TableSettings.Mode.APPEND; i--) {
+      if (timeline.loads().get(i).parts().stream().anyMatch(Reloads::isComparable)) {
+        return Optional.of(timeline.loads().get(i));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /**
+   * A snapshot's rows, and those of a database's copy, have positions in a log that must be kept.
+   */
+  private static boolean isComparable(LedgerEntry part) {
+    return part.load() != null
+        && part.retryOf() == null
+        && part.origin().isFile()
+        && part.contents().logged() > 0;
+  }
+}
