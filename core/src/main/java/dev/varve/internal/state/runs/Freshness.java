@@ -21,7 +21,7 @@ public final class Freshness {
               LoadPart load = entry.load();
               return load == null
                   ? entry.holdsChanges() && !entry.origin().isImport()
-                  : !entry.unread() && !load.dating().isGuess();
+                  : !entry.unread() && !entry.origin().isStatement() && !load.dating().isGuess();
             })
         .mapToLong(entry -> entry.load() == null ? entry.contents().latest() : entry.part().time())
         .filter(StampLimit.now()::allows)
