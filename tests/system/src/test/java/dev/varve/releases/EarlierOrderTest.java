@@ -36,7 +36,13 @@ class EarlierOrderTest extends Story {
   private void released() throws IOException, InterruptedException {
     String release = Installed.variable("VARVE_FORMAT_1", "install-releases");
     Process process =
-        new ProcessBuilder(release, "run", "-c", pipeline.settingsFile().toString())
+        new ProcessBuilder(
+                release,
+                "run",
+                "--accept-load",
+                "main.segments",
+                "-c",
+                pipeline.settingsFile().toString())
             .redirectErrorStream(true)
             .start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
@@ -73,6 +79,12 @@ class EarlierOrderTest extends Story {
         "U,2024-03-02,1,new,2");
     file("west/LOAD00000001.csv", "ts,id,v", "2024-03-01 07:00,1,old");
     file("west/20240301-000100000.csv", HEADER, "U,2024-03-01 06:59,1,new");
+    file("main/segments/p1/LOAD00000001.csv", "ts,id,v", "2024-03-01 00:00,1,new");
+    file(
+        "main/segments/p2/LOAD00000001.csv",
+        "ts,id,v",
+        "2024-03-01 03:00,2,new",
+        "2024-03-01 03:00,3,new");
     file("hour/a.csv", HEADER, "I,2024-10-27 02:50:00,1,old", "U,2024-10-27 02:10:00,1,new");
 
     file("hex_alike/a.csv", SEQUENCED, "I,2024-03-01,00:29,1,a", "I,2024-03-01,00:2f,2,last");
@@ -102,6 +114,8 @@ class EarlierOrderTest extends Story {
             "key changes",
             "main.west",
             "another zone",
+            "main.segments",
+            "one load",
             "main.hour",
             "autumn");
     file("hex/b.csv", SEQUENCED, "I,2024-03-03,00:30,2,new");
@@ -122,6 +136,7 @@ class EarlierOrderTest extends Story {
     for (String table : reasons.keySet()) {
       assertThat(query("select distinct v from " + table)).containsExactly("new");
     }
+    assertThat(query("select id from segments")).containsExactly("1", "2", "3");
     FreshLake.assertSame(pipeline, List.of("main.hex", "main.folders", "main.swap", "main.hour"));
   }
 }

@@ -36,6 +36,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart.Dating;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.loads.Load;
+import dev.varve.internal.state.loads.Segments;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.ArrayList;
@@ -62,6 +63,9 @@ public final class OrderCheck {
   private static final String REPEATED_HOUR = "the hour that autumn repeats has two passes";
   private static final String NAMES_BEHIND =
       "a file that is named in another zone may have been written after a load";
+  private static final String SEGMENTS =
+      "DMS's segments are one load however far apart they start (if each is a load of its own,"
+          + " first name them in 'loads')";
   private static final String SEQUENCES = "hexadecimal and negative sequences compare as numbers";
   private static final String NAMES =
       "file names compare with their digits as numbers, and then by folder and version";
@@ -147,10 +151,16 @@ public final class OrderCheck {
       return new Result(rules, !rules.isEmpty(), List.of());
     }
     TableLog log = committed.get();
-    if (rules.isEmpty() && loadsMove(log)) {
+    // Today's rules can leave a ledger like this too, so it tells only beside an earlier output.
+    boolean earlier =
+        derived.values().stream().anyMatch(output -> OutputMarker.of(output).followsEarlierOrder());
+    if (earlier && rules.isEmpty() && loadsMove(log)) {
       rules.add(FOLDERS);
     }
-    if (endsMove(log)) {
+    if (earlier && Segments.wereTakenApart(log.timeline())) {
+      rules.add(SEGMENTS);
+    }
+    if (earlier && endsMove(log)) {
       rules.add(NAMES_BEHIND);
     }
     if (hoursMove(log)) {
