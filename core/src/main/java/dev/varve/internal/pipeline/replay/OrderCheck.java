@@ -18,9 +18,9 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.fold.Keyless;
 import dev.varve.internal.pipeline.ingest.PathTimes;
 import dev.varve.internal.pipeline.ingest.RepeatedHours;
+import dev.varve.internal.pipeline.merge.StoredOrder;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.files.TakenFile;
 import dev.varve.internal.state.changelog.Changelog;
@@ -198,7 +198,7 @@ public final class OrderCheck {
     if (keyed && changesKeys(log)) {
       rules.add(KEY_CHANGES);
     }
-    if (Keyless.repeatsUntil(log).isPresent()) {
+    if (StoredOrder.mayRepeatRows(log)) {
       rules.add(REPEATED_ROWS);
     }
     return rules;

@@ -1,4 +1,4 @@
-package dev.varve.internal.pipeline.replay;
+package dev.varve.internal.pipeline.merge;
 
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.KeyColumns;
@@ -21,21 +21,25 @@ import dev.varve.internal.pipeline.fold.Keyless;
 import dev.varve.internal.pipeline.fold.LargeValues;
 import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.pipeline.fold.Versions;
-import dev.varve.internal.pipeline.merge.OutputTable;
 import dev.varve.internal.state.changelog.TableLog;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
 /** Compares a mirror or history with what today's fold makes of the input that it has reached. */
-final class StoredOrder {
+public final class StoredOrder {
   private static final List<String> OF_VERSIONS =
       List.of("valid_from", "valid_to", "ended_by", "is_deleted");
 
   private StoredOrder() {}
 
+  /** Whether a table without a key has loads that may repeat a row. */
+  public static boolean mayRepeatRows(TableLog log) {
+    return Keyless.repeatsUntil(log).isPresent();
+  }
+
   /** The tables must have the log's columns, and have reached its batch. */
-  static boolean differs(Session session, TableLog log, Map<Output, Table> tables) {
+  public static boolean differs(Session session, TableLog log, Map<Output, Table> tables) {
     List<Output> outputs = List.copyOf(tables.keySet());
     List<Rows> inputs = new ArrayList<>();
     tables.forEach((output, table) -> inputs.add(rows(log, output, table)));
