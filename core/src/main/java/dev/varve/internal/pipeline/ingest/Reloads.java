@@ -42,7 +42,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -190,8 +189,7 @@ public final class Reloads {
             changelog,
             index.sets().of(earlierParts),
             settings.key().isEmpty() || previous.hasDuplicates() || isUnchecked(previous));
-    RowMatcher.Matches matches =
-        matcher.match(rows, withoutCompeting(rows, load), counterparts, previous);
+    RowMatcher.Matches matches = matcher.match(rows, competing(rows, load), counterparts, previous);
     long repeats = matches.repeated().values().stream().mapToLong(RowSet::size).sum();
     if (repeats < TableLog.rows(own)) {
       written.files().addAll(writer.changelog(matches.others(), contents.maps(), written.parts()));
@@ -221,10 +219,10 @@ public final class Reloads {
   /**
    * Where rows may compete for a key, their stamps and places decide, so all of them are stored.
    */
-  private UnaryOperator<Rows> withoutCompeting(Rows rows, Load load) {
+  private Optional<KeySet> competing(Rows rows, Load load) {
     if (settings.key().isEmpty()
         || !(settings.loads().keepLatestDuplicate() || load.segments().size() > 1)) {
-      return UnaryOperator.identity();
+      return Optional.empty();
     }
     Key key = Key.of(contents.state().schema(), settings.key());
     Rows keys =
@@ -237,9 +235,7 @@ public final class Reloads {
                     Sql.of(
                         "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1", key, all.get(0)),
                     key.selected().names()));
-    return runner.count(keys) == 0
-        ? UnaryOperator.identity()
-        : some -> new KeySet(runner, key, keys).notAmong(some.making((task, same) -> same));
+    return runner.count(keys) == 0 ? Optional.empty() : Optional.of(new KeySet(runner, key, keys));
   }
 
   private Map<Long, Figures> figures(Rows rows, Map<Long, LoadPart> parts) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Spells all that the changelog would store of a load's row as one value, but for its stamp,
  * sequence and place. Two rows have the same contents only if one can stand for the other, whatever
- * their columns' types later become. Both sides come as (input, row_no, contents).
+ * their columns' types later become. A row that can stand for no other has NULL.
  *
  * @param maps those of {@link TypedSlice#maps} that new rows can have
  * @param events whether the new rows came as messages
@@ -41,7 +41,7 @@ record RowContents(
           AddedColumn.SERVER,
           AddedColumn.PATCH);
 
-  /** Takes rows as {@link TypedSlice#rows} gives them. One that leaves values out matches none. */
+  /** Adds the {@code contents} to rows as {@link TypedSlice#rows} gives them. */
   Rows ofNew(Rows rows) {
     List<Column> columns = state.schema().columns();
     List<Sql> values = new ArrayList<>();
@@ -49,18 +49,18 @@ record RowContents(
       Sql alias = Schema.alias(i);
       columns.get(i).currentSlot().ifPresent(slot -> values.addAll(exact(alias, slot)));
     }
-    return rows.where(
-            Sql.of(
-                "unavailable IS NULL AND %s",
-                events ? Sql.of("event.server IS NULL AND event.patch IS NULL") : Sql.TRUE))
-        .select(
-            SelectList.of("input", "row_no")
-                .with(
-                    "contents",
-                    contents(Sql.of("op"), values, Sql.of("old"), Sql.of("as_written"))));
+    List<Sql> absent =
+        events
+            ? List.of(Sql.of("unavailable"), Sql.of("event.server"), Sql.of("event.patch"))
+            : List.of(Sql.of("unavailable"));
+    return rows.with(
+        SelectList.of()
+            .with(
+                "contents",
+                contents(absent, Sql.of("op"), values, Sql.of("old"), Sql.of("as_written"))));
   }
 
-  /** A value that is stored in an earlier type may be spelt otherwise, so its row matches none. */
+  /** Gives (input, row_no, contents). A value in an earlier type may be spelt otherwise. */
   Rows ofStored(Changelog changelog, RowSelection selection) {
     List<Sql> aliases = new ArrayList<>();
     List<Sql> values = new ArrayList<>();
@@ -90,16 +90,27 @@ record RowContents(
         .bySlot()
         .scan(selection.inputs(), aliases, READ)
         .map(selection::pick)
-        .where(Sql.all(absent, value -> Sql.of("(%s) IS NULL", value)))
         .select(
             SelectList.of()
                 .with("input", Sql.of("_input"))
                 .with("row_no", Sql.of("_row"))
-                .with("contents", contents(Sql.of("_op"), values, before, asWritten)));
+                .with("contents", contents(absent, Sql.of("_op"), values, before, asWritten)));
+  }
+
+  /** SQL for the first half of the SHA-256 of some contents, in 16 bytes. */
+  static Sql digest(Sql contents) {
+    return Sql.of("left(sha256(%s), 32)::UUID", contents);
+  }
+
+  /** SQL that numbers the rows which have the same contents, if there can be such. */
+  static Sql copy(boolean possible) {
+    return possible
+        ? Sql.of("row_number() OVER (PARTITION BY contents ORDER BY input, row_no)")
+        : Sql.number(1);
   }
 
   /** A sort key spells values of any type without loss, and marks where each ends. */
-  private Sql contents(Sql op, List<Sql> values, Sql before, Sql asWritten) {
+  private Sql contents(List<Sql> absent, Sql op, List<Sql> values, Sql before, Sql asWritten) {
     List<Sql> all = new ArrayList<>(values);
     all.add(Sql.of("nullif(%s, %s)", op, literal(Operations.LOAD)));
     if (maps.contains(AddedColumn.BEFORE)) {
@@ -109,7 +120,9 @@ record RowContents(
       all.add(RepeatedRows.withoutStamp(asWritten, timeField));
     }
     return Sql.of(
-        "create_sort_key(%s)", Sql.list(all, value -> Sql.of("%s, 'ASC NULLS LAST'", value)));
+        "CASE WHEN %s THEN create_sort_key(%s) END",
+        Sql.all(absent, value -> Sql.of("(%s) IS NULL", value)),
+        Sql.list(all, value -> Sql.of("%s, 'ASC NULLS LAST'", value)));
   }
 
   /** A sort key takes a negative zero for a positive one. */

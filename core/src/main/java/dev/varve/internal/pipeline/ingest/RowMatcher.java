@@ -3,13 +3,11 @@ package dev.varve.internal.pipeline.ingest;
 import static dev.varve.internal.base.sql.Sql.number;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
-import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Relation;
-import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.Tuning;
+import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.state.changelog.Changelog;
@@ -19,34 +17,28 @@ import dev.varve.internal.state.changelog.RowSelection.Span;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
-import dev.varve.internal.state.ledger.Repeats;
 import dev.varve.internal.state.ledger.RowSet;
 import dev.varve.internal.state.loads.Load;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
-import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /**
- * Pairs a reload's rows with stored rows that are the same, one to one.
- *
- * <p>Rows that fit in memory together are compared in full. A reload mostly comes in the order of
- * the load before, so that goes a part at a time. The rows that are left are matched by their
- * SHA-256, so only hashes and row numbers ever spill to disk or are shuffled.
+ * Pairs a reload's rows with those of the load before that are the same, one to one. A reload
+ * mostly comes in the same order, so its large parts are first compared with the parts that had
+ * their places. The rows that are left are matched by their hashes.
  */
 final class RowMatcher {
-  private static final SqlTemplate MATCH = SqlTemplate.load(RowMatcher.class, "match.sql");
-  private static final KeyColumns BY_CONTENTS = KeyColumns.of(List.of(Sql.of("contents")));
-
   /**
    * An older input is worth decoding for one part if it holds one in so many of that part's rows.
    */
   private static final int LARGE_SHARE = 10;
 
-  /** The unmatched rows are kept, instead of decoded again, if at most one in so many is left. */
-  private static final int FEW_LEFT = 10;
+  /** A part is worth queries of its own if it has one in so many of the rows that fit in memory. */
+  private static final int LARGE_PART = 200;
 
   /**
    * What was paired.
@@ -57,18 +49,14 @@ final class RowMatcher {
   record Matches(Map<Long, RowSet> repeated, Rows others) {}
 
   private final Session session;
-  private final TaskRunner runner;
   private final RowContents contents;
   private final RepeatIndex index;
   private final Changelog changelog;
-  private final Map<Long, RowSet> repeated = new TreeMap<>();
   private final List<RowSelection> selections = new ArrayList<>();
+  private final Map<Long, PartComparison> compared = new TreeMap<>();
 
-  /** The new rows that have been paired. */
-  private RowSet paired = RowSet.EMPTY;
-
-  /** The stored rows that have been paired, also with the load's earlier parts. */
-  private RowSet used;
+  /** The stored rows that have been offered to a part, also to the load's earlier ones. */
+  private RowSet offered;
 
   /** Whether a row may be there twice, so that its copies must be numbered. */
   private boolean copies;
@@ -78,159 +66,132 @@ final class RowMatcher {
       RowContents contents,
       RepeatIndex index,
       Changelog changelog,
-      RowSet used,
+      RowSet offered,
       boolean copies) {
     this.session = session;
-    this.runner = TaskRunner.of(session);
     this.contents = contents;
     this.index = index;
     this.changelog = changelog;
-    this.used = used;
+    this.offered = offered;
     this.copies = copies;
   }
 
   /**
    * @param rows those of the new parts, as {@link TypedSlice#rows} gives them
-   * @param eligible leaves out those that must be stored in any case
+   * @param competing the keys whose rows must be stored in any case
    * @param parts each new part, with the part of the load before that is likely to resemble it
    */
   Matches match(
-      Rows rows, UnaryOperator<Rows> eligible, Map<LedgerEntry, LedgerEntry> parts, Load previous) {
-    RowSet older = index.sets().of(previous.parts());
-    InputIds whole = InputIds.of(previous.parts());
-    long newRows = TableLog.rows(parts.keySet());
+      Rows rows, Optional<KeySet> competing, Map<LedgerEntry, LedgerEntry> parts, Load previous) {
+    TaskRunner runner = TaskRunner.of(session);
     long room =
-        runner.isCluster() || session.rowSizes().areWide()
+        runner.isCluster() || session.rowSizes().areWide() || competing.isPresent()
             ? 0
             : Tuning.TASK_COPIES * runner.rowsPerTask(changelog.rowBytes());
-    // Other tables share the memory, and parts take no longer one at a time.
-    if (Math.max(newRows, TableLog.rows(previous.parts())) <= room / 4) {
-      pair(eligible.apply(rows), stored(whole, older), false);
-      return new Matches(repeated, unpaired(rows));
+    if (parts.size() == 1 && TableLog.rows(previous.parts()) <= room) {
+      LedgerEntry part = parts.keySet().iterator().next();
+      PartComparison whole = compare(rows, part, allOf(previous));
+      return new Matches(Map.of(part.id(), whole.repeated()), Rows.in(whole.others()));
     }
-    parts.forEach(
-        (part, before) -> {
-          if (before.contents().logged() <= room) {
-            pair(
-                eligible.apply(rows.where(Sql.of("input = %s", number(part.id())))),
-                mostOf(before),
-                false);
-          }
-        });
-    Rows left =
-        paired.isEmpty() || (newRows - paired.size()) * FEW_LEFT > newRows
-            ? rows
-            : runner.keep("unpaired", unpaired(rows));
-    if (paired.size() < newRows) {
-      pair(eligible.apply(left == rows ? unpaired(rows) : left), stored(whole, older), true);
+    for (Map.Entry<LedgerEntry, LedgerEntry> pair : parts.entrySet()) {
+      long size = pair.getValue().contents().logged();
+      if (size <= room && size >= room / LARGE_PART) {
+        LedgerEntry part = pair.getKey();
+        // Once the order proves to be another, more such tries would only fill scratch space.
+        if (compare(rows, part, mostOf(pair.getValue())).repeated().size() * 2
+            < part.contents().logged()) {
+          break;
+        }
+      }
     }
-    return new Matches(repeated, unpaired(left));
+    return byHash(rows, competing, parts.keySet(), previous);
   }
 
   /** Frees what the rows of its {@link Matches} need. */
   void release() {
     selections.forEach(selection -> selection.release(session));
+    compared.values().forEach(part -> session.drop(part.table()));
+  }
+
+  @CanIgnoreReturnValue
+  private PartComparison compare(Rows all, LedgerEntry part, Rows stored) {
+    Relation rows =
+        contents.ofNew(all.where(Sql.of("input = %s", number(part.id())))).relation(session);
+    PartComparison found = PartComparison.of(session, rows, stored.relation(session), copies);
+    if (!copies
+        && found.repeated().size() + session.count(found.others()) != part.contents().logged()) {
+      copies = true;
+      session.drop(found.table());
+      found = PartComparison.of(session, rows, stored.relation(session), true);
+    }
+    compared.put(part.id(), found);
+    offered = offered.or(found.offered());
+    return found;
+  }
+
+  private Matches byHash(
+      Rows all, Optional<KeySet> competing, Set<LedgerEntry> parts, Load previous) {
+    List<Rows> left = new ArrayList<>();
+    List<Rows> stored = new ArrayList<>();
+    Map<Long, RowSet> repeated = new TreeMap<>();
+    compared.forEach(
+        (part, found) -> {
+          repeated.put(part, found.repeated());
+          left.add(Rows.in(found.others()));
+          stored.add(Rows.in(found.lacking()));
+        });
+    List<LedgerEntry> unread =
+        parts.stream().filter(part -> !compared.containsKey(part.id())).toList();
+    if (!unread.isEmpty()) {
+      left.add(all.where(InputIds.of(unread).contains(Sql.of("input"))));
+    }
+    stored.add(HashComparison.hashed(allOf(previous)));
+    Rows rows = Rows.union(left);
+    Rows eligible =
+        HashComparison.hashed(
+            contents.ofNew(
+                competing
+                    .map(keys -> keys.notAmong(rows.making((task, same) -> same)))
+                    .orElse(rows)));
+    HashComparison found = HashComparison.of(session, eligible, Rows.union(stored), copies);
+    if (!found.isOneToOne()) {
+      found = HashComparison.of(session, eligible, Rows.union(stored), true);
+    }
+    found.repeated().forEach((part, more) -> repeated.merge(part, more, RowSet::or));
+    RowSelection unpaired = index.selection(InputIds.ALL, found.paired(), List.of());
+    selections.add(unpaired);
+    return new Matches(
+        repeated,
+        rows.map(
+            (task, some) ->
+                unpaired
+                    .pick(task, some, Sql.of("input"), Sql.of("row_no"))
+                    .without("repeated_by", "last_period")));
+  }
+
+  /** The rows of a load that have not been offered yet. */
+  private Rows allOf(Load load) {
+    return stored(
+        load.parts().stream()
+            .filter(part -> offered.sizeOf(part.id()) < TableLog.storedRows(List.of(part)))
+            .toList(),
+        index.sets().of(load.parts()));
   }
 
   /** The rows of a part that lie in the few inputs which hold most of them. */
   private Rows mostOf(LedgerEntry part) {
     long least = part.contents().logged() / LARGE_SHARE;
     RowSet older = index.sets().of(part);
-    boolean ownRows = part.contents().logged() - Repeats.in(part) > least;
     return stored(
-        InputIds.of(ownRows ? List.of(part) : List.of()),
+        TableLog.storedRows(List.of(part)) > least ? List.of(part) : List.of(),
         older.of(holder -> older.sizeOf(holder) > least));
   }
 
-  private Rows stored(InputIds whole, RowSet more) {
+  private Rows stored(List<LedgerEntry> parts, RowSet more) {
+    InputIds whole = InputIds.of(parts);
     RowSelection selection =
-        index.selection(whole, used.of(whole::contains), List.of(Span.of(more.minus(used))));
+        index.selection(whole, offered.of(whole::contains), List.of(Span.of(more.minus(offered))));
     selections.add(selection);
     return contents.ofStored(changelog, selection);
-  }
-
-  private Rows unpaired(Rows rows) {
-    if (paired.isEmpty()) {
-      return rows;
-    }
-    RowSelection selection = index.selection(InputIds.ALL, paired, List.of());
-    selections.add(selection);
-    return rows.map(
-        (task, some) ->
-            selection
-                .pick(task, some, Sql.of("input"), Sql.of("row_no"))
-                .without("repeated_by", "last_period"));
-  }
-
-  private void pair(Rows rows, Rows stored, boolean byHash) {
-    List<Rows> sides =
-        Stream.of(contents.ofNew(rows), stored)
-            .map(side -> byHash ? side.map(RowMatcher::hashed) : side)
-            .toList();
-    if (!pair(sides) && !copies) {
-      copies = true;
-      pair(sides);
-    }
-  }
-
-  private static Relation hashed(Session task, Relation rows) {
-    // Half of the hash, as a number, takes a fraction of the room that its text does.
-    return rows.with(SelectList.of().with("digest", Sql.of("sha256(contents)")))
-        .select(SelectList.of("input", "row_no").with("half", Sql.of("left(digest, 32)::UUID")))
-        .select(SelectList.of("input", "row_no").with("contents", Sql.of("half")));
-  }
-
-  /** Records the pairs and returns true, unless some row is in two of them. */
-  @CanIgnoreReturnValue
-  private boolean pair(List<Rows> sides) {
-    Sql copy =
-        copies
-            ? Sql.of("row_number() OVER (PARTITION BY contents ORDER BY input, row_no)")
-            : Sql.number(1);
-    Relation words =
-        runner
-            .keepByKey("repeats", BY_CONTENTS, sides, both -> words(both.get(0), both.get(1), copy))
-            .relation(session);
-    RowSet.Builder own = new RowSet.Builder();
-    Map<Long, RowSet.Builder> holders = new TreeMap<>();
-    session.forEachOfMany(
-        Sql.of("SELECT input, holder, word, bits FROM %s ORDER BY ALL", words),
-        row -> {
-          long input = row.getLong(1);
-          long holder = row.getLong(2);
-          (holder == input ? own : holders.computeIfAbsent(input, part -> new RowSet.Builder()))
-              .accept(holder, row.getLong(3), row.getLong(4));
-        });
-    RowSet ours = own.build();
-    Map<Long, RowSet> theirs = new TreeMap<>();
-    holders.forEach((part, rows) -> theirs.put(part, rows.build()));
-    RowSet all = RowSet.union(theirs.values());
-    if (all.size() != ours.size()
-        || theirs.entrySet().stream()
-            .anyMatch(part -> part.getValue().size() != ours.sizeOf(part.getKey()))) {
-      return false;
-    }
-    theirs.forEach((part, rows) -> repeated.merge(part, rows, RowSet::or));
-    paired = paired.or(ours);
-    used = used.or(all);
-    return true;
-  }
-
-  private static Relation words(Relation rows, Relation stored, Sql copy) {
-    Sql own = Sql.of("new.row_no");
-    Sql old = Sql.of("old.row_no");
-    return Relation.ofQuery(
-        MATCH
-            .with("new", rows)
-            .with("old", stored)
-            .with("copy", copy)
-            .with("newWord", RowSelection.word(own))
-            .with("newBit", RowSelection.bit(own))
-            .with("oldWord", RowSelection.word(old))
-            .with("oldBit", RowSelection.bit(old)),
-        "input",
-        "holder",
-        "word",
-        "bits");
   }
 }

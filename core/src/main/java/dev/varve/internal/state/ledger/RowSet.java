@@ -73,8 +73,8 @@ public final class RowSet implements Serializable {
   /** No bitmap is empty, or is ever altered. */
   private final TreeMap<Block, RoaringBitmap> blocks;
 
-  private RowSet(TreeMap<Block, RoaringBitmap> blocks) {
-    this.blocks = blocks;
+  private RowSet(Map<Block, RoaringBitmap> blocks) {
+    this.blocks = new TreeMap<>(blocks);
   }
 
   public static RowSet union(Collection<RowSet> sets) {

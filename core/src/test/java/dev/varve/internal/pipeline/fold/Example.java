@@ -1,8 +1,4 @@
 package dev.varve.internal.pipeline.fold;
-import dev.varve.internal.pipeline.fold.Events;
-import dev.varve.internal.pipeline.fold.Keyless;
-import dev.varve.internal.pipeline.fold.Versions;
-import dev.varve.internal.pipeline.fold.Fold;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 import static dev.varve.internal.base.sql.Sql.number;

@@ -1,5 +1,4 @@
 package dev.varve.internal.state.ledger;
-import dev.varve.internal.state.ledger.RowSet;
 
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;

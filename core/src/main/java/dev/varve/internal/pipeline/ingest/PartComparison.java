@@ -1,0 +1,74 @@
+package dev.varve.internal.pipeline.ingest;
+
+import static dev.varve.internal.base.sql.Sql.identifier;
+
+import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
+import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.state.changelog.RowSelection;
+import dev.varve.internal.state.ledger.RowSet;
+import java.util.List;
+
+/**
+ * One part of a reload, compared in full with stored rows that fit in memory.
+ *
+ * @param offered the stored rows that it was compared with
+ * @param repeated those of them that it has too
+ * @param others its rows that repeat none of them
+ * @param lacking the stored rows that it lacks, as (input, row_no, contents) with the {@linkplain
+ *     RowContents#digest digest} of their contents
+ * @param table holds the last two
+ */
+record PartComparison(
+    RowSet offered, RowSet repeated, Relation others, Relation lacking, Relation table) {
+  private static final SqlTemplate DIFFERENCE =
+      SqlTemplate.load(PartComparison.class, "difference.sql");
+
+  /**
+   * @param rows with their {@linkplain RowContents contents}, as are the stored ones
+   * @param copies whether some rows may be there twice
+   */
+  static PartComparison of(Session session, Relation rows, Relation stored, boolean copies) {
+    List<String> columns = rows.without("contents").columns();
+    Relation table =
+        session.keep(
+            "difference",
+            Relation.ofQuery(
+                DIFFERENCE
+                    .with("columns", Sql.list(columns, name -> Sql.of("new.%s", identifier(name))))
+                    .with("new", rows)
+                    .with("old", stored)
+                    .with("copy", RowContents.copy(copies))
+                    .with("digest", RowContents.digest(Sql.of("old.contents"))),
+                SelectList.of(columns).and("old_input", "old_row", "old_digest").names()));
+    Relation lacking =
+        Relation.ofQuery(
+            Sql.of(
+                "SELECT old_input AS input, old_row AS row_no, old_digest AS contents FROM %s WHERE"
+                    + " old_input IS NOT NULL",
+                table),
+            "input",
+            "row_no",
+            "contents");
+    RowSet offered = setOf(session, stored);
+    return new PartComparison(
+        offered,
+        offered.minus(setOf(session, lacking)),
+        table.where(Sql.of("old_input IS NULL")).select(SelectList.of(columns)),
+        lacking,
+        table);
+  }
+
+  private static RowSet setOf(Session session, Relation rows) {
+    Sql row = Sql.of("row_no");
+    RowSet.Builder set = new RowSet.Builder();
+    session.forEach(
+        Sql.of(
+            "SELECT input, %s, bit_or(%s)::BIT::BIGINT FROM %s GROUP BY 1, 2 ORDER BY 1, 2",
+            RowSelection.word(row), RowSelection.bit(row), rows),
+        word -> set.accept(word.getLong(1), word.getLong(2), word.getLong(3)));
+    return set.build();
+  }
+}
