@@ -74,7 +74,7 @@ final class Accounting {
             liveAfter.stream().filter(key -> !liveBefore.contains(key)).count());
   }
 
-  private static boolean isInAnotherPart(InputRow row, InputFile own, List<InputFile> taken) {
+  static boolean isInAnotherPart(InputRow row, InputFile own, List<InputFile> taken) {
     return taken.stream()
         .filter(file -> file.isLoadPart() && !file.equals(own))
         .flatMap(file -> file.acceptedRows().stream())

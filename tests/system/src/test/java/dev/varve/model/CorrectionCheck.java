@@ -10,6 +10,7 @@ import dev.varve.RunReport;
 import dev.varve.Settings;
 import dev.varve.Varve;
 import dev.varve.VerifyOptions;
+import dev.varve.internal.state.changelog.RepeatedRows;
 import dev.varve.testing.Pipeline;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -18,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -198,15 +198,28 @@ final class CorrectionCheck {
                 + " varve.rejects",
             QueryOptions.now(),
             values -> shown.add(String.join(" ", values)));
+    List<String> missing = new ArrayList<>();
+    Set<String> repeats = new HashSet<>();
+    for (InputFile file : counting()) {
+      for (int i = 0; i < file.rows().size(); i++) {
+        String place = TableSetup.FOLDER + file.path() + " " + Csv.lineOf(i);
+        if (file.isLoadPart()
+            && Accounting.isInAnotherPart(file.rows().get(i), file, intake.taken())) {
+          repeats.add(place);
+        }
+        if (!shown.remove(place)) {
+          missing.add(place);
+        }
+      }
+    }
+    assertThat(missing)
+        .as("rows neither in the changelog nor among the rejects")
+        .isSubsetOf(repeats);
+    // A repeated row that a replay had to store has no line.
     assertThat(shown)
-        .as("rows in the changelog and among the rejects")
-        .containsExactlyInAnyOrderElementsOf(
-            counting().stream()
-                .flatMap(
-                    file ->
-                        IntStream.range(0, file.rows().size())
-                            .mapToObj(i -> TableSetup.FOLDER + file.path() + " " + Csv.lineOf(i)))
-                .toList());
+        .as("other rows there")
+        .allMatch(place -> Long.parseLong(place.replaceAll(".* ", "")) >= RepeatedRows.UNNUMBERED)
+        .hasSizeLessThanOrEqualTo(missing.size());
   }
 
   private Varve varve() {

@@ -84,7 +84,7 @@ final class KeyChanges {
         repeats.add(half.getKey());
       }
       if (content.isMove()) {
-        resending = lastMove != null && content.reverses(lastMove) ? resending : repeated;
+        resending = (lastMove != null && content.reverses(lastMove)) ? resending : repeated;
         if (repeated && resending) {
           copies.addAll(repeats);
         }

@@ -64,7 +64,7 @@ final class LoadSpans {
     for (Load load : walked) {
       RowSet now = sets.of(load.parts());
       RowSet carried =
-          load.period() == restated || load == walked.get(0)
+          load.period() == restated || load.period() == walked.get(0).period()
               ? RowSet.EMPTY
               : carriedInto(load, now, before);
       open = end(before.minus(carried), load.period() - 1, open, ended);

@@ -51,7 +51,8 @@ final class PartialUpdates {
   /** Stops a table whose updates are plainly partial, unless its settings say how to read them. */
   static void check(Session session, TableLog log, Remarks remarks) {
     if (log.settings().tree().has("unavailable_value")
-        || log.key().aliases().isEmpty()
+        || log.settings().key().isEmpty()
+        || log.schema().columns().isEmpty()
         || log.values().size() < 2) {
       return;
     }

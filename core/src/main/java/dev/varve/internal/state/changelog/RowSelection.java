@@ -109,17 +109,19 @@ public record RowSelection(InputIds whole, RowSet leftOut, List<Span> spans, boo
 
   /** A word of a whole input gets one more row, for the numbers that nothing else speaks for. */
   private Sql words(Session session, LongPredicate inputs) {
-    Stream<Word> all =
-        Stream.concat(
-            spans.stream().flatMap(span -> words(span.rows().of(inputs), span)),
-            words(leftOut.of(inputs), null));
+    Iterable<Word> all =
+        () ->
+            Stream.concat(
+                    spans.stream().flatMap(span -> words(span.rows().of(inputs), span)),
+                    words(leftOut.of(inputs), null))
+                .iterator();
     Sql listed =
         session.keep(
             "listed",
             Sql.of(
                 "word_input BIGINT, word BIGINT, bits UBIGINT, repeated_by BIGINT, last_period"
                     + " INTEGER, left_out BOOLEAN"),
-            all::iterator,
+            all,
             (out, word) -> {
               Span span = word.span();
               out.append(word.input()).append(word.word()).append(word.bits());

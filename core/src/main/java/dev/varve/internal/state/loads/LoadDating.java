@@ -158,7 +158,7 @@ public final class LoadDating {
       Long own = head.stamped() != null ? head.stamped() : head.named();
       FirstPart first = provisional(head, requireNonNullElse(own, 0L), List.of());
       for (FirstPart other : others) {
-        if ((own != null && other.part().dating() != Dating.OTHER_PART
+        if (((own != null && other.part().dating() != Dating.OTHER_PART)
                 ? near(other.part().time(), own)
                 : near(other.modified(), first.modified()))
             && other.part().role().liesBeside(head.role())
