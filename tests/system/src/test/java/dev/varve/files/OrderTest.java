@@ -92,6 +92,19 @@ class OrderTest extends Story {
   }
 
   @Test
+  void aFileNamedInAWesternZoneMayBeginWithABacklog() throws IOException {
+    file("items/LOAD00000001.csv", "ts,id,v", "2024-10-27 06:50:32,1,loaded");
+    file(
+        "items/20241027-045200000.csv",
+        HEADER,
+        at("03:00:00", 1, "old"),
+        at("06:50:10", 2, "cached"));
+    writtenAt("items/20241027-045200000.csv", "06:52");
+    run();
+    assertThat(mirror("id", "v")).containsExactly("1 | loaded", "2 | cached");
+  }
+
+  @Test
   void aNameInAWesternZoneStillShowsThatItsFileFollowedALoad() throws IOException {
     file("items/LOAD00000001.csv", "ts,id,v", "2024-10-27 06:50:32,1,loaded");
     file("items/20241026-234900000.csv", HEADER, at("06:48:00", 1, "before the load"));

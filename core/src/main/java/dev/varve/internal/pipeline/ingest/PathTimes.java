@@ -47,19 +47,20 @@ public final class PathTimes {
 
   /**
    * When a file was written whose name is on a clock behind that of its rows, as DMS's {@code
-   * DatePartitionTimezone} can make it. DMS never names a file for a time before all its rows, so
-   * this is empty for any other. A file that has been copied since has only its rows to show the
-   * offset.
+   * DatePartitionTimezone} can make it. A file that has been copied since has only its rows to show
+   * the offset, and counts only if it is named for a time before them all. Any other need only be
+   * named for a time before its last row, since it may begin with a backlog.
    */
   public OptionalLong writtenIfNamedBehind(Origin file, long earliest, long lastRow) {
     Long named = DMS_NAME.matcher(file.fileName()).find() ? ofName(file) : null;
-    if (named == null || named >= earliest - QUARTER || lastRow - named > GREATEST_OFFSET) {
+    if (named == null || lastRow - named > GREATEST_OFFSET) {
       return OptionalLong.empty();
     }
-    long near =
-        file.modified() >= lastRow && file.modified() - named <= GREATEST_OFFSET
-            ? file.modified()
-            : lastRow;
+    boolean uncopied = file.modified() >= lastRow && file.modified() - named <= GREATEST_OFFSET;
+    if (named >= (uncopied ? lastRow : earliest) - QUARTER) {
+      return OptionalLong.empty();
+    }
+    long near = uncopied ? file.modified() : lastRow;
     return OptionalLong.of(named + Math.round((double) (near - named) / QUARTER) * QUARTER);
   }
 
