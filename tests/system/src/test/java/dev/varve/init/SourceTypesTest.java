@@ -99,10 +99,12 @@ class SourceTypesTest extends Story {
               "CREATE TABLE \"ORA\" (\"ID\" NUMBER, %s); CREATE UNIQUE INDEX \"I\" ON \"ORA\""
                   + " (\"ID\");",
           "ms",
-              "CREATE TABLE [ms] ([id] [int] NOT NULL, %s)\n"
-                  + "GO\n"
-                  + "CREATE UNIQUE NONCLUSTERED INDEX [i] ON [ms] ([id] ASC) ON [PRIMARY]\n"
-                  + "GO");
+              """
+              CREATE TABLE [ms] ([id] [int] NOT NULL, %s)
+              GO
+              CREATE UNIQUE NONCLUSTERED INDEX [i] ON [ms] ([id] ASC) ON [PRIMARY]
+              GO\
+              """);
 
   @Test
   void rowsThatComeAfterTheDraftAreTaken() {

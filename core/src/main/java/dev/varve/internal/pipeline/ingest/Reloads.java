@@ -1,16 +1,12 @@
 package dev.varve.internal.pipeline.ingest;
 
-import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.sql.Relation;
-import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
-import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
@@ -21,7 +17,6 @@ import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.RepeatIndex;
-import dev.varve.internal.state.changelog.RepeatedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputStats;
@@ -37,7 +32,6 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -66,25 +60,6 @@ public final class Reloads {
             "The load before had %s of these rows, which the changelog does not store again."
                 .formatted(Words.number(rows)));
       }
-    }
-  }
-
-  /** The earliest and latest time among a part's rows, and what its repeated rows share. */
-  private record Figures(
-      long earliest, long latest, @Nullable String stamp, long batch, long ingestedAt) {
-    InputStats of(long rows, InputStats part) {
-      return new InputStats(
-          rows,
-          0,
-          0,
-          part.dated(),
-          part.time(),
-          earliest,
-          latest,
-          part.end(),
-          null,
-          List.of(),
-          Set.of());
     }
   }
 
@@ -195,18 +170,19 @@ public final class Reloads {
       written.files().addAll(writer.changelog(matches.others(), contents.maps(), written.parts()));
     }
     matcher.release();
-    Map<Long, Figures> figures = figures(rows, written.parts());
+    Map<Long, PartFigures> figures =
+        PartFigures.of(session, rows, contents, written.parts(), replay);
     counterparts.forEach(
         (part, before) -> {
           RowSet set = matches.repeated().getOrDefault(part.id(), RowSet.EMPTY);
           RepeatedSets.Encoded encoded = index.sets().encode(set, before);
-          Figures all = figures.getOrDefault(part.id(), new Figures(0, 0, null, 0, 0));
+          PartFigures all = figures.getOrDefault(part.id(), PartFigures.NONE);
           LoadPart compared =
               part.part().with(encoded.with(all.batch(), all.ingestedAt(), all.stamp()));
           written.parts().put(part.id(), compared);
           if (!set.isEmpty()) {
             index.sets().add(part.with(compared), encoded);
-            written.repeated().put(part.id(), all.of(set.size(), part.contents()));
+            written.repeated().put(part.id(), all.asStats(set.size(), part.contents()));
           }
         });
   }
@@ -236,55 +212,6 @@ public final class Reloads {
                         "SELECT %1$s FROM %2$s GROUP BY %1$s HAVING count(*) > 1", key, all.get(0)),
                     key.selected().names()));
     return runner.count(keys) == 0 ? Optional.empty() : Optional.of(new KeySet(runner, key, keys));
-  }
-
-  private Map<Long, Figures> figures(Rows rows, Map<Long, LoadPart> parts) {
-    String timeField = contents.timeField();
-    Sql stamp =
-        timeField == null || !contents.maps().contains(AddedColumn.AS_WRITTEN)
-            ? Sql.of("NULL::VARCHAR")
-            : Sql.of(
-                "arg_min_null(%s, stamp)", RepeatedRows.stamp(Sql.of("as_written"), timeField));
-    SelectList sums =
-        SelectList.of()
-            .with("earliest", Sql.of("min(stamp)"))
-            .with("latest", Sql.of("max(stamp)"))
-            .with("unstamped", Sql.of("count(stamp) < count(*)"))
-            .with("stamp_text", stamp)
-            .with("batch", replay ? Sql.of("min(logged.batch)") : Sql.of("NULL::BIGINT"))
-            .with(
-                "ingested_at",
-                replay ? Sql.of("epoch_us(min(logged.ingested_at))") : Sql.of("NULL::BIGINT"));
-    Map<Long, Figures> figures = new HashMap<>();
-    session.forEach(
-        Sql.of(
-            """
-            SELECT input, min(earliest), max(latest), bool_or(unstamped), arg_min_null(stamp_text, earliest),
-                   coalesce(min(batch), %s), coalesce(min(ingested_at), %s)
-            FROM %s GROUP BY input\
-            """,
-            number(contents.state().attempt().batch()),
-            number(Micros.now()),
-            runner.gather("dating", rows, (task, some) -> some.groupedBy(List.of("input"), sums))),
-        row -> {
-          LongSummaryStatistics times = new LongSummaryStatistics();
-          if (row.getObject(2) != null) {
-            times.accept(row.getLong(2));
-            times.accept(row.getLong(3));
-          }
-          if (row.getBoolean(4)) {
-            times.accept(requireNonNull(parts.get(row.getLong(1))).time());
-          }
-          figures.put(
-              row.getLong(1),
-              new Figures(
-                  times.getMin(),
-                  times.getMax(),
-                  row.getString(5),
-                  row.getLong(6),
-                  row.getLong(7)));
-        });
-    return figures;
   }
 
   private static Rows among(Rows rows, InputIds inputs) {

@@ -8,7 +8,6 @@ import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.util.RepeatedHour;
 import dev.varve.internal.base.util.Utf8;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
@@ -18,38 +17,27 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.ingest.PathTimes;
-import dev.varve.internal.pipeline.ingest.RepeatedHours;
 import dev.varve.internal.pipeline.merge.StoredOrder;
-import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.source.files.TakenFile;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
-import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.InputOrder;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
-import dev.varve.internal.state.ledger.LoadPart.Dating;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.loads.Load;
-import dev.varve.internal.state.loads.Segments;
-import java.time.Duration;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
-import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -59,13 +47,6 @@ import java.util.stream.IntStream;
  * only one of an earlier revision has its rows read, and only until its next commit.
  */
 public final class OrderCheck {
-  private static final String FOLDERS = "rows without a time take the date of their folder";
-  private static final String REPEATED_HOUR = "the hour that autumn repeats has two passes";
-  private static final String NAMES_BEHIND =
-      "a file that is named in another zone may have been written after a load";
-  private static final String SEGMENTS =
-      "DMS's segments are one load however far apart they start (if each is a load of its own,"
-          + " first name them in 'loads')";
   private static final String SEQUENCES = "hexadecimal and negative sequences compare as numbers";
   private static final String NAMES =
       "file names compare with their digits as numbers, and then by folder and version";
@@ -105,9 +86,7 @@ public final class OrderCheck {
   }
 
   private final Session session;
-  private final Supplier<Session> sessions;
-  private final Catalog catalog;
-  private final TableName table;
+  private final TimesCheck times;
   private final TableState known;
   private final Supplier<TableLog> committed;
 
@@ -123,9 +102,7 @@ public final class OrderCheck {
       TableState known,
       Supplier<TableLog> committed) {
     this.session = session;
-    this.sessions = sessions;
-    this.catalog = catalog;
-    this.table = table;
+    this.times = new TimesCheck(session, sessions, catalog, table);
     this.known = known;
     this.committed = committed;
   }
@@ -140,10 +117,7 @@ public final class OrderCheck {
     if (known.schema().columns().isEmpty()) {
       return Result.SAME;
     }
-    List<String> rules = new ArrayList<>();
-    if (foldersMove(settings)) {
-      rules.add(FOLDERS);
-    }
+    List<String> rules = new ArrayList<>(times.byLedger(known, settings));
     // An output that is added may be the first to follow a changelog of an earlier revision.
     if (settings.derived().stream()
         .map(derived::get)
@@ -151,21 +125,11 @@ public final class OrderCheck {
       return new Result(rules, !rules.isEmpty(), List.of());
     }
     TableLog log = committed.get();
-    // Today's rules can leave a ledger like this too, so it tells only beside an earlier output.
     boolean earlier =
         derived.values().stream().anyMatch(output -> OutputMarker.of(output).followsEarlierOrder());
-    if (earlier && rules.isEmpty() && loadsMove(log)) {
-      rules.add(FOLDERS);
-    }
-    if (earlier && Segments.wereTakenApart(log.timeline())) {
-      rules.add(SEGMENTS);
-    }
-    if (earlier && endsMove(log)) {
-      rules.add(NAMES_BEHIND);
-    }
-    if (hoursMove(log)) {
-      rules.add(REPEATED_HOUR);
-    }
+    times.byChangelog(log, earlier).stream()
+        .filter(rule -> !rules.contains(rule))
+        .forEach(rules::add);
     if (!rules.isEmpty()) {
       return new Result(rules, true, List.of());
     }
@@ -202,113 +166,6 @@ public final class OrderCheck {
       rules.add(REPEATED_ROWS);
     }
     return rules;
-  }
-
-  /** The ledger shows this, and another zone or format causes it too, so each batch looks. */
-  private boolean foldersMove(TableSettings settings) {
-    PathTimes paths = new PathTimes(table, settings);
-    return known.entries().stream()
-        .filter(entry -> entry.holdsChanges() && !entry.contents().dated())
-        .filter(entry -> !known.retractions().isRetracted(entry))
-        .anyMatch(
-            entry -> {
-              Long time = paths.ofFolders(entry.origin());
-              return time == null
-                  ? paths.question(entry.origin()).isPresent()
-                  : time != entry.contents().time();
-            });
-  }
-
-  /** Revision 0 saw no date in some folders, and dated their loads by arrival. */
-  private boolean loadsMove(TableLog log) {
-    Set<Dating> byArrival = EnumSet.of(Dating.EPOCH, Dating.MODIFIED, Dating.AFTER_CHANGES);
-    return log.entries().stream()
-        .filter(entry -> entry.beginsLoad() && entry.origin().isFile())
-        .filter(entry -> byArrival.contains(entry.part().dating()))
-        .anyMatch(
-            entry ->
-                TakenFile.of(entry.origin(), table, log.settings())
-                        .time(entry.part().role(), log.settings().capture().zone())
-                    != null);
-  }
-
-  /** Whether a file that ends later by today's rules has changes that would then follow a load. */
-  private boolean endsMove(TableLog log) {
-    PathTimes paths = new PathTimes(table, log.settings());
-    Duration overlap = log.settings().loads().overlap();
-    return !log.timeline().loads().isEmpty()
-        && log.entries().stream()
-            .filter(
-                entry ->
-                    entry.holdsChanges()
-                        && entry.origin().rest() == null
-                        && entry.retryOf() == null)
-            .anyMatch(
-                entry -> {
-                  InputStats rows = entry.contents();
-                  long end =
-                      paths
-                          .writtenIfNamedBehind(entry.origin(), rows.earliest(), rows.end())
-                          .orElse(rows.end());
-                  return end > rows.end()
-                      && !log.timeline()
-                          .spans(rows, overlap)
-                          .equals(log.timeline().spans(rows.withEnd(end), overlap));
-                });
-  }
-
-  private boolean hoursMove(TableLog log) {
-    ZoneId zone = log.settings().capture().zone();
-    if (zone.getRules().isFixedOffset()) {
-      return false;
-    }
-    OldInput old = OldInput.of(session, catalog, log, log.settings(), Map.of());
-    PathTimes paths = new PathTimes(table, log.settings());
-    if (log.entries().stream().anyMatch(entry -> nameMoves(entry, paths, zone))) {
-      return true;
-    }
-    List<LedgerEntry> misread = misread(session, log, old);
-    if (misread.isEmpty() || misread.stream().anyMatch(entry -> !isOfUnknownKind(entry, old))) {
-      return !misread.isEmpty();
-    }
-    return !misread(
-            session,
-            log,
-            new SourceStamps(sessions, log, log.settings(), old).learn(misread, new Remarks()))
-        .isEmpty();
-  }
-
-  /** Whether some of its rows have their time from a name that was written in the second pass. */
-  private static boolean nameMoves(LedgerEntry entry, PathTimes paths, ZoneId zone) {
-    InputStats rows = entry.contents();
-    if (!entry.holdsChanges() || (rows.earliest() != rows.time() && rows.latest() != rows.time())) {
-      return false;
-    }
-    Long named = paths.ofName(entry.origin());
-    return named != null
-        && RepeatedHour.between(named, named, zone).stream()
-            .anyMatch(hour -> named == rows.time() + hour.length() && named >= hour.middle());
-  }
-
-  /** The inputs of format 1 whose stamps lie in the wrong pass, if they are local times. */
-  static List<LedgerEntry> perhapsMisread(Session session, TableLog log, OldInput old) {
-    return log.entries().stream().noneMatch(entry -> isOfUnknownKind(entry, old))
-        ? List.of()
-        : misread(session, log, old).stream().filter(entry -> isOfUnknownKind(entry, old)).toList();
-  }
-
-  private static List<LedgerEntry> misread(Session session, TableLog log, OldInput old) {
-    TreeSet<Long> ids =
-        new TreeSet<>(
-            new RepeatedHours(session, log.table(), log.settings(), log, entries -> old.fields())
-                .misread());
-    return log.entries().stream()
-        .filter(entry -> !ids.subSet(entry.id(), entry.lastId() + 1).isEmpty())
-        .toList();
-  }
-
-  private static boolean isOfUnknownKind(LedgerEntry entry, OldInput old) {
-    return old.fieldsOf(entry).stamps() == InputFields.Stamps.UNKNOWN;
   }
 
   /** By {@code _input}, retracted or not. Empty if every sequence sorts as it did. */

@@ -175,7 +175,7 @@ public final class Replay {
     requireOrderColumns();
     OldInput known =
         new SourceStamps(sessions, log, settings, old)
-            .learn(OrderCheck.perhapsMisread(session, log, old), remarks);
+            .learn(TimesCheck.perhapsMisread(session, log, old), remarks);
     Map<Long, Input> inputs = new LinkedHashMap<>();
     log.entries().forEach(entry -> inputs.put(entry.id(), old.inputOf(entry)));
     noteFormerLoads(remarks);
