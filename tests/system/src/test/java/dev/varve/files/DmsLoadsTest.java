@@ -14,6 +14,8 @@ import java.time.Instant;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What DMS does to a table's folder besides a tidy load: segments, old stamps and truncates. */
 class DmsLoadsTest extends Story {
@@ -112,6 +114,151 @@ class DmsLoadsTest extends Story {
     table("key: id, time: ts, loads: 'c_*'");
     run();
     assertThat(mirror("id", "name")).containsExactly("1 | a", "2 | b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"0123", "3210", "2031"})
+  void segmentsWithOneCounterAreOneLoadInAnyOrder(String order) {
+    List<Runnable> parts =
+        List.of(
+            () -> file(part("S1", 1), ROWS, "2024-03-01 00:01,1,a"),
+            () -> file(part("S2", 2), ROWS, "2024-03-01 00:00,2,a"),
+            () -> file(part("S2", 3), ROWS, "2024-03-01 00:02,3,a"),
+            () -> file(part("S3", 4), ROWS, "2024-03-03 00:00,4,a"));
+    for (char next : order.toCharArray()) {
+      parts.get(next - '0').run();
+      pipeline.run();
+    }
+    assertThat(history("id")).containsExactly("1 | 1..", "2 | 1..", "3 | 1..", "4 | 1..");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void reloadWithOneCounterMayNumberItsSegmentsOtherwise(boolean emptied) {
+    file(part("S1", 1), ROWS, "2024-03-01,1,a");
+    file(part("S1", 2), ROWS, "2024-03-01,2,a");
+    file(part("S2", 3), ROWS, "2024-03-01,3,a", "2024-03-01,4,a", "2024-03-01,5,a");
+    run();
+    if (emptied) {
+      pipeline.remove("items");
+    }
+    file(part("S1", 2), ROWS, "2024-03-05,1,b");
+    run();
+    file(part("S2", 1), ROWS, "2024-03-05,3,b", "2024-03-05,4,a");
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | b", "3 | b", "4 | a");
+    if (emptied) {
+      pipeline.remove("items");
+    }
+    file(part("S1", 1), ROWS, "2024-03-09,1,c");
+    assertThat(run().keys().imputed()).isZero();
+    file(part("S2", 2), ROWS, "2024-03-09 05:00,3,b");
+    run();
+    assertThat(history("id", "name"))
+        .containsExactly(
+            "1 | a | 1..5",
+            "1 | b | 5..9",
+            "1 | c | 9..",
+            "2 | a | 1..5",
+            "3 | a | 1..5",
+            "3 | b | 5..",
+            "4 | a | 1..9",
+            "5 | a | 1..5");
+    assertVerified();
+  }
+
+  @Test
+  void reloadWithOneCounterNeedsNoTimes() throws IOException {
+    table("key: id");
+    written(part("S1", 1), "01T00:00", "id,name", "1,a");
+    written(part("S2", 2), "01T00:01", "id,name", "2,a", "3,a", "4,a");
+    run();
+    written(part("S1", 1), "05T00:00", "id,name", "1,a");
+    written(part("S2", 2), "05T00:01", "id,name", "2,b", "3,a");
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | a", "2 | b", "3 | a");
+    written(part("S2", 1), "09T00:00", "id,name", "2,c");
+    written(part("S1", 2), "09T00:01", "id,name", "1,c");
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | c", "2 | c");
+  }
+
+  @Test
+  void guardLooksForANumberInAllSegmentsThatShareACounter() {
+    table("key: id, time: ts, max_deletes: 50%");
+    keys(part("S1", 1), "2024-03-01", 0, 500);
+    keys(part("S2", 2), "2024-03-01", 500, 1000);
+    run();
+    keys(part("S1", 1), "2024-03-02", 0, 200);
+    keys(part("S2", 2), "2024-03-02", 500, 900);
+    keys(part("S1", 4), "2024-03-02", 300, 400);
+    assertThat(failingRun()).contains("lacks items/S1_LOAD00000003");
+    keys(part("S2", 3), "2024-03-02", 900, 1000);
+    assertThat(run().keys().imputed()).isEqualTo(200);
+  }
+
+  @Test
+  void segmentThatCountsForItselfWaitsForItsOwnFirstPart() {
+    file(part("S1", 1), ROWS, "2024-03-01,1,a");
+    file(part("S1", 2), ROWS, "2024-03-01,2,a");
+    file(part("S2", 2), ROWS, "2024-03-01,4,a");
+    file(part("S3", 3), ROWS, "2024-03-01,6,a");
+    assertThat(run().notes()).contains(part("S2", 2) + " waits for the first part of its load.");
+    file(part("S2", 1), ROWS, "2024-03-01,3,a");
+    file(part("S3", 1), ROWS, "2024-03-01,5,a");
+    run();
+    assertThat(mirror("id")).containsExactly("1", "2", "3", "4", "5", "6");
+  }
+
+  @Test
+  void segmentsWithNewNamesAreANewLoadOnceTheOldFilesAreGone() {
+    file(P1, ROWS, "2024-03-01,1,a", "2024-03-01,2,a");
+    file(P2, ROWS, "2024-03-01,3,a");
+    run();
+    file(part("P3", 1), ROWS, "2024-03-05 01:00,1,b", "2024-03-05 01:00,2,a");
+    assertThat(failingRun()).contains("share 2 keys", "remove the old load's files");
+    pipeline.remove(P1).remove(P2);
+    run();
+    file(part("P4", 1), ROWS, "2024-03-05 00:00,4,a");
+    assertThat(run().notes()).noneMatch(note -> note.contains("until it has written"));
+    assertThat(history("id", "name"))
+        .containsExactly(
+            "1 | a | 1..5", "1 | b | 5..", "2 | a | 1..", "3 | a | 1..5", "4 | a | 5..");
+    assertVerified();
+  }
+
+  @Test
+  void segmentsThatAreClearedAwayAsTheyAreTakenStayOneLoad() {
+    table("key: id, time: ts, vanished: ignore");
+    file(P1, ROWS, "2024-03-01,1,a");
+    run();
+    pipeline.remove(P1);
+    file(P2, ROWS, "2024-03-01 03:00,2,a");
+    run();
+    assertThat(mirror("id")).containsExactly("1", "2");
+  }
+
+  @Test
+  void foldersWithMostlyTheSameRowsAreAskedAboutInATableWithoutAKey() {
+    pipeline.settings("tables: {main.items: {path: raw/items, mode: replace, time: ts}}");
+    file("items/run1/LOAD00000001.csv", ROWS, "2024-03-01,1,a", "2024-03-01,2,a", "2024-03-01,3,a");
+    run();
+    file("items/run2/LOAD00000001.csv", ROWS, "2024-03-05,1,a", "2024-03-05,2,a", "2024-03-05,3,b");
+    assertThat(failingRun()).contains("share 2 rows", "'loads'");
+    pipeline.settings(
+        "tables: {main.items: {path: raw/items, mode: replace, time: ts, loads: 'run*'}}");
+    varve().rebuild(List.of("items"));
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | a", "2 | a", "3 | b");
+  }
+
+  @Test
+  void segmentsOfATableWithoutAKeyMayHaveSomeEqualRows() {
+    table("mode: replace, time: ts");
+    keys(P1, "2024-03-01", 0, 100);
+    keys(P2, "2024-03-01", 70, 170);
+    run();
+    assertThat(mirror("id")).hasSize(200);
   }
 
   @Test
@@ -298,9 +445,17 @@ class DmsLoadsTest extends Story {
             "items", new RetractOptions(List.of(path), batches, List.of(), false, undo, false));
   }
 
+  private static String part(String segment, int number) {
+    return "items/%s_LOAD%08X.csv".formatted(segment, number);
+  }
+
   private void keys(int part, String day, int from, int to) {
+    keys("items/LOAD%08X.csv".formatted(part), day, from, to);
+  }
+
+  private void keys(String path, String day, int from, int to) {
     pipeline.write(
-        "items/LOAD%08X.csv".formatted(part),
+        path,
         IntStream.range(from, to)
             .mapToObj(id -> day + "," + id)
             .collect(joining("\n", "ts,id\n", "\n")));

@@ -3,13 +3,15 @@ package dev.varve.internal.pipeline.ingest;
 import static dev.varve.internal.base.sql.Sql.number;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
-import dev.varve.internal.state.changelog.Key;
+import dev.varve.internal.pipeline.fold.Keyless;
 import dev.varve.internal.state.changelog.ReceivedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
@@ -22,7 +24,8 @@ import java.util.stream.IntStream;
 
 /**
  * Tells segments from successive loads that are only named like them. Segments share just the keys
- * of the rows that moved from one to another while they were read.
+ * of the rows that moved from one to another while they were read. In a table without a key, whole
+ * rows are compared, and any number of those may be equal by chance.
  */
 public final class SharedSegmentKeys {
   private static final long FEW = 10;
@@ -35,14 +38,20 @@ public final class SharedSegmentKeys {
   /** Two segments of a load that share more than a few keys, if there are such. */
   public static Optional<Pair> tooMany(Session session, TableLog log, Load load) {
     Map<String, List<LedgerEntry>> segments = load.segments();
-    if (segments.size() < 2 || !load.hasDuplicates()) {
+    boolean keyless = log.settings().key().isEmpty();
+    // Where loads are only appended, it makes no difference how many they are.
+    if (segments.size() < 2 || !(keyless ? Keyless.keepsRepeatedRows(log) : load.hasDuplicates())) {
       return Optional.empty();
     }
-    Key key = log.key();
+    KeyColumns compared = keyless ? Keyless.values(log) : log.key();
+    KeyColumns key = KeyColumns.of(List.of(Sql.of("h")));
     Rows keys =
         ReceivedRows.of(log)
-            .scan(load.parts(), key.aliases(), List.of(AddedColumn.INPUT))
-            .select(key.selected().with("segment", segmentOf(load)));
+            .scan(load.parts(), compared.aliases(), List.of(AddedColumn.INPUT))
+            .select(
+                SelectList.of()
+                    .with("h", Sql.of("hash(%s)", compared))
+                    .with("segment", segmentOf(load)));
     Rows counts =
         TaskRunner.of(session)
             .keepByKey(
@@ -53,11 +62,14 @@ public final class SharedSegmentKeys {
                     Relation.ofQuery(
                         Sql.of(
                             """
-                            SELECT one, other, count(*) AS n
-                            FROM (SELECT min(segment) AS one, max(segment) AS other FROM %s GROUP BY %s)
+                            SELECT one, other, sum(n)::BIGINT AS n
+                            FROM (SELECT min(segment) AS one, max(segment) AS other,
+                                    least(arg_min(n, segment), arg_max(n, segment)) AS n
+                                  FROM (SELECT h, segment, count(*) AS n FROM %s GROUP BY h, segment)
+                                  GROUP BY h)
                             WHERE one < other GROUP BY one, other\
                             """,
-                            some.get(0), key),
+                            some.get(0)),
                         "one",
                         "other",
                         "n"));
@@ -73,6 +85,7 @@ public final class SharedSegmentKeys {
         .filter(
             pair ->
                 isTooMany(
+                    keyless,
                     pair.keys(),
                     Math.min(
                         TableLog.rows(requireNonNull(segments.get(pair.one()))),
@@ -80,8 +93,8 @@ public final class SharedSegmentKeys {
         .findFirst();
   }
 
-  private static boolean isTooMany(long shared, long rows) {
-    return shared * 2 > rows || shared > Math.max(FEW, rows / 100);
+  private static boolean isTooMany(boolean keyless, long shared, long rows) {
+    return shared * 2 > rows || (!keyless && shared > Math.max(FEW, rows / 100));
   }
 
   /** The number of a changelog row's segment, in the order of {@link Load#segments}. */

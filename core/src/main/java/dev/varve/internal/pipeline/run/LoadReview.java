@@ -14,6 +14,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.BadLoads;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -71,7 +72,9 @@ final class LoadReview {
 
   /** The first number that is missing among a load's parts, as a file's name. */
   private static Optional<String> missingPart(Load load) {
-    return load.segments().values().stream()
+    Collection<List<LedgerEntry>> counters =
+        load.hasOneCounter() ? List.of(load.parts()) : load.segments().values();
+    return counters.stream()
         .filter(parts -> !parts.get(0).part().role().export())
         .flatMap(
             parts ->
@@ -98,17 +101,24 @@ final class LoadReview {
         throw new LoadHeld(
             ("%sLOAD* and %sLOAD* are named like segments of one load, but share %s. If each is a"
                  + " load of its own, name them in 'loads' and run 'varve rebuild %s'. If they are"
-                 + " one load, %s.")
+                 + " one load, %s.%s")
                 .formatted(
                     shared.get().one(),
                     shared.get().other(),
-                    Words.count(shared.get().keys(), "key"),
+                    Words.count(
+                        shared.get().keys(), log.settings().key().isEmpty() ? "row" : "key"),
                     log.table(),
-                    rebuild
-                        ? "set 'duplicates: latest'"
-                        : "run with --accept-load " + log.table()));
+                    rebuild ? "set 'duplicates: latest'" : "run with --accept-load " + log.table(),
+                    rebuild ? "" : ifRenamed()));
       }
     }
+  }
+
+  private String ifRenamed() {
+    return " If a reload has given the segments new names, remove the old load's files"
+        + (log.settings().loads().ignoresVanished()
+            ? ", and run once without 'vanished: ignore'."
+            : ".");
   }
 
   void describe(Remarks remarks) {

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param replaces an earlier version of this part that it corrects, or from which it has grown
  * @param unread the file could not be read, and only holds its load's imputed deletes back
  * @param writtenAt for a first part whose rows bear an outdated stamp, the time of its load
+ * @param goneUpTo for a segment's first part, the last input of a load whose files had all vanished
+ *     when it came. It is of a later load than that
  */
 public record LoadRole(
     @JsonProperty("lane") String lane,
@@ -23,7 +25,8 @@ public record LoadRole(
     @JsonProperty("first_part") long firstPart,
     @JsonProperty("replaces") @Nullable Long replaces,
     @JsonProperty("unread") boolean unread,
-    @JsonProperty("written_at") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long writtenAt)
+    @JsonProperty("written_at") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long writtenAt,
+    @JsonProperty("gone_up_to") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long goneUpTo)
     implements Serializable {
   public LoadRole(
       String lane,
@@ -32,11 +35,15 @@ public record LoadRole(
       long firstPart,
       @Nullable Long replaces,
       boolean unread) {
-    this(lane, series, export, firstPart, replaces, unread, null);
+    this(lane, series, export, firstPart, replaces, unread, null, null);
   }
 
   public LoadRole withWrittenAt(@Nullable Long time) {
-    return new LoadRole(lane, series, export, firstPart, replaces, unread, time);
+    return new LoadRole(lane, series, export, firstPart, replaces, unread, time, goneUpTo);
+  }
+
+  public LoadRole withGoneUpTo(@Nullable Long input) {
+    return new LoadRole(lane, series, export, firstPart, replaces, unread, writtenAt, input);
   }
 
   /** Segments of one folder, or partition folders beside each other. */

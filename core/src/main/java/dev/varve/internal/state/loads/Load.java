@@ -44,6 +44,16 @@ public record Load(int period, long time, List<LedgerEntry> parts, boolean whole
         .collect(groupingBy(part -> part.part().role().lane(), TreeMap::new, Collectors.toList()));
   }
 
+  /** Whether its segments number their parts with one counter, and so have one first part. */
+  public boolean hasOneCounter() {
+    return firstParts().size() == 1 && segments().size() > 1;
+  }
+
+  /** Those that are files. */
+  public List<LedgerEntry> firstParts() {
+    return parts.stream().filter(part -> part.beginsLoad() && part.origin().isFile()).toList();
+  }
+
   /** By input, when its segment started, if that was well after the load did. */
   public Map<Long, Long> lateStarts() {
     Map<Long, Long> starts = new TreeMap<>();

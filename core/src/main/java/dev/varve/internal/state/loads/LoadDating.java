@@ -83,9 +83,13 @@ public final class LoadDating {
     List<Set<Long>> among(Set<Long> inputs);
   }
 
-  private record FirstPart(Segments.Start start, long modified) {
+  private record FirstPart(Segments.Start start) {
     static FirstPart of(long id, LoadPart part, Origin origin) {
-      return new FirstPart(Segments.Start.of(id, part, origin), origin.modified());
+      return new FirstPart(Segments.Start.of(id, part, origin));
+    }
+
+    long modified() {
+      return start.modified();
     }
 
     long id() {
@@ -112,9 +116,10 @@ public final class LoadDating {
   private LoadDating(LoadSettings settings, Surroundings surroundings) {
     this.settings = settings;
     this.surroundings = surroundings;
+    LoadGroups groups = new LoadGroups(LoadTimeline.fileParts(surroundings.taken()));
     surroundings.taken().stream()
         .filter(entry -> entry.beginsLoad() && !entry.unread() && !entry.origin().isStatement())
-        .forEach(entry -> firsts.add(FirstPart.of(entry.id(), entry.part(), entry.origin())));
+        .forEach(entry -> firsts.add(new FirstPart(groups.startOf(entry))));
   }
 
   /** Candidates come in order of name, which is the order of loads that carry no time. */

@@ -34,6 +34,12 @@ final class LoadGroups {
   /** The first parts of each lane and of each series, by time. */
   private final Map<String, NavigableMap<Long, LedgerEntry>> firstsByName = new HashMap<>();
 
+  /** The same for a lane together with the other segments, as far as it has been needed. */
+  private final Map<String, NavigableMap<Long, LedgerEntry>> firstsAroundLane = new HashMap<>();
+
+  /** The first parts that a part of another segment was taken with. */
+  private final Set<Long> countingForOthers = new HashSet<>();
+
   private final Map<Long, List<LedgerEntry>> groups = new LinkedHashMap<>();
 
   /** The parts come in the order in which they were taken. */
@@ -42,6 +48,12 @@ final class LoadGroups {
     this.unreadParts = parts.stream().filter(LedgerEntry::unread).toList();
     List<LedgerEntry> readable = parts.stream().filter(part -> !part.unread()).toList();
     addFirstParts(readable.stream().filter(LedgerEntry::beginsLoad).toList());
+    for (LedgerEntry part : readable) {
+      LedgerEntry first = namedFirstPart(part);
+      if (first != null && areSiblings(part, first)) {
+        countingForOthers.add(first.id());
+      }
+    }
     Set<Long> replaced = new HashSet<>();
     readable.forEach(
         part -> Optional.ofNullable(part.part().role().replaces()).ifPresent(replaced::add));
@@ -78,6 +90,14 @@ final class LoadGroups {
   /** The parts of a first part's group, itself first. */
   List<LedgerEntry> begunBy(long firstPart) {
     return requireNonNull(groups.get(firstPart));
+  }
+
+  Segments.Start startOf(LedgerEntry first) {
+    return Segments.Start.of(first)
+        .followedBy(
+            groups.getOrDefault(first.id(), List.of()).stream()
+                .filter(part -> areSiblings(part, first))
+                .toList());
   }
 
   /** In order of their groups' times. */
@@ -150,10 +170,56 @@ final class LoadGroups {
     if (part.role().export() || part.dating() == Dating.OTHER_PART) {
       return Optional.ofNullable(namedFirstPart(entry));
     }
-    return Optional.ofNullable(
-            firstsByName.getOrDefault(part.role().series(), firstsByName.get(part.role().lane())))
-        .map(firsts -> firsts.floorEntry(part.time()))
-        .map(Map.Entry::getValue);
+    Optional<LedgerEntry> own =
+        Optional.ofNullable(
+                firstsByName.getOrDefault(
+                    part.role().series(), firstsByName.get(part.role().lane())))
+            .map(firsts -> firsts.floorEntry(part.time()))
+            .map(Map.Entry::getValue);
+    LedgerEntry named = namedFirstPart(entry);
+    boolean oneCounter =
+        (named != null && areSiblings(entry, named))
+            || own.filter(first -> countingForOthers.contains(first.id())).isPresent();
+    return oneCounter ? firstPartInAnySegment(entry) : own;
+  }
+
+  /**
+   * Where segments share a counter, number 1 goes to the one that writes first. Another may have
+   * started to read before it.
+   */
+  private Optional<LedgerEntry> firstPartInAnySegment(LedgerEntry entry) {
+    NavigableMap<Long, LedgerEntry> firsts =
+        firstsAroundLane.computeIfAbsent(entry.part().role().lane(), lane -> firstsAround(entry));
+    long time = entry.part().time();
+    Optional<LedgerEntry> before =
+        Optional.ofNullable(firsts.floorEntry(time)).map(Map.Entry::getValue);
+    long since = before.map(first -> time - first.part().time()).orElse(Long.MAX_VALUE);
+    return Optional.ofNullable(firsts.higherEntry(time))
+        .map(Map.Entry::getValue)
+        .filter(next -> areSiblings(entry, next))
+        .filter(
+            next -> {
+              long until = next.part().time() - time;
+              return until < Math.min(since, Segments.PAUSE)
+                  && (until <= LoadTimeline.PARALLEL_WINDOW
+                      || since > Segments.PAUSE
+                      || next.equals(namedFirstPart(entry)));
+            })
+        .or(() -> before);
+  }
+
+  private NavigableMap<Long, LedgerEntry> firstsAround(LedgerEntry entry) {
+    NavigableMap<Long, LedgerEntry> firsts = new TreeMap<>();
+    groups.values().stream()
+        .map(group -> group.get(0))
+        .filter(first -> !first.origin().isStatement() && areSiblings(entry, first))
+        .forEach(first -> firsts.put(first.part().time(), first));
+    Optional.ofNullable(firstsByName.get(entry.part().role().lane())).ifPresent(firsts::putAll);
+    return firsts;
+  }
+
+  private static boolean areSiblings(LedgerEntry one, LedgerEntry other) {
+    return Segments.areSiblings(one.part().role(), other.part().role());
   }
 
   private @Nullable LedgerEntry namedFirstPart(LedgerEntry part) {

@@ -46,7 +46,7 @@ public final class LoadTimeline implements Serializable {
         entry -> Optional.ofNullable(entry.retryOf()).ifPresent(id -> retries.put(id, entry)));
     LoadGroups groups = new LoadGroups(fileParts(entries));
     List<List<Segments.Start>> starts =
-        Segments.intoLoads(groups.firstPartsInOrder().stream().map(Segments.Start::of).toList());
+        Segments.intoLoads(groups.firstPartsInOrder().stream().map(groups::startOf).toList());
     List<List<Segments.Awaited>> missing = Segments.awaited(starts);
     Map<Long, List<Segments.Awaited>> awaited = new HashMap<>();
 
@@ -91,7 +91,7 @@ public final class LoadTimeline implements Serializable {
     return new LoadGroups(fileParts(entries)).following(inputs);
   }
 
-  private static List<LedgerEntry> fileParts(List<LedgerEntry> entries) {
+  static List<LedgerEntry> fileParts(List<LedgerEntry> entries) {
     return entries.stream()
         .filter(entry -> entry.load() != null && entry.retryOf() == null && !entry.statesTruncate())
         .toList();

@@ -1,5 +1,7 @@
 package dev.varve.internal.state.loads;
 
+import static java.util.Comparator.comparingLong;
+
 import dev.varve.internal.base.util.DatedFolders;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -14,6 +16,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.StringUtils;
 import org.apache.commons.lang3.Strings;
@@ -31,14 +34,26 @@ public final class Segments {
    *
    * @param name the same for each load's version of one segment
    * @param absent whether it only states that its load has no such segment
+   * @param followers the parts of other segments that carry on its count
    */
-  record Start(long id, LoadPart part, String name, boolean absent) {
+  record Start(
+      long id,
+      LoadPart part,
+      String name,
+      boolean absent,
+      long modified,
+      List<LedgerEntry> followers) {
     static Start of(long id, LoadPart part, Origin origin) {
-      return new Start(id, part, nameOf(part.role()), origin.isStatement());
+      return new Start(
+          id, part, nameOf(part.role()), origin.isStatement(), origin.modified(), List.of());
     }
 
     static Start of(LedgerEntry first) {
       return of(first.id(), first.part(), first.origin());
+    }
+
+    Start followedBy(List<LedgerEntry> parts) {
+      return new Start(id, part, name, absent, modified, parts);
     }
 
     long time() {
@@ -47,23 +62,38 @@ public final class Segments {
 
     /** Whether both are segments, and not the same one. */
     boolean isSiblingOf(Start other) {
-      return !part.role().export()
-          && !other.part.role().export()
-          && !isWholeTableOf(other)
-          && !other.isWholeTableOf(this)
-          && (name.equals(other.name) ? absent || other.absent : liesInTableOf(other));
+      return name.equals(other.name)
+          ? !part.role().export() && !other.part.role().export() && (absent || other.absent)
+          : areSiblings(part.role(), name, other.part.role(), other.name);
     }
 
-    private boolean isWholeTableOf(Start other) {
-      return (name.isEmpty() || name.endsWith("/"))
-          && other.name.startsWith(name)
-          && !name.equals(other.name);
+    /** Whether the other's load had vanished, or had this one's segment already. */
+    private boolean comesAfterLoadOf(Start other) {
+      return outlasts(other)
+          || other.followers.stream()
+              .anyMatch(
+                  earlier -> isLaterThan(earlier) && nameOf(earlier.part().role()).equals(name));
     }
 
-    /** Not if the table's own folder has moved within the source. */
-    private boolean liesInTableOf(Start other) {
-      return part.role().liesBeside(other.part.role())
-          || StringUtils.getCommonPrefix(name, other.name).contains("/");
+    private boolean outlasts(Start other) {
+      Long gone = part.role().goneUpTo();
+      return gone != null && other.id <= gone;
+    }
+
+    private boolean isLaterThan(LedgerEntry other) {
+      return other.part().dating() == LoadPart.Dating.OTHER_PART
+          ? modified > other.origin().modified() + LoadTimeline.PARALLEL_WINDOW
+          : time() > other.part().time();
+    }
+
+    /** Itself, and a start for each segment that has no first part of its own. */
+    private Stream<Start> withFollowers() {
+      Map<String, Start> earliest = new TreeMap<>();
+      followers.stream()
+          .map(Start::of)
+          .sorted(comparingLong(Start::time))
+          .forEach(start -> earliest.putIfAbsent(start.name, start));
+      return Stream.concat(Stream.of(this), earliest.values().stream());
     }
 
     /** Files that are not named as segments may still have been written side by side. */
@@ -92,6 +122,25 @@ public final class Segments {
     String prefix = FilenameUtils.getName(role.lane());
     boolean datedPrefix = withoutDate(StringUtils.stripEnd(prefix, "-_.") + "/").isEmpty();
     return withoutDate(Strings.CS.removeEnd(role.lane(), prefix)) + (datedPrefix ? "" : prefix);
+  }
+
+  /** Whether the roles are those of two different segments of one table. */
+  public static boolean areSiblings(LoadRole one, LoadRole other) {
+    return !one.lane().equals(other.lane()) && areSiblings(one, nameOf(one), other, nameOf(other));
+  }
+
+  private static boolean areSiblings(LoadRole one, String name, LoadRole other, String otherName) {
+    return !one.export()
+        && !other.export()
+        && !name.equals(otherName)
+        && !isWholeTableOf(name, otherName)
+        && !isWholeTableOf(otherName, name)
+        // Neither holds if the table's own folder has moved within the source.
+        && (one.liesBeside(other) || StringUtils.getCommonPrefix(name, otherName).contains("/"));
+  }
+
+  private static boolean isWholeTableOf(String name, String segment) {
+    return (name.isEmpty() || name.endsWith("/")) && segment.startsWith(name);
   }
 
   /** A month is no load's date, but a common name for a partition. */
@@ -143,6 +192,7 @@ public final class Segments {
         load.stream()
             .anyMatch(other -> start.time() - other.time() <= LoadTimeline.PARALLEL_WINDOW);
     return !load.isEmpty()
+        && load.stream().noneMatch(other -> start.comesAfterLoadOf(other) || other.outlasts(start))
         && load.stream()
             .allMatch(other -> start.isSiblingOf(other) || (near && start.liesApartFrom(other)));
   }
@@ -152,7 +202,9 @@ public final class Segments {
    * happened to read first. It is a view of the list.
    */
   private static List<Start> aheadOf(Start next, List<Start> load) {
-    for (int i = load.size() - 1; i > 0 && next.isSiblingOf(load.get(i)); i--) {
+    for (int i = load.size() - 1;
+        i > 0 && next.isSiblingOf(load.get(i)) && !next.comesAfterLoadOf(load.get(i));
+        i--) {
       long pause = load.get(i).time() - load.get(i - 1).time();
       if (pause > PAUSE
           && pause > next.time() - load.get(i).time()
@@ -168,7 +220,13 @@ public final class Segments {
     List<List<Awaited>> all = new ArrayList<>();
     Map<String, Start> expected = new TreeMap<>();
     Map<String, Long> missedSince = new HashMap<>();
-    for (List<Start> load : loads) {
+    for (List<Start> firsts : loads) {
+      List<Start> load =
+          firsts.stream().flatMap(Start::withFollowers).sorted(comparingLong(Start::time)).toList();
+      // Segments that all have new names take the place of those that have vanished.
+      if (load.stream().noneMatch(start -> expected.containsKey(start.name()))) {
+        expected.values().removeIf(old -> firsts.stream().anyMatch(start -> start.outlasts(old)));
+      }
       load.forEach(start -> expected.remove(start.name()));
       expected.values().removeIf(old -> !load.stream().allMatch(old::isSiblingOf));
       missedSince.keySet().retainAll(expected.keySet());

@@ -80,10 +80,7 @@ final class AwaitedSegments {
         names(),
         table,
         table,
-        load.parts().stream()
-            .filter(part -> part.beginsLoad() && part.origin().isFile())
-            .map(part -> part.origin().path())
-            .collect(joining(" ")));
+        load.firstParts().stream().map(part -> part.origin().path()).collect(joining(" ")));
   }
 
   /** Gives the load an empty part in the place of each. */

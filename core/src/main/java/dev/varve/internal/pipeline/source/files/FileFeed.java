@@ -29,11 +29,13 @@ import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.StampLimit;
+import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import dev.varve.internal.state.loads.OldStamps;
 import dev.varve.internal.state.loads.Segments;
 import java.nio.file.PathMatcher;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -248,7 +250,13 @@ final class FileFeed implements Feed {
       List<LoadFileSet> loads = unstable ? List.of() : LoadFileSet.of(loadFiles);
 
       List<LedgerEntry> gone = taken.vanished(listed);
-      KnownLoads known = new KnownLoads(taken.counted());
+      Set<Long> untouched =
+          loadFiles.keySet().stream()
+              .flatMap(file -> taken.untouched(file).stream())
+              .map(LedgerEntry::id)
+              .collect(toSet());
+      KnownLoads known =
+          new KnownLoads(taken.counted(), load -> hasVanished(load, listed, untouched));
       GrownFileSelector grown =
           new GrownFileSelector(
               selection, name, settings, FileFeed.this::hasRows, this::rejectsIn, remarks);
@@ -288,6 +296,16 @@ final class FileFeed implements Feed {
         AwaitedSegments.of(name, known.timeline()).ifPresent(awaited -> await(awaited, selection));
       }
       return new Batch(selection, more || mayLeaveSegmentsAwaited(selection, known.timeline()));
+    }
+
+    /** A later part may be back under its name, as one of the next load. */
+    private boolean hasVanished(Load load, Set<String> listed, Set<Long> untouched) {
+      return !settings.loads().ignoresVanished()
+          && !load.firstParts().isEmpty()
+          && load.firstParts().stream()
+              .map(first -> first.origin().path())
+              .noneMatch(path -> listed.contains(path) || listed.contains(path + ".gz"))
+          && Collections.disjoint(untouched, LedgerEntry.ids(load.parts()));
     }
 
     private void await(AwaitedSegments awaited, FileSelection selection) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.files;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
@@ -17,6 +18,7 @@ import dev.varve.internal.pipeline.source.files.loads.LoadFile.Finding;
 import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.pipeline.source.files.loads.LoadRules;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.loads.OldStamps;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +57,9 @@ final class LoadFileSelector {
   private final Remarks remarks;
   private boolean settling;
 
+  /** Whether a part was left until the ledger shows which load another of its number is in. */
+  private boolean deferred;
+
   /**
    * @param listed the paths of all the table's files
    */
@@ -92,7 +97,7 @@ final class LoadFileSelector {
     return settling;
   }
 
-  /** Returns whether exports had to be left for a later batch. A load is never cut in two. */
+  /** Returns whether files had to be left for a later batch. A load is never cut in two. */
   boolean select(List<LoadFileSet> sets, Tuning tuning) {
     List<LoadFileSet> all = sets.stream().flatMap(set -> retracted.without(set).stream()).toList();
     List<LoadFileSet> touched =
@@ -118,7 +123,9 @@ final class LoadFileSelector {
         folder.replaced().isEmpty()
             ? touched
             : all.stream().filter(set -> touched.contains(set) || hasGrownFirstPart(set)).toList();
-    for (LoadFileSet set : judged) {
+    // Those that may begin a load go first, so that the parts of other segments find it.
+    for (LoadFileSet set :
+        judged.stream().sorted(comparing(each -> !mayBeginLoad(each))).toList()) {
       boolean export = set.name().isExport();
       if (export && selection.isFull(tuning)) {
         return true;
@@ -132,7 +139,13 @@ final class LoadFileSelector {
                 .formatted(set.files().get(0).path()));
       }
     }
-    return false;
+    return deferred;
+  }
+
+  private boolean mayBeginLoad(LoadFileSet set) {
+    return set.name().isExport()
+        || set.files().stream()
+            .anyMatch(file -> set.mayBegin(file) && !selection.isUntouched(file));
   }
 
   private void select(LoadFileSet set, LoadRules.Folder folder) {
@@ -156,23 +169,50 @@ final class LoadFileSelector {
   private void act(Decision decision, SourceFile file, Optional<Long> firstPart) {
     LoadFile facts = decision.file();
     switch (decision.verdict()) {
-      case BEGINS_LOAD, JOINS_LOAD -> {
-        supersedeRetractedStartOf(file);
-        take(file, facts.name(), firstPart.orElseThrow(), null);
-      }
+      case BEGINS_LOAD -> add(file, facts.name(), firstPart.orElseThrow());
+      case JOINS_LOAD -> join(file, facts.name(), firstPart.orElseThrow());
       case CORRECTS_PART ->
           take(file, facts.name(), firstPart.orElseThrow(), requireNonNull(facts.latest()).id());
       case GROWS -> takeGrown(file, facts.name(), requireNonNull(facts.latest()));
       case UNREADABLE_FIRST_PART -> take(file, facts.name(), selection.nextId(), null);
       case REPEATS -> selection.seenAgain(file, requireNonNull(facts.repeats()));
-      case AWAITS_FIRST_PART ->
-          remarks.loadWaits(file.path() + " waits for the first part of its load.");
+      case AWAITS_FIRST_PART -> awaitFirstPart(file);
       case AWAITS_NEW_LOAD ->
           remarks.loadWaits(
               file.path()
                   + " has been overwritten, and waits for a new first part to begin its load.");
       case LEFT_OVER, STILL_UNREADABLE, UNDECIDED -> {}
     }
+  }
+
+  /** A counter that segments share gives each number once. */
+  private void join(SourceFile file, LoadName name, long firstPart) {
+    if (name.isExport() || !known.sharesCounter(name, firstPart)) {
+      add(file, name, firstPart);
+    } else if (!known.hasRoomFor(name, firstPart)) {
+      awaitFirstPart(file);
+    } else if (selection.selected().stream().anyMatch(other -> clashes(name, firstPart, other))) {
+      deferred = true;
+    } else {
+      add(file, name, firstPart);
+    }
+  }
+
+  private static boolean clashes(LoadName name, long firstPart, SelectedFile other) {
+    LoadRole role = other.input().load();
+    return role != null
+        && role.firstPart() == firstPart
+        && !role.unread()
+        && name.clashesWith(role, other.file().path());
+  }
+
+  private void add(SourceFile file, LoadName name, long firstPart) {
+    supersedeRetractedStartOf(file);
+    take(file, name, firstPart, null);
+  }
+
+  private void awaitFirstPart(SourceFile file) {
+    remarks.loadWaits(file.path() + " waits for the first part of its load.");
   }
 
   /** Half a load that a person has retracted must not come back beside the whole. */
@@ -315,10 +355,11 @@ final class LoadFileSelector {
   }
 
   private void take(SourceFile file, LoadName name, long firstPart, @Nullable Long replaces) {
+    LoadRole role = name.role(firstPart, replaces, isUnreadable(file));
     selection.takeLoadPart(
         file,
         NameTime.ofLoad(file.inTable(), name, settings.capture().zone()),
-        name.role(firstPart, replaces, isUnreadable(file))
+        role.withGoneUpTo(name.isFirstPart() ? known.goneBefore(role) : null)
             .withWrittenAt(findings.writtenAt().get(file.path())));
   }
 

@@ -50,6 +50,12 @@ public record LoadName(String lane, String series, long number) {
         new LoadName(lane, lane + "*" + dms.group(3), Long.parseLong(dms.group(2), 16)));
   }
 
+  /** Whether a file of another lane has this one's number. */
+  public boolean clashesWith(LoadRole role, String path) {
+    return !role.lane().equals(lane)
+        && of(path, path, List.of()).filter(other -> other.number == number).isPresent();
+  }
+
   /** The first of DMS's parts that is missing between some. Other tools count in decimal. */
   public static Optional<String> firstMissing(List<String> paths) {
     List<LoadName> names =
