@@ -8,6 +8,7 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Files without a header, from a source that drops columns. */
 class EarlierColumnsTest extends Story {
@@ -78,6 +79,50 @@ class EarlierColumnsTest extends Story {
 
     assertThat(failingRun()).contains("c.csv", "earlier_columns").doesNotContain("b.csv");
     assertThat(mirror("id", "city")).containsExactly("1 | Hull");
+  }
+
+  @Test
+  void beforeImagesOfAllColumnsDoNotHideADroppedOne() {
+    table("key: id, time: ts, columns: [ts, id, fax, city, BI_id, BI_fax, BI_city]");
+    file("items/LOAD00000001.csv", "2024-03-01,1,555,Leeds,,,");
+    file("items/b.csv", "U,2024-03-05,1,York,1,Leeds");
+    assertThat(failingRun()).contains("b.csv", "earlier_columns");
+  }
+
+  @Test
+  void anOlderFileThatMayLackAnAddedColumnOrItsBeforeImagesWaits() {
+    String columns = "key: id, time: ts, columns: [ts, id, name, rating, BI_id]";
+    table(columns);
+    file("items/LOAD00000001.csv", "2024-03-01,1,Ada,");
+    file("items/a.csv", "U,2024-03-02,2,Ada,1");
+    file("items/b.csv", "I,2024-03-05,3,Bo,5,");
+    assertThat(failingRun()).contains("a.csv", "earlier_columns: {2024-03-05T00:00:00Z");
+
+    table(columns + ", earlier_columns: {2024-03-05: [ts, id, name, BI_id]}");
+    run();
+    assertThat(mirror("id", "rating")).containsExactly("2 | NULL", "3 | 5");
+  }
+
+  @Test
+  void aLoadWithAnOldStampAndBeforeImagesHasTheFieldsOfWhenItWasWritten() {
+    table(
+        "key: id, time: ts, columns: [ts, id, name, city, BI_id], earlier_columns: {2024-03-04:"
+            + " [ts, id, name, fax, city, BI_id]}");
+    file("items/LOAD00000001.csv", "2024-03-01,1,Ada,York,");
+    run();
+    assertThat(mirror("id", "city")).containsExactly("1 | York");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {";", "|", "\t"})
+  void aTransactionFileMayHaveAnotherDelimiter(String delimiter) {
+    table(WIDE);
+    file(
+        "CDC_TXN-20240305100000000.csv",
+        String.join(
+            delimiter, "I", "items", "main", "2024-03-01", "1", "Ada", "555", "\"York, N\""));
+    run();
+    assertThat(mirror("id", "city")).containsExactly("1 | York, N");
   }
 
   @Test

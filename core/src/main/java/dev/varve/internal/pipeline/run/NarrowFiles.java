@@ -25,6 +25,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds files without a header that have lost a column. A narrow file is taken to lack the last
@@ -86,7 +87,7 @@ final class NarrowFiles {
             session,
             log.table(),
             files.stream().filter(file -> !fresh.containsKey(file.id())).toList()));
-    Map<String, String> pending = new TreeMap<>();
+    Map<String, String> pending = new TreeMap<>(fromBeforeAnAddition(files));
     for (LedgerEntry file : files) {
       Optional<LedgerEntry> wider = widerThan(file);
       if (wider.isPresent() && isNew(file)) {
@@ -109,6 +110,27 @@ final class NarrowFiles {
     }
   }
 
+  /**
+   * New files that may lack either the before-images or a column that was added since. Loads have
+   * no old values to misplace, so they wait only with changes, to be read by the same settings.
+   */
+  private Map<String, String> fromBeforeAnAddition(List<LedgerEntry> files) {
+    Optional<LedgerEntry> whole = files.stream().filter(this::isChangesWithOldValues).findFirst();
+    List<LedgerEntry> unclear =
+        files.stream().filter(file -> isNew(file) && mayEndInOldValues(file)).toList();
+    if (whole.isEmpty() || unclear.stream().allMatch(file -> file.load() != null)) {
+      return Map.of();
+    }
+    String question =
+        "it has fewer fields than %s, and may lack either the before-images or a column that was added later. Give its fields, and the time from which files have all of 'columns', as in earlier_columns: {%s: [...]}"
+            .formatted(whole.get().origin().path(), timeOf(whole.get()));
+    Map<String, String> pending = new HashMap<>();
+    unclear.stream()
+        .filter(file -> AGE.compare(file, whole.get()) < 0)
+        .forEach(file -> pending.put(file.origin().path(), question));
+    return pending;
+  }
+
   private boolean isNew(LedgerEntry file) {
     return file.batch() == log.batch();
   }
@@ -128,7 +150,7 @@ final class NarrowFiles {
       return;
     }
     own.names().forEach(name -> withColumn.putIfAbsent(current(name), file));
-    if (own.headerless() != null) {
+    if (own.headerless() != null && !mayEndInOldValues(file)) {
       new DeclaredFields(own.headerless().names(), log.settings())
           .oldValues()
           .forEach(name -> oldValuesLike(file).putIfAbsent(current(name), file));
@@ -142,9 +164,15 @@ final class NarrowFiles {
             : Stream.of();
     return Stream.concat(
             lacking(file).stream().map(withColumn::get),
-            oldValues.map(this::current).map(oldValuesLike(file)::get))
+            oldValues.map(this::current).map(name -> withOldValueLike(file, name)))
         .filter(Objects::nonNull)
         .findFirst();
+  }
+
+  /** If a load has before-images, so have the changes after it. */
+  private @Nullable LedgerEntry withOldValueLike(LedgerEntry file, String name) {
+    LedgerEntry alike = oldValuesLike(file).get(name);
+    return alike != null ? alike : requireNonNull(withOldValue.get(false)).get(name);
   }
 
   private Map<String, LedgerEntry> oldValuesLike(LedgerEntry file) {
@@ -174,6 +202,17 @@ final class NarrowFiles {
         .isPresent();
   }
 
+  private boolean isChangesWithOldValues(LedgerEntry file) {
+    List<String> old = DeclaredFields.of(file, log.settings()).oldValues();
+    return file.load() == null
+        && !old.isEmpty()
+        && headerless(file).filter(own -> own.names().containsAll(old)).isPresent();
+  }
+
+  private static Instant timeOf(LedgerEntry file) {
+    return Instant.EPOCH.plus(DeclaredFields.timeOf(file), ChronoUnit.MICROS);
+  }
+
   private Optional<Headerless> headerless(LedgerEntry file) {
     return Optional.ofNullable(fields.get(file.id())).map(InputFields::headerless);
   }
@@ -184,8 +223,6 @@ final class NarrowFiles {
 
   private String advice(LedgerEntry narrow) {
     return "If the source has dropped a column, take it out of 'columns', and give the former fields and the time of the change, as in earlier_columns: {%s: %s}"
-        .formatted(
-            Instant.EPOCH.plus(DeclaredFields.timeOf(narrow), ChronoUnit.MICROS),
-            DeclaredFields.of(narrow, log.settings()).names());
+        .formatted(timeOf(narrow), DeclaredFields.of(narrow, log.settings()).names());
   }
 }

@@ -100,7 +100,9 @@ public final class CsvDecoder {
     Source source =
         new Source(
             selected, header, declared, CsvLayout.likely(file, SURVEYED_RECORDS, load, declared));
-    if (load && input.origin().revision() > 0 && source.layout.lacksData(declared)) {
+    if (load
+        && (source.layout.mayEndInOldValues()
+            || (input.origin().revision() > 0 && source.layout.lacksData(declared)))) {
       // A reload can bear the time at which its task started, long before it was written.
       DeclaredFields written = DeclaredFields.at(input.origin().seen().modified(), settings);
       if (written.names().size()

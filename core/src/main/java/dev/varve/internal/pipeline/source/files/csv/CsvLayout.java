@@ -41,6 +41,10 @@ record CsvLayout(
         .anyMatch(name -> !names.contains(name) && !declared.oldValues().contains(name));
   }
 
+  boolean mayEndInOldValues() {
+    return headerless != null && headerless.mayEndInOldValues();
+  }
+
   /** A header may end in delimiters that the rows lack. */
   static int leastWidth(List<String> names) {
     return 1
@@ -148,7 +152,15 @@ record CsvLayout(
   private static boolean mayEndInOldValues(
       List<String> names, List<List<String>> rows, DeclaredFields declared) {
     List<String> old = declared.oldValues();
-    if (names.containsAll(old) || old.size() >= names.size()) {
+    if (names.containsAll(old)) {
+      return false;
+    }
+    if (declared.hasOldValueOfEachColumn()) {
+      // A column that is absent takes its before-image with it.
+      long absent = declared.names().stream().filter(name -> !names.contains(name)).count();
+      old = old.subList(0, (int) Math.max(1, old.size() - absent / 2));
+    }
+    if (old.size() >= names.size()) {
       return false;
     }
     String nullWord = declared.settings().csv().nullValue();

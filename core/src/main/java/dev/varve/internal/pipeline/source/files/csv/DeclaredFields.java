@@ -77,6 +77,11 @@ public record DeclaredFields(List<String> names, TableSettings settings) {
     return names.stream().filter(this::isOldValue).toList();
   }
 
+  boolean hasOldValueOfEachColumn() {
+    long columns = names.stream().filter(name -> !orders(name) && !isOldValue(name)).count();
+    return oldValues().size() == columns - (listsOperation() ? 1 : 0);
+  }
+
   /** Whether a field says when or in which order a change was made. */
   public boolean orders(String name) {
     return Names.contains(settings.capture().sequence(), name)

@@ -1,15 +1,15 @@
 package dev.varve.internal.pipeline.source.files.csv;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.CsvSettings;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.files.FileBytes;
 import dev.varve.internal.pipeline.source.files.TableSpools;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.Writer;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -38,10 +38,17 @@ public final class TransactionSplitter {
   public static Map<TableName, Path> split(Path path, CsvSettings settings, Scratch scratch)
       throws IOException {
     TransactionSplitter splitter = new TransactionSplitter(scratch);
-    new CsvFile(
-            path, settings.encoding(), requireNonNullElse(settings.delimiter(), ','), false, false)
-        .read(splitter::add);
+    char delimiter = settings.delimiter() != null ? settings.delimiter() : delimiterOf(path);
+    new CsvFile(path, settings.encoding(), delimiter, false, false).read(splitter::add);
     return splitter.shares.finish();
+  }
+
+  /** It follows the letter of the first row's operation. */
+  private static char delimiterOf(Path path) throws IOException {
+    try (InputStream bytes = FileBytes.open(path)) {
+      byte[] start = bytes.readNBytes(2);
+      return start.length == 2 && "\t;|".indexOf(start[1]) >= 0 ? (char) start[1] : ',';
+    }
   }
 
   /**
