@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.schema.Siblings;
+import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.RowShape;
 import dev.varve.internal.base.sql.SelectList;
@@ -213,11 +214,7 @@ public final class Events implements Serializable {
         .values()
         .forEach(
             family -> {
-              Sql empty =
-                  Sql.all(
-                      family,
-                      member ->
-                          Sql.of("%s IS NULL", Schema.alias(log.schema().indexOf(member.name()))));
+              Sql empty = Sql.all(family, this::isEmpty);
               family.forEach(
                   member ->
                       names.add(Sql.of("CASE WHEN %s THEN %s END", empty, literal(member.name()))));
@@ -230,6 +227,16 @@ public final class Events implements Serializable {
                  ELSE _unavailable END\
             """,
             literal(InputStats.ALL_NULLS), Sql.list(names)));
+  }
+
+  /**
+   * Oracle has no empty string, and a writer may put quotes around a field that it leaves empty.
+   */
+  private Sql isEmpty(Column column) {
+    Sql value = Schema.alias(log.schema().indexOf(column.name()));
+    return column.type() == Scalar.STRING
+        ? Sql.of("coalesce(%s, '') = ''", value)
+        : Sql.of("%s IS NULL", value);
   }
 
   /** The inputs in which a row may change its key. */
