@@ -34,6 +34,8 @@ class SourceTypesTest extends Story {
               timestamp without time zone | 9999-12-31 23:59:59 | 9999-12-31 23:59:59
               timestamp(6) without time zone | 4713-01-01 00:00:00 BC | 4713-01-01 (BC) 00:00:00
               timestamp with time zone | 2024-03-01 10:00:00.000000 | 2024-03-01 10:00:00+00
+              timestamp with time zone | 9999-12-31 23:59:59 | 9999-12-31 23:59:59+00
+              timestamp with time zone | 4713-01-01 00:00:00 BC | 4713-01-01 (BC) 00:00:00+00
               date | 4713-01-01 BC | 4713-01-01 (BC)
               time with time zone | 10:00:00+01 | 10:00:00+01
               interval | 1 day 02:00:00 | 1 day 02:00:00
@@ -175,6 +177,50 @@ class SourceTypesTest extends Story {
         .map(Draft.Table::key)
         .containsExactly(List.of(), List.of(), List.of(), List.of("x"));
     assertThat(draft.yaml().substring(draft.yaml().indexOf("main.d"))).contains("x: string");
+  }
+
+  @Test
+  void oraclesVirtualColumnIsLeftOutAndOtherComputedColumnsAreAskedAbout() {
+    Map<String, String> formulas =
+        Map.of(
+            "ora", "VARCHAR2(9) GENERATED ALWAYS AS (UPPER(name)) VIRTUAL",
+            "pg", "text GENERATED ALWAYS AS (upper(name)) STORED",
+            "ms", "AS upper(name)");
+    List<Path> dumps = new ArrayList<>();
+    formulas.forEach(
+        (table, formula) -> {
+          dumps.add(folder.resolve(table + ".sql"));
+          Folders.write(
+              folder.resolve(table + ".sql"),
+              "CREATE TABLE %s (id int GENERATED ALWAYS AS IDENTITY PRIMARY KEY, name char(9), up %s, city char(9));"
+                  .formatted(table, formula));
+          file(table + "/LOAD00000001.csv", "2024-03-01 10:00:00.000000,1,Ann,Leeds,");
+        });
+    Draft draft = init(dumps);
+    Folders.write(pipeline.settingsFile(), draft.yaml());
+    pipeline.run();
+
+    assertThat(query("select name, city from ora")).containsExactly("Ann | Leeds");
+    assertThat(draft.tables())
+        .filteredOn(table -> table.todo().toString().contains("the database computes up,"))
+        .map(Draft.Table::name)
+        .containsExactlyInAnyOrder("main.pg", "main.ms");
+  }
+
+  @Test
+  void aColumnThatIsNamedLikeABeforeImageStaysData() {
+    Path dump = folder.resolve("s.sql");
+    Folders.write(dump, "CREATE TABLE items (id int PRIMARY KEY, bi_id int);");
+    String row = "%s,2024-03-01 10:00:0%s.000000,%s,2024030110000000%019d,%s";
+    file(
+        "items/20240301-100100000.csv",
+        row.formatted("I", 1, "1,7", 1, ""),
+        row.formatted("I", 2, "2,1", 2, ""),
+        row.formatted("U", 3, "3,1", 3, "2"));
+    Folders.write(pipeline.settingsFile(), init(List.of(dump)).yaml());
+    run();
+
+    assertThat(mirror("id", "bi_id")).containsExactly("1 | 7", "3 | 1");
   }
 
   private Draft init(List<Path> dumps) {

@@ -24,7 +24,6 @@ import org.jspecify.annotations.Nullable;
  * one field out would fill every column with its neighbour, so one in doubt is only shown.
  */
 final class HeaderlessColumns {
-  private static final String BEFORE = "BI_";
 
   private final List<Row> loads;
   private final List<Row> changes;
@@ -100,7 +99,16 @@ final class HeaderlessColumns {
     int sequence = sequencePosition();
     int room =
         (sequence >= 0 && definition.kind() == Definition.Kind.SOURCE ? sequence : width) - start;
-    if (room < declared.stream().filter(column -> !column.name().matches("(?i)bi_.+")).count()) {
+    if (!definition.computed().isEmpty()) {
+      doubts.add(
+          "the database computes %s, which DMS may leave out"
+              .formatted(String.join(", ", definition.computed())));
+    }
+    boolean listsImages = definition.kind() == Definition.Kind.FILES;
+    if (room
+        < declared.stream()
+            .filter(column -> !(listsImages && column.name().matches("(?i)bi_.+")))
+            .count()) {
       doubts.add(
           "it has %d columns, and the files have room for %d".formatted(declared.size(), room));
     }
@@ -125,13 +133,17 @@ final class HeaderlessColumns {
             false,
             false,
             List.of(
-                "Its files do not fit %s: %s. Correct 'columns', and remove its # signs."
-                    .formatted(definition, doubts.get(0))));
+                "Its files %s not fit %s: %s. Correct 'columns', and remove its # signs."
+                    .formatted(
+                        definition.computed().isEmpty() ? "do" : "may",
+                        definition,
+                        doubts.get(0))));
   }
 
   private Columns withTrailing(
       List<Field> fields, int start, Definition definition, List<Field> declared) {
     int end = fields.size();
+    String prefix = BeforePrefix.of(definition);
     boolean byHabit = width == end + 1 && endsWithUnseenSequence();
     int sequence = byHabit ? end : sequencePosition();
     List<Field> key =
@@ -154,13 +166,13 @@ final class HeaderlessColumns {
       }
     }
     (byHabit && conventions.oldKeys() ? key : before)
-        .forEach(column -> fields.add(new Field(BEFORE + column.name(), column.type())));
+        .forEach(column -> fields.add(new Field(prefix + column.name(), column.type())));
     List<String> todo =
         unknown.isEmpty()
             ? List.of()
             : List.of(
                 "%s does not explain %s. Rename: an old key is %sCOLUMN, and a log position also goes in 'sequence'."
-                    .formatted(definition, String.join(", ", unknown), BEFORE));
+                    .formatted(definition, String.join(", ", unknown), prefix));
     return new Columns(fields, true, before.equals(key) && !key.isEmpty(), todo);
   }
 

@@ -26,7 +26,7 @@ record KeyGuess(List<String> columns, String reason) {
       List<String> data,
       @Nullable Definition definition) {
     List<String> imaged =
-        data.stream().filter(name -> Names.contains(names, "BI_" + name)).toList();
+        data.stream().filter(name -> Names.contains(names, BeforePrefix.USUAL + name)).toList();
     List<String> ids = data.stream().filter(ID.asMatchPredicate()).toList();
     List<String> leading = data.stream().takeWhile(ids::contains).toList();
     Stream<KeyGuess> declared =

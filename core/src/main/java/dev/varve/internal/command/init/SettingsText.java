@@ -89,6 +89,11 @@ final class SettingsText {
     if (table.nullWord()) {
       line(indent + "null_value: '" + SampleProfile.NULL_WORD + "'");
     }
+    if (!table.beforePrefix().equals(BeforePrefix.USUAL)) {
+      comment(
+          indent + "before_prefix: " + table.beforePrefix() + "  ",
+          "A column of its own begins with " + BeforePrefix.USUAL + ".");
+    }
     columns(indent, table.columns());
     line("");
   }

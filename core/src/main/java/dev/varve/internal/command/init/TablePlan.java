@@ -30,6 +30,7 @@ record TablePlan(
     String keySource,
     Optional<KeyGuess> guess,
     boolean nullWord,
+    String beforePrefix,
     List<String> todo) {
 
   static TablePlan of(
@@ -74,6 +75,12 @@ record TablePlan(
         todo.add("Its files lack the key %s %s.".formatted(declared, keySource));
       }
     }
+    String beforePrefix = BeforePrefix.of(definition);
+    if (bare.isEmpty() && !beforePrefix.equals(BeforePrefix.USUAL)) {
+      todo.add(
+          "A column of its own is named like a before-image. If its files have before-images, put"
+              + " their prefix in 'before_prefix'.");
+    }
     Optional<KeyGuess> guess = Optional.empty();
     if (key.isEmpty()) {
       guess = KeyGuess.of(samples, names, data(names, capture), definition);
@@ -89,6 +96,7 @@ record TablePlan(
         keySource,
         guess,
         columns.declare() && spellsNull(samples, columns),
+        beforePrefix,
         todo);
   }
 

@@ -14,6 +14,7 @@ import java.util.Optional;
  * @param key the primary key, or else the columns of a unique constraint or index that are never
  *     NULL
  * @param unique those of one whose columns may be NULL
+ * @param computed the columns that the database computes, which the files may or may not have
  * @param origin names the file or Glue database, for messages
  * @param kind how far the columns can be taken for those of the files
  */
@@ -23,6 +24,7 @@ public record Definition(
     List<Field> columns,
     List<String> key,
     List<String> unique,
+    List<String> computed,
     String origin,
     Kind kind) {
 
@@ -43,6 +45,7 @@ public record Definition(
     columns = List.copyOf(columns);
     key = List.copyOf(key);
     unique = List.copyOf(unique);
+    computed = List.copyOf(computed);
   }
 
   public Optional<Field> column(String name) {

@@ -18,6 +18,7 @@ final class DumpedTable {
   private final Function<String, Type> types;
   private final Map<String, String> columns = new LinkedHashMap<>();
   private final List<String> notNull = new ArrayList<>();
+  private final List<String> computed = new ArrayList<>();
   private List<String> key = List.of();
   private final List<List<String>> uniques = new ArrayList<>();
   private boolean whole = true;
@@ -90,6 +91,12 @@ final class DumpedTable {
     whole = false;
   }
 
+  /** Leaves out the columns that the database computes. */
+  void dropComputed() {
+    computed.forEach(columns::remove);
+    computed.clear();
+  }
+
   Definition definition(String origin) {
     List<List<String>> candidates =
         uniques.stream()
@@ -119,6 +126,7 @@ final class DumpedTable {
         fields,
         chosen,
         unique,
+        computed,
         origin,
         whole ? Definition.Kind.SOURCE : Definition.Kind.PARTIAL);
   }
@@ -128,6 +136,12 @@ final class DumpedTable {
       columns.put(column, spellings.apply(rest));
     }
     noteNotNull(column, rest);
+    // Each database writes AS (formula), but SQL Server can do without the brackets.
+    if (Token.at(rest, 0).is("AS")
+        || IntStream.range(0, rest.size())
+            .anyMatch(i -> rest.get(i).is("AS") && Token.at(rest, i + 1).isGroup())) {
+      computed.add(column);
+    }
     if (rest.stream().anyMatch(token -> token.is("PRIMARY"))
         && rest.stream().anyMatch(token -> token.is("KEY"))) {
       key = List.of(column);

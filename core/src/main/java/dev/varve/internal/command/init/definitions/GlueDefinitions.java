@@ -69,6 +69,7 @@ public final class GlueDefinitions {
             columns,
             key,
             List.of(),
+            List.of(),
             origin,
             Definition.Kind.FILES));
   }

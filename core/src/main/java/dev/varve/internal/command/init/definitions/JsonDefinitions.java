@@ -86,7 +86,14 @@ final class JsonDefinitions {
       }
     }
     return new Definition(
-        text(table, "TableOwner"), name, columns, key, List.of(), origin, Definition.Kind.SOURCE);
+        text(table, "TableOwner"),
+        name,
+        columns,
+        key,
+        List.of(),
+        List.of(),
+        origin,
+        Definition.Kind.SOURCE);
   }
 
   /** A word that is misread here would leave a part out of a key. */

@@ -35,6 +35,10 @@ final class SqlDump {
           problem ->
               warnings.accept("%s, line %d: %s".formatted(origin, statement.line(), problem)));
     }
+    if (dump.dialect == SqlScript.Dialect.ORACLE) {
+      // DMS does not deliver Oracle's virtual columns.
+      dump.tables.forEach(DumpedTable::dropComputed);
+    }
     List<Definition> found = dump.tables.stream().map(table -> table.definition(origin)).toList();
     for (Definition table : found) {
       if ((table.name() + Field.names(table.columns())).contains("\uFFFD")) {
