@@ -153,6 +153,85 @@ class KeyChangesTest extends Story {
     assertThat(mirror("id", "v")).containsExactlyInAnyOrderElementsOf(shifted);
   }
 
+  @ParameterizedTest
+  @CsvSource({"'',11:58", "kept,12:10"})
+  void aRowThatTheLoadHasUnderItsNewKeyKeepsItsValues(String kept, String time) {
+    table("key: id, time: ts, unavailable_value: '%s'".formatted(kept));
+    List<String> load = new ArrayList<>(List.of("ts,id,v", "2024-03-01 12:00,0,first"));
+    Stream.of("2,a", "11,new", "12,b", "23,c", "32,d", "33,e", "34,f", "42,g", "51,h", "52,i")
+        .forEach(row -> load.add("2024-03-01 12:30," + row));
+    file("items/LOAD00000001.csv", load.toArray(String[]::new));
+    run();
+    List<String> changes = new ArrayList<>(List.of("Op,ts,id,v,BI_id"));
+    Stream.of(
+            "U,2,?,1", // The load lacks the old key.
+            "U,12,?,11", // It has another row there.
+            "I,11,new,",
+            "U,22,?,21", // The row has moved twice.
+            "U,23,?,22",
+            "U,32,?,31", // A shift.
+            "U,33,?,32",
+            "U,34,?,33",
+            "D,42,,", // The row has replaced another.
+            "U,42,?,41",
+            "U,52,?,51", // This shift came after the load's read.
+            "U,53,?,52")
+        .forEach(
+            row ->
+                changes.add(row.replaceFirst(",", ",2024-03-01 " + time + ",").replace("?", kept)));
+    // The second file decides what the start of the shift takes.
+    for (int part = 0; part < 2; part++) {
+      List<String> rows =
+          new ArrayList<>(part == 0 ? changes.subList(1, 8) : changes.subList(8, changes.size()));
+      rows.add(0, changes.get(0));
+      file("items/20240301-124%s00000.csv".formatted(part), rows.toArray(String[]::new));
+      run();
+    }
+
+    assertThat(mirror("id", "v"))
+        .containsExactlyInAnyOrder(
+            "0 | first",
+            "2 | a",
+            "11 | new",
+            "12 | b",
+            "23 | c",
+            "32 | d",
+            "33 | e",
+            "34 | f",
+            "42 | g",
+            "52 | h",
+            "53 | i");
+    assertVerified();
+  }
+
+  /** The copy has DMS's next numbers, or else the same position and a later time. */
+  @ParameterizedTest
+  @CsvSource({"2024030210000500,10:00", "2024030210000000,10:05"})
+  void aSwapThatIsSentAgainTakesEffectOnce(String numberedAt, String time) {
+    table("key: id, time: ts, sequence: seq, unavailable_value: ''");
+    String row = "%s,2024-03-02 %s,%s%019d,%s";
+    String first = "2024030210000000";
+    file(
+        "items/a.csv",
+        HEADER,
+        row.formatted("I", "09:00", first, 1, "1,a,"),
+        row.formatted("I", "09:00", first, 2, "2,b,"),
+        row.formatted("U", "10:00", first, 3, "1,a2,1"),
+        row.formatted("U", "10:00", first, 4, "2,,1"),
+        row.formatted("U", "10:00", first, 5, "1,,2"));
+    run();
+    file(
+        "items/b.csv",
+        HEADER,
+        row.formatted("U", time, numberedAt, 3, "1,a2,1"),
+        row.formatted("U", time, numberedAt, 4, "2,,1"),
+        row.formatted("U", time, numberedAt, 5, "1,,2"));
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("1 | b", "2 | a2");
+    assertVerified();
+  }
+
   @Test
   void debeziumsOwnDeletesGoWithTheirKeyChanges() {
     String event =

@@ -40,6 +40,13 @@ record InputRow(
     return key.isAllNull() || stamp.garbled();
   }
 
+  /** Whether the row changes its key, and leaves values unavailable. */
+  boolean inherits() {
+    return operation != Operation.DELETE
+        && !oldKey().equals(key)
+        && values.containsValue(UNAVAILABLE);
+  }
+
   /** The same as {@link #key} unless the row changes its key. */
   Key oldKey() {
     return beforeImage.filledFrom(key);

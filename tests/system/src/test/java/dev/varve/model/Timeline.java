@@ -26,13 +26,21 @@ final class Timeline {
           .thenComparing(change -> change.file().name(), SequenceOrder::compareNames)
           .thenComparingInt(Change::index);
 
-  private record Change(InputFile file, int index) {
+  private record Change(InputFile file, int index, Instant time) {
     InputRow row() {
       return file.acceptedRows().get(index);
     }
 
-    Instant time() {
-      return file.timeOf(row());
+    /** Whether both are one key change that inherits values, whatever their times. */
+    boolean isSameMove(Change other) {
+      return row().inherits()
+          && other.row().inherits()
+          && sequence() != null
+          && other.sequence() != null
+          && SequenceOrder.compare(sequence(), other.sequence()) == 0
+          && row().key().equals(other.row().key())
+          && row().oldKey().equals(other.row().oldKey())
+          && row().values().equals(other.row().values());
     }
 
     @Nullable String sequence() {
@@ -40,29 +48,52 @@ final class Timeline {
     }
 
     boolean follows(Load load) {
-      return !time().isBefore(load.time())
-          || (!time().isBefore(load.time().minus(OVERLAP)) && file.endsAfter(load.time()));
+      Instant own = file.timeOf(row());
+      return !own.isBefore(load.time())
+          || (!own.isBefore(load.time().minus(OVERLAP)) && file.endsAfter(load.time()));
     }
   }
 
   private final Map<Key, List<State>> states = new LinkedHashMap<>();
 
   /** What each key held before the deletes that share its latest time. */
-  private final Map<Key, Map<String, String>> beforeDeletes = new HashMap<>();
+  private final Map<Key, @Nullable Map<String, String>> beforeDeletes = new HashMap<>();
 
   private final KeyChanges keyChanges = new KeyChanges();
 
   /** The values of the row that held a key when another arrived at it. */
   private final Map<Half, Map<String, String>> displaced = new HashMap<>();
 
-  private Timeline() {}
+  private final LoadedMoves loadedMoves = new LoadedMoves();
+
+  /** Those of an earlier replay, since a later change can show what a load has seen. */
+  private final LoadedMoves known;
+
+  private Timeline(LoadedMoves known) {
+    this.known = known;
+  }
 
   /** Each key's states, with times that rise strictly. */
   static Map<Key, List<State>> replay(List<InputFile> files) {
     List<Load> loads = Load.among(files);
-    List<Change> changes = changesIn(files);
+    List<Change> changes = changesIn(files, loads);
     changes.sort(comparing(change -> periodOf(change, loads)));
-    Timeline timeline = new Timeline();
+    LoadedMoves moves = replay(loads, changes, new LoadedMoves()).loadedMoves;
+    Map<Key, List<State>> states = replay(loads, changes, moves).states;
+    // A value that never became available is NULL.
+    states
+        .values()
+        .forEach(
+            life ->
+                life.stream()
+                    .filter(State::isLive)
+                    .forEach(
+                        state -> state.values().values().removeIf(InputRow.UNAVAILABLE::equals)));
+    return states;
+  }
+
+  private static Timeline replay(List<Load> loads, List<Change> changes, LoadedMoves known) {
+    Timeline timeline = new Timeline(known);
     for (int i = 0; i < changes.size(); i++) {
       timeline.keyChanges.add(i, changes.get(i).row(), changes.get(i).time());
     }
@@ -77,16 +108,27 @@ final class Timeline {
         }
       }
     }
-    return timeline.states;
+    return timeline;
   }
 
-  private static List<Change> changesIn(List<InputFile> files) {
+  private static List<Change> changesIn(List<InputFile> files, List<Load> loads) {
     List<Change> changes = new ArrayList<>();
     for (InputFile file : files) {
       for (int i = 0; !file.isLoadPart() && i < file.acceptedRows().size(); i++) {
-        changes.add(new Change(file, i));
+        changes.add(new Change(file, i, file.timeOf(file.acceptedRows().get(i))));
       }
     }
+    changes.sort(ORDER);
+    changes.replaceAll(
+        change ->
+            changes.stream()
+                .filter(
+                    first ->
+                        first.isSameMove(change)
+                            && periodOf(first, loads) == periodOf(change, loads))
+                .findFirst()
+                .map(first -> new Change(change.file, change.index, first.time))
+                .orElse(change));
     changes.sort(ORDER);
     return changes;
   }
@@ -100,6 +142,7 @@ final class Timeline {
   }
 
   private void apply(Load load) {
+    loadedMoves.begin(load);
     for (Key key : List.copyOf(states.keySet())) {
       List<State> life = states.get(key);
       if (life.get(life.size() - 1).isLive() && load.provesAbsent(key)) {
@@ -119,7 +162,7 @@ final class Timeline {
     InputRow row = change.row();
     Half own = new Half(number, false);
     if (row.operation() == Operation.DELETE) {
-      remove(own, row.key(), change.time());
+      remove(own, row.key(), change);
       return;
     }
     Half old = new Half(number, true);
@@ -132,26 +175,49 @@ final class Timeline {
       if (!life.isEmpty() && life.get(life.size() - 1).isLive()) {
         displaced.put(own, life.get(life.size() - 1).values());
       }
-      append(row.key(), change.time(), Cause.UPDATE, filled(row, previous));
+      Map<String, String> values = filled(row, known.hasSeen(number) ? null : previous);
+      known.row(number).ifPresent(loaded -> takeUnavailable(values, loaded));
+      append(row.key(), change.time(), Cause.UPDATE, values);
+      loadedMoves.add(row.key(), own, row, change.time());
     }
     if (moves) {
-      remove(old, row.oldKey(), change.time());
+      remove(old, row.oldKey(), change);
     }
   }
 
   /** A row that another has displaced leaves the key to that one. */
-  private void remove(Half half, Key key, Instant time) {
-    if (!keyChanges.isCopy(half) && !displaced.containsKey(keyChanges.arrivalBefore(half))) {
-      append(key, time, Cause.DELETE, Map.of());
+  private void remove(Half half, Key key, Change change) {
+    if (keyChanges.isCopy(half)) {
+      return;
+    }
+    Half arrival = keyChanges.arrivalBefore(half);
+    if (displaced.containsKey(arrival)) {
+      loadedMoves.addAhead(arrival, half, change.row(), change.time());
+    } else {
+      append(key, change.time(), Cause.DELETE, Map.of());
+      loadedMoves.add(key, half, change.row(), change.time());
     }
   }
 
-  private static Map<String, String> filled(InputRow row, Map<String, String> previous) {
+  private static void takeUnavailable(Map<String, String> values, Map<String, String> loaded) {
+    for (String column : List.copyOf(values.keySet())) {
+      if (values.remove(column, InputRow.UNAVAILABLE)
+          && !loaded.getOrDefault(column, InputRow.UNAVAILABLE).equals(InputRow.UNAVAILABLE)) {
+        values.put(column, loaded.get(column));
+      }
+    }
+  }
+
+  /** Without a previous row, the values stay unavailable. */
+  private static Map<String, String> filled(InputRow row, @Nullable Map<String, String> previous) {
     Map<String, String> values = new HashMap<>();
     row.values()
         .forEach(
             (column, value) -> {
-              String known = value.equals(InputRow.UNAVAILABLE) ? previous.get(column) : value;
+              String known =
+                  value.equals(InputRow.UNAVAILABLE) && previous != null
+                      ? previous.get(column)
+                      : value;
               if (known != null) {
                 values.put(column, known);
               }
@@ -160,15 +226,15 @@ final class Timeline {
   }
 
   /** A key change looks past deletes of the old key at its own time, such as its own first copy. */
-  private Map<String, String> previous(Key key, Instant time, boolean pastDeletes) {
+  private @Nullable Map<String, String> previous(Key key, Instant time, boolean pastDeletes) {
     List<State> life = states.getOrDefault(key, List.of());
     if (life.isEmpty()) {
-      return Map.of();
+      return null;
     }
     State last = life.get(life.size() - 1);
     return pastDeletes && last.cause() == Cause.DELETE && !time.isAfter(last.time())
         ? beforeDeletes.get(key)
-        : last.values();
+        : last.isLive() ? last.values() : null;
   }
 
   /** Raises the time to the greatest so far. Of the states that share a time, the last stays. */

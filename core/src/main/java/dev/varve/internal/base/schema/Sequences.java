@@ -122,6 +122,15 @@ public final class Sequences {
         layout, sortable(text), sortable(Sql.of("max(%s)", text)));
   }
 
+  /**
+   * SQL for the 16 digits of time that begin DMS's sequence of 35, given its {@link #sortable}
+   * form. It is NULL for any other position.
+   */
+  public static Sql dmsTime(Sql sortable) {
+    return Sql.of(
+        "CASE WHEN regexp_full_match(%1$s, '0000003520\\d{33}') THEN %1$s[9:24] END", sortable);
+  }
+
   /** SQL for the position that several columns give together; NULL if all are empty. */
   public static Sql join(List<Sql> texts) {
     return texts.isEmpty()

@@ -17,6 +17,9 @@ import java.util.function.Function;
 final class Inheritance {
   private static final SqlTemplate INHERIT = SqlTemplate.load(Inheritance.class, "inherit.sql");
 
+  private static final SqlTemplate LOADED_MOVES =
+      SqlTemplate.load(Inheritance.class, "loaded_moves.sql");
+
   private final Session session;
   private final TableLog log;
   private final Filling filling;
@@ -35,14 +38,21 @@ final class Inheritance {
    * @param columnsOf the table's columns that together stand for one of the source's
    */
   void handOn(Relation events, Function<Sql, List<Sql>> columnsOf) {
+    boolean inherits =
+        !fillable.isEmpty()
+            && log.entries().stream().anyMatch(Fold::linksKeys)
+            && session.count(events.where(Sql.of("moves AND op = 'U'"))) > 0;
+    if (inherits) {
+      KeyChanges.rejoinCopies(session, log, events);
+    }
     // Which row leaves a key decides whose values it takes along.
     KeyChanges.reorder(session, log, filling, events);
-    if (fillable.isEmpty()
-        || log.entries().stream().noneMatch(Fold::linksKeys)
-        || session.count(events.where(Sql.of("moves AND op = 'U'"))) == 0) {
+    if (!inherits) {
       return;
     }
-    Sql links = toEndsOfChains(session.keep("links", links(events)));
+    Sql loaded = loadedMoves(events);
+    Sql links = toEndsOfChains(session.keep("links", links(events, loaded)));
+    session.drop(loaded);
     List<Sql> assignments = new ArrayList<>();
     List<Sql> joins = new ArrayList<>();
     for (Sql alias : fillable) {
@@ -51,7 +61,8 @@ final class Inheritance {
           SqlTemplate.of(
                   """
                   LEFT JOIN (SELECT heir, ${columns} FROM ${events} source
-                             RIGHT JOIN (FROM ${links} WHERE column_no = ${number}) ON source.rowid = holder) ${found}
+                             RIGHT JOIN (FROM ${links} WHERE column_no = ${number})
+                               ON source.rowid = coalesce(holder, fallback)) ${found}
                   ON ${found}.heir = heirs.heir\
                   """)
               .with("columns", Sql.list(columnsOf.apply(alias)))
@@ -75,19 +86,53 @@ final class Inheritance {
     session.drop(links);
   }
 
-  private Sql links(Relation events) {
+  /** A table of what inherit.sql takes as {@code loaded}. */
+  private Sql loadedMoves(Relation events) {
+    if (log.timeline().loads().isEmpty()) {
+      return session.keep(
+          "loaded",
+          Sql.of("SELECT 0::BIGINT AS heir, 0::BIGINT AS loaded, false AS already LIMIT 0"));
+    }
+    List<Sql> carried = new ArrayList<>(log.key().aliases());
+    carried.addAll(List.of(Sql.of("event"), Sql.of("link"), Sql.of("stamp")));
+    Sql moves =
+        session.keep(
+            "loaded_moves",
+            LOADED_MOVES
+                .with("filled", filling.steps(withRowids(events), carried))
+                .with("key", log.key())
+                .sql());
+    Sql own = session.keep("own", Sql.of("SELECT heir, fallback AS loaded FROM %s", moves));
+    Sql ends = toEndsOfChains(moves);
+    // The chain of a swap is a ring, so it ends at an heir and proves nothing.
+    Sql loaded =
+        session.keep(
+            "loaded",
+            Sql.of(
+                "SELECT heir, loaded, holder IN (SELECT loaded FROM %1$s) AS already FROM %1$s JOIN"
+                    + " %2$s USING (heir)",
+                own, ends));
+    session.drop(own);
+    session.drop(ends);
+    return loaded;
+  }
+
+  /** With each event's rowid in place of its values. */
+  private Relation withRowids(Relation events) {
+    return events
+        .with(SelectList.of().with("event", Sql.of("rowid")))
+        .without(Sql.names(log.values()));
+  }
+
+  private Sql links(Relation events, Sql loaded) {
     Key key = log.key();
     SelectList rowids = SelectList.of();
     fillable.forEach(alias -> rowids.with(alias, Sql.of("event")));
     List<Sql> carried = new ArrayList<>(key.aliases());
     carried.addAll(fillable);
-    Relation withRowids =
-        events
-            .with(SelectList.of().with("event", Sql.of("rowid")))
-            .without(Sql.names(log.values()))
-            .with(rowids);
     return INHERIT
-        .with("filled", filling.steps(withRowids, carried))
+        .with("filled", filling.steps(withRowids(events).with(rowids), carried))
+        .with("loaded", loaded)
         .with("key", key)
         .with(
             "previous",
@@ -132,7 +177,7 @@ final class Inheritance {
               "links",
               Sql.of(
                   """
-                  SELECT near.heir, near.column_no,
+                  SELECT near.heir, near.column_no, coalesce(far.fallback, near.fallback) AS fallback,
                          CASE WHEN far.heir IS NULL THEN near.holder ELSE far.holder END AS holder
                   FROM %s\
                   """,

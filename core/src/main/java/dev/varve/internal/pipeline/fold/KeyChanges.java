@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.fold;
 
+import dev.varve.internal.base.schema.Sequences;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
@@ -18,6 +19,7 @@ import java.util.Set;
  */
 final class KeyChanges {
   private static final SqlTemplate ROLES = SqlTemplate.load(KeyChanges.class, "key_changes.sql");
+  private static final SqlTemplate RESENT = SqlTemplate.load(KeyChanges.class, "resent.sql");
   private static final SqlTemplate DISPLACE = SqlTemplate.load(KeyChanges.class, "displace.sql");
 
   /** The columns that say what an event is. The others say where it belongs. */
@@ -45,22 +47,50 @@ final class KeyChanges {
                     + " count(*) > 1",
                 key, events));
     if (session.count(keys) > 0) {
-      List<Sql> said = new ArrayList<>(log.values());
-      said.addAll(List.of(Sql.of("missing"), Sql.of("patch")));
-      Relation theirs =
-          session.keep(
-              "crossing",
-              key.among(events.with(SelectList.of().with("event", Sql.of("rowid"))), keys)
-                  .with(
-                      SelectList.of()
-                          .with(
-                              "content",
-                              Sql.of("CASE WHEN link IS NULL THEN %s ELSE link END", digest(said))))
-                  .without(Sql.names(log.values())));
+      Relation theirs = session.keep("crossing", contents(log, events, keys));
       move(session, log, events, places(session, key, filling, theirs));
       session.drop(theirs);
     }
     session.drop(keys);
+  }
+
+  /** Alters a table of events, so that {@link #reorder} knows the copies that resent.sql finds. */
+  static void rejoinCopies(Session session, TableLog log, Relation events) {
+    Sql keys =
+        session.keep(
+            "moved",
+            Sql.of(
+                "SELECT DISTINCT %s FROM %s WHERE moves AND seq IS NOT NULL AND server IS NULL",
+                log.key(), events));
+    if (session.count(keys) > 0) {
+      Relation changes =
+          contents(log, events, keys)
+              .where(Sql.of("tier > 0"))
+              .with(SelectList.of().with("numbered_at", Sequences.dmsTime(Sql.of("seq"))));
+      Sql copies =
+          session.keep("resent", RESENT.with("changes", changes).with("key", log.key()).sql());
+      session.execute(
+          Sql.of(
+              "UPDATE %s e SET seq = new_seq, stamp = new_stamp, t = new_stamp FROM %s WHERE"
+                  + " e.rowid = event",
+              events, copies));
+      session.drop(copies);
+    }
+    session.drop(keys);
+  }
+
+  /** The events of some keys, each with its rowid as its event, and a content for its values. */
+  private static Relation contents(TableLog log, Relation events, Sql keys) {
+    List<Sql> said = new ArrayList<>(log.values());
+    said.addAll(List.of(Sql.of("missing"), Sql.of("patch")));
+    return log.key()
+        .among(events.with(SelectList.of().with("event", Sql.of("rowid"))), keys)
+        .with(
+            SelectList.of()
+                .with(
+                    "content",
+                    Sql.of("CASE WHEN link IS NULL THEN %s ELSE link END", digest(said))))
+        .without(Sql.names(log.values()));
   }
 
   /** A table of what displace.sql gives. */

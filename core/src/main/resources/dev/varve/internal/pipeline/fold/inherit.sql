@@ -5,7 +5,9 @@
 -- That may be an heir too, and Inheritance follows such chains to their ends.
 --
 -- Takes  ${events}, a table, and ${filled}: fill.sql over it, with those rowids
--- Gives  heir (a rowid), column_no and holder (a rowid, or NULL if there is no value), for each value that an heir misses
+--        ${loaded}: heir, loaded (the row of its key in the load of its period) and already: see loaded_moves.sql
+-- Gives  for each value that an heir misses: heir (a rowid), column_no, holder (a rowid, or NULL if the old key has no
+--          value) and fallback: the load's row, which is the moved one if the load lacks the old key
 --
 -- ${key}       the key's columns
 -- ${previous}  each column that can be unavailable, as it was in the last event that is not leaving
@@ -25,8 +27,9 @@ donors AS (
   FROM traced
   QUALIFY moves AND op = 'D'
     AND t IS NOT DISTINCT FROM min(t) FILTER (leaving) OVER (PARTITION BY ${key}, state))
-SELECT heir, column_no, holder
+SELECT heir, column_no, CASE WHEN already THEN loaded ELSE holder END AS holder, loaded AS fallback
 FROM (SELECT heir.rowid AS heir, unnest([${wants}], recursive := true)
       FROM ${events} heir LEFT JOIN donors donor USING (input, row_no)
       WHERE heir.moves AND heir.op = 'U')
+LEFT JOIN ${loaded} USING (heir)
 WHERE missed
