@@ -59,7 +59,9 @@ final class LoadGroups {
         part -> Optional.ofNullable(part.part().role().replaces()).ifPresent(replaced::add));
     for (LedgerEntry part : readable) {
       if (!part.beginsLoad() && !replaced.contains(part.id())) {
-        firstPartOf(part).ifPresent(first -> add(part, first));
+        firstPartOf(part)
+            .filter(first -> groups.containsKey(first.id()))
+            .ifPresent(first -> add(part, first));
       }
     }
   }
@@ -105,7 +107,7 @@ final class LoadGroups {
     return groups.values().stream()
         .sorted(
             comparingLong(LoadGroups::time)
-                .thenComparing(group -> group.get(0).origin().path())
+                .thenComparing(group -> placeOf(group.get(0)))
                 .thenComparingLong(group -> group.get(0).id()))
         .map(group -> group.get(0))
         .toList();
@@ -137,17 +139,28 @@ final class LoadGroups {
                 belongsTo(unread, load) && load.stream().noneMatch(part -> replaces(part, unread)));
   }
 
-  /** A first part written again with the same time is a correction, not another load. */
+  /** The path of a first part. An export's files may have other names each time it is written. */
+  private static String placeOf(LedgerEntry first) {
+    LoadRole role = first.part().role();
+    String path = first.origin().path();
+    return role.export() && path.startsWith(role.lane() + "/") ? role.lane() + "/" : path;
+  }
+
+  /**
+   * A first part written again with the same time is a correction, not another load. An export is
+   * corrected with all its parts, once they can all be read.
+   */
   private void addFirstParts(List<LedgerEntry> firsts) {
-    Function<LedgerEntry, String> identity =
-        first -> first.origin().path() + "@" + first.part().time();
+    Function<LedgerEntry, String> identity = first -> placeOf(first) + "@" + first.part().time();
     Map<String, LedgerEntry> latest = new HashMap<>();
-    firsts.forEach(first -> latest.put(identity.apply(first), first));
+    firsts.stream()
+        .filter(first -> !first.part().role().export() || !hasUnreadPart(first))
+        .forEach(first -> latest.put(identity.apply(first), first));
     for (LedgerEntry first : firsts) {
-      LedgerEntry current = requireNonNull(latest.get(identity.apply(first)));
-      firstById.put(first.id(), current);
+      LedgerEntry current = latest.getOrDefault(identity.apply(first), first);
+      firstById.put(first.id(), first.part().role().export() ? first : current);
       grownInto.put(first.loadId(), first.id());
-      if (current.id() == first.id()) {
+      if (current.id() <= first.id()) {
         groups.put(first.id(), new ArrayList<>(List.of(first)));
         LoadRole role = first.part().role();
         for (String name :
@@ -162,6 +175,16 @@ final class LoadGroups {
         corrections.add(current.id());
       }
     }
+  }
+
+  private boolean hasUnreadPart(LedgerEntry first) {
+    return unreadParts.stream()
+        .anyMatch(
+            unread -> unread.part().role().firstPart() == first.loadId() && !wasReadSince(unread));
+  }
+
+  private boolean wasReadSince(LedgerEntry unread) {
+    return parts.stream().anyMatch(part -> !part.unread() && replaces(part, unread));
   }
 
   /** A part that carries a time follows the latest first part that is not later. */
@@ -239,7 +262,7 @@ final class LoadGroups {
                 first ->
                     Math.abs(first.origin().modified() - unread.origin().modified())
                         <= LoadTimeline.PARALLEL_WINDOW)
-        && parts.stream().noneMatch(part -> !part.unread() && replaces(part, unread));
+        && !wasReadSince(unread);
   }
 
   private static boolean replaces(LedgerEntry part, LedgerEntry old) {

@@ -58,6 +58,11 @@ public record LoadFile(
     return repeats != null && isRewritten(repeats, repeats.origin().seen().modified());
   }
 
+  /** As {@link #isRewrittenSinceSeen}, whether or not it carries a time. */
+  boolean hasNewStamp() {
+    return repeats != null && modified != repeats.origin().seen().modified();
+  }
+
   /** Rows that carry their time belong to one load only, so writing them again means nothing. */
   private boolean isRewritten(LedgerEntry same, long knownModified) {
     return !isDated(same) && modified != knownModified;

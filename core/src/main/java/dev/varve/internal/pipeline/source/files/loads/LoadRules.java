@@ -56,18 +56,21 @@ public final class LoadRules {
 
   /** An export has no first part. When it is replaced, all the files that it has are a new load. */
   private List<Decision> forExport() {
-    List<LoadFile> changed = series.stream().filter(LoadFile::hasNewContents).toList();
+    List<LoadFile> changed = series.stream().filter(this::isNewToExport).toList();
     boolean replaced =
-        known.replacedBy(series).isPresent() || (!changed.isEmpty() && hasVanishedPart());
+        changed.stream()
+                .anyMatch(file -> isInLatestLoad(file.latest()) && !file.hasGrown().getAsBoolean())
+            || (hasVanishedPart()
+                && (!changed.isEmpty() || series.stream().allMatch(LoadFile::hasNewStamp)));
     if (latest == null ? !changed.isEmpty() && changed.stream().allMatch(this::grows) : !replaced) {
       return each(
           series,
           file ->
-              file.hasNewContents()
+              isNewToExport(file)
                   ? take(file, grows(file) ? Verdict.GROWS : Verdict.JOINS_LOAD)
                   : Verdict.REPEATS);
     }
-    if (changed.stream().allMatch(LoadFile::isUnreadable)) {
+    if ((changed.isEmpty() ? series : changed).stream().allMatch(LoadFile::isUnreadable)) {
       return List.of();
     }
     LoadFile first = series.stream().filter(file -> !file.isUnreadable()).findFirst().orElseThrow();
@@ -75,6 +78,16 @@ public final class LoadRules {
         first,
         series.stream().sorted(comparing(LoadFile::isUnreadable)).toList(),
         file -> Verdict.JOINS_LOAD);
+  }
+
+  /** A file that only an earlier version of the export had is no repeat when it comes back. */
+  private boolean isNewToExport(LoadFile file) {
+    LedgerEntry same = file.repeats();
+    return same == null
+        || (latest != null
+            && file.hasNewStamp()
+            && !isInLatestLoad(same)
+            && (!file.isDated(same) || known.timeline().loadOf(same.id()).isEmpty()));
   }
 
   private List<Decision> forNumberedParts() {
