@@ -263,6 +263,68 @@ class OrderTest extends Story {
             "2 | 01:00:01 | b");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aLoadIsOfThePassInWhichItWasWritten(boolean second) throws IOException {
+    table(BERLIN);
+    file(
+        "items/LOAD00000001.csv",
+        "ts,id,v",
+        "2024-10-20 10:00:00,1,first",
+        "2024-10-20 10:00:00,3,same");
+    Files.setLastModifiedTime(
+        pipeline.sourceFolder().resolve("items/LOAD00000001.csv"),
+        FileTime.from(Instant.parse("2024-10-20T08:01:00Z")));
+    file("items/20241027-005500000.csv", HEADER, at("02:50:00", 1, "changed"));
+    writtenAt("items/20241027-005500000.csv", "00:55");
+    run();
+    file(
+        "items/LOAD00000001.csv",
+        "ts,id,v",
+        "2024-10-27 02:20:00,1,loaded",
+        "2024-10-27 02:20:00,3,same");
+    writtenAt("items/LOAD00000001.csv", second ? "01:21" : "00:21");
+    run();
+    file("items/LOAD00000002.csv", "ts,id,v", "2024-10-27 02:20:00,2,slow");
+    writtenAt("items/LOAD00000002.csv", second ? "02:40" : "01:40");
+    run();
+    String time = second ? "01:20:00" : "00:20:00";
+    List<String> versions = versions();
+    assertThat(versions).contains("1 | " + time + " | loaded", "2 | " + time + " | slow");
+    assertThat(mirror("v"))
+        .containsExactlyInAnyOrder(second ? "loaded" : "changed", "slow", "same");
+    sound(varve().rebuild(List.of("items")));
+    assertThat(versions()).isEqualTo(versions);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void filesShowThePassWhereTheClockShowsNoStep(boolean copied) throws IOException {
+    table(BERLIN);
+    file("items/20241027-013100000.csv", HEADER, at("02:30:00", 1, "winter"));
+    if (!copied) {
+      writtenAt("items/20241027-013100000.csv", "01:31");
+    }
+    run();
+    file("items/20241027-003100000.csv", HEADER, at("02:30:40", 1, "summer"));
+    if (!copied) {
+      writtenAt("items/20241027-003100000.csv", "00:31");
+    }
+    run();
+    assertThat(versions()).containsExactly("1 | 00:30:40 | summer", "1 | 01:30:00 | winter");
+  }
+
+  @Test
+  void aFileThatWasWrittenLateStaysInThePassOfThoseAfterIt() throws IOException {
+    table(BERLIN);
+    file("items/a.csv", HEADER, at("02:05:00", 1, "a"));
+    writtenAt("items/a.csv", "01:10");
+    file("items/b.csv", HEADER, at("02:50:00", 1, "b"));
+    writtenAt("items/b.csv", "01:11");
+    run();
+    assertThat(versions()).containsExactly("1 | 00:05:00 | a", "1 | 00:50:00 | b");
+  }
+
   @Test
   void namesInLocalTimeGoByWhenTheirFilesWereWritten() throws IOException {
     table(BERLIN);

@@ -25,19 +25,30 @@ final class ClockSteps {
   private final Sql place;
   private final Sql clock;
 
-  /** For each stream that steps back, the condition that a row is of its second pass. */
+  /** For each stream that enters the second pass, the condition that a row is of it. */
   private final List<Sql> secondPasses;
 
+  private final Sql loadedInSecondPass;
+
   /** Takes all of the table's local stamps in the hour. A load's rows are in no stream. */
-  ClockSteps(Session session, RepeatedHour hour, FileStreams files, Relation stamps) {
+  ClockSteps(
+      Session session, RepeatedHour hour, FileStreams files, LoadPasses loads, Relation stamps) {
     this.hour = hour;
     this.stream = Sql.of("coalesce(%s, topic)", files.stream());
     this.place = Sql.of("coalesce(%s, \"position\")", files.place());
     this.clock = Sql.of("mod(stamp - %s, %s)", number(hour.start()), number(hour.length()));
+    this.loadedInSecondPass = loads.isSecond(Sql.of("clock"), JITTER);
     this.secondPasses =
         session.list(
             STEPS
-                .with("rows", stamps.select(located(Sql.TRUE)))
+                .with(
+                    "rows",
+                    stamps.select(
+                        located(Sql.TRUE)
+                            .and("input")
+                            .with(
+                                "written",
+                                Sql.of("%s - %s", files.written(), number(hour.middle())))))
                 .with("length", hour.length())
                 .with("jitter", JITTER),
             row -> secondPass(row.getString(1), row.getLong(2), row.getLong(3)));
@@ -61,7 +72,10 @@ final class ClockSteps {
   /** SQL for a row's stamp in its pass. */
   Sql stamp() {
     return Sql.of(
-        "coalesce(clock + CASE WHEN %s THEN %s ELSE %s END, stamp)",
-        Sql.any(secondPasses, condition -> condition), number(hour.middle()), number(hour.start()));
+        "coalesce(clock + CASE WHEN %s OR %s THEN %s ELSE %s END, stamp)",
+        Sql.any(secondPasses, condition -> condition),
+        loadedInSecondPass,
+        number(hour.middle()),
+        number(hour.start()));
   }
 }

@@ -27,6 +27,7 @@ final class FileStreams {
 
   private final Map<Long, String> streams = new LinkedHashMap<>();
   private final Map<Long, Long> firstPlaces = new LinkedHashMap<>();
+  private final Map<Long, Long> written = new LinkedHashMap<>();
   private final List<String> unsettled;
 
   /** Takes the files by their inputs' ids. */
@@ -79,6 +80,7 @@ final class FileStreams {
         (input, file) -> {
           streams.put(input, "/" + folder.apply(file).others());
           firstPlaces.put(input, requireNonNull(ranked.get(file)) << ROW_BITS);
+          paths.writtenAround(hour, file).ifPresent(time -> written.put(input, time));
         });
   }
 
@@ -91,9 +93,19 @@ final class FileStreams {
 
   /** SQL for a row's place in it. */
   Sql place() {
+    return Sql.of("%s + row_no", byInput(firstPlaces));
+  }
+
+  /** SQL for when a row's file was written; NULL unless that was around the hour. */
+  Sql written() {
+    return byInput(written);
+  }
+
+  /** SQL for the number that a row's {@code input} has; NULL if it has none. */
+  static Sql byInput(Map<Long, Long> numbers) {
     return Sql.of(
-        "MAP([%s]::BIGINT[], [%s]::BIGINT[])[input] + row_no",
-        Sql.list(firstPlaces.keySet(), Sql::number), Sql.list(firstPlaces.values(), Sql::number));
+        "MAP([%s]::BIGINT[], [%s]::BIGINT[])[input]",
+        Sql.list(numbers.keySet(), Sql::number), Sql.list(numbers.values(), Sql::number));
   }
 
   /** The files that are named for the hour, and of which nothing shows the pass. */

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.ingest;
 
+import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.util.DatedFolders;
@@ -11,12 +12,14 @@ import dev.varve.internal.pipeline.source.files.TakenFile;
 import dev.varve.internal.state.ledger.Origin;
 import java.time.Duration;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The times that the paths of a table's change files give to rows that have none of their own. */
@@ -78,6 +81,20 @@ public final class PathTimes {
         : RepeatedHour.between(named, named, zone).stream()
             .flatMapToLong(hour -> hour.near(named, file.modified()).stream())
             .findFirst();
+  }
+
+  /**
+   * When a file was written, if that was in the hour that repeats or soon after. A later copy has
+   * only its name to show that, which DMS gives in UTC unless told otherwise.
+   */
+  OptionalLong writtenAround(RepeatedHour hour, Origin file) {
+    Long named =
+        DMS_NAME.matcher(file.fileName()).find() && !isNamedIn(hour, file)
+            ? new TakenFile(file, file.fileName()).time(null, ZoneOffset.UTC)
+            : null;
+    return LongStream.of(file.modified(), requireNonNullElse(named, file.modified()))
+        .filter(time -> time >= hour.start() && time < hour.end() + hour.length() / 2)
+        .findFirst();
   }
 
   /** Null if its folders have no date, or have one that can be read in several ways. */

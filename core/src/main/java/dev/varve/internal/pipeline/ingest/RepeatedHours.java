@@ -120,13 +120,12 @@ public final class RepeatedHours {
               checked ->
                   LocalStamps.mayBeIn(checked)
                       && !Collections.disjoint(Input.ids(checked.slice().inputs()), ids);
-          FileStreams files =
-              streams(
-                  hour,
-                  delivery.inputs().stream().filter(input -> ids.contains(input.id())).toList());
+          List<Input> unlogged =
+              delivery.inputs().stream().filter(input -> ids.contains(input.id())).toList();
+          FileStreams files = streams(hour, unlogged);
           List<Rows> rows = slices.stream().filter(reaches).map(stamps::of).toList();
           Set<Long> moved = new HashSet<>();
-          Optional<ClockSteps> steps = judge(hour, files, rows, moved);
+          Optional<ClockSteps> steps = judge(hour, files, loads(hour, unlogged), rows, moved);
           if (!moved.isEmpty()) {
             throw new EarlierTimesMove();
           }
@@ -145,7 +144,9 @@ public final class RepeatedHours {
     Set<Long> inputs = new HashSet<>();
     if (log != null && arePossible(settings)) {
       hoursOf(log.entries())
-          .forEach(hour -> judge(hour, streams(hour, List.of()), List.of(), inputs));
+          .forEach(
+              hour ->
+                  judge(hour, streams(hour, List.of()), loads(hour, List.of()), List.of(), inputs));
     }
     return inputs;
   }
@@ -153,7 +154,11 @@ public final class RepeatedHours {
   /** Adds to {@code misread}. Empty if the hour has no local stamps. */
   @CanIgnoreReturnValue
   private Optional<ClockSteps> judge(
-      RepeatedHour hour, FileStreams files, List<Rows> unlogged, Set<Long> misread) {
+      RepeatedHour hour,
+      FileStreams files,
+      LoadPasses loads,
+      List<Rows> unlogged,
+      Set<Long> misread) {
     List<Rows> all = new ArrayList<>();
     unlogged.forEach(rows -> all.add(rows.with(SelectList.of().with("logged", Sql.FALSE))));
     List<LedgerEntry> entries = loggedIn(hour);
@@ -170,7 +175,7 @@ public final class RepeatedHours {
         session.keep(
             "stamps",
             TaskRunner.of(session).gather("dating", Rows.union(all), (task, some) -> some));
-    ClockSteps steps = new ClockSteps(session, hour, files, stamps);
+    ClockSteps steps = new ClockSteps(session, hour, files, loads, stamps);
     session.forEach(
         Sql.of(
             "SELECT DISTINCT input FROM %s WHERE logged AND stamp <> %s",
@@ -265,6 +270,17 @@ public final class RepeatedHours {
             .filter(entry -> entry.contents().logged() > 0 && LocalStamps.mayBeIn(entry.origin()))
             .filter(entry -> hour.meets(entry.contents().earliest(), entry.contents().latest()))
             .toList();
+  }
+
+  private LoadPasses loads(RepeatedHour hour, List<Input> unlogged) {
+    LoadPasses loads = new LoadPasses(hour);
+    loggedIn(hour).stream()
+        .filter(entry -> entry.load() != null)
+        .forEach(entry -> loads.add(entry.id(), entry.part().role(), entry.origin()));
+    unlogged.stream()
+        .filter(input -> input.load() != null)
+        .forEach(input -> loads.add(input.id(), requireNonNull(input.load()), input.origin()));
+    return loads;
   }
 
   private FileStreams streams(RepeatedHour hour, List<Input> unlogged) {
