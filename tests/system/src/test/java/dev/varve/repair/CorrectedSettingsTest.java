@@ -204,6 +204,24 @@ class CorrectedSettingsTest extends Story {
   }
 
   @Test
+  void aFormatTurnsTextIntoDatesBesideOddAndUnavailableValues() {
+    String settings = "key: id, time: ts, on_type_conflict: split";
+    table(settings);
+    file(
+        "items/a.csv",
+        "Op,ts,id,due",
+        "I,2024-03-01,1,01/02/2024",
+        "U,2024-03-02,1,__debezium_unavailable_value",
+        "I,2024-03-01,2,03/02/2024",
+        "I,2024-03-01,3,soon");
+    run();
+    table(settings + ", time_format: '%d/%m/%Y'");
+    sound(rebuild());
+    assertThat(mirror("id", "due", "due__string"))
+        .containsExactly("1 | 2024-02-01 | NULL", "2 | 2024-02-03 | NULL", "3 | NULL | soon");
+  }
+
+  @Test
   void loadsKeepWhatTheirArrivalDecided() {
     file("items/LOAD00000001.csv", "id,n", "1,0", "2,0");
     file("items/a.csv", "Op,ts,id,n", "U,2024-03-02 10:00:00,1,1");

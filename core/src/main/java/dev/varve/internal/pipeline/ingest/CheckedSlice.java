@@ -125,7 +125,12 @@ record CheckedSlice(
           facts.with(
               "ends", versions.end(stamp(slice, end, profile.get(end), clock), limit.clock()));
         });
-    Rows judged = slice.rows().with(facts).with(SelectList.of().with("problem", verdict));
+    Rows judged =
+        slice
+            .rows()
+            .with(forms.columns())
+            .with(facts)
+            .with(SelectList.of().with("problem", verdict));
     return new CheckedSlice(
         slice.with(judged),
         values,

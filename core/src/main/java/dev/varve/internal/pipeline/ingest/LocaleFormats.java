@@ -6,6 +6,7 @@ import dev.varve.internal.base.schema.LocalNumbers;
 import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlRewrite;
@@ -31,6 +32,7 @@ final class LocaleFormats {
   private final TableSettings settings;
   private final Set<Integer> numbers = new TreeSet<>();
   private final Set<Integer> dates = new TreeSet<>();
+  private final SelectList columns = SelectList.of();
 
   /** The looks show the few fields that deserve a closer one. */
   LocaleFormats(
@@ -81,6 +83,11 @@ final class LocaleFormats {
       return plainNumbers(field, remarks);
     }
     return dates.contains(field) ? plainDates(field, times, remarks) : SqlRewrite.NONE;
+  }
+
+  /** The columns that the rows need for what {@link #plain} has given so far. */
+  SelectList columns() {
+    return columns;
   }
 
   private SqlRewrite plainNumbers(int field, Remarks remarks) {
@@ -152,17 +159,21 @@ final class LocaleFormats {
             remarks.note(
                 "The column '%s' stays text: in %s, day or month could come first. Set time_format to read it as a date."
                     .formatted(name(field), row.getString(1))));
-    return value ->
+    // Reading a date names its text dozens of times, so this long expression must not be that text.
+    Sql plain = Sql.of("plain_%s", alias);
+    columns.with(
+        plain,
         SqlTemplate.of(
                 """
                 coalesce(CASE WHEN NOT regexp_matches(${v}, ${hint}) THEN NULL
                   WHEN contains(${v}, ':') THEN (${timestamp})::VARCHAR ELSE (${date})::VARCHAR END, ${v})\
                 """)
-            .with("v", value)
+            .with("v", alias)
             .with("hint", literal(DATE_HINT))
-            .with("timestamp", TextValues.parse(value, Scalar.TIMESTAMP, times))
-            .with("date", times.date(value))
-            .sql();
+            .with("timestamp", TextValues.parse(alias, Scalar.TIMESTAMP, times))
+            .with("date", times.date(alias))
+            .sql());
+    return value -> Sql.of("CASE WHEN %s IS NOT NULL THEN %s END", value, plain);
   }
 
   private String name(int field) {
