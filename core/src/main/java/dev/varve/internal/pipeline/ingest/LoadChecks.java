@@ -100,7 +100,7 @@ final class LoadChecks {
         runner.keepByKey(
             "suspects",
             byHash,
-            List.of(keyHashes(session, log, load, hash)),
+            List.of(keysToCheck(session, log, load).select(hash)),
             hashes ->
                 Relation.ofQuery(
                     Sql.of("SELECT h FROM %s QUALIFY h = lag(h) OVER (ORDER BY h)", hashes.get(0)),
@@ -128,35 +128,37 @@ final class LoadChecks {
     return true;
   }
 
-  /**
-   * Rows that all repeat one load have no key twice if it had none, so few of them need sorting.
-   */
-  private static Rows keyHashes(Session session, TableLog log, Load load, SelectList hash) {
-    List<Sql> key = log.key().aliases();
-    Rows stored = log.changelog().scan(InputIds.of(load.parts()), key, List.of()).select(hash);
-    Optional<Rows> repeated = ReceivedRows.of(log).repeated(load.parts(), key, List.of());
+  /** The keys of a load, less those that cannot be there twice. */
+  private static Rows keysToCheck(Session session, TableLog log, Load load) {
+    Key key = log.key();
+    Rows stored =
+        log.changelog()
+            .scan(InputIds.of(load.parts()), key.aliases(), List.of())
+            .select(key.selected());
+    Optional<Rows> repeated =
+        ReceivedRows.of(log)
+            .repeated(load.parts(), key.aliases(), List.of())
+            .map(rows -> rows.select(key.selected()));
     if (repeated.isEmpty()) {
       return stored;
     }
-    Rows others = repeated.get().making((task, rows) -> rows.select(hash));
-    if (load.parts().stream().anyMatch(part -> part.batch() < log.batch())
-        || Reloads.previous(load, log.timeline(), log.settings())
-            .map(Load::hasDuplicates)
-            .orElse(true)
-        || log.timeline().loads().stream()
-                .filter(each -> each.hasPartAfter(log.batch() - 1))
-                .count()
-            > 1) {
-      return Rows.union(List.of(stored, others));
+    if (!repeatsDistinctKeys(log, load)) {
+      return Rows.union(List.of(stored, repeated.get()));
     }
     TaskRunner runner = TaskRunner.of(session);
     Rows own = runner.keep("stored_keys", stored);
     return runner.count(own) == 0
         ? own
-        : Rows.union(
-            List.of(
-                own,
-                new KeySet(runner, KeyColumns.of(List.of(Sql.of("h"))), own).prefilter(others)));
+        : Rows.union(List.of(own, new KeySet(runner, key, own).prefilter(repeated.get())));
+  }
+
+  /** Whether all of a load was compared at once with one that is known to have no key twice. */
+  private static boolean repeatsDistinctKeys(TableLog log, Load load) {
+    return load.parts().stream().allMatch(part -> part.batch() == log.batch())
+        && Reloads.previous(load, log.timeline(), log.settings())
+            .filter(
+                previous -> !previous.hasDuplicates() && !previous.hasPartAfter(log.batch() - 1))
+            .isPresent();
   }
 
   /** Names a few keys under which one segment has different rows. A row may move between two. */

@@ -28,9 +28,11 @@ record PartComparison(
 
   /**
    * @param rows with their {@linkplain RowContents contents}, as are the stored ones
+   * @param offered the stored rows' numbers
    * @param copies whether some rows may be there twice
    */
-  static PartComparison of(Session session, Relation rows, Relation stored, boolean copies) {
+  static PartComparison of(
+      Session session, Relation rows, Relation stored, RowSet offered, boolean copies) {
     List<String> columns = rows.without("contents").columns();
     Relation table =
         session.keep(
@@ -52,7 +54,6 @@ record PartComparison(
             "input",
             "row_no",
             "contents");
-    RowSet offered = setOf(session, stored);
     return new PartComparison(
         offered,
         offered.minus(setOf(session, lacking)),
@@ -61,7 +62,8 @@ record PartComparison(
         table);
   }
 
-  private static RowSet setOf(Session session, Relation rows) {
+  /** Takes (input, row_no). */
+  static RowSet setOf(Session session, Relation rows) {
     Sql row = Sql.of("row_no");
     RowSet.Builder set = new RowSet.Builder();
     session.forEach(

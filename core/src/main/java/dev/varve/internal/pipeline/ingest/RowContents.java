@@ -61,11 +61,13 @@ record RowContents(
   }
 
   /** Gives (input, row_no, contents). A value in an earlier type may be spelt otherwise. */
-  Rows ofStored(Changelog changelog, RowSelection selection) {
+  Rows ofStored(Changelog changelog, RowSelection selection, boolean mayLackValues) {
     List<Sql> aliases = new ArrayList<>();
     List<Sql> values = new ArrayList<>();
-    List<Sql> absent =
-        new ArrayList<>(List.of(Sql.of("_unavailable"), Sql.of("_server"), Sql.of("_patch")));
+    List<Sql> absent = new ArrayList<>(List.of(Sql.of("_server"), Sql.of("_patch")));
+    if (mayLackValues) {
+      absent.add(Sql.of("_unavailable"));
+    }
     for (Column column : state.schema().columns()) {
       for (Field slot : column.slots()) {
         Sql alias = Schema.alias(aliases.size());

@@ -4,8 +4,10 @@ import static dev.varve.internal.base.sql.Sql.number;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
@@ -61,6 +63,9 @@ final class RowMatcher {
   /** Whether a row may be there twice, so that its copies must be numbered. */
   private boolean copies;
 
+  /** Whether a row of the load before may have an unavailable value. */
+  private boolean mayLackValues;
+
   RowMatcher(
       Session session,
       RowContents contents,
@@ -84,6 +89,10 @@ final class RowMatcher {
   Matches match(
       Rows rows, Optional<KeySet> competing, Map<LedgerEntry, LedgerEntry> parts, Load previous) {
     TaskRunner runner = TaskRunner.of(session);
+    // A load of this batch has not been summed up yet.
+    mayLackValues =
+        previous.hasPartAfter(contents.state().attempt().batch() - 1)
+            || previous.parts().stream().anyMatch(part -> part.contents().hasGaps());
     long room =
         runner.isCluster() || session.rowSizes().areWide() || competing.isPresent()
             ? 0
@@ -114,15 +123,17 @@ final class RowMatcher {
   }
 
   @CanIgnoreReturnValue
-  private PartComparison compare(Rows all, LedgerEntry part, Rows stored) {
+  private PartComparison compare(Rows all, LedgerEntry part, RowSelection selection) {
+    Relation stored = contents.ofStored(changelog, selection, mayLackValues).relation(session);
+    RowSet numbers = numbersOf(selection);
     Relation rows =
         contents.ofNew(all.where(Sql.of("input = %s", number(part.id())))).relation(session);
-    PartComparison found = PartComparison.of(session, rows, stored.relation(session), copies);
+    PartComparison found = PartComparison.of(session, rows, stored, numbers, copies);
     if (!copies
         && found.repeated().size() + session.count(found.others()) != part.contents().logged()) {
       copies = true;
       session.drop(found.table());
-      found = PartComparison.of(session, rows, stored.relation(session), true);
+      found = PartComparison.of(session, rows, stored, numbers, true);
     }
     compared.put(part.id(), found);
     offered = offered.or(found.offered());
@@ -145,7 +156,7 @@ final class RowMatcher {
     if (!unread.isEmpty()) {
       left.add(all.where(InputIds.of(unread).contains(Sql.of("input"))));
     }
-    stored.add(HashComparison.hashed(allOf(previous)));
+    stored.add(HashComparison.hashed(contents.ofStored(changelog, allOf(previous), mayLackValues)));
     Rows rows = Rows.union(left);
     Rows eligible =
         HashComparison.hashed(
@@ -170,7 +181,7 @@ final class RowMatcher {
   }
 
   /** The rows of a load that have not been offered yet. */
-  private Rows allOf(Load load) {
+  private RowSelection allOf(Load load) {
     return stored(
         load.parts().stream()
             .filter(part -> offered.sizeOf(part.id()) < TableLog.storedRows(List.of(part)))
@@ -179,7 +190,7 @@ final class RowMatcher {
   }
 
   /** The rows of a part that lie in the few inputs which hold most of them. */
-  private Rows mostOf(LedgerEntry part) {
+  private RowSelection mostOf(LedgerEntry part) {
     long least = part.contents().logged() / LARGE_SHARE;
     RowSet older = index.sets().of(part);
     return stored(
@@ -187,11 +198,25 @@ final class RowMatcher {
         older.of(holder -> older.sizeOf(holder) > least));
   }
 
-  private Rows stored(List<LedgerEntry> parts, RowSet more) {
+  private RowSelection stored(List<LedgerEntry> parts, RowSet more) {
     InputIds whole = InputIds.of(parts);
     RowSelection selection =
         index.selection(whole, offered.of(whole::contains), List.of(Span.of(more.minus(offered))));
     selections.add(selection);
-    return contents.ofStored(changelog, selection);
+    return selection;
+  }
+
+  /** Only the changelog knows how an input's rows are numbered, and which have been erased. */
+  private RowSet numbersOf(RowSelection selection) {
+    Relation rows =
+        changelog
+            .unfiltered()
+            .rows(selection.inputs(), List.of(), List.of(AddedColumn.INPUT, AddedColumn.ROW));
+    return PartComparison.setOf(
+        session,
+        selection
+            .pick(session, rows)
+            .select(
+                SelectList.of().with("input", Sql.of("_input")).with("row_no", Sql.of("_row"))));
   }
 }
