@@ -233,6 +233,43 @@ class KeyChangesTest extends Story {
   }
 
   @Test
+  void aMoveLongAfterTheLoadReplacesARowWhoseDeleteWasMissed() {
+    file("items/LOAD00000001.csv", "ts,id,v", "2024-03-01,1,a", "2024-03-01,2,gone");
+    file("items/a.csv", "Op,ts,id,v,BI_id", "U,2024-03-02,2," + KEPT + ",1");
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("2 | a");
+  }
+
+  @Test
+  void aDeleteWithTheOlderRowsValuesSparesTheRowThatHasArrived() {
+    String header = "Op,ts,id,v,BI_id";
+    file(
+        "items/a.csv",
+        header,
+        "I,2024-03-01,1,a,",
+        "I,2024-03-01,2,b,",
+        "I,2024-03-01,4,c,",
+        "I,2024-03-01,7,d,",
+        "I,2024-03-01,8,e,");
+    run();
+    file(
+        "items/b.csv",
+        header,
+        "U,2024-03-02,2,a,1",
+        "D,2024-03-02,2,b,",
+        "U,2024-03-02,5,c,4",
+        "D,2024-03-02,5,other,",
+        "U,2024-03-02,8,d,7");
+    run();
+    file("items/c.csv", header, "D,2024-03-02,8,e,");
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("2 | a", "8 | d");
+    assertVerified();
+  }
+
+  @Test
   void debeziumsOwnDeletesGoWithTheirKeyChanges() {
     String event =
         "{\"op\":\"%s\",\"before\":%s,\"after\":%s,\"source\":{\"ts_ms\":%s,\"table\":\"items\"}}";

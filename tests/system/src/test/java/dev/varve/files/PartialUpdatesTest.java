@@ -38,7 +38,7 @@ class PartialUpdatesTest extends Story {
     run();
 
     assertThat(query("select id, v, n from items"))
-        .containsExactly("1 |  | 7", "2 | paid | 5", "3 | again | NULL", "4 | typed | 9");
+        .containsExactly("1 | old | 7", "2 | paid | 5", "3 | again | NULL", "4 | typed | 9");
     assertVerified();
   }
 

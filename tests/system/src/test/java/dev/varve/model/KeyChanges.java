@@ -25,6 +25,16 @@ final class KeyChanges {
       return other != null;
     }
 
+    boolean contradicts(Content row) {
+      return values.keySet().stream()
+          .map(
+              column ->
+                  List.of(
+                      values.get(column), row.values.getOrDefault(column, InputRow.UNAVAILABLE)))
+          .anyMatch(
+              pair -> !pair.contains(InputRow.UNAVAILABLE) && !pair.get(0).equals(pair.get(1)));
+    }
+
     boolean reverses(Content last) {
       return removes != last.removes
           && Objects.equals(other, last.other)
@@ -57,6 +67,7 @@ final class KeyChanges {
   /** Once all changes have been added. */
   void relate() {
     places.values().forEach(this::findCopies);
+    places.values().forEach(this::findDeletesOfOlderRows);
     places.values().forEach(this::findArrivals);
   }
 
@@ -90,6 +101,22 @@ final class KeyChanges {
         }
         repeats.clear();
         lastMove = content;
+      }
+    }
+  }
+
+  /** Such a delete has other values than the row that has just arrived. */
+  private void findDeletesOfOlderRows(Map<Half, Content> halves) {
+    Map.Entry<Half, Content> arrival = null;
+    for (Map.Entry<Half, Content> half : halves.entrySet()) {
+      Content content = half.getValue();
+      if (copies.contains(half.getKey())) {
+        continue;
+      }
+      if (content.isMove() || !content.removes) {
+        arrival = content.isMove() && !content.removes ? half : null;
+      } else if (arrival != null && content.contradicts(arrival.getValue())) {
+        arrivals.put(half.getKey(), arrival.getKey());
       }
     }
   }

@@ -1,6 +1,7 @@
 package dev.varve.model;
 
 import dev.varve.model.KeyChanges.Half;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -18,25 +19,30 @@ final class LoadedMoves {
    * A key change to a key of the load. Without a prior step, it follows the load's row directly.
    */
   private record Arrival(
-      Step own, @Nullable Step prior, Instant loadTime, Map<String, String> loaded) {}
+      Step own, @Nullable Step prior, Instant loadEnd, Map<String, String> loaded) {}
 
   private final Map<Key, Map<String, String>> rows = new HashMap<>();
   private final Map<Key, Step> last = new HashMap<>();
   private final Map<Integer, Arrival> arrivals = new HashMap<>();
-  private Instant loadTime = Instant.MIN;
+  private Instant loadEnd = Instant.MIN;
 
-  void begin(Load load) {
+  void begin(Load load, Duration overlap) {
     rows.clear();
     last.clear();
     load.acceptedRows().forEach(row -> rows.put(row.key(), row.values()));
-    loadTime = load.time();
+    loadEnd =
+        load.parts().stream()
+            .flatMap(part -> part.acceptedRows().stream().map(part::timeOf))
+            .max(Instant::compareTo)
+            .orElseThrow()
+            .plus(overlap);
   }
 
   void add(Key key, Half half, InputRow row, Instant time) {
     Step step = new Step(half, row, time);
     Step prior = last.put(key, step);
     if (!half.oldKey() && row.inherits() && rows.containsKey(key)) {
-      arrivals.put(half.change(), new Arrival(step, prior, loadTime, rows.get(key)));
+      arrivals.put(half.change(), new Arrival(step, prior, loadEnd, rows.get(key)));
     }
   }
 
@@ -44,7 +50,7 @@ final class LoadedMoves {
   void addAhead(Half arrival, Half half, InputRow row, Instant time) {
     arrivals.computeIfPresent(
         arrival.change(),
-        (change, was) -> new Arrival(was.own, new Step(half, row, time), was.loadTime, was.loaded));
+        (change, was) -> new Arrival(was.own, new Step(half, row, time), was.loadEnd, was.loaded));
   }
 
   /** The values that the load has under a key change's new key. */
@@ -58,12 +64,13 @@ final class LoadedMoves {
     while (arrival != null && visited.add(arrival.own.half.change())) {
       Step own = arrival.own;
       Step prior = arrival.prior;
+      boolean inTime = !own.time.isAfter(arrival.loadEnd);
       if (prior == null) {
-        return true;
+        return inTime;
       }
       boolean alike =
           prior.half.oldKey()
-              ? !own.time.isAfter(prior.time) || !own.time.isAfter(arrival.loadTime)
+              ? inTime
               : prior.row.oldKey().equals(own.row.oldKey())
                   && prior.row.values().equals(own.row.values());
       arrival = alike ? arrivals.get(prior.half.change()) : null;

@@ -142,7 +142,7 @@ final class Timeline {
   }
 
   private void apply(Load load) {
-    loadedMoves.begin(load);
+    loadedMoves.begin(load, OVERLAP);
     for (Key key : List.copyOf(states.keySet())) {
       List<State> life = states.get(key);
       if (life.get(life.size() - 1).isLive() && load.provesAbsent(key)) {

@@ -7,8 +7,10 @@ import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.loads.Load;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -101,6 +103,7 @@ final class Inheritance {
             LOADED_MOVES
                 .with("filled", filling.steps(withRowids(events), carried))
                 .with("key", log.key())
+                .with("ends", Sql.list(log.timeline().loads(), this::end))
                 .sql());
     Sql own = session.keep("own", Sql.of("SELECT heir, fallback AS loaded FROM %s", moves));
     Sql ends = toEndsOfChains(moves);
@@ -115,6 +118,17 @@ final class Inheritance {
     session.drop(own);
     session.drop(ends);
     return loaded;
+  }
+
+  private Sql end(Load load) {
+    long lastRow =
+        load.parts().stream()
+            .filter(part -> part.contents().logged() > 0)
+            .mapToLong(part -> part.contents().latest())
+            .reduce(load.time(), Math::max);
+    return Sql.of(
+        "(%s, %s::BIGINT)",
+        number(load.period()), number(lastRow + Micros.of(log.settings().loads().overlap())));
   }
 
   /** With each event's rowid in place of its values. */

@@ -43,8 +43,10 @@ final class KeyChanges {
         session.keep(
             "crossed",
             Sql.of(
-                "SELECT DISTINCT %1$s FROM %2$s WHERE link IS NOT NULL GROUP BY %1$s, stamp HAVING"
-                    + " count(*) > 1",
+                """
+                SELECT DISTINCT %1$s FROM %2$s WHERE link IS NOT NULL OR op = 'D' GROUP BY %1$s, stamp
+                HAVING count(link) > 1 OR (bool_or(op = 'U') AND bool_or(op = 'D'))\
+                """,
                 key, events));
     if (session.count(keys) > 0) {
       Relation theirs = session.keep("crossing", contents(log, events, keys));
@@ -79,7 +81,7 @@ final class KeyChanges {
     session.drop(keys);
   }
 
-  /** The events of some keys, each with its rowid as its event, and a content for its values. */
+  /** The events of some keys, each with its rowid as its event, and only digests of its values. */
   private static Relation contents(TableLog log, Relation events, Sql keys) {
     List<Sql> said = new ArrayList<>(log.values());
     said.addAll(List.of(Sql.of("missing"), Sql.of("patch")));
@@ -88,8 +90,15 @@ final class KeyChanges {
         .with(
             SelectList.of()
                 .with(
-                    "content",
-                    Sql.of("CASE WHEN link IS NULL THEN %s ELSE link END", digest(said))))
+                    "content", Sql.of("CASE WHEN link IS NULL THEN %s ELSE link END", digest(said)))
+                .with(
+                    "hashes",
+                    Sql.of(
+                        "[%s]::UBIGINT[]",
+                        Sql.list(
+                            log.values(),
+                            value ->
+                                Sql.of("CASE WHEN %1$s IS NOT NULL THEN hash(%1$s) END", value)))))
         .without(Sql.names(log.values()));
   }
 
