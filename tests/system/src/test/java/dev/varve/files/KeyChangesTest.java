@@ -270,6 +270,20 @@ class KeyChangesTest extends Story {
   }
 
   @Test
+  void aValueThatTheMoveLeftOutDoesNotMakeADeleteAnotherRows() {
+    table("key: id, time: ts, unavailable_value: ''");
+    file("items/LOAD00000001.csv", "ts,id,v", "2024-03-01,2,a", "2024-03-01,3,b");
+    file(
+        "items/a.csv",
+        "Op,ts,id,v,BI_id",
+        "U,2024-03-01 00:01,2,\"\",1",
+        "D,2024-03-01 00:01,2,a,");
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("3 | b");
+  }
+
+  @Test
   void debeziumsOwnDeletesGoWithTheirKeyChanges() {
     String event =
         "{\"op\":\"%s\",\"before\":%s,\"after\":%s,\"source\":{\"ts_ms\":%s,\"table\":\"items\"}}";

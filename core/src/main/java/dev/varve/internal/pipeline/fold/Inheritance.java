@@ -45,7 +45,7 @@ final class Inheritance {
             && log.entries().stream().anyMatch(Fold::linksKeys)
             && session.count(events.where(Sql.of("moves AND op = 'U'"))) > 0;
     if (inherits) {
-      KeyChanges.rejoinCopies(session, log, events);
+      KeyChanges.rejoinCopies(session, log, filling, events);
     }
     // Which row leaves a key decides whose values it takes along.
     KeyChanges.reorder(session, log, filling, events);

@@ -49,7 +49,7 @@ final class KeyChanges {
                 """,
                 key, events));
     if (session.count(keys) > 0) {
-      Relation theirs = session.keep("crossing", contents(log, events, keys));
+      Relation theirs = session.keep("crossing", contents(log, filling, events, keys));
       move(session, log, events, places(session, key, filling, theirs));
       session.drop(theirs);
     }
@@ -57,7 +57,7 @@ final class KeyChanges {
   }
 
   /** Alters a table of events, so that {@link #reorder} knows the copies that resent.sql finds. */
-  static void rejoinCopies(Session session, TableLog log, Relation events) {
+  static void rejoinCopies(Session session, TableLog log, Filling filling, Relation events) {
     Sql keys =
         session.keep(
             "moved",
@@ -66,7 +66,7 @@ final class KeyChanges {
                 log.key(), events));
     if (session.count(keys) > 0) {
       Relation changes =
-          contents(log, events, keys)
+          contents(log, filling, events, keys)
               .where(Sql.of("tier > 0"))
               .with(SelectList.of().with("numbered_at", Sequences.dmsTime(Sql.of("seq"))));
       Sql copies =
@@ -82,7 +82,7 @@ final class KeyChanges {
   }
 
   /** The events of some keys, each with its rowid as its event, and only digests of its values. */
-  private static Relation contents(TableLog log, Relation events, Sql keys) {
+  private static Relation contents(TableLog log, Filling filling, Relation events, Sql keys) {
     List<Sql> said = new ArrayList<>(log.values());
     said.addAll(List.of(Sql.of("missing"), Sql.of("patch")));
     return log.key()
@@ -94,12 +94,17 @@ final class KeyChanges {
                 .with(
                     "hashes",
                     Sql.of(
-                        "[%s]::UBIGINT[]",
-                        Sql.list(
-                            log.values(),
-                            value ->
-                                Sql.of("CASE WHEN %1$s IS NOT NULL THEN hash(%1$s) END", value)))))
+                        "[%s]::UBIGINT[]", Sql.list(log.values(), value -> hash(filling, value)))))
         .without(Sql.names(log.values()));
+  }
+
+  /** NULL for a value that is NULL or unavailable. */
+  private static Sql hash(Filling filling, Sql value) {
+    Sql missing =
+        filling.fillable().contains(value)
+            ? filling.isMissing(Sql.of("missing"), value)
+            : Sql.FALSE;
+    return Sql.of("CASE WHEN %1$s IS NOT NULL AND NOT %2$s THEN hash(%1$s) END", value, missing);
   }
 
   /** A table of what displace.sql gives. */

@@ -2,7 +2,7 @@
 -- takes the key is an arrival (a U), and one that gives it up is a departure (a D). Both have a link.
 --
 -- Takes  ${filled}: fill.sql over events that also have event (a rowid) and content, which is equal where all that
---          they say is equal, and hashes: a list of its values' hashes, with NULL for NULL
+--          they say is equal, and hashes: a list of its values' hashes, with NULL where it has none
 -- Gives  event, op, n and these, for copies and for the changes from an arrival to the departure that follows it:
 --          original  for a copy, the event that it repeats
 --          arrival   the event that begins such a span
