@@ -359,6 +359,123 @@ class DmsLoadsTest extends Story {
         .containsExactly("1 | a | 1..10", "1 | c | 10..", "2 | a | 1..", "3 | b | 5..10");
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void newSegmentWithTheOldStampIsDatedWithTheOthers(boolean inLaterRun) throws IOException {
+    written(P1, "01T00:05", ROWS, "2024-03-01,1,a");
+    written(P2, "01T00:06", ROWS, "2024-03-01,2,a");
+    run();
+    written(P1, "10T00:00", ROWS, "2024-03-01,1,b");
+    written(P2, "10T00:01", ROWS, "2024-03-01,2,b");
+    if (inLaterRun) {
+      sound(pipeline.run(ACCEPT));
+    }
+    written(part("P3", 1), "10T00:02", ROWS, "2024-03-01,3,b");
+    sound(pipeline.run(inLaterRun ? RunOptions.defaults() : ACCEPT));
+    assertThat(history("id", "name"))
+        .containsExactly(
+            "1 | a | 1..10", "1 | b | 10..", "2 | a | 1..10", "2 | b | 10..", "3 | b | 10..");
+  }
+
+  @Test
+  void newSegmentWithTheOldStampBeginsALoadIfChangesLieBetween() throws IOException {
+    written(P1, "01T00:05", ROWS, "2024-03-01,1,a");
+    written("items/20240305-000100000.csv", "05T00:01", CHANGES, "I,2024-03-05,3,b");
+    written(P2, "10T00:00", ROWS, "2024-03-01,2,c");
+    written("items/20240312-000100000.csv", "12T00:01", CHANGES, "I,2024-03-12,4,d");
+    assertThat(failingRun()).contains(P2 + " is stamped");
+    assertThat(pipeline.run(ACCEPT).tables().get(0).problems())
+        .anyMatch(problem -> problem.contains("has not written items/P1_LOAD* again"));
+    sound(pipeline.run(ACCEPT));
+    assertThat(history("id")).containsExactly("1 | 1..10", "2 | 10..", "3 | 5..10", "4 | 12..");
+    assertVerified();
+  }
+
+  @Test
+  void brokenReloadWithTheOldStampCanBeSkipped() throws IOException {
+    written(FIRST, "01T00:05", ROWS, "2024-03-01,1,a");
+    written(SECOND, "01T00:06", ROWS, "2024-03-01,2,a");
+    run();
+    written(FIRST, "10T00:00", ROWS, "2024-03-01,1,b");
+    assertThat(failingRun())
+        .contains(
+            "It has 1 row so far, and the load before had 2.",
+            "To skip it, run 'varve retract main.items " + FIRST + "'");
+    retract(FIRST, List.of(), false);
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | a", "2 | a");
+  }
+
+  @Test
+  void acceptingOneLoadDoesNotAcceptTheNext() {
+    table("key: id, time: ts, loads: 'export_*', max_deletes: 1");
+    keys("items/export_2024-03-01.csv", "2024-03-01", 1, 6);
+    keys("items/export_2024-03-02.csv", "2024-03-02", 1, 4);
+    file("items/export_2024-03-03.csv", "ts,id");
+    assertThat(failingRun()).contains("02.csv would delete 2 of 5", "03.csv is empty");
+    assertThat(pipeline.run(ACCEPT).tables().get(0).problems())
+        .singleElement()
+        .asString()
+        .startsWith("The load items/export_2024-03-03.csv is empty");
+    assertThat(mirror("id")).containsExactly("1", "2", "3");
+    sound(pipeline.run(ACCEPT));
+    assertThat(mirror("id")).isEmpty();
+  }
+
+  @Test
+  void firstRunNoticesPartsThatAReloadWithTheOldStampLeftOver() throws IOException {
+    written(FIRST, "02T00:00", ROWS, "2024-03-01,1,b");
+    written(SECOND, "01T00:06", ROWS, "2024-03-01,2,a");
+    assertThat(failingRun()).contains("--accept-load main.items");
+    sound(pipeline.run(ACCEPT));
+    assertThat(history("id", "name")).containsExactly("1 | b | 2..");
+  }
+
+  @Test
+  void loadWithTheOldStampHasTheColumnsOfTheDayItWasWritten() throws IOException {
+    table(
+        "key: id, time: ts, columns: {ts: null, id: int, name: string}, earlier_columns:"
+            + " {'2024-03-04': {ts: null, id: int, city: string, name: string}}");
+    written("items/20240305-000100000.csv", "05T00:01", "I,2024-03-05,1,a");
+    written(FIRST, "10T00:00", "2024-03-01,1,b");
+    written(SECOND, "10T00:01", "2024-03-01,2,b");
+    sound(pipeline.run(ACCEPT));
+    written("items/LOAD00000003.csv", "10T00:02", "2024-03-01,3,b");
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | b", "2 | b", "3 | b");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void partWithoutTimesThatIsADayOlderThanItsFirstPartIsLeftOver(boolean firstRun)
+      throws IOException {
+    table("key: id");
+    if (!firstRun) {
+      written(FIRST, "01T00:00", "id,name", "1,a");
+      run();
+    }
+    written(SECOND, "01T00:01", "id,name", "2,a");
+    written(FIRST, "02T00:00", "id,name", "1,b");
+    run();
+    written(SECOND, "02T00:01", "id,name", "3,b");
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | b", "3 | b");
+    varve().rebuild(List.of("items"));
+    assertThat(mirror("id", "name")).containsExactly("1 | b", "3 | b");
+  }
+
+  @Test
+  void changeFilesThatAReloadRemovedStillVouchForItsModificationTime() throws IOException {
+    table("key: id");
+    written(FIRST, "01T00:00", "id,name", "1,a");
+    written("items/20240302-000000000.csv", "02T00:00", "Op,id,name", "U,1,b");
+    run();
+    pipeline.remove("items");
+    written(FIRST, "09T00:00", "id,name", "1,c");
+    run();
+    assertThat(history("name")).containsExactly("a | 1..2", "b | 2..9", "c | 9..");
+  }
+
   @Test
   void truncateMovesAheadOfTheNextChangeAndCanBeRetracted() {
     table("key: id, time: ts, sequence: seq");

@@ -74,7 +74,7 @@ public final class WrongClock {
                         feeds.of(session, workspace.catalog(), table),
                         state -> Optional.of(config.table(table)),
                         config.sourceFolder().toString(),
-                        false,
+                        before -> false,
                         false,
                         YEAR_2100);
                 TableProgress progress = new TableProgress(request, config.failures());

@@ -82,7 +82,7 @@ public final class ImportHistory {
                       this::requireColumns),
                   now -> Optional.of(settings),
                   state == null ? null : state.source(),
-                  false,
+                  before -> false,
                   false,
                   Micros.now());
           TableProgress progress = new TableProgress(request, config.failures());

@@ -89,7 +89,7 @@ public final class Maintain {
                 Feed.empty(),
                 now -> Optional.empty(),
                 state.source(),
-                false,
+                before -> false,
                 false,
                 Micros.now()),
             FailureListener.NONE);

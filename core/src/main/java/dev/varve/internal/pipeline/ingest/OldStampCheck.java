@@ -7,15 +7,21 @@ import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.source.OldStamp;
 import dev.varve.internal.state.changelog.ReceivedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.loads.BadLoads;
+import dev.varve.internal.state.loads.LoadTimeline;
 import dev.varve.internal.state.loads.OldStamps;
 import java.time.Instant;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /** Asks about a load whose stamp would put it before changes that it may already hold. */
@@ -26,15 +32,23 @@ final class OldStampCheck {
     boolean replay = log.state().replayedIn() == log.batch();
     List<OldStamps.Suspect> suspects =
         new OldStamps(log.entries())
-            .in(log.batch(), log.timeline(), log.taken()).stream()
+            .in(log.batch(), log.taken()).stream()
                 .filter(
                     suspect ->
                         !replay || arrivalBatch(session, log, suspect.first()) == log.batch())
                 .toList();
     if (!suspects.isEmpty()) {
+      List<String> paths =
+          suspects.stream().map(suspect -> suspect.first().origin().path()).toList();
+      Map<String, Long> overAt = new HashMap<>();
+      for (OldStamps.Suspect suspect : suspects) {
+        Optional.ofNullable(suspect.overAt())
+            .ifPresent(time -> overAt.put(suspect.first().origin().path(), time));
+      }
       throw new OldStamp(
-          suspects.stream().map(suspect -> suspect.first().origin().path()).toList(),
-          question(session, log, suspects));
+          paths,
+          overAt,
+          question(session, log, suspects) + BadLoads.advice(log.table().toString(), paths));
     }
   }
 
@@ -44,15 +58,42 @@ final class OldStampCheck {
     Instant stamp = Micros.toInstant(first.part().time());
     return ("%s is stamped %s, but was written only at %s. If it is a new load that"
             + " bears the start time of DMS's task, run with --accept-load %s, which dates it"
-            + " by when it was written. %s")
+            + " by when it was written and deletes all the keys that it lacks.%s %s")
         .formatted(
             first.origin().path(),
             stamp,
             Micros.toInstant(first.origin().modified()),
             log.table(),
+            sizes(log, suspects),
             earlier == null
                 ? "If the stamp is right, set 'load_time: %s' for one run.".formatted(stamp)
                 : asCorrection(session, log, first, earlier));
+  }
+
+  /** The answer passes the guard too, so the question has to show a load that was broken off. */
+  private static String sizes(TableLog log, List<OldStamps.Suspect> suspects) {
+    long start =
+        suspects.stream()
+            .mapToLong(suspect -> suspect.first().origin().modified())
+            .min()
+            .orElseThrow();
+    long rows =
+        log.entries().stream()
+            .filter(
+                part ->
+                    part.load() != null
+                        && part.batch() == log.batch()
+                        && part.origin().modified() >= start - LoadTimeline.PARALLEL_WINDOW)
+            .mapToLong(part -> part.contents().logged() + part.contents().rejected())
+            .sum();
+    return LoadTimeline.of(
+            log.entries().stream().filter(entry -> entry.batch() < log.batch()).toList())
+        .latest()
+        .map(
+            before ->
+                " It has %s so far, and the load before had %d."
+                    .formatted(Words.count(rows, "row"), before.rows()))
+        .orElse("");
   }
 
   /** A retraction takes a load's later parts along, but those that were not corrected must stay. */

@@ -33,6 +33,7 @@ import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LedgerSummary;
 import dev.varve.internal.state.ledger.Retraction;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -257,21 +258,28 @@ final class BatchPreparer {
     return Optional.of(new Staged(delivery, batch, remarks));
   }
 
+  /** One answer settles all the questions of a batch, so the message has them all. */
+  private void requireAccepted(List<String> questions) {
+    if (!questions.isEmpty() && !request.acceptsLoads().test(state)) {
+      throw new LoadHeld(String.join(" ", questions));
+    }
+  }
+
   private PreparedBatch planMerge(Staged staged) {
     TableLog log = staged.batch().log();
     LoadReview review = new LoadReview(log, state);
-    if (!request.loadAccepted()) {
-      review.requireSeparateSegments(session, request.rebuild());
-    }
+    List<String> questions = new ArrayList<>(review.onSharedKeys(session, request.rebuild()));
+
     MergeResult merge =
         new CatchUp(session, workspace.catalog(), workspace.tuning(), staged.remarks())
             .plan(
                 log,
                 table.tables().derived(),
                 table.doubtful(),
-                request.loadAccepted() ? List.of() : review.newlyWhole(),
+                request.rebuild() ? List.of() : review.newlyWhole(),
                 request.rebuild());
-    review.guard(merge.impacts());
+    questions.addAll(review.guard(merge.impacts()));
+    requireAccepted(questions);
     review.describe(staged.remarks());
     Delivery delivery = staged.delivery();
     return new PreparedBatch(

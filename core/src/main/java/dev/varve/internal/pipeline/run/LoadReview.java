@@ -14,6 +14,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.BadLoads;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +45,12 @@ final class LoadReview {
         .toList();
   }
 
-  /** Throws if a load would delete too much, or is empty or lacks a part and would delete some. */
-  void guard(Map<Integer, MergeResult.Impact> impacts) {
+  /**
+   * Asks about each load that would delete too much, or is empty or lacks a part and would delete
+   * some.
+   */
+  List<String> guard(Map<Integer, MergeResult.Impact> impacts) {
+    List<String> questions = new ArrayList<>();
     impacts.forEach(
         (period, impact) -> {
           Load load = log.timeline().loads().get(period - 1);
@@ -55,7 +60,7 @@ final class LoadReview {
           Optional<String> gap =
               impact.deleted() > MaxDeletes.HARMLESS ? missingPart(load) : Optional.empty();
           if (!limit.allowsAll() && (empty || tooMany || gap.isPresent())) {
-            throw new LoadHeld(
+            questions.add(
                 ("The load %s %swould delete %d of %d live rows%s. If a part is missing, add it. If"
                         + " that is right, run with --accept-load %s.%s")
                     .formatted(
@@ -68,6 +73,7 @@ final class LoadReview {
                         BadLoads.advice(log.table(), load, log.batch())));
           }
         });
+    return questions;
   }
 
   /** The first number that is missing among a load's parts, as a file's name. */
@@ -83,11 +89,12 @@ final class LoadReview {
         .findFirst();
   }
 
-  /** Throws if what are named like the segments of a load hold the same keys. */
-  void requireSeparateSegments(Session session, boolean rebuild) {
+  /** Asks about each load in which what are named like segments hold the same keys. */
+  List<String> onSharedKeys(Session session, boolean rebuild) {
     if (rebuild && log.settings().loads().keepLatestDuplicate()) {
-      return;
+      return List.of();
     }
+    List<String> questions = new ArrayList<>();
     // Old segments that had no key in common, as far as the ledger knew, were not one load.
     LoadTimeline earlier = LoadTimeline.of(before.counted());
     for (Load load : log.timeline().loads()) {
@@ -98,7 +105,7 @@ final class LoadReview {
       Optional<SharedSegmentKeys.Pair> shared =
           judged ? Optional.empty() : SharedSegmentKeys.tooMany(session, log, load);
       if (shared.isPresent()) {
-        throw new LoadHeld(
+        questions.add(
             ("%sLOAD* and %sLOAD* are named like segments of one load, but share %s. If each is a"
                  + " load of its own, name them in 'loads' and run 'varve rebuild %s'. If they are"
                  + " one load, %s.%s")
@@ -112,6 +119,7 @@ final class LoadReview {
                     rebuild ? "" : ifRenamed()));
       }
     }
+    return questions;
   }
 
   private String ifRenamed() {

@@ -16,6 +16,7 @@ import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.drop.Dropper;
 import dev.varve.internal.pipeline.erase.Eraser;
+import dev.varve.internal.pipeline.source.AcceptedLoads;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
@@ -58,6 +59,7 @@ public final class Rounds {
   private final Workspace workspace;
   private final Source source;
   private final Waves waves;
+  private final AcceptedLoads accepted;
   private final Set<TableName> seen = new TreeSet<>();
 
   /**
@@ -71,12 +73,18 @@ public final class Rounds {
   private boolean more;
 
   private Rounds(
-      Config config, RunOptions options, Workspace workspace, Source source, Waves waves) {
+      Config config,
+      RunOptions options,
+      Workspace workspace,
+      Source source,
+      Waves waves,
+      AcceptedLoads accepted) {
     this.config = config;
     this.options = options;
     this.workspace = workspace;
     this.source = source;
     this.waves = waves;
+    this.accepted = accepted;
   }
 
   /** Applies what is new in the source to every table, and ends. */
@@ -88,13 +96,14 @@ public final class Rounds {
   /** Opens the source and then the lake, so that wrong settings for the source make no lake. */
   @CanIgnoreReturnValue
   static <T> T with(Config config, RunOptions options, Function<Rounds, T> work) {
-    try (Source source = open(config, options)) {
+    AcceptedLoads accepted = new AcceptedLoads(options.acceptedLoads(), config.naming());
+    try (Source source = open(config, options, accepted)) {
       return Workspace.with(
           config,
           options.dryRun(),
           workspace -> {
             try (Waves waves = new Waves(workspace, options.dryRun())) {
-              return work.apply(new Rounds(config, options, workspace, source, waves));
+              return work.apply(new Rounds(config, options, workspace, source, waves, accepted));
             }
           });
     }
@@ -237,7 +246,7 @@ public final class Rounds {
               feed == null ? source.emptyFeed(table) : feed,
               state -> ours.test(state) ? Optional.of(config.table(table)) : Optional.empty(),
               folder,
-              options.acceptedLoads().stream().anyMatch(name -> naming.matches(table, name)),
+              state -> accepted.answer(table, state),
               false,
               runTime);
       TableProgress progress = new TableProgress(request, config.failures());
@@ -249,10 +258,10 @@ public final class Rounds {
     return chosen;
   }
 
-  private static Source open(Config config, RunOptions options) {
+  private static Source open(Config config, RunOptions options, AcceptedLoads accepted) {
     Tuning tuning = options.dryRun() ? config.tuning().inOneBatch() : config.tuning();
     if (config.sourceKind().equals("path")) {
-      return new FolderSource(config, tuning, options);
+      return new FolderSource(config, tuning, options, accepted);
     }
     return Source.open(config, tuning, options);
   }

@@ -4,8 +4,10 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.TableState;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param settings for a table in a given state; empty if this run is not the one that feeds it
  * @param source the folder that the input comes from, if it is one
- * @param loadAccepted whether a reload may delete most rows
+ * @param acceptsLoads asked only if the batch after a state has doubtful loads
  * @param rebuild whether mirror and history are to be made from the changelog alone
  * @param runTime the time of input that carries none
  */
@@ -22,6 +24,6 @@ public record TableRequest(
     Feed feed,
     Function<@Nullable ChangelogMarker, Optional<TableSettings>> settings,
     @Nullable String source,
-    boolean loadAccepted,
+    Predicate<TableState> acceptsLoads,
     boolean rebuild,
     long runTime) {}

@@ -14,9 +14,10 @@ import org.jspecify.annotations.Nullable;
  * @param firstPart the input that began its load, which is itself for a first part
  * @param replaces an earlier version of this part that it corrects, or from which it has grown
  * @param unread the file could not be read, and only holds its load's imputed deletes back
- * @param writtenAt for a first part whose rows bear an outdated stamp, the time of its load
+ * @param writtenAt for a part whose rows bear an outdated stamp, the time that it has instead
  * @param goneUpTo for a segment's first part, the last input of a load whose files had all vanished
  *     when it came. It is of a later load than that
+ * @param overAt for a first part with an outdated stamp, a time up to which all loads had ended
  */
 public record LoadRole(
     @JsonProperty("lane") String lane,
@@ -26,7 +27,8 @@ public record LoadRole(
     @JsonProperty("replaces") @Nullable Long replaces,
     @JsonProperty("unread") boolean unread,
     @JsonProperty("written_at") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long writtenAt,
-    @JsonProperty("gone_up_to") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long goneUpTo)
+    @JsonProperty("gone_up_to") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long goneUpTo,
+    @JsonProperty("over_at") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long overAt)
     implements Serializable {
   public LoadRole(
       String lane,
@@ -35,15 +37,21 @@ public record LoadRole(
       long firstPart,
       @Nullable Long replaces,
       boolean unread) {
-    this(lane, series, export, firstPart, replaces, unread, null, null);
+    this(lane, series, export, firstPart, replaces, unread, null, null, null);
   }
 
   public LoadRole withWrittenAt(@Nullable Long time) {
-    return new LoadRole(lane, series, export, firstPart, replaces, unread, time, goneUpTo);
+    return new LoadRole(lane, series, export, firstPart, replaces, unread, time, goneUpTo, overAt);
   }
 
   public LoadRole withGoneUpTo(@Nullable Long input) {
-    return new LoadRole(lane, series, export, firstPart, replaces, unread, writtenAt, input);
+    return new LoadRole(
+        lane, series, export, firstPart, replaces, unread, writtenAt, input, overAt);
+  }
+
+  public LoadRole withOverAt(@Nullable Long time) {
+    return new LoadRole(
+        lane, series, export, firstPart, replaces, unread, writtenAt, goneUpTo, time);
   }
 
   /** Segments of one folder, or partition folders beside each other. */

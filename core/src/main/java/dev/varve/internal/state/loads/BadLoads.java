@@ -39,7 +39,7 @@ public final class BadLoads {
     return paths.isEmpty() ? "" : advice(table.toString(), paths);
   }
 
-  static String advice(String table, List<String> paths) {
+  public static String advice(String table, List<String> paths) {
     return " To skip it, run 'varve retract %s %s'.".formatted(table, String.join(" ", paths));
   }
 }

@@ -328,12 +328,9 @@ public final class LoadDating {
   }
 
   private void dateLaterPart(Candidate part) {
-    LoadPart first =
-        firsts.stream()
-            .filter(f -> f.loadId() == part.role().firstPart())
-            .map(FirstPart::part)
-            .findFirst()
-            .orElse(null);
+    Optional<FirstPart> head =
+        firsts.stream().filter(f -> f.loadId() == part.role().firstPart()).findFirst();
+    LoadPart first = head.map(FirstPart::part).orElse(null);
     long time = first == null ? 0 : first.time();
     Dating dating = Dating.OTHER_PART;
     Arrival arrival = part.arrival();
@@ -349,15 +346,46 @@ public final class LoadDating {
         dating = Dating.NAME;
       } else if ((arrival == null
               ? surroundings.clocksAgree() || first.role().writtenAt() != null
-              : arrival.part().dating() == Dating.MODIFIED)
+              : arrival.part().dating() == Dating.MODIFIED
+                  && arrival.part().time() == part.origin().modified())
           && !part.role().export()
           && first.dating() == Dating.MODIFIED
           && part.origin().modified() < time - LoadTimeline.PARALLEL_WINDOW) {
         time = part.origin().modified();
         dating = Dating.MODIFIED;
+      } else if (isLongBefore(part, head.orElseThrow())) {
+        time = timeOfLeftOver(part);
+        dating = Dating.MODIFIED;
       }
     }
     dated.put(part.id(), new LoadPart(part.role(), time, dating, List.of(), false));
+  }
+
+  /**
+   * No copy writes a load's parts so far out of order, so even untrusted times show a left-over.
+   */
+  private static boolean isLongBefore(Candidate part, FirstPart first) {
+    Dating dating = first.part().dating();
+    return !part.role().export()
+        && (dating == Dating.MODIFIED || dating.isGuess())
+        && (part.arrival() == null || part.arrival().part().dating() == Dating.MODIFIED)
+        && part.origin().modified() < StampLimit.now().orClock(first.modified()) - Segments.PAUSE;
+  }
+
+  /**
+   * That of the load which it was written with or, if that was never seen, one before all loads.
+   */
+  private long timeOfLeftOver(Candidate part) {
+    long modified = part.origin().modified();
+    return firsts.stream()
+        .filter(
+            first -> first.modified() <= modified && modified <= first.modified() + Segments.PAUSE)
+        .mapToLong(first -> first.part().time())
+        .max()
+        .orElseGet(
+            () ->
+                firsts.stream().mapToLong(first -> first.part().time()).min().orElseThrow()
+                    - Segments.PAUSE);
   }
 
   private static boolean near(long one, long other) {

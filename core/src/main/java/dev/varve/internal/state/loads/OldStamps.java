@@ -1,5 +1,7 @@
 package dev.varve.internal.state.loads;
 
+import static java.util.Comparator.comparingLong;
+
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
@@ -7,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,8 +24,9 @@ public final class OldStamps {
    * A first part that was written after changes which are newer than its stamp.
    *
    * @param earlier the latest version of it that has the same stamp, if there is one
+   * @param overAt when the part before it was written, if that part's load had ended since
    */
-  public record Suspect(LedgerEntry first, @Nullable LedgerEntry earlier) {}
+  public record Suspect(LedgerEntry first, @Nullable LedgerEntry earlier, @Nullable Long overAt) {}
 
   private final List<LedgerEntry> entries;
 
@@ -36,7 +40,7 @@ public final class OldStamps {
    *
    * @param taken all input, retracted or not
    */
-  public List<Suspect> in(long batch, LoadTimeline timeline, List<LedgerEntry> taken) {
+  public List<Suspect> in(long batch, List<LedgerEntry> taken) {
     List<Suspect> suspects = new ArrayList<>();
     for (LedgerEntry first : entries) {
       if (first.batch() != batch
@@ -55,14 +59,12 @@ public final class OldStamps {
         // It is a correction, and takes the time of the version that it corrects.
         retracted
             .filter(old -> old.part().role().writtenAt() != null)
-            .ifPresent(old -> suspects.add(new Suspect(first, old)));
+            .ifPresent(old -> suspects.add(new Suspect(first, old, old.part().role().overAt())));
       } else if (earlier.isPresent()
           ? hasChangeBetween(stamp, first.origin().modified())
               || mayOutdateOtherParts(earlier.get(), first.origin().modified())
-          : timeline.loadOf(first.id()).filter(load -> load.head().id() == first.id()).isPresent()
-              && hasOneStamp(first)
-              && followsChangeFile(first)) {
-        suspects.add(new Suspect(first, earlier.orElse(null)));
+          : hasOneStamp(first) && isWrittenLate(first)) {
+        suspects.add(new Suspect(first, earlier.orElse(null), overAt(first, earlier.isEmpty())));
       }
     }
     return suspects;
@@ -129,16 +131,86 @@ public final class OldStamps {
                         && entry.contents().earliest() < to);
   }
 
+  /** Whether the files around a first part that is new show that it came well after its stamp. */
+  private boolean isWrittenLate(LedgerEntry first) {
+    long modified = first.origin().modified();
+    return followsChangeFile(first, first.part().time())
+        || partBefore(first)
+            .filter(before -> sharesStamp(before, first) && followsPause(first, before))
+            .isPresent()
+        || fileParts()
+            .filter(other -> sharesStamp(other, first))
+            .anyMatch(
+                other ->
+                    other.beginsLoad()
+                        ? isOfRedatedLoad(first, other)
+                        // DMS writes a segment's parts in order, so this one is left over.
+                        : other.part().role().series().equals(first.part().role().series())
+                            && other.origin().modified() < modified - CLOCK_TOLERANCE);
+  }
+
   /**
-   * DMS holds a table's changes back while it loads it, so no file of them is written meanwhile.
+   * Whether it was written after another that has an old stamp, or nearer to it than to older
+   * parts.
    */
-  private boolean followsChangeFile(LedgerEntry first) {
+  private boolean isOfRedatedLoad(LedgerEntry first, LedgerEntry other) {
+    long modified = first.origin().modified();
+    long ahead = other.origin().modified() - modified;
+    long since =
+        modified
+            - partBefore(first)
+                .map(before -> before.origin().modified())
+                .orElse(first.part().time());
+    return other.part().role().writtenAt() != null && ahead <= since;
+  }
+
+  /** A segment that the last load lacks would otherwise pass for a late one of that load. */
+  private @Nullable Long overAt(LedgerEntry first, boolean isNew) {
+    return partBefore(first)
+        .filter(
+            before ->
+                followsChangeFile(first, before.origin().modified())
+                    || (isNew && followsPause(first, before)))
+        .map(before -> before.origin().modified())
+        .orElse(null);
+  }
+
+  /** The part of any load that was written last before it. */
+  private Optional<LedgerEntry> partBefore(LedgerEntry first) {
+    return fileParts()
+        .filter(part -> part.origin().modified() < first.origin().modified())
+        .max(comparingLong(part -> part.origin().modified()));
+  }
+
+  private Stream<LedgerEntry> fileParts() {
+    return entries.stream()
+        .filter(
+            part ->
+                part.load() != null
+                    && part.origin().isFile()
+                    && !part.unread()
+                    && !part.part().role().export());
+  }
+
+  private static boolean sharesStamp(LedgerEntry other, LedgerEntry first) {
+    return other.contents().dated() && other.contents().earliest() == first.contents().earliest();
+  }
+
+  private static boolean followsPause(LedgerEntry first, LedgerEntry before) {
+    return first.origin().modified() > before.origin().modified() + Segments.PAUSE;
+  }
+
+  /**
+   * Whether it was written well after a file of changes that are newer than some time. DMS holds a
+   * table's changes back while it loads it, so no file of them is written meanwhile.
+   */
+  private boolean followsChangeFile(LedgerEntry first, long newerThan) {
     return entries.stream()
         .filter(
             entry -> entry.holdsChanges() && entry.origin().isFile() && entry.contents().dated())
         .anyMatch(
             changes ->
-                changes.contents().latest() > first.part().time()
+                changes.contents().latest() > newerThan
                     && Math.abs(changes.origin().modified() - changes.contents().latest())
                         <= CLOCK_TOLERANCE
                     && changes.origin().modified() < first.origin().modified() - CLOCK_TOLERANCE);

@@ -67,9 +67,11 @@ public final class Segments {
           : areSiblings(part.role(), name, other.part.role(), other.name);
     }
 
-    /** Whether the other's load had vanished, or had this one's segment already. */
+    /** Whether the other's load had vanished or ended, or had this one's segment already. */
     private boolean comesAfterLoadOf(Start other) {
+      Long over = part.role().overAt();
       return outlasts(other)
+          || (over != null && other.time() <= over)
           || other.followers.stream()
               .anyMatch(
                   earlier -> isLaterThan(earlier) && nameOf(earlier.part().role()).equals(name));

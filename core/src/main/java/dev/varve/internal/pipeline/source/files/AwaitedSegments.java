@@ -74,8 +74,9 @@ final class AwaitedSegments {
   VarveException question() {
     return VarveException.failed(
         "The load %s has not written %s again within a day. If it is whole without that, as when a"
-            + " partition is empty or gone, run with --accept-load %s, which deletes the missing"
-            + " keys. If it was broken off, load the table again, or run 'varve retract %s %s'.",
+            + " partition is empty or gone, run with --accept-load %s, which deletes all the"
+            + " missing keys. If it was broken off, load the table again, or run 'varve retract %s"
+            + " %s'.",
         load.head().origin().path(),
         names(),
         table,

@@ -76,7 +76,7 @@ final class FileFeed implements Feed {
 
   private final Answers answers;
   private final LoadFileSelector.Findings findings =
-      new LoadFileSelector.Findings(new HashSet<>(), new HashMap<>());
+      new LoadFileSelector.Findings(new HashSet<>(), new HashMap<>(), new HashMap<>());
 
   FileFeed(
       TableName name,
@@ -145,7 +145,7 @@ final class FileFeed implements Feed {
           selection.inputs(),
           rows,
           selection.allSeenAgain(),
-          selected.stream().anyMatch(SelectedFile::isLoad) && clocksAgree(),
+          selected.stream().anyMatch(SelectedFile::isLoad) && clocksAgree(taken.counted()),
           batch.more(),
           selection.retraction(),
           null);
@@ -165,6 +165,7 @@ final class FileFeed implements Feed {
         findings.ofLaterLoad().add(part.path());
       } else if (problem instanceof OldStamp old) {
         old.paths().forEach(path -> findings.writtenAt().put(path, timeDespite(old, path)));
+        findings.overAt().putAll(old.overAt());
       } else {
         throw problem;
       }
@@ -264,12 +265,14 @@ final class FileFeed implements Feed {
           new ChangeFileSelector(selection, grown, settings.capture().zone(), gone);
       LoadFileSelector loadSelector =
           new LoadFileSelector(selection, name, settings, listed, known, findings, remarks);
+      // An answer covers a batch, and must not reach the exports after the one that it is for.
+      boolean singly = answers.loads().isOpen(name, table) && !limits.isInOneBatch();
       // A first load goes before the changes, which is cheapest. A reload goes after them, so that
       // what it would delete is judged against a table that is up to date.
       boolean more =
           loadSelector.hasLoads()
-              ? changeSelector.select(changes, limits) || loadSelector.select(loads, limits)
-              : loadSelector.select(loads, limits)
+              ? changeSelector.select(changes, limits) || loadSelector.select(loads, limits, singly)
+              : loadSelector.select(loads, limits, singly)
                   || (selection.isWorthABatch(limits) && !changes.isEmpty())
                   || changeSelector.select(changes, limits);
       if (truncate != null) {
@@ -314,7 +317,7 @@ final class FileFeed implements Feed {
         if (selection.selected().isEmpty()) {
           remarks.loadWaits(awaited.note());
         }
-      } else if (answers.loadAccepted()) {
+      } else if (acceptsLoad()) {
         awaited.stateAbsent(selection);
       } else {
         throw awaited.question();
@@ -332,13 +335,25 @@ final class FileFeed implements Feed {
               .map(last -> last.part().role().writtenAt());
       KnownLoads known = new KnownLoads(taken.counted());
       boolean joinsAccepted =
-          known.hasOldStamps() && file.loadName(List.of()).flatMap(known::awaiting).isPresent();
+          known.hasOldStamps()
+              && !old.overAt().containsKey(path)
+              && file.loadName(List.of())
+                  .filter(
+                      segment ->
+                          known.awaiting(segment).isPresent()
+                              || (taken.counted(path).isEmpty() && known.mayJoinLatest(segment)))
+                  .isPresent();
+      boolean accepted = (!joinsAccepted || ofCorrected.isPresent()) && acceptsLoad();
       if (findings.writtenAt().containsKey(path)
-          || !(answers.loadAccepted() || joinsAccepted || ofCorrected.isPresent())) {
+          || !(accepted || joinsAccepted || ofCorrected.isPresent())) {
         throw VarveException.failed("%s", old.getMessage());
       }
       long written = StampLimit.now().orClock(file.stamp().modified());
-      return answers.loadAccepted() ? written : ofCorrected.orElse(written);
+      return accepted ? written : ofCorrected.orElse(written);
+    }
+
+    private boolean acceptsLoad() {
+      return answers.loads().answer(name, table);
     }
 
     /** A load's unreadable part is selected, for the ledger to record, but it is not decoded. */
@@ -382,8 +397,11 @@ final class FileFeed implements Feed {
     return !file.isShared() || file.tables().contains(name.toString());
   }
 
-  /** Whether the change files' modification times are close to the times in their names. */
-  private boolean clocksAgree() {
+  /**
+   * Whether the change files' modification times are close to the times in their names. If a reload
+   * has removed them all, the last one that was taken tells.
+   */
+  private boolean clocksAgree(List<LedgerEntry> taken) {
     List<PathMatcher> exports = settings.loads().matchers();
     LongSummaryStatistics drift = new LongSummaryStatistics();
     for (SourceFile file : files) {
@@ -391,6 +409,16 @@ final class FileFeed implements Feed {
       if (named != null && file.loadName(exports).isEmpty()) {
         drift.accept(Math.abs(file.stamp().modified() - named));
       }
+    }
+    if (drift.getCount() == 0) {
+      taken.stream()
+          .filter(entry -> entry.holdsChanges() && entry.origin().isFile())
+          .reduce((older, newer) -> newer)
+          .map(LedgerEntry::origin)
+          .ifPresent(
+              last ->
+                  Optional.ofNullable(NameTime.inName(last.fileName(), settings.capture().zone()))
+                      .ifPresent(named -> drift.accept(Math.abs(last.modified() - named))));
     }
     return drift.getCount() > 0 && drift.getMax() <= OldStamps.CLOCK_TOLERANCE;
   }

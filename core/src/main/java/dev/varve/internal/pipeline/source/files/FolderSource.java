@@ -13,6 +13,7 @@ import dev.varve.internal.config.Tuning;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.AcceptedLoads;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
@@ -37,6 +38,7 @@ public final class FolderSource implements Source {
   private final Config config;
   private final Tuning tuning;
   private final RunOptions options;
+  private final AcceptedLoads accepted;
   private final List<String> selected;
   private final SourceTree tree;
   private final FileStability stability = new FileStability();
@@ -53,11 +55,17 @@ public final class FolderSource implements Source {
   private @Nullable Function<TableName, Feed> emptyFeeds;
   private @Nullable SharedFiles lastShared;
   private boolean due = true;
+  private boolean watching;
 
   /** Whether a guess of a file's table has been wrong, so that no more are made. */
   private boolean misguessed;
 
   public FolderSource(Config config, Tuning tuning, RunOptions options) {
+    this(config, tuning, options, new AcceptedLoads(List.of(), config.naming()));
+  }
+
+  public FolderSource(Config config, Tuning tuning, RunOptions options, AcceptedLoads accepted) {
+    this.accepted = accepted;
     this.config = config;
     this.tuning = tuning;
     this.options = options;
@@ -67,6 +75,7 @@ public final class FolderSource implements Source {
 
   @Override
   public Found find(Session session, Catalog catalog, RoundDeadline deadline) {
+    watching = deadline.isWatch();
     deadline.sleep(deadline.remaining());
     // The rounds of one backlog share a listing.
     boolean changed =
@@ -202,6 +211,9 @@ public final class FolderSource implements Source {
     stability.roundEnded(unfinished);
     asked.stream().filter(table -> !unfinished.contains(table)).forEach(answered::add);
     asked.clear();
+    if (watching && offered.isEmpty()) {
+      answered.stream().filter(table -> !unfinished.contains(table)).forEach(accepted::withdraw);
+    }
   }
 
   @Override
@@ -232,8 +244,7 @@ public final class FolderSource implements Source {
     asked.add(table);
     Predicate<String> names = pattern -> config.naming().matches(table, pattern);
     return new Answers(
-        options.acceptedLoads().stream().anyMatch(names),
-        !answered.contains(table) && options.truncated().stream().anyMatch(names));
+        accepted, !answered.contains(table) && options.truncated().stream().anyMatch(names));
   }
 
   /** Returns the tuning with batches that leave room for those of other tables. */

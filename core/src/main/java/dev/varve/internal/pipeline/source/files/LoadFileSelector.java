@@ -19,6 +19,7 @@ import dev.varve.internal.pipeline.source.files.loads.LoadName;
 import dev.varve.internal.pipeline.source.files.loads.LoadRules;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadRole;
+import dev.varve.internal.state.ledger.StampLimit;
 import dev.varve.internal.state.loads.OldStamps;
 import java.util.List;
 import java.util.Map;
@@ -38,8 +39,9 @@ final class LoadFileSelector {
    *
    * @param ofLaterLoad parts that looked like corrections, but whose rows belong to a later load
    * @param writtenAt first parts with an old stamp, and the time that their load has instead
+   * @param overAt see {@link LoadRole#overAt}
    */
-  record Findings(Set<String> ofLaterLoad, Map<String, Long> writtenAt) {}
+  record Findings(Set<String> ofLaterLoad, Map<String, Long> writtenAt, Map<String, Long> overAt) {}
 
   private final FileSelection selection;
   private final TableSettings settings;
@@ -97,8 +99,12 @@ final class LoadFileSelector {
     return settling;
   }
 
-  /** Returns whether files had to be left for a later batch. A load is never cut in two. */
-  boolean select(List<LoadFileSet> sets, Tuning tuning) {
+  /**
+   * Returns whether files had to be left for a later batch. A load is never cut in two.
+   *
+   * @param singly whether an export has to be the only load of its batch
+   */
+  boolean select(List<LoadFileSet> sets, Tuning tuning, boolean singly) {
     List<LoadFileSet> all = sets.stream().flatMap(set -> retracted.without(set).stream()).toList();
     List<LoadFileSet> touched =
         all.stream()
@@ -127,7 +133,11 @@ final class LoadFileSelector {
     for (LoadFileSet set :
         judged.stream().sorted(comparing(each -> !mayBeginLoad(each))).toList()) {
       boolean export = set.name().isExport();
-      if (export && selection.isFull(tuning)) {
+      if (export
+          && (selection.isFull(tuning)
+              || (singly
+                  && selection.selected().stream()
+                      .anyMatch(each -> each.isLoad() && !isUnreadable(each.file()))))) {
         return true;
       }
       if (export ? isSettled(set) : numberedSettled) {
@@ -239,6 +249,8 @@ final class LoadFileSelector {
     selection.supersede(selection.taken().endingWith(earlier).inputs());
     Optional.ofNullable(earlier.part().role().writtenAt())
         .ifPresent(time -> findings.writtenAt().putIfAbsent(file.path(), time));
+    Optional.ofNullable(earlier.part().role().overAt())
+        .ifPresent(time -> findings.overAt().putIfAbsent(file.path(), time));
     take(
         file,
         name,
@@ -360,7 +372,26 @@ final class LoadFileSelector {
         file,
         NameTime.ofLoad(file.inTable(), name, settings.capture().zone()),
         role.withGoneUpTo(name.isFirstPart() ? known.goneBefore(role) : null)
-            .withWrittenAt(findings.writtenAt().get(file.path())));
+            .withOverAt(findings.overAt().get(file.path()))
+            .withWrittenAt(writtenAt(file, name, firstPart)));
+  }
+
+  /**
+   * A later part bears the old stamp of its first part, which would give it the columns of that
+   * day.
+   */
+  private @Nullable Long writtenAt(SourceFile file, LoadName name, long firstPart) {
+    if (name.isExport() || name.isFirstPart()) {
+      return findings.writtenAt().get(file.path());
+    }
+    boolean oldStamp =
+        known.hasOldStamp(firstPart)
+            || selection.selected().stream()
+                .anyMatch(
+                    first ->
+                        first.input().id() == firstPart
+                            && findings.writtenAt().containsKey(first.file().path()));
+    return oldStamp ? StampLimit.now().orClock(file.stamp().modified()) : null;
   }
 
   private boolean isUnreadable(SourceFile file) {

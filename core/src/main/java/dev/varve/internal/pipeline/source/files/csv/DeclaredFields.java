@@ -12,12 +12,14 @@ import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.LoadRole;
 import java.time.DateTimeException;
 import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** The fields that {@code columns} or {@code earlier_columns} gives a file without a header. */
 public record DeclaredFields(List<String> names, TableSettings settings) {
@@ -33,6 +35,10 @@ public record DeclaredFields(List<String> names, TableSettings settings) {
 
   /** The time that a file is from, once it has been taken. */
   public static long timeOf(LedgerEntry file) {
+    Long written = writtenAt(file.load() == null ? null : file.part().role());
+    if (written != null) {
+      return written;
+    }
     InputStats contents = file.contents();
     if (file.load() == null && !contents.dated()) {
       return file.origin().seen().modified();
@@ -46,6 +52,10 @@ public record DeclaredFields(List<String> names, TableSettings settings) {
    * bear the times at which they last changed.
    */
   static DeclaredFields of(List<String> row, Input input, TableSettings settings) {
+    Long written = writtenAt(input.load());
+    if (written != null) {
+      return at(written, settings);
+    }
     if (!settings.columns().earlier().isEmpty()
         && (input.load() == null || input.named() == null)) {
       List<List<Field>> layouts = new ArrayList<>(settings.columns().earlier().values());
@@ -62,6 +72,10 @@ public record DeclaredFields(List<String> names, TableSettings settings) {
       }
     }
     return at(requireNonNullElse(input.named(), input.origin().seen().modified()), settings);
+  }
+
+  private static @Nullable Long writtenAt(@Nullable LoadRole part) {
+    return part == null ? null : part.writtenAt();
   }
 
   /** Those of a file with so many. It lacks the before-images first, then the last data columns. */

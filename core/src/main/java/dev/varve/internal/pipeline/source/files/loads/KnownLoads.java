@@ -75,9 +75,16 @@ public final class KnownLoads {
 
   /** Whether the latest load was dated by when it was written, in spite of its stamps. */
   public boolean hasOldStamps() {
-    return timeline.latest().stream()
-        .flatMap(load -> load.parts().stream())
-        .anyMatch(part -> part.load() != null && part.part().role().writtenAt() != null);
+    return timeline.latest().filter(KnownLoads::isRedated).isPresent();
+  }
+
+  /** The same for the load of a first part in the ledger. */
+  public boolean hasOldStamp(long firstPart) {
+    return loadBegunBy(firstPart).filter(KnownLoads::isRedated).isPresent();
+  }
+
+  private static boolean isRedated(Load load) {
+    return load.firstParts().stream().anyMatch(first -> first.part().role().writtenAt() != null);
   }
 
   /** The latest load, if it has yet to write a segment again. */
@@ -88,6 +95,18 @@ public final class KnownLoads {
             load ->
                 timeline.awaitedBy(load).stream()
                     .anyMatch(each -> each.role().lane().equals(segment.lane())));
+  }
+
+  /** Whether a segment is not among those of the latest load, and could be a further one. */
+  public boolean mayJoinLatest(LoadName segment) {
+    LoadRole role = segment.role(0, null, false);
+    return timeline
+        .latest()
+        .filter(
+            load ->
+                load.firstParts().stream()
+                    .allMatch(first -> Segments.areSiblings(role, first.part().role())))
+        .isPresent();
   }
 
   public boolean anyInLedger() {
