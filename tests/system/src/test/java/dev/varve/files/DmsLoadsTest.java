@@ -45,6 +45,20 @@ class DmsLoadsTest extends Story {
   }
 
   @Test
+  void aSegmentLeftOverFromBeforeAChangeFileIsNoPartOfTheNextLoad() {
+    file(P2, ROWS, "2024-03-01,2,gone");
+    file("items/20240301-120000000.csv", CHANGES, "U,2024-03-01 11:59,2,changed");
+    file(P1, ROWS, "2024-03-02,1,new");
+    run();
+    assertThat(history("name")).containsExactly("changed | 1..", "gone | 1..1", "new | 2..");
+
+    file("items/20240304-000100000.csv", CHANGES, "I,2024-03-04,3,later");
+    assertThat(failingRun()).contains("has not written", "P2_LOAD");
+    sound(pipeline.run(ACCEPT));
+    assertThat(mirror("id")).containsExactly("1", "3");
+  }
+
+  @Test
   void changesBetweenTheStartsOfSegmentsKeepTheirPlaces() {
     file(P1, ROWS, "2024-03-01,1,a");
     file(P2, ROWS, "2024-03-01,2,a", "2024-03-01,3,a", "2024-03-01,4,a");

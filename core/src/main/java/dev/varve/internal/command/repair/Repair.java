@@ -137,7 +137,7 @@ public final class Repair {
                     feeds.of(session, catalog, table, settings),
                     now -> Optional.of(settings),
                     state == null ? null : state.source(),
-                    before -> rebuild,
+                    before -> false,
                     rebuild,
                     Micros.now());
             TableProgress progress = new TableProgress(request, config.failures());

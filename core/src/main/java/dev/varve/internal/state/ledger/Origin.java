@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.List;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,6 +42,8 @@ public record Origin(
         @Nullable ImportMark imported,
     @JsonProperty("skipped_with") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long skippedWith)
     implements Serializable {
+  private static final Pattern DMS_CHANGES = Pattern.compile("\\d{8}-\\d{9,10}\\..+");
+
   /** The checksum of a statement, which no file can have. */
   private static final String STATEMENT = "statement";
 
@@ -162,6 +165,11 @@ public record Origin(
   @JsonIgnore
   public boolean isStatement() {
     return checksum.equals(STATEMENT);
+  }
+
+  /** Whether it has the name that DMS gives a file of changes. */
+  public boolean hasDmsChangeName() {
+    return isFile() && DMS_CHANGES.matcher(fileName()).matches();
   }
 
   public boolean isImport() {

@@ -192,7 +192,8 @@ public final class LoadDating {
             firsts.stream()
                 .map(FirstPart::start)
                 .sorted(comparingLong(Segments.Start::time))
-                .toList());
+                .toList(),
+            surroundings.taken());
     return loads.isEmpty()
         ? List.of()
         : loads.get(loads.size() - 1).stream()

@@ -46,7 +46,8 @@ public final class LoadTimeline implements Serializable {
         entry -> Optional.ofNullable(entry.retryOf()).ifPresent(id -> retries.put(id, entry)));
     LoadGroups groups = new LoadGroups(fileParts(entries));
     List<List<Segments.Start>> starts =
-        Segments.intoLoads(groups.firstPartsInOrder().stream().map(groups::startOf).toList());
+        Segments.intoLoads(
+            groups.firstPartsInOrder().stream().map(groups::startOf).toList(), entries);
     List<List<Segments.Awaited>> missing = Segments.awaited(starts);
     Map<Long, List<Segments.Awaited>> awaited = new HashMap<>();
 

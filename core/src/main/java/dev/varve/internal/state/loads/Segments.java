@@ -173,8 +173,12 @@ public final class Segments {
                             first.part().sharesKeysWith(), LedgerEntry.ids(firsts)));
   }
 
-  /** Takes first parts in order of time, and gives those of each load. */
-  static List<List<Start>> intoLoads(List<Start> starts) {
+  /**
+   * Takes first parts in order of time, and gives those of each load.
+   *
+   * @param entries all the table's input, or as much of it as is known
+   */
+  static List<List<Start>> intoLoads(List<Start> starts, List<LedgerEntry> entries) {
     List<List<Start>> loads = new ArrayList<>();
     List<Start> load = new ArrayList<>();
     for (Start start : starts) {
@@ -183,10 +187,28 @@ public final class Segments {
         load = new ArrayList<>(ahead);
         ahead.clear();
         loads.add(load);
+      } else if (hasEndedBefore(start, load.get(load.size() - 1), entries)) {
+        load = new ArrayList<>();
+        loads.add(load);
       }
       load.add(start);
     }
     return loads;
+  }
+
+  /**
+   * DMS writes no changes while it loads a table, so a file of them in a long pause ends the load.
+   */
+  private static boolean hasEndedBefore(Start next, Start last, List<LedgerEntry> entries) {
+    return next.time() - last.time() > PAUSE
+        && !next.absent()
+        && next.part().dating() == LoadPart.Dating.ROWS
+        && last.part().dating() == LoadPart.Dating.ROWS
+        && entries.stream()
+            .filter(entry -> entry.holdsChanges() && entry.origin().hasDmsChangeName())
+            .anyMatch(
+                entry ->
+                    last.time() < entry.contents().end() && entry.contents().end() < next.time());
   }
 
   static boolean joins(Start start, List<Start> load) {

@@ -10,7 +10,6 @@ import dev.varve.internal.state.loads.Load;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import org.apache.commons.lang3.Strings;
 
 /**
@@ -18,7 +17,6 @@ import org.apache.commons.lang3.Strings;
  * DMS removes all its files and writes nothing.
  */
 final class VanishedFiles {
-  private static final Pattern DMS_CHANGES = Pattern.compile("\\d{8}-\\d{9,10}\\..+");
 
   private final TableName table;
   private final TableSettings settings;
@@ -66,7 +64,7 @@ final class VanishedFiles {
         .allMatch(
             entry ->
                 entry.load() == null
-                    ? DMS_CHANGES.matcher(entry.origin().fileName()).matches()
+                    ? entry.origin().hasDmsChangeName()
                     : !entry.part().role().export());
   }
 
