@@ -19,7 +19,6 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.lang3.StringUtils;
-import org.apache.commons.lang3.Strings;
 
 /**
  * Joins the segments of parallel loads. DMS reads only a few segments at a time, so they may start
@@ -123,7 +122,8 @@ public final class Segments {
     }
     String prefix = FilenameUtils.getName(role.lane());
     boolean datedPrefix = withoutDate(StringUtils.stripEnd(prefix, "-_.") + "/").isEmpty();
-    return withoutDate(Strings.CS.removeEnd(role.lane(), prefix)) + (datedPrefix ? "" : prefix);
+    return withoutDate(role.lane().substring(0, role.lane().length() - prefix.length()))
+        + (datedPrefix ? "" : prefix);
   }
 
   /** Whether the roles are those of two different segments of one table. */

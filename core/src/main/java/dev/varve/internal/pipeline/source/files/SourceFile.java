@@ -10,7 +10,6 @@ import java.nio.file.PathMatcher;
 import java.util.List;
 import java.util.Optional;
 import org.apache.commons.io.FilenameUtils;
-import org.apache.commons.lang3.Strings;
 
 /**
  * A file as a listing found it.
@@ -33,7 +32,7 @@ public record SourceFile(
 
   /** Empty, or ending in a slash. */
   String tableFolder() {
-    return Strings.CS.removeEnd(path, inTable);
+    return path.substring(0, path.length() - inTable.length());
   }
 
   /** Empty for a file of changes. */

@@ -10,7 +10,6 @@ import dev.varve.internal.state.loads.Load;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.commons.lang3.Strings;
 
 /**
  * Judges the files that a table has taken and the source no longer has. When a table is truncated,
@@ -97,8 +96,8 @@ final class VanishedFiles {
             .reduce((older, newer) -> newer)
             .orElseThrow()
             .origin();
-    return Strings.CS.removeEnd(last.path(), TakenFile.of(last, table, settings).inTable())
-        + "TRUNCATE";
+    String inTable = TakenFile.of(last, table, settings).inTable();
+    return last.path().substring(0, last.path().length() - inTable.length()) + "TRUNCATE";
   }
 
   /** Reports those that the latest load has not made needless. */
