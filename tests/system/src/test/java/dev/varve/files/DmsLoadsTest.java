@@ -139,8 +139,8 @@ class DmsLoadsTest extends Story {
             () -> file(part("S2", 2), ROWS, "2024-03-01 00:00,2,a"),
             () -> file(part("S2", 3), ROWS, "2024-03-01 00:02,3,a"),
             () -> file(part("S3", 4), ROWS, "2024-03-03 00:00,4,a"));
-    for (char next : order.toCharArray()) {
-      parts.get(next - '0').run();
+    for (int i = 0; i < order.length(); i++) {
+      parts.get(order.charAt(i) - '0').run();
       pipeline.run();
     }
     assertThat(history("id")).containsExactly("1 | 1..", "2 | 1..", "3 | 1..", "4 | 1..");

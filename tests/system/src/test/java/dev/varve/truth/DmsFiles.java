@@ -13,7 +13,6 @@ import static dev.varve.truth.DmsSetting.TAB;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 
-import dev.varve.truth.Column.Type;
 import dev.varve.truth.Database.Tuple;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -31,8 +30,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes DMS's rows to the bucket, as CSV or Parquet. */
 final class DmsFiles {
-  private static final Column TABLE = new Column("table", Type.TEXT);
-  private static final Column SCHEMA = new Column("schema", Type.TEXT);
+  private static final Column TABLE = new Column("table", Column.Type.TEXT);
+  private static final Column SCHEMA = new Column("schema", Column.Type.TEXT);
   private static final int LINES_IN_TIMELINE = 16;
 
   private final DmsEndpoint endpoint;

@@ -8,7 +8,6 @@ import static dev.varve.truth.DmsSetting.PLAIN_NUMBER_KEY;
 import static dev.varve.truth.DmsSetting.TIMESTAMP_COLUMN;
 import static java.util.Objects.requireNonNull;
 
-import dev.varve.truth.Column.Type;
 import dev.varve.truth.Database.Change;
 import dev.varve.truth.Database.Tuple;
 import java.math.BigDecimal;
@@ -21,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The fields that DMS makes of a row or a change, in its order. */
 final class DmsRows {
-  static final Column OPERATION = new Column("Op", Type.TEXT);
-  static final Column STAMP = new Column("committed_at", Type.TEXT);
-  static final Column SEQUENCE = new Column("change_seq", Type.TEXT);
+  static final Column OPERATION = new Column("Op", Column.Type.TEXT);
+  static final Column STAMP = new Column("committed_at", Column.Type.TEXT);
+  static final Column SEQUENCE = new Column("change_seq", Column.Type.TEXT);
   static final String NOT_LOGGED = "not-logged";
   static final DateTimeFormatter TIME = DateTimeFormatter.ofPattern("yyyy-MM-dd HH:mm:ss.SSSSSS");
 
