@@ -59,7 +59,7 @@ final class SettingsText {
     line("lake:");
     line("  path: " + path(folder, config.lakeFolder()));
     String format = config.format().orElse("iceberg");
-    line("  format: " + scalar(format));
+    config.format().ifPresent(asked -> line("  format: " + scalar(asked)));
     if (!config.lakeFolder().isLocal() && Names.same(format, "iceberg")) {
       line("  catalog: {type: glue}  # A lake on S3 needs one: Glue, REST or JDBC.");
     }
