@@ -110,12 +110,12 @@ class QueueTest {
 
   @Test
   void partWhoseEventWasLostCausesNoDelete() {
-    aws.put(bucket, "dms/items/first/LOAD00000001.csv", "id,name\n1,bolt\n2,nut\n");
+    aws.put(bucket, "dms/items/2024-03-01/LOAD00000001.csv", "id,name\n1,bolt\n2,nut\n");
     try (Watch unused = watch("6h")) {
       awaitNames("bolt", "nut");
-      aws.put(bucket, "dms/items/second/LOAD00000001.csv", "id,name\n1,screw\n");
-      aws.put(bucket, "dms/items/second/LOAD00000002.csv", "id,name\n2,nut\n");
-      send(direct("dms/items/second/LOAD00000001.csv"));
+      aws.put(bucket, "dms/items/2024-03-02/LOAD00000001.csv", "id,name\n1,screw\n");
+      aws.put(bucket, "dms/items/2024-03-02/LOAD00000002.csv", "id,name\n2,nut\n");
+      send(direct("dms/items/2024-03-02/LOAD00000001.csv"));
       awaitNames("nut", "screw");
     }
 
