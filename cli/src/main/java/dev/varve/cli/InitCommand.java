@@ -50,7 +50,7 @@ final class InitCommand implements Callable<Integer> {
       names = "--format",
       paramLabel = "FORMAT",
       description = "Table format (default: iceberg).")
-  private String format = "iceberg";
+  private @Nullable String format;
 
   @Option(
       names = "--schema",
@@ -101,7 +101,10 @@ final class InitCommand implements Callable<Integer> {
   }
 
   private Settings settings(Path folder) {
-    Settings settings = Settings.empty().lake(folder.resolve("lake")).with("lake.format", format);
+    Settings settings = Settings.empty().lake(folder.resolve("lake"));
+    if (format != null) {
+      settings = settings.with("lake.format", format);
+    }
     settings = from == null ? settings : settings.with("source.path", LakeCommand.location(from));
     settings = lake == null ? settings : settings.with("lake.path", LakeCommand.location(lake));
     return memory == null ? settings : settings.with("memory", memory);
