@@ -5,19 +5,38 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.pipeline.source.Operations;
+import dev.varve.internal.pipeline.source.events.dialects.Dialect;
+import dev.varve.internal.pipeline.source.events.dialects.TableOrigin;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an event from Debezium's usual message, which has before, after, source and op. */
-final class DebeziumEnvelope {
-  private DebeziumEnvelope() {}
-
-  static boolean isOne(JsonNode value) {
+final class DebeziumEnvelope implements Dialect {
+  @Override
+  public boolean recognises(JsonNode value) {
     return value.has("op")
         && (value.path("source").isObject() || (value.has("before") && value.has("after")));
   }
 
-  static Event decode(MessagePart value, Message message, RowReader rows) {
+  /** A logical message, as from {@code pg_logical_emit_message}. */
+  @Override
+  public boolean passesOver(JsonNode value) {
+    return value.path("op").asText().equals("m");
+  }
+
+  @Override
+  public Optional<TableOrigin> origin(MessagePart value, Message message) {
+    return TableOrigin.ofDebezium(value.payload().path("source"));
+  }
+
+  @Override
+  public List<Event> events(MessagePart value, Message message, RowReader rows) {
+    return List.of(decode(value, message, rows));
+  }
+
+  private static Event decode(MessagePart value, Message message, RowReader rows) {
     JsonNode envelope = value.payload();
     String letter = envelope.path("op").asText();
     String op = EventParts.operation(letter);

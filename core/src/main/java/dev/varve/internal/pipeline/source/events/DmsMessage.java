@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.Quantities;
 import dev.varve.internal.pipeline.source.Operations;
+import dev.varve.internal.pipeline.source.events.dialects.Dialect;
+import dev.varve.internal.pipeline.source.events.dialects.TableOrigin;
 import java.time.DateTimeException;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
@@ -11,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -18,18 +21,38 @@ import org.jspecify.annotations.Nullable;
  * Reads an event from DMS's JSON message, which has data and metadata, and leaves out the columns
  * that are null.
  */
-final class DmsMessage {
-  private DmsMessage() {}
-
-  static boolean isOne(JsonNode value) {
+final class DmsMessage implements Dialect {
+  @Override
+  public boolean recognises(JsonNode value) {
     return value.path("metadata").has("record-type");
   }
 
-  static boolean isTruncate(JsonNode metadata) {
+  @Override
+  public boolean passesOver(JsonNode value) {
+    JsonNode metadata = value.path("metadata");
+    return metadata.path("table-name").asText().startsWith("awsdms_")
+        || !(metadata.path("record-type").asText().equals("data")
+            || value.path("control").path("table-def").has("primary-key")
+            || isTruncate(metadata));
+  }
+
+  @Override
+  public Optional<TableOrigin> origin(MessagePart value, Message message) {
+    JsonNode metadata = value.payload().path("metadata");
+    return TableOrigin.of(
+        "", "", metadata.path("schema-name").asText(""), metadata.path("table-name").asText(""));
+  }
+
+  private static boolean isTruncate(JsonNode metadata) {
     return metadata.path("operation").asText().equals("truncate-table");
   }
 
-  static Event decode(MessagePart value, RowReader rows) {
+  @Override
+  public List<Event> events(MessagePart value, Message message, RowReader rows) {
+    return List.of(decode(value, rows));
+  }
+
+  private static Event decode(MessagePart value, RowReader rows) {
     JsonNode metadata = value.payload().path("metadata");
     Long built = time(metadata.path("timestamp"));
     Long committed = time(metadata.path("commit-timestamp"));

@@ -1,20 +1,74 @@
 package dev.varve.internal.pipeline.source.events;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.pipeline.source.Operations;
+import dev.varve.internal.pipeline.source.events.dialects.Dialect;
+import dev.varve.internal.pipeline.source.events.dialects.TableOrigin;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Reads an event from a message that is a bare row, with whatever Debezium's flattening has added
  * under names that begin with {@code __}.
  */
-final class FlattenedEvent {
-  private FlattenedEvent() {}
+final class FlattenedEvent implements Dialect {
+  private static final Pattern SCHEMA_NAME =
+      Pattern.compile(".+\\.([^.]+)\\.([^.]+)\\.(Value|Key|Envelope)");
 
-  static Event decode(MessagePart value, Message message, RowReader rows) {
+  @Override
+  public boolean recognises(JsonNode value) {
+    return value.has("__op") || value.has("__deleted");
+  }
+
+  /** Debezium's heartbeats, schema changes and transaction markers, which have no envelope. */
+  @Override
+  public boolean passesOver(JsonNode value) {
+    return (value.size() == 1 && value.has("ts_ms"))
+        || (value.has("source")
+            && !value.has("op")
+            && (value.has("ddl") || value.has("tableChanges")))
+        || (value.has("status") && value.has("id") && value.has("event_count"));
+  }
+
+  @Override
+  public Optional<TableOrigin> origin(MessagePart value, Message message) {
+    JsonNode source = source(value.payload());
+    Optional<TableOrigin> named = TableOrigin.ofDebezium(source);
+    if (source.hasNonNull("schema") || message.place().topic() != null) {
+      return named;
+    }
+    // PostgreSQL's db is not its schema, which only the name of the message's schema has.
+    String database = source.path("db").asText("");
+    return Stream.of(value, message.key())
+        .filter(part -> part != null && part.schema() != null)
+        .map(part -> SCHEMA_NAME.matcher(requireNonNull(requireNonNull(part).schema()).name()))
+        .filter(Matcher::matches)
+        .map(
+            name ->
+                new TableOrigin(
+                    source.path("name").asText(""),
+                    database,
+                    name.group(1).equals(database) ? "" : name.group(1),
+                    named.map(TableOrigin::table).orElse(name.group(2))))
+        .findFirst()
+        .or(() -> named);
+  }
+
+  @Override
+  public List<Event> events(MessagePart value, Message message, RowReader rows) {
+    return List.of(decode(value, message, rows));
+  }
+
+  private static Event decode(MessagePart value, Message message, RowReader rows) {
     if (!(value.payload() instanceof ObjectNode all)) {
       throw new BadMessage("it is not a JSON object");
     }
@@ -47,7 +101,7 @@ final class FlattenedEvent {
   }
 
   /** Flattening adds source fields as {@code __name} or {@code __source_name}. */
-  static ObjectNode source(JsonNode value) {
+  private static ObjectNode source(JsonNode value) {
     ObjectNode source = Json.object();
     value.properties().stream()
         .filter(field -> isMetadata(field.getKey()) && !field.getKey().startsWith("__ts_"))

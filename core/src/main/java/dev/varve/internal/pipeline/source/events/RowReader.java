@@ -79,7 +79,7 @@ public final class RowReader {
     return declared.computeIfAbsent(column, settings.columns()::typeOf);
   }
 
-  Map<String, @Nullable Object> read(@Nullable MessagePart row) {
+  public Map<String, @Nullable Object> read(@Nullable MessagePart row) {
     if (row == null) {
       return Map.of();
     }

@@ -1,0 +1,30 @@
+package dev.varve.internal.pipeline.source.events.dialects;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.pipeline.source.events.Event;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One tool's way to write changes as messages. Each method but the first is given only messages
+ * that the dialect recognises, and never a tombstone.
+ */
+public interface Dialect {
+  /** Whether a message's value is certainly this tool's, and not a row with such column names. */
+  boolean recognises(JsonNode value);
+
+  /** Whether a message changes no row, as a heartbeat or a schema change. */
+  boolean passesOver(JsonNode value);
+
+  /** Empty if the message names no table. */
+  Optional<TableOrigin> origin(MessagePart value, Message message);
+
+  /**
+   * The changes of a message that is not passed over, in their order. An event without an operation
+   * only names the key.
+   */
+  List<Event> events(MessagePart value, Message message, RowReader rows);
+}

@@ -1,0 +1,5 @@
+/** The forms in which capture tools write their messages, one class for each. */
+@NullMarked
+package dev.varve.internal.pipeline.source.events.dialects;
+
+import org.jspecify.annotations.NullMarked;
