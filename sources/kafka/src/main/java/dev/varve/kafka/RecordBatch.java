@@ -51,10 +51,12 @@ final class RecordBatch {
       @Nullable Message message,
       boolean passedOver,
       @Nullable TableName table,
-      @Nullable Event event,
+      @Nullable List<Event> events,
       @Nullable RuntimeException problem) {
     boolean endsSnapshot() {
-      return event != null && event.position().snapshot() == SourcePosition.Snapshot.LAST;
+      return events != null
+          && !events.isEmpty()
+          && events.get(0).position().snapshot() == SourcePosition.Snapshot.LAST;
     }
   }
 
@@ -172,7 +174,7 @@ final class RecordBatch {
       }
       table = EventDecoder.tableOf(message).orElseGet(() -> namedAfter(record.topic()));
       return new Parsed(
-          record, message, false, table, EventDecoder.decode(message, reader(table), false), null);
+          record, message, false, table, EventDecoder.events(message, reader(table), false), null);
     } catch (BadMessage | Registry.UnknownSchema e) {
       return new Parsed(record, message, false, table, null, e);
     }
@@ -187,10 +189,12 @@ final class RecordBatch {
           Records.placeOf(parsed.record()),
           String.valueOf(requireNonNull(parsed.problem()).getMessage()),
           raw);
-    } else if (parsed.event() == null) {
+    } else if (parsed.events() == null) {
       spool.add(0, message);
     } else {
-      spool.add(0, message, parsed.event());
+      for (Event event : parsed.events()) {
+        spool.add(0, message, event);
+      }
     }
   }
 

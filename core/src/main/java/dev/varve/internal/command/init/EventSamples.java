@@ -40,7 +40,7 @@ final class EventSamples implements Messages {
             EventDecoder.tableOf(message).orElse(folderTable), table -> new ArrayList<>());
     try {
       if (events.size() < most) {
-        events.add(EventDecoder.decode(message, reader, false));
+        events.addAll(EventDecoder.events(message, reader, false));
       }
     } catch (BadMessage e) {
       unreadable(message.place().offset(), VarveException.describe(e), "");

@@ -39,8 +39,9 @@ final class SpooledChanges implements LiveSource.Rows {
         size,
         events -> {
           try {
-            Event event = EventDecoder.decode(message, reader, false);
-            events.add(0, message, event.with(place.apply(event.position())));
+            for (Event event : EventDecoder.events(message, reader, false)) {
+              events.add(0, message, event.with(place.apply(event.position())));
+            }
           } catch (BadMessage e) {
             events.reject(0, message.place(), e.reason(), message.toLine());
           }

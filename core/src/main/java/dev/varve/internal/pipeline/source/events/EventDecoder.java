@@ -55,11 +55,6 @@ public final class EventDecoder {
         : dialectOf(value.payload()).events(value, message, rows);
   }
 
-  /** The first of a message's {@link #events}. */
-  public static Event decode(Message message, RowReader rows, boolean documents) {
-    return events(message, rows, documents).get(0);
-  }
-
   private static Event tombstone(Message message, RowReader rows, boolean documents) {
     return documents
         ? MongoChange.decode(

@@ -10,14 +10,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Helpers for reading the fields that all forms of message have in common. */
-final class EventParts {
+public final class EventParts {
   /** Debezium's router adds this field to keys when it merges topics. */
   private static final String ROUTED_FROM = "__dbz__physicalTableIdentifier";
 
   private EventParts() {}
 
   /** An event whose row is completed by the message's key. */
-  static Event event(
+  public static Event event(
       String op,
       SourcePosition position,
       Map<String, @Nullable Object> row,
@@ -57,12 +57,12 @@ final class EventParts {
         false);
   }
 
-  static Event truncate(SourcePosition position) {
+  public static Event truncate(SourcePosition position) {
     return new Event(
         Operations.TRUNCATE, position, Map.of(), null, List.of(), Map.of(), null, false);
   }
 
-  static String operation(String word) {
+  public static String operation(String word) {
     return Names.same(word, "t")
         ? Operations.TRUNCATE
         : Operations.of(word)

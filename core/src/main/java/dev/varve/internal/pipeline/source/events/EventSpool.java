@@ -98,16 +98,16 @@ public final class EventSpool {
     }
   }
 
-  /** Decodes a message, and adds it as an event or as a reject. */
+  /** Decodes a message, and adds it as events or as a reject. */
   public void add(long input, Message message) {
     try {
-      add(input, message, EventDecoder.decode(message, reader, documents));
+      EventDecoder.events(message, reader, documents).forEach(event -> add(input, message, event));
     } catch (BadMessage e) {
       reject(input, message.place(), e.reason(), message.toLine());
     }
   }
 
-  /** Adds a message that has been decoded elsewhere. */
+  /** Adds one event of a message that has been decoded elsewhere. */
   public void add(long input, Message message, Event decoded) {
     keys.learn(decoded);
     if (decoded.op().isEmpty()) {
@@ -146,9 +146,10 @@ public final class EventSpool {
   public void recall(long input, Message message) {
     moveTo(input);
     try {
-      Event event = EventDecoder.decode(message, reader, documents);
-      if (!event.op().isEmpty()) {
-        splitter.recall(input, keys.settle(event, message.place()));
+      for (Event event : EventDecoder.events(message, reader, documents)) {
+        if (!event.op().isEmpty()) {
+          splitter.recall(input, keys.settle(event, message.place()));
+        }
       }
     } catch (BadMessage rejectedThen) {
       // A reject has no bearing on the messages after it.

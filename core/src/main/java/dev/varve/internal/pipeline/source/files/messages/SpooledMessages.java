@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** Decodes one file's messages into a table's spool. */
@@ -89,8 +90,12 @@ public final class SpooledMessages implements Messages {
       return tombstone -> events.add(input, tombstone);
     }
     try {
-      Event event = EventDecoder.decode(message, rows, false);
-      return placed -> events.add(input, placed, event);
+      List<Event> decoded = EventDecoder.events(message, rows, false);
+      return placed -> {
+        for (Event event : decoded) {
+          events.add(input, placed, event);
+        }
+      };
     } catch (MessageLimits.Exceeded e) {
       return placed -> {
         throw new TooLarge(e.at(placed.place().offset()));
