@@ -35,6 +35,7 @@ import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -146,6 +147,10 @@ public final class Events implements Serializable {
 
   /** Adds an event for each key that a load has in a rejected row. */
   Rows withKeptKeys(Rows logged, List<LedgerEntry> inputs) {
+    return ofKeptKeys(inputs).map(kept -> Rows.union(List.of(logged, kept))).orElse(logged);
+  }
+
+  Optional<Rows> ofKeptKeys(List<LedgerEntry> inputs) {
     List<LedgerEntry> rejecting =
         inputs.stream()
             .filter(
@@ -154,9 +159,9 @@ public final class Events implements Serializable {
                         && entry.contents().rejected() > entry.contents().rejectedWithoutKey())
             .toList();
     if (rejecting.isEmpty() || key.aliases().isEmpty()) {
-      return logged;
+      return Optional.empty();
     }
-    Rows kept =
+    return Optional.of(
         log.rejectedKeys()
             .apply(rejecting)
             .making(
@@ -165,8 +170,7 @@ public final class Events implements Serializable {
                         keptKeys(rejects),
                         Placement.of(session, log, inputs),
                         Sql.of("'K'"),
-                        Sql.FALSE));
-    return Rows.union(List.of(logged, kept));
+                        Sql.FALSE)));
   }
 
   private Relation logged(

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.fold;
 
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.state.changelog.RepeatIndex;
@@ -10,9 +11,9 @@ import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.RowSet;
 import dev.varve.internal.state.loads.Load;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 
 /**
  * How a reload differs from the load before it, as {@linkplain EventRow events}. A row that it
@@ -20,7 +21,8 @@ import java.util.Set;
  *
  * @param previous the load before
  * @param added the rows that the load before lacks, and the keys of the reload's rejects
- * @param withdrawn the rows of the load before that the reload lacks, and the keys of its rejects
+ * @param withdrawn the keys of the rows of the load before that the reload lacks, and of its
+ *     rejects. In a table without a key, those rows' values
  * @param repeated the reload's other rows, which are most of the table
  * @param repeatedRows how many those are
  */
@@ -36,20 +38,28 @@ public record ReloadDifference(
     Load previous = spans.before(reload);
     RepeatIndex index = log.repeats();
     RowSet now = index.sets().of(reload.parts());
-    Set<Long> own = Set.copyOf(LedgerEntry.ids(previous.parts()));
-    RowSelection withdrawn =
-        index.selection(
-            InputIds.of(previous.parts()), now.of(own::contains), spansOf(index, previous, now));
+
     RowSelection repeated =
         index.selection(InputIds.NONE, RowSet.EMPTY, spansOf(index, reload, RowSet.EMPTY));
     Events events = new Events(log);
+    SelectList identity =
+        SelectList.ofAliases(
+            log.settings().key().isEmpty() ? log.schema().aliases() : log.key().aliases());
+    List<Rows> withdrawn = new ArrayList<>();
+    withdrawn.add(
+        index
+            .withdrawnKeys(reload, previous)
+            .orElseGet(
+                () ->
+                    events.selected(
+                        rowsBesides(index, previous, now), previous.parts(), List.of())));
+    events.ofKeptKeys(previous.parts()).ifPresent(withdrawn::add);
     return Optional.of(
         new ReloadDifference(
             previous,
             events.withKeptKeys(
                 events.stored(reload.parts(), reload.parts(), List.of()), reload.parts()),
-            events.withKeptKeys(
-                events.selected(withdrawn, previous.parts(), List.of()), previous.parts()),
+            Rows.union(withdrawn.stream().map(rows -> rows.select(identity)).toList()),
             events.selected(repeated, reload.parts(), List.of()),
             now.size()));
   }
@@ -60,6 +70,11 @@ public record ReloadDifference(
     return entries.stream()
         .filter(entry -> entry.holdsChanges() && entry.contents().latest() >= since)
         .toList();
+  }
+
+  private static RowSelection rowsBesides(RepeatIndex index, Load load, RowSet leftOut) {
+    InputIds own = InputIds.of(load.parts());
+    return index.selection(own, leftOut.of(own::contains), spansOf(index, load, leftOut));
   }
 
   private static List<Span> spansOf(RepeatIndex index, Load load, RowSet leftOut) {

@@ -2,7 +2,6 @@ package dev.varve.internal.pipeline.ingest;
 
 import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Relation;
-import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -25,14 +24,7 @@ record HashComparison(RowSet paired, Map<Long, RowSet> repeated) {
   private static final SqlTemplate MATCH = SqlTemplate.load(HashComparison.class, "match.sql");
   private static final KeyColumns BY_CONTENTS = KeyColumns.of(List.of(Sql.of("contents")));
 
-  /** Of rows with their contents, (input, row_no, contents) with the digest in their place. */
-  static Rows hashed(Rows rows) {
-    return rows.select(
-            SelectList.of("input", "row_no").with("digest", RowContents.digest(Sql.of("contents"))))
-        .select(SelectList.of("input", "row_no").with("contents", Sql.of("digest")));
-  }
-
-  /** Takes {@link #hashed} rows, and whether some may be there twice. */
+  /** Takes {@linkplain RowContents#hashed hashed} rows, and whether some may be there twice. */
   static HashComparison of(Session session, Rows rows, Rows stored, boolean copies) {
     Relation words =
         TaskRunner.of(session)
@@ -71,7 +63,7 @@ record HashComparison(RowSet paired, Map<Long, RowSet> repeated) {
         MATCH
             .with("new", rows)
             .with("old", stored)
-            .with("copy", RowContents.copy(copies))
+            .with("copy", RowContents.copy(copies, KeyColumns.of(List.of())))
             .with("newWord", RowSelection.word(own))
             .with("newBit", RowSelection.bit(own))
             .with("oldWord", RowSelection.word(old))

@@ -139,7 +139,11 @@ public final class Ingest {
     expected.addAll(writer.expectedLoads(parts, good.dropped()));
     RowContents contents =
         new RowContents(
-            state, RepeatedRows.timeField(state.schema(), settings), maps, hasEvents(typed));
+            state,
+            settings.key(),
+            RepeatedRows.timeField(state.schema(), settings),
+            maps,
+            hasEvents(typed));
     Reloads.Written written =
         new Reloads(session, settings, writer, contents, repeats, replayed != null)
             .write(rows, delivery.inputs(), parts, retractions.counted(expected), committed);

@@ -22,6 +22,7 @@ import dev.varve.internal.state.changelog.RepeatedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.Repeats;
 import dev.varve.internal.state.loads.BadLoads;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadDating;
@@ -46,7 +47,7 @@ final class LoadChecks {
     List<String> problems = new ArrayList<>();
     Set<Long> withDuplicates = new HashSet<>();
     for (Load load : log.timeline().loads()) {
-      if (load.hasPartAfter(log.batch() - 1) && !load.isSnapshot()) {
+      if (load.hasPartIn(log.batch()) && !load.isSnapshot()) {
         int known = problems.size();
         load.segments().values().stream()
             .flatMap(parts -> checkSpan(parts, log.settings()).stream())
@@ -142,23 +143,32 @@ final class LoadChecks {
     if (repeated.isEmpty()) {
       return stored;
     }
-    if (!repeatsDistinctKeys(log, load)) {
+    Optional<Load> previous = previousWithDistinctKeys(log, load);
+    if (previous.isEmpty()) {
       return Rows.union(List.of(stored, repeated.get()));
     }
     TaskRunner runner = TaskRunner.of(session);
     Rows own = runner.keep("stored_keys", stored);
-    return runner.count(own) == 0
+    // A key that the load before had in a row which is gone is in none of the repeated rows.
+    Rows added =
+        log.repeats()
+            .withdrawnKeys(load, previous.get())
+            .filter(
+                withdrawn -> runner.count(own) < load.parts().stream().mapToLong(Repeats::in).sum())
+            .map(
+                withdrawn ->
+                    runner.keep("added_keys", new KeySet(runner, key, withdrawn).notAmong(own)))
+            .orElse(own);
+    return runner.count(added) == 0
         ? own
-        : Rows.union(List.of(own, new KeySet(runner, key, own).prefilter(repeated.get())));
+        : Rows.union(List.of(own, new KeySet(runner, key, added).prefilter(repeated.get())));
   }
 
-  /** Whether all of a load was compared at once with one that is known to have no key twice. */
-  private static boolean repeatsDistinctKeys(TableLog log, Load load) {
-    return load.parts().stream().allMatch(part -> part.batch() == log.batch())
-        && Reloads.previous(load, log.timeline(), log.settings())
-            .filter(
-                previous -> !previous.hasDuplicates() && !previous.hasPartAfter(log.batch() - 1))
-            .isPresent();
+  /** The load with which all of one was compared at once, if it is known to have no key twice. */
+  private static Optional<Load> previousWithDistinctKeys(TableLog log, Load load) {
+    return Reloads.previous(load, log.timeline(), log.settings())
+        .filter(previous -> !previous.hasDuplicates() && !previous.hasPartIn(log.batch()))
+        .filter(previous -> load.parts().stream().allMatch(part -> part.batch() == log.batch()));
   }
 
   /** Names a few keys under which one segment has different rows. A row may move between two. */

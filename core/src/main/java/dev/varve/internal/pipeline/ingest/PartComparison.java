@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.ingest;
 
 import static dev.varve.internal.base.sql.Sql.identifier;
 
+import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
@@ -18,7 +19,7 @@ import java.util.List;
  * @param repeated those of them that it has too
  * @param others its rows that repeat none of them
  * @param lacking the stored rows that it lacks, as (input, row_no, contents) with the {@linkplain
- *     RowContents#digest digest} of their contents
+ *     RowContents#digest digest} of their contents, and their key
  * @param table holds the last two
  */
 record PartComparison(
@@ -32,28 +33,43 @@ record PartComparison(
    * @param copies whether some rows may be there twice
    */
   static PartComparison of(
-      Session session, Relation rows, Relation stored, RowSet offered, boolean copies) {
+      Session session,
+      RowContents contents,
+      Relation rows,
+      Relation stored,
+      RowSet offered,
+      boolean copies) {
     List<String> columns = rows.without("contents").columns();
+    KeyColumns key = contents.key();
+    List<String> keyParts = Sql.names(key.aliases());
     Relation table =
         session.keep(
             "difference",
             Relation.ofQuery(
                 DIFFERENCE
-                    .with("columns", Sql.list(columns, name -> Sql.of("new.%s", identifier(name))))
+                    .with(
+                        "columns",
+                        Sql.list(
+                            columns,
+                            name ->
+                                keyParts.contains(name)
+                                    ? Sql.of(
+                                        "coalesce(new.%1$s, old.%1$s) AS %1$s", identifier(name))
+                                    : Sql.of("new.%s", identifier(name))))
+                    .with("sameKey", key.equal("new", "old"))
                     .with("new", rows)
                     .with("old", stored)
-                    .with("copy", RowContents.copy(copies))
-                    .with("digest", RowContents.digest(Sql.of("old.contents"))),
+                    .with("copy", RowContents.copy(copies, key))
+                    .with("digest", contents.digest(Sql.of("old."))),
                 SelectList.of(columns).and("old_input", "old_row", "old_digest").names()));
     Relation lacking =
-        Relation.ofQuery(
-            Sql.of(
-                "SELECT old_input AS input, old_row AS row_no, old_digest AS contents FROM %s WHERE"
-                    + " old_input IS NOT NULL",
-                table),
-            "input",
-            "row_no",
-            "contents");
+        table
+            .where(Sql.of("old_input IS NOT NULL"))
+            .select(
+                key.selected()
+                    .with("input", Sql.of("old_input"))
+                    .with("row_no", Sql.of("old_row"))
+                    .with("contents", Sql.of("old_digest")));
     return new PartComparison(
         offered,
         offered.minus(setOf(session, lacking)),

@@ -63,6 +63,9 @@ public final class Reloads {
     }
   }
 
+  /** A load, those of its parts that are to be compared now, and the load to compare them with. */
+  private record Reload(Load load, List<LedgerEntry> parts, Load previous) {}
+
   private final Session session;
   private final TaskRunner runner;
   private final TableSettings settings;
@@ -113,14 +116,15 @@ public final class Reloads {
     }
     LoadTimeline timeline = LoadTimeline.of(parts.isEmpty() ? List.of() : counted);
     Set<Long> whole = new TreeSet<>(Input.ids(inputs));
-    Map<Load, List<LedgerEntry>> reloads = new LinkedHashMap<>();
+    List<Reload> reloads = new ArrayList<>();
     for (Load load : timeline.loads()) {
       List<LedgerEntry> own =
           load.parts().stream()
               .filter(part -> whole.contains(part.id()) && isComparable(part))
               .toList();
-      if (!own.isEmpty() && previous(load, timeline, settings).isPresent()) {
-        reloads.put(load, own);
+      Optional<Load> previous = previous(load, timeline, settings);
+      if (!own.isEmpty() && previous.isPresent()) {
+        reloads.add(new Reload(load, own, previous.get()));
         own.forEach(part -> whole.remove(part.id()));
       }
     }
@@ -134,25 +138,21 @@ public final class Reloads {
           .files()
           .addAll(writer.changelog(among(source, InputIds.listed(whole)), contents.maps(), parts));
     }
-    reloads.forEach(
-        (load, own) ->
-            write(
-                among(source, InputIds.of(own)),
-                own,
-                load,
-                compared(previous(load, timeline, settings).orElseThrow(), written),
-                committed.with(List.copyOf(written.files()), inputs.get(0).id()),
-                written));
+    for (Reload reload : reloads) {
+      write(
+          source,
+          reload,
+          committed.with(List.copyOf(written.files()), inputs.get(0).id()),
+          written);
+    }
     return written;
   }
 
-  private void write(
-      Rows rows,
-      List<LedgerEntry> own,
-      Load load,
-      Load previous,
-      Changelog changelog,
-      Written written) {
+  private void write(Rows batch, Reload reload, Changelog changelog, Written written) {
+    Load load = reload.load();
+    List<LedgerEntry> own = reload.parts();
+    Load previous = compared(reload.previous(), written);
+    Rows rows = among(batch, InputIds.of(own));
     Map<LedgerEntry, LedgerEntry> counterparts = counterparts(own, load, previous);
     List<LedgerEntry> earlierParts =
         load.parts().stream().filter(part -> !counterparts.containsKey(part)).toList();
@@ -168,6 +168,12 @@ public final class Reloads {
     long repeats = matches.repeated().values().stream().mapToLong(RowSet::size).sum();
     if (repeats < TableLog.rows(own)) {
       written.files().addAll(writer.changelog(matches.others(), contents.maps(), written.parts()));
+    }
+    // Only a load that is compared at once, and with a committed one, is merged by its difference.
+    if (!contents.key().aliases().isEmpty()
+        && !isUnchecked(previous)
+        && index.sets().of(earlierParts).isEmpty()) {
+      index.setWithdrawnKeys(load, previous, matcher.withdrawnKeys(previous));
     }
     matcher.release();
     Map<Long, PartFigures> figures =
@@ -189,7 +195,7 @@ public final class Reloads {
 
   /** A load of this batch has not been searched for duplicates yet. */
   private boolean isUnchecked(Load load) {
-    return load.hasPartAfter(contents.state().attempt().batch() - 1);
+    return load.hasPartIn(contents.state().attempt().batch());
   }
 
   /**

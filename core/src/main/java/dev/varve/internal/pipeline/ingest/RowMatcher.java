@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.ingest;
 import static dev.varve.internal.base.sql.Sql.number;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
+import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
@@ -60,6 +61,9 @@ final class RowMatcher {
   /** The stored rows that have been offered to a part, also to the load's earlier ones. */
   private RowSet offered;
 
+  /** The stored rows that were paired by their hashes. */
+  private RowSet pairedByHash = RowSet.EMPTY;
+
   /** Whether a row may be there twice, so that its copies must be numbered. */
   private boolean copies;
 
@@ -91,7 +95,7 @@ final class RowMatcher {
     TaskRunner runner = TaskRunner.of(session);
     // A load of this batch has not been summed up yet.
     mayLackValues =
-        previous.hasPartAfter(contents.state().attempt().batch() - 1)
+        previous.hasPartIn(contents.state().attempt().batch())
             || previous.parts().stream().anyMatch(part -> part.contents().hasGaps());
     long room =
         runner.isCluster() || session.rowSizes().areWide() || competing.isPresent()
@@ -116,6 +120,31 @@ final class RowMatcher {
     return byHash(rows, competing, parts.keySet(), previous);
   }
 
+  /**
+   * After a match, the keys of the rows of the load before that no part repeats. Only those that
+   * were not compared in full are read again.
+   */
+  Rows withdrawnKeys(Load previous) {
+    KeyColumns key = contents.key();
+    List<Rows> keys = new ArrayList<>();
+    if (!compared.isEmpty()) {
+      RowSelection unpaired = selection(InputIds.ALL, pairedByHash, List.of());
+      keys.add(
+          Rows.union(compared.values().stream().map(found -> Rows.in(found.lacking())).toList())
+              .map((task, rows) -> unpaired.pick(task, rows, Sql.of("input"), Sql.of("row_no")))
+              .select(key.selected()));
+    }
+    offered = offered.or(pairedByHash);
+    RowSelection unread = allOf(previous);
+    keys.add(
+        changelog
+            .unfiltered()
+            .scan(unread.inputs(), key.aliases(), List.of(AddedColumn.INPUT, AddedColumn.ROW))
+            .map(unread::pick)
+            .select(key.selected()));
+    return TaskRunner.of(session).keep("withdrawn", Rows.union(keys));
+  }
+
   /** Frees what the rows of its {@link Matches} need. */
   void release() {
     selections.forEach(selection -> selection.release(session));
@@ -128,12 +157,12 @@ final class RowMatcher {
     RowSet numbers = numbersOf(selection);
     Relation rows =
         contents.ofNew(all.where(Sql.of("input = %s", number(part.id())))).relation(session);
-    PartComparison found = PartComparison.of(session, rows, stored, numbers, copies);
+    PartComparison found = PartComparison.of(session, contents, rows, stored, numbers, copies);
     if (!copies
         && found.repeated().size() + session.count(found.others()) != part.contents().logged()) {
       copies = true;
       session.drop(found.table());
-      found = PartComparison.of(session, rows, stored, numbers, true);
+      found = PartComparison.of(session, contents, rows, stored, numbers, true);
     }
     compared.put(part.id(), found);
     offered = offered.or(found.offered());
@@ -149,17 +178,17 @@ final class RowMatcher {
         (part, found) -> {
           repeated.put(part, found.repeated());
           left.add(Rows.in(found.others()));
-          stored.add(Rows.in(found.lacking()));
+          stored.add(Rows.in(found.lacking()).select(SelectList.of("input", "row_no", "contents")));
         });
     List<LedgerEntry> unread =
         parts.stream().filter(part -> !compared.containsKey(part.id())).toList();
     if (!unread.isEmpty()) {
       left.add(all.where(InputIds.of(unread).contains(Sql.of("input"))));
     }
-    stored.add(HashComparison.hashed(contents.ofStored(changelog, allOf(previous), mayLackValues)));
+    stored.add(contents.hashed(contents.ofStored(changelog, allOf(previous), mayLackValues)));
     Rows rows = Rows.union(left);
     Rows eligible =
-        HashComparison.hashed(
+        contents.hashed(
             contents.ofNew(
                 competing
                     .map(keys -> keys.notAmong(rows.making((task, same) -> same)))
@@ -169,8 +198,8 @@ final class RowMatcher {
       found = HashComparison.of(session, eligible, Rows.union(stored), true);
     }
     found.repeated().forEach((part, more) -> repeated.merge(part, more, RowSet::or));
-    RowSelection unpaired = index.selection(InputIds.ALL, found.paired(), List.of());
-    selections.add(unpaired);
+    pairedByHash = RowSet.union(found.repeated().values());
+    RowSelection unpaired = selection(InputIds.ALL, found.paired(), List.of());
     return new Matches(
         repeated,
         rows.map(
@@ -200,8 +229,11 @@ final class RowMatcher {
 
   private RowSelection stored(List<LedgerEntry> parts, RowSet more) {
     InputIds whole = InputIds.of(parts);
-    RowSelection selection =
-        index.selection(whole, offered.of(whole::contains), List.of(Span.of(more.minus(offered))));
+    return selection(whole, offered.of(whole::contains), List.of(Span.of(more.minus(offered))));
+  }
+
+  private RowSelection selection(InputIds whole, RowSet leftOut, List<Span> spans) {
+    RowSelection selection = index.selection(whole, leftOut, spans);
     selections.add(selection);
     return selection;
   }

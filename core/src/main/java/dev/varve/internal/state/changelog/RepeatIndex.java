@@ -3,6 +3,7 @@ package dev.varve.internal.state.changelog;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
@@ -11,9 +12,12 @@ import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.RepeatedSets;
 import dev.varve.internal.state.ledger.RowSet;
+import dev.varve.internal.state.loads.Load;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What a table's ledger knows of repeated rows. Only the session that plans the work can ask. */
@@ -25,6 +29,7 @@ public final class RepeatIndex implements Serializable {
 
   private final transient @Nullable RepeatedSets sets;
   private final boolean onCluster;
+  private final transient Map<List<List<Long>>, Rows> withdrawnKeys = new HashMap<>();
 
   private RepeatIndex(@Nullable RepeatedSets sets, boolean onCluster) {
     this.sets = sets;
@@ -46,6 +51,22 @@ public final class RepeatIndex implements Serializable {
 
   public RepeatedSets sets() {
     return requireNonNull(sets, "A task cannot look for repeated rows");
+  }
+
+  /**
+   * The keys of the rows of one load that a later one does not repeat, if this session has just
+   * compared the two. That spares a pass over all keys of the table.
+   */
+  public Optional<Rows> withdrawnKeys(Load load, Load previous) {
+    return Optional.ofNullable(withdrawnKeys.get(idsOf(load, previous)));
+  }
+
+  public void setWithdrawnKeys(Load load, Load previous, Rows keys) {
+    withdrawnKeys.put(idsOf(load, previous), keys);
+  }
+
+  private static List<List<Long>> idsOf(Load load, Load previous) {
+    return List.of(LedgerEntry.ids(load.parts()), LedgerEntry.ids(previous.parts()));
   }
 
   public RowSelection selection(InputIds whole, RowSet leftOut, List<RowSelection.Span> spans) {

@@ -103,6 +103,10 @@ public record Load(int period, long time, List<LedgerEntry> parts, boolean whole
     return parts.stream().anyMatch(part -> part.batch() > batch);
   }
 
+  public boolean hasPartIn(long batch) {
+    return parts.stream().anyMatch(part -> part.batch() == batch);
+  }
+
   public boolean sameAs(Load other) {
     return time == other.time
         && whole == other.whole
