@@ -21,6 +21,10 @@ import java.util.stream.Stream;
  * under names that begin with {@code __}.
  */
 final class FlattenedEvent implements Dialect {
+  private static final Pattern METADATA =
+      Pattern.compile(
+          "__(source_.*|transaction_.*|op|deleted|ts_[mun]s|db|schema|table|collection|name|connector|version|snapshot|txId|xmin|gtid|thread|query|rs)");
+
   private static final Pattern SCHEMA_NAME =
       Pattern.compile(".+\\.([^.]+)\\.([^.]+)\\.(Value|Key|Envelope)");
 
@@ -74,7 +78,10 @@ final class FlattenedEvent implements Dialect {
     }
     ObjectNode row = Json.object();
     all.properties().stream()
-        .filter(field -> !isMetadata(field.getKey()))
+        .filter(
+            field ->
+                !isMetadata(field.getKey())
+                    || rows.settings().capture().sequence().contains(field.getKey()))
         .forEach(field -> row.set(field.getKey(), field.getValue()));
     String letter = all.path("__op").asText("c");
     String op =
@@ -82,9 +89,10 @@ final class FlattenedEvent implements Dialect {
             ? Operations.DELETE
             : EventParts.operation(letter);
     ObjectNode envelope = Json.object().set("ts_ms", all.get("__ts_ms"));
+    envelope.set("ts_us", all.get("__ts_us"));
     ObjectNode source = source(all);
     if (!source.hasNonNull("ts_ms") && !source.hasNonNull("ts_us")) {
-      source.set("ts_ms", all.get("__ts_ms"));
+      source.setAll(envelope);
     }
     SourcePosition position =
         SourcePosition.of(source, envelope, Names.same(letter, "r"), message.place());
@@ -104,7 +112,10 @@ final class FlattenedEvent implements Dialect {
   private static ObjectNode source(JsonNode value) {
     ObjectNode source = Json.object();
     value.properties().stream()
-        .filter(field -> isMetadata(field.getKey()) && !field.getKey().startsWith("__ts_"))
+        .filter(
+            field ->
+                isMetadata(field.getKey())
+                    && !(field.getKey().startsWith("__ts_") && field.getKey().endsWith("s")))
         .forEach(
             field ->
                 source.set(field.getKey().replaceFirst("^__(source_)?", ""), field.getValue()));
@@ -114,7 +125,6 @@ final class FlattenedEvent implements Dialect {
   /** Data has such names too, as Mongoose's {@code __v} shows. */
   private static boolean isMetadata(String field) {
     return field.startsWith("__")
-        && field.matches(
-            "__(source_.*|transaction_.*|op|deleted|ts_[mun]s|db|schema|table|collection|name|connector|version|snapshot|sequence|lsn|txId|xmin|server_id|gtid|file|pos|row|thread|query|ord|rs)");
+        && (LogPositions.FIELDS.contains(field.substring(2)) || METADATA.matcher(field).matches());
   }
 }

@@ -4,13 +4,14 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
-import org.apache.commons.lang3.CharUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * When and where in the source's log a change happened. Times are microseconds.
  *
+ * @param capturedAt when the capture tool made the message, by its own clock
+ * @param sequence numbers in decimal or hexadecimal, the most significant first, with spaces
+ *     between them; see {@link LogPositions}
  * @param server whose log the position is in
  */
 public record SourcePosition(
@@ -19,16 +20,16 @@ public record SourcePosition(
     @Nullable String sequence,
     String server,
     Snapshot snapshot) {
-  static final SourcePosition UNKNOWN = new SourcePosition(null, null, null, "", Snapshot.NO);
+  public static final SourcePosition UNKNOWN =
+      new SourcePosition(null, null, null, "", Snapshot.NO);
 
   private static final List<Map.Entry<String, TimeUnit>> TIME_FIELDS =
       List.of(
           Map.entry("ts_us", TimeUnit.MICROSECONDS),
           Map.entry("ts_ms", TimeUnit.MILLISECONDS),
           Map.entry("ts_usec", TimeUnit.MICROSECONDS),
-          Map.entry("ts_sec", TimeUnit.SECONDS));
-  private static final Pattern WALL_TIME_VERSION =
-      Pattern.compile("3\\.([4-9]|\\d\\d).*|([4-9]|\\d\\d)\\..*");
+          Map.entry("ts_sec", TimeUnit.SECONDS),
+          Map.entry("ts_ns", TimeUnit.NANOSECONDS));
 
   /** A row's place in a snapshot. */
   public enum Snapshot {
@@ -55,19 +56,28 @@ public record SourcePosition(
   }
 
   /** Reads Debezium's {@code source} block, of which a flattened event has only some fields. */
-  static SourcePosition of(
+  public static SourcePosition of(
       JsonNode source, JsonNode envelope, boolean read, MessageLocation place) {
-    String server =
-        source.path("name").asText("")
-            + (source.path("server_id").asLong() == 0
-                ? ""
-                : "/" + source.path("server_id").asText());
+    Snapshot snapshot = Snapshot.of(source.path("snapshot").asText(""), read);
+    Long captured = micros(envelope);
+    Long time = captured != null && lacksTime(source, snapshot) ? captured : micros(source);
     return new SourcePosition(
-        micros(source),
-        micros(envelope),
-        sequence(source, place),
-        server,
-        Snapshot.of(source.path("snapshot").asText(""), read));
+        time,
+        captured,
+        LogPositions.of(source, time, place),
+        LogPositions.server(source),
+        snapshot);
+  }
+
+  /**
+   * MongoDB's and older MySQL's snapshots are stamped 0, and YugabyteDB's gRPC connector may write
+   * a negative time.
+   */
+  private static boolean lacksTime(JsonNode source, Snapshot snapshot) {
+    long millis = source.path("ts_ms").asLong(1);
+    return millis == 0
+        ? snapshot != Snapshot.NO
+        : millis < 0 && source.path("connector").asText("").equals("yugabytedb");
   }
 
   private static @Nullable Long micros(JsonNode block) {
@@ -82,48 +92,5 @@ public record SourcePosition(
       }
     }
     return null;
-  }
-
-  private static @Nullable String sequence(JsonNode source, MessageLocation place) {
-    JsonNode lsn = source.get("lsn");
-    if (lsn != null && !lsn.isNull()) {
-      return postgres(source.path("sequence").asText(""), lsn.asText());
-    }
-    String file = source.path("file").asText("");
-    if (!file.isEmpty()) {
-      return file.substring(file.lastIndexOf('.') + 1)
-          + " "
-          + source.path("pos").asLong()
-          + " "
-          + source.path("row").asLong();
-    }
-    if (source.hasNonNull("ord")) {
-      // From 3.4 the time is the wall clock's, and its seconds are no longer those that ord counts
-      // in.
-      return place.topic() != null
-              && WALL_TIME_VERSION.matcher(source.path("version").asText("")).matches()
-          ? null
-          : source.path("ts_ms").asLong() / 1000 + " " + source.path("ord").asLong();
-    }
-    return null;
-  }
-
-  /** The previous commit's position, then the change's. The first is missing just after a start. */
-  private static String postgres(String sequence, String lsn) {
-    int from = 0;
-    while (from < sequence.length()
-        && !isDigit(sequence, from)
-        && !sequence.startsWith("null", from)) {
-      from++;
-    }
-    int to = from;
-    while (to < sequence.length() && isDigit(sequence, to)) {
-      to++;
-    }
-    return (to > from ? sequence.substring(from, to) : lsn) + " " + lsn;
-  }
-
-  private static boolean isDigit(String text, int index) {
-    return CharUtils.isAsciiNumeric(text.charAt(index));
   }
 }
