@@ -84,6 +84,11 @@ final class Database {
     return key.stream().map(column -> requireNonNull(row.get(column))).toList();
   }
 
+  /** By its own clock. */
+  Instant now() {
+    return timeline.now().plus(clockError);
+  }
+
   void shiftClock(Duration by) {
     clockError = clockError.plus(by);
     timeline.note("the database's clock is off by " + clockError);
@@ -115,7 +120,7 @@ final class Database {
   }
 
   void commit() {
-    Instant stamp = timeline.now().plus(clockError).truncatedTo(engine.commitPrecision());
+    Instant stamp = now().truncatedTo(engine.commitPrecision());
     log.add(new Commit(stamp, List.copyOf(uncommitted), state()));
     timeline.note("COMMIT of " + uncommitted.size() + " changes, stamped " + stamp);
     uncommitted.clear();

@@ -18,6 +18,9 @@ interface Operator {
   /** Run again; {@link #settings} has changed. */
   record NewSettings() implements Answer {}
 
+  /** Run again; {@link #settings} now belongs to another table, which takes this one's place. */
+  record NewTable(String name) implements Answer {}
+
   /** Give a command, and run again. */
   record Arguments(List<String> words) implements Answer {}
 

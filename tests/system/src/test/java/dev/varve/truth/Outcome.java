@@ -11,6 +11,7 @@ final class Outcome {
   private final Story story;
   private final List<String> transcript = new ArrayList<>();
   private final List<View> taken = new ArrayList<>();
+  private String table;
   private boolean stopped;
   private boolean answered;
   private int moments;
@@ -18,10 +19,16 @@ final class Outcome {
 
   Outcome(Story story) {
     this.story = story;
+    table = story.table();
   }
 
   Story story() {
     return story;
+  }
+
+  /** The story's, until an answer names another. */
+  String table() {
+    return table;
   }
 
   void note(String line) {
@@ -45,6 +52,9 @@ final class Outcome {
   void gave(Operator.Answer answer) {
     answered |= !(answer instanceof Operator.Wait);
     note("The operator: " + answer);
+    if (answer instanceof Operator.NewTable other) {
+      table = other.name();
+    }
   }
 
   void comparedAt(int moments) {

@@ -93,7 +93,7 @@ final class Trial {
       Story story = outcome.story();
       View view = story.views().get(round);
       Map<String, Object> settings = story.operator().settings(view);
-      if (!settings.equals(tableSettings.put(story.table(), settings))) {
+      if (!settings.equals(tableSettings.put(outcome.table(), settings))) {
         outcome.note("Settings: " + JSON.writeValueAsString(settings));
       }
       outcome.note("Run after step " + view.step());
@@ -101,7 +101,7 @@ final class Trial {
     List<String> excluded = new ArrayList<>(List.of("*." + OTHER_TABLE));
     outcomes.stream()
         .filter(outcome -> !open.contains(outcome))
-        .forEach(outcome -> excluded.add(outcome.story().table()));
+        .forEach(outcome -> excluded.add(outcome.table()));
     pipeline.settings(
         "exclude: %s\ntables: %s"
             .formatted(JSON.writeValueAsString(excluded), JSON.writeValueAsString(tableSettings)));
@@ -124,12 +124,14 @@ final class Trial {
       }
     }
     for (JsonNode table : report.required("tables")) {
-      if (table.required("table").asText().equals(story.table())) {
+      if (table.required("table").asText().equals(outcome.table())) {
         table.required("notes").forEach(note -> outcome.note("  note: " + note.asText()));
         table.required("problems").forEach(problem -> problems.add(problem.asText()));
         if (table.required("rows_rejected").asLong() > 0 && !view.copying()) {
           outcome.fail("Rows of whole files were rejected.");
         }
+      } else if (isStray(table.required("table").asText(), story)) {
+        outcome.fail("Some input went to another table: " + table);
       }
     }
     if (problems.isEmpty()) {
@@ -147,12 +149,20 @@ final class Trial {
     }
     outcome.gave(answer.get());
     if (answer.get() instanceof Operator.Flag flag) {
-      flags.addAll(List.of(flag.name(), story.table()));
+      flags.addAll(List.of(flag.name(), outcome.table()));
+    } else if (answer.get() instanceof Operator.NewTable) {
+      tableSettings.remove(story.table());
     } else if (answer.get() instanceof Operator.Arguments arguments) {
       Command command = command(arguments.words());
       outcome.note("  status %d: %s%s".formatted(command.status(), command.out(), command.err()));
     }
     return !(answer.get() instanceof Operator.Wait);
+  }
+
+  /** Whether a table is named after a story's, as one is that a file's folder has named. */
+  private static boolean isStray(String table, Story story) {
+    String name = story.table().substring(story.table().indexOf('.') + 1);
+    return !table.equals(story.table()) && List.of(table.split("[^a-z0-9]")).contains(name);
   }
 
   private Command command(List<String> words) {
@@ -163,8 +173,8 @@ final class Trial {
 
   private void compare(Outcome outcome) {
     Story story = outcome.story();
-    List<Row> mirror = pipeline.tables().rows(story.table());
-    List<Row> history = pipeline.tables().rows(story.table() + "__history");
+    List<Row> mirror = pipeline.tables().rows(outcome.table());
+    List<Row> history = pipeline.tables().rows(outcome.table() + "__history");
     Map<Instant, State> told = story.evidence().toldBy(outcome.taken());
     outcome.comparedAt(told.size());
     Comparison.ofMirror(mirror, story.database().state())
