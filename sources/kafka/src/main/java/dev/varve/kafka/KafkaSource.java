@@ -20,6 +20,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -36,6 +39,7 @@ final class KafkaSource implements Source {
   private final Tuning tuning;
   private final RunOptions options;
   private final Records records;
+  private final GapAcceptance acceptance;
   private final Map<TopicPartition, TableName> lastTables = new HashMap<>();
   private final Map<TableName, TableName> spellings = new HashMap<>();
 
@@ -46,7 +50,8 @@ final class KafkaSource implements Source {
   private @Nullable TopicReader reading;
   private @Nullable Map<TopicPartition, Long> ends;
   private Map<TableName, TopicFeed> feeds = Map.of();
-  private Map<TopicPartition, Long> committed = Map.of();
+  private Map<TopicPartition, OffsetAndMetadata> committed = Map.of();
+  private Instant endsAt = Instant.MIN;
   private Instant refreshAt = Instant.MIN;
   private Instant rewindAt = Instant.MAX;
 
@@ -55,6 +60,7 @@ final class KafkaSource implements Source {
     this.settings = settings;
     this.tuning = tuning;
     this.options = options;
+    this.acceptance = new GapAcceptance(options.acceptedGaps());
     this.records = new Records(settings.registry());
   }
 
@@ -86,8 +92,9 @@ final class KafkaSource implements Source {
     } else {
       more = fillToEnd(read, batch, retry);
     }
-    reportGaps(read, batch);
+    includeTablesWithGaps(read, batch);
     feeds = batch.finish(from, read.current());
+    stopTablesWithGaps(read);
     List<String> problems =
         read.topicIds().isEmpty() && !deadline.isWatch()
             ? List.of("No topic of %s matches %s.".formatted(settings, settings.topics()))
@@ -131,23 +138,35 @@ final class KafkaSource implements Source {
   }
 
   /**
-   * Stops the tables of topics that have a gap. An accepted gap goes into the ledger at once, or
-   * the next run would stop at it again.
+   * Gives a feed to each table of a topic that has a gap. An accepted gap goes into the ledger at
+   * once, or the next run would stop at it again.
    */
-  private void reportGaps(TopicReader read, RecordBatch batch) {
-    for (String topic : read.drainAcceptedGaps()) {
-      offeredTablesOf(read, topic).forEach(table -> batch.feed(table).include(topic));
-    }
-    for (Map.Entry<String, String> gap : read.gaps().entrySet()) {
-      for (TableName table : offeredTablesOf(read, gap.getKey())) {
-        batch
-            .feed(table)
-            .stop(
-                VarveException.external(
-                    "%s Have Debezium take a new snapshot, then run with --accept-gap %s.",
-                    gap.getValue(), table));
-      }
-    }
+  private void includeTablesWithGaps(TopicReader read, RecordBatch batch) {
+    Stream.concat(read.drainAcceptedGaps().stream(), read.gaps().keySet().stream())
+        .forEach(
+            topic ->
+                offeredTablesOf(read, topic).forEach(table -> batch.feed(table).include(topic)));
+  }
+
+  private void stopTablesWithGaps(TopicReader read) {
+    read.gaps()
+        .forEach(
+            (topic, gap) ->
+                stopReadersOf(
+                    topic,
+                    table ->
+                        VarveException.external(
+                            "%s Have Debezium take a new snapshot, then run with --accept-gap %s.",
+                            gap, table)));
+  }
+
+  private void stopReadersOf(String topic, Function<TableName, VarveException> reason) {
+    feeds.forEach(
+        (table, feed) -> {
+          if (feed.reads(topic)) {
+            feed.stop(reason.apply(table));
+          }
+        });
   }
 
   /** A topic's tables that may be offered something. */
@@ -166,11 +185,7 @@ final class KafkaSource implements Source {
     }
     if (reading == null) {
       reading =
-          new TopicReader(
-              broker,
-              Positions.read(session, catalog),
-              this::isWanted,
-              table -> options.acceptedGaps().stream().anyMatch(table::matches));
+          new TopicReader(broker, Positions.read(session, catalog), this::isWanted, acceptance);
     }
     if (refreshAt.equals(Instant.MIN) || (deadline.isWatch() && Instant.now().isAfter(refreshAt))) {
       reading.refresh(retry);
@@ -185,6 +200,7 @@ final class KafkaSource implements Source {
    */
   private void fillUntilDue(TopicReader read, RecordBatch batch, Retry retry) {
     RoundDeadline deadline = retry.deadline();
+    Instant asked = Instant.now();
     Map<TopicPartition, Long> waiting = requireNonNull(broker).ends(read.current().keySet(), retry);
     boolean moved = true;
     while (!batch.isFull(tuning)
@@ -192,11 +208,13 @@ final class KafkaSource implements Source {
         && (!deadline.remaining().isZero() || (moved && !read.hasReached(waiting)))) {
       moved = read.poll(batch, retry);
     }
+    read.noteCaughtUp(waiting, asked);
   }
 
   /** Reads toward the end that the topics had at the start. Returns whether that is still ahead. */
   private boolean fillToEnd(TopicReader read, RecordBatch batch, Retry retry) {
     if (ends == null) {
+      endsAt = Instant.now();
       ends = requireNonNull(broker).ends(read.current().keySet(), retry);
     }
     Instant giveUp = Instant.now().plus(settings.retryFor());
@@ -209,6 +227,7 @@ final class KafkaSource implements Source {
             settings);
       }
     }
+    read.noteCaughtUp(ends, endsAt);
     return !read.hasReached(ends);
   }
 
@@ -217,7 +236,7 @@ final class KafkaSource implements Source {
    * so that its lag shows.
    */
   private void commitToGroup(TopicReader read) {
-    Map<TopicPartition, Long> done = new HashMap<>(read.current());
+    Map<TopicPartition, OffsetAndMetadata> done = read.forGroup();
     done.keySet()
         .removeIf(
             partition ->

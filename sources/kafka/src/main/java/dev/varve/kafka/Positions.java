@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How far each table has come in each partition, by the ledger. A partition may hold several
@@ -26,6 +27,9 @@ import org.apache.kafka.common.TopicPartition;
 final class Positions {
   /** A partition of one incarnation of a topic. */
   record Partition(String topicId, int number) {}
+
+  /** How far a partition has been read, and the leader epoch of the last message before that. */
+  record Reach(long offset, @Nullable Integer leaderEpoch) {}
 
   private record TablePartition(Partition partition, TableName table) {}
 
@@ -45,6 +49,10 @@ final class Positions {
   private final Map<String, Set<TableName>> tablesByTopic = new HashMap<>();
   private final Map<String, Set<String>> idsByTopic = new HashMap<>();
   private final Map<Partition, Long> furthest = new HashMap<>();
+  private final Map<Partition, Reach> reaches = new HashMap<>();
+
+  /** For each partition, by its topic's own id, the latest id in the ledger. */
+  private final Map<Partition, String> latestIds = new HashMap<>();
 
   static Positions read(Session session, Catalog catalog) {
     Positions positions = new Positions();
@@ -69,7 +77,7 @@ final class Positions {
   }
 
   static Partition of(OffsetRange range) {
-    return new Partition(range.topicId(), range.partition());
+    return new Partition(TopicIds.of(range.topic(), range.topicId()), range.partition());
   }
 
   void add(TableName table, List<OffsetRange> ranges) {
@@ -79,7 +87,11 @@ final class Positions {
       seen.computeIfPresent(key, (same, span) -> span.last() < range.to() ? null : span);
       furthest.merge(of(range), range.to(), Math::max);
       tablesByTopic.computeIfAbsent(range.topic(), topic -> new TreeSet<>()).add(table);
-      idsByTopic.computeIfAbsent(range.topic(), topic -> new HashSet<>()).add(range.topicId());
+      noteRead(of(range), new Reach(range.to(), range.leaderEpoch()));
+      String id = of(range).topicId();
+      String topicsOwn = TopicIds.withoutNumber(id);
+      idsByTopic.computeIfAbsent(range.topic(), topic -> new HashSet<>()).add(topicsOwn);
+      latestIds.merge(new Partition(topicsOwn, range.partition()), id, TopicIds::later);
       range.sharedWith().forEach(other -> addUntaken(TableName.parse(other), range));
     }
     forgetTaken();
@@ -106,6 +118,19 @@ final class Positions {
     untaken.forEach(
         (key, open) -> open.removeIf(range -> range.to() <= taken(key.table(), key.partition())));
     untaken.values().removeIf(List::isEmpty);
+  }
+
+  void noteRead(Partition partition, Reach reach) {
+    reaches.merge(partition, reach, (old, next) -> next.offset() > old.offset() ? next : old);
+  }
+
+  Optional<Reach> reach(Partition partition) {
+    return Optional.ofNullable(reaches.get(partition));
+  }
+
+  /** A partition of the topic that has this id at the broker, as the ledger names it. */
+  Partition latest(String topicId, int number) {
+    return new Partition(latestIds.getOrDefault(new Partition(topicId, number), topicId), number);
   }
 
   /** Notes a message that its table has not taken. */
@@ -146,7 +171,12 @@ final class Positions {
             partition.number(),
             Math.max(floor, start),
             to,
-            List.copyOf(others)));
+            List.copyOf(others),
+            // The epoch of a later message serves as well: a log that has it has all before it.
+            reach(partition)
+                .filter(reach -> reach.offset() >= to)
+                .map(Reach::leaderEpoch)
+                .orElse(null)));
   }
 
   long taken(TableName table, Partition partition) {
@@ -184,7 +214,7 @@ final class Positions {
 
   /** Whether some partition of this very topic has been read. */
   boolean hasRead(String topic, String topicId) {
-    return idsByTopic.getOrDefault(topic, Set.of()).contains(topicId);
+    return idsByTopic.getOrDefault(topic, Set.of()).contains(TopicIds.withoutNumber(topicId));
   }
 
   /** Whether the topic that was read under this name is not the one that has it now. */

@@ -7,13 +7,17 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.io.Writer;
+import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import kafka.server.KafkaConfig;
 import kafka.server.KafkaRaftServer;
 import kafka.tools.StorageTool;
@@ -26,10 +30,12 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.Uuid;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.RecordBatch;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.common.utils.Time;
 
-/** A real one-node Kafka cluster in this process, with a plain and a SASL listener. */
+/** A real one-node Kafka cluster in this process, with a plain, a SASL and an old listener. */
 public final class LocalKafka implements AutoCloseable {
   public static final String USER = "varve";
   public static final String PASSWORD = "open-sesame-4711";
@@ -37,27 +43,33 @@ public final class LocalKafka implements AutoCloseable {
   private final String address = "127.0.0.1:" + Ports.free();
   private final String saslAddress = "127.0.0.1:" + Ports.free();
   private final Properties settings = new Properties();
+  private final OldProtocolProxy oldProtocol;
+  private final Path logs;
   private final Admin admin;
   private KafkaRaftServer server;
 
   public LocalKafka(Path folder) throws IOException {
     String controller = "127.0.0.1:" + Ports.free();
+    int oldPort = Ports.free();
+    oldProtocol = new OldProtocolProxy(oldPort);
+    logs = folder.resolve("logs");
     String listeners = "PLAINTEXT://%s,SASL_PLAINTEXT://%s".formatted(address, saslAddress);
     settings.put("process.roles", "broker,controller");
     settings.put("node.id", "1");
     settings.put("controller.quorum.voters", "1@" + controller);
     settings.put("controller.listener.names", "CONTROLLER");
-    settings.put("listeners", listeners + ",CONTROLLER://" + controller);
-    settings.put("advertised.listeners", listeners);
+    settings.put(
+        "listeners", listeners + ",OLD://127.0.0.1:" + oldPort + ",CONTROLLER://" + controller);
+    settings.put("advertised.listeners", listeners + ",OLD://" + oldProtocol.address());
     settings.put(
         "listener.security.protocol.map",
-        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT");
+        "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,OLD:PLAINTEXT,CONTROLLER:PLAINTEXT");
     settings.put("sasl.enabled.mechanisms", "PLAIN");
     settings.put(
         "listener.name.sasl_plaintext.plain.sasl.jaas.config",
         "org.apache.kafka.common.security.plain.PlainLoginModule required user_%s=\"%s\";"
             .formatted(USER, PASSWORD));
-    settings.put("log.dirs", folder.resolve("logs").toString());
+    settings.put("log.dirs", logs.toString());
     settings.put("auto.create.topics.enable", "false");
     List.of(
             "offsets.topic.replication.factor",
@@ -67,6 +79,7 @@ public final class LocalKafka implements AutoCloseable {
             "transaction.state.log.num.partitions")
         .forEach(setting -> settings.put(setting, "1"));
     settings.put("log.cleaner.dedupe.buffer.size", String.valueOf(4 << 20));
+    settings.put("log.cleaner.backoff.ms", "200");
     format(Files.createDirectories(folder).resolve("server.properties"));
     server = started(settings);
     admin = Admin.create(Map.of("bootstrap.servers", address));
@@ -80,6 +93,11 @@ public final class LocalKafka implements AutoCloseable {
     return saslAddress;
   }
 
+  /** Here the broker tells no topic ids, like one before Kafka 2.8. */
+  public String oldAddress() {
+    return oldProtocol.address();
+  }
+
   public KafkaProducer<byte[], byte[]> producer(Map<String, Object> properties) {
     Map<String, Object> all = new HashMap<>(properties);
     all.put("bootstrap.servers", address);
@@ -87,7 +105,14 @@ public final class LocalKafka implements AutoCloseable {
   }
 
   public void createTopic(String topic, int partitions) {
-    await(admin.createTopics(List.of(new NewTopic(topic, partitions, (short) 1))).all());
+    createTopic(topic, partitions, Map.of());
+  }
+
+  public void createTopic(String topic, int partitions, Map<String, String> configs) {
+    await(
+        admin
+            .createTopics(List.of(new NewTopic(topic, partitions, (short) 1).configs(configs)))
+            .all());
     awaitLeaders(topic, partitions);
   }
 
@@ -104,6 +129,36 @@ public final class LocalKafka implements AutoCloseable {
   public void removeBefore(String topic, int partition, long offset) {
     TopicPartition place = new TopicPartition(topic, partition);
     await(admin.deleteRecords(Map.of(place, RecordsToDelete.beforeOffset(offset))).all());
+  }
+
+  /** The offsets that a topic's first partition holds, markers of transactions included. */
+  public List<Long> storedOffsets(String topic) throws IOException {
+    List<Long> offsets = new ArrayList<>();
+    for (Path file : filesOf(topic, ".*\\.log")) {
+      MemoryRecords.readableRecords(ByteBuffer.wrap(Files.readAllBytes(file)))
+          .records()
+          .forEach(record -> offsets.add(record.offset()));
+    }
+    return offsets;
+  }
+
+  /**
+   * While the broker is stopped, takes away the end of a topic's first partition. It then comes
+   * back as a replica that was behind does in an unclean election: with less, and in a new leader
+   * epoch.
+   */
+  public void loseFrom(String topic, long offset) throws IOException {
+    for (Path file : filesOf(topic, ".*\\.log")) {
+      byte[] bytes = Files.readAllBytes(file);
+      int kept = 0;
+      for (RecordBatch batch : MemoryRecords.readableRecords(ByteBuffer.wrap(bytes)).batches()) {
+        kept += batch.lastOffset() < offset ? batch.sizeInBytes() : 0;
+      }
+      Files.write(file, Arrays.copyOf(bytes, kept));
+    }
+    for (Path file : filesOf(topic, ".*(index|snapshot)")) {
+      Files.delete(file);
+    }
   }
 
   /** What a lag tool would see, by names such as {@code orders-0}. */
@@ -127,7 +182,14 @@ public final class LocalKafka implements AutoCloseable {
   @Override
   public void close() {
     admin.close();
+    oldProtocol.close();
     stop();
+  }
+
+  private List<Path> filesOf(String topic, String names) throws IOException {
+    try (Stream<Path> files = Files.list(logs.resolve(topic + "-0"))) {
+      return files.filter(file -> file.getFileName().toString().matches(names)).sorted().toList();
+    }
   }
 
   private void format(Path file) throws IOException {

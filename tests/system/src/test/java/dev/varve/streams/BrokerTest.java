@@ -3,8 +3,10 @@ package dev.varve.streams;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.ExitStatus;
+import dev.varve.RunOptions;
 import dev.varve.RunReport;
 import dev.varve.Settings;
+import dev.varve.TableReport;
 import dev.varve.Varve;
 import dev.varve.VerifyOptions;
 import dev.varve.localkafka.LocalKafka;
@@ -44,6 +46,22 @@ abstract class BrokerTest {
 
   static void assertDone(RunReport report) {
     assertThat(report.exitStatus()).as("%s", report).isEqualTo(ExitStatus.DONE);
+  }
+
+  void acceptGap() {
+    assertDone(pipeline.run(acceptingGap()));
+  }
+
+  static RunOptions acceptingGap() {
+    return RunOptions.defaults().withAcceptedGaps(List.of("shop.items"));
+  }
+
+  /** Why tables have stopped. */
+  static List<String> stops(RunReport report) {
+    return report.tables().stream()
+        .filter(TableReport::stopped)
+        .flatMap(table -> table.problems().stream())
+        .toList();
   }
 
   List<String> items() {

@@ -3,9 +3,12 @@ package dev.varve.streams;
 import static dev.varve.streams.Change.item;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.varve.RunOptions;
-import dev.varve.TableReport;
+import dev.varve.RunReport;
+import dev.varve.Watch;
+import dev.varve.testing.Waiting;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -75,22 +78,48 @@ class GapTest extends BrokerTest {
     assertVerifies();
   }
 
+  @Test
+  void aWatchAcceptsOnlyTheGapThatItFindsAtItsStart() {
+    topics.send(topic, 0, item(2, "lost", 2), item(3, "pin", 3));
+    kafka.removeBefore(topic, 0, 2);
+    pipeline.settings("interval: 100ms");
+    List<RunReport> rounds = new CopyOnWriteArrayList<>();
+
+    // The watch stands still while it reports a round, so it cannot read what is sent here.
+    Consumer<RunReport> loseMoreAfterFirstRound =
+        round -> {
+          if (rounds.isEmpty()) {
+            topics.send(topic, 0, item(4, "lost", 4), item(5, "rod", 5));
+            makeTopicAgain();
+            topics.send(topic, 0, item(6, "cog", 6));
+          }
+          rounds.add(round);
+        };
+    try (Watch unused = varve().watch(acceptingGap(), loseMoreAfterFirstRound)) {
+      Waiting.until(
+          () ->
+              assertThat(rounds)
+                  .anyMatch(round -> !stops(round).isEmpty() || items().contains("6 | cog")));
+    }
+
+    assertThat(items()).containsExactly("1 | bolt", "3 | pin");
+    assertStops("deleted and made again", "1 | bolt", "3 | pin");
+  }
+
   private void makeTopicAgain() {
     kafka.deleteTopic(topic);
     kafka.createTopic(topic, 1);
   }
 
   private void assertStops(String reason) {
-    assertThat(pipeline.run().tables())
-        .filteredOn(TableReport::stopped)
-        .flatMap(TableReport::problems)
+    assertStops(reason, "1 | bolt");
+  }
+
+  private void assertStops(String reason, String... mirror) {
+    assertThat(stops(pipeline.run()))
         .singleElement()
         .asString()
         .contains(reason, topic, "--accept-gap shop.items");
-    assertThat(items()).containsExactly("1 | bolt");
-  }
-
-  private void acceptGap() {
-    assertDone(pipeline.run(RunOptions.defaults().withAcceptedGaps(List.of("shop.items"))));
+    assertThat(items()).containsExactly(mirror);
   }
 }

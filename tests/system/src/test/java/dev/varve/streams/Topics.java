@@ -24,8 +24,12 @@ public final class Topics {
 
   /** Makes a topic, and returns its full name. */
   public String create(String name, int partitions) {
+    return create(name, partitions, Map.of());
+  }
+
+  String create(String name, int partitions, Map<String, String> configs) {
     String topic = prefix + "." + name;
-    kafka.createTopic(topic, partitions);
+    kafka.createTopic(topic, partitions, configs);
     return topic;
   }
 

@@ -1,16 +1,19 @@
 package dev.varve.internal.state.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The messages of a Kafka partition from one offset up to, but not including, another.
  *
- * @param topicId changes when a topic is deleted and made again
+ * @param topicId changes when offsets are used again, as when a topic is deleted and made again
  * @param sharedWith other tables that have messages in the range
+ * @param leaderEpoch of the last message; null if it is not known
  */
 public record OffsetRange(
     @JsonProperty("topic") String topic,
@@ -18,7 +21,9 @@ public record OffsetRange(
     @JsonProperty("partition") int partition,
     @JsonProperty("from") long from,
     @JsonProperty("to") long to,
-    @JsonProperty("shared_with") List<String> sharedWith)
+    @JsonProperty("shared_with") List<String> sharedWith,
+    @JsonProperty("leader_epoch") @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable Integer leaderEpoch)
     implements Serializable {
   /**
    * Joins ranges, given oldest first, that are of one partition and shared with the same tables.
@@ -28,7 +33,7 @@ public record OffsetRange(
     for (OffsetRange range : ranges) {
       // Each sharing table's own ledger shows how far it has come, and it resumes within the range.
       merged.merge(
-          range.topicId + " " + range.partition + " " + range.sharedWith,
+          range.topic + " " + range.topicId + " " + range.partition + " " + range.sharedWith,
           range,
           (first, next) ->
               new OffsetRange(
@@ -37,7 +42,8 @@ public record OffsetRange(
                   first.partition,
                   first.from,
                   next.to,
-                  first.sharedWith));
+                  first.sharedWith,
+                  next.leaderEpoch));
     }
     return List.copyOf(merged.values());
   }
