@@ -146,9 +146,10 @@ class EventFilesTest extends Story {
     String other = change("c", 1, "{'id':2}");
     file("a.json", one + "\r" + other, one + other, one + "\t" + other, change("c", 1, "{'id':3}"));
 
-    assertThat(run().notes()).singleElement().asString().contains("3 rows", "two events");
+    run();
 
-    assertThat(mirror("id")).containsExactly("3");
+    assertThat(query("select id, count(*) from items__changes group by id"))
+        .containsExactly("1 | 3", "2 | 3", "3 | 1");
   }
 
   @Test
@@ -160,9 +161,10 @@ class EventFilesTest extends Story {
         String.join(
             "\n", one + other, one + " " + other, one + "\r" + other, "{\"id\":2} " + other));
 
-    assertThat(run().notes()).singleElement().asString().contains("3 rows", "two events");
+    run();
 
-    assertThat(mirror("id", "v")).containsExactly("2 | b");
+    assertThat(query("select id, v, count(*) from items__changes group by all"))
+        .containsExactly("1 | a | 3", "2 | b | 4");
   }
 
   @Test

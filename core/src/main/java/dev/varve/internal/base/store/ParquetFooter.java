@@ -61,7 +61,11 @@ public final class ParquetFooter {
   }
 
   public static FileMetaData read(FileHandle file) throws IOException {
-    return Util.readFileMetaData(bytesOf(file));
+    return read(file.bytes(), file::read);
+  }
+
+  public static FileMetaData read(long size, RangeReader file) throws IOException {
+    return Util.readFileMetaData(bytesOf(size, file));
   }
 
   /** Ends a file. */
@@ -74,10 +78,14 @@ public final class ParquetFooter {
 
   /** Listed depth first from its root. */
   public static List<SchemaElement> schema(FileHandle file) throws IOException {
+    return schema(file.bytes(), file::read);
+  }
+
+  public static List<SchemaElement> schema(long size, RangeReader file) throws IOException {
     FileMetaData start = new FileMetaData();
     // The schema comes first, and even skipping the row groups takes ten times as long.
     InputStream untilSchema =
-        new ProxyInputStream(bytesOf(file)) {
+        new ProxyInputStream(bytesOf(size, file)) {
           @Override
           protected void beforeRead(int length) throws IOException {
             if (start.isSetSchema()) {
@@ -95,8 +103,8 @@ public final class ParquetFooter {
     return start.getSchema();
   }
 
-  private static InputStream bytesOf(FileHandle file) throws IOException {
-    long end = file.bytes() - TRAILER;
+  private static InputStream bytesOf(long size, RangeReader file) throws IOException {
+    long end = size - TRAILER;
     int length =
         end < 0
             ? -1
@@ -122,7 +130,7 @@ public final class ParquetFooter {
         : chunk.getData_page_offset();
   }
 
-  private static byte[] read(FileHandle file, long from, int length) throws IOException {
+  private static byte[] read(RangeReader file, long from, int length) throws IOException {
     try (InputStream in = file.read(from, length)) {
       return in.readNBytes(length);
     }

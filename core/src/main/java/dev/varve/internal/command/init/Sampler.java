@@ -16,6 +16,7 @@ import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.files.FileRanges;
 import dev.varve.internal.pipeline.source.files.SourceSamples;
 import dev.varve.internal.pipeline.source.files.SourceSamples.Excerpt;
 import dev.varve.internal.pipeline.source.files.SourceSamples.Folder;
@@ -23,6 +24,7 @@ import dev.varve.internal.pipeline.source.files.csv.CsvSample;
 import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
 import dev.varve.internal.pipeline.source.files.messages.MessageFile;
 import dev.varve.internal.pipeline.source.files.messages.Stretches;
+import dev.varve.internal.pipeline.source.files.parquet.ParquetMessages;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -73,10 +75,16 @@ final class Sampler {
 
   private void read(Excerpt excerpt) throws IOException {
     switch (excerpt.form()) {
-      case PARQUET, PARQUET_FOOTER -> parquet(excerpt);
+      case PARQUET, PARQUET_FOOTER -> {
+        if (ParquetMessages.holdsEvents(FileRanges.of(excerpt.local()))) {
+          events(excerpt);
+        } else {
+          parquet(excerpt);
+        }
+      }
       case TRANSACTIONS -> transactions(excerpt);
       case TEXT -> {
-        if (MessageFile.isOne(excerpt.path(), () -> Files.newInputStream(excerpt.local()))) {
+        if (MessageFile.isOne(excerpt.path(), FileRanges.of(excerpt.local()))) {
           events(excerpt);
         } else {
           CsvSample csv = CsvSample.of(wholeRecords(excerpt), settings, ROWS);
@@ -121,7 +129,8 @@ final class Sampler {
   private void events(Excerpt excerpt) throws IOException {
     EventSamples events = new EventSamples(folder.table(), new RowReader(settings), ROWS);
     try {
-      MessageFile.read(excerpt.local(), events, new Stretches(new Cores(1), Shortcuts.ALL));
+      MessageFile.read(
+          excerpt.local(), events, new Stretches(new Cores(1), Shortcuts.ALL, settings.csv()));
     } catch (IOException e) {
       if (!excerpt.cut()) {
         throw e;

@@ -1,7 +1,5 @@
 package dev.varve.internal.pipeline.source.events;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -10,33 +8,20 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import org.apache.avro.Schema;
-import org.apache.avro.io.DatumReader;
 import org.apache.avro.io.Decoder;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Avro data straight into a JSON tree. Avro's generic reader would first build records of its
  * own, which takes longer than all the rest of decoding.
  */
-public final class AvroAsJson implements DatumReader<JsonNode> {
+public final class AvroAsJson {
   private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
 
-  private @Nullable Schema writersSchema;
   private long values;
   private long bytes;
 
-  @Override
-  public void setSchema(Schema schema) {
-    writersSchema = schema;
-  }
-
-  @Override
-  public JsonNode read(@Nullable JsonNode reuse, Decoder in) throws IOException {
-    return datum(requireNonNull(writersSchema), in);
-  }
-
   /** Fails if the datum is past the {@link MessageLimits}. */
-  JsonNode datum(Schema schema, Decoder in) throws IOException {
+  public JsonNode datum(Schema schema, Decoder in) throws IOException {
     values = 0;
     bytes = 0;
     return value(schema, in);

@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.avro.AvroRuntimeException;
+import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
 import org.apache.avro.io.BinaryDecoder;
 import org.apache.avro.io.Decoder;
@@ -56,6 +57,11 @@ public final class AvroParts {
   public AvroParts(Schema schema) {
     this.schema = schema;
     this.connect = ConnectSchema.of(toConnect(schema, new HashSet<>()));
+  }
+
+  /** Parses the schema that a file states, as leniently as Avro's own reader does. */
+  public static Schema writersSchema(String json) {
+    return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false).parse(json);
   }
 
   /** Reads a bare datum that fills the rest of a message. */

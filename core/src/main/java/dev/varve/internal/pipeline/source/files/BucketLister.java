@@ -19,7 +19,6 @@ import org.jspecify.annotations.Nullable;
  * them.
  */
 final class BucketLister implements FileLister, AutoCloseable {
-  private static final int PEEKED_BYTES = 64 << 10;
 
   private final Store store;
   private final Location lake;
@@ -88,8 +87,8 @@ final class BucketLister implements FileLister, AutoCloseable {
     }
 
     @Override
-    public InputStream peek() throws IOException {
-      return bucket.store.read(file.location(), 0, PEEKED_BYTES);
+    public InputStream peek(long from, long length) throws IOException {
+      return bucket.store.read(file.location(), from, length);
     }
 
     /** A copy is of the listed version or fails, so there is no need to look again. */

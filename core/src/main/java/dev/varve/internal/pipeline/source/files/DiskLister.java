@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.files;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.state.ledger.Origin.Stamp;
 import java.io.IOException;
@@ -57,8 +58,8 @@ record DiskLister(Location lake) implements FileLister {
     }
 
     @Override
-    public InputStream peek() throws IOException {
-      return Files.newInputStream(file);
+    public InputStream peek(long from, long length) throws IOException {
+      return new FileHandle.Local(file).read(from, length);
     }
 
     @Override

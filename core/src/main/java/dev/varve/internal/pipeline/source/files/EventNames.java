@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.varve.internal.base.store.Transfers;
 import dev.varve.internal.pipeline.source.files.messages.MessageFile;
 import dev.varve.internal.state.ledger.Origin;
+import dev.varve.internal.state.ledger.Origin.Stamp;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,11 +15,14 @@ import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * Tells which files hold events. Where the name does not say, it peeks into the file; into a remote
- * one, only once.
+ * Tells which files hold events. Where the name does not say, it peeks into the file: into a remote
+ * one only once, and into a local one once a run.
  */
 final class EventNames {
   private Map<FileLister.Handle, Boolean> known = new HashMap<>();
+  private final Map<String, Peeked> local = new HashMap<>();
+
+  private record Peeked(Stamp stamp, boolean holdsEvents) {}
 
   /** Learns about a round's remote files, from the ledger if it has taken them. */
   void learn(Collection<SourceFile> files, Supplier<List<Origin>> ledger, Transfers transfers) {
@@ -55,13 +59,24 @@ final class EventNames {
 
   boolean holdsEvents(SourceFile file) {
     Boolean answer = known.get(file.handle());
-    return answer != null ? answer : peekForEvents(file);
+    return answer != null
+        ? answer
+        : MessageFile.byName(file.name()).orElseGet(() -> peekOnce(file));
+  }
+
+  private boolean peekOnce(SourceFile file) {
+    Peeked peeked = local.get(file.path());
+    if (peeked == null || !peeked.stamp().equals(file.stamp())) {
+      peeked = new Peeked(file.stamp(), peekForEvents(file));
+      local.put(file.path(), peeked);
+    }
+    return peeked.holdsEvents();
   }
 
   /** A local file that cannot be opened is left to the decoder to report. */
   private static boolean peekForEvents(SourceFile file) {
     try {
-      return MessageFile.isOne(file.name(), file.handle()::peek);
+      return MessageFile.isOne(file.name(), file.ranges());
     } catch (IOException e) {
       return false;
     }

@@ -101,7 +101,7 @@ final class FileDecoder {
     for (SelectedFile selected : files) {
       try {
         if (!selected.file().isShared()
-            && !holdsMessages(selected.file())
+            && !isReadAsMessages(selected)
             && isParquet(selected.file())) {
           parquet.add(selected);
         }
@@ -117,7 +117,7 @@ final class FileDecoder {
     SourceFile file = selected.file();
     if (file.isShared()) {
       addShare(selected, requireNonNull(shares.get(file.path())));
-    } else if (holdsMessages(file)) {
+    } else if (isReadAsMessages(selected)) {
       MessageFile.read(file.file(), into(selected), stretches());
     } else if (isParquet(file)) {
       parquet.add(selected);
@@ -158,11 +158,18 @@ final class FileDecoder {
   }
 
   private Stretches stretches() {
-    return new Stretches(session.cores(), shortcuts);
+    return new Stretches(session.cores(), shortcuts, rows.settings().csv());
   }
 
   static boolean holdsMessages(SourceFile file) throws IOException {
-    return MessageFile.isOne(file.name(), () -> Files.newInputStream(file.file()));
+    return MessageFile.isOne(file.name(), FileRanges.of(file.file()));
+  }
+
+  /** Another pipeline's history may well have kept the columns that flattening adds. */
+  private static boolean isReadAsMessages(SelectedFile selected) throws IOException {
+    SourceFile file = selected.file();
+    return holdsMessages(file)
+        && (!selected.input().origin().isImport() || MessageFile.isJsonOrAvro(file.file()));
   }
 
   static boolean isParquet(SourceFile file) throws IOException {

@@ -307,7 +307,7 @@ final class FileFeed implements Feed {
           && !load.firstParts().isEmpty()
           && load.firstParts().stream()
               .map(first -> first.origin().path())
-              .noneMatch(path -> listed.contains(path) || listed.contains(path + ".gz"))
+              .noneMatch(path -> DataNames.isListed(path, listed))
           && Collections.disjoint(untouched, LedgerEntry.ids(load.parts()));
     }
 

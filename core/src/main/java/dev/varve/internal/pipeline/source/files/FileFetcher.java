@@ -27,7 +27,7 @@ final class FileFetcher implements AutoCloseable {
     }
 
     @Override
-    public InputStream peek() {
+    public InputStream peek(long from, long length) {
       throw notFetched();
     }
 

@@ -19,8 +19,8 @@ public interface FileLister {
     /** The file on this machine, where it stays until it is released. */
     Path open() throws IOException;
 
-    /** Its first bytes at least, without fetching all of it. */
-    InputStream peek() throws IOException;
+    /** Some of its bytes, without fetching all of it. */
+    InputStream peek(long from, long length) throws IOException;
 
     boolean isUnchanged(Stamp stamp);
 

@@ -1,12 +1,10 @@
 package dev.varve.internal.pipeline.source.files;
 
 import dev.varve.VarveException;
-import java.io.EOFException;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.NoSuchFileException;
-import java.util.zip.ZipException;
 
 /** Says why a source file cannot be read, and what to do. */
 final class FileProblems {
@@ -22,9 +20,7 @@ final class FileProblems {
     if (problem instanceof NoSuchFileException) {
       return "it is no longer there";
     }
-    if (problem instanceof ZipException || problem instanceof EOFException) {
-      return "its gzip stream is damaged or cut short. Copy it again";
-    }
+
     return VarveException.describe(problem);
   }
 }

@@ -44,7 +44,7 @@ final class Prefixes {
     NONE,
     /** The file has more bytes after it. */
     STORED,
-    /** The file has been gzipped since, and may have grown as well. */
+    /** The file has been packed since, and may have grown as well. */
     UNPACKED
   }
 
@@ -133,7 +133,7 @@ final class Prefixes {
     try (InputStream in = Files.newInputStream(file.file())) {
       startsOf(in, shorter).forEach(earlier -> found.put(earlier, Match.STORED));
     }
-    if (FileBytes.isGzip(file.file()) && found.size() < shortestFirst.size()) {
+    if (FileBytes.isPacked(file.file()) && found.size() < shortestFirst.size()) {
       try (InputStream in = FileBytes.open(file.file())) {
         startsOf(in, shortestFirst).forEach(earlier -> found.putIfAbsent(earlier, Match.UNPACKED));
       } catch (IOException cutShort) {
@@ -177,11 +177,12 @@ final class Prefixes {
         IOUtils.copyLarge(in, out, 0, bytes);
       }
       boolean messages = FileDecoder.holdsMessages(file);
-      if (messages != MessageFile.isOne(file.name(), () -> Files.newInputStream(shorter))) {
+      if (messages != MessageFile.isOne(file.name(), FileRanges.of(shorter))) {
         return ResumePoint.START;
       }
       return messages
-          ? GrownMessages.resume(shorter, file.file(), () -> new Stretches(task.cores(), shortcuts))
+          ? GrownMessages.resume(
+              shorter, file.file(), () -> new Stretches(task.cores(), shortcuts, settings.csv()))
           : GrownCsv.resume(shorter, file.file(), pieces, settings);
     } finally {
       Scratch.remove(shorter);

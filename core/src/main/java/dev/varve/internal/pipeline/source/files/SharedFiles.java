@@ -352,7 +352,8 @@ final class SharedFiles {
 
   private static SplitFile split(
       Session task, Shortcuts shortcuts, UnsplitFile unsplit, SourceFile file) {
-    Supplier<Stretches> stretches = () -> new Stretches(task.cores(), shortcuts);
+    Supplier<Stretches> stretches =
+        () -> new Stretches(task.cores(), shortcuts, unsplit.settings.csv());
     Path local = null;
     try {
       local = file.file();

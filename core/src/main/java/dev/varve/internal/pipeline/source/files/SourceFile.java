@@ -9,7 +9,6 @@ import java.nio.file.Path;
 import java.nio.file.PathMatcher;
 import java.util.List;
 import java.util.Optional;
-import org.apache.commons.io.FilenameUtils;
 
 /**
  * A file as a listing found it.
@@ -24,6 +23,10 @@ public record SourceFile(
   /** Its bytes on this machine, under any name. */
   public Path file() throws IOException {
     return handle.open();
+  }
+
+  FileRanges ranges() {
+    return new FileRanges(stamp.bytes(), handle::peek);
   }
 
   public String name() {
@@ -45,9 +48,9 @@ public record SourceFile(
     return DataNames.isCsv(name());
   }
 
-  /** The path that it had before it was gzipped, if its name says that it was. */
+  /** The path that it had before it was packed, if its name says that it was. */
   Optional<String> unpackedPath() {
-    return Optional.of(path).filter(own -> own.endsWith(".gz")).map(FilenameUtils::removeExtension);
+    return DataNames.unpacked(path);
   }
 
   boolean isShared() {

@@ -10,8 +10,7 @@ import dev.varve.internal.base.store.Transfers;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
-import java.io.ByteArrayOutputStream;
-import java.io.EOFException;
+import dev.varve.internal.pipeline.source.files.parquet.ParquetMessages;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
@@ -23,9 +22,9 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
@@ -36,7 +35,7 @@ import org.apache.commons.io.IOUtils;
  * grows with the number of files only as the listing does.
  */
 public final class SourceSamples {
-  private static final Pattern ONE_TABLE = Pattern.compile("(?i).*\\.(csv|tsv|parquet)(\\.gz)?");
+  private static final Set<String> ONE_TABLE = Set.of("csv", "tsv", "parquet");
   private static final int FILES_OF_ONE_TABLE = 4;
   private static final int FILES_OF_MANY_TABLES = 24;
   private static final int TEXT_BYTES = 128 << 10;
@@ -138,7 +137,8 @@ public final class SourceSamples {
   }
 
   private static boolean holdsOneTable(SourceFile file) {
-    return ONE_TABLE.matcher(file.name()).matches() && !SharedFiles.isTransactions(file);
+    return ONE_TABLE.contains(DataNames.extension(file.name()))
+        && !SharedFiles.isTransactions(file);
   }
 
   private static boolean isLoad(SourceFile file) {
@@ -149,14 +149,15 @@ public final class SourceSamples {
     Location location = root.child(file.path());
     long size = file.stamp().bytes();
     int limit = holdsOneTable(file) ? TEXT_BYTES : EVENT_BYTES;
-    byte[] start = unpack(location, limit);
+    FileRanges ranges = new FileRanges(size, (from, length) -> store.read(location, from, length));
+    byte[] start = unpack(ranges, limit);
     Path local = scratch.next(".excerpt");
     if (!Arrays.equals(Arrays.copyOf(start, PARQUET_MAGIC.length), PARQUET_MAGIC)) {
       Form form = SharedFiles.isTransactions(file) ? Form.TRANSACTIONS : Form.TEXT;
-      boolean cut = size > limit || start.length == limit;
+      boolean cut = start.length == limit;
       return new Excerpt(file.path(), isLoad(file), form, Files.write(local, start), cut);
     }
-    if (size > WHOLE_PARQUET_BYTES) {
+    if (size > WHOLE_PARQUET_BYTES && !ParquetMessages.holdsEvents(ranges)) {
       Files.write(local, PARQUET_MAGIC);
       Files.write(local, footer(location, size), StandardOpenOption.APPEND);
       return new Excerpt(file.path(), isLoad(file), Form.PARQUET_FOOTER, local, true);
@@ -167,16 +168,10 @@ public final class SourceSamples {
     return new Excerpt(file.path(), isLoad(file), Form.PARQUET, local, false);
   }
 
-  private byte[] unpack(Location file, int limit) throws IOException {
-    ByteArrayOutputStream start = new ByteArrayOutputStream();
-    try (InputStream in = FileBytes.unpacked(store.read(file, 0, limit))) {
-      IOUtils.copyLarge(in, start, 0, limit);
-    } catch (EOFException cutGzip) {
-      if (start.size() == 0) {
-        throw cutGzip;
-      }
+  private static byte[] unpack(FileRanges file, int limit) throws IOException {
+    try (InputStream in = FileBytes.unpacked(file.fromStart())) {
+      return in.readNBytes(limit);
     }
-    return start.toByteArray();
   }
 
   /** A Parquet file ends with its footer, the footer's length and the magic. */

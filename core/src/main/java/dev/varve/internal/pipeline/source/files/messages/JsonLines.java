@@ -1,8 +1,8 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.VarveException;
 import dev.varve.internal.pipeline.source.events.AvroParts;
+import dev.varve.internal.pipeline.source.events.AvroUnions;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.Message;
@@ -20,10 +20,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Events as tools dump them: a value on each line, perhaps after its key and a tab. A key may also
- * have a line to itself, a value may be spread over lines, and the whole may be a JSON array.
+ * have a line to itself, a value may be spread over lines, values may follow each other with
+ * nothing between them, and the whole may be a JSON array.
  */
 public final class JsonLines implements AutoCloseable {
   private static final Pattern KEY_SEPARATOR = Pattern.compile(" *[\\t^|:;]?");
+
+  private static final String AVRO_SCHEMA = "{\"type\":\"record\"";
 
   private final Messages messages;
   private final StringBuilder record = new StringBuilder();
@@ -33,6 +36,7 @@ public final class JsonLines implements AutoCloseable {
   private boolean inString;
   private boolean escaped;
   private int firstValueEnd = -1;
+  private int values;
   private char previous = '\n';
   private boolean hasCommentEnd;
   private int recordBytes;
@@ -106,6 +110,14 @@ public final class JsonLines implements AutoCloseable {
         return;
       }
     }
+    // A record has at most a key and a value, and something stands between those.
+    if (next == '{'
+        && depth == 0
+        && !inString
+        && values > (previous == '}' ? 0 : 1)
+        && !isComment()) {
+      endRecord();
+    }
     if (record.isEmpty()) {
       if (Character.isWhitespace(next) || "\uFEFF[],".indexOf(next) >= 0) {
         return;
@@ -120,7 +132,7 @@ public final class JsonLines implements AutoCloseable {
       inString = true;
     } else if (next == '{') {
       depth++;
-    } else if (next == '}' && --depth == 0 && firstValueEnd < 0) {
+    } else if (next == '}' && --depth == 0 && values++ == 0) {
       firstValueEnd = record.length();
     } else if ((next == ',' || next == ']') && depth == 0 && firstValueEnd > 0) {
       record.setLength(record.length() - 1);
@@ -142,10 +154,11 @@ public final class JsonLines implements AutoCloseable {
   }
 
   private boolean isOpenComment() {
-    return record.length() > 1
-        && record.charAt(0) == '/'
-        && record.charAt(1) == '*'
-        && !hasCommentEnd;
+    return isComment() && !hasCommentEnd;
+  }
+
+  private boolean isComment() {
+    return record.length() > 1 && record.charAt(0) == '/' && record.charAt(1) == '*';
   }
 
   private void endRecord() throws IOException {
@@ -165,6 +178,7 @@ public final class JsonLines implements AutoCloseable {
     inString = false;
     escaped = false;
     firstValueEnd = -1;
+    values = 0;
     if (!text.isEmpty() && !text.startsWith("/*")) {
       addRecord(text, keyEnd);
     }
@@ -175,11 +189,16 @@ public final class JsonLines implements AutoCloseable {
     Matcher separator = KEY_SEPARATOR.matcher(text);
     boolean keyed =
         keyEnd > 0 && keyEnd < text.length() && separator.region(keyEnd, text.length()).lookingAt();
+    String first = keyed ? text.substring(0, keyEnd) : null;
+    String second = keyed ? text.substring(separator.end()) : text;
     try {
-      add(
-          keyed ? text.substring(0, keyEnd) : null,
-          keyed ? text.substring(separator.end()) : text,
-          keyed && !separator.group().chars().allMatch(c -> c == ' '));
+      if (first != null
+          && areTwoValues(first, second, !separator.group().chars().allMatch(c -> c == ' '))) {
+        addRecord(first, -1);
+        addRecord(second.strip(), -1);
+      } else {
+        add(first, second);
+      }
     } catch (MessageLimits.Exceeded e) {
       throw e.at(start);
     } catch (BadMessage e) {
@@ -188,27 +207,34 @@ public final class JsonLines implements AutoCloseable {
     }
   }
 
-  private void add(@Nullable String keyText, String valueText, boolean separated) {
-    if (avroValues == null && valueText.startsWith("{\"type\":\"record\"")) {
+  private void add(@Nullable String keyText, String valueText) {
+    if (avroValues == null && valueText.startsWith(AVRO_SCHEMA)) {
       avroValues = avro(valueText);
       avroKeys = keyText == null ? null : avro(keyText);
       return;
     }
     MessagePart key = keyText == null || !keyText.startsWith("{") ? null : part(keyText, avroKeys);
     MessagePart value = valueText.isBlank() ? null : part(valueText, avroValues);
-    if (key != null && value != null && !canBeKey(key.payload(), value.payload(), separated)) {
-      throw new BadMessage("it has two events, and no line feed between them");
-    }
     add(keyText != null, key, value, messages::message);
   }
 
   /** Without a separator before a plain row, only the row's own values show that it is its key. */
-  private static boolean canBeKey(JsonNode first, JsonNode second, boolean separated) {
-    return !EventDecoder.isEvent(first)
-        && (separated
-            || EventDecoder.isEvent(second)
-            || first.properties().stream()
-                .allMatch(member -> member.getValue().equals(second.get(member.getKey()))));
+  private boolean areTwoValues(String firstText, String secondText, boolean separated) {
+    if (avroValues != null || !firstText.startsWith("{") || !secondText.strip().startsWith("{")) {
+      return false;
+    }
+    MessagePart first = part(firstText, null);
+    if (first == null || firstText.startsWith(AVRO_SCHEMA)) {
+      return false;
+    }
+    if (EventDecoder.isEvent(first.payload())) {
+      return true;
+    }
+    MessagePart second = separated ? null : part(secondText, null);
+    return second != null
+        && !EventDecoder.isEvent(second.payload())
+        && !first.payload().properties().stream()
+            .allMatch(member -> member.getValue().equals(second.payload().get(member.getKey())));
   }
 
   /**
@@ -245,7 +271,9 @@ public final class JsonLines implements AutoCloseable {
   }
 
   private static @Nullable MessagePart part(String text, @Nullable AvroParts avro) {
-    return avro == null ? MessagePart.unwrap(MessagePart.parse(text)) : avro.json(text);
+    return avro == null
+        ? AvroUnions.unwrap(MessagePart.unwrap(MessagePart.parse(text)))
+        : avro.json(text);
   }
 
   /** Avro's JSON encoding comes with the schemas on the first line. */

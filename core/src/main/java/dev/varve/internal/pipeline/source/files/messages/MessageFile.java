@@ -2,152 +2,122 @@ package dev.varve.internal.pipeline.source.files.messages;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.VarveException;
-import dev.varve.internal.base.util.Names;
-import dev.varve.internal.pipeline.source.events.AvroAsJson;
-import dev.varve.internal.pipeline.source.events.AvroParts;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessageLimits;
-import dev.varve.internal.pipeline.source.events.MessageLocation;
+import dev.varve.internal.pipeline.source.files.DataNames;
 import dev.varve.internal.pipeline.source.files.FileBytes;
-import java.io.BufferedInputStream;
+import dev.varve.internal.pipeline.source.files.FileRanges;
+import dev.varve.internal.pipeline.source.files.csv.FlattenedCsv;
+import dev.varve.internal.pipeline.source.files.packing.Unpacking;
+import dev.varve.internal.pipeline.source.files.parquet.ParquetMessages;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Arrays;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
-import org.apache.avro.AvroRuntimeException;
-import org.apache.avro.file.DataFileConstants;
-import org.apache.avro.file.DataFileReader;
-import org.apache.avro.file.DataFileStream;
-import org.apache.commons.io.function.IOSupplier;
+import org.apache.commons.io.IOUtils;
 import org.apache.commons.lang3.StringUtils;
 
-/** Reads a file of events, in whichever form its first bytes show. */
+/** Reads a file of events, in whichever container its first bytes show. */
 public final class MessageFile {
-  private static final String AVRO_MAGIC = "Obj\1";
   private static final int SNIFFED_BYTES = 4096;
-  private static final Pattern NEVER = Pattern.compile(".*\\.(csv|tsv|parquet)(\\.gz)?");
-  private static final Pattern ALWAYS = Pattern.compile(".*\\.(json|jsonl|ndjson|avro)(\\.gz)?");
+
+  /** The header of a wide CSV file names its last columns only this far in. */
+  private static final int LONGEST_HEADER = 60 << 10;
+
+  private static final Set<String> ALWAYS_EVENTS = Set.of("json", "jsonl", "ndjson", "avro");
+  private static final Set<String> USUALLY_ROWS = Set.of("csv", "tsv", "parquet");
+  private static final Pattern NAMED_BY_DMS =
+      Pattern.compile("(LOAD[0-9A-F]{8}|(CDC_TXN-)?\\d{8}-\\d{9})\\..*");
   private static final Pattern JSON =
       Pattern.compile(
-          "\uFEFF?\\s*+(/\\*.*?\\*/\\s*+)?([^\\t^\\n,]*+[\\t^])?\\{\\s*\".*", Pattern.DOTALL);
+          "\uFEFF?\\s*+(/\\*.*?\\*/\\s*+)?(\\[\\s*+|[^\\t^\\n,]*+[\\t^])?\\{\\s*\".*",
+          Pattern.DOTALL);
+
+  private static final Pattern ADDED_BY_FLATTENING =
+      Pattern.compile("__(deleted|table|source_\\w+|ts_[mun]s|lsn)");
 
   private MessageFile() {}
 
-  /** Whether a file holds events, if its name says. */
-  public static Optional<Boolean> byName(String fileName) {
-    String name = Names.fold(fileName);
-    return NEVER.matcher(name).matches()
-        ? Optional.of(false)
-        : Optional.of(true).filter(events -> ALWAYS.matcher(name).matches());
+  /** Whether a column makes rows events. Those with only an operation are read well as rows. */
+  public static boolean isAddedByFlattening(String column) {
+    return column.startsWith("__") && ADDED_BY_FLATTENING.matcher(column).matches();
   }
 
-  /** Whether a file holds events. Its bytes are opened only if its name does not say. */
-  public static boolean isOne(String name, IOSupplier<InputStream> bytes) throws IOException {
-    Optional<Boolean> named = byName(name);
-    if (named.isPresent()) {
-      return named.get();
+  /** Whether a file holds events, if its name says. DMS writes none to CSV or Parquet. */
+  public static Optional<Boolean> byName(String fileName) {
+    String extension = DataNames.extension(fileName);
+    if (USUALLY_ROWS.contains(extension) && NAMED_BY_DMS.matcher(fileName).matches()) {
+      return Optional.of(false);
     }
-    try (InputStream in = FileBytes.unpacked(bytes.get())) {
-      String start = new String(in.readNBytes(SNIFFED_BYTES), UTF_8);
-      return start.startsWith(AVRO_MAGIC) || JSON.matcher(start).matches();
+    return ALWAYS_EVENTS.contains(extension) ? Optional.of(true) : Optional.empty();
+  }
+
+  /** Whether a file holds events. It reads no more of it than it must. */
+  public static boolean isOne(String name, FileRanges file) throws IOException {
+    String extension = DataNames.extension(name);
+    if (ALWAYS_EVENTS.contains(extension)) {
+      return true;
     }
+    String start = start(FileBytes.unpacked(file.fromStart()));
+    if (start.startsWith(ParquetMessages.MAGIC)) {
+      return ParquetMessages.holdsEvents(file);
+    }
+    return FlattenedCsv.isOne(start)
+        || (!USUALLY_ROWS.contains(extension)
+            && (start.startsWith(AvroMessages.MAGIC) || JSON.matcher(start).matches()));
   }
 
   public static void read(Path file, Messages messages, Stretches stretches) throws IOException {
-    if (isAvro(file)) {
-      readAvro(file, messages);
-      return;
-    }
-    try (InputStream in = FileBytes.open(file)) {
-      new PlainLines(messages, stretches).read(in);
+    String start = start(FileBytes.open(file));
+    if (start.startsWith(ParquetMessages.MAGIC)) {
+      ParquetMessages.read(file, messages);
+    } else if (FlattenedCsv.isOne(start)) {
+      FlattenedCsv.read(file, start, stretches.csv(), messages);
+    } else {
+      try (InputStream in = FileBytes.open(file)) {
+        if (start.startsWith(AvroMessages.MAGIC)) {
+          AvroMessages.read(in, messages);
+        } else {
+          new PlainLines(messages, stretches).read(in);
+        }
+      }
     }
   }
 
-  /** Whether text that is no message could be the start of one, or of an Avro or gzip file. */
+  /** Whether text that is no message could be the start of one, or of a file's magic. */
   static boolean mayBeCut(String text) {
-    return text.length() < AVRO_MAGIC.length()
+    return text.length() < AvroMessages.MAGIC.length()
         || (text.startsWith("{")
             && StringUtils.countMatches(text, '{') > StringUtils.countMatches(text, '}'));
   }
 
-  static boolean isAvro(Path file) throws IOException {
-    return FileBytes.startsWith(file, AVRO_MAGIC);
+  /** Whether a file's bytes are JSON as they are stored. */
+  static boolean isPlainJson(Path file) throws IOException {
+    return !FileBytes.isPacked(file)
+        && !FileBytes.startsWith(file, AvroMessages.MAGIC)
+        && isJsonOrAvro(file);
   }
 
-  private static void readAvro(Path file, Messages messages) throws IOException {
-    try (InputStream in = FileBytes.open(file);
-        DataFileStream<JsonNode> records =
-            new DataFileStream<>(new BufferedInputStream(in), new AvroAsJson())) {
-      AvroParts parts = new AvroParts(records.getSchema());
-      long number = 0;
-      while (readRecord(records, parts, number + 1, messages)) {
-        number++;
-      }
-      requireWhole(file);
-    } catch (AvroRuntimeException | IndexOutOfBoundsException | NoClassDefFoundError e) {
-      throw new IOException(
-          "it is a damaged Avro file, or uses a codec other than deflate, bzip2, snappy or"
-              + " zstandard ("
-              + VarveException.describe(e)
-              + ")",
-          e);
-    }
+  /** Whether a file of events is in a container that cannot be read as a table. */
+  public static boolean isJsonOrAvro(Path file) throws IOException {
+    String start = start(FileBytes.open(file));
+    return !start.startsWith(ParquetMessages.MAGIC) && !FlattenedCsv.isOne(start);
   }
 
-  /** Returns whether there was one. */
-  private static boolean readRecord(
-      DataFileStream<JsonNode> records, AvroParts parts, long number, Messages messages)
-      throws IOException {
-    try {
-      if (!records.hasNext()) {
-        return false;
+  /** Closes the stream. Damage is left to the file's reader, which gives what comes before it. */
+  private static String start(InputStream in) throws IOException {
+    ByteArrayOutputStream start = new ByteArrayOutputStream();
+    try (in) {
+      IOUtils.copyLarge(in, start, 0, SNIFFED_BYTES);
+      if (!start.toString(UTF_8).contains("\n")) {
+        IOUtils.copyLarge(in, start, 0, LONGEST_HEADER);
       }
-    } catch (OutOfMemoryError e) {
-      // Avro makes room for a whole block at once, and only then tells its size.
-      throw MessageLimits.tooLong().at(number);
-    }
-    boolean mayBeLarge = records.getBlockSize() > MessageLimits.LARGE_BYTES;
-    if (mayBeLarge) {
-      MessageLimits.ONE_LARGE_MESSAGE.lock();
-    }
-    try {
-      MessageLimits.requireBytes(records.getBlockSize() / Math.max(1, records.getBlockCount()));
-      messages.message(
-          new Message(null, parts.of(records.next()), null, MessageLocation.line(number)));
-      return true;
-    } catch (MessageLimits.Exceeded e) {
-      throw e.at(number);
-    } finally {
-      if (mayBeLarge) {
-        MessageLimits.ONE_LARGE_MESSAGE.unlock();
+    } catch (Unpacking.Damaged e) {
+      if (start.size() == 0) {
+        throw e;
       }
     }
-  }
-
-  /**
-   * Avro takes a block that is cut short for the end. A whole file ends with its header's marker.
-   */
-  private static void requireWhole(Path file) throws IOException {
-    if (FileBytes.isGzip(file)) {
-      return;
-    }
-    try (DataFileReader<JsonNode> reader = new DataFileReader<>(file.toFile(), new AvroAsJson())) {
-      long headerEnd = reader.previousSync();
-      if (!Arrays.equals(marker(file, headerEnd), marker(file, Files.size(file)))) {
-        throw new IOException("it is an Avro file that is cut short. Copy it again");
-      }
-    }
-  }
-
-  private static byte[] marker(Path file, long end) throws IOException {
-    try (InputStream in = Files.newInputStream(file)) {
-      in.skipNBytes(end - DataFileConstants.SYNC_SIZE);
-      return in.readNBytes(DataFileConstants.SYNC_SIZE);
-    }
+    return start.toString(UTF_8);
   }
 }

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.source.files.messages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.pipeline.source.events.AvroUnions;
 import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
@@ -128,7 +129,7 @@ final class PlainLines {
   }
 
   private @Nullable Plain plain(@Nullable JsonNode keyJson, JsonNode valueJson) {
-    MessagePart value = MessagePart.unwrap(valueJson);
+    MessagePart value = AvroUnions.unwrap(MessagePart.unwrap(valueJson));
     boolean mayBeAvroSchema = "record".equals(valueJson.path("type").textValue());
     MessagePart key = keyJson == null ? null : MessagePart.unwrap(keyJson);
     boolean hasOddKey = keyJson != null && (key == null || EventDecoder.isEvent(key.payload()));

@@ -3,7 +3,6 @@ package dev.varve.internal.pipeline.source.files.messages;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.files.FileBytes;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -121,9 +120,11 @@ public final class SoleTable implements Messages {
     }
   }
 
-  /** Unpacking a file or decoding Avro a second time would cost more than a share does. */
+  /**
+   * Unpacking a file or decoding another container a second time would cost more than a share does.
+   */
   private static boolean isCheapToRead(Path file, Stretches stretches) throws IOException {
-    return stretches.triesPlainJson() && !FileBytes.isGzip(file) && !MessageFile.isAvro(file);
+    return stretches.triesPlainJson() && MessageFile.isPlainJson(file);
   }
 
   private static InputStream wholeLines(Path file, long from, int length) throws IOException {

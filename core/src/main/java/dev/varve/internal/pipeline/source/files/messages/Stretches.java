@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
 import dev.varve.internal.base.util.Cores;
+import dev.varve.internal.config.CsvSettings;
 import dev.varve.internal.config.Shortcuts;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -20,9 +21,11 @@ public final class Stretches {
 
   private final Cores cores;
   private final Shortcuts shortcuts;
+  private final CsvSettings csv;
   private final Deque<CompletableFuture<Parsed>> ahead = new ArrayDeque<>();
 
-  public Stretches(Cores cores, Shortcuts shortcuts) {
+  public Stretches(Cores cores, Shortcuts shortcuts, CsvSettings csv) {
+    this.csv = csv;
     this.cores = cores;
     this.shortcuts = shortcuts;
   }
@@ -30,6 +33,11 @@ public final class Stretches {
   /** About how long a stretch is. */
   int bytes() {
     return shortcuts.stretchBytes();
+  }
+
+  /** How the file is read if it turns out to be delimited text. */
+  CsvSettings csv() {
+    return csv;
   }
 
   boolean triesPlainJson() {

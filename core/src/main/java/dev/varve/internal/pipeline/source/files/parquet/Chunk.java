@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.files.parquet;
 
 import com.github.luben.zstd.ZstdInputStream;
 import dev.varve.internal.base.store.ParquetFooter;
+import dev.varve.internal.pipeline.source.files.packing.SnappyBlocks;
 import java.io.BufferedInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -12,7 +13,6 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.compress.compressors.lz4.BlockLZ4CompressorInputStream;
-import org.apache.commons.compress.compressors.snappy.SnappyCompressorInputStream;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.parquet.format.ColumnMetaData;
 import org.apache.parquet.format.FieldRepetitionType;
@@ -24,7 +24,7 @@ import org.apache.parquet.format.Util;
 
 /** The values of one leaf column within one row group of an open file. */
 record Chunk(FileChannel file, Leaf leaf, ColumnMetaData facts) {
-  private static final int SNAPPY_WINDOW = 1 << 16;
+
   private static final int HEADER_BUFFER = 256;
   private static final int PAGE_BUFFER = 1 << 16;
 
@@ -118,7 +118,7 @@ record Chunk(FileChannel file, Leaf leaf, ColumnMetaData facts) {
     return new BufferedInputStream(
         switch (facts.getCodec()) {
           case UNCOMPRESSED -> stored;
-          case SNAPPY -> new SnappyCompressorInputStream(stored, SNAPPY_WINDOW);
+          case SNAPPY -> SnappyBlocks.block(stored);
           case GZIP -> new GZIPInputStream(stored);
           case ZSTD -> new ZstdInputStream(stored);
           case LZ4_RAW -> new BlockLZ4CompressorInputStream(stored);

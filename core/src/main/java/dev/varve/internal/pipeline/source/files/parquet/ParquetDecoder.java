@@ -57,7 +57,7 @@ public final class ParquetDecoder {
 
   public void add(SelectedFile selected) throws IOException {
     Path file = selected.file().file();
-    if (FileBytes.isGzip(file)) {
+    if (FileBytes.isPacked(file)) {
       Path unpacked = session.scratch().next(".parquet");
       try (InputStream in = FileBytes.open(file)) {
         Files.copy(in, unpacked);
