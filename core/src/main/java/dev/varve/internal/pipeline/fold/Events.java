@@ -17,6 +17,7 @@ import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Bounds;
@@ -206,8 +207,13 @@ public final class Events implements Serializable {
    * learnt of them since. A column is not empty if a sibling has its value.
    */
   private Relation withNullsNamed(Relation rows, List<LedgerEntry> inputs) {
-    if (inputs.stream()
-        .noneMatch(entry -> entry.contents().unavailable().contains(InputStats.ALL_NULLS))) {
+    Relation compressed = withNamesFor(InputStats.ALL_OMITTED, this::isOmitted, rows, inputs);
+    return withNamesFor(InputStats.ALL_NULLS, this::isEmpty, compressed, inputs);
+  }
+
+  private Relation withNamesFor(
+      String mark, Function<Column, Sql> lacksValue, Relation rows, List<LedgerEntry> inputs) {
+    if (inputs.stream().noneMatch(entry -> entry.contents().unavailable().contains(mark))) {
       return rows;
     }
     List<Sql> names = new ArrayList<>();
@@ -218,7 +224,7 @@ public final class Events implements Serializable {
         .values()
         .forEach(
             family -> {
-              Sql empty = Sql.all(family, this::isEmpty);
+              Sql empty = Sql.all(family, lacksValue);
               family.forEach(
                   member ->
                       names.add(Sql.of("CASE WHEN %s THEN %s END", empty, literal(member.name()))));
@@ -230,7 +236,14 @@ public final class Events implements Serializable {
             CASE WHEN list_contains(_unavailable, %s) THEN nullif(list_filter([%s]::VARCHAR[], lambda name: name IS NOT NULL), [])
                  ELSE _unavailable END\
             """,
-            literal(InputStats.ALL_NULLS), Sql.list(names)));
+            literal(mark), Sql.list(names)));
+  }
+
+  private Sql isOmitted(Column column) {
+    return Sql.of(
+        "%s IS NULL AND NOT list_has_any(_unavailable, [%s])",
+        Schema.alias(log.schema().indexOf(column.name())),
+        Sql.list(column.allNames(), name -> literal(InputStats.SET_TO_NULL + Names.fold(name))));
   }
 
   /**
@@ -380,7 +393,8 @@ public final class Events implements Serializable {
         columns ->
             log.changelog().rows(files, InputIds.of(inputs), List.of(), columns, used(inputs));
     Relation whole = rows.apply(log.schema().aliases());
-    // Where no key changes, this join spares the reading of the values.
+    // Where no key changes, this join spares the reading of the values. The rows of one message
+    // share their number, so it may let others through.
     Relation changing =
         Relation.ofQuery(
             Sql.of(
@@ -389,7 +403,7 @@ public final class Events implements Serializable {
             whole.columns());
     return loggedRow()
         .select(
-            withNullsNamed(changing, inputs),
+            withNullsNamed(changing.where(changesKey()), inputs),
             keyOf(this::oldPart)
                 .with("link", link(key.aliases()))
                 .and(

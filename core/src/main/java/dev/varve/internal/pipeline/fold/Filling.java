@@ -45,7 +45,7 @@ final class Filling {
         .distinct()
         .flatMap(
             name ->
-                name.equals(InputStats.ALL_NULLS)
+                name.equals(InputStats.ALL_NULLS) || name.equals(InputStats.ALL_OMITTED)
                     ? log.schema().columns().stream().map(Column::name)
                     : Stream.of(name))
         .map(log.schema()::indexOf)

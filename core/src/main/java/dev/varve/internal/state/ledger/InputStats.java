@@ -44,6 +44,12 @@ public record InputStats(
   /** Among the names of unavailable columns, this stands for all that are NULL in the row. */
   public static final String ALL_NULLS = "*";
 
+  /** Likewise, for a compressed update. It spares the columns that are {@link #SET_TO_NULL}. */
+  public static final String ALL_OMITTED = "*omitted";
+
+  /** Goes before the folded name of a column that a compressed update sets to NULL. */
+  public static final String SET_TO_NULL = "*null ";
+
   public static final InputStats NOTHING =
       new InputStats(0, 0, 0, false, 0, 0, 0, 0, null, List.of(), Set.of());
 

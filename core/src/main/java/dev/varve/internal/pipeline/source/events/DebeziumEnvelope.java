@@ -7,6 +7,7 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.dialects.Dialect;
 import dev.varve.internal.pipeline.source.events.dialects.TableOrigin;
+import dev.varve.internal.pipeline.source.events.dialects.UnreadEnvelope;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,7 @@ final class DebeziumEnvelope implements Dialect {
 
   private static Event decode(MessagePart value, Message message, RowReader rows) {
     JsonNode envelope = value.payload();
+    UnreadEnvelope.refuseLookalike(envelope.path("source"));
     String letter = envelope.path("op").asText();
     String op = EventParts.operation(letter);
     SourcePosition position =

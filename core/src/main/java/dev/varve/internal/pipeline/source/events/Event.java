@@ -14,7 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param schema of the row, if the message has one
  * @param keyNames the fields of the message's key
  * @param oldKey values from before the change, among which may be another key
- * @param patch null unless this is a partial update
+ * @param patch null unless this is a partial update; empty for a {@linkplain #compressed
+ *     compressed} one
  * @param document whether the row is a document, whose fields need not agree with other rows'
  */
 public record Event(
@@ -26,6 +27,24 @@ public record Event(
     Map<String, @Nullable Object> oldKey,
     @Nullable List<Patch.Step> patch,
     boolean document) {
+
+  /** One that changes no row. */
+  public static Event namingKey(List<String> keyNames) {
+    return new Event("", SourcePosition.UNKNOWN, Map.of(), null, keyNames, Map.of(), null, false);
+  }
+
+  /** This update, with each column that its row does not name keeping its value. */
+  public Event compressed() {
+    return new Event(op, position, row, schema, keyNames, oldKey, List.of(), false);
+  }
+
+  boolean isCompressed() {
+    return patch != null && !document;
+  }
+
+  boolean patchesDocument() {
+    return patch != null && document;
+  }
 
   public Event with(SourcePosition other) {
     return new Event(op, other, row, schema, keyNames, oldKey, patch, document);

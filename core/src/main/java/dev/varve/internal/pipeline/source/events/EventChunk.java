@@ -62,9 +62,9 @@ final class EventChunk {
         given.stream()
             .map(
                 row ->
-                    row.event().patch() == null
-                        ? row
-                        : with(row, Patches.layOut(row.event(), typeOf)))
+                    row.event().patchesDocument()
+                        ? with(row, Patches.layOut(row.event(), typeOf))
+                        : row)
             .toList();
     UnaryOperator<String> rename =
         renames.names().isEmpty() ? UnaryOperator.identity() : renames::column;

@@ -4,19 +4,41 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Operations;
+import dev.varve.internal.pipeline.source.events.dialects.Canal;
+import dev.varve.internal.pipeline.source.events.dialects.Datastream;
 import dev.varve.internal.pipeline.source.events.dialects.Dialect;
+import dev.varve.internal.pipeline.source.events.dialects.GoldenGate;
+import dev.varve.internal.pipeline.source.events.dialects.Maxwell;
+import dev.varve.internal.pipeline.source.events.dialects.MongoChangeStream;
+import dev.varve.internal.pipeline.source.events.dialects.MongoExport;
 import dev.varve.internal.pipeline.source.events.dialects.TableOrigin;
+import dev.varve.internal.pipeline.source.events.dialects.UnreadEnvelope;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Dialect} of a message, and has it read the message. */
 public final class EventDecoder {
-  /** The commonest come first. */
-  private static final Dialect[] ENVELOPES = {new DebeziumEnvelope(), new DmsMessage()};
-
+  /** It also reads the plain rows that no dialect recognises. */
   private static final Dialect ROWS = new FlattenedEvent();
+
+  /** A message's key can look like a document, so this is none of the envelopes. */
+  private static final Dialect DOCUMENTS = new MongoExport();
+
+  /** The commonest come first. */
+  private static final Dialect[] ENVELOPES = {
+    new DebeziumEnvelope(),
+    new DmsMessage(),
+    ROWS,
+    new Canal(),
+    new Maxwell(),
+    new GoldenGate(),
+    new Datastream(),
+    new MongoChangeStream(),
+    new UnreadEnvelope()
+  };
 
   private EventDecoder() {}
 
@@ -40,7 +62,7 @@ public final class EventDecoder {
 
   /** Whether a value is certainly a change event, and not a key or a plain row. */
   public static boolean isEvent(JsonNode value) {
-    return dialectOf(value).recognises(value);
+    return envelopeOf(value) != null;
   }
 
   /**
@@ -70,11 +92,19 @@ public final class EventDecoder {
   }
 
   private static Dialect dialectOf(JsonNode value) {
+    Dialect envelope = envelopeOf(value);
+    if (envelope != null) {
+      return envelope;
+    }
+    return DOCUMENTS.recognises(value) ? DOCUMENTS : ROWS;
+  }
+
+  private static @Nullable Dialect envelopeOf(JsonNode value) {
     for (Dialect dialect : ENVELOPES) {
       if (dialect.recognises(value)) {
         return dialect;
       }
     }
-    return ROWS;
+    return null;
   }
 }

@@ -11,6 +11,7 @@ import dev.varve.internal.base.sql.RowSizes;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.AddedColumn;
@@ -23,6 +24,7 @@ import dev.varve.internal.pipeline.source.events.EventTypeInference.Members;
 import dev.varve.internal.pipeline.source.events.EventTypeInference.Target;
 import dev.varve.internal.pipeline.source.text.ScannedField;
 import dev.varve.internal.state.ledger.InputField;
+import dev.varve.internal.state.ledger.InputStats;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -129,7 +131,7 @@ final class EventFiles {
         event.row().forEach((name, value) -> families.get(name).add(row, value));
       }
       inputs.add(rows.get(row).input());
-      hasWholeRows |= event.schema() != null && !event.removes();
+      hasWholeRows |= event.schema() != null && !event.removes() && !event.isCompressed();
     }
     Path file = scratch.next(".parquet");
     try {
@@ -236,13 +238,27 @@ final class EventFiles {
     sequence.add(row, position.sequence());
     raw.add(row, withoutLoneSurrogates(given.raw()));
     patch.add(
-        row, event.patch() == null ? null : withoutLoneSurrogates(StoredJson.write(event.patch())));
+        row,
+        event.patchesDocument()
+            ? withoutLoneSurrogates(StoredJson.write(requireNonNull(event.patch())))
+            : null);
     if (place.topic() != null) {
       topic.add(row, place.topic());
       partition.add(row, place.partition());
       offset.add(row, place.offset());
     }
-    if (event.row().containsValue(Values.UNAVAILABLE)) {
+    if (event.isCompressed()) {
+      List<String> marks = new ArrayList<>(List.of(InputStats.ALL_OMITTED));
+      event
+          .row()
+          .forEach(
+              (name, value) -> {
+                if (ValueKinds.isNothing(value) && !Values.UNAVAILABLE.equals(value)) {
+                  marks.add(InputStats.SET_TO_NULL + Names.fold(name));
+                }
+              });
+      unavailable.add(row, marks);
+    } else if (event.row().containsValue(Values.UNAVAILABLE)) {
       unavailable.add(
           row,
           event.row().keySet().stream()

@@ -9,12 +9,41 @@ import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** MongoDB's extended JSON, in its legacy strict, canonical and relaxed forms. */
-final class ExtendedJson {
+public final class ExtendedJson {
+  private static final Set<String> TYPES =
+      Set.of(
+          "$oid",
+          "$symbol",
+          "$uuid",
+          "$numberInt",
+          "$numberLong",
+          "$numberDouble",
+          "$numberDecimal",
+          "$date",
+          "$binary",
+          "$timestamp",
+          "$regularExpression",
+          "$minKey",
+          "$maxKey");
+
   private ExtendedJson() {}
+
+  /** Whether some value, at any depth, is wrapped in the name of its type. */
+  public static boolean hasTypedValue(JsonNode node) {
+    return node.isContainerNode()
+        && (node.propertyStream().anyMatch(member -> TYPES.contains(member.getKey()))
+            || node.valueStream().anyMatch(ExtendedJson::hasTypedValue));
+  }
+
+  /** A document whose bare numbers are read as those of plain JSON are. */
+  public static Map<String, @Nullable Object> plainRow(JsonNode document) {
+    return members(document, true);
+  }
 
   /** A document, given as text or as JSON. */
   static Map<String, @Nullable Object> document(JsonNode node) {
@@ -25,11 +54,15 @@ final class ExtendedJson {
     return Values.asMap(value);
   }
 
-  static @Nullable Object read(JsonNode node) {
+  public static @Nullable Object read(JsonNode node) {
+    return read(node, false);
+  }
+
+  private static @Nullable Object read(JsonNode node, boolean plainNumbers) {
     if (node.isArray()) {
-      return Values.list(node, ExtendedJson::read);
+      return Values.list(node, item -> read(item, plainNumbers));
     }
-    if (node.isNumber()) {
+    if (node.isNumber() && !plainNumbers) {
       return node.isInt()
           ? (Object) node.intValue()
           : node.isLong() ? (Object) node.longValue() : (Object) node.doubleValue();
@@ -40,18 +73,18 @@ final class ExtendedJson {
     String first = node.fieldNames().next();
     try {
       return first.startsWith("$") && node.size() <= 2
-          ? wrapped(node, first.equals("$type") ? "$binary" : first)
-          : members(node);
+          ? wrapped(node, first.equals("$type") ? "$binary" : first, plainNumbers)
+          : members(node, plainNumbers);
     } catch (IllegalArgumentException | DateTimeException e) {
       throw new BadMessage("'%s' is not valid extended JSON", node);
     }
   }
 
-  private static Object members(JsonNode node) {
-    return Values.map(node, (name, member) -> read(member));
+  private static Map<String, @Nullable Object> members(JsonNode node, boolean plainNumbers) {
+    return Values.map(node, (name, member) -> read(member, plainNumbers));
   }
 
-  private static @Nullable Object wrapped(JsonNode node, String kind) {
+  private static @Nullable Object wrapped(JsonNode node, String kind, boolean plainNumbers) {
     JsonNode value = node.path(kind);
     return switch (value.isMissingNode() ? "" : kind) {
       case "$oid", "$symbol", "$uuid" -> Values.string(value);
@@ -64,14 +97,14 @@ final class ExtendedJson {
           value.isObject()
               ? binary(value.path("base64"), value.path("subType"))
               : binary(value, node.path("$type"));
-      case "$timestamp" -> members(value);
+      case "$timestamp" -> members(value, plainNumbers);
       case "$regex" -> "/" + Values.string(value) + "/" + node.path("$options").asText("");
       case "$regularExpression" ->
           "/" + Values.string(value.path("pattern")) + "/" + value.path("options").asText("");
       case "$code" -> node.size() == 1 ? Values.string(value) : node.toString();
       case "$undefined" -> null;
       case "$minKey", "$maxKey", "$dbPointer" -> node.toString();
-      default -> members(node);
+      default -> members(node, plainNumbers);
     };
   }
 

@@ -17,11 +17,17 @@ import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
 import java.time.temporal.ChronoUnit;
 import java.util.BitSet;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
-/** The named types of Kafka Connect and Debezium. Those not listed are read by their encoding. */
+/**
+ * The named types of Kafka Connect and the capture tools. Those not listed are read by their
+ * encoding.
+ */
 public final class LogicalTypes {
   /** PostgreSQL's infinite dates overflow on their way, and the positive one comes out lower. */
   private static final long INFINITE_DATE = LocalDate.of(-5_877_611, 6, 21).toEpochDay();
@@ -60,6 +66,15 @@ public final class LogicalTypes {
               new Reading(Scalar.TIMESTAMPTZ, value -> iso(value.asText(), true));
           case ConnectSchema.MICRO_INSTANT ->
               new Reading(Scalar.TIMESTAMPTZ, value -> instant(ConnectSchema.integer(value)));
+          case MySqlText.NAME -> MySqlText.reading(parameters.path("type").asText());
+          case "datetime" ->
+              record(schema, List.of("date", "time"), Scalar.TIMESTAMP, LogicalTypes::dateAndTime);
+          case "timestampTz" ->
+              record(
+                  schema,
+                  List.of("timestamp", "offset"),
+                  Scalar.TIMESTAMPTZ,
+                  value -> instant(ConnectSchema.integer(value.path("timestamp"))));
           case "#IsoTimestamp" ->
               new Reading(Scalar.TIMESTAMP, value -> iso(value.asText(), false));
           case "#IsoDate" ->
@@ -89,6 +104,30 @@ public final class LogicalTypes {
               new Reading(Scalar.STRING, value -> clock(sinceMidnight(value)));
           default -> null;
         });
+  }
+
+  /** One of Datastream's records in Avro. Their names are common, so the fields must match too. */
+  private static @Nullable Reading record(
+      JsonNode schema,
+      List<String> fields,
+      Type type,
+      Function<JsonNode, @Nullable Object> reader) {
+    return schema
+            .path("fields")
+            .valueStream()
+            .map(field -> field.path("field").asText())
+            .toList()
+            .equals(fields)
+        ? new Reading(type, reader)
+        : null;
+  }
+
+  private static Object dateAndTime(JsonNode value) {
+    return Values.timestamp(
+        date(ConnectSchema.integer(value.path("date")))
+            .atStartOfDay()
+            .plus(ConnectSchema.integer(value.path("time")), ChronoUnit.MICROS),
+        false);
   }
 
   static LocalDate date(long day) {

@@ -13,15 +13,15 @@ import org.apache.commons.lang3.StringUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Reads the document, or the partial update, in a MongoDB event. */
-final class MongoChange {
-  static final String ID = "_id";
+public final class MongoChange {
+  public static final String ID = "_id";
 
   private final Map<String, @Nullable Object> values = new LinkedHashMap<>();
   private final List<Patch.Step> steps = new ArrayList<>();
 
   private MongoChange() {}
 
-  static Event decode(
+  public static Event decode(
       String op, SourcePosition position, JsonNode envelope, @Nullable MessagePart key) {
     MongoChange change = new MongoChange();
     boolean partial = change.read(op, envelope);

@@ -34,6 +34,10 @@ public final class RowReader {
   static final Pattern DECIMAL_TEXT = Pattern.compile("-?\\d+(\\.\\d+)?([eE][-+]?\\d+)?");
   private static final Pattern DIGITS = Pattern.compile(".*\\((\\d)\\)\\s*");
 
+  /** Oracle's NUMBER comes as a VariableScaleDecimal, even if it holds only integers. */
+  static final Set<Type> OTHER_NUMBERS =
+      Set.of(Scalar.INT, Scalar.LONG, Scalar.FLOAT, Scalar.DOUBLE);
+
   private final TableSettings settings;
   private final boolean declaresColumns;
   private final byte[] marker;
@@ -80,6 +84,15 @@ public final class RowReader {
   }
 
   public Map<String, @Nullable Object> read(@Nullable MessagePart row) {
+    return read(row, true);
+  }
+
+  /** For a tool that never writes a decimal in base64. */
+  public Map<String, @Nullable Object> readWithTextDecimals(MessagePart row) {
+    return read(row, false);
+  }
+
+  private Map<String, @Nullable Object> read(@Nullable MessagePart row, boolean mayBeBase64) {
     if (row == null) {
       return Map.of();
     }
@@ -92,18 +105,20 @@ public final class RowReader {
           plain,
           name -> typeOf(name) == null,
           textMarkers,
-          (name, value) -> read(name, value, null));
+          (name, value) -> read(name, value, null, mayBeBase64));
     }
     return Values.map(
         row.payload(),
-        (name, value) -> read(name, value, schema == null ? null : schema.field(name)));
+        (name, value) ->
+            read(name, value, schema == null ? null : schema.field(name), mayBeBase64));
   }
 
   private @Nullable Type typeOf(String column) {
     return declaresColumns ? declaredType(column).orElse(null) : null;
   }
 
-  private @Nullable Object read(String column, JsonNode value, @Nullable ConnectSchema schema) {
+  private @Nullable Object read(
+      String column, JsonNode value, @Nullable ConnectSchema schema, boolean mayBeBase64) {
     if (value.isNull()) {
       return null;
     }
@@ -115,7 +130,9 @@ public final class RowReader {
         return schema.read(value);
       }
       Type type = typeOf(column);
-      return type == null ? Values.of(value) : decode(column, value, type);
+      return type == null || (!mayBeBase64 && type instanceof Type.Decimal)
+          ? Values.of(value)
+          : decode(column, value, type);
     } catch (MessageLimits.Exceeded e) {
       throw e;
     } catch (BadMessage | IllegalArgumentException | ArithmeticException | DateTimeException e) {
@@ -133,6 +150,12 @@ public final class RowReader {
       return value.isTextual() && isBase64(value.textValue(), decimal)
           ? LogicalTypes.unscaled(value, decimal.scale())
           : Values.of(value);
+    }
+    if (value.isObject()
+        && OTHER_NUMBERS.contains(type)
+        && value.has("scale")
+        && value.has("value")) {
+      return LogicalTypes.variableScale(value).stripTrailingZeros();
     }
     if (type == Scalar.BINARY) {
       return Values.bytes(value);

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * The values of events: null, Boolean, Integer, Long, BigDecimal, Float, Double, String, byte[],
  * LocalDate, LocalDateTime, Instant, a List of values, or a Map from names to values.
  */
-final class Values {
+public final class Values {
   /** Stands for a value that the source left out. */
   static final Object UNAVAILABLE = new Object();
 
@@ -44,7 +44,7 @@ final class Values {
   static final LocalDateTime INFINITY = LocalDateTime.of(9999, 12, 31, 23, 59, 59, 999_999_000);
 
   static final LocalDateTime MINUS_INFINITY = LocalDateTime.of(1, 1, 1, 0, 0);
-  static final long LAST_MICROS = Micros.of(INFINITY.toInstant(ZoneOffset.UTC));
+  public static final long LAST_MICROS = Micros.of(INFINITY.toInstant(ZoneOffset.UTC));
 
   /** See {@link #heapBytes}. */
   static final int SCALAR_BYTES = 48;
@@ -228,7 +228,7 @@ final class Values {
   }
 
   /** The text that DuckDB reads as the value, and would write for it. Nested values are JSON. */
-  static String text(Object value) {
+  public static String text(Object value) {
     if (value instanceof BigDecimal number) {
       return Math.abs(number.scale()) > 1000 ? number.toString() : number.toPlainString();
     }

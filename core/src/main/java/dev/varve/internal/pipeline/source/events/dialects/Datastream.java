@@ -1,0 +1,105 @@
+package dev.varve.internal.pipeline.source.events.dialects;
+
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.pipeline.source.Operations;
+import dev.varve.internal.pipeline.source.events.BadMessage;
+import dev.varve.internal.pipeline.source.events.Event;
+import dev.varve.internal.pipeline.source.events.EventParts;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.SourcePosition;
+import dev.varve.internal.pipeline.source.events.SourcePosition.Snapshot;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Google Datastream's events, in JSON or Avro. Each has a whole row, and they come in any order.
+ */
+public final class Datastream implements Dialect {
+  /** For events without sort keys: those of MySQL, of Oracle, and of the others. */
+  private static final List<String> POSITION =
+      List.of("log_file", "log_position", "scn", "rs_id", "ssn", "lsn");
+
+  @Override
+  public boolean recognises(JsonNode value) {
+    return value.path("source_metadata").isObject()
+        && value.path("payload").isObject()
+        && (value.has("read_method") || value.path("source_metadata").has("change_type"));
+  }
+
+  @Override
+  public boolean passesOver(JsonNode value) {
+    return false;
+  }
+
+  /** A stream may be made anew for the same source, so its name is not the connector's. */
+  @Override
+  public Optional<TableOrigin> origin(MessagePart value, Message message) {
+    JsonNode source = value.payload().path("source_metadata");
+    return TableOrigin.of(
+        "",
+        source.path("database").asText(""),
+        source.path("schema").asText(""),
+        source.path("table").asText(""));
+  }
+
+  @Override
+  public List<Event> events(MessagePart value, Message message, RowReader rows) {
+    JsonNode envelope = value.payload();
+    JsonNode source = envelope.path("source_metadata");
+    String method = envelope.path("read_method").asText("");
+    if (!source.has("table")) {
+      throw new BadMessage(
+          "it is an event of Datastream's '%s', and Varve reads only those of relational databases",
+          method);
+    }
+    boolean copied = method.contains("backfill");
+    SourcePosition position =
+        new SourcePosition(
+            Envelopes.time(envelope.path("source_timestamp"), ZoneOffset.UTC),
+            Envelopes.time(envelope.path("read_timestamp"), ZoneOffset.UTC),
+            copied ? null : sequence(envelope.path("sort_keys"), source),
+            "datastream",
+            copied ? Snapshot.INCREMENTAL : Snapshot.NO);
+    // SQL Server's events name the columns of their index instead.
+    JsonNode key = source.path(source.has("primary_keys") ? "primary_keys" : "replication_index");
+    return List.of(
+        Envelopes.change(
+            operation(source),
+            position,
+            Envelopes.row(value, "payload"),
+            null,
+            Envelopes.texts(key),
+            rows));
+  }
+
+  /**
+   * A key change is an UPDATE-DELETE and an UPDATE-INSERT. The second alone is any other update.
+   */
+  private static String operation(JsonNode source) {
+    String type = source.path("change_type").asText("INSERT");
+    if (source.path("is_deleted").asBoolean() || type.equals("UPDATE-DELETE")) {
+      return Operations.DELETE;
+    }
+    return type.equals("UPDATE-INSERT") ? Operations.UPDATE : EventParts.operation(type);
+  }
+
+  /**
+   * The first sort key is the time. It is left out because it can run against the log: that of an
+   * UPDATE-INSERT is a second ahead of its UPDATE-DELETE's.
+   */
+  private static @Nullable String sequence(JsonNode sortKeys, JsonNode source) {
+    Stream<JsonNode> parts =
+        sortKeys.size() > 1
+            ? sortKeys.valueStream().skip(1)
+            : POSITION.stream().filter(source::hasNonNull).map(source::path);
+    String text = parts.map(part -> part.asText("").strip()).collect(joining(" "));
+    return text.isBlank() ? null : text;
+  }
+}

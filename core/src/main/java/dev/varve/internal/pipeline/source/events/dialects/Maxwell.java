@@ -1,0 +1,164 @@
+package dev.varve.internal.pipeline.source.events.dialects;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.base.util.Names;
+import dev.varve.internal.pipeline.source.Operations;
+import dev.varve.internal.pipeline.source.events.BadMessage;
+import dev.varve.internal.pipeline.source.events.Event;
+import dev.varve.internal.pipeline.source.events.EventParts;
+import dev.varve.internal.pipeline.source.events.LogPositions;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.SourcePosition;
+import dev.varve.internal.pipeline.source.events.SourcePosition.Snapshot;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.apache.commons.lang3.math.NumberUtils;
+import org.jspecify.annotations.Nullable;
+
+/** Maxwell's messages. An update has the whole new row, and those old values that have changed. */
+public final class Maxwell implements Dialect {
+  private static final Set<String> MEMBERS =
+      Set.of(
+          "database",
+          "table",
+          "type",
+          "ts",
+          "data",
+          "old",
+          "xid",
+          "xoffset",
+          "commit",
+          "position",
+          "gtid",
+          "server_id",
+          "thread_id",
+          "schema_id",
+          "push_ts",
+          "query",
+          "comment",
+          "primary_key",
+          "primary_key_columns",
+          "def",
+          "sql",
+          "charset",
+          "encrypted");
+  private static final Set<String> CHANGES = Set.of("insert", "update", "delete");
+  private static final String BOOTSTRAPPED = "bootstrap-insert";
+  private static final String CREATED = "table-create";
+  private static final Set<String> NOTICES =
+      Set.of(
+          "bootstrap-start",
+          "bootstrap-complete",
+          "table-alter",
+          "table-drop",
+          "database-create",
+          "database-alter",
+          "database-drop");
+
+  @Override
+  public boolean recognises(JsonNode value) {
+    if (!value.has("database") || !value.path("ts").isNumber()) {
+      return false;
+    }
+    String type = value.path("type").asText();
+    if (CHANGES.contains(type)) {
+      // A filter in JavaScript can add members of its own.
+      return value.has("table")
+          && (value.path("data").isObject() || value.has("encrypted"))
+          && (value.path("xid").isNumber() || Envelopes.hasOnly(value, MEMBERS));
+    }
+    return type.startsWith("bootstrap-")
+        ? value.path("data").isObject() || value.has("encrypted")
+        : (type.equals(CREATED) || NOTICES.contains(type)) && Envelopes.hasOnly(value, MEMBERS);
+  }
+
+  @Override
+  public boolean passesOver(JsonNode value) {
+    String type = value.path("type").asText();
+    return type.equals(CREATED)
+        ? value.path("def").path("primary-key").isEmpty()
+        : NOTICES.contains(type);
+  }
+
+  @Override
+  public Optional<TableOrigin> origin(MessagePart value, Message message) {
+    JsonNode row = value.payload();
+    return TableOrigin.of("", row.path("database").asText(""), "", row.path("table").asText(""));
+  }
+
+  @Override
+  public List<Event> events(MessagePart value, Message message, RowReader rows) {
+    JsonNode envelope = value.payload();
+    String type = envelope.path("type").asText();
+    if (type.equals(CREATED)) {
+      return List.of(Event.namingKey(Envelopes.texts(envelope.path("def").path("primary-key"))));
+    }
+    if (envelope.has("encrypted")) {
+      throw new BadMessage("Maxwell has encrypted its row; run Maxwell with encrypt=none");
+    }
+    // A bootstrap may have a WHERE clause, which its messages do not show.
+    boolean copied = type.equals(BOOTSTRAPPED);
+    SourcePosition position =
+        new SourcePosition(
+            Envelopes.time(envelope.path("ts"), TimeUnit.SECONDS),
+            null,
+            copied ? null : sequence(envelope),
+            envelope.hasNonNull("server_id")
+                ? "maxwell/" + envelope.path("server_id").asText()
+                : "maxwell",
+            copied ? Snapshot.INCREMENTAL : Snapshot.NO);
+    MessagePart row = Envelopes.row(value, "data");
+    return List.of(
+        Envelopes.change(
+            copied ? Operations.INSERT : EventParts.operation(type),
+            position,
+            row,
+            value.get("old"),
+            envelope.has("primary_key_columns")
+                ? Envelopes.texts(envelope.path("primary_key_columns"))
+                : keyNames(message.key(), row.payload()),
+            rows));
+  }
+
+  /** A position is like {@code bin.000006:800911}. A transaction's last row may have no offset. */
+  private static @Nullable String sequence(JsonNode envelope) {
+    String position = envelope.path("position").asText("");
+    int colon = position.lastIndexOf(':');
+    long offset = NumberUtils.toLong(position.substring(colon + 1), -1);
+    return colon < 0 || offset < 0
+        ? null
+        : LogPositions.binlog(
+            position.substring(0, colon),
+            offset,
+            envelope.path("xoffset").asLong(envelope.has("commit") ? Long.MAX_VALUE : 0));
+  }
+
+  /**
+   * A message's key is {@code {"database": ..., "pk.id": 1}} or {@code [database, table, [{"id":
+   * 1}]]}, with the names in lower case.
+   */
+  private static List<String> keyNames(@Nullable MessagePart key, JsonNode row) {
+    if (key == null) {
+      return List.of();
+    }
+    Stream<String> folded =
+        key.payload().isArray()
+            ? key.payload().path(2).valueStream().flatMap(Maxwell::names)
+            : names(key.payload())
+                .filter(name -> name.startsWith("pk."))
+                .map(name -> name.substring(3));
+    return folded
+        .map(name -> names(row).filter(own -> Names.same(own, name)).findFirst().orElse(name))
+        .toList();
+  }
+
+  private static Stream<String> names(JsonNode object) {
+    return object.propertyStream().map(Map.Entry::getKey);
+  }
+}
