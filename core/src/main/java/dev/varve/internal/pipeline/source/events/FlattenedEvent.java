@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads an event from a message that is a bare row, with whatever Debezium's flattening has added
@@ -96,16 +97,15 @@ final class FlattenedEvent implements Dialect {
     }
     SourcePosition position =
         SourcePosition.of(source, envelope, Names.same(letter, "r"), message.place());
-    return op.equals(Operations.TRUNCATE)
-        ? EventParts.truncate(position)
-        : EventParts.event(
-            op,
-            position,
-            rows.read(new MessagePart(row, value.schema())),
-            value.schema(),
-            Map.of(),
-            message,
-            rows);
+    if (op.equals(Operations.TRUNCATE)) {
+      return EventParts.truncate(position);
+    }
+    Map<String, @Nullable Object> values = rows.read(new MessagePart(row, value.schema()));
+    Map<String, @Nullable Object> old =
+        message.oldKey() != null && values.containsValue(Values.UNAVAILABLE)
+            ? rows.read(message.oldKey())
+            : Map.of();
+    return EventParts.event(op, position, values, value.schema(), old, message, rows);
   }
 
   /** Flattening adds source fields as {@code __name} or {@code __source_name}. */
