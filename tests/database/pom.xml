@@ -11,7 +11,7 @@
   </parent>
 
   <artifactId>varve-database-tests</artifactId>
-  <description>Tests against real PostgreSQL, MariaDB and MongoDB servers.</description>
+  <description>Tests against real PostgreSQL, MariaDB and MongoDB servers, and against Debezium in Kafka Connect.</description>
 
   <properties>
     <!-- Every test here is in the slow tier, without a tag. -->
@@ -32,6 +32,18 @@
     <dependency>
       <groupId>dev.varve</groupId>
       <artifactId>varve-cli</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.varve</groupId>
+      <artifactId>varve-local-kafka</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- With its HTTP server, which the product leaves out. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-runtime</artifactId>
+      <version>${kafka.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

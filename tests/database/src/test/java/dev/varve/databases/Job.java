@@ -38,12 +38,17 @@ final class Job {
   private final Path folder;
   private final String source;
 
-  Job(Path folder, String url, String user, String password) {
+  /** The source is given as one line of YAML. */
+  Job(Path folder, String source) {
     this.folder = folder;
-    this.source =
-        "source: {database: {url: '%s', user: '%s', password: '%s'}}\nlake: {path: lake}\n"
-            .formatted(url, user, password);
+    this.source = "source: " + source + "\nlake: {path: lake}\n";
     configure("");
+  }
+
+  Job(Path folder, String url, String user, String password) {
+    this(
+        folder,
+        "{database: {url: '%s', user: '%s', password: '%s'}}".formatted(url, user, password));
   }
 
   Job(Path folder, SqlDatabase database) {
@@ -92,13 +97,18 @@ final class Job {
 
   /** The command line, for a process of its own. */
   static List<String> program() {
+    return java(Main.class);
+  }
+
+  /** A command that runs a class of the tests' class path. */
+  static List<String> java(Class<?> main) {
     return List.of(
         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
         "-XX:TieredStopAtLevel=1",
         "-XX:+UseSerialGC",
         "-cp",
         System.getProperty("java.class.path"),
-        Main.class.getName());
+        main.getName());
   }
 
   Process start(String... arguments) throws IOException {

@@ -32,9 +32,12 @@ final class DebeziumMessages {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
   private static final Column LARGE = Column.FAX;
 
-  /** What the manual's {@code add.fields} leaves out of the source block. */
-  private static final Set<String> NOT_ADDED =
-      Set.of("ts_ns", "project_id", "instance_id", "change_stream_name", "value_capture_type");
+  /** What the manual's {@code add.fields} takes from the source block, besides the time. */
+  private static final Set<String> ADDED =
+      Set.of(
+          ("name db schema table snapshot sequence lsn server_id file pos row commit_lsn change_lsn"
+                  + " event_serial_no scn commit_scn rs_id ssn keyspace shard vgtid mod_number")
+              .split(" "));
 
   private final DebeziumSetup setup;
   private final Shard shard;
@@ -132,8 +135,10 @@ final class DebeziumMessages {
     boolean deleted = envelope.get("after").isNull();
     ObjectNode flat = envelope.get(deleted ? "before" : "after").deepCopy();
     flat.put("__deleted", String.valueOf(deleted)).set("__op", envelope.get("op"));
+    flat.set("__ts_ms", envelope.get("ts_ms"));
+    String time = envelope.get("source").has("ts_us") ? "ts_us" : "ts_ms";
     envelope.get("source").properties().stream()
-        .filter(field -> !NOT_ADDED.contains(field.getKey()))
+        .filter(field -> ADDED.contains(field.getKey()) || field.getKey().equals(time))
         .forEach(field -> flat.set("__source_" + field.getKey(), field.getValue()));
     return flat;
   }
