@@ -48,6 +48,13 @@ final class RunCommand extends LakeCommand {
       description = "The source table was truncated when its files vanished.")
   private List<String> truncated = new ArrayList<>();
 
+  @Option(
+      names = "--accept-source",
+      split = ",",
+      paramLabel = "TABLE",
+      description = "The table now comes from another server or database.")
+  private List<String> acceptedSources = new ArrayList<>();
+
   @Option(names = "--dry-run", description = "List every problem, and write nothing.")
   private boolean dryRun;
 
@@ -81,7 +88,8 @@ final class RunCommand extends LakeCommand {
     }
     settings = interval == null ? settings : settings.with("interval", interval);
     settings = metrics == null ? settings : settings.with("metrics", metrics);
-    RunOptions options = new RunOptions(dryRun, tables, acceptedLoads, acceptedGaps, truncated);
+    RunOptions options =
+        new RunOptions(dryRun, tables, acceptedLoads, acceptedGaps, truncated, acceptedSources);
     if (watch) {
       return new WatchSession(this::print).run(Varve.open(settings), options).code();
     }

@@ -87,7 +87,20 @@ public final class Config {
     TableSettings.of(config.everyTable);
     TableSettings.of(root.get("defaults"));
     root.get("tables").entries().values().forEach(TableSettings::of);
+    root.get("tables").entries().entrySet().stream()
+        .filter(entry -> isPattern(entry.getKey()))
+        .forEach(entry -> refuseFrom(entry.getValue()));
+    refuseFrom(root.get("defaults"));
+    refuseFrom(config.everyTable);
     return config;
+  }
+
+  private static void refuseFrom(SettingsNode several) {
+    if (several.get("from").isSet()) {
+      throw several
+          .get("from")
+          .wrong("belongs to one table. Put it under that table's name in 'tables'");
+    }
   }
 
   /** These settings with a program's own for single tables, which are checked now. */
@@ -274,6 +287,21 @@ public final class Config {
         .toList();
   }
 
+  /** Takes some work, so keep it. */
+  public Routes routes() {
+    Map<TableName, From> tables = new LinkedHashMap<>();
+    Stream.concat(
+            root.get("tables").entries().entrySet().stream()
+                .filter(entry -> entry.getValue().get("from").isSet())
+                .map(Map.Entry::getKey),
+            overrides.stream()
+                .filter(override -> override.setting().equals("from"))
+                .map(TableOverride::table))
+        .map(TableName::parse)
+        .forEach(table -> tables.put(table, table(table).from()));
+    return new Routes(tables);
+  }
+
   /** Tables that say where their files are. */
   public Map<TableName, Location> tableFolders() {
     Map<TableName, Location> folders = new LinkedHashMap<>();
@@ -300,6 +328,7 @@ public final class Config {
     merge(merged, root.get("defaults"));
     root.get("tables").entries().entrySet().stream()
         .filter(entry -> naming.matches(table, entry.getKey()))
+        .filter(entry -> isOwn(table, entry.getKey()) || !entry.getValue().get("from").isSet())
         .sorted(comparing(entry -> !isPattern(entry.getKey())))
         .forEach(entry -> merge(merged, entry.getValue()));
     override(merged, table);
@@ -324,6 +353,11 @@ public final class Config {
     ObjectNode merged = recorded.deepCopy();
     override(merged, table);
     return TableSettings.of(new SettingsNode("tables." + table, merged));
+  }
+
+  /** A bare name fits that table in any namespace, but with {@code from} it makes one table. */
+  private boolean isOwn(TableName table, String name) {
+    return naming.matches(table, TableName.parse(name).toString());
   }
 
   private void override(ObjectNode settings, TableName table) {

@@ -8,6 +8,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Names;
 import java.io.Serializable;
 import java.util.EnumMap;
 import java.util.EnumSet;
@@ -26,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 public record TableSettings(
     JsonNode tree,
     List<String> key,
+    From from,
     Mode mode,
     @Nullable String rowTime,
     Set<Output> derived,
@@ -45,6 +47,7 @@ public record TableSettings(
                   "row_time",
                   "outputs",
                   "path",
+                  "from",
                   "mirror",
                   "history",
                   "changelog",
@@ -82,6 +85,7 @@ public record TableSettings(
     return new TableSettings(
         node.value(),
         mode == Mode.MERGE ? node.get("key").names() : List.of(),
+        From.of(node.get("from")),
         mode,
         node.get("row_time").text().orElse(null),
         derived(node.get("outputs")),
@@ -94,13 +98,20 @@ public record TableSettings(
         layouts);
   }
 
-  /** These settings with a key that the input has named, if they name none themselves. */
+  /**
+   * These settings with a key that the input has named, if they name none themselves. The shard
+   * joins any key.
+   */
   public TableSettings orKey(List<String> named) {
-    if (!key.isEmpty() || named.isEmpty() || mode != Mode.MERGE) {
+    List<String> whole = key.isEmpty() ? named : key;
+    if (named.contains(From.SHARD) && !Names.contains(whole, From.SHARD)) {
+      whole = Stream.concat(Stream.of(From.SHARD), whole.stream()).toList();
+    }
+    if (whole.equals(key) || whole.equals(List.of(From.SHARD)) || mode != Mode.MERGE) {
       return this;
     }
     ObjectNode copy = tree.deepCopy();
-    return of(new SettingsNode("", copy.set("key", Json.tree(named))));
+    return of(new SettingsNode("", copy.set("key", Json.tree(whole))));
   }
 
   /** These settings, with some taken from others. */

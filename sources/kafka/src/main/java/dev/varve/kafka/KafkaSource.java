@@ -11,6 +11,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
+import dev.varve.internal.pipeline.source.events.StreamOrigins;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;
@@ -41,6 +42,7 @@ final class KafkaSource implements Source {
   private final Records records;
   private final GapAcceptance acceptance;
   private final Map<TopicPartition, TableName> lastTables = new HashMap<>();
+  private final Map<TopicPartition, StreamOrigins> streams = new HashMap<>();
   private final Map<TableName, TableName> spellings = new HashMap<>();
 
   /** Tables that missed a round. They are offered no later messages, which would leave a gap. */
@@ -81,6 +83,7 @@ final class KafkaSource implements Source {
                 read.positions(),
                 read.topicIds(),
                 lastTables,
+                streams,
                 spellings,
                 this::isOffered),
             session,
@@ -126,6 +129,7 @@ final class KafkaSource implements Source {
   public void reset() {
     reading = null;
     lastTables.clear();
+    streams.clear();
     refreshAt = Instant.MIN;
     rewindAt = behind.isEmpty() ? Instant.MAX : rewindAt;
   }

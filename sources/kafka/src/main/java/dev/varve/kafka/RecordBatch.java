@@ -1,10 +1,13 @@
 package dev.varve.kafka;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Routes;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Naming;
@@ -16,6 +19,7 @@ import dev.varve.internal.pipeline.source.events.EventSpool;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.RowReader;
 import dev.varve.internal.pipeline.source.events.SourcePosition;
+import dev.varve.internal.pipeline.source.events.StreamOrigins;
 import dev.varve.internal.state.changelog.TakenInputs;
 import dev.varve.internal.state.ledger.OffsetRange;
 import java.util.ArrayList;
@@ -27,6 +31,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +45,7 @@ final class RecordBatch {
       Positions positions,
       Map<TopicPartition, String> topicIds,
       Map<TopicPartition, TableName> lastTables,
+      Map<TopicPartition, StreamOrigins> streams,
       Map<TableName, TableName> spellings,
       Predicate<TableName> offered) {}
 
@@ -61,6 +67,8 @@ final class RecordBatch {
   }
 
   private final Context context;
+  private final Routes routes;
+  private final Map<String, TableOrigin> topicOrigins = new ConcurrentHashMap<>();
   private final Map<TableName, TableName> lakeNames = new HashMap<>();
   private final Session session;
   private final Catalog catalog;
@@ -74,6 +82,7 @@ final class RecordBatch {
 
   RecordBatch(Context context, Session session, Catalog catalog) {
     this.context = context;
+    this.routes = context.config().routes();
     this.session = session;
     this.catalog = catalog;
   }
@@ -82,7 +91,8 @@ final class RecordBatch {
     return session.cores().map(records, record -> parse(record, retry));
   }
 
-  void add(Parsed parsed) {
+  void add(Parsed given) {
+    Parsed parsed = given.passedOver() ? given : inStream(given);
     ConsumerRecord<byte[], byte[]> record = parsed.record();
     Message message = parsed.message();
     long size =
@@ -172,7 +182,10 @@ final class RecordBatch {
       if (passedOver || message.value() == null) {
         return new Parsed(record, message, passedOver, null, null, null);
       }
-      table = EventDecoder.tableOf(message).orElseGet(() -> namedAfter(record.topic()));
+      TableOrigin ofTopic = originOf(record.topic());
+      TableOrigin origin = requireNonNullElse(StreamOrigins.named(message, ofTopic), ofTopic);
+      message = message.from(origin);
+      table = routes.tableOf(origin);
       return new Parsed(
           record, message, false, table, EventDecoder.events(message, reader(table), false), null);
     } catch (BadMessage | Registry.UnknownSchema e) {
@@ -180,15 +193,55 @@ final class RecordBatch {
     }
   }
 
+  /** Notes a message in its partition, or gives a tombstone its owner. */
+  private Parsed inStream(Parsed parsed) {
+    Message message = parsed.message();
+    if (message == null || (message.value() != null && message.origin() == null)) {
+      return parsed;
+    }
+    String topic = parsed.record().topic();
+    StreamOrigins stream =
+        context
+            .streams()
+            .computeIfAbsent(
+                new TopicPartition(topic, parsed.record().partition()),
+                same -> new StreamOrigins());
+    if (message.value() != null) {
+      stream.note(message);
+      return parsed;
+    }
+    Set<TableName> known = context.positions().tablesOf(topic);
+    TableOrigin owner = stream.ownerOf(message, known.size() > 1).orElse(null);
+    if (owner != null) {
+      return new Parsed(
+          parsed.record(), message.from(owner), false, routes.tableOf(owner), null, null);
+    }
+    // Only names are left, and they lack the database by which 'from' may have chosen the table.
+    TableOrigin named = StreamOrigins.namedBy(message.key()).orElse(originOf(topic));
+    List<TableName> fitting =
+        Stream.concat(
+                Stream.of(routes.tableOf(named)), routes.mayTakeFrom(named.tableName()).stream())
+            .filter(table -> known.contains(context.config().naming().table(table)))
+            .distinct()
+            .toList();
+    if (known.size() <= 1 ? stream.last() == null : fitting.size() == 1) {
+      TableName table = fitting.size() == 1 ? fitting.get(0) : null;
+      return new Parsed(parsed.record(), message.from(named), false, table, null, null);
+    }
+    return new Parsed(
+        parsed.record(), message, false, null, null, new BadMessage(StreamOrigins.NO_OWNER));
+  }
+
   private static void spool(Parsed parsed, EventSpool spool) {
     Message message = parsed.message();
-    if (message == null || parsed.problem() != null) {
-      String raw = message == null ? Records.raw(parsed.record()) : message.toLine();
+    if (message == null) {
       spool.reject(
           0,
           Records.placeOf(parsed.record()),
           String.valueOf(requireNonNull(parsed.problem()).getMessage()),
-          raw);
+          Records.raw(parsed.record()));
+    } else if (parsed.problem() != null) {
+      spool.reject(0, message, String.valueOf(parsed.problem().getMessage()));
     } else if (parsed.events() == null) {
       spool.add(0, message);
     } else {
@@ -223,13 +276,14 @@ final class RecordBatch {
     return context
         .lastTables()
         .getOrDefault(
-            partition, known.size() == 1 ? known.iterator().next() : namedAfter(partition.topic()));
+            partition,
+            known.size() == 1
+                ? known.iterator().next()
+                : routes.tableOf(originOf(partition.topic())));
   }
 
-  /** The table that a topic is named after: Debezium calls a topic prefix.schema.table. */
-  private static TableName namedAfter(String topic) {
-    int table = topic.lastIndexOf('.');
-    return TableName.parse(topic.substring(topic.lastIndexOf('.', table - 1) + 1));
+  private TableOrigin originOf(String topic) {
+    return topicOrigins.computeIfAbsent(topic, TableOrigin::ofTopic);
   }
 
   private RowReader reader(TableName table) {

@@ -150,7 +150,8 @@ final class SourceCheck {
             log.state(),
             log.taken(),
             log.retractions(),
-            null);
+            null,
+            log.state().origins());
     return new Ingest(session, catalog, base, new Remarks())
         .stage(Delivery.of(inputs, rows), Micros.now())
         .log();

@@ -47,7 +47,11 @@ final class EventOrder {
     this.log = log;
     this.key = log.key();
     Relation all = log.has(InputStats.Trait.TRUNCATES) ? new Events(log).truncates(session) : null;
-    this.onlyNear = all != null && !everyTruncate && session.count(all) > FEW_TRUNCATES;
+    this.onlyNear =
+        all != null
+            && !everyTruncate
+            && log.shard().isEmpty()
+            && session.count(all) > FEW_TRUNCATES;
     this.truncates = all == null ? null : onlyNear ? numbered(session, all) : all.sql();
   }
 
@@ -94,7 +98,9 @@ final class EventOrder {
   private Sql truncatesOfEachKey(Relation events, Sql placed, Sql truncates) {
     Sql keys = Sql.of("(SELECT %1$s FROM %2$s GROUP BY %1$s HAVING min(tier) >= 0)", key, events);
     if (!onlyNear) {
-      return Sql.of("FROM %s, %s", keys, truncates);
+      return log.shard()
+          .map(shard -> Sql.of("FROM %s JOIN %s USING (%s)", keys, truncates, shard))
+          .orElse(Sql.of("FROM %s, %s", keys, truncates));
     }
     return withOrders(NEAR_TRUNCATES)
         .with("placed", placed)

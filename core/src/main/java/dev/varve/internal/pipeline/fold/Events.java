@@ -275,7 +275,7 @@ public final class Events implements Serializable {
         .toList();
   }
 
-  /** A table of the truncates, as events with the op T and no columns of the schema. */
+  /** A table of the truncates, as events with the op T. Of the schema they have only the shard. */
   public Relation truncates(Session session) {
     List<LedgerEntry> inputs = log.truncating();
     Relation rows = log.changelog().rows(InputIds.of(inputs)).where(Sql.of("_op = 'truncate'"));
@@ -286,19 +286,25 @@ public final class Events implements Serializable {
                 Placement.of(session, log, log.entries()),
                 Sql.of("'T'"),
                 Sql.FALSE)
-            .without(Sql.names(log.schema().aliases())));
+            .without(
+                Sql.names(
+                    log.schema().aliases().stream()
+                        .filter(alias -> !log.shard().equals(Optional.of(alias)))
+                        .toList())));
   }
 
   /** Seeds: events that stand for each key's past, made from the row that a table holds of it. */
   public Relation seeds(Relation rows, int period) {
-    return EventRow.shape(log.schema())
-        .select(
-            rows.require(List.of("live", "t")),
-            SelectList.of()
-                .with("op", Sql.of("CASE WHEN live THEN 'U' ELSE 'D' END"))
-                .with("period", Sql.number(period))
-                .with("tier", Sql.number(-1))
-                .with("stamp", Sql.of("t")));
+    return ShardPeriods.narrowed(
+        log,
+        EventRow.shape(log.schema())
+            .select(
+                rows.require(List.of("live", "t")),
+                SelectList.of()
+                    .with("op", Sql.of("CASE WHEN live THEN 'U' ELSE 'D' END"))
+                    .with("period", Sql.number(period))
+                    .with("tier", Sql.number(-1))
+                    .with("stamp", Sql.of("t"))));
   }
 
   /**
@@ -328,20 +334,22 @@ public final class Events implements Serializable {
   }
 
   private Relation placed(Relation rows, Placement placement, Sql op, Sql changesKey) {
-    return EventRow.shape(log.schema())
-        .of(
-            EVENTS
-                .with("columns", Sql.list(log.schema().aliases()))
-                .with("op", op)
-                .with("seq", Sequences.sortable(Sql.of("_sequence")))
-                .with("server", server())
-                .with("changesKey", changesKey)
-                .with(
-                    "lastPeriod",
-                    rows.columns().contains("last_period")
-                        ? Sql.of("last_period")
-                        : Sql.of("NULL::INTEGER"))
-                .with("placed", placement.joinedTo(loggedRow().check(rows))));
+    return ShardPeriods.narrowed(
+        log,
+        EventRow.shape(log.schema())
+            .of(
+                EVENTS
+                    .with("columns", Sql.list(log.schema().aliases()))
+                    .with("op", op)
+                    .with("seq", Sequences.sortable(Sql.of("_sequence")))
+                    .with("server", server())
+                    .with("changesKey", changesKey)
+                    .with(
+                        "lastPeriod",
+                        rows.columns().contains("last_period")
+                            ? Sql.of("last_period")
+                            : Sql.of("NULL::INTEGER"))
+                    .with("placed", placement.joinedTo(loggedRow().check(rows)))));
   }
 
   /** Imported rows have no position. As from a server of their own, they go by their time. */

@@ -122,21 +122,26 @@ final class Filling {
   /** Empty if no whole load follows any event. */
   private Sql imputedDeletes() {
     List<Sql> nextLoads = new ArrayList<>();
-    Load next = null;
-    for (int period = log.timeline().loads().size(); period > fromPeriod; period--) {
-      Load load = log.timeline().loads().get(period - 1);
-      next = load.whole() ? load : next;
-      if (next != null) {
-        nextLoads.add(
-            Sql.of(
-                "(%s, %s, %s::BIGINT)",
-                number(period - 1), number(next.period()), number(next.time())));
+    for (String shard : log.shard().isPresent() ? log.state().origins().shards() : List.of("")) {
+      int since = 0;
+      for (Load load : log.timeline().loadsOf(shard)) {
+        if (load.whole() && load.period() > fromPeriod) {
+          nextLoads.add(
+              Sql.of(
+                  "(%s, %s, %s, %s::BIGINT)",
+                  literal(shard), number(since), number(load.period()), number(load.time())));
+          since = load.period();
+        }
       }
     }
     if (nextLoads.isEmpty()) {
       return Sql.EMPTY;
     }
-    return IMPUTE.with("key", key).with("nextLoads", Sql.list(nextLoads)).sql();
+    return IMPUTE
+        .with("key", key)
+        .with("shard", log.shard().orElse(literal("")))
+        .with("nextLoads", Sql.list(nextLoads))
+        .sql();
   }
 
   private Sql filledValue(Sql alias) {

@@ -87,8 +87,10 @@ public final class Keyless {
                 .map(
                     load ->
                         Sql.of(
-                            "WHEN coalesce(last_period, period) < %s THEN %s",
-                            number(load.period()), number(load.time())))
+                            "WHEN coalesce(last_period, period) < %s AND %s THEN %s",
+                            number(load.period()),
+                            ShardPeriods.isCoveredBy(log, load),
+                            number(load.time())))
                 .toList());
     return VersionRow.shape(log.schema())
         .and("t")
@@ -117,10 +119,11 @@ public final class Keyless {
     return SqlTemplate.of(
             """
             (SELECT e.*, truncated FROM (SELECT *, ${moment} AS moment FROM ${events}) e
-             ASOF LEFT JOIN (SELECT t AS truncated, ${moment} AS moment FROM ${truncates}) cut
-             ON e.moment < cut.moment)\
+             ASOF LEFT JOIN (SELECT t AS truncated, ${shard} AS cut_shard, ${moment} AS moment FROM ${truncates}) cut
+             ON ${shard} = cut_shard AND e.moment < cut.moment)\
             """)
         .with("moment", Sql.of("{t: t, seq: coalesce(seq, ''), name: name_rank, place: place}"))
+        .with("shard", log.shard().orElse(Sql.TRUE))
         .with("events", events)
         .with("truncates", new Events(log).truncates(session))
         .sql();

@@ -28,6 +28,7 @@ import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.FormatVersion;
 import dev.varve.internal.state.changelog.FutureChanges;
+import dev.varve.internal.state.changelog.KnownOrigins;
 import dev.varve.internal.state.changelog.RepeatIndex;
 import dev.varve.internal.state.changelog.RepeatedRows;
 import dev.varve.internal.state.changelog.TableLog;
@@ -58,6 +59,7 @@ public final class Ingest {
    * @param changelog null, as is {@code state}, before its first batch
    * @param entries all that it has taken, retracted or not
    * @param source the folder that the input comes from, if it is one
+   * @param origins with those of the batch
    */
   public record Base(
       TableName name,
@@ -66,7 +68,8 @@ public final class Ingest {
       @Nullable ChangelogMarker state,
       List<LedgerEntry> entries,
       Retractions retractions,
-      @Nullable String source) {}
+      @Nullable String source,
+      KnownOrigins origins) {}
 
   private final Session session;
   private final Catalog catalog;
@@ -300,7 +303,8 @@ public final class Ingest {
         (old != null && old.documents()) || rows.documents(),
         old != null ? old.erasures() : new Erasures(session, catalog).hasKeys(base.name()),
         old != null && rows.rowsRead().isEmpty() ? old.source() : base.source(),
-        delivery.replayed() != null ? attempt.batch() : old == null ? 0 : old.replayedIn());
+        delivery.replayed() != null ? attempt.batch() : old == null ? 0 : old.replayedIn(),
+        base.origins().equals(KnownOrigins.NONE) ? null : base.origins());
   }
 
   private Write begin(ChangelogMarker state) {

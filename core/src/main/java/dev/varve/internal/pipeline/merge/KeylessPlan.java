@@ -12,6 +12,7 @@ import dev.varve.internal.format.DataFile;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Keyless;
 import dev.varve.internal.pipeline.fold.ReloadDifference;
+import dev.varve.internal.pipeline.fold.ShardPeriods;
 import dev.varve.internal.pipeline.merge.MergeResult.Impact;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputPart;
@@ -43,11 +44,12 @@ record KeylessPlan() implements MergePlan {
     List<InputPart> altered = log.alteredAfter(reached);
     Edits edits = edits(merge, replaced, altered);
 
-    long live = replaced ? liveRows(merge) : 0;
+    long live = replaced ? liveRows(merge, Sql.TRUE) : 0;
     Map<Integer, Impact> impacts = new TreeMap<>();
     for (Load load : replaced ? merge.guarded() : List.<Load>of()) {
       // An update looks like a delete and an insert, so only the net loss counts.
-      impacts.put(load.period(), new Impact(live, Math.max(0, live - load.rows())));
+      long own = load.shard() == null ? live : liveRows(merge, ShardPeriods.isCoveredBy(log, load));
+      impacts.put(load.period(), new Impact(own, Math.max(0, own - load.rows())));
     }
     long unchanged = replaced ? live - edits.retired() : 0;
     return new Outcome(
@@ -149,11 +151,11 @@ record KeylessPlan() implements MergePlan {
     return new Edits(commits, written - restored, retired - restored);
   }
 
-  private static long liveRows(Merge merge) {
+  private static long liveRows(Merge merge, Sql among) {
     OutputTable smallest = merge.tables().get(merge.tables().size() - 1);
     List<DataFile> files = smallest.files(List.of());
     return files.isEmpty()
         ? 0
-        : merge.runner().count(smallest.rows(files, List.of()).where(Sql.of("open")));
+        : merge.runner().count(smallest.rows(files, List.of()).where(Sql.of("open AND %s", among)));
   }
 }

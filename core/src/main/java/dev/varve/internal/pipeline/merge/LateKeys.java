@@ -53,7 +53,12 @@ final class LateKeys {
     this.key = log.key();
     this.reached = reached;
     this.lastLoad = before.latest().map(Load::lastStart).orElse(Long.MIN_VALUE + 1);
-    this.lastLoadBegan = before.latest().map(Load::time).orElse(Long.MIN_VALUE / 2);
+    this.lastLoadBegan =
+        before
+            .latest()
+            .filter(load -> load.shard() == null)
+            .map(Load::time)
+            .orElse(Long.MIN_VALUE / 2);
     this.reloadReach =
         reload
             .map(load -> load.time() - Micros.of(log.settings().loads().overlap()))
@@ -164,13 +169,18 @@ final class LateKeys {
 
   private List<LedgerEntry> recentInputs(ChangedKeys changed) {
     long sameLoad = lastLoadBegan - Micros.of(log.settings().loads().overlap());
+    // Some shard's positions are always ahead of another's, so only the pause bounds the search.
+    long from =
+        log.shard().isPresent() && log.settings().capture().sequence().isEmpty()
+            ? Math.max(sameLoad, changed.firstTime() - Fold.LONGEST_PAUSE)
+            : sameLoad;
     return log.upTo(reached).stream()
         .filter(entry -> entry.holdsChanges() && log.timeline().loadOf(entry.id()).isEmpty())
         .filter(
             entry -> {
               InputStats old = entry.contents();
               return old.latest() >= Math.min(changed.firstTime(), reloadReach)
-                  || (old.latest() >= sameLoad
+                  || (old.latest() >= from
                       && old.lastSequence() != null
                       && changed.firstSequence() != null
                       && Utf8.compare(old.lastSequence(), changed.firstSequence()) >= 0);

@@ -15,6 +15,7 @@ import dev.varve.internal.pipeline.fold.EventRow;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.pipeline.fold.LargeValues;
+import dev.varve.internal.pipeline.fold.ShardPeriods;
 import dev.varve.internal.pipeline.fold.Versions;
 import dev.varve.internal.pipeline.merge.MergeResult.Impact;
 import dev.varve.internal.state.changelog.Key;
@@ -290,9 +291,9 @@ final class PartitionMerge {
             Sql.of(
                 """
                 SELECT count(*) FILTER (op = 'U' AND period < %1$s AND coalesce(next_period, %1$s) >= %1$s),
-                       count(*) FILTER (op = 'I' AND period = %1$s) FROM %2$s\
+                       count(*) FILTER (op = 'I' AND period = %1$s) FROM %2$s WHERE %3$s\
                 """,
-                number(load.period()), states),
+                number(load.period()), states, ShardPeriods.isCoveredBy(log, load)),
             row -> new Impact(row.getLong(1) + confirmed, row.getLong(2)))
         .get(0);
   }

@@ -76,12 +76,8 @@ public final class OrderCheck {
           corrected.stream().collect(toMap(LedgerEntry::id, entry -> entry));
       return byId.isEmpty()
           ? known
-          : new TableState(
-              known.entries().stream().map(entry -> byId.getOrDefault(entry.id(), entry)).toList(),
-              known.retractions(),
-              known.schema(),
-              known.messageKey(),
-              known.documents());
+          : known.with(
+              known.entries().stream().map(entry -> byId.getOrDefault(entry.id(), entry)).toList());
     }
   }
 

@@ -245,7 +245,14 @@ final class BatchPreparer {
             marker,
             state.entries(),
             state.retractions(),
-            request.source());
+            request.source(),
+            new OriginCheck(
+                    request.table(),
+                    settings.from(),
+                    state,
+                    () -> request.acceptsSource().test(state),
+                    remarks)
+                .after(read.rows().origins(), () -> committed().connectors(session)));
     Ingest ingest = new Ingest(session, workspace.catalog(), base, remarks);
     StagedBatch batch =
         delivery.isEmpty() ? ingest.restate() : ingest.stage(delivery, request.runTime());

@@ -60,6 +60,7 @@ public final class Rounds {
   private final Source source;
   private final Waves waves;
   private final AcceptedLoads accepted;
+  private final AcceptedLoads acceptedSources;
   private final Set<TableName> seen = new TreeSet<>();
 
   /**
@@ -85,6 +86,7 @@ public final class Rounds {
     this.source = source;
     this.waves = waves;
     this.accepted = accepted;
+    this.acceptedSources = new AcceptedLoads(options.acceptedSources(), config.naming());
   }
 
   /** Applies what is new in the source to every table, and ends. */
@@ -161,6 +163,13 @@ public final class Rounds {
           seen.stream()
               .filter(table -> unfinished.contains(config.naming().table(table)))
               .collect(toSet()));
+      if (!found.more()) {
+        // A watch must ask again about an origin that comes later.
+        tables.stream()
+            .filter(table -> !table.isUnfinished() && table.report().rowsRead() > 0)
+            .map(TableProgress::name)
+            .forEach(acceptedSources::withdraw);
+      }
       first = false;
       more = source.overlookedInput() || found.more();
       return new RunReport(
@@ -204,6 +213,7 @@ public final class Rounds {
                 options.tables(),
                 options.acceptedLoads(),
                 options.acceptedGaps(),
+                options.acceptedSources(),
                 options.truncated())
             .flatMap(List::stream)
             .toList()) {
@@ -247,6 +257,7 @@ public final class Rounds {
               state -> ours.test(state) ? Optional.of(config.table(table)) : Optional.empty(),
               folder,
               state -> accepted.answer(table, state),
+              state -> acceptedSources.answer(table, state),
               false,
               runTime);
       TableProgress progress = new TableProgress(request, config.failures());

@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param settings for a table in a given state; empty if this run is not the one that feeds it
  * @param source the folder that the input comes from, if it is one
  * @param acceptsLoads asked only if the batch after a state has doubtful loads
+ * @param acceptsSource asked only if that batch has a second origin
  * @param rebuild whether mirror and history are to be made from the changelog alone
  * @param runTime the time of input that carries none
  */
@@ -25,5 +26,18 @@ public record TableRequest(
     Function<@Nullable ChangelogMarker, Optional<TableSettings>> settings,
     @Nullable String source,
     Predicate<TableState> acceptsLoads,
+    Predicate<TableState> acceptsSource,
     boolean rebuild,
-    long runTime) {}
+    long runTime) {
+  /** One that accepts no other origin. */
+  public TableRequest(
+      TableName table,
+      Feed feed,
+      Function<@Nullable ChangelogMarker, Optional<TableSettings>> settings,
+      @Nullable String source,
+      Predicate<TableState> acceptsLoads,
+      boolean rebuild,
+      long runTime) {
+    this(table, feed, settings, source, acceptsLoads, state -> false, rebuild, runTime);
+  }
+}

@@ -9,8 +9,8 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * A run's {@code --accept-load}. It answers the first batch of a table that has a question, since
- * no message has shown what later batches would ask.
+ * A run's {@code --accept-load} or {@code --accept-source}. It answers the first batch of a table
+ * that has a question, since no message has shown what later batches would ask.
  */
 public final class AcceptedLoads {
   private static final long NO_BATCH = -1;

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
  * @param malformed the {@linkplain Rejects#MALFORMED rows} that could not be decoded
  * @param rowsRead by input, malformed ones included
  * @param snapshots further inputs, for the snapshot rows that were found among events
- * @param messageKey the key that messages name, if the settings name none
+ * @param messageKey the key that messages name, if the settings name none, and the shard's column
  * @param documents whether the rows are MongoDB's documents
  * @param schemaless whether some are events without a schema
  */
@@ -30,11 +30,13 @@ public record DecodedRows(
     List<Input> snapshots,
     List<String> messageKey,
     boolean documents,
-    boolean schemaless)
+    boolean schemaless,
+    List<OriginSeen> origins)
     implements Serializable {
   public static DecodedRows rows(
       List<Slice> slices, List<Rows> malformed, Map<Long, Long> rowsRead) {
-    return new DecodedRows(slices, malformed, rowsRead, List.of(), List.of(), false, false);
+    return new DecodedRows(
+        slices, malformed, rowsRead, List.of(), List.of(), false, false, List.of());
   }
 
   public DecodedRows plus(DecodedRows other) {
@@ -49,11 +51,13 @@ public record DecodedRows(
         Stream.concat(snapshots.stream(), other.snapshots.stream()).toList(),
         messageKey.isEmpty() ? other.messageKey : messageKey,
         documents || other.documents,
-        schemaless || other.schemaless);
+        schemaless || other.schemaless,
+        Stream.concat(origins.stream(), other.origins.stream()).toList());
   }
 
   public DecodedRows withKey(List<String> key) {
-    return new DecodedRows(slices, malformed, rowsRead, snapshots, key, documents, schemaless);
+    return new DecodedRows(
+        slices, malformed, rowsRead, snapshots, key, documents, schemaless, origins);
   }
 
   public Rows allMalformed() {

@@ -1,5 +1,7 @@
 package dev.varve.internal.state.changelog;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,6 +9,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Table;
@@ -30,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  * @param erasures whether keys have been erased from it
  * @param source the folder that its latest input came from
  * @param replayedIn the batch that last logged all its rows again, or 0
+ * @param recordedOrigins null if it knows of none
  */
 public record ChangelogMarker(
     @JsonProperty("format_version") int formatVersion,
@@ -41,7 +45,9 @@ public record ChangelogMarker(
     @JsonProperty("documents") boolean documents,
     @JsonProperty("erasures") boolean erasures,
     @JsonProperty("source") @Nullable String source,
-    @JsonProperty("replayed_in") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long replayedIn)
+    @JsonProperty("replayed_in") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long replayedIn,
+    @JsonProperty("origins") @JsonInclude(JsonInclude.Include.NON_NULL)
+        @Nullable KnownOrigins recordedOrigins)
     implements Serializable {
   public static ChangelogMarker of(Table changelog) {
     return FormatVersion.read(changelog, ChangelogMarker.class);
@@ -53,6 +59,10 @@ public record ChangelogMarker(
         .marker()
         .filter(marker -> Json.read(marker, JsonNode.class).has("attempt"))
         .isPresent();
+  }
+
+  public KnownOrigins origins() {
+    return requireNonNullElse(recordedOrigins, KnownOrigins.NONE);
   }
 
   public TableSettings tableSettings() {
@@ -73,7 +83,12 @@ public record ChangelogMarker(
 
   public TableState known(List<LedgerEntry> entries, Retractions retractions) {
     return new TableState(
-        entries, retractions, schema, events ? tableSettings().key() : List.of(), documents);
+        entries,
+        retractions,
+        schema,
+        events ? tableSettings().key() : origins().haveShards() ? List.of(From.SHARD) : List.of(),
+        documents,
+        origins());
   }
 
   public ChangelogMarker withErasures() {
@@ -87,7 +102,8 @@ public record ChangelogMarker(
         documents,
         true,
         source,
-        replayedIn);
+        replayedIn,
+        recordedOrigins);
   }
 
   ChangelogMarker with(Schema other) {
@@ -101,6 +117,7 @@ public record ChangelogMarker(
         documents,
         erasures,
         source,
-        replayedIn);
+        replayedIn,
+        recordedOrigins);
   }
 }

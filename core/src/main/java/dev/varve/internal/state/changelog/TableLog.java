@@ -6,8 +6,11 @@ import static java.util.stream.Collectors.toMap;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
+import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
@@ -28,6 +31,9 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -171,6 +177,28 @@ public record TableLog(
 
   public boolean has(InputStats.Trait trait) {
     return entries.stream().anyMatch(entry -> entry.contents().has(trait));
+  }
+
+  /** The alias of the column that names a row's shard; empty if the table has no shards. */
+  public Optional<Sql> shard() {
+    int column = state.origins().haveShards() ? schema().indexOf(From.SHARD) : -1;
+    return column < 0 ? Optional.empty() : Optional.of(Schema.alias(column));
+  }
+
+  /** The names of the Debezium connectors that sent its events. This reads the changelog. */
+  public Set<String> connectors(Session session) {
+    Set<String> names = new TreeSet<>();
+    if (state.events()) {
+      Rows rows = changelog.scan(InputIds.of(entries), List.of(), List.of(AddedColumn.SERVER));
+      session.forEach(
+          TaskRunner.of(session)
+              .gather("servers", rows, (task, some) -> some.countedBy("_server"))
+              .where(Sql.of("_server NOT IN ('', 'dms')"))
+              .query(),
+          row -> names.add(row.getString(1).replaceFirst("/\\d+$", "")));
+    }
+    names.remove("");
+    return names;
   }
 
   public boolean hasImports() {

@@ -24,10 +24,12 @@ public record TableState(
     Retractions retractions,
     Schema schema,
     List<String> messageKey,
-    boolean documents)
+    boolean documents,
+    KnownOrigins origins)
     implements Serializable {
   public static final TableState NOTHING =
-      new TableState(List.of(), Retractions.NONE, Schema.EMPTY, List.of(), false);
+      new TableState(
+          List.of(), Retractions.NONE, Schema.EMPTY, List.of(), false, KnownOrigins.NONE);
 
   /** The input that has not been retracted. */
   public List<LedgerEntry> counted() {
@@ -35,7 +37,11 @@ public record TableState(
   }
 
   public TableState with(Schema other) {
-    return new TableState(entries, retractions, other, messageKey, documents);
+    return new TableState(entries, retractions, other, messageKey, documents, origins);
+  }
+
+  public TableState with(List<LedgerEntry> others) {
+    return new TableState(others, retractions, schema, messageKey, documents, origins);
   }
 
   /** Whether some events give a column a type that it cannot take without loss. */

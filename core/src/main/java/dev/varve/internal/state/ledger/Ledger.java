@@ -16,8 +16,10 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -184,6 +186,21 @@ public final class Ledger {
             table.relation(),
             onlyShared ? Sql.of("json_array_length(entry, '$.origin.tables') > 0") : Sql.TRUE),
         row -> StoredJson.read(row.getString(1), Origin.class));
+  }
+
+  /** By path, the tables that have taken some version of a shared file. */
+  public Map<String, Set<String>> takersOfSharedFiles(Session session) {
+    Map<String, Set<String>> takers = new HashMap<>();
+    session.forEach(
+        Sql.of(
+            "SELECT DISTINCT file, table_name FROM %s WHERE json_array_length(entry,"
+                + " '$.origin.tables') > 0",
+            table.relation()),
+        row ->
+            takers
+                .computeIfAbsent(row.getString(1), path -> new HashSet<>())
+                .add(row.getString(2)));
+    return takers;
   }
 
   public void append(Session session, List<Row> rows) {

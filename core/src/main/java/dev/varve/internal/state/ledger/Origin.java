@@ -26,6 +26,7 @@ import org.jspecify.annotations.Nullable;
  * @param rest null unless the file had grown, and only its new rows were read
  * @param skippedWith 0 unless the file was retracted without being read. Then it is the input that
  *     began its load, or else its own
+ * @param shard null if the table has none, or the input may hold rows of several
  */
 @JsonIgnoreProperties("file") // Release 0.1.0 also stored this, which follows from the rest.
 public record Origin(
@@ -40,7 +41,8 @@ public record Origin(
     @JsonProperty("rest") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Rest rest,
     @JsonProperty("import") @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable ImportMark imported,
-    @JsonProperty("skipped_with") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long skippedWith)
+    @JsonProperty("skipped_with") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long skippedWith,
+    @JsonProperty("shard") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String shard)
     implements Serializable {
   private static final Pattern DMS_CHANGES = Pattern.compile("\\d{8}-\\d{9,10}\\..+");
 
@@ -54,7 +56,7 @@ public record Origin(
       String checksum,
       List<String> tables,
       List<OffsetRange> offsets) {
-    this(path, modified, seen, checksum, tables, offsets, null, 0, null, null, 0);
+    this(path, modified, seen, checksum, tables, offsets, null, 0, null, null, 0, null);
   }
 
   /**
@@ -89,12 +91,23 @@ public record Origin(
 
   public static Origin ofPosition(String database, LogPosition position, long bytes) {
     return new Origin(
-        database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of(), position, 0, null, null, 0);
+        database,
+        0,
+        new Stamp(bytes, 0, ""),
+        "",
+        List.of(),
+        List.of(),
+        position,
+        0,
+        null,
+        null,
+        0,
+        null);
   }
 
   public static Origin ofImport(String path, Stamp seen, String checksum, ImportMark mark) {
     return new Origin(
-        path, seen.modified(), seen, checksum, List.of(), List.of(), null, 0, null, mark, 0);
+        path, seen.modified(), seen, checksum, List.of(), List.of(), null, 0, null, mark, 0, null);
   }
 
   public Origin withChecksum(String other) {
@@ -109,7 +122,8 @@ public record Origin(
         revision,
         rest,
         imported,
-        skippedWith);
+        skippedWith,
+        shard);
   }
 
   /** As a later version of its file, of which perhaps only the rest is read. */
@@ -125,7 +139,8 @@ public record Origin(
         number,
         read,
         imported,
-        skippedWith);
+        skippedWith,
+        shard);
   }
 
   Origin seenAgain(String at, Stamp stamp) {
@@ -140,12 +155,30 @@ public record Origin(
         revision,
         rest,
         imported,
-        skippedWith);
+        skippedWith,
+        shard);
+  }
+
+  public Origin inShard(@Nullable String name) {
+    return new Origin(
+        path,
+        modified,
+        seen,
+        checksum,
+        tables,
+        offsets,
+        position,
+        revision,
+        rest,
+        imported,
+        skippedWith,
+        name);
   }
 
   public Origin skipped(long with) {
     return new Origin(
-        path, modified, seen, checksum, tables, offsets, position, revision, rest, imported, with);
+        path, modified, seen, checksum, tables, offsets, position, revision, rest, imported, with,
+        shard);
   }
 
   /** Whether its entry only keeps runs from taking the file, for as long as it is retracted. */

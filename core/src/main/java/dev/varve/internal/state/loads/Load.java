@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A full load: the inputs that together give every row of a source table at one time.
@@ -26,6 +27,11 @@ public record Load(int period, long time, List<LedgerEntry> parts, boolean whole
     implements Serializable {
   public LedgerEntry head() {
     return parts.get(0);
+  }
+
+  /** Null if it states all of the table's rows, and not just those of one shard. */
+  public @Nullable String shard() {
+    return head().origin().shard();
   }
 
   public boolean isSnapshot() {

@@ -14,6 +14,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -39,8 +40,30 @@ public final class LoadTimeline implements Serializable {
     loads.forEach(load -> load.parts().forEach(part -> byInput.put(part.id(), load)));
   }
 
+  /** Each shard's loads are found apart from the others', and then all are numbered together. */
   public static LoadTimeline of(List<LedgerEntry> entries) {
+    Map<String, List<LedgerEntry>> byShard = new TreeMap<>();
+    List<LedgerEntry> common = new ArrayList<>();
+    for (LedgerEntry entry : entries) {
+      String shard = entry.origin().shard();
+      (shard == null ? common : byShard.computeIfAbsent(shard, name -> new ArrayList<>()))
+          .add(entry);
+    }
+    LoadTimeline ofAll = ofOneShard(common);
+    if (byShard.isEmpty()) {
+      return ofAll;
+    }
+    List<Load> found = new ArrayList<>(ofAll.loads);
+    Map<Long, List<Segments.Awaited>> awaited = new HashMap<>(ofAll.awaited);
+    for (List<LedgerEntry> own : byShard.values()) {
+      LoadTimeline timeline = ofOneShard(own);
+      found.addAll(timeline.loads);
+      awaited.putAll(timeline.awaited);
+    }
+    return numbered(found, awaited);
+  }
 
+  private static LoadTimeline ofOneShard(List<LedgerEntry> entries) {
     Map<Long, LedgerEntry> retries = new HashMap<>();
     entries.forEach(
         entry -> Optional.ofNullable(entry.retryOf()).ifPresent(id -> retries.put(id, entry)));
@@ -79,6 +102,11 @@ public final class LoadTimeline implements Serializable {
                         group.get(0).contents().earliest(),
                         withRetries(group, retries),
                         keysReadable(group, retries))));
+    return numbered(found, awaited);
+  }
+
+  private static LoadTimeline numbered(
+      List<Load> found, Map<Long, List<Segments.Awaited>> awaited) {
     List<Load> loads = new ArrayList<>();
     found.stream()
         .sorted(comparingLong(Load::time))
@@ -100,6 +128,13 @@ public final class LoadTimeline implements Serializable {
 
   public List<Load> loads() {
     return loads;
+  }
+
+  /** The loads that say something of one shard's rows. */
+  public List<Load> loadsOf(String shard) {
+    return loads.stream()
+        .filter(load -> load.shard() == null || shard.equals(load.shard()))
+        .toList();
   }
 
   public Optional<Load> latest() {

@@ -4,7 +4,9 @@
 -- Gives  events with the op I. The columns that are not named here are NULL
 --
 -- ${key}        the key's columns
--- ${nextLoads}  rows of (a period, the period of the next whole load after it, that load's time)
+-- ${shard}      the column that names the shard, or ''
+-- ${nextLoads}  for each whole load, a row of (its shard, the period of the shard's whole load before it, its own
+--                 period, its time)
 UNION ALL BY NAME
 SELECT ${key}, n + 1 AS n, 'I' AS op, load_period AS period, 0 AS tier, load_time AS t, false AS moves
 -- The loads that repeat a row have its key.
@@ -14,7 +16,9 @@ FROM (SELECT ${key}, n, coalesce(last_period, period) AS period,
              -- A K leaves the key as it was.
              last_value(nullif(op, 'K') IGNORE NULLS) OVER (by_key ROWS UNBOUNDED PRECEDING) = 'U' AS live
       FROM ordered WINDOW by_key AS (PARTITION BY ${key} ORDER BY n))
-JOIN (VALUES ${nextLoads}) loads(period, load_period, load_time) USING (period)
+JOIN (SELECT load_shard, unnest(range(since, load_period))::INTEGER AS earlier, load_period, load_time
+      FROM (VALUES ${nextLoads}) loads(load_shard, since, load_period, load_time))
+  ON period = earlier AND ${shard} = load_shard
 -- Only a live key gets a delete. fill.sql raises later events to the delete's time, so a needless one would move them.
 WHERE live
   -- The key has no further event, or its next one comes after the load's rows.

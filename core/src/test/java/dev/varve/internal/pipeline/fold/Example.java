@@ -297,7 +297,8 @@ final class Example {
   private TableLog log() {
     JsonNode tree = Json.read(settings.replace('\'', '"'), JsonNode.class);
     ChangelogMarker marker =
-        new ChangelogMarker(1, ATTEMPT, SCHEMA, tree, Map.of(), fromServers, false, false, null, 0);
+        new ChangelogMarker(
+            1, ATTEMPT, SCHEMA, tree, Map.of(), fromServers, false, false, null, 0, null);
     TableSettings table = marker.tableSettings();
     List<StoredField> fields =
         Changelog.layout(marker, table).fields().stream()

@@ -50,6 +50,10 @@ public record Event(
     return new Event(op, other, row, schema, keyNames, oldKey, patch, document);
   }
 
+  Event with(Map<String, @Nullable Object> other) {
+    return new Event(op, position, other, schema, keyNames, oldKey, patch, document);
+  }
+
   boolean removes() {
     return op.equals(Operations.DELETE) || op.equals(Operations.TOMBSTONE);
   }

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.events;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.dialects.Canal;
@@ -11,7 +12,6 @@ import dev.varve.internal.pipeline.source.events.dialects.GoldenGate;
 import dev.varve.internal.pipeline.source.events.dialects.Maxwell;
 import dev.varve.internal.pipeline.source.events.dialects.MongoChangeStream;
 import dev.varve.internal.pipeline.source.events.dialects.MongoExport;
-import dev.varve.internal.pipeline.source.events.dialects.TableOrigin;
 import dev.varve.internal.pipeline.source.events.dialects.UnreadEnvelope;
 import java.util.LinkedHashMap;
 import java.util.List;

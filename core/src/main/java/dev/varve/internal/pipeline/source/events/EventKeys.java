@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Operations;
 import java.util.Arrays;
@@ -21,7 +22,8 @@ final class EventKeys {
 
   private final TableSettings settings;
   private final Renames renames;
-  private final Map<Integer, Previous> previous = new HashMap<>();
+  private final Map<String, Map<Integer, Previous>> byShard = new HashMap<>();
+  private Map<Integer, Previous> previous = new HashMap<>();
   private List<String> names;
   private final boolean learnt;
 
@@ -58,9 +60,19 @@ final class EventKeys {
     }
   }
 
+  /**
+   * From now on the events are those of a shard, which joins their key only once they are settled.
+   */
+  void enter(String shard) {
+    if (!shard.isEmpty() && Names.contains(names, From.SHARD)) {
+      names = names.stream().filter(name -> !Names.same(name, From.SHARD)).toList();
+    }
+    previous = byShard.computeIfAbsent(shard, same -> new HashMap<>());
+  }
+
   /** Starts again for another file. */
   void forgetPrevious() {
-    previous.clear();
+    byShard.values().forEach(Map::clear);
   }
 
   /** The event with only the key in a delete, and with an old key only if the key changes. */

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.events;
 
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.pipeline.source.Operations;
@@ -15,6 +16,12 @@ public final class EventParts {
   private static final String ROUTED_FROM = "__dbz__physicalTableIdentifier";
 
   private EventParts() {}
+
+  /** What Debezium's router has added to a message's key; null if it has added nothing. */
+  static @Nullable String routedFrom(@Nullable MessagePart key) {
+    JsonNode name = key == null ? null : key.payload().get(ROUTED_FROM);
+    return name == null || name.isNull() ? null : name.asText();
+  }
 
   /** An event whose row is completed by the message's key. */
   public static Event event(

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.events;
 
+import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
@@ -10,6 +11,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Cores;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
@@ -18,6 +20,7 @@ import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.events.EventTypeInference.Target;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.ledger.Origin;
 import dev.varve.internal.state.ledger.StampLimit;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -50,7 +53,9 @@ public final class EventSpool {
   private final RowReader reader;
   private final Renames renames;
   private final EventKeys keys;
-  private final SnapshotSplitter splitter;
+  private final EventShards shards;
+  private final @Nullable LongSupplier newIds;
+  private final Map<String, SnapshotSplitter> splitters = new LinkedHashMap<>();
   private final MalformedRows malformed;
   private final Map<String, Field> known = new LinkedHashMap<>();
   private final Map<EventFiles.Fields, EventFiles> files = new LinkedHashMap<>();
@@ -66,6 +71,10 @@ public final class EventSpool {
   /** A chunk is written while the next is decoded. */
   private CompletableFuture<?> writing = CompletableFuture.completedFuture(null);
 
+  /** The shard of the last event, and its splitter. */
+  private String shard = EventShards.NONE;
+
+  private SnapshotSplitter splitter;
   private long waitingBytes;
   private long received;
   private long lastInput = -1;
@@ -82,7 +91,10 @@ public final class EventSpool {
     this.reader = reader;
     this.renames = table.schema().renames().plus(reader.settings().columns().renames());
     this.keys = new EventKeys(reader.settings(), renames, table.messageKey());
-    this.splitter = new SnapshotSplitter(newIds);
+    this.shards = new EventShards(reader.settings().from(), table);
+    this.newIds = newIds;
+    this.splitter = splitterOf(shard);
+    keys.enter(shard);
     this.malformed = new MalformedRows(scratch);
     this.documents = table.documents();
     table
@@ -99,31 +111,34 @@ public final class EventSpool {
   }
 
   /** Decodes a message, and adds it as events or as a reject. */
-  public void add(long input, Message message) {
+  public void add(long input, Message given) {
+    Message message = given.withOwnOrigin();
     try {
       EventDecoder.events(message, reader, documents).forEach(event -> add(input, message, event));
     } catch (BadMessage e) {
-      reject(input, message.place(), e.reason(), message.toLine());
+      reject(input, message, e.reason());
     }
   }
 
   /** Adds one event of a message that has been decoded elsewhere. */
   public void add(long input, Message message, Event decoded) {
-    keys.learn(decoded);
-    if (decoded.op().isEmpty()) {
-      return;
-    }
-    moveTo(input);
     Event event;
     try {
+      enter(shards.of(message, decoded));
+      keys.learn(decoded);
+      if (decoded.op().isEmpty()) {
+        return;
+      }
+      moveTo(input);
       requireDistinctNames(decoded.schema() == null ? decoded.row() : Map.of());
-      event = keys.settle(decoded, message.place());
+      event = EventShards.within(shard, keys.settle(decoded, message.place()));
     } catch (BadMessage e) {
       reject(input, message.place(), e.reason(), message.toLine());
       return;
     }
+    shards.note(message, event, shard);
     documents |= event.document();
-    schemaless |= event.schema() == null && !event.document() && !event.row().isEmpty();
+    schemaless |= event.schema() == null && !event.document() && !decoded.row().isEmpty();
     boolean ahead = isAhead(input, event, message.place());
     long segment = splitter.inputOf(input, message.place(), event, ahead);
     String raw = ahead || mayBeRejected(event) ? message.toLine() : null;
@@ -148,12 +163,19 @@ public final class EventSpool {
     try {
       for (Event event : EventDecoder.events(message, reader, documents)) {
         if (!event.op().isEmpty()) {
+          enter(shards.of(message.withOwnOrigin(), event));
           splitter.recall(input, keys.settle(event, message.place()));
         }
       }
     } catch (BadMessage rejectedThen) {
       // A reject has no bearing on the messages after it.
     }
+  }
+
+  /** Rejects a message that could be parsed. It may break off only its own shard's snapshot. */
+  public void reject(long input, Message message, String reason) {
+    shards.knownOf(message).ifPresent(this::enter);
+    reject(input, message.place(), reason, message.toLine());
   }
 
   public void reject(long input, MessageLocation place, String reason, String raw) {
@@ -212,11 +234,16 @@ public final class EventSpool {
     Map<Long, Input> byId = new TreeMap<>();
     inputs.forEach(input -> byId.put(input.id(), input));
     List<Input> snapshots = new ArrayList<>();
-    for (SnapshotSplitter.Segment segment : splitter.all()) {
-      Input whole = requireNonNull(byId.get(segment.within() + base));
-      snapshots.add(
-          new Input(segment.id() + base, whole.origin(), whole.named(), null, segment.part()));
-    }
+    splitters.forEach(
+        (name, own) -> {
+          for (SnapshotSplitter.Segment segment : own.all()) {
+            Input whole = requireNonNull(byId.get(segment.within() + base));
+            Origin origin = name.isEmpty() ? whole.origin() : whole.origin().inShard(name);
+            snapshots.add(
+                new Input(segment.id() + base, origin, whole.named(), null, segment.part()));
+          }
+        });
+    snapshots.sort(comparingLong(Input::id));
     snapshots.forEach(input -> byId.put(input.id(), input));
     Stream.concat(notes.stream(), reader.notes().stream()).forEach(remarks::note);
     Map<Long, Long> rowCounts =
@@ -227,9 +254,29 @@ public final class EventSpool {
         malformed.rows(base).stream().toList(),
         rowCounts,
         snapshots,
-        reader.settings().key().isEmpty() ? keys.names() : List.of(),
+        messageKey(),
         documents,
-        schemaless);
+        schemaless,
+        shards.seen());
+  }
+
+  private List<String> messageKey() {
+    List<String> named = reader.settings().key().isEmpty() ? keys.names() : List.of();
+    return shards.seen().stream().anyMatch(seen -> !seen.shard().isEmpty())
+        ? Stream.concat(Stream.of(From.SHARD), named.stream()).toList()
+        : named;
+  }
+
+  private void enter(String next) {
+    if (!next.equals(shard)) {
+      shard = next;
+      splitter = splitterOf(next);
+      keys.enter(next);
+    }
+  }
+
+  private SnapshotSplitter splitterOf(String name) {
+    return splitters.computeIfAbsent(name, same -> new SnapshotSplitter(newIds));
   }
 
   private void moveTo(long input) {
@@ -268,7 +315,8 @@ public final class EventSpool {
         || settings.capture().time() != null
         || settings.capture().operation() != null
         || keys.names().isEmpty()
-        || !event.oldKey().isEmpty();
+        || !event.oldKey().isEmpty()
+        || (event.document() && event.patch() != null);
   }
 
   private static void requireDistinctNames(@Nullable Object value) {

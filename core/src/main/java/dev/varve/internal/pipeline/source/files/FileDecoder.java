@@ -143,7 +143,7 @@ final class FileDecoder {
     SourceFile file = selected.file();
     HashedInput hashed = selected.needsChecksum() ? new HashedInput(file.file()) : null;
     try (InputStream in = hashed == null ? Files.newInputStream(file.file()) : hashed.stream()) {
-      if (!SoleTable.whileReading(in, share.folderTable(), into(selected), stretches())
+      if (!SoleTable.whileReading(in, share.folder(), into(selected), stretches())
           .equals(Optional.of(share.table()))) {
         throw SharedFiles.changed();
       }

@@ -112,6 +112,7 @@ public final class FolderSource implements Source {
     boolean more =
         shared.offer(
             () -> ledger.origins(session, true),
+            () -> ledger.takersOfSharedFiles(session),
             new SharedFiles.Round(beingWritten, offered, fitted.batchBytes(), guesses),
             tables,
             problems);

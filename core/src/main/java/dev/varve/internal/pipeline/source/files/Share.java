@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.files;
 
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.files.messages.FolderRoutes;
 import java.io.Serializable;
 
 /** One table's part of a file whose rows say which table they are for. */
@@ -10,5 +11,5 @@ sealed interface Share extends Serializable {
   record Copied(FileHandle copy) implements Share {}
 
   /** All of the file. That may be a guess, so whoever reads the file checks it. */
-  record WholeFile(TableName table, TableName folderTable) implements Share {}
+  record WholeFile(TableName table, FolderRoutes folder) implements Share {}
 }

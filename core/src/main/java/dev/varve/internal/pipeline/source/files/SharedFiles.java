@@ -6,7 +6,9 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.util.Cores;
+import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Routes;
 import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Size;
@@ -14,11 +16,13 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
 import dev.varve.internal.pipeline.source.files.messages.EventFileSplitter;
+import dev.varve.internal.pipeline.source.files.messages.FolderRoutes;
 import dev.varve.internal.pipeline.source.files.messages.SoleTable;
 import dev.varve.internal.pipeline.source.files.messages.Stretches;
 import dev.varve.internal.state.ledger.Origin;
 import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -28,8 +32,10 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -78,21 +84,33 @@ final class SharedFiles {
   private record Failure(IOException cause, @Nullable TableName tableSoFar)
       implements Serializable {}
 
-  /** A file to split, with the table and the settings of its folder. */
+  /** A file to split, with the one before it in its stream, and what its folder means. */
   private record UnsplitFile(
-      SourceFile file, TableName folderTable, TableSettings settings, boolean mayGuess)
+      SourceFile file,
+      @Nullable SourceFile previous,
+      FolderRoutes folder,
+      TableSettings settings,
+      boolean mayGuess)
       implements Serializable {}
 
   private final TaskRunner runner;
   private final Config config;
+  private final Routes routes;
   private final List<String> selected;
   private final Checksums checksums;
 
   private final List<SourceFile> files = new ArrayList<>();
   private final Map<String, TableName> folderTables = new HashMap<>();
+  private final Map<TableName, NavigableMap<String, SourceFile>> streams = new HashMap<>();
   private final Map<String, SplitFile> splitFiles = new HashMap<>();
   private final Set<String> uncheckedGuesses = ConcurrentHashMap.newKeySet();
   private volatile boolean misguessed;
+
+  /**
+   * By path, the tables that have taken a file. It is looked up only if some table has {@code
+   * from}.
+   */
+  private Map<String, Set<String>> takers = Map.of();
 
   /**
    * What one round may take.
@@ -111,6 +129,7 @@ final class SharedFiles {
     this.checksums = checksums;
     this.runner = runner;
     this.config = config;
+    this.routes = config.routes();
   }
 
   static boolean isTransactions(SourceFile file) {
@@ -120,6 +139,7 @@ final class SharedFiles {
   void add(SourceFile file, TableName folderTable) {
     files.add(file);
     folderTables.put(file.path(), folderTable);
+    streams.computeIfAbsent(folderTable, table -> new TreeMap<>()).put(file.path(), file);
   }
 
   /**
@@ -128,11 +148,15 @@ final class SharedFiles {
    */
   boolean offer(
       Supplier<List<Origin>> ledger,
+      Supplier<Map<String, Set<String>>> takers,
       Round round,
       Map<TableName, List<SourceFile>> tables,
       List<String> problems) {
     Map<String, List<Origin>> known =
         files.isEmpty() ? Map.of() : ledger.get().stream().collect(groupingBy(Origin::path));
+    if (!routes.tables().isEmpty() && !known.isEmpty()) {
+      this.takers = takers.get();
+    }
     List<SourceFile> fresh = files.stream().filter(file -> taken(file, known).isEmpty()).toList();
     boolean more = limitToRound(fresh, round);
     splitAll(
@@ -209,7 +233,7 @@ final class SharedFiles {
         requireNonNull(requireNonNull(splitFiles.get(file.path())).failure).tableSoFar;
     return soFar == null
         || config.takes(soFar, selected)
-        || config.takes(folderTable(file), selected);
+        || config.takes(new FolderRoutes(folderTable(file), routes).defaultTable(), selected);
   }
 
   private boolean takesAny(List<String> tables) {
@@ -228,10 +252,20 @@ final class SharedFiles {
         .toList();
   }
 
-  private static Optional<Origin> taken(SourceFile file, Map<String, List<Origin>> known) {
+  private Optional<Origin> taken(SourceFile file, Map<String, List<Origin>> known) {
     return known.getOrDefault(file.path(), List.of()).stream()
         .filter(origin -> origin.seen().equals(file.stamp()) && !origin.wasSkipped())
+        .filter(origin -> routes.tables().isEmpty() || stillTellsTables(origin))
         .findFirst();
+  }
+
+  /** Messages that a table has yet to take may go to another, now that {@code from} has changed. */
+  private boolean stillTellsTables(Origin origin) {
+    Set<String> done = takers.getOrDefault(origin.path(), Set.of());
+    return origin.tables().stream()
+        .map(TableName::parse)
+        .filter(table -> !done.contains(config.naming().table(table).toString()))
+        .allMatch(table -> !config.takes(table, selected) && routes.mayTakeFrom(table).isEmpty());
   }
 
   /**
@@ -322,7 +356,13 @@ final class SharedFiles {
       TableName table = folderTable(file);
       unsplit.add(
           new UnsplitFile(
-              file, table, settings.computeIfAbsent(table, config::table), mayGuess.test(file)));
+              file,
+              Optional.ofNullable(requireNonNull(streams.get(table)).lowerEntry(file.path()))
+                  .map(Map.Entry::getValue)
+                  .orElse(null),
+              new FolderRoutes(table, routes),
+              settings.computeIfAbsent(table, config::table),
+              mayGuess.test(file)));
     }
     Shortcuts shortcuts = config.tuning().shortcuts();
     List<List<SplitFile>> done =
@@ -335,7 +375,7 @@ final class SharedFiles {
                 List<SourceFile> fetched =
                     run.stream().map(one -> fetcher.fetch(one.file)).toList();
                 return IntStream.range(0, run.size())
-                    .mapToObj(i -> split(task, shortcuts, run.get(i), fetched.get(i)))
+                    .mapToObj(i -> split(task, shortcuts, run.get(i), fetched.get(i), fetcher))
                     .toList();
               }
             });
@@ -351,7 +391,11 @@ final class SharedFiles {
   }
 
   private static SplitFile split(
-      Session task, Shortcuts shortcuts, UnsplitFile unsplit, SourceFile file) {
+      Session task,
+      Shortcuts shortcuts,
+      UnsplitFile unsplit,
+      SourceFile file,
+      FileFetcher fetcher) {
     Supplier<Stretches> stretches =
         () -> new Stretches(task.cores(), shortcuts, unsplit.settings.csv());
     Path local = null;
@@ -359,7 +403,7 @@ final class SharedFiles {
       local = file.file();
       Optional<TableName> guess =
           unsplit.mayGuess && mayBeReadInPlace(file)
-              ? SoleTable.guess(local, unsplit.folderTable, stretches.get())
+              ? SoleTable.guess(local, unsplit.folder, stretches.get())
               : Optional.empty();
       if (guess.isPresent()) {
         return new SplitFile(file.path(), "", wholeFile(guess.get(), unsplit), true, null);
@@ -367,7 +411,7 @@ final class SharedFiles {
       CompletableFuture<String> checksum = task.cores().start(() -> Checksums.compute(file));
       Optional<TableName> sole =
           mayBeReadInPlace(file)
-              ? SoleTable.of(local, unsplit.folderTable, stretches.get())
+              ? SoleTable.of(local, unsplit.folder, stretches.get())
               : Optional.empty();
       Map<TableName, Share> shares =
           sole.isPresent()
@@ -376,7 +420,11 @@ final class SharedFiles {
                   isTransactions(file)
                       ? TransactionSplitter.split(local, unsplit.settings.csv(), task.scratch())
                       : EventFileSplitter.split(
-                          local, unsplit.folderTable, task.scratch(), stretches.get()));
+                          local,
+                          unsplit.folder,
+                          () -> copyOf(unsplit.previous, fetcher, task.scratch()),
+                          task.scratch(),
+                          stretches));
       SplitFile result = new SplitFile(file.path(), Cores.await(checksum), shares, false, null);
       file.handle().release();
       return result;
@@ -384,9 +432,23 @@ final class SharedFiles {
       TableName soFar =
           local == null || isTransactions(file)
               ? null
-              : SoleTable.untilFailure(local, unsplit.folderTable, stretches.get()).orElse(null);
+              : SoleTable.untilFailure(local, unsplit.folder, stretches.get()).orElse(null);
       return new SplitFile(file.path(), "", Map.of(), false, new Failure(e, soFar));
     }
+  }
+
+  /** Another thread may give up the file's download, but only once. */
+  private static Optional<Path> copyOf(
+      @Nullable SourceFile file, FileFetcher fetcher, Scratch scratch) {
+    for (int tries = 0; file != null && tries < 2; tries++) {
+      try {
+        Path local = fetcher.fetch(file).file();
+        return Optional.of(file.handle().isAtomic() ? Files.copy(local, scratch.next("")) : local);
+      } catch (IOException e) {
+        LOG.debug("Cannot read {} again", file.path(), e);
+      }
+    }
+    return Optional.empty();
   }
 
   /** A download is given up once it is split, so only a file on a disk can be read again. */
@@ -395,7 +457,7 @@ final class SharedFiles {
   }
 
   private static Map<TableName, Share> wholeFile(TableName table, UnsplitFile unsplit) {
-    return Map.of(table, new Share.WholeFile(table, unsplit.folderTable));
+    return Map.of(table, new Share.WholeFile(table, unsplit.folder));
   }
 
   private static Map<TableName, Share> copies(Map<TableName, Path> files) {

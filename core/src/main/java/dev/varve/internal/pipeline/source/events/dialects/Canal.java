@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.events.dialects;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.source.events.dialects;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.Event;

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source.events.dialects;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.events.Event;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessagePart;

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.Event;

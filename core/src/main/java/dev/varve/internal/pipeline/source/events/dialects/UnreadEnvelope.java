@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.source.events.dialects;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.Event;
 import dev.varve.internal.pipeline.source.events.Message;

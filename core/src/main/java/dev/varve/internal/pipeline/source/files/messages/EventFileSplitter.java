@@ -1,14 +1,19 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
 import dev.varve.internal.base.util.Scratch;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.StreamOrigins;
 import dev.varve.internal.pipeline.source.files.TableSpools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Cuts a file of events by table, as {@link MessageTables} assigns them. */
@@ -24,21 +29,38 @@ public final class EventFileSplitter implements Messages {
 
   private int unplaced;
   private boolean endsCut;
+  private boolean beginsWithTombstone;
   private @Nullable TableName current;
   private EventShare share;
 
-  private EventFileSplitter(Scratch scratch, TableName folderTable) {
+  private EventFileSplitter(Scratch scratch, FolderRoutes folder, StreamOrigins stream) {
     this.spools = new TableSpools(scratch);
-    this.tables = new MessageTables(folderTable);
+    this.tables = new MessageTables(folder, stream);
     this.first = spools.unassigned();
     this.share = new EventShare(first::append);
   }
 
-  /** Writes each table's messages to a file that {@link EventShare#replay} reads. */
+  /**
+   * Writes each table's messages to a file that {@link EventShare#replay} reads.
+   *
+   * @param before gives the stream's previous file, if there is one. It is read only if this one
+   *     begins with a tombstone, whose delete may end that one
+   */
   public static Map<TableName, Path> split(
-      Path file, TableName folderTable, Scratch scratch, Stretches stretches) throws IOException {
-    EventFileSplitter splitter = new EventFileSplitter(scratch, folderTable);
-    MessageFile.read(file, splitter, stretches);
+      Path file,
+      FolderRoutes folder,
+      Supplier<Optional<Path>> before,
+      Scratch scratch,
+      Supplier<Stretches> stretches)
+      throws IOException {
+    EventFileSplitter splitter = new EventFileSplitter(scratch, folder, new StreamOrigins());
+    MessageFile.read(file, splitter, stretches.get());
+    Optional<Path> previous = splitter.beginsWithTombstone ? before.get() : Optional.empty();
+    if (previous.isPresent()) {
+      splitter =
+          new EventFileSplitter(scratch, folder, after(previous.get(), folder, stretches.get()));
+      MessageFile.read(file, splitter, stretches.get());
+    }
     // The rest of the message may name a table other than the folder's.
     if (splitter.current == null && splitter.unplaced == 1 && splitter.endsCut) {
       throw new IOException("it ends in the middle of its first message");
@@ -49,6 +71,31 @@ public final class EventFileSplitter implements Messages {
     return splitter.spools.finish();
   }
 
+  /** The stream as a file leaves it, or as much of the file as can be read. */
+  private static StreamOrigins after(Path file, FolderRoutes folder, Stretches stretches) {
+    StreamOrigins stream = new StreamOrigins();
+    MessageTables tables = new MessageTables(folder, stream);
+    try {
+      MessageFile.read(
+          file,
+          new Messages() {
+            @Override
+            public void message(Message message) {
+              if (message.value() != null && !EventDecoder.isPassedOver(message)) {
+                tables.take(message, tables.namedBy(message));
+              }
+            }
+
+            @Override
+            public void unreadable(long line, String reason, String raw) {}
+          },
+          stretches);
+    } catch (IOException e) {
+      // Its own turn reports that.
+    }
+    return stream;
+  }
+
   @Override
   public void message(Message message) {
     prepare(message).accept(message);
@@ -56,14 +103,26 @@ public final class EventFileSplitter implements Messages {
 
   @Override
   public Consumer<Message> prepare(Message message) {
-    return tables.prepare(
-        message,
-        (table, placed) -> {
-          if (table != null) {
-            moveTo(table);
-          }
-          shareOfNext().add(placed);
-        });
+    if (EventDecoder.isPassedOver(message)) {
+      return passedOver -> {};
+    }
+    TableOrigin named = tables.namedBy(message);
+    return placed -> {
+      Message taken = tables.take(placed, named);
+      if (taken == null) {
+        unreadable(placed.place().offset(), StreamOrigins.NO_OWNER, placed.toLine());
+      } else {
+        add(tables.tableOf(taken), taken);
+      }
+    };
+  }
+
+  private void add(@Nullable TableName table, Message message) {
+    if (table != null) {
+      moveTo(table);
+    }
+    beginsWithTombstone |= table == null;
+    shareOfNext().add(message);
   }
 
   @Override

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.events.ConnectSchema;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
@@ -40,7 +41,9 @@ public final class EventShare {
   private enum Kind {
     KEY_AND_VALUE,
     REASON_AND_RAW,
-    SCHEMA_AND_NOTHING
+    SCHEMA_AND_NOTHING,
+    /** The origin of the messages that follow. */
+    ORIGIN_AND_NOTHING
   }
 
   private static final List<Kind> KINDS = List.of(Kind.values());
@@ -50,7 +53,8 @@ public final class EventShare {
 
   private record Part(@Nullable ConnectSchema schema, int length) {}
 
-  private record Entry(Kind kind, long line, Part first, Part second) {
+  private record Entry(
+      Kind kind, long line, Part first, Part second, @Nullable TableOrigin origin) {
     int length() {
       return first.length() + 1 + second.length() + 1;
     }
@@ -59,6 +63,8 @@ public final class EventShare {
   private final Consumer<ByteBuffer> out;
   private final Map<ConnectSchema, Integer> numbers = new HashMap<>();
   private final ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES);
+  private final Map<TableOrigin, ByteBuffer> origins = new HashMap<>();
+  private @Nullable TableOrigin origin;
 
   /** {@code out} gets the bytes, and must leave each buffer as it is. */
   EventShare(Consumer<ByteBuffer> out) {
@@ -68,6 +74,12 @@ public final class EventShare {
   void add(Message message) {
     MessagePart key = message.key();
     MessagePart value = message.value();
+    TableOrigin own = message.origin();
+    if (own != null && !own.equals(origin)) {
+      origin = own;
+      ByteBuffer json = origins.computeIfAbsent(own, same -> MessagePart.bytesOf(Json.tree(same)));
+      write(Kind.ORIGIN_AND_NOTHING, 0, NO_SCHEMA, json, NO_SCHEMA, NOTHING);
+    }
     write(
         Kind.KEY_AND_VALUE,
         message.place().offset(),
@@ -117,6 +129,8 @@ public final class EventShare {
   public static void replay(Path share, Messages messages, Stretches stretches) throws IOException {
     try (InputStream in = new BufferedInputStream(Files.newInputStream(share), 1 << 16)) {
       List<ConnectSchema> schemas = new ArrayList<>();
+      Map<String, TableOrigin> origins = new HashMap<>();
+      TableOrigin origin = null;
       byte[] headerBytes = new byte[HEADER_BYTES];
       Stretch stretch = new Stretch(stretches.bytes(), messages, stretches.triesPlainJson());
       while (in.readNBytes(headerBytes, 0, HEADER_BYTES) > 0) {
@@ -126,9 +140,15 @@ public final class EventShare {
                 KINDS.get(header.get()),
                 header.getLong(),
                 part(header, schemas),
-                part(header, schemas));
+                part(header, schemas),
+                origin);
         if (entry.kind() == Kind.SCHEMA_AND_NOTHING) {
           schemas.add(ConnectSchema.of(parse(in.readNBytes(entry.length()), 0, entry.length())));
+        } else if (entry.kind() == Kind.ORIGIN_AND_NOTHING) {
+          origin =
+              origins.computeIfAbsent(
+                  new String(in.readNBytes(entry.length()), UTF_8),
+                  json -> Json.read(json, TableOrigin.class));
         } else if (entry.length() > MessageLimits.LARGE_BYTES) {
           stretches.addLast(stretch::parse);
           stretch = stretch.next(0);
@@ -209,7 +229,8 @@ public final class EventShare {
         if (entry.kind() == Kind.REASON_AND_RAW) {
           steps.add(() -> messages.unreadable(entry.line(), text(first), text(second)));
         } else {
-          Message message = new Message(first, second, null, MessageLocation.line(entry.line()));
+          Message message =
+              new Message(first, second, null, MessageLocation.line(entry.line()), entry.origin());
           Consumer<Message> receiver = messages.prepare(message);
           steps.add(() -> receiver.accept(message));
         }

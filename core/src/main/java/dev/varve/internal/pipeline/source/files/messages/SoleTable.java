@@ -1,8 +1,13 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.events.EventDecoder;
 import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.StreamOrigins;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -10,6 +15,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.apache.commons.lang3.ArrayUtils;
 import org.jspecify.annotations.Nullable;
 
@@ -33,19 +39,19 @@ public final class SoleTable implements Messages {
   private final @Nullable Messages next;
   private @Nullable TableName table;
 
-  private SoleTable(TableName folderTable, @Nullable Messages next) {
-    this.tables = new MessageTables(folderTable);
+  private SoleTable(FolderRoutes folder, @Nullable Messages next) {
+    this.tables = new MessageTables(folder, new StreamOrigins());
     this.next = next;
   }
 
   /** Reads the whole file to find out. */
-  public static Optional<TableName> of(Path file, TableName folderTable, Stretches stretches)
+  public static Optional<TableName> of(Path file, FolderRoutes folder, Stretches stretches)
       throws IOException {
     if (!isCheapToRead(file, stretches)) {
       return Optional.empty();
     }
     try (InputStream in = Files.newInputStream(file)) {
-      return new SoleTable(folderTable, null).read(in, stretches);
+      return new SoleTable(folder, null).read(in, stretches);
     }
   }
 
@@ -53,14 +59,14 @@ public final class SoleTable implements Messages {
    * Goes by some lines from the start, the end and between. Empty also for a file that is so small
    * that a guess would save little.
    */
-  public static Optional<TableName> guess(Path file, TableName folderTable, Stretches stretches)
+  public static Optional<TableName> guess(Path file, FolderRoutes folder, Stretches stretches)
       throws IOException {
     int sampleBytes = stretches.bytes() / 4;
     long lastStart = Files.size(file) - sampleBytes;
     if (lastStart < 4L * SAMPLES * sampleBytes || !isCheapToRead(file, stretches)) {
       return Optional.empty();
     }
-    SoleTable sole = new SoleTable(folderTable, null);
+    SoleTable sole = new SoleTable(folder, null);
     for (int i = 0; i < SAMPLES; i++) {
       InputStream lines = wholeLines(file, lastStart * i / (SAMPLES - 1), sampleBytes);
       try {
@@ -80,8 +86,8 @@ public final class SoleTable implements Messages {
    * the folder's if there are none.
    */
   public static Optional<TableName> untilFailure(
-      Path file, TableName folderTable, Stretches stretches) {
-    SoleTable sole = new SoleTable(folderTable, null);
+      Path file, FolderRoutes folder, Stretches stretches) {
+    SoleTable sole = new SoleTable(folder, null);
     try {
       MessageFile.read(file, sole, stretches);
       return Optional.empty();
@@ -94,22 +100,19 @@ public final class SoleTable implements Messages {
 
   /** Like {@link #of}, but hands the messages on for as long as they are all for one table. */
   public static Optional<TableName> whileReading(
-      InputStream file, TableName folderTable, Messages messages, Stretches stretches)
+      InputStream file, FolderRoutes folder, Messages messages, Stretches stretches)
       throws IOException {
-    return new SoleTable(folderTable, messages).read(file, stretches);
+    return new SoleTable(folder, messages).read(file, stretches);
   }
 
   @Override
   public void message(Message message) {
-    check(message).accept(message);
-    if (next != null) {
-      next.message(message);
-    }
+    prepare(message, next == null ? null : named -> next::message).accept(message);
   }
 
   @Override
   public Consumer<Message> prepare(Message message) {
-    return next == null ? check(message) : check(message).andThen(next.prepare(message));
+    return prepare(message, next == null ? null : next::prepare);
   }
 
   @Override
@@ -146,14 +149,21 @@ public final class SoleTable implements Messages {
     }
   }
 
-  private Consumer<Message> check(Message message) {
+  private Consumer<Message> prepare(
+      Message message, @Nullable Function<Message, Consumer<Message>> onward) {
+    if (EventDecoder.isPassedOver(message)) {
+      return passedOver -> {};
+    }
     boolean same = isSameInAShare(message.key()) && isSameInAShare(message.value());
-    return tables.prepare(
-        message,
-        (own, placed) -> {
-          require(same && own != null && (table == null || table.equals(own)));
-          table = own;
-        });
+    TableOrigin named = tables.namedBy(message);
+    Consumer<Message> receiver = onward == null ? unread -> {} : onward.apply(message.from(named));
+    return placed -> {
+      Message taken = tables.take(placed, named);
+      TableName own = taken == null ? null : tables.tableOf(taken);
+      require(same && own != null && (table == null || table.equals(own)));
+      table = own;
+      receiver.accept(requireNonNull(taken));
+    };
   }
 
   private static boolean isSameInAShare(@Nullable MessagePart part) {

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.Event;
 import dev.varve.internal.pipeline.source.events.EventDecoder;
@@ -89,11 +90,13 @@ public final class SpooledMessages implements Messages {
       // How a tombstone's key is read depends on the events before it.
       return tombstone -> events.add(input, tombstone);
     }
+    TableOrigin origin = message.withOwnOrigin().origin();
     try {
       List<Event> decoded = EventDecoder.events(message, rows, false);
       return placed -> {
+        Message named = placed.origin() == null ? placed.from(origin) : placed;
         for (Event event : decoded) {
-          events.add(input, placed, event);
+          events.add(input, named, event);
         }
       };
     } catch (MessageLimits.Exceeded e) {
@@ -101,7 +104,7 @@ public final class SpooledMessages implements Messages {
         throw new TooLarge(e.at(placed.place().offset()));
       };
     } catch (BadMessage e) {
-      return placed -> events.reject(input, placed.place(), e.reason(), placed.toLine());
+      return placed -> events.reject(input, placed.from(origin), e.reason());
     }
   }
 }
