@@ -46,6 +46,29 @@ record Incremental(Set<Part> parts) implements MergePlan {
     KEYS_ONLY
   }
 
+  /** The table's rows, as far as their keys may lie within some bounds. */
+  private record Stored(List<Bounds> bounds, List<DataFile> files, Rows rows) {
+    static Stored within(OutputTable table, List<Bounds> bounds) {
+      List<DataFile> files = table.files(bounds);
+      return new Stored(bounds, files, table.rows(files, bounds));
+    }
+  }
+
+  /**
+   * What is left to fold, and what was done without.
+   *
+   * @param keys empty if nothing is left
+   * @param rows about how many events and seeds there are
+   */
+  private record Work(
+      Stored stored,
+      Optional<KeySet> keys,
+      Rows events,
+      Rows seeds,
+      long rows,
+      RowChanges joined,
+      long joinedKeys) {}
+
   @Override
   public Outcome run(Merge merge) {
     TableLog log = merge.log();
@@ -60,10 +83,10 @@ record Incremental(Set<Part> parts) implements MergePlan {
     boolean hashesValues = has(Part.SINGLE_CHANGE) && !has(Part.KEYS_ONLY);
     List<LedgerEntry> ofChanges =
         inputs.stream().filter(entry -> log.timeline().loadOf(entry.id()).isEmpty()).toList();
+    Sql hash = log.schema().hash(hashesValues ? log.values() : List.of(), Sql.EMPTY);
     ChangedKeys changed =
         lateKeys.changedBy(
-            withAltered(merge, events.of(ofChanges)),
-            log.schema().hash(hashesValues ? log.values() : List.of(), Sql.EMPTY));
+            withAltered(merge, events.of(ofChanges)), reload.isPresent() ? Sql.number(0) : hash);
     Optional<KeySet> late = lateKeys.among(changed, linked);
 
     Optional<ReloadScope> scope = Optional.empty();
@@ -73,88 +96,121 @@ record Incremental(Set<Part> parts) implements MergePlan {
           ReloadDifference.of(log, reload.get())
               .map(difference -> ReloadScope.of(merge, difference, events.of(ofChanges), known));
     }
+    Work work;
     if (scope.isPresent()) {
-      return withinScope(merge, scope.get(), late, linked, before, TableLog.rows(ofChanges));
+      work = ofReload(merge, scope.get(), late, TableLog.rows(ofChanges), hash);
+    } else {
+      boolean everyKey = reload.isPresent();
+      work =
+          ofInputs(
+              merge,
+              changed,
+              late,
+              everyKey,
+              everyKey || linked.isPresent() ? List.of() : changed.bounds());
     }
-    List<Bounds> bounds = reload.isPresent() || linked.isPresent() ? List.of() : changed.bounds();
-    List<DataFile> files = basis.files(bounds);
-    Rows stored = basis.rows(files, bounds);
-    long newRows = TableLog.rows(inputs);
-    Rows seeds = seeds(log, stored);
-    if (has(Part.SINGLE_CHANGE)) {
-      seeds =
-          isWorthFiltering(changed, stored, files, newRows)
-              ? changed.keys().prefilter(seeds)
-              : seeds;
-    } else if (reload.isEmpty()) {
-      seeds = changed.keys().among(seeds);
-    }
-    seeds = late.isPresent() ? late.get().notAmong(seeds) : seeds;
-
-    Rows newEvents = events.of(inputs);
-    long rows = newRows + (reload.isPresent() ? DataFile.rows(files) : newRows);
-    Optional<KeySet> toFold = Optional.of(changed.keys());
-    RowChanges joined = RowChanges.NONE;
-    long joinedKeys = 0;
-    if (has(Part.SINGLE_CHANGE)) {
-      SingleChanges singles = new SingleChanges(merge, changed, seeds, late);
-      joined = singles.apply(newEvents);
-      toFold = singles.otherKeys();
-      long others = count(merge, toFold);
-      joinedKeys = changed.count() - others;
-      newEvents = toFold.isPresent() ? toFold.get().among(newEvents) : newEvents;
-      seeds = singles.otherSeeds();
-      rows = newRows - changed.count() + 2 * others;
-    }
+    Rows seeds = work.seeds();
     if (!has(Part.SEEDED)) {
-      late = union(merge, toFold, late);
-      seeds = late.isPresent() ? late.get().notAmong(seeds) : seeds;
+      late = union(merge, work.keys(), late);
+      seeds = without(late, seeds);
     }
-
-    FoldInput input =
-        new FoldInput(newEvents, seeds, Optional.empty(), Math.max(1, rows), before.loads().size());
-    Merge.Folded folded =
-        toFold.isPresent() ? fold(merge, input, late, stored, linked) : Merge.Folded.NOTHING;
-    return new Outcome(
-        merge.write(folded.changes().plus(joined), files, bounds),
-        describe(merge, joinedKeys, merge.described() ? count(merge, late) : 0, folded));
-  }
-
-  /** Merges a reload whose difference from the load before is known. */
-  private Outcome withinScope(
-      Merge merge,
-      ReloadScope scope,
-      Optional<KeySet> late,
-      Optional<Rows> linked,
-      LoadTimeline before,
-      long changeRows) {
-    RowChanges confirmed = scope.counts(merge);
-    if (scope.keys().isEmpty()) {
-      return new Outcome(
-          merge.write(confirmed, List.of(), List.of()),
-          describe(merge, 0, 0, new Merge.Folded(confirmed, 0, scope.confirmed())));
-    }
-    KeySet keys = scope.keys().get();
-    List<Bounds> bounds = KeyBounds.of(merge.session(), merge.log().key(), keys.rows());
-    List<DataFile> files = merge.basis().files(bounds);
-    Rows stored = merge.basis().rows(files, bounds);
-    Rows seeds = keys.among(seeds(merge.log(), stored));
     FoldInput input =
         new FoldInput(
-            scope.events(),
-            late.isPresent() ? late.get().notAmong(seeds) : seeds,
+            work.events(),
+            seeds,
             Optional.empty(),
-            scope.rows() + changeRows,
+            Math.max(1, work.rows()),
             before.loads().size());
-    Merge.Folded folded = fold(merge, input, late, stored, linked);
+    Merge.Folded folded =
+        work.keys().isPresent()
+            ? fold(merge, input, late, work.stored().rows(), linked)
+            : Merge.Folded.NOTHING;
+    long confirmed = folded.confirmed() + scope.map(ReloadScope::confirmed).orElse(0L);
+    RowChanges all = folded.changes().plus(work.joined());
+    if (scope.isPresent()) {
+      all = all.plus(scope.get().counts(merge, work.joined().counts().keys().updated()));
+    }
     return new Outcome(
-        merge.write(folded.changes().plus(confirmed), files, bounds),
+        merge.write(all, work.stored().files(), work.stored().bounds()),
         describe(
             merge,
-            0,
+            work.joinedKeys(),
             merge.described() ? count(merge, late) : 0,
-            new Merge.Folded(
-                folded.changes(), folded.keys(), folded.confirmed() + scope.confirmed())));
+            folded.keys(),
+            confirmed));
+  }
+
+  /** The work for all new input. Without a known difference, a reload concerns every key. */
+  private Work ofInputs(
+      Merge merge,
+      ChangedKeys changed,
+      Optional<KeySet> late,
+      boolean reload,
+      List<Bounds> bounds) {
+    List<LedgerEntry> inputs = merge.log().after(merge.basis().reached());
+    Stored stored = Stored.within(merge.basis(), bounds);
+    long newRows = TableLog.rows(inputs);
+    Rows events = merge.events().of(inputs);
+    Rows seeds = seeds(merge.log(), stored.rows());
+    if (has(Part.SINGLE_CHANGE) && !reload) {
+      return besidesSingleChanges(merge, changed, late, events, newRows, stored);
+    }
+    return new Work(
+        stored,
+        Optional.of(changed.keys()),
+        events,
+        without(late, reload ? seeds : changed.keys().among(seeds)),
+        newRows + (reload ? DataFile.rows(stored.files()) : newRows),
+        RowChanges.NONE,
+        0);
+  }
+
+  /** The work for a reload whose difference from the load before is known. */
+  private Work ofReload(
+      Merge merge, ReloadScope scope, Optional<KeySet> late, long changeRows, Sql hash) {
+    if (scope.keys().isEmpty()) {
+      Stored none = new Stored(List.of(), List.of(), merge.basis().rows(List.of(), List.of()));
+      return new Work(none, Optional.empty(), scope.events(), none.rows(), 0, RowChanges.NONE, 0);
+    }
+    KeySet keys = scope.keys().get();
+    Stored stored =
+        Stored.within(merge.basis(), KeyBounds.of(merge.session(), merge.log().key(), keys.rows()));
+    long count = count(merge, scope.keys());
+    if (has(Part.SINGLE_CHANGE)) {
+      return besidesSingleChanges(
+          merge, scope.asChanges(merge, hash), late, scope.events(), count + changeRows, stored);
+    }
+    Rows seeds = without(late, keys.among(seeds(merge.log(), stored.rows())));
+    return new Work(
+        stored, scope.keys(), scope.events(), seeds, 2 * count + changeRows, RowChanges.NONE, 0);
+  }
+
+  private Work besidesSingleChanges(
+      Merge merge,
+      ChangedKeys changed,
+      Optional<KeySet> late,
+      Rows events,
+      long newRows,
+      Stored stored) {
+    Rows seeds = seeds(merge.log(), stored.rows());
+    if (isWorthFiltering(changed, stored, newRows)) {
+      seeds = changed.keys().prefilter(seeds);
+    }
+    SingleChanges singles = new SingleChanges(merge, changed, without(late, seeds), late);
+    Optional<KeySet> others = singles.otherKeys();
+    long count = count(merge, others);
+    return new Work(
+        stored,
+        others,
+        others.map(keys -> keys.among(events)).orElse(events),
+        singles.otherSeeds(),
+        newRows - changed.count() + 2 * count,
+        singles.apply(events),
+        changed.count() - count);
+  }
+
+  private static Rows without(Optional<KeySet> keys, Rows rows) {
+    return keys.map(some -> some.notAmong(rows)).orElse(rows);
   }
 
   private Merge.Folded fold(
@@ -211,11 +267,11 @@ record Incremental(Set<Part> parts) implements MergePlan {
    * Whether to filter stored rows by key ahead of the join with single changes. That join comes
    * after the check for deleted rows, and on a cluster it may shuffle the rows.
    */
-  private static boolean isWorthFiltering(
-      ChangedKeys changed, Rows stored, List<DataFile> files, long newRows) {
+  private static boolean isWorthFiltering(ChangedKeys changed, Stored stored, long newRows) {
     boolean costly =
-        !changed.keys().isBroadcast() || files.stream().anyMatch(file -> !file.deletes().isEmpty());
-    return costly && newRows * FEW < stored.size().rows();
+        !changed.keys().isBroadcast()
+            || stored.files().stream().anyMatch(file -> !file.deletes().isEmpty());
+    return costly && newRows * FEW < stored.rows().size().rows();
   }
 
   /** Gives late keys all their events in place of the new ones, and all their stored rows. */
@@ -245,13 +301,13 @@ record Incremental(Set<Part> parts) implements MergePlan {
     return keys.map(some -> merge.runner().count(some.rows())).orElse(0L);
   }
 
-  private String describe(Merge merge, long joined, long late, Merge.Folded folded) {
+  private String describe(Merge merge, long joined, long late, long folded, long confirmed) {
     List<String> steps =
         Stream.of(
                 step("apply the single change of %s", joined, "key"),
-                step("fold %s from the stored rows", folded.keys() - late, "key"),
+                step("fold %s from the stored rows", folded - late, "key"),
                 step("fold all events of %s", late, "late key"),
-                step("set aside %s that the reload confirms", folded.confirmed(), "key"))
+                step("set aside %s that the reload confirms", confirmed, "key"))
             .flatMap(Optional::stream)
             .toList();
     return "merge into %s incrementally%s: %s"

@@ -95,7 +95,7 @@ final class MergePlanner {
   /** A new row must be just what its change states, and must end exactly one version. */
   private boolean joinsSingleChanges() {
     return shortcuts.allow(Shortcut.SINGLE_CHANGES)
-        && facts.newLoads() == 0
+        && (facts.newLoads() == 0 || setsConfirmedKeysAside())
         && facts.hasNone(
             Fact.ROW_TIME,
             Fact.IGNORED_COLUMNS,

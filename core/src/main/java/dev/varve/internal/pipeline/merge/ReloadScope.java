@@ -1,11 +1,14 @@
 package dev.varve.internal.pipeline.merge;
 
 import dev.varve.KeyCounts;
+import dev.varve.internal.base.sql.SelectList;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.ReloadDifference;
+import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import java.util.ArrayList;
@@ -20,10 +23,9 @@ import java.util.TreeMap;
  *
  * @param keys empty if there are none
  * @param events all new events of those keys
- * @param rows about how many events and stored rows they have
  * @param confirmed the number of the other keys
  */
-record ReloadScope(Optional<KeySet> keys, Rows events, long rows, long confirmed) {
+record ReloadScope(Optional<KeySet> keys, Rows events, long confirmed) {
   /**
    * @param changes the new events that are not the reload's
    * @param alsoChanged keys that must be looked at besides
@@ -48,16 +50,52 @@ record ReloadScope(Optional<KeySet> keys, Rows events, long rows, long confirmed
     List<Rows> all = new ArrayList<>(List.of(difference.added(), difference.withdrawn()));
     changed.ifPresent(keys -> all.add(keys.rows()));
     Optional<KeySet> keys = KeySet.ofDistinct(runner, "reloaded", log.key(), all);
-    long count = keys.map(some -> runner.count(some.rows())).orElse(0L);
-    return new ReloadScope(keys, Rows.union(events), 2 * count, confirmed);
+
+    return new ReloadScope(keys, Rows.union(events), confirmed);
   }
 
-  /** The counts of the confirmed keys. */
-  RowChanges counts(Merge merge) {
+  /**
+   * Its keys, of which one whose only event is the reload's row has a single change. The others'
+   * events pass for tombstones, which leave their keys to the fold.
+   *
+   * @param hash SQL over an event
+   */
+  ChangedKeys asChanges(Merge merge, Sql hash) {
+    Key key = merge.log().key();
+    TaskRunner runner = merge.runner();
+    Rows own =
+        runner.keep(
+            "reloaded_events",
+            events.select(
+                key.selected()
+                    .and("t")
+                    .with("op", Sql.of("CASE WHEN tier = 0 AND op = 'U' THEN 'U' ELSE 'X' END"))
+                    .with("values_hash", hash)));
+    Rows withoutEvents =
+        new KeySet(runner, key, own)
+            .notAmong(keys.orElseThrow().rows())
+            .select(
+                key.selected()
+                    .with("t", Sql.of("0::BIGINT"))
+                    .with("op", Sql.of("'X'"))
+                    .with("values_hash", Sql.of("NULL")));
+    Sql none = Sql.of("NULL::VARCHAR");
+    return ChangedKeys.by(
+        merge.session(),
+        key,
+        Rows.union(List.of(own, withoutEvents))
+            .with(SelectList.of().with("seq", none).with("server", none)),
+        Sql.of("values_hash"),
+        Long.MIN_VALUE + 1);
+  }
+
+  /** The counts of the keys that are not folded: those confirmed, and so many that were updated. */
+  RowChanges counts(Merge merge, long updated) {
     Map<Integer, MergeResult.Impact> impacts = new TreeMap<>();
     merge
         .guarded()
-        .forEach(load -> impacts.put(load.period(), new MergeResult.Impact(confirmed, 0)));
+        .forEach(
+            load -> impacts.put(load.period(), new MergeResult.Impact(confirmed + updated, 0)));
     return new RowChanges(
         List.of(),
         List.of(),

@@ -102,7 +102,8 @@ class MergePlannerTest {
 
   @Test
   void onlyOneReloadAtATimeConfirmsKeys() {
-    assertThat(plan(reloads(1))).isEqualTo(incremental(Part.SEEDED, Part.CONFIRMED));
+    assertThat(plan(reloads(1)))
+        .isEqualTo(incremental(Part.SEEDED, Part.CONFIRMED, Part.SINGLE_CHANGE));
     assertThat(plan(reloads(2))).isEqualTo(incremental(Part.SEEDED));
   }
 
