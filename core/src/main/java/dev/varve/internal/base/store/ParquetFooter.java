@@ -78,14 +78,11 @@ public final class ParquetFooter {
 
   /** Listed depth first from its root. */
   public static List<SchemaElement> schema(FileHandle file) throws IOException {
-    return schema(file.bytes(), file::read);
-  }
 
-  public static List<SchemaElement> schema(long size, RangeReader file) throws IOException {
     FileMetaData start = new FileMetaData();
     // The schema comes first, and even skipping the row groups takes ten times as long.
     InputStream untilSchema =
-        new ProxyInputStream(bytesOf(size, file)) {
+        new ProxyInputStream(bytesOf(file.bytes(), file::read)) {
           @Override
           protected void beforeRead(int length) throws IOException {
             if (start.isSetSchema()) {

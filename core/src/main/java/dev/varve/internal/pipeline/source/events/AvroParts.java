@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.events;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.avro.AvroRuntimeException;
 import org.apache.avro.NameValidator;
 import org.apache.avro.Schema;
@@ -104,6 +106,23 @@ public final class AvroParts {
     return new BadMessage("it does not fit its Avro schema: %s", VarveException.describe(cause));
   }
 
+  /** Confluent's converter keeps the default of an optional field in a property of its type. */
+  private static ObjectNode withDefault(ObjectNode optional, Schema type) {
+    Object fallback = type.getObjectProp("connect.default");
+
+    boolean scalar =
+        Stream.of(Number.class, String.class, Boolean.class, byte[].class)
+            .anyMatch(kind -> kind.isInstance(fallback));
+    if (!scalar) {
+      return optional;
+    }
+    Object value =
+        fallback instanceof String text && type.getType() == Schema.Type.BYTES
+            ? text.getBytes(ISO_8859_1)
+            : fallback;
+    return optional.put("optional", true).set("default", MessagePart.EXACT.valueToTree(value));
+  }
+
   /** A union of several types, or a record within itself, gets no type: its values decide. */
   private static ObjectNode toConnect(Schema schema, Set<String> enclosing) {
     ObjectNode node = NODES.objectNode();
@@ -114,7 +133,7 @@ public final class AvroParts {
                 .filter(branch -> branch.getType() != Schema.Type.NULL)
                 .toList();
         return branches.size() == 1
-            ? toConnect(branches.get(0), enclosing)
+            ? withDefault(toConnect(branches.get(0), enclosing), branches.get(0))
             : node.put("type", "any");
       }
       case RECORD -> {

@@ -20,11 +20,13 @@ public final class AvroUnions {
       Set.of("boolean", "int", "long", "float", "double", "string");
 
   /** Members that no tool fills with an object. A row's column may hold one of any shape. */
-  private static final String[] WITNESSES = {"ts_ms", "__op", "__deleted", "op_type", "op_ts"};
+  private static final String[] WITNESSES = {"ts_ms", "__op", "__deleted"};
 
   /** The members of Debezium's own records that hold bytes, by the start of the record's name. */
   private static final Map<String, String> BYTES =
       Map.of("io.debezium.data.VariableScaleDecimal", "value", "io.debezium.data.geometry.", "wkb");
+
+  private static final Set<String> IMAGES = Set.of("before", "after");
 
   private AvroUnions() {}
 
@@ -34,7 +36,9 @@ public final class AvroUnions {
       return value;
     }
     JsonNode plain = members(value.payload());
-    return EventDecoder.isEvent(plain) ? new MessagePart(plain, null) : value;
+    return EventDecoder.isEvent(plain)
+        ? new MessagePart(plain, ConnectSchema.of(bareStrings(value.payload())))
+        : value;
   }
 
   private static boolean isWrapped(JsonNode value) {
@@ -44,8 +48,27 @@ public final class AvroUnions {
         return member.isObject() && SCALARS.contains(soleName(member));
       }
     }
-    return soleName(value.path("after")).endsWith(".Value")
-        || soleName(value.path("before")).endsWith(".Value");
+    return isNamedRecord(value.path("after")) || isNamedRecord(value.path("before"));
+  }
+
+  private static boolean isNamedRecord(JsonNode value) {
+    String type = soleName(value);
+    return type.contains(".") && value.path(type).isObject();
+  }
+
+  /** A value that cannot be null has no wrapper. So only a declared type tells bytes from text. */
+  private static ObjectNode bareStrings(JsonNode record) {
+    ObjectNode schema = Json.object().put("type", "struct");
+    ArrayNode fields = schema.putArray("fields");
+    record.forEachEntry(
+        (name, member) -> {
+          if (member.isTextual()) {
+            fields.addObject().put("field", name).put("type", ConnectSchema.TEXT_OR_BYTES);
+          } else if (IMAGES.contains(name) && isNamedRecord(member)) {
+            fields.add(bareStrings(member.path(soleName(member))).put("field", name));
+          }
+        });
+    return schema;
   }
 
   /** No field's name in Avro has a dot, so one that has names a type. */
@@ -86,7 +109,7 @@ public final class AvroUnions {
   }
 
   /** Avro writes a byte as one character. */
-  private static JsonNode base64(JsonNode bytes) {
+  static JsonNode base64(JsonNode bytes) {
     return Json.object()
         .textNode(Base64.getEncoder().encodeToString(bytes.textValue().getBytes(ISO_8859_1)));
   }

@@ -25,12 +25,17 @@ public final class ConnectSchema {
   /** Marks a schema whose type cannot hold every value, such as NaN. Those come as text. */
   public static final String OR_TEXT = "dev.varve.or_text";
 
+  /** The type of a string in Avro's JSON, which is also how that writes bytes. */
+  static final String TEXT_OR_BYTES = "dev.varve.text_or_bytes";
+
   private static final int CACHED = 2000;
   private static final Map<JsonNode, ConnectSchema> CACHE = new ConcurrentHashMap<>();
 
   private final JsonNode definition;
   private final Map<String, ConnectSchema> fields = new LinkedHashMap<>();
+  private final Map<String, JsonNode> optionalDefaults = new LinkedHashMap<>();
   private final Reading reading;
+  private final boolean textOrBytes;
   private volatile @Nullable ConnectSchema renamed;
   private volatile @Nullable String json;
 
@@ -46,6 +51,12 @@ public final class ConnectSchema {
     definition
         .path("fields")
         .forEach(field -> fields.put(field.path("field").asText(), new ConnectSchema(field)));
+    for (JsonNode field : definition.path("fields")) {
+      if (field.path("optional").asBoolean() && field.hasNonNull("default")) {
+        optionalDefaults.put(field.path("field").asText(), field.path("default"));
+      }
+    }
+    this.textOrBytes = definition.path("type").asText().equals(TEXT_OR_BYTES);
     Reading typed = LogicalTypes.of(definition).orElseGet(this::plain);
     this.reading =
         definition.path("parameters").has(OR_TEXT)
@@ -101,6 +112,15 @@ public final class ConnectSchema {
 
   @Nullable ConnectSchema field(String name) {
     return fields.get(name);
+  }
+
+  /** The defaults of those of its fields that may also be null. */
+  Map<String, JsonNode> optionalDefaults() {
+    return optionalDefaults;
+  }
+
+  boolean isTextOrBytes() {
+    return textOrBytes;
   }
 
   @Nullable Type type() {

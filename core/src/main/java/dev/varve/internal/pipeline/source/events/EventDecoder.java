@@ -72,6 +72,9 @@ public final class EventDecoder {
    */
   public static List<Event> events(Message message, RowReader rows, boolean documents) {
     MessagePart value = message.value();
+    if (value != null && value.schema() != null) {
+      rows.replacedNulls().see(value, value.schema());
+    }
     return value == null
         ? List.of(tombstone(message, rows, documents))
         : dialectOf(value.payload()).events(value, message, rows);

@@ -46,6 +46,7 @@ public final class RowReader {
   private final Set<JsonNode> markers = new HashSet<>();
   private final Map<String, Optional<Type>> declared = new ConcurrentHashMap<>();
   private final Set<String> notes = ConcurrentHashMap.newKeySet();
+  private final ReplacedNulls replacedNulls = new ReplacedNulls();
 
   public RowReader(TableSettings settings) {
     this.settings = settings;
@@ -75,8 +76,12 @@ public final class RowReader {
   }
 
   /** What reading has had to assume. */
-  Set<String> notes() {
-    return notes;
+  List<String> notes() {
+    return Stream.concat(notes.stream(), replacedNulls.note().stream()).toList();
+  }
+
+  ReplacedNulls replacedNulls() {
+    return replacedNulls;
   }
 
   Optional<Type> declaredType(String column) {
@@ -126,10 +131,16 @@ public final class RowReader {
       return Values.UNAVAILABLE;
     }
     try {
-      if (schema != null) {
+      if (schema != null && !schema.isTextOrBytes()) {
         return schema.read(value);
       }
       Type type = typeOf(column);
+      if (schema != null && type != null && isAvroBytes(value.asText(), type)) {
+        JsonNode bytes = AvroUnions.base64(value);
+        return type instanceof Type.Decimal decimal
+            ? LogicalTypes.unscaled(bytes, decimal.scale())
+            : Values.bytes(bytes);
+      }
       return type == null || (!mayBeBase64 && type instanceof Type.Decimal)
           ? Values.of(value)
           : decode(column, value, type);
@@ -188,6 +199,21 @@ public final class RowReader {
           : time;
     }
     return Values.of(value);
+  }
+
+  /** Bytes can happen to be digits too. As text, a decimal with a scale has a point. */
+  private boolean isAvroBytes(String text, Type type) {
+    if (!(type instanceof Type.Decimal decimal)) {
+      return type == Scalar.BINARY;
+    }
+    Boolean declaredBytes = settings.columns().base64Decimals();
+    if (declaredBytes != null || !DECIMAL_TEXT.matcher(text).matches()) {
+      return !Boolean.FALSE.equals(declaredBytes);
+    }
+    if (decimal.scale() == 0) {
+      throw new BadMessage("it could be digits or bytes; set decimal_encoding to text or base64");
+    }
+    return !text.contains(".");
   }
 
   /** Digits such as 1234 are valid base64 too. As text, a decimal with a scale has a point. */

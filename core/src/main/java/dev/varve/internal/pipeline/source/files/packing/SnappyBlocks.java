@@ -117,7 +117,7 @@ public final class SnappyBlocks extends JoinedStreams {
   /** The last character may be cut. */
   private static boolean isText(byte[] bytes) {
     for (byte next : bytes) {
-      if (next >= 0 && next < '\t') {
+      if (next >= 0 && next < ' ' && "\t\n\r".indexOf(next) < 0) {
         return false;
       }
     }

@@ -8,6 +8,7 @@ import java.io.ByteArrayInputStream;
 import java.io.EOFException;
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.SequenceInputStream;
 import java.util.List;
 import java.util.Set;
@@ -19,7 +20,7 @@ import org.apache.commons.compress.archivers.zip.ZipArchiveEntry;
 import org.apache.commons.compress.archivers.zip.ZipArchiveInputStream;
 import org.apache.commons.io.FilenameUtils;
 import org.apache.commons.io.input.CloseShieldInputStream;
-import org.apache.commons.io.input.ProxyInputStream;
+import org.apache.commons.io.input.TeeInputStream;
 import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
@@ -76,22 +77,37 @@ final class ZipEntries extends JoinedStreams {
     }
   }
 
+  /** Is shown the archive's bytes, and looks for the signature of the record that ends it. */
+  private static final class EndRecordSearch extends OutputStream {
+    private static final int SIGNATURE = 0x504b0506;
+
+    private int lastFour;
+    private boolean found;
+
+    @Override
+    public void write(int next) {
+      lastFour = (lastFour << Byte.SIZE) | (next & 0xff);
+      found |= lastFour == SIGNATURE;
+    }
+
+    @Override
+    public void write(byte[] bytes, int from, int length) {
+      for (int i = from; i < from + length; i++) {
+        write(bytes[i]);
+      }
+    }
+  }
+
   private final ZipArchiveInputStream archive;
   private final CRC32 checksum = new CRC32();
   private @Nullable ZipArchiveEntry entry;
   private @Nullable Start first;
   private boolean endsLine;
-  private boolean exhausted;
+  private final EndRecordSearch endRecord = new EndRecordSearch();
 
   ZipEntries(InputStream in) {
-    InputStream watched =
-        new ProxyInputStream(in) {
-          @Override
-          protected void afterRead(int bytes) {
-            exhausted |= bytes < 0;
-          }
-        };
-    this.archive = new ZipArchiveInputStream(watched, "UTF-8", true, true);
+    this.archive =
+        new ZipArchiveInputStream(new TeeInputStream(in, endRecord, true), "UTF-8", true, true);
   }
 
   @Override
@@ -148,9 +164,8 @@ final class ZipEntries extends JoinedStreams {
     while (entry != null && !isData(entry)) {
       entry = archive.getNextEntry();
     }
-    // It also takes a cut between entries for the end. Of a whole archive it reads no byte too
-    // many.
-    if (entry == null && exhausted) {
+    // It also takes a cut between entries for the end.
+    if (entry == null && !endRecord.found) {
       throw new EOFException();
     }
     if (entry == null && !hadDataFile) {

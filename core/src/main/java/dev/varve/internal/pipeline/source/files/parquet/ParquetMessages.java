@@ -3,10 +3,8 @@ package dev.varve.internal.pipeline.source.files.parquet;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.VarveException;
 import dev.varve.internal.base.store.ParquetFooter;
-import dev.varve.internal.base.util.Json;
 import dev.varve.internal.pipeline.source.events.AvroParts;
 import dev.varve.internal.pipeline.source.events.ConnectSchema;
 import dev.varve.internal.pipeline.source.events.EventDecoder;
@@ -78,12 +76,7 @@ public final class ParquetMessages {
   public static boolean holdsEvents(FileRanges file) throws IOException {
     Optional<FileChannel> unpacked = unpacked(file);
     try (FileChannel copy = unpacked.orElse(null)) {
-      SchemaNode schema = schemaOf(copy == null ? file : ranges(copy)).orElse(null);
-      return schema != null
-          && (ROW_SCHEMA.matcher(schema.name()).matches()
-              || schema.members().stream()
-                  .anyMatch(column -> MessageFile.isAddedByFlattening(column.name()))
-              || EventDecoder.isEvent(outline(schema)));
+      return showsEvents(copy == null ? file : ranges(copy));
     }
   }
 
@@ -150,26 +143,17 @@ public final class ParquetMessages {
     }
   }
 
-  private static Optional<SchemaNode> schemaOf(FileRanges file) throws IOException {
+  private static boolean showsEvents(FileRanges file) {
     try {
-      return Optional.of(SchemaNode.of(ParquetFooter.schema(file.size(), file.reader())));
+      FileMetaData footer = ParquetFooter.read(file.size(), file.reader());
+      SchemaNode schema = SchemaNode.of(footer.getSchema());
+      return ROW_SCHEMA.matcher(schema.name()).matches()
+          || schema.members().stream()
+              .anyMatch(column -> MessageFile.isAddedByFlattening(column.name()))
+          || EventDecoder.isEvent(SampleRecord.of(schema, footer));
     } catch (IOException e) {
-      return Optional.empty();
+      return false;
     }
-  }
-
-  /** A record with a stand-in for each value, by which a dialect may know its own. */
-  private static JsonNode outline(SchemaNode node) {
-    ObjectNode object = Json.object();
-    return switch (node.kind()) {
-      case SCALAR, UNION -> object.textNode("");
-      case LIST -> object.arrayNode();
-      case MAP -> object;
-      case STRUCT -> {
-        node.members().forEach(member -> object.set(member.name(), outline(member)));
-        yield object;
-      }
-    };
   }
 
   /** A tool that rewrites a file may keep a schema that no longer fits it. */
