@@ -103,7 +103,8 @@ class S3SourceTest {
 
     assertThat(pipeline.run().exitStatus()).isEqualTo(ExitStatus.DONE);
     assertThat(pipeline.lake().lines("main.items", "name")).containsExactly("bolt");
-    assertThat(requests).hasValue(4);
+    // The listing, the peek at the header and the download are each sent twice.
+    assertThat(requests).hasValue(6);
   }
 
   @Test

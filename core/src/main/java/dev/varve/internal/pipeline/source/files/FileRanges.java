@@ -3,24 +3,62 @@ package dev.varve.internal.pipeline.source.files;
 import dev.varve.internal.base.store.FileHandle;
 import dev.varve.internal.base.store.RangeReader;
 import dev.varve.internal.pipeline.source.files.packing.JoinedStreams;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.jspecify.annotations.Nullable;
 
-/** A file of which parts can be read without fetching all of it. */
-public record FileRanges(long size, RangeReader reader) {
-  private static final int FIRST_REQUEST_BYTES = 64 << 10;
-
+/**
+ * A file of which parts can be read without fetching all of it. Its two ends, which tell what it
+ * holds, are each fetched once.
+ */
+public final class FileRanges implements RangeReader {
+  private static final int END_BYTES = 128 << 10;
   private static final int GROWTH = 16;
+
+  private final long size;
+  private final RangeReader reader;
+  private final Map<Long, byte[]> endsByPosition = new HashMap<>();
+
+  public FileRanges(long size, RangeReader reader) {
+    this.size = size;
+    this.reader = reader;
+  }
 
   public static FileRanges of(Path file) throws IOException {
     return new FileRanges(Files.size(file), new FileHandle.Local(file)::read);
   }
 
-  public InputStream range(long from, long length) throws IOException {
+  public long size() {
+    return size;
+  }
+
+  /** The range must lie within the file. */
+  @Override
+  public InputStream read(long from, long length) throws IOException {
+    if (length == 0) {
+      return InputStream.nullInputStream();
+    }
+    long position = from + length <= END_BYTES ? 0 : size - END_BYTES;
+    if (from < position) {
+      return fetch(from, length);
+    }
+    byte[] end = endsByPosition.get(position);
+    if (end == null) {
+      try (InputStream in = fetch(position, Math.min(size, END_BYTES))) {
+        end = in.readAllBytes();
+      }
+      endsByPosition.put(position, end);
+    }
+    return new ByteArrayInputStream(end, (int) (from - position), (int) length);
+  }
+
+  private InputStream fetch(long from, long length) throws IOException {
     return BoundedInputStream.builder()
         .setInputStream(reader.read(from, length))
         .setMaxCount(length)
@@ -35,12 +73,12 @@ public record FileRanges(long size, RangeReader reader) {
 
       @Override
       protected @Nullable InputStream nextPart() throws IOException {
-        long length = Math.min(size - position, Math.max(FIRST_REQUEST_BYTES, GROWTH * position));
+        long length = Math.min(size - position, Math.max(END_BYTES, GROWTH * position));
         if (length == 0) {
           return null;
         }
         open.close();
-        open = range(position, length);
+        open = FileRanges.this.read(position, length);
         position += length;
         return open;
       }

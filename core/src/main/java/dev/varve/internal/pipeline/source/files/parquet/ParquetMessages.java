@@ -84,7 +84,7 @@ public final class ParquetMessages {
     Optional<FileChannel> unpacked = unpacked(FileRanges.of(path));
     try (FileChannel file = unpacked.isPresent() ? unpacked.get() : FileChannel.open(path)) {
       FileRanges ranges = ranges(file);
-      FileMetaData footer = ParquetFooter.read(ranges.size(), ranges.reader());
+      FileMetaData footer = ParquetFooter.read(ranges.size(), ranges);
       new ParquetMessages(footer, messages).read(file, footer);
     }
   }
@@ -145,7 +145,7 @@ public final class ParquetMessages {
 
   private static boolean showsEvents(FileRanges file) {
     try {
-      FileMetaData footer = ParquetFooter.read(file.size(), file.reader());
+      FileMetaData footer = ParquetFooter.read(file.size(), file);
       SchemaNode schema = SchemaNode.of(footer.getSchema());
       return ROW_SCHEMA.matcher(schema.name()).matches()
           || schema.members().stream()
@@ -172,7 +172,7 @@ public final class ParquetMessages {
 
   /** A packed file's contents, in a file that is gone once it is closed. */
   private static Optional<FileChannel> unpacked(FileRanges file) throws IOException {
-    try (InputStream start = file.range(0, Math.min(file.size(), Packing.TOLD_BY_BYTES))) {
+    try (InputStream start = file.read(0, Math.min(file.size(), Packing.TOLD_BY_BYTES))) {
       if (Packing.of(start.readAllBytes()).isEmpty()) {
         return Optional.empty();
       }
