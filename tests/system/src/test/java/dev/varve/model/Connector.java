@@ -4,6 +4,7 @@ import dev.varve.model.Event.Kind;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
@@ -55,8 +56,15 @@ final class Connector {
     return troubles;
   }
 
-  List<Event> events() {
-    return events;
+  /** The connector's clock never steps back, but may be ahead of the source's. */
+  List<Event> events(Duration ahead, boolean captureTimes) {
+    List<Event> made = new ArrayList<>();
+    Instant now = Instant.EPOCH;
+    for (Event event : events) {
+      now = Collections.max(List.of(now, event.source().time())).plusNanos(1000);
+      made.add(event.onClock(ahead, captureTimes ? now : null));
+    }
+    return made;
   }
 
   private void advance() {
@@ -124,7 +132,7 @@ final class Connector {
   }
 
   private Event.Source source(@Nullable Long at, int snapshot, String marker) {
-    return new Event.Source("db" + server, clock, at, snapshot, marker);
+    return new Event.Source("db" + server, clock, at, snapshot, marker, null);
   }
 
   private boolean meets(Trouble trouble, int percent) {

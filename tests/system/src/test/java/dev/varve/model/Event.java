@@ -1,6 +1,8 @@
 package dev.varve.model;
 
+import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,13 +24,37 @@ record Event(Kind kind, int id, int oldId, String name, String note, Source sour
 
   /**
    * @param snapshot numbers the snapshots; 0 outside them
+   * @param captured when the connector made the message, if it says so
    * @param marker Debezium's word for a row's place in its snapshot
    */
   record Source(
-      String server, Instant time, @Nullable Long position, int snapshot, String marker) {}
+      String server,
+      Instant time,
+      @Nullable Long position,
+      int snapshot,
+      String marker,
+      @Nullable Instant captured) {}
 
   static Event withoutRow(Kind kind, int id, Source source) {
     return new Event(kind, id, id, "", "", source);
+  }
+
+  /** As made by a connector whose clock is ahead. It stamps snapshots by that clock. */
+  Event onClock(Duration ahead, @Nullable Instant captured) {
+    Instant time = kind == Kind.SNAPSHOT_ROW ? source.time().plus(ahead) : source.time();
+    return new Event(
+        kind,
+        id,
+        oldId,
+        name,
+        note,
+        new Source(
+            source.server(),
+            time,
+            source.position(),
+            source.snapshot(),
+            source.marker(),
+            captured == null ? null : captured.plus(ahead)));
   }
 
   @Nullable String key() {
@@ -53,11 +79,14 @@ record Event(Kind kind, int id, int oldId, String name, String note, Source sour
 
   private String envelope(String op, @Nullable String before, @Nullable String after) {
     return """
-    {"op":"%s","before":%s,"after":%s,"source":{"name":"%s","ts_ms":%d,"lsn":%s,\
+    {"op":"%s","ts_us":%s,"before":%s,"after":%s,"source":{"name":"%s","ts_ms":%d,"lsn":%s,\
     "snapshot":"%s","schema":"shop","table":"items"}}\
     """
         .formatted(
             op,
+            source.captured() == null
+                ? null
+                : ChronoUnit.MICROS.between(Instant.EPOCH, source.captured()),
             before,
             after,
             source.server(),

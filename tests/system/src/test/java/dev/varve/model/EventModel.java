@@ -28,8 +28,8 @@ final class EventModel {
   private final Map<Message, String> handedOver = new HashMap<>();
 
   /** The events are given by origin. */
-  EventModel(List<Event> events) {
-    EventSequence sequence = new EventSequence(events);
+  EventModel(List<Event> events, boolean fromKafka) {
+    EventSequence sequence = new EventSequence(events, new SnapshotRule(fromKafka));
     // A key only ever changes to a higher one, so old keys come first.
     events.stream()
         .flatMap(event -> List.of(event.oldId(), event.id()).stream())
@@ -52,6 +52,9 @@ final class EventModel {
     String noteBeforeDeletes = NULL;
     for (Step step : steps) {
       Version last = states.isEmpty() ? null : states.get(states.size() - 1);
+      if (step.message() == null && (last == null || last.values() == null)) {
+        continue;
+      }
       boolean sameTime = last != null && !step.time().isAfter(last.time());
       Instant time = sameTime ? states.remove(states.size() - 1).time() : step.time();
       // A key change looks past deletes of the old key at its own time, such as its own first copy.

@@ -14,6 +14,7 @@ import dev.varve.streams.Topics;
 import dev.varve.testing.Pipeline;
 import dev.varve.testing.Row;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -89,7 +90,8 @@ class EventModelTest {
         story.append(piece.name()).append('\n').append(text);
       }
       story.append("-- run\n");
-      runAndCompare(pipeline, files.values().stream().flatMap(List::stream).toList(), seed, story);
+      runAndCompare(
+          pipeline, files.values().stream().flatMap(List::stream).toList(), false, seed, story);
     }
   }
 
@@ -113,7 +115,7 @@ class EventModelTest {
       topics.send(events.stream().map(e -> Topics.message(topic, 0, e.key(), e.value())).toList());
       sent.addAll(events);
       story.append(events.stream().map(Event::line).collect(joining())).append("-- run\n");
-      runAndCompare(pipeline, sent, seed, story);
+      runAndCompare(pipeline, sent, true, seed, story);
     }
   }
 
@@ -129,7 +131,8 @@ class EventModelTest {
   private static List<List<Piece>> runs(long seed) {
     Dice dice = new Dice(seed);
     List<Piece> pieces = new ArrayList<>();
-    for (List<Event> events : dice.cut(new Connector(dice).events(), 6)) {
+    Duration ahead = Duration.ofMinutes(List.of(0, 120, -30, 1, -1).get((int) (seed % 5)));
+    for (List<Event> events : dice.cut(new Connector(dice).events(ahead, seed % 7 < 4), 6)) {
       int copies =
           events.stream().allMatch(e -> e.source().snapshot() == 0) && dice.chance(15) ? 2 : 1;
       for (int copy = 0; copy < copies; copy++) {
@@ -141,12 +144,12 @@ class EventModelTest {
   }
 
   private static void runAndCompare(
-      Pipeline pipeline, List<Event> byOrigin, long seed, CharSequence story) {
+      Pipeline pipeline, List<Event> byOrigin, boolean fromKafka, long seed, CharSequence story) {
     try {
       RunReport report = pipeline.run();
       assertThat(report.exitStatus()).as("%s", report).isEqualTo(ExitStatus.DONE);
       assertThat(pipeline.lake().rows("shop.items__changes")).hasSameSizeAs(byOrigin);
-      EventModel model = new EventModel(byOrigin);
+      EventModel model = new EventModel(byOrigin, fromKafka);
       assertSameLines(
           "The history",
           lines(pipeline, "shop.items__history", EventModel.HISTORY_COLUMNS),

@@ -8,11 +8,15 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.varve.model.Event.Kind;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.BinaryOperator;
+import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,24 +48,36 @@ final class EventSequence {
       return event.id() == id || event.oldId() == id;
     }
 
-    boolean restartsAfter(Message previous) {
+    boolean restartsAfter(Message previous, Instant itsTime) {
       return !isChange()
           || position() == null
           || !event.source().server().equals(previous.event().source().server())
-          || time().isAfter(previous.time().plus(LONGEST_PAUSE));
+          || time().isAfter(itsTime.plus(LONGEST_PAUSE));
     }
   }
 
-  private record WholeSnapshot(Instant time, List<Message> rows) {}
+  private record WholeSnapshot(Instant time, List<Message> rows) {
+    /** Its first row, in the place of the one that was sent first. */
+    Message start() {
+      Message first =
+          rows.stream()
+              .filter(row -> row.event().source().marker().equals("first"))
+              .findFirst()
+              .orElseThrow();
+      return new Message(first.event(), rows.get(0).origin());
+    }
+  }
 
   private static final Comparator<Message> BY_POSITION =
       comparing(Message::isChange).thenComparing(Message::position, nullsFirst(naturalOrder()));
 
   private final List<Message> messages;
   private final List<WholeSnapshot> loads;
+  private final SnapshotRule rule;
 
   /** The events are given by origin. */
-  EventSequence(List<Event> events) {
+  EventSequence(List<Event> events, SnapshotRule rule) {
+    this.rule = rule;
     messages =
         IntStream.range(0, events.size()).mapToObj(i -> new Message(events.get(i), i)).toList();
     loads =
@@ -91,6 +107,16 @@ final class EventSequence {
         steps.add(new Step(change.time(), change, isBuried(change, id)));
       }
     }
+    Instant nextChange = Instant.MAX;
+    for (int i = steps.size() - 1; i >= 0; i--) {
+      Step step = steps.get(i);
+      Instant earlier = Collections.min(List.of(nextChange, step.time()));
+      if (step.message() != null && step.message().isChange()) {
+        nextChange = earlier;
+      } else {
+        steps.set(i, new Step(earlier, step.message(), step.buried()));
+      }
+    }
     return steps;
   }
 
@@ -104,18 +130,42 @@ final class EventSequence {
   }
 
   private long periodOf(Message change) {
-    return loads.stream()
-        .filter(load -> !change.time().isBefore(load.time().truncatedTo(ChronoUnit.SECONDS)))
-        .count();
+    int period = loads.size();
+    while (period > 0 && !rule.isAfter(change, loads.get(period - 1).start())) {
+      period--;
+    }
+    return period;
+  }
+
+  /**
+   * The time by which a message is sorted. A snapshot's row goes between the changes before it and
+   * those after it.
+   */
+  private Instant sortingTime(Message message, List<Message> all) {
+    if (message.isChange()) {
+      return message.time();
+    }
+    Map<Boolean, List<Message>> after =
+        all.stream()
+            .filter(Message::isChange)
+            .collect(Collectors.partitioningBy(change -> rule.isAfter(change, message)));
+    Instant raised =
+        after.get(false).stream()
+            .map(change -> change.time().plusNanos(1000))
+            .reduce(message.time(), BinaryOperator.maxBy(naturalOrder()));
+    return after.get(true).stream()
+        .map(Message::time)
+        .reduce(raised, BinaryOperator.minBy(naturalOrder()));
   }
 
   /** Restarts are found going by time. Between two of them, positions decide. */
-  private static List<Message> inOrder(List<Message> changes) {
+  private List<Message> inOrder(List<Message> changes) {
+    Function<Message, Instant> time = message -> sortingTime(message, changes);
     List<List<Message>> stretches = new ArrayList<>();
     Message previous = null;
     for (Message change :
-        changes.stream().sorted(comparing(Message::time).thenComparing(BY_POSITION)).toList()) {
-      if (previous == null || change.restartsAfter(previous)) {
+        changes.stream().sorted(comparing(time).thenComparing(BY_POSITION)).toList()) {
+      if (previous == null || change.restartsAfter(previous, time.apply(previous))) {
         stretches.add(new ArrayList<>());
       }
       stretches.get(stretches.size() - 1).add(change);

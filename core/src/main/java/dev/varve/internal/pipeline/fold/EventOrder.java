@@ -55,15 +55,21 @@ final class EventOrder {
     this.truncates = all == null ? null : onlyNear ? numbered(session, all) : all.sql();
   }
 
-  Sql steps(Relation events) {
+  /** No event lies before {@code fromPeriod}. */
+  SnapshotOrder snapshots(Relation events, int fromPeriod) {
+    return new SnapshotOrder(session, log, events, truncates, fromPeriod);
+  }
+
+  Sql steps(Relation events, SnapshotOrder snapshots) {
     boolean mixed =
         log.hasImports()
             && log.entries().stream().anyMatch(entry -> entry.contents().lastSequence() != null);
     boolean restarts = (log.state().events() || mixed) && mayRestart(events);
-    Sql placed =
+    Sql deletes =
         log.has(InputStats.Trait.TOMBSTONES)
             ? TOMBSTONES.with("key", key).with("events", events).sql()
             : Sql.of("SELECT *, NULL::BIGINT AS deleted_at FROM %s", events);
+    Sql placed = snapshots.placed(SharedPositions.settled(session, log, events, deletes));
     return ORDER
         .with("placed", placed)
         .with(

@@ -33,6 +33,11 @@ public final class EventRow {
             .with("snapshot", Sql.FALSE)
             .with("part", Sql.of("NULL::INTEGER"))
             .with("patch", NO_TEXT)
-            .with("last_period", Sql.of("NULL::INTEGER")));
+            .with("last_period", Sql.of("NULL::INTEGER"))
+            .with("captured", Sql.of("NULL::BIGINT"))
+            .with("stream", Sql.of("NULL::INTEGER"))
+            .with("stream_rank", Sql.of("0"))
+            .with("inserts", Sql.FALSE)
+            .with("moved_back", Sql.FALSE));
   }
 }

@@ -61,7 +61,6 @@ public final class Events implements Serializable {
           AddedColumn.INGESTED_AT,
           AddedColumn.AS_WRITTEN,
           AddedColumn.TOPIC,
-          AddedColumn.CAPTURED_AT,
           AddedColumn.PUBLISHED_AT);
 
   private static final Sql BEFORE = AddedColumn.BEFORE.alias();
@@ -328,7 +327,9 @@ public final class Events implements Serializable {
             AddedColumn.OFFSET,
             AddedColumn.SERVER,
             AddedColumn.TOPIC_PARTITION,
-            AddedColumn.PATCH)
+            AddedColumn.PATCH,
+            AddedColumn.CAPTURED_AT,
+            AddedColumn.OP)
         .forEach(column -> columns.with(column.alias(), Conversion.nullOf(column.type())));
     return new RowShape("changelog rows", columns);
   }
@@ -336,20 +337,22 @@ public final class Events implements Serializable {
   private Relation placed(Relation rows, Placement placement, Sql op, Sql changesKey) {
     return ShardPeriods.narrowed(
         log,
-        EventRow.shape(log.schema())
-            .of(
-                EVENTS
-                    .with("columns", Sql.list(log.schema().aliases()))
-                    .with("op", op)
-                    .with("seq", Sequences.sortable(Sql.of("_sequence")))
-                    .with("server", server())
-                    .with("changesKey", changesKey)
-                    .with(
-                        "lastPeriod",
-                        rows.columns().contains("last_period")
-                            ? Sql.of("last_period")
-                            : Sql.of("NULL::INTEGER"))
-                    .with("placed", placement.joinedTo(loggedRow().check(rows)))));
+        placement.settled(
+            log,
+            EventRow.shape(log.schema())
+                .of(
+                    EVENTS
+                        .with("columns", Sql.list(log.schema().aliases()))
+                        .with("op", op)
+                        .with("seq", Sequences.sortable(Sql.of("_sequence")))
+                        .with("server", server())
+                        .with("changesKey", changesKey)
+                        .with(
+                            "lastPeriod",
+                            rows.columns().contains("last_period")
+                                ? Sql.of("last_period")
+                                : Sql.of("NULL::INTEGER"))
+                        .with("placed", placement.joinedTo(loggedRow().check(rows))))));
   }
 
   /** Imported rows have no position. As from a server of their own, they go by their time. */
@@ -421,6 +424,7 @@ public final class Events implements Serializable {
                     "_unavailable",
                     "_offset",
                     "_server",
+                    "_captured_at",
                     "_topic_partition"));
   }
 

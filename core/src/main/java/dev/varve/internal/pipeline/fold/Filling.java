@@ -87,8 +87,10 @@ final class Filling {
 
   /** The steps of a WITH that end in {@code filled}, which has just some of the columns. */
   Sql steps(Relation events, List<Sql> columns) {
+    SnapshotOrder snapshots = order.snapshots(events, fromPeriod);
+    Sql complete = snapshots.dated(Sql.of("FROM complete"));
     return FILL.with("key", key)
-        .with("ordered", order.steps(LateSegments.placed(log, events, fromPeriod)))
+        .with("ordered", order.steps(LateSegments.placed(log, events, fromPeriod), snapshots))
         .with(
             "timed",
             log.has(InputStats.Trait.TOMBSTONES)
@@ -96,10 +98,10 @@ final class Filling {
                     """
                     SELECT * REPLACE (CASE WHEN deleted_at IS NULL THEN t
                       ELSE least(deleted_at, lead(t) OVER (PARTITION BY %s ORDER BY n)) END AS t)
-                    FROM complete\
+                    FROM (%s)\
                     """,
-                    key)
-                : Sql.of("FROM complete"))
+                    key, complete)
+                : complete)
         .with("imputed", imputedDeletes())
         .with("op", opOfTruncates())
         .with("columns", Sql.list(columns, alias -> Sql.of("%s AS %s", filledValue(alias), alias)))

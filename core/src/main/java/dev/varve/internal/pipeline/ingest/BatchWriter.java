@@ -54,6 +54,7 @@ final class BatchWriter {
           AddedColumn.SEQUENCE,
           AddedColumn.UNAVAILABLE,
           AddedColumn.BEFORE,
+          AddedColumn.SNAPSHOT,
           AddedColumn.PATCH);
 
   private record InputLabel(long id, String file, long time) implements Serializable {}
@@ -260,6 +261,7 @@ final class BatchWriter {
     Sql patches = ofEvents.apply(Sql.of("_patch IS NOT NULL"));
     Sql tombstones = ofEvents.apply(Sql.of("_op = 'tombstone'"));
     Sql truncates = ofEvents.apply(Sql.of("_op = 'truncate'"));
+    Sql snapshots = ofEvents.apply(Sql.of("_snapshot"));
     Relation sums =
         TaskRunner.of(session)
             .gather(
@@ -278,13 +280,14 @@ final class BatchWriter {
                                 .with("old", namesOld)
                                 .with("patches", patches)
                                 .with("tombstones", tombstones)
-                                .with("truncates", truncates)));
+                                .with("truncates", truncates)
+                                .with("snapshots", snapshots)));
     session.forEach(
         Sql.of(
             """
             SELECT _input, sum(n)::BIGINT, epoch_us(min(earliest)), epoch_us(max(latest)), max(seq),
               to_json(list_sort(list_distinct(flatten(list(gaps))))),
-                   bool_or(old), bool_or(patches), bool_or(tombstones), bool_or(truncates)
+                   bool_or(old), bool_or(patches), bool_or(tombstones), bool_or(truncates), bool_or(snapshots)
             FROM %s GROUP BY _input\
             """,
             sums),
@@ -299,7 +302,8 @@ final class BatchWriter {
                   InputStats.Trait.BEFORE_IMAGES,
                   InputStats.Trait.PATCHES,
                   InputStats.Trait.TOMBSTONES,
-                  InputStats.Trait.TRUNCATES)) {
+                  InputStats.Trait.TRUNCATES,
+                  InputStats.Trait.SNAPSHOT_ROWS)) {
             if (row.getBoolean(column++)) {
               traits.add(trait);
             }

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * The keys that have new changes.
  *
  * @param keys each with its {@code first_t}, {@code first_seq} ('' if a change has none), {@code
- *     tombstone} and {@code server}. A key with one change also has its {@code only_op} and {@code
- *     values_hash}
+ *     tombstone}, {@code has_snapshot_row} and {@code server}. A key with one change also has its
+ *     {@code only_op} and {@code values_hash}
  * @param early whether some key has a tombstone, or a change from before the table's last load
  * @param firstTime among the other keys, as is {@code firstSequence}
  * @param bounds see {@link KeyBounds}
@@ -45,7 +45,9 @@ record ChangedKeys(
             key,
             List.of(
                 changes.select(
-                    key.selected().and("t", "seq", "op", "server").with("values_hash", hash))),
+                    key.selected()
+                        .and("t", "seq", "op", "server", "snapshot")
+                        .with("values_hash", hash))),
             events ->
                 events
                     .get(0)
@@ -54,6 +56,7 @@ record ChangedKeys(
                         SelectList.of()
                             .with("first_t", Sql.of("min(t)"))
                             .with("first_seq", Sql.of("min(coalesce(seq, ''))"))
+                            .with("has_snapshot_row", Sql.of("bool_or(snapshot)"))
                             .with("tombstone", Sql.of("bool_or(op = 'X')"))
                             .with(
                                 "server",

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.merge;
 
 import static dev.varve.internal.base.sql.Sql.number;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
@@ -14,6 +15,7 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
+import dev.varve.internal.pipeline.fold.SnapshotMarks;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
@@ -24,6 +26,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Finds the keys for which a new event does not simply follow the old ones. It reads only the
@@ -45,6 +48,12 @@ final class LateKeys {
   /** An old change from this time on may belong after a new load. */
   private final long reloadReach;
 
+  /**
+   * The loads that are new. An old change may belong after a snapshot among them, whatever its
+   * time.
+   */
+  private final List<Load> reloads;
+
   LateKeys(
       Session session, TableLog log, long reached, LoadTimeline before, Optional<Load> reload) {
     this.session = session;
@@ -59,6 +68,7 @@ final class LateKeys {
             .filter(load -> load.shard() == null)
             .map(Load::time)
             .orElse(Long.MIN_VALUE / 2);
+    this.reloads = log.timeline().loads().stream().skip(before.loads().size()).toList();
     this.reloadReach =
         reload
             .map(load -> load.time() - Micros.of(log.settings().loads().overlap()))
@@ -66,7 +76,11 @@ final class LateKeys {
   }
 
   ChangedKeys changedBy(Rows changes, Sql hash) {
-    return ChangedKeys.by(session, key, changes, hash, lastLoad);
+    // A change that lies before a snapshot in spite of its time is as late as one that is stamped
+    // so.
+    Sql time = Sql.of("CASE WHEN moved_back THEN %s ELSE t END", number(lastLoad));
+    return ChangedKeys.by(
+        session, key, changes.map((task, events) -> events.replacing("t", time)), hash, lastLoad);
   }
 
   /** The late keys; empty if there are none. A reload or a link can make an unchanged key late. */
@@ -79,6 +93,9 @@ final class LateKeys {
     List<LedgerEntry> recent = recentInputs(changed);
     if (!recent.isEmpty()) {
       late.add(overtaken(recent, keys));
+    }
+    if (log.state().events()) {
+      late.addAll(new SnapshotNeighbours(log, reached, changed).lateKeys());
     }
     if (log.has(InputStats.Trait.TRUNCATES)) {
       late.add(beforeTruncates(log, keys.rows()));
@@ -113,23 +130,25 @@ final class LateKeys {
     Sql sameKey = key.equal("old", "new");
     List<String> columns = Sql.names(key.aliases());
     long reach = reloadReach;
+    int reloadPeriod = reloads.isEmpty() ? Integer.MAX_VALUE : reloads.get(0).period();
     return changed.join(
         new Events(log)
             .of(recent, overtakable(recent, changed))
-            .select(key.selected().and("t", "seq", "server")),
+            .select(key.selected().and("t", "period", "seq", "server")),
         both ->
             Relation.ofQuery(
                 SqlTemplate.of(
                         """
                         SELECT ${oldKey} FROM ${old} old LEFT JOIN ${changed} new ON ${sameKey}
-                        WHERE old.t >= ${reloadReach} OR old.t >= new.first_t
+                        WHERE old.t >= ${reloadReach} OR old.period >= ${reloadPeriod} OR old.t >= new.first_t
                            OR (old.seq >= new.first_seq AND coalesce(old.server = new.server, true))\
                         """)
                     .with("oldKey", oldKey)
                     .with("old", both.get(0))
                     .with("changed", both.get(1))
                     .with("sameKey", sameKey)
-                    .with("reloadReach", reach),
+                    .with("reloadReach", reach)
+                    .with("reloadPeriod", reloadPeriod),
                 columns));
   }
 
@@ -174,12 +193,18 @@ final class LateKeys {
         log.shard().isPresent() && log.settings().capture().sequence().isEmpty()
             ? Math.max(sameLoad, changed.firstTime() - Fold.LONGEST_PAUSE)
             : sameLoad;
-    return log.upTo(reached).stream()
-        .filter(entry -> entry.holdsChanges() && log.timeline().loadOf(entry.id()).isEmpty())
+    List<LedgerEntry> changes =
+        log.upTo(reached).stream()
+            .filter(entry -> entry.holdsChanges() && log.timeline().loadOf(entry.id()).isEmpty())
+            .toList();
+    Set<Long> nearSnapshots =
+        new SnapshotMarks(reloads).inDoubt(changes).stream().map(LedgerEntry::id).collect(toSet());
+    return changes.stream()
         .filter(
             entry -> {
               InputStats old = entry.contents();
-              return old.latest() >= Math.min(changed.firstTime(), reloadReach)
+              return nearSnapshots.contains(entry.id())
+                  || old.latest() >= Math.min(changed.firstTime(), reloadReach)
                   || (old.latest() >= from
                       && old.lastSequence() != null
                       && changed.firstSequence() != null

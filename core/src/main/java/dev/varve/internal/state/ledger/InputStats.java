@@ -60,6 +60,8 @@ public record InputStats(
     BEFORE_IMAGES,
     @JsonProperty("PATCHES")
     PATCHES,
+    @JsonProperty("SNAPSHOT_ROWS")
+    SNAPSHOT_ROWS,
     @JsonProperty("TOMBSTONES")
     TOMBSTONES,
     @JsonProperty("TRUNCATES")

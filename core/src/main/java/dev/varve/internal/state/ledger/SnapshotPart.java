@@ -1,9 +1,11 @@
 package dev.varve.internal.state.ledger;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import dev.varve.internal.base.util.Micros;
 import java.io.Serializable;
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Rows of a Debezium snapshot.
@@ -11,14 +13,34 @@ import java.time.Duration;
  * @param position that of the first of the rows, which a snapshot's rows usually share
  * @param first whether the table's first row is among them
  * @param last whether its last row is
+ * @param start null in what format 1 recorded
  */
 public record SnapshotPart(
     @JsonProperty("server") String server,
     @JsonProperty("position") String position,
     @JsonProperty("first") boolean first,
-    @JsonProperty("last") boolean last)
+    @JsonProperty("last") boolean last,
+    @JsonProperty("start") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Start start)
     implements Serializable {
   private static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
+
+  /**
+   * Where the first of the rows lies in its stream.
+   *
+   * @param topic empty in a file
+   * @param place its offset, or its line
+   * @param captured when the connector read it
+   */
+  public record Start(
+      @JsonProperty("topic") String topic,
+      @JsonProperty("partition") int partition,
+      @JsonProperty("place") long place,
+      @JsonProperty("captured") @Nullable Long captured)
+      implements Serializable {}
+
+  public SnapshotPart with(Start other) {
+    return new SnapshotPart(server, position, first, last, other);
+  }
 
   /** Whether rows that were read this many microseconds later can be of the same snapshot. */
   public boolean goesOnWith(SnapshotPart later, long pause) {
@@ -27,10 +49,10 @@ public record SnapshotPart(
   }
 
   SnapshotPart withoutEnds() {
-    return new SnapshotPart(server, position, false, false);
+    return new SnapshotPart(server, position, false, false, start);
   }
 
   public SnapshotPart ended() {
-    return new SnapshotPart(server, position, first, true);
+    return new SnapshotPart(server, position, first, true, start);
   }
 }

@@ -2,9 +2,9 @@
 -- README.md says what the columns mean.
 --
 -- Takes  ${placed}: the source's columns, _changed_at, _sequence, _row, _input, _unavailable, _offset, _server,
---          _snapshot, _topic_partition, _patch and link. Placement joins from_time, to_time, period, name_rank,
---          path_rank and load_time to them, once for each period that their input reaches into. Only a load has a
---          load_time
+--          _snapshot, _topic_partition, _patch, _captured_at, _op and link. Placement joins from_time, to_time, period,
+--          name_rank, path_rank, stream, stream_rank and load_time to them, once for each period that their input
+--          reaches into. Only a load has a load_time
 -- Gives  events
 --
 -- ${columns}     the source's columns
@@ -34,6 +34,11 @@ SELECT ${columns},
        (_snapshot AND ${server} IS NOT NULL) IS TRUE AS snapshot,
        _topic_partition AS part,
        _patch AS patch,
-       ${lastPeriod} AS last_period
+       ${lastPeriod} AS last_period,
+       epoch_us(_captured_at) AS captured,
+       stream,
+       stream_rank,
+       (_op = 'insert') IS TRUE AS inserts,
+       false AS moved_back
 FROM ${placed}
 WHERE epoch_us(_changed_at) >= from_time AND epoch_us(_changed_at) < to_time

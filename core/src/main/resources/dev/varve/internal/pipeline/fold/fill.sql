@@ -8,6 +8,7 @@
 -- ${imputed}  impute.sql. Empty if no whole load follows any event
 -- ${timed}    all of complete. A delete that has a deleted_at takes that time, but none later than its key's next
 --               event: the broker's clock is not the source's, so it must not push later changes along
+--               A snapshot's row, and a delete that it imputes, is dated no later than the changes after it
 -- ${op}       op, but T for the deletes that a stated truncate causes
 -- ${columns}  the columns to carry. Those that can be unavailable go through fill_value.sql
 ${ordered},

@@ -14,6 +14,7 @@ SELECT * EXCLUDE (anchor) REPLACE (
          coalesce(anchor.tier, tier) AS tier,
          coalesce(anchor.snapshot, snapshot) AS snapshot,
          coalesce(anchor.t, t) AS t,
+         coalesce(anchor.captured, captured) AS captured,
          CASE op WHEN 'X' THEN anchor.server ELSE server END AS server),
        -- After an upsert no delete was sent, so the broker's time is the best that is known of it.
        CASE WHEN op = 'X' AND anchor.op = 'U' AND part IS NOT NULL THEN t END AS deleted_at
@@ -21,7 +22,7 @@ FROM (SELECT *,
              CASE op WHEN 'X' THEN
                last_value(CASE WHEN op IN ('U', 'D') AND tier >= 0
                             THEN {'period': period, 'tier': tier, 'snapshot': snapshot, 'seq': seq,
-                                  'stamp': stamp, 't': t, 'server': server, 'op': op} END IGNORE NULLS)
+                                  'stamp': stamp, 't': t, 'server': server, 'op': op, 'captured': captured} END IGNORE NULLS)
                  OVER (PARTITION BY ${key}, part ORDER BY name_rank, place, path_rank ROWS UNBOUNDED PRECEDING)
              END AS anchor
       FROM ${events})

@@ -61,7 +61,15 @@ final class SnapshotSplitter {
     }
     SnapshotPart own =
         new SnapshotPart(
-            position.server(), requireNonNullElse(position.sequence(), ""), first, false);
+            position.server(),
+            requireNonNullElse(position.sequence(), ""),
+            first,
+            false,
+            new SnapshotPart.Start(
+                requireNonNullElse(place.topic(), ""),
+                place.partition(),
+                place.offset(),
+                position.capturedAt()));
     OpenSnapshot current = open.get(stream);
     if (ahead && current != null && position.snapshot() == Snapshot.WITHIN) {
       return current.id();

@@ -1,0 +1,161 @@
+package dev.varve.events;
+
+import static dev.varve.events.Debezium.day;
+import static dev.varve.events.Debezium.json;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.varve.testing.Story;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/**
+ * Snapshots whose clock is not the source's, and changes that share a position. Times are minutes.
+ */
+class SnapshotOrderTest extends Story {
+  @BeforeEach
+  void keyOnly() {
+    table("key: id");
+  }
+
+  private static String event(
+      String op, int id, String value, int stamp, int captured, String source) {
+    String row = "{'id':%d,'v':'%s'}".formatted(id, value);
+    return json(
+        "{'before':%s,'after':%s,'source':{'name':'db','db':'main','table':'items','ts_ms':%d,%s},'op':'%s','ts_ms':%d}"
+            .formatted(
+                op.equals("d") ? row : null,
+                op.equals("d") ? null : row,
+                minute(stamp),
+                source,
+                op,
+                minute(captured) + 1));
+  }
+
+  private static long minute(int minute) {
+    return day(1) + minute * 60_000L;
+  }
+
+  private List<String> versions() {
+    assertVerified();
+    return query(
+        "SELECT id, v, (epoch_ms(_valid_from) - %d) // 60000 FROM items__history"
+            .formatted(day(1)));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void changesFollowASnapshotThatIsStampedLaterWhicheverArrivesFirst(boolean snapshotFirst) {
+    Runnable snapshot =
+        () ->
+            file(
+                "z.json",
+                event("r", 1, "old", 120, 0, "'snapshot':'first','scn':'5000'"),
+                event("r", 2, "old", 120, 0, "'snapshot':'last','scn':'5000'"));
+    Runnable changes =
+        () ->
+            file(
+                "a.json",
+                event("u", 1, "new", 5, 5, "'scn':'4900','commit_scn':'5201'"),
+                event("c", 3, "new", 6, 6, "'scn':'5400','commit_scn':'5401'"));
+    (snapshotFirst ? snapshot : changes).run();
+    run();
+    (snapshotFirst ? changes : snapshot).run();
+    run();
+    assertThat(versions()).containsExactly("1 | new | 5", "2 | old | 120", "3 | new | 6");
+  }
+
+  @Test
+  void aSnapshotAfterAFailoverOverridesOlderChangesWithHigherPositions() {
+    file(
+        "a.json",
+        event("c", 1, "old", 0, 0, "'server_id':1,'file':'b.412','pos':4"),
+        event("c", 2, "old", 0, 0, "'server_id':1,'file':'b.412','pos':9"),
+        event("r", 1, "new", 9, 9, "'snapshot':'first','file':'b.2','pos':4"),
+        event("r", 3, "new", 9, 9, "'snapshot':'last','file':'b.2','pos':4"));
+    run();
+    assertThat(mirror("id", "v")).containsExactly("1 | new", "3 | new");
+  }
+
+  @Test
+  void withoutPositionsTheStreamDecides() {
+    file(
+        "a.json",
+        event("r", 1, "old", 9, 9, "'snapshot':'first'"),
+        event("r", 2, "old", 9, 9, "'snapshot':'last'"),
+        event("u", 1, "new", 5, 5, "'snapshot':'false'"));
+    run();
+    assertThat(versions()).containsExactly("1 | new | 5", "2 | old | 9");
+  }
+
+  @Test
+  void aTransactionThatWasOpenDuringPostgresSnapshotFollowsIt() {
+    file(
+        "a.json",
+        event("r", 1, "old", 9, 9, "'snapshot':'first','lsn':500"),
+        event("r", 2, "old", 9, 9, "'snapshot':'last','lsn':500"),
+        event("u", 1, "new", 5, 10, "'lsn':400"));
+    run();
+    assertThat(mirror("id", "v")).containsExactly("1 | new", "2 | old");
+  }
+
+  @Test
+  void anIncrementalSnapshotsRowLiesBetweenItsNeighboursInTheStream() {
+    file("b.json", event("u", 1, "new", 3, 11, "'lsn':30"), event("t", 0, "", 4, 12, "'lsn':40"));
+    file("c.json", event("c", 1, "again", 5, 13, "'lsn':50"));
+    run();
+    file(
+        "a.json",
+        event("r", 1, "old", 10, 10, "'snapshot':'incremental'"),
+        event("r", 2, "old", 10, 10, "'snapshot':'incremental'"));
+    run();
+    assertThat(versions()).containsExactly("1 | again | 5", "1 | new | 3");
+  }
+
+  @Test
+  void aSnapshotOnAClockThatIsBehindMakesNoFalseVersion() {
+    file("b.json", event("r", 1, "b", 3, 3, "'snapshot':'incremental'"));
+    run();
+    file("a.json", event("c", 1, "a", 11, 1, "'lsn':10"), event("u", 1, "b", 12, 2, "'lsn':20"));
+    run();
+    assertThat(versions()).containsExactly("1 | a | 11", "1 | b | 12");
+  }
+
+  @Test
+  void theChangesOfACompressedTransactionCountAsTheyWereSent() {
+    String place = "'server_id':1,'file':'b.7','pos':400,'row':";
+    file(
+        "a.json",
+        event("c", 1, "a", 1, 1, place + 1),
+        event("u", 2, "a", 1, 1, place + 2),
+        event("u", 3, "a", 1, 1, place + 0),
+        event("u", 3, "b", 1, 1, place + 1));
+    run();
+    // The last is a copy.
+    file(
+        "b.json",
+        event("u", 1, "b", 1, 1, place + 0),
+        event("u", 2, "b", 1, 2, place + 0),
+        event("u", 3, "a", 1, 3, place + 0));
+    run();
+    assertThat(versions()).containsExactly("1 | b | 1", "2 | b | 1", "3 | b | 1");
+  }
+
+  @Test
+  void flattenedCopiesWithLaterTimesMoveNoVersion() {
+    String change = json("{'id':1,'v':'%s','__op':'u','__commit_lsn':'2a:%s','__ts_ms':%d}");
+    file(
+        "items/a.json",
+        change.formatted("a", "9", minute(1)),
+        change.formatted("b", "a", minute(2)));
+    run();
+    file(
+        "items/b.json",
+        change.formatted("a", "9", minute(100)),
+        change.formatted("b", "a", minute(101)));
+    run();
+    assertThat(versions()).containsExactly("1 | a | 1", "1 | b | 2");
+  }
+}
