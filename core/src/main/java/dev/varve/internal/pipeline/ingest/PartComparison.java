@@ -56,6 +56,7 @@ record PartComparison(
                                     ? Sql.of(
                                         "coalesce(new.%1$s, old.%1$s) AS %1$s", identifier(name))
                                     : Sql.of("new.%s", identifier(name))))
+                    .with("sameCopy", copies ? Sql.of("new.copy = old.copy") : Sql.TRUE)
                     .with("sameKey", key.equal("new", "old"))
                     .with("new", rows)
                     .with("old", stored)
