@@ -152,6 +152,34 @@ class ContainersTest extends Story {
   }
 
   @Test
+  void settingsMayNameTheColumnsThatFlatteningAdds() {
+    table("key: id, time: __ts_ms, operation: __op, null_value: NIL");
+    file(
+        "items/a.csv",
+        "id;v;__op;__deleted;__source_ts_ms;__ts_ms",
+        "1;NIL;c;false;%d;%d".formatted(Debezium.day(1), Debezium.day(2)),
+        "1;;d;True;%d;%d".formatted(Debezium.day(3), Debezium.day(4)));
+
+    assertThat(run().notes()).isEmpty();
+
+    assertThat(history("id")).containsExactly("1 | 2..4");
+    assertThat(query("select id from items__changes where v::varchar is not null")).isEmpty();
+  }
+
+  @Test
+  void otherDialectsAreKnownInParquet() {
+    table("key: id");
+    parquet(
+        "topic/a.parquet",
+        "select 'main' as database, 'items' as table, 'insert' as type, 1709287200 as ts, 5 as xid,"
+            + " true as commit, {'id': 1, 'v': 'a'} as data");
+
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("1 | a");
+  }
+
+  @Test
   void aConcatenatedFileThatWasCutGivesTheTablesOfTheWhole() throws IOException {
     table("key: id");
     String whole =

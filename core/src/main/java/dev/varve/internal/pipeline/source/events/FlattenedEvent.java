@@ -82,6 +82,7 @@ final class FlattenedEvent implements Dialect {
         .filter(
             field ->
                 !isMetadata(field.getKey())
+                    || field.getKey().equals(rows.settings().capture().time())
                     || rows.settings().capture().sequence().contains(field.getKey()))
         .forEach(field -> row.set(field.getKey(), field.getValue()));
     String letter = all.path("__op").asText("c");
