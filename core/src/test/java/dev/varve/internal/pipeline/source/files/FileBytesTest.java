@@ -39,7 +39,7 @@ class FileBytesTest {
   @ParameterizedTest
   @EnumSource
   void unpacksFilesOfAnySize(Packing packing) throws IOException {
-    for (int rows : List.of(1, 20, 5000)) {
+    for (int rows : List.of(1, 20, 30_000)) {
       assertThat(unpack(pack(packing, rows(rows)))).isEqualTo(rows(rows));
     }
   }
