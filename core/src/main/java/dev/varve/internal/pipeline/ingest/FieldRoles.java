@@ -111,7 +111,8 @@ record FieldRoles(
     }
     List<String> names = Field.names(slice.fields());
     String declared = settings.capture().operation();
-    if (declared != null) {
+    // A flattened event has taken its operation from that field already.
+    if (declared != null && !(slice.isEvents() && Names.same(declared, "__op"))) {
       int index = Names.indexOf(names, declared);
       if (index < 0 && !slice.isLoad()) {
         throw UnreadableInput.all(

@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.apache.commons.lang3.Strings;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -93,7 +94,8 @@ final class FlattenedEvent implements Dialect {
     ObjectNode envelope = Json.object().set("ts_ms", all.get("__ts_ms"));
     envelope.set("ts_us", all.get("__ts_us"));
     ObjectNode source = source(all);
-    if (!source.hasNonNull("ts_ms") && !source.hasNonNull("ts_us")) {
+    if ((!source.hasNonNull("ts_ms") && !source.hasNonNull("ts_us"))
+        || Strings.CS.startsWith(rows.settings().capture().time(), "__ts_")) {
       source.setAll(envelope);
     }
     SourcePosition position =
