@@ -48,8 +48,13 @@
     <jackson.version>2.22.2</jackson.version>
     <!-- Debezium 3.6 uses classes that the 4.4 client has moved. -->
     <kafka.version>4.3.1</kafka.version>
+    <msk-iam.version>2.4.0</msk-iam.version>
     <parquet.version>1.17.1</parquet.version>
+    <!-- The version that Debezium's generated classes need. -->
+    <protobuf.version>3.25.5</protobuf.version>
     <slf4j.version>2.0.17</slf4j.version>
+    <!-- ProtobufSchema.java uses its parser, which is internal, so a new version needs a look at it. -->
+    <wire.version>7.2.2</wire.version>
     <!-- For the JVMs of tests, whose runs are tiny: the optimising compiler and a concurrent collector would only take
          the processor from them. Without that compiler the room for code shrinks to 48 MB, which they would overflow. -->
     <test.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC -Xms1g -Djava.io.tmpdir=${test.tmp}</test.jvm>

@@ -33,6 +33,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.SaslAuthenticationException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -214,6 +215,12 @@ final class Broker implements AutoCloseable {
                     + " run says what is missing.",
                 settings, e.partitions());
           } catch (KafkaException e) {
+            if (e instanceof SaslAuthenticationException && settings.usesIam()) {
+              throw VarveException.external(
+                  "%s refuses Varve's IAM login (%s). Check the credentials and their region, and"
+                      + " allow them kafka-cluster:Connect on the cluster.",
+                  settings, settings.withoutSecrets(VarveException.describe(e)));
+            }
             throw VarveException.causedBy(
                 e, "%s: %s", settings, settings.withoutSecrets(VarveException.describe(e)));
           }

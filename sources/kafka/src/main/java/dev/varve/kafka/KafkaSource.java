@@ -63,7 +63,7 @@ final class KafkaSource implements Source {
     this.tuning = tuning;
     this.options = options;
     this.acceptance = new GapAcceptance(options.acceptedGaps());
-    this.records = new Records(settings.registry());
+    this.records = new Records(settings);
   }
 
   @Override
@@ -98,6 +98,11 @@ final class KafkaSource implements Source {
     includeTablesWithGaps(read, batch);
     feeds = batch.finish(from, read.current());
     stopTablesWithGaps(read);
+    records
+        .drainQuestions()
+        .forEach(
+            (topic, question) ->
+                stopReadersOf(topic, table -> VarveException.failed("%s", question)));
     List<String> problems =
         read.topicIds().isEmpty() && !deadline.isWatch()
             ? List.of("No topic of %s matches %s.".formatted(settings, settings.topics()))
@@ -136,6 +141,7 @@ final class KafkaSource implements Source {
 
   @Override
   public void close() {
+    records.close();
     if (broker != null) {
       broker.close();
     }

@@ -101,7 +101,7 @@ final class RecordBatch {
     if (++events % EventSpool.EVENTS_IN_ALL == 0 && feeds.size() > 1) {
       feeds.values().forEach(TopicFeed::flush);
     }
-    if (message != null) {
+    if (message != null && message.value() != null) {
       readableTopics.add(record.topic());
     } else if (parsed.problem() instanceof Registry.UnknownSchema unknown) {
       unknownSchemas.put(record.topic(), String.valueOf(unknown.getMessage()));

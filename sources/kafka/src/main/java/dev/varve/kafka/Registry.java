@@ -1,40 +1,39 @@
 package dev.varve.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.VarveException;
 import dev.varve.internal.config.SettingsNode;
-import dev.varve.internal.pipeline.source.events.AvroParts;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import java.io.IOException;
-import java.net.URI;
-import java.net.URLEncoder;
-import java.net.http.HttpClient;
-import java.net.http.HttpRequest;
-import java.net.http.HttpResponse;
 import java.time.Duration;
-import java.util.Base64;
-import java.util.HashSet;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.avro.AvroRuntimeException;
-import org.apache.avro.NameValidator;
-import org.apache.avro.Schema;
 
-/** A schema registry's REST API: Confluent's, or Apicurio's of version 2 or 3. */
-final class Registry {
-  private static final Duration TIMEOUT = Duration.ofSeconds(10);
-  private static final int MOST_REFERENCES = 400;
+/** The schemas of a registry, each fetched once. Safe for many threads. */
+final class Registry implements AutoCloseable {
+  /** A watch asks again after this for a schema that was unknown, which may have been imported. */
+  private static final Duration ASK_AGAIN = Duration.ofMinutes(1);
 
-  /** Both kinds of framing begin with a zero byte, so the kind has to be declared. */
+  /** Binary keys can name any number of schemas that do not exist. */
+  private static final int MOST_UNKNOWN = 10_000;
+
+  /**
+   * Confluent's and Apicurio's frames all begin with a zero byte, so the kind has to be declared.
+   */
   enum Kind {
     CONFLUENT,
     APICURIO,
-    APICURIO2
+    APICURIO2,
+    GLUE
+  }
+
+  /** How one kind of registry is asked. */
+  interface Api extends AutoCloseable {
+    SchemaText fetch(SchemaId id, Retry retry);
+
+    @Override
+    default void close() {}
   }
 
   /** The registry answered that it has no such schema. */
@@ -46,163 +45,76 @@ final class Registry {
     }
   }
 
+  private record Unknown(String reason, Instant until) {}
+
   private final Kind kind;
-  private final String url;
-  private final Optional<String> authorization;
-  private final HttpClient http = HttpClient.newBuilder().connectTimeout(TIMEOUT).build();
-  private final Map<String, Optional<AvroParts>> schemas = new ConcurrentHashMap<>();
+  private final Api api;
+  private final Map<SchemaId, WriterSchema> schemas = new ConcurrentHashMap<>();
+  private final Map<SchemaId, Unknown> unknown = new ConcurrentHashMap<>();
 
   Registry(SettingsNode node) {
-    node.allow("url", "type", "user", "password", "token");
+    node.allow("url", "type", "user", "password", "token", "region", "absent_values");
     this.kind = node.get("type").choice(Kind.class).orElse(Kind.CONFLUENT);
-    String given =
-        node.get("url")
-            .text()
-            .filter(text -> text.matches("https?://[^@\\s]+"))
-            .orElseThrow(
-                () ->
-                    node.get("url")
-                        .wrong(
-                            "must be an http or https address; give a user and password as settings"
-                                + " of their own"));
-    String api =
-        kind == Kind.CONFLUENT || given.contains("/apis/registry/")
-            ? ""
-            : kind == Kind.APICURIO ? "/apis/registry/v3" : "/apis/registry/v2";
-    this.url = given.replaceFirst("/+$", "") + api;
-    Optional<String> basic =
-        node.get("user")
-            .credential()
-            .map(
-                user ->
-                    "Basic "
-                        + Base64.getEncoder()
-                            .encodeToString(
-                                (user + ":" + node.get("password").text().orElse(""))
-                                    .getBytes(UTF_8)));
-    this.authorization =
-        node.get("token").credential().map(token -> "Bearer " + token.strip()).or(() -> basic);
-    if (authorization.filter(header -> !header.matches("[ -~]*")).isPresent()) {
-      throw node.get("token").wrong("must be one line of plain characters");
+    if (kind != Kind.GLUE && node.get("region").isSet()) {
+      throw node.get("region").wrong("is only for the type glue");
     }
+    this.api = kind == Kind.GLUE ? new GlueRegistry(node) : new RestRegistry(node, kind);
+  }
+
+  static Optional<String> url(SettingsNode node) {
+    Optional<String> url = node.get("url").text();
+    if (url.filter(text -> !text.matches("https?://[^@\\s]+")).isPresent()) {
+      throw wrongUrl(node);
+    }
+    return url;
+  }
+
+  static VarveException wrongUrl(SettingsNode node) {
+    return node.get("url")
+        .wrong(
+            "must be an http or https address; give a user and password as settings of their own");
   }
 
   Kind kind() {
     return kind;
   }
 
-  /**
-   * A schema by its place in the API, such as {@code schemas/ids/7}.
-   *
-   * @return empty for a JSON schema, whose messages need none to be read
-   */
-  Optional<AvroParts> schema(String path, Retry retry) {
-    Optional<AvroParts> known = schemas.get(path);
-    return known != null ? known : schemas.computeIfAbsent(path, missing -> fetch(path, retry));
+  WriterSchema schema(SchemaId id, Retry retry) {
+    WriterSchema known = schemas.get(id);
+    return known != null ? known : schemas.computeIfAbsent(id, missing -> fetch(id, retry));
   }
 
-  private Optional<AvroParts> fetch(String path, Retry retry) {
+  @Override
+  public void close() {
+    api.close();
+  }
+
+  private WriterSchema fetch(SchemaId id, Retry retry) {
+    if ((id.form() == SchemaId.Form.GLUE_VERSION) != (kind == Kind.GLUE)) {
+      throw new UnknownSchema(
+          "it names a schema in %s, which is not the type of source.kafka.registry"
+              .formatted(
+                  kind == Kind.GLUE
+                      ? "Confluent's or Apicurio's registry"
+                      : "AWS Glue's registry"));
+    }
+    Unknown before = unknown.get(id);
+    if (before != null && Instant.now().isBefore(before.until())) {
+      throw new UnknownSchema(before.reason());
+    }
     try {
-      Schema.Parser parser =
-          new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false);
-      if (kind != Kind.CONFLUENT) {
-        return Optional.of(
-            new AvroParts(apicurio(path, path + "/references", parser, new HashSet<>(), retry)));
+      // Tables that Confluent's JSON has fed have the types of their values, and keep them.
+      return WriterSchema.of(api.fetch(id, retry), kind == Kind.GLUE);
+    } catch (UnknownSchema e) {
+      if (unknown.size() > MOST_UNKNOWN) {
+        unknown.clear();
       }
-      JsonNode answer = MessagePart.parse(get(path, retry));
-      String type = answer.path("schemaType").asText("AVRO");
-      if (!type.equals("AVRO") && !type.equals("JSON")) {
-        throw VarveException.failed(
-            "The schema %s/%s is %s. Varve reads Avro and JSON.", url, path, type);
-      }
-      return type.equals("JSON")
-          ? Optional.empty()
-          : Optional.of(new AvroParts(confluent(answer, parser, new HashSet<>(), retry)));
-    } catch (AvroRuntimeException | BadMessage e) {
+      unknown.put(id, new Unknown(String.valueOf(e.getMessage()), Instant.now().plus(ASK_AGAIN)));
+      throw e;
+    } catch (AvroRuntimeException | BadMessage | IllegalStateException e) {
       throw VarveException.failed(
-          "%s/%s did not give an Avro schema (%s). Check source.kafka.registry.",
-          url, path, VarveException.describe(e));
+          "Cannot read the schema %s of %s: %s. Check source.kafka.registry.",
+          id.path(), api, VarveException.describe(e));
     }
-  }
-
-  private Schema confluent(JsonNode answer, Schema.Parser parser, Set<String> parsed, Retry retry) {
-    for (JsonNode reference : answer.path("references")) {
-      String path =
-          "subjects/%s/versions/%s"
-              .formatted(segment(reference, "subject"), segment(reference, "version"));
-      if (isNew(path, parsed)) {
-        confluent(MessagePart.parse(get(path + "?deleted=true", retry)), parser, parsed, retry);
-      }
-    }
-    return parser.parse(answer.path("schema").asText());
-  }
-
-  /** Apicurio's serializers register each nested record as a schema of its own. */
-  private Schema apicurio(
-      String content, String references, Schema.Parser parser, Set<String> parsed, Retry retry) {
-    String text = get(content, retry);
-    for (JsonNode reference : MessagePart.parse(get(references, retry))) {
-      String group = reference.hasNonNull("groupId") ? segment(reference, "groupId") : "default";
-      String version =
-          "groups/%s/artifacts/%s/versions/%s"
-              .formatted(group, segment(reference, "artifactId"), segment(reference, "version"));
-      if (isNew(version, parsed)) {
-        apicurio(
-            url.endsWith("/v2") ? version : version + "/content",
-            version + "/references",
-            parser,
-            parsed,
-            retry);
-      }
-    }
-    return parser.parse(text);
-  }
-
-  private static boolean isNew(String path, Set<String> parsed) {
-    return parsed.size() < MOST_REFERENCES && parsed.add(path);
-  }
-
-  private static String segment(JsonNode reference, String field) {
-    return URLEncoder.encode(reference.path(field).asText(), UTF_8).replace("+", "%20");
-  }
-
-  private String get(String path, Retry retry) {
-    HttpRequest.Builder request =
-        HttpRequest.newBuilder(URI.create(url + "/" + path)).timeout(TIMEOUT);
-    authorization.ifPresent(header -> request.header("Authorization", header));
-    return retry.until(() -> body(send(request.build()), path));
-  }
-
-  private HttpResponse<String> send(HttpRequest request) {
-    try {
-      return http.send(request, HttpResponse.BodyHandlers.ofString());
-    } catch (IOException e) {
-      throw new Retry.Outage(
-          "The schema registry at %s does not answer (%s)"
-              .formatted(url, VarveException.describe(e)));
-    } catch (InterruptedException e) {
-      Thread.currentThread().interrupt();
-      throw VarveException.external("Interrupted while asking the schema registry.");
-    }
-  }
-
-  /**
-   * A proxy in front of a registry that is down may say 404 too, but not in the registry's words.
-   */
-  private String body(HttpResponse<String> response, String path) {
-    int status = response.statusCode();
-    if (status == 200) {
-      return response.body();
-    }
-    if (status == 404 && response.body().matches("(?s).*(40403|(Content|Artifact)NotFound).*")) {
-      throw new UnknownSchema("the registry at %s has no schema %s".formatted(url, path));
-    }
-    if (status == 401 || status == 403) {
-      throw VarveException.external(
-          "The schema registry at %s refuses Varve (HTTP %d). Check its user, password or token.",
-          url, status);
-    }
-    throw new Retry.Outage(
-        "The schema registry at %s answers HTTP %d for %s".formatted(url, status, path));
   }
 }

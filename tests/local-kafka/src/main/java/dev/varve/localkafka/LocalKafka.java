@@ -64,7 +64,9 @@ public final class LocalKafka implements AutoCloseable {
     settings.put(
         "listener.security.protocol.map",
         "PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,OLD:PLAINTEXT,CONTROLLER:PLAINTEXT");
-    settings.put("sasl.enabled.mechanisms", "PLAIN");
+    settings.put("sasl.enabled.mechanisms", "PLAIN," + IamStandIn.MECHANISM);
+    settings.put(
+        "listener.name.sasl_plaintext.aws_msk_iam.sasl.jaas.config", IamStandIn.jaasConfig());
     settings.put(
         "listener.name.sasl_plaintext.plain.sasl.jaas.config",
         "org.apache.kafka.common.security.plain.PlainLoginModule required user_%s=\"%s\";"

@@ -9,8 +9,10 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.avro.Schema;
 import org.jspecify.annotations.Nullable;
@@ -27,6 +29,7 @@ public final class RegistryStandIn implements AutoCloseable {
 
   private final HttpServer server;
   private final Map<String, String> bodies = new ConcurrentHashMap<>();
+  private final List<String> requests = new CopyOnWriteArrayList<>();
   private final AtomicInteger failuresLeft = new AtomicInteger();
   private volatile Answer failure = new Answer(503, "down");
   private volatile @Nullable String authorization;
@@ -46,6 +49,12 @@ public final class RegistryStandIn implements AutoCloseable {
     return "http://127.0.0.1:" + server.getAddress().getPort();
   }
 
+  /** The paths that have been asked for, with their queries. */
+  public List<String> requests() {
+    return List.copyOf(requests);
+  }
+
+  /** A path with a query answers only that query, and one without it answers any. */
   public void serve(String path, Object body) {
     bodies.put(path, body.toString());
   }
@@ -83,7 +92,10 @@ public final class RegistryStandIn implements AutoCloseable {
       return new Answer(401, "{\"error_code\":401,\"message\":\"Unauthorized\"}");
     }
     String path = exchange.getRequestURI().getPath();
-    String body = bodies.get(path);
+    String query = exchange.getRequestURI().getQuery();
+    String request = query == null ? path : path + "?" + query;
+    requests.add(request);
+    String body = bodies.getOrDefault(request, bodies.get(path));
     if (body != null) {
       return new Answer(200, body);
     }

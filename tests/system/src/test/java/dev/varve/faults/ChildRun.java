@@ -12,12 +12,18 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 
 /** {@code varve run} in a process of its own. */
 public final class ChildRun implements AutoCloseable {
   private final Process process;
 
-  private ChildRun(Pipeline pipeline, Class<?> main, List<String> arguments, String... options)
+  private ChildRun(
+      Pipeline pipeline,
+      Class<?> main,
+      List<String> arguments,
+      Map<String, String> environment,
+      String... options)
       throws IOException {
     // A killed process leaves its temporary files behind, so they go where the test tidies up.
     Path temporary = pipeline.settingsFile().resolveSibling("tmp");
@@ -29,16 +35,29 @@ public final class ChildRun implements AutoCloseable {
     command.addAll(List.of(options));
     command.addAll(List.of(main.getName(), "run", "-c", pipeline.settingsFile().toString()));
     command.addAll(arguments);
-    process = new ProcessBuilder(command).redirectErrorStream(true).start();
+    ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
+    builder.environment().putAll(environment);
+    process = builder.start();
   }
 
   public static ChildRun start(Pipeline pipeline, String... arguments) throws IOException {
-    return new ChildRun(pipeline, Main.class, List.of(arguments));
+    return new ChildRun(pipeline, Main.class, List.of(arguments), Map.of());
+  }
+
+  /** Logs as much as {@code VARVE_LOG} can ask for. */
+  public static ChildRun tracing(Pipeline pipeline, Map<String, String> environment)
+      throws IOException {
+    return new ChildRun(
+        pipeline,
+        Main.class,
+        List.of(),
+        environment,
+        "-Dorg.slf4j.simpleLogger.log.dev.varve=trace");
   }
 
   static ChildRun withFileSizeLimit(Pipeline pipeline, int bytes) throws IOException {
     return new ChildRun(
-        pipeline, FullDiskMain.class, List.of(), "-D" + FullDiskMain.LIMIT + "=" + bytes);
+        pipeline, FullDiskMain.class, List.of(), Map.of(), "-D" + FullDiskMain.LIMIT + "=" + bytes);
   }
 
   public record Exit(int status, String output) {}

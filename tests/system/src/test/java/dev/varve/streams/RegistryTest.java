@@ -12,15 +12,19 @@ import dev.varve.localkafka.RegistryStandIn;
 import dev.varve.localkafka.RegistryStandIn.Answer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.List;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.generic.GenericRecordBuilder;
 import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.serialization.IntegerSerializer;
+import org.apache.kafka.common.serialization.LongSerializer;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -169,6 +173,98 @@ class RegistryTest extends BrokerTest {
     assertThat(pipeline.lake().rows("varve.rejects")).isEmpty();
   }
 
+  @Test
+  void asksOnceForASchemaThatIsUnknown() {
+    topics.send(IntStream.range(0, 20).mapToObj(id -> framed(id, id == 0 ? 2 : 99)).toList());
+
+    assertThat(pipeline.run().exitStatus()).isEqualTo(ExitStatus.DONE_WITH_REJECTS);
+
+    assertThat(pipeline.lake().rows("varve.rejects")).hasSize(19);
+    assertThat(registry.requests()).contains("/schemas/ids/99").doesNotHaveDuplicates();
+  }
+
+  /** The default context has other schemas under the same id and subjects. */
+  @Test
+  void findsASchemaInTheContextOfItsTopic() {
+    ObjectNode envelope =
+        confluentBody(ENVELOPE)
+            .put("schema", REFERRING_ENVELOPE)
+            .put("subject", ":.eu:" + topic + "-value");
+    for (Schema part : List.of(ROW, SOURCE)) {
+      envelope.withArray("references").addObject().put("subject", part.getName()).put("version", 1);
+      registry.serve("/subjects/:.eu:" + part.getName() + "/versions/1", confluentBody(part));
+      registry.serve("/subjects/" + part.getName() + "/versions/1", confluentBody(KEY));
+    }
+    registry.serve("/schemas/ids/1?subject=" + topic + "-value", envelope);
+    topics.send(List.of(framed(1, 1)));
+
+    runCleanly();
+
+    assertThat(items()).containsExactly("1 | bolt");
+  }
+
+  @Test
+  void aBinaryKeyIsNoFrame() {
+    pipeline.settings("tables: {shop.items: {key: id}}");
+    List<ProducerRecord<byte[], byte[]>> messages = new ArrayList<>();
+    for (int id : List.of(1, 2, 2_000_000_000)) {
+      messages.add(message(integerKey(id), Framing.withIntId(2, value(id))));
+    }
+    messages.add(
+        message(new IntegerSerializer().serialize(topic, 3), Framing.withIntId(2, value(3))));
+    messages.add(message(new byte[16], Framing.withIntId(2, value(4))));
+    messages.add(message(integerKey(2), null));
+    messages.add(message(integerKey(2_000_000_000), null));
+    topics.send(messages);
+
+    runCleanly();
+
+    assertThat(items()).containsExactly("1 | bolt", "3 | bolt", "4 | bolt");
+  }
+
+  @Test
+  void aBinaryKeyNeedsNoRegistry() {
+    pipeline.source(topics.source()).settings("tables: {shop.items: {key: id}}");
+    topics.send(
+        List.of(
+            message(integerKey(1), Change.item(1, "bolt", 1).in(topic, 0).value()),
+            message(new byte[] {(byte) 200, 1, 2}, null)));
+
+    assertThat(pipeline.run().exitStatus()).isEqualTo(ExitStatus.DONE_WITH_REJECTS);
+
+    assertThat(items()).containsExactly("1 | bolt");
+    assertThat(pipeline.lake().lines("varve.rejects", "reason"))
+        .singleElement()
+        .asString()
+        .contains("neither text nor an integer");
+  }
+
+  /**
+   * The frame of the key 10,000 is as long as an integer, and its tombstone would delete either
+   * row.
+   */
+  @Test
+  void asksAboutAnIntegerKeyThatIsAlsoAFrame() {
+    byte[] both = Framing.withIntId(1, key(10_000));
+    int id = Math.toIntExact(ByteBuffer.wrap(both).getLong());
+    pipeline.settings("tables: {shop.items: {key: id}}");
+    topics.send(
+        List.of(
+            message(integerKey(10_000), Framing.withIntId(2, value(10_000))),
+            message(both, Framing.withIntId(2, value(id))),
+            message(both, null)));
+
+    assertThat(stops(pipeline.run()))
+        .singleElement()
+        .asString()
+        .contains(topic, "source.kafka.integer_keys");
+    pipeline.source(
+        topics.source("integer_keys: ['.*items']", "registry: {url: '" + registry.url() + "'}"));
+    runCleanly();
+
+    assertThat(items()).containsExactly("10000 | bolt");
+  }
+
   /** The 404 is a proxy's, and not in the registry's words. */
   @ParameterizedTest
   @ValueSource(ints = {404, 503})
@@ -232,6 +328,10 @@ class RegistryTest extends BrokerTest {
 
   private ProducerRecord<byte[], byte[]> message(byte[] key, byte[] value) {
     return new ProducerRecord<>(topic, key, value);
+  }
+
+  private byte[] integerKey(long id) {
+    return new LongSerializer().serialize(topic, id);
   }
 
   private static GenericRecord key(int id) {

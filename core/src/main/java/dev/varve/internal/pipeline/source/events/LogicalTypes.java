@@ -176,7 +176,7 @@ public final class LogicalTypes {
     return new BigDecimal(digits, scale);
   }
 
-  static BigDecimal variableScale(JsonNode value) {
+  public static BigDecimal variableScale(JsonNode value) {
     return unscaled(
         value.path("value"), Math.toIntExact(ConnectSchema.integer(value.path("scale"))));
   }

@@ -28,9 +28,9 @@ public final class MessageLimits {
   static final int DIGITS = 150_000;
 
   /** What an object or array, and a member's name, count for among the values. */
-  static final int CONTAINER = 3;
+  public static final int CONTAINER = 3;
 
-  static final int NAME = 2;
+  public static final int NAME = 2;
   static final long VALUES = (HEAP >> 20) * 1_000_000 / 256;
 
   /** A message with more bytes is decoded only while {@link #ONE_LARGE_MESSAGE} is held. */
@@ -71,7 +71,7 @@ public final class MessageLimits {
     }
   }
 
-  static void requireValues(long values) {
+  public static void requireValues(long values) {
     if (values > VALUES) {
       throw new Exceeded(String.format(Locale.ROOT, "%,d values", VALUES), true);
     }
