@@ -16,6 +16,8 @@ interface WriterSchema {
   @Nullable MessagePart read(Frame frame, @Nullable Header messageName, AbsentValues absent);
 
   /**
+   * Parses a schema.
+   *
    * @param typedJson whether JSON takes its types from Kafka Connect's notes in the schema
    */
   static WriterSchema of(SchemaText schema, boolean typedJson) {
