@@ -124,7 +124,7 @@
       <version>12.1.12</version>
       <scope>test</scope>
     </dependency>
-    <!-- AWS's own serializer writes the messages for Glue's registry. It shares the broker's Scala and Varve's Wire. -->
+    <!-- AWS's own serializer, for Glue's registry. Its older libraries must not replace Varve's or the broker's. -->
     <dependency>
       <groupId>software.amazon.glue</groupId>
       <artifactId>schema-registry-serde</artifactId>
@@ -163,6 +163,22 @@
           <groupId>software.amazon.awssdk</groupId>
           <artifactId>netty-nio-client</artifactId>
         </exclusion>
+        <exclusion>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.github.classgraph</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>commons-lang3</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>commons-validator</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
       </exclusions>
     </dependency>
     <dependency>
@@ -173,6 +189,14 @@
       <exclusions>
         <exclusion>
           <groupId>org.jetbrains.kotlin</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.scala-lang</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.github.classgraph</groupId>
           <artifactId>*</artifactId>
         </exclusion>
       </exclusions>
