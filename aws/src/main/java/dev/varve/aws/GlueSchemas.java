@@ -22,9 +22,7 @@ public final class GlueSchemas implements AutoCloseable {
   private static final Duration TIMEOUT = Duration.ofSeconds(10);
   private static final int SERVER_ERROR = 500;
 
-  /**
-   * @param format AVRO, JSON or PROTOBUF
-   */
+  /** A schema, whose format is AVRO, JSON or PROTOBUF. */
   public record Version(String format, String definition) {}
 
   private final Optional<String> region;
@@ -37,6 +35,8 @@ public final class GlueSchemas implements AutoCloseable {
   }
 
   /**
+   * Empty if Glue has no such version.
+   *
    * @throws IOException if it may work later
    */
   public Optional<Version> find(UUID id) throws IOException {

@@ -33,9 +33,7 @@ public final class GlueRegistryStandIn implements AutoCloseable {
     return "http://127.0.0.1:" + server.getAddress().getPort();
   }
 
-  /**
-   * @param format AVRO, JSON or PROTOBUF
-   */
+  /** Adds a schema, whose format is AVRO, JSON or PROTOBUF. */
   public UUID register(String format, String definition) {
     UUID id = UUID.nameUUIDFromBytes(definition.getBytes(UTF_8));
     versions.put(

@@ -26,9 +26,7 @@ public final class MessageType implements ProtoType {
     REPEATED
   }
 
-  /**
-   * @param parameters those that Confluent's converter keeps in the field's options
-   */
+  /** A field, with the parameters that Confluent's converter keeps in its options. */
   record Field(
       String name, int index, ProtoType type, Presence presence, Map<String, String> parameters) {
     /** Confluent's converter declares a map by its entries. */

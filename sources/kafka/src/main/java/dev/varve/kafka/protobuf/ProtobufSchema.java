@@ -53,6 +53,8 @@ public final class ProtobufSchema {
   private boolean marksNulls;
 
   /**
+   * Parses a file.
+   *
    * @param imported the files that it refers to
    * @throws IllegalStateException if a file cannot be parsed, or lacks a type
    */
