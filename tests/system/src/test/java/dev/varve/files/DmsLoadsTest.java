@@ -98,6 +98,84 @@ class DmsLoadsTest extends Story {
   }
 
   @Test
+  void aFileOfTransactionsBetweenSegmentsEndsTheLoad() {
+    table("key: id, time: ts, columns: [ts, id, name]");
+    file(P2, "2024-03-01,2,old");
+    file("CDC_TXN-20240301120000000.csv", "U,items,main,2024-03-01 11:59,2,changed");
+    file(P1, "2024-03-02,1,new");
+    assertThat(run().notes()).anyMatch(note -> note.contains("written items/P2_LOAD* again"));
+  }
+
+  @Test
+  void aChangeFileBetweenSegmentsWithoutTimesEndsTheLoad() throws IOException {
+    table("key: id");
+    written(P2, "01T00:00", "id,name", "2,old");
+    written("items/20240301-120000000.csv", "01T12:00", "Op,id,name", "U,2,changed");
+    written(P1, "02T00:00", "id,name", "1,new");
+    assertThat(run().notes()).anyMatch(note -> note.contains("written items/P2_LOAD* again"));
+  }
+
+  @Test
+  void aNewSegmentWithoutTimesBelongsToTheReloadThatItCameWith() throws IOException {
+    table("key: id");
+    written(P2, "01T00:00", "id,name", "1,a");
+    run();
+    written(P1, "02T00:00", "id,name", "2,b");
+    written(P2, "02T00:01", "id,name", "3,b");
+    run();
+    assertThat(mirror("id")).containsExactly("2", "3");
+  }
+
+  @Test
+  void aKeyThatIsDeletedAndInsertedAtOnceBeforeTheLastSegmentStays() {
+    file(P1, ROWS, "2024-03-01 00:00,1,a");
+    file(P2, ROWS, "2024-03-01 06:00,2,a");
+    file(
+        "items/20240301-070000000.csv",
+        CHANGES,
+        "I,2024-03-01 01:00,3,a",
+        "D,2024-03-01 02:00,3,",
+        "I,2024-03-01 02:00,3,b");
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | a", "2 | a", "3 | b");
+  }
+
+  @Test
+  void aFileOfTransactionsThatIsNamedInAnotherZoneStillFollowsTheLoad() throws IOException {
+    table("key: id, time: ts, time_zone: Europe/Berlin, columns: [ts, id, name]");
+    file(FIRST, "2024-03-01 13:00,1,loaded");
+    written("CDC_TXN-20240301120100000.csv", "01T12:01", "U,items,main,2024-03-01 12:59,1,changed");
+    run();
+    assertThat(mirror("name")).containsExactly("changed");
+  }
+
+  @Test
+  void partsOfALoadThatNoRunSawDoNotJoinTheOneTheyOverwrote() {
+    file(FIRST, ROWS, "2024-03-01,1,a");
+    file(SECOND, ROWS, "2024-03-01,2,a");
+    run();
+    file(SECOND, ROWS, "2024-03-02,2,b");
+    file("items/LOAD00000003.csv", ROWS, "2024-03-02,3,b");
+    file(FIRST, ROWS, "2024-03-03,1,c");
+    assertThat(run().notes()).anyMatch(note -> note.contains("left over"));
+    assertThat(history("id", "name"))
+        .containsExactly("1 | a | 1..3", "1 | c | 3..", "2 | a | 1..3");
+    assertVerified();
+  }
+
+  @Test
+  void aLatePartThatClashesWithAnOlderLoadMayBeLeftOver() {
+    file(FIRST, ROWS, "2024-03-01,1,a");
+    run();
+    file(SECOND, ROWS, "2024-03-02,1,b");
+    file(FIRST, ROWS, "2024-03-03,1,c");
+    assertThat(failingRun()).contains("left over", "varve retract main.items " + SECOND + "'");
+    retract(SECOND, List.of(), false);
+    run();
+    assertThat(history("name")).containsExactly("a | 1..3", "c | 3..");
+  }
+
+  @Test
   void segmentThatIsNotWrittenAgainWithinADayIsAskedAbout() {
     file(P1, ROWS, "2024-03-01,1,a");
     file(P2, ROWS, "2024-03-01,2,a");

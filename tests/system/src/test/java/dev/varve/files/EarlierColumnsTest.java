@@ -104,6 +104,25 @@ class EarlierColumnsTest extends Story {
   }
 
   @Test
+  void aRebuildMendsALoadWhoseBeforeImageWasTakenForAnAddedColumn() {
+    String columns = "key: id, time: ts, columns: [ts, id, name, rating, BI_id]";
+    table(columns);
+    file("items/LOAD00000001.csv", "2024-03-01,1,Ada,");
+    run();
+    table(columns + ", earlier_columns: {2024-03-05: [ts, id, name, BI_id]}");
+    file("items/a.csv", "U,2024-03-02,2,Ada,1");
+    assertThat(failingRun()).contains("varve rebuild");
+    sound(varve().rebuild(List.of("items")));
+    run();
+    sound(varve().rebuild(List.of("items")));
+    assertThat(history("id", "name")).containsExactly("1 | Ada | 1..2", "2 | Ada | 2..");
+    assertThat(query("select * from items"))
+        .singleElement()
+        .asString()
+        .startsWith("2 | Ada | 2024");
+  }
+
+  @Test
   void aLoadWithAnOldStampAndBeforeImagesHasTheFieldsOfWhenItWasWritten() {
     table(
         "key: id, time: ts, columns: [ts, id, name, city, BI_id], earlier_columns: {2024-03-04:"

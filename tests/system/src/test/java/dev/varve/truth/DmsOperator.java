@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 final class DmsOperator implements Operator {
   private static final Pattern RETRACT = Pattern.compile("To skip it, run 'varve (retract [^']+)'");
 
+  private static final Pattern REBUILD = Pattern.compile("'varve (rebuild [^']+)'");
+
   private record Alteration(
       int stepBefore, Instant time, List<Column> before, List<Column> after) {}
 
@@ -103,6 +105,10 @@ final class DmsOperator implements Operator {
       askedForEarlierColumns = true;
       return Optional.of(new NewSettings());
     }
+    Matcher rebuild = REBUILD.matcher(message);
+    if (askedForEarlierColumns && rebuild.find()) {
+      return Optional.of(new Arguments(List.of(rebuild.group(1).split(" "))));
+    }
     List<Load> begun = loads.stream().filter(load -> load.stepBefore() < view.step()).toList();
     if (message.contains("--truncated")
         && truncates.removeIf(step -> step <= view.step() && isAfter(step, begun))) {
@@ -115,14 +121,24 @@ final class DmsOperator implements Operator {
       return Optional.empty();
     }
     Load latest = begun.get(begun.size() - 1);
+    Matcher retract = RETRACT.matcher(message);
+    Optional<List<String>> skip =
+        retract.find()
+            ? Optional.of(List.of((retract.group(1) + " --yes").split(" ")))
+            : Optional.empty();
+    if (message.contains("left over")
+        && skip.filter(
+                words -> latest.parts().stream().noneMatch(part -> words.contains(part.path())))
+            .isPresent()) {
+      return skip.map(Arguments::new);
+    }
     if (latest.whole()) {
       return message.contains("--accept-load")
           ? Optional.of(new Flag("--accept-load"))
           : Optional.empty();
     }
-    Matcher retract = RETRACT.matcher(message);
-    if (retract.find()) {
-      return Optional.of(new Arguments(List.of((retract.group(1) + " --yes").split(" "))));
+    if (skip.isPresent()) {
+      return skip.map(Arguments::new);
     }
     boolean startsAgain = loads.size() > begun.size();
     return startsAgain ? Optional.of(new Wait()) : Optional.empty();

@@ -2,6 +2,7 @@ package dev.varve.truth;
 
 import static dev.varve.truth.DmsSetting.COMPOSITE_KEY;
 import static dev.varve.truth.DmsSetting.CSV_NO_SUP_VALUE;
+import static dev.varve.truth.DmsSetting.DO_NOTHING;
 import static dev.varve.truth.DmsSetting.FULL_LOAD_ONLY;
 import static dev.varve.truth.DmsSetting.KEY_ONLY_LOGGING;
 import static dev.varve.truth.DmsSetting.LARGE_TABLE;
@@ -259,7 +260,9 @@ final class DmsStory {
             Integer.MAX_VALUE,
             slow ? chance.seconds(3600, 14_400) : chance.seconds(0, 5),
             meanwhile);
-    if (loader.loads().stream().anyMatch(old -> !load.segments().containsAll(old.segments()))) {
+    boolean emptied =
+        loader.loads().stream().anyMatch(old -> !load.segments().containsAll(old.segments()));
+    if (emptied) {
       happens(EMPTIED_SEGMENT);
     }
     evidence.blur(start.minus(BEFORE_A_LOAD), timeline.now());
@@ -268,13 +271,28 @@ final class DmsStory {
     // An empty load leaves no file, so the next looks like the first unless its rows date it.
     boolean datesLoads = has(TIMESTAMP_COLUMN) && !has(TASK_START_TIME);
     evidence.need(view -> datesLoads || !load.parts().isEmpty());
-    evidence.needOfAll(views -> !showsStrayPart(load, views));
+    evidence.needOfAll(views -> !showsStrayPart(load, views) && !showsOnlyNewSegments(load, views));
+    Instant dayAfter = timeline.now().plus(Duration.ofDays(1));
+    evidence.need(view -> !emptied || showsAsLatest(load, view, dayAfter));
     if (has(FULL_LOAD_ONLY)) {
       evidence.tell(timeline.now(), database.state());
     } else {
       writeChanges();
       changes.saveCheckpoint();
     }
+  }
+
+  /**
+   * A load that lacks a segment may have been broken off. Only a person can tell, who is asked once
+   * the wait is over, unless the next load has come by then.
+   */
+  private boolean showsAsLatest(Load load, View view, Instant endOfWait) {
+    return view.step() >= load.lastStep()
+        && loader.loads().stream()
+            .noneMatch(
+                later -> later.stepBefore() >= load.lastStep() && later.stepBefore() < view.step())
+        && (view.step() == bucket.lastStep()
+            || view.files().values().stream().anyMatch(file -> file.written().isAfter(endOfWait)));
   }
 
   /** The last parts of a later load, whose start no run saw, look like slow parts of this one. */
@@ -284,6 +302,27 @@ final class DmsStory {
         .filter(later -> later.stepBefore() >= load.lastStep() && later.parts().size() > 1)
         .anyMatch(
             later -> !seen.test(later.parts().get(0)) && later.parts().stream().anyMatch(seen));
+  }
+
+  /**
+   * Where nothing is removed and no changes lie between, a later load of which the runs saw only
+   * segments that this one lacks looks like slow segments of this one.
+   */
+  private boolean showsOnlyNewSegments(Load load, List<View> views) {
+    return has(DO_NOTHING)
+        && has(FULL_LOAD_ONLY)
+        && loader.loads().stream()
+            .filter(later -> later.stepBefore() >= load.lastStep())
+            .map(
+                later ->
+                    later.parts().stream()
+                        .filter(part -> views.stream().anyMatch(view -> view.shows(part)))
+                        .map(Bucket.File::path)
+                        .toList())
+            .anyMatch(
+                seen ->
+                    !seen.isEmpty()
+                        && load.parts().stream().noneMatch(part -> seen.contains(part.path())));
   }
 
   private void breakOffLoad(int parts, Runnable meanwhile) {

@@ -130,6 +130,16 @@ public final class Ingest {
     Rows rows = good.rows();
     Changelog committed =
         new Changelog(state, write.fields(), replayed == null ? base.changelog() : null);
+    if (rows != null && replayed == null && !hasEvents(typed)) {
+      RespeltKeys.check(
+          session,
+          settings,
+          state.schema(),
+          delivery.inputs(),
+          rows,
+          committed,
+          retractions.counted(earlier));
+    }
     Map<Long, LoadPart> parts =
         times.ofLoads(
             settings,

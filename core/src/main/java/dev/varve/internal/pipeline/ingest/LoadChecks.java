@@ -122,11 +122,21 @@ final class LoadChecks {
           clashes(session, log, new KeySet(runner, byHash, suspects).prefilter(rows));
       if (!clashes.isEmpty()) {
         problems.add(
-            "A load has different rows under one key, such as %s. The key is probably wrong: correct it, or set 'duplicates: latest'."
-                .formatted(String.join(", ", clashes)));
+            "A load has different rows under one key, such as %s. The key is probably wrong: correct it, or set 'duplicates: latest'.%s"
+                .formatted(
+                    String.join(", ", clashes),
+                    mayHaveStrayPart(log, load)
+                        ? " Or the new part is left over from another load, whose first part no run"
+                            + " saw."
+                        : ""));
       }
     }
     return true;
+  }
+
+  /** Whether the load gains a part only now that a later one has begun. */
+  private static boolean mayHaveStrayPart(TableLog log, Load load) {
+    return load.head().batch() < log.batch() && load.period() < log.timeline().loads().size();
   }
 
   /** The keys of a load, less those that cannot be there twice. */

@@ -18,13 +18,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import java.util.regex.Pattern;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** The times that the paths of a table's change files give to rows that have none of their own. */
 public final class PathTimes {
-  private static final Pattern DMS_NAME = Pattern.compile("\\d{8}-\\d{9}");
 
   /** Zones differ by whole quarters of an hour. */
   private static final long QUARTER = Micros.of(Duration.ofMinutes(15));
@@ -55,7 +53,7 @@ public final class PathTimes {
    * named for a time before its last row, since it may begin with a backlog.
    */
   public OptionalLong writtenIfNamedBehind(Origin file, long earliest, long lastRow) {
-    Long named = DMS_NAME.matcher(file.fileName()).find() ? ofName(file) : null;
+    Long named = file.hasDmsChangeName() ? ofName(file) : null;
     if (named == null || lastRow - named > GREATEST_OFFSET) {
       return OptionalLong.empty();
     }
@@ -89,7 +87,7 @@ public final class PathTimes {
    */
   OptionalLong writtenAround(RepeatedHour hour, Origin file) {
     Long named =
-        DMS_NAME.matcher(file.fileName()).find() && !isNamedIn(hour, file)
+        file.hasDmsChangeName() && !isNamedIn(hour, file)
             ? new TakenFile(file, file.fileName()).time(null, ZoneOffset.UTC)
             : null;
     return LongStream.of(file.modified(), requireNonNullElse(named, file.modified()))

@@ -10,12 +10,15 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.files.csv.DeclaredFields;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.Headerless;
+import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the files without a header whose fields {@code earlier_columns} now names otherwise. */
 final class EarlierColumns {
@@ -51,9 +54,13 @@ final class EarlierColumns {
       if (places.isEmpty()) {
         continue;
       }
+      // A load's before-images mean nothing, so a field can become one by being left out.
+      Predicate<String> canBeGiven =
+          name ->
+              isPlainData(declared, name)
+                  || (file.load() != null && declared.oldValues().contains(name));
       if (places.stream()
-          .allMatch(
-              i -> isPlainData(old, had.names().get(i)) && isPlainData(declared, names.get(i)))) {
+          .allMatch(i -> isPlainData(old, had.names().get(i)) && canBeGiven.test(names.get(i)))) {
         changed.put(file.id(), new Headerless(names, false));
       } else if (!log.retractions().isRetracted(file)) {
         throw VarveException.failed(
@@ -69,6 +76,15 @@ final class EarlierColumns {
       }
     }
     return changed;
+  }
+
+  /** Whether a field of the file is a before-image under its new names. */
+  static boolean becomesOldValue(
+      InputField field, InputFields file, @Nullable Headerless names, TableSettings now) {
+    return names != null
+        && new DeclaredFields(names.names(), now)
+            .oldValues()
+            .contains(file.nameUnder(names, field.name()));
   }
 
   private static boolean isPlainData(DeclaredFields fields, String name) {

@@ -303,7 +303,8 @@ final class LoggedSlices {
       operation = Sql.of("coalesce(%s, %s)", Operations.parse(word), word);
     }
     for (InputField field : given) {
-      if (flag.filter(own -> own.name().equals(field.name())).isPresent()) {
+      if (flag.filter(own -> own.name().equals(field.name())).isPresent()
+          || EarlierColumns.becomesOldValue(field, group.fields(), group.names(), settings)) {
         continue;
       }
       columns.with(

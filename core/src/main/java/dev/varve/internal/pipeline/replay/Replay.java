@@ -231,7 +231,19 @@ public final class Replay {
   private Map<Long, InputFields> fieldsFromNowOn(OldInput known) {
     Map<Long, InputFields> all = new HashMap<>(known.fields());
     EarlierColumns.changed(log, settings, known.fields())
-        .forEach((id, names) -> all.computeIfPresent(id, (same, own) -> own.under(names)));
+        .forEach(
+            (id, names) ->
+                all.computeIfPresent(
+                    id,
+                    (same, own) ->
+                        own.with(
+                                own.fields().stream()
+                                    .filter(
+                                        field ->
+                                            !EarlierColumns.becomesOldValue(
+                                                field, own, names, settings))
+                                    .toList())
+                            .under(names)));
     for (LedgerEntry entry : formerLoads()) {
       InputFields own = requireNonNull(all.get(entry.id()));
       List<InputField> rest = new ArrayList<>(own.fields());

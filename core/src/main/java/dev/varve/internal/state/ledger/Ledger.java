@@ -117,26 +117,15 @@ public final class Ledger {
    */
   public Map<Long, InputFields> fields(
       Session session, TableName source, List<LedgerEntry> entries) {
-    Map<Long, String> attempts =
-        entries.stream().collect(toMap(LedgerEntry::id, entry -> entry.attempt().id()));
     Map<String, InputFields> parsed = new HashMap<>();
-    Map<Long, InputFields> found = new HashMap<>();
-    session.forEachOfMany(
-        Sql.of(
-            "SELECT input, attempt, fields FROM %s WHERE table_name = %s AND fields IS NOT NULL AND"
-                + " %s",
-            table.relation(),
-            literal(source.toString()),
-            InputIds.of(entries).contains(Sql.of("input"))),
-        row -> {
-          if (row.getString(2).equals(attempts.get(row.getLong(1)))) {
-            found.put(
-                row.getLong(1),
-                parsed.computeIfAbsent(
-                    row.getString(3), text -> StoredJson.read(text, InputFields.class)));
-          }
-        });
-    return found;
+    return stored(
+        session,
+        source,
+        entries,
+        Sql.of("fields"),
+        row ->
+            parsed.computeIfAbsent(
+                row.getString(3), text -> StoredJson.read(text, InputFields.class)));
   }
 
   /** When an entry was first recorded, in microseconds. */
@@ -153,19 +142,30 @@ public final class Ledger {
 
   /** The stored sets of the rows that some entries repeat, by id. */
   public Map<Long, byte[]> repeated(Session session, TableName source, List<LedgerEntry> entries) {
+    return stored(session, source, entries, Sql.of("repeated"), row -> row.getBytes(3));
+  }
+
+  /** What the entries' own attempts put in a column, by id. It is the third of the mapper's row. */
+  private <T> Map<Long, T> stored(
+      Session session,
+      TableName source,
+      List<LedgerEntry> entries,
+      Sql column,
+      Session.RowMapper<T> mapper) {
     Map<Long, String> attempts =
         entries.stream().collect(toMap(LedgerEntry::id, entry -> entry.attempt().id()));
-    Map<Long, byte[]> found = new HashMap<>();
-    session.forEach(
+    Map<Long, T> found = new HashMap<>();
+    session.forEachOfMany(
         Sql.of(
-            "SELECT input, attempt, repeated FROM %s WHERE table_name = %s AND %s AND repeated IS"
-                + " NOT NULL",
+            "SELECT input, attempt, %1$s FROM %2$s WHERE table_name = %3$s AND %1$s IS NOT NULL AND"
+                + " %4$s",
+            column,
             table.relation(),
             literal(source.toString()),
             InputIds.of(entries).contains(Sql.of("input"))),
         row -> {
           if (row.getString(2).equals(attempts.get(row.getLong(1)))) {
-            found.put(row.getLong(1), row.getBytes(3));
+            found.put(row.getLong(1), mapper.map(row));
           }
         });
     return found;

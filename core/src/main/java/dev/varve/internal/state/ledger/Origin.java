@@ -44,7 +44,7 @@ public record Origin(
     @JsonProperty("skipped_with") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long skippedWith,
     @JsonProperty("shard") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String shard)
     implements Serializable {
-  private static final Pattern DMS_CHANGES = Pattern.compile("\\d{8}-\\d{9,10}\\..+");
+  private static final Pattern DMS_CHANGES = Pattern.compile("(\\d{8}-\\d{9,10}\\.|CDC_TXN).+");
 
   /** The checksum of a statement, which no file can have. */
   private static final String STATEMENT = "statement";
@@ -200,7 +200,7 @@ public record Origin(
     return checksum.equals(STATEMENT);
   }
 
-  /** Whether it has the name that DMS gives a file of changes. */
+  /** Whether it has the name that DMS gives a file of changes or of transactions. */
   public boolean hasDmsChangeName() {
     return isFile() && DMS_CHANGES.matcher(fileName()).matches();
   }

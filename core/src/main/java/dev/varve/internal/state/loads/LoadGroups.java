@@ -64,6 +64,23 @@ final class LoadGroups {
             .ifPresent(first -> add(part, first));
       }
     }
+    groups.values().forEach(LoadGroups::removePartsOfUnseenLoads);
+  }
+
+  /**
+   * A load writes each path once. So a later version of a part, and the parts after that, are of a
+   * load whose first part was overwritten before any run saw it.
+   */
+  private static void removePartsOfUnseenLoads(List<LedgerEntry> group) {
+    Map<String, Long> firstWritten = new HashMap<>();
+    group.forEach(part -> firstWritten.merge(part.origin().path(), part.part().time(), Math::min));
+    group.stream()
+        .filter(part -> !part.part().role().export())
+        .filter(part -> part.part().time() > requireNonNull(firstWritten.get(part.origin().path())))
+        .mapToLong(part -> part.part().time())
+        .min()
+        .ifPresent(
+            from -> group.removeIf(part -> !part.beginsLoad() && part.part().time() >= from));
   }
 
   /**

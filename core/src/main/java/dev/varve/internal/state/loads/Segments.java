@@ -202,8 +202,8 @@ public final class Segments {
   private static boolean hasEndedBefore(Start next, Start last, List<LedgerEntry> entries) {
     return next.time() - last.time() > PAUSE
         && !next.absent()
-        && next.part().dating() == LoadPart.Dating.ROWS
-        && last.part().dating() == LoadPart.Dating.ROWS
+        && !next.part().dating().isGuess()
+        && !last.part().dating().isGuess()
         && entries.stream()
             .filter(entry -> entry.holdsChanges() && entry.origin().hasDmsChangeName())
             .anyMatch(
@@ -230,9 +230,10 @@ public final class Segments {
         i > 0 && next.isSiblingOf(load.get(i)) && !next.comesAfterLoadOf(load.get(i));
         i--) {
       long pause = load.get(i).time() - load.get(i - 1).time();
-      if (pause > PAUSE
-          && pause > next.time() - load.get(i).time()
-          && !load.get(i - 1).part().dating().isGuess()) {
+      long lead = next.time() - load.get(i).time();
+      // Segments without times of their own are given one time if they were written together.
+      if ((lead == 0 && pause > 0)
+          || (pause > Math.max(PAUSE, lead) && !load.get(i - 1).part().dating().isGuess())) {
         return load.subList(i, load.size());
       }
     }
