@@ -127,6 +127,17 @@ class DmsLoadsTest extends Story {
   }
 
   @Test
+  void aSegmentThatAFirstRunMetBesideOlderOnesMovesToItsOwnLoad() throws IOException {
+    written(P2, "01T00:01", ROWS, "2024-03-01 00:00,2,a", "2024-03-01 00:00,4,a");
+    written("items/20240301-001000000.csv", "01T00:10", CHANGES, "U,2024-03-01 00:09,2,b");
+    written(P1, "01T03:01", ROWS, "2024-03-01 03:00,1,a");
+    run();
+    written(P2, "01T03:03", ROWS, "2024-03-01 03:02,2,b");
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | a", "2 | b");
+  }
+
+  @Test
   void aKeyThatIsDeletedAndInsertedAtOnceBeforeTheLastSegmentStays() {
     file(P1, ROWS, "2024-03-01 00:00,1,a");
     file(P2, ROWS, "2024-03-01 06:00,2,a");

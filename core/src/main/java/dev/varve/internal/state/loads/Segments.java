@@ -183,7 +183,7 @@ public final class Segments {
     List<Start> load = new ArrayList<>();
     for (Start start : starts) {
       if (!joins(start, load)) {
-        List<Start> ahead = aheadOf(start, load);
+        List<Start> ahead = aheadOf(start, load, entries);
         load = new ArrayList<>(ahead);
         ahead.clear();
         loads.add(load);
@@ -204,11 +204,26 @@ public final class Segments {
         && !next.absent()
         && !next.part().dating().isGuess()
         && !last.part().dating().isGuess()
-        && entries.stream()
-            .filter(entry -> entry.holdsChanges() && entry.origin().hasDmsChangeName())
-            .anyMatch(
-                entry ->
-                    last.time() < entry.contents().end() && entry.contents().end() < next.time());
+        && changeFilesBetween(last, next, entries).findAny().isPresent();
+  }
+
+  private static Stream<LedgerEntry> changeFilesBetween(
+      Start last, Start next, List<LedgerEntry> entries) {
+    return entries.stream()
+        .filter(entry -> entry.holdsChanges() && entry.origin().hasDmsChangeName())
+        .filter(
+            entry -> last.time() < entry.contents().end() && entry.contents().end() < next.time());
+  }
+
+  /**
+   * In a short pause, a database's clock that is off must not pass for a file that came between.
+   */
+  private static boolean mayHaveEndedBefore(Start next, Start last, List<LedgerEntry> entries) {
+    return !last.part().dating().isGuess()
+        && (next.time() - last.time() > PAUSE
+            || changeFilesBetween(last, next, entries)
+                .map(entry -> entry.origin().modified())
+                .anyMatch(written -> last.modified() < written && written < next.modified()));
   }
 
   static boolean joins(Start start, List<Start> load) {
@@ -225,7 +240,7 @@ public final class Segments {
    * The end of a load that proves to be the beginning of the next, such as a new partition that DMS
    * happened to read first. It is a view of the list.
    */
-  private static List<Start> aheadOf(Start next, List<Start> load) {
+  private static List<Start> aheadOf(Start next, List<Start> load, List<LedgerEntry> entries) {
     for (int i = load.size() - 1;
         i > 0 && next.isSiblingOf(load.get(i)) && !next.comesAfterLoadOf(load.get(i));
         i--) {
@@ -233,7 +248,7 @@ public final class Segments {
       long lead = next.time() - load.get(i).time();
       // Segments without times of their own are given one time if they were written together.
       if ((lead == 0 && pause > 0)
-          || (pause > Math.max(PAUSE, lead) && !load.get(i - 1).part().dating().isGuess())) {
+          || (pause > lead && mayHaveEndedBefore(load.get(i), load.get(i - 1), entries))) {
         return load.subList(i, load.size());
       }
     }

@@ -1,7 +1,5 @@
 package dev.varve.internal.pipeline.source.files;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.format.TableName;
@@ -9,6 +7,7 @@ import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadRole;
 import dev.varve.internal.state.ledger.Origin;
+import dev.varve.internal.state.loads.BadLoads;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import dev.varve.internal.state.loads.Segments;
@@ -75,13 +74,13 @@ final class AwaitedSegments {
     return VarveException.failed(
         "The load %s has not written %s again within a day. If it is whole without that, as when a"
             + " partition is empty or gone, run with --accept-load %s, which deletes all the"
-            + " missing keys. If it was broken off, load the table again, or run 'varve retract %s"
-            + " %s'.",
+            + " missing keys. If it was broken off, load the table again, or skip it.%s",
         load.head().origin().path(),
         names(),
         table,
-        table,
-        load.firstParts().stream().map(part -> part.origin().path()).collect(joining(" ")));
+        BadLoads.advice(
+            table.toString(),
+            load.firstParts().stream().map(part -> part.origin().path()).toList()));
   }
 
   /** Gives the load an empty part in the place of each. */

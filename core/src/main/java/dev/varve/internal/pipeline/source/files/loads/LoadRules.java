@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.files.loads;
 
 import static java.util.Comparator.comparing;
 
+import dev.varve.internal.pipeline.source.files.DataNames;
 import dev.varve.internal.pipeline.source.files.loads.Decision.Verdict;
 import dev.varve.internal.pipeline.source.files.loads.LoadFile.Finding;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -242,8 +243,7 @@ public final class LoadRules {
         && latest.parts().stream()
             .filter(part -> part.part().role().series().equals(name))
             .map(part -> part.origin().path())
-            .anyMatch(
-                path -> !folder.listed().contains(path) && !folder.listed().contains(path + ".gz"));
+            .anyMatch(path -> !DataNames.isListed(path, folder.listed()));
   }
 
   private boolean hasUntouchedPart() {
