@@ -84,7 +84,8 @@ record ReloadScope(Optional<KeySet> keys, Rows events, long confirmed) {
         merge.session(),
         key,
         Rows.union(List.of(own, withoutEvents))
-            .with(SelectList.of().with("seq", none).with("server", none)),
+            .with(
+                SelectList.of().with("seq", none).with("server", none).with("snapshot", Sql.FALSE)),
         Sql.of("values_hash"),
         Long.MIN_VALUE + 1);
   }
