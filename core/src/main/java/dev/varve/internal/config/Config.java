@@ -18,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,9 @@ public final class Config {
   private final Tuning tuning;
   private final Naming naming;
   private final List<String> excluded;
+
+  /** From a table's name as it is asked about to that under which it has its settings. */
+  private UnaryOperator<TableName> route = UnaryOperator.identity();
 
   private Config(
       SettingsNode root,
@@ -129,6 +133,15 @@ public final class Config {
 
   public Config with(FailureListener listener) {
     return new Config(root, everyTable, overrides, listener, folder);
+  }
+
+  /**
+   * These settings for a source that calls tables by their own names, whatever {@code from} says.
+   */
+  public Config routed(UnaryOperator<TableName> toLake) {
+    Config config = new Config(root, everyTable, overrides, failures, folder);
+    config.route = toLake;
+    return config;
   }
 
   public FailureListener failures() {
@@ -270,11 +283,11 @@ public final class Config {
 
   /** Whether a run takes a table, given the names or patterns that it is limited to. */
   public boolean takes(TableName table, List<String> selected) {
-    return !excludes(table) && (selected.isEmpty() || matches(table, selected));
+    return !excludes(table) && (selected.isEmpty() || matches(route.apply(table), selected));
   }
 
   public boolean excludes(TableName table) {
-    return matches(table, excluded);
+    return matches(route.apply(table), excluded);
   }
 
   /** The tables that have settings by name rather than by pattern, as they are written. */
@@ -323,7 +336,8 @@ public final class Config {
    * Defaults, then matching patterns in order, then the table's own entry, then flags and
    * overrides.
    */
-  public TableSettings table(TableName table) {
+  public TableSettings table(TableName name) {
+    TableName table = route.apply(name);
     ObjectNode merged = Json.object();
     merge(merged, root.get("defaults"));
     root.get("tables").entries().entrySet().stream()

@@ -80,6 +80,12 @@ public record From(List<OriginPattern> patterns) implements Serializable {
     return patterns.stream().anyMatch(pattern -> pattern.matches(origin));
   }
 
+  /** Words for input that it does not match, but that has its table's own name. */
+  public static String unmatched(TableOrigin origin) {
+    return "It has input from %s, which its 'from' does not match. Add that origin to 'from', or name it in the 'from' of another table."
+        .formatted(origin);
+  }
+
   /** Whether it can match an origin that would otherwise feed the table of some name. */
   public boolean mayMatch(TableName name) {
     return patterns.stream()

@@ -29,6 +29,10 @@ public final class Routes implements Serializable {
     return tables.keySet();
   }
 
+  public From from(TableName table) {
+    return tables.getOrDefault(table, new From(List.of()));
+  }
+
   /** Fails if two tables ask for the origin. */
   public TableName tableOf(TableOrigin origin) {
     return tables.isEmpty()

@@ -57,6 +57,17 @@ public record TableOrigin(
         topic.substring(table + 1));
   }
 
+  /** A table of the database that an address names, as in {@code postgresql://host/shop}. */
+  public static TableOrigin inDatabase(String address, TableName table) {
+    int hosts = address.indexOf("://") + "://".length();
+    int database = address.indexOf('/', hosts);
+    return new TableOrigin(
+        address.substring(hosts, database),
+        address.substring(database + 1),
+        address.startsWith("postgres") ? table.namespace() : "",
+        table.name());
+  }
+
   /** The table's name in the lake, unless a setting gives it another. */
   public TableName tableName() {
     return new TableName(namespace().isEmpty() ? TableName.MAIN : namespace(), table);
@@ -79,6 +90,26 @@ public record TableOrigin(
     return differ(connector, other.connector)
         || differ(database, other.database)
         || (table.equals(other.table) && differ(schema, other.schema));
+  }
+
+  /**
+   * Words for a table that holds this origin's rows and is offered another's, with the remedies.
+   */
+  public String conflictWith(TableOrigin next, TableName table, String shard) {
+    boolean byConnector = path().equals(next.path()) || database.isEmpty();
+    String second = byConnector ? next.toString() : next.path();
+    return ("%s has two origins, %s and %s, whose rows would overwrite each other. If the table has"
+            + " moved to the second, run with --accept-source %s. To keep both as shards of one"
+            + " table, give a new table \"from: ['%s', '%s']\". To keep them apart, give a new"
+            + " table \"from: ['%s']\".")
+        .formatted(
+            shard.isEmpty() ? "It" : "Its shard " + shard,
+            this,
+            next,
+            table,
+            byConnector ? this : path(),
+            second,
+            second);
   }
 
   /** Whether this may be another one, with some parts left out. */

@@ -114,6 +114,12 @@ public record TableSettings(
     return of(new SettingsNode("", copy.set("key", Json.tree(whole))));
   }
 
+  /** For reading one origin's rows, which get their shard later. */
+  public TableSettings withoutFrom() {
+    ObjectNode copy = tree.deepCopy();
+    return copy.remove("from") == null ? this : of(new SettingsNode("", copy));
+  }
+
   /** These settings, with some taken from others. */
   public TableSettings withValuesOf(TableSettings other, List<String> names) {
     ObjectNode copy = tree.deepCopy();

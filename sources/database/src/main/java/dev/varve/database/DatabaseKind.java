@@ -8,6 +8,7 @@ import dev.varve.database.mongo.MongoServer;
 import dev.varve.database.mysql.MySqlServer;
 import dev.varve.database.postgres.PostgresServer;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Routes;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.pipeline.source.Source;
 
@@ -21,12 +22,14 @@ public final class DatabaseKind implements Source.Kind {
   @Override
   public Source open(Config config, Tuning tuning, RunOptions options) {
     DatabaseSettings settings = DatabaseSettings.of(config.source());
+    Routes routes = config.routes();
+    Config own = config.routed(table -> routes.tableOf(settings.originOf(table)));
     Server.Opener opener =
         switch (settings.product()) {
-          case POSTGRESQL -> bookmarks -> new PostgresServer(settings, config, bookmarks);
-          case MYSQL -> bookmarks -> new MySqlServer(settings, config);
-          case MONGODB -> bookmarks -> new MongoServer(settings, config);
+          case POSTGRESQL -> bookmarks -> new PostgresServer(settings, own, bookmarks);
+          case MYSQL -> bookmarks -> new MySqlServer(settings, own);
+          case MONGODB -> bookmarks -> new MongoServer(settings, own);
         };
-    return new DatabaseSource(settings, opener, config, options);
+    return new DatabaseSource(settings, opener, config, own, options);
   }
 }

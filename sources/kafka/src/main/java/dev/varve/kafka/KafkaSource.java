@@ -195,7 +195,8 @@ final class KafkaSource implements Source {
     }
     if (reading == null) {
       reading =
-          new TopicReader(broker, Positions.read(session, catalog), this::isWanted, acceptance);
+          new TopicReader(
+              broker, Positions.read(session, catalog, this::heirsOf), this::isWanted, acceptance);
     }
     if (refreshAt.equals(Instant.MIN) || (deadline.isWatch() && Instant.now().isAfter(refreshAt))) {
       reading.refresh(retry);
@@ -256,6 +257,10 @@ final class KafkaSource implements Source {
       requireNonNull(broker).commit(done);
       committed = done;
     }
+  }
+
+  private List<TableName> heirsOf(TableName table) {
+    return config.routes().mayTakeFrom(table).stream().map(config.naming()::table).toList();
   }
 
   private boolean isWanted(TableName table) {

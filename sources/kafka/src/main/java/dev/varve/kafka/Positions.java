@@ -3,6 +3,7 @@ package dev.varve.kafka;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.TakenInputs;
 import dev.varve.internal.state.drops.Drops;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
@@ -54,15 +56,32 @@ final class Positions {
   /** For each partition, by its topic's own id, the latest id in the ledger. */
   private final Map<Partition, String> latestIds = new HashMap<>();
 
-  static Positions read(Session session, Catalog catalog) {
+  /** How far an heir has seen a table's own messages, which it did not take. */
+  private final Map<TablePartition, Long> leftByHeirs = new HashMap<>();
+
+  /** For a table, those whose {@code from} may get the messages that went to it before. */
+  private Function<TableName, List<TableName>> heirs = table -> List.of();
+
+  static Positions read(
+      Session session, Catalog catalog, Function<TableName, List<TableName>> heirs) {
     Positions positions = new Positions();
-    TakenInputs.entries(session, catalog)
+    Map<TableName, List<TableName>> known = new HashMap<>();
+    positions.heirs = table -> known.computeIfAbsent(table, heirs);
+    Map<TableName, ChangelogMarker> markers = TakenInputs.markers(catalog);
+    TakenInputs.entries(session, catalog, markers)
         .forEach(
             (table, entries) ->
                 entries.forEach(entry -> positions.add(table, entry.origin().offsets())));
     new Drops(catalog)
         .read(session)
         .forEach(drop -> positions.addDropped(drop.table(), drop.offsets()));
+    markers.forEach(
+        (table, marker) -> {
+          if (marker.origins().heir() != null) {
+            positions.tablesByTopic.values().forEach(tables -> tables.remove(table));
+          }
+        });
+    positions.forgetInherited();
     return positions;
   }
 
@@ -92,8 +111,28 @@ final class Positions {
       String topicsOwn = TopicIds.withoutNumber(id);
       idsByTopic.computeIfAbsent(range.topic(), topic -> new HashSet<>()).add(topicsOwn);
       latestIds.merge(new Partition(topicsOwn, range.partition()), id, TopicIds::later);
-      range.sharedWith().forEach(other -> addUntaken(TableName.parse(other), range));
+      for (String name : range.sharedWith()) {
+        TableName other = TableName.parse(name);
+        addUntaken(other, range);
+        if (heirs.apply(other).contains(table)) {
+          leftByHeirs.merge(new TablePartition(of(range), other), range.to(), Math::max);
+        }
+      }
     }
+    forgetTaken();
+  }
+
+  /** Messages that were left for a table are settled once its heir has read them and left none. */
+  private void forgetInherited() {
+    untaken.forEach(
+        (key, open) -> {
+          if (leftByHeirs.getOrDefault(key, 0L) <= taken(key.table(), key.partition())) {
+            heirs
+                .apply(key.table())
+                .forEach(
+                    heir -> open.removeIf(range -> range.to() <= taken(heir, key.partition())));
+          }
+        });
     forgetTaken();
   }
 
@@ -190,7 +229,8 @@ final class Positions {
             .filter(
                 entry ->
                     entry.getKey().partition().equals(partition)
-                        && wanted.test(entry.getKey().table()))
+                        && (wanted.test(entry.getKey().table())
+                            || heirs.apply(entry.getKey().table()).stream().anyMatch(wanted)))
             .flatMap(
                 entry ->
                     entry.getValue().stream()

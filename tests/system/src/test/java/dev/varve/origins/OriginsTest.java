@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.varve.RetractOptions;
 import dev.varve.RunOptions;
+import dev.varve.TableReport;
 import dev.varve.testing.Command;
 import dev.varve.testing.Story;
 import java.util.List;
@@ -122,6 +123,25 @@ class OriginsTest extends Story {
 
     assertThat(orders()).isEmpty();
     assertThat(pipeline.tables().lines("public.items", "id")).containsExactly("2", "3", "4");
+  }
+
+  @Test
+  void filesOfOnlyTombstonesStayWithTheirStream() {
+    file("dump/0.json", key(9) + "null");
+    file(
+        "dump/1.json",
+        key(1) + NORTH.insert(1, 1, "a"),
+        key(2) + NORTH.insert(1, 2, "b"),
+        key(3) + NORTH.insert(1, 3, "c"));
+    file("dump/2.json", key(1) + "null");
+    run();
+    pipeline.remove("dump");
+    file("dump/3.json", key(2) + "null");
+
+    assertThat(pipeline.run().tables())
+        .extracting(TableReport::table)
+        .containsExactly("public.orders");
+    assertThat(orders()).containsExactly("3 | c");
   }
 
   @Test

@@ -50,7 +50,7 @@ final class SourceChecks {
   private static void compare(
       Workspace workspace, SourceCheck check, @Nullable LiveTable live, Findings findings) {
     if (live == null) {
-      findings.note("Not compared with the database: it is excluded, or is not there.");
+      findings.note("Not compared with the database: it is excluded, has shards, or is not there.");
       return;
     }
     try (Session session = workspace.session()) {

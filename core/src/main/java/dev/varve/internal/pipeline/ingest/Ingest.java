@@ -309,9 +309,12 @@ public final class Ingest {
         settings.tree(),
         names,
         (old != null && old.events())
+            || (delivery.inherited() != null && delivery.inherited().events())
             || rows.slices().stream().anyMatch(slice -> slice.layout().equals(RawLayout.EVENT)),
         (old != null && old.documents()) || rows.documents(),
-        old != null ? old.erasures() : new Erasures(session, catalog).hasKeys(base.name()),
+        (old != null && delivery.inherited() == null)
+            ? old.erasures()
+            : new Erasures(session, catalog).hasKeys(base.name()),
         old != null && rows.rowsRead().isEmpty() ? old.source() : base.source(),
         delivery.replayed() != null ? attempt.batch() : old == null ? 0 : old.replayedIn(),
         base.origins().equals(KnownOrigins.NONE) ? null : base.origins());

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.ingest;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.TableSettings;
@@ -18,8 +19,10 @@ import dev.varve.internal.state.loads.LoadDating;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.LongStream;
@@ -55,8 +58,8 @@ final class InputTimes {
     this.delivery = delivery;
     this.statsByInput = statsByInput;
     this.taken = taken;
-    if (delivery.replayed() != null) {
-      delivery.replayed().entries().forEach(entry -> old.put(entry.id(), entry));
+    delivery.formerEntries().forEach(entry -> old.put(entry.id(), entry));
+    if (!old.isEmpty()) {
       delivery.inputs().forEach(input -> inputs.put(input.id(), input));
     }
     // A later run's input must come later, even if the clock has been set back.
@@ -178,12 +181,20 @@ final class InputTimes {
     boolean needsChanges =
         candidates.stream().anyMatch(load -> load.stamped() == null && load.named() == null);
     Long newestChange = needsChanges ? newestChange() : null;
-    Map<Long, LoadPart> parts =
-        LoadDating.date(
-            candidates,
-            settings.loads(),
-            new LoadDating.Surroundings(taken, newestChange, delivery.clocksAgree()),
-            overlap);
+    Map<Long, LoadPart> parts = new LinkedHashMap<>();
+    candidates.stream()
+        .collect(groupingBy(load -> Optional.ofNullable(load.origin().shard())))
+        .forEach(
+            (shard, own) ->
+                parts.putAll(
+                    LoadDating.date(
+                        own,
+                        settings.loads(),
+                        new LoadDating.Surroundings(
+                            LedgerEntry.ofShard(shard.orElse(null), taken),
+                            newestChange,
+                            delivery.clocksAgree()),
+                        overlap)));
     requireAllowed(parts);
     return parts;
   }
@@ -246,7 +257,8 @@ final class InputTimes {
   }
 
   private long inTodaysZone(long loadTime, TableSettings settings) {
-    TableSettings recorded = requireNonNull(delivery.replayed()).settings();
+    TableSettings recorded =
+        delivery.replayed() == null ? settings : delivery.replayed().settings();
     Instant then = recorded.loads().time();
     return then != null && Micros.of(then) == loadTime
         ? Micros.of(

@@ -31,12 +31,16 @@ final class OldStampCheck {
   static void run(Session session, TableLog log) {
     boolean replay = log.state().replayedIn() == log.batch();
     List<OldStamps.Suspect> suspects =
-        new OldStamps(log.entries())
-            .in(log.batch(), log.taken()).stream()
-                .filter(
-                    suspect ->
-                        !replay || arrivalBatch(session, log, suspect.first()) == log.batch())
-                .toList();
+        log.after(log.batch() - 1).stream()
+            .map(entry -> entry.origin().shard())
+            .distinct()
+            .flatMap(
+                shard ->
+                    new OldStamps(LedgerEntry.ofShard(shard, log.entries()))
+                        .in(log.batch(), LedgerEntry.ofShard(shard, log.taken())).stream())
+            .filter(
+                suspect -> !replay || arrivalBatch(session, log, suspect.first()) == log.batch())
+            .toList();
     if (!suspects.isEmpty()) {
       List<String> paths =
           suspects.stream().map(suspect -> suspect.first().origin().path()).toList();

@@ -275,10 +275,12 @@ public final class Reloads {
   }
 
   /**
-   * A snapshot's rows, and those of a database's copy, have positions in a log that must be kept.
+   * A snapshot's rows, and those of a database's copy, have positions in a log that must be kept. A
+   * shard's loads do not follow each other on the timeline, as runs of repeats must.
    */
   private static boolean isComparable(LedgerEntry part) {
     return part.load() != null
+        && part.origin().shard() == null
         && part.retryOf() == null
         && part.origin().isFile()
         && part.contents().logged() > 0;

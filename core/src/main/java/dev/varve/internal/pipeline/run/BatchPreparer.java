@@ -8,6 +8,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.base.util.OutOfMemory;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.TaskRunner;
@@ -24,11 +25,15 @@ import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.InputProblem;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.HeldOrigins;
+import dev.varve.internal.state.changelog.KnownOrigins;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.erasures.Erasures;
 import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LedgerSummary;
@@ -65,6 +70,11 @@ final class BatchPreparer {
   private OrderCheck.Result order = OrderCheck.Result.SAME;
   private boolean timesMove;
 
+  /** The shard that all the table's rows become in this batch, if it has had none. */
+  private Optional<String> firstShard = Optional.empty();
+
+  private KnownOrigins before;
+
   /** What to say of changed settings, once a batch records them. */
   private final Remarks onSettings = new Remarks();
 
@@ -81,6 +91,7 @@ final class BatchPreparer {
     this.marker = table.tables().state();
     this.state =
         marker == null ? TableState.NOTHING : marker.known(ledger.entries(), ledger.retractions());
+    this.before = state.origins();
   }
 
   /**
@@ -96,6 +107,11 @@ final class BatchPreparer {
     }
     if (marker != null) {
       RenameCheck.run(session, marker, this::committed, settings, onSettings);
+    }
+    if (settings.from().makesShards()
+        && !before.haveShards()
+        && !state.schema().columns().isEmpty()) {
+      becomeShard();
     }
     change = settingsChange();
     if (!request.rebuild()) {
@@ -120,6 +136,44 @@ final class BatchPreparer {
               .formatted(VarveException.describe(e), Remarks.some(paths)),
           e);
     }
+  }
+
+  private void becomeShard() {
+    KnownOrigins held = new HeldOrigins(session, workspace.catalog()).of(committed());
+    String shard =
+        OriginCheck.firstShard(request.table(), settings.from(), held, request.rebuild());
+    if (!workspace.isReadOnly()) {
+      new Erasures(session, workspace.catalog()).handOn(request.table(), request.table(), shard);
+    }
+    firstShard = Optional.of(shard);
+    before = held.inShard(shard);
+  }
+
+  private KnownOrigins originsAfter(Delivery read, Remarks remarks) {
+    if (read.inherited() != null) {
+      return read.inherited().origins();
+    }
+    OriginCheck check =
+        new OriginCheck(
+            request.table(),
+            settings.from(),
+            state,
+            () -> request.acceptsSource().test(state),
+            remarks);
+    if (!read.rows().slices().isEmpty()) {
+      check.requireNoHeir(workspace.catalog());
+      if (read.rows().slices().stream().anyMatch(Slice::isEvents)
+          && read.inputs().stream().noneMatch(input -> input.origin().fromDatabase())) {
+        check.requireNoFormerName(workspace.catalog(), read.rows().origins());
+      }
+    }
+    // A database's rejects name the connector within Varve, and not the server.
+    boolean retriesDatabase =
+        read.inputs().stream()
+            .allMatch(input -> input.retries() != null && input.origin().fromDatabase());
+    return firstShard.isPresent() || retriesDatabase
+        ? before
+        : check.after(read.rows().origins(), () -> committed().connectors(session));
   }
 
   private void checkOrder() {
@@ -198,7 +252,7 @@ final class BatchPreparer {
             settings.orKey(state.messageKey()),
             change,
             request.rebuild(),
-            timesMove),
+            timesMove || firstShard.isPresent()),
         delivery);
   }
 
@@ -235,31 +289,26 @@ final class BatchPreparer {
     Remarks remarks = new Remarks(workspace.isReadOnly());
     feedRemarks.passStagedNotesTo(remarks);
     remarks.addAll(onSettings);
-    Delivery delivery =
-        replay.map(old -> old.before(read, workspace::session, remarks)).orElse(read);
+    KnownOrigins origins = originsAfter(read, remarks);
+    Delivery whole = replay.map(old -> old.before(read, workspace::session, remarks)).orElse(read);
+    Delivery delivery = ShardColumn.addTo(firstShard.map(whole::inShard).orElse(whole), origins);
     Ingest.Base base =
         new Ingest.Base(
             request.table(),
-            keyed,
+            origins.haveShards() ? keyed.orKey(List.of(From.SHARD)) : keyed,
             table.tables().changelog(),
             marker,
             state.entries(),
             state.retractions(),
             request.source(),
-            new OriginCheck(
-                    request.table(),
-                    settings.from(),
-                    state,
-                    () -> request.acceptsSource().test(state),
-                    remarks)
-                .after(read.rows().origins(), () -> committed().connectors(session)));
+            origins);
     Ingest ingest = new Ingest(session, workspace.catalog(), base, remarks);
     StagedBatch batch =
         delivery.isEmpty() ? ingest.restate() : ingest.stage(delivery, request.runTime());
-    if (!read.inputs().isEmpty()) {
+    if (!read.inputs().isEmpty() && read.inherited() == null) {
       NarrowFiles.check(session, workspace.catalog(), batch);
     }
-    if (!delivery.isEmpty() && delivery.replayed() == null) {
+    if (!delivery.isEmpty() && delivery.replayed() == null && read.inherited() == null) {
       PartialUpdates.check(session, batch.log(), remarks);
     }
     return Optional.of(new Staged(delivery, batch, remarks));

@@ -4,10 +4,13 @@ import static java.util.Comparator.comparingLong;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.From;
+import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableOrigin;
+import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.OriginSeen;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.KnownOrigins;
 import dev.varve.internal.state.changelog.KnownOrigins.Known;
 import dev.varve.internal.state.changelog.TableState;
@@ -45,7 +48,7 @@ final class OriginCheck {
     if (seen.isEmpty()) {
       return state.origins();
     }
-    KnownOrigins known = counting();
+    KnownOrigins known = counting().withHeir(null);
     requireSameLayout(known, seen);
     List<OriginSeen> inOrder = seen.stream().sorted(comparingLong(OriginSeen::latest)).toList();
     if (state.origins().origins().isEmpty()) {
@@ -55,6 +58,62 @@ final class OriginCheck {
       known = after(known, one);
     }
     return known;
+  }
+
+  /** The shard that the rows of a table without shards become. Only a rebuild can give them one. */
+  static String firstShard(TableName table, From from, KnownOrigins held, boolean rebuild) {
+    if (held.origins().isEmpty()) {
+      throw VarveException.failed(
+          "Its 'from' makes shards, but it does not record the database of its old rows. Put that"
+              + " 'from' on a table of a new name, which takes them over.");
+    }
+    if (!rebuild) {
+      throw VarveException.failed(
+          "Its 'from' makes shards, so '%s' joins its key. Apply that to all rows with 'varve"
+              + " rebuild %s'.",
+          From.SHARD, table);
+    }
+    return from.shardOf(held.current("").get(0).origin());
+  }
+
+  /**
+   * Release 0.1.0 put flattened events without a schema, and Vitess's, into {@code main}. They must
+   * not begin a second table beside that one unnoticed.
+   */
+  void requireNoFormerName(Catalog catalog, List<OriginSeen> seen) {
+    if (from.isSet() || seen.isEmpty() || !state.entries().isEmpty()) {
+      return;
+    }
+    TableOrigin origin = seen.get(0).origin();
+    for (String namespace : List.of(TableName.MAIN, origin.database())) {
+      TableName former = new TableName(namespace, table.name());
+      if (!namespace.isEmpty()
+          && !former.equals(table)
+          && catalog
+              .load(Output.CHANGELOG.of(former))
+              .filter(ChangelogMarker::isChangelog)
+              .map(ChangelogMarker::of)
+              .filter(
+                  old -> old.formatVersion() == 1 && old.events() && old.origins().heir() == null)
+              .isPresent()) {
+        throw VarveException.failed(
+            "An earlier release may have put the events of %1$s into %2$s. If so, give %2$s the"
+                + " setting \"from: ['%3$s']\", and it goes on. If this is another table, give %4$s"
+                + " that setting.",
+            origin, former, origin.path(), table);
+      }
+    }
+  }
+
+  /** A table that has been taken over lacks what its heir has taken since. */
+  void requireNoHeir(Catalog catalog) {
+    String heir = state.origins().heir();
+    if (heir != null && catalog.load(Output.CHANGELOG.of(TableName.parse(heir))).isPresent()) {
+      throw VarveException.failed(
+          "It has new input, but %1$s has taken over its rows. Name that input's origin in the"
+              + " 'from' of %1$s, or start this table anew with 'varve drop %2$s'.",
+          heir, table);
+    }
   }
 
   private KnownOrigins after(KnownOrigins known, OriginSeen seen) {
@@ -71,7 +130,7 @@ final class OriginCheck {
         new Known(
             seen.origin(),
             seen.shard(),
-            LedgerEntry.nextId(state.entries()),
+            state.nextId(),
             other.isPresent() ? Long.valueOf(since(seen)) : null));
   }
 
@@ -111,10 +170,7 @@ final class OriginCheck {
     if (from.isSet()
         && !from.matches(origin)
         && state.origins().origins().stream().noneMatch(old -> origin.mayBe(old.origin()))) {
-      throw VarveException.failed(
-          "It has input from %s, which its 'from' does not match. Add that origin to 'from', or"
-              + " name it in the 'from' of another table.",
-          origin);
+      throw VarveException.failed("%s", From.unmatched(origin));
     }
   }
 
@@ -128,29 +184,19 @@ final class OriginCheck {
     Set<String> connectors = servers.get();
     if (!connectors.isEmpty() && !connectors.contains(connector)) {
       TableOrigin origin = first.origin();
+      String database =
+          origin.schema().isEmpty() || origin.database().isEmpty() ? origin.database() : "*";
       requireAccepted(
-          new TableOrigin(connectors.iterator().next(), "", origin.namespace(), origin.table()),
+          new TableOrigin(connectors.iterator().next(), database, origin.schema(), origin.table()),
           first);
     }
   }
 
   private void requireAccepted(TableOrigin old, OriginSeen seen) {
     TableOrigin next = seen.origin();
-    if (!accepts.getAsBoolean()) {
-      throw VarveException.failed("%s", question(table, old, next, seen.shard()));
+    if (!seen.accepted() && !accepts.getAsBoolean()) {
+      throw VarveException.failed("%s", old.conflictWith(next, table, seen.shard()));
     }
     remarks.note("Its input now comes from %s, in the place of %s.".formatted(next, old));
-  }
-
-  private static String question(TableName table, TableOrigin old, TableOrigin next, String shard) {
-    boolean byConnector = old.path().equals(next.path()) || old.database().isEmpty();
-    String first = byConnector ? old.toString() : old.path();
-    String second = byConnector ? next.toString() : next.path();
-    return ("%s has two origins, %s and %s, whose rows would overwrite each other. If the table has"
-            + " moved to the second, run with --accept-source %s. To keep both as shards of one"
-            + " table, give a new table \"from: ['%s', '%s']\". To keep them apart, give a new"
-            + " table \"from: ['%s']\".")
-        .formatted(
-            shard.isEmpty() ? "It" : "Its shard " + shard, old, next, table, first, second, second);
   }
 }

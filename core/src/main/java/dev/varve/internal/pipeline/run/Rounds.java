@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.run;
 
+import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
@@ -30,6 +31,7 @@ import dev.varve.internal.state.ledger.Ledger;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -39,6 +41,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -72,6 +75,9 @@ public final class Rounds {
   private List<Drops.Request> drops = List.of();
   private boolean first = true;
   private boolean more;
+
+  /** Whether a takeover has failed, or waits for events that show an old table's origin. */
+  private boolean awaitsOrigins;
 
   private Rounds(
       Config config,
@@ -141,6 +147,9 @@ public final class Rounds {
       if (first && !options.dryRun()) {
         problems.addAll(StaleRead.retrying(() -> Eraser.resumeAll(session, workspace)));
       }
+      Takeovers takeovers =
+          first || awaitsOrigins ? new Takeovers(config, workspace, session) : null;
+      List<TableProgress> heirs = takeovers == null ? List.of() : takeOver(takeovers);
       Source.Found found = StaleRead.retrying(() -> find(session, deadline));
       deadline.advance();
       problems.addAll(found.problems());
@@ -150,10 +159,23 @@ public final class Rounds {
         // The catalog can be replaced under a watch, and an older copy lacks the ledger's commits.
         workspace.requireCurrentCatalog(Ledger.NAME::equals);
       }
+      // A table that has not got the old rows must not move on in the source without them.
+      tables.removeIf(
+          table ->
+              heirs.stream()
+                  .anyMatch(
+                      heir ->
+                          heir.name().equals(table.name())
+                              && (heir.isStopped() || options.dryRun())));
+      if (takeovers != null) {
+        takeovers.remark(tables);
+      }
       waves.run(tables);
+
       if (!options.dryRun() && !tables.isEmpty()) {
         RunRecorder.write(workspace, tables, secondsSince(start));
       }
+      tables.addAll(0, heirs);
       Set<TableName> unfinished =
           tables.stream()
               .filter(TableProgress::isUnfinished)
@@ -171,16 +193,36 @@ public final class Rounds {
             .forEach(acceptedSources::withdraw);
       }
       first = false;
-      more = source.overlookedInput() || found.more();
+      boolean mayHaveLearnt =
+          awaitsOrigins && tables.stream().anyMatch(table -> table.report().rowsRead() > 0);
+      more = source.overlookedInput() || found.more() || mayHaveLearnt;
       return new RunReport(
           options.dryRun(),
           secondsSince(start),
-          tables.stream().map(TableProgress::report).toList(),
+          List.copyOf(
+              tables.stream()
+                  .map(TableProgress::report)
+                  .collect(
+                      toMap(TableReport::table, report -> report, TableReport::plus, TreeMap::new))
+                  .values()),
           problems);
     } catch (RuntimeException e) {
       source.reset();
       throw e;
     }
+  }
+
+  private List<TableProgress> takeOver(Takeovers takeovers) {
+    long start = System.nanoTime();
+    List<TableProgress> heirs = takeovers.run(waves, options.tables());
+    if (!options.dryRun() && !heirs.isEmpty()) {
+      RunRecorder.write(workspace, heirs, secondsSince(start));
+    }
+    awaitsOrigins = takeovers.waits() || heirs.stream().anyMatch(TableProgress::isStopped);
+    if (!first && !heirs.isEmpty()) {
+      source.reset();
+    }
+    return heirs;
   }
 
   /**
@@ -230,8 +272,11 @@ public final class Rounds {
     Set<TableName> tables = new TreeSet<>(found.feeds().keySet());
     Naming naming = config.naming();
     if (first) {
-      Set<TableName> fed = tables.stream().map(naming::table).collect(toSet());
-      workspace.sourceTables().stream().filter(table -> !fed.contains(table)).forEach(tables::add);
+      Set<TableName> fed =
+          tables.stream().map(naming::table).collect(Collectors.toCollection(HashSet::new));
+      Stream.concat(config.routes().tables().stream(), workspace.sourceTables().stream())
+          .filter(table -> fed.add(naming.table(table)))
+          .forEach(tables::add);
     }
     seen.addAll(tables);
     spellings.addAll(naming.plain() ? found.feeds().keySet() : tables);

@@ -3,7 +3,6 @@ package dev.varve.internal.pipeline.source;
 import dev.varve.internal.format.Naming;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.changelog.TableState;
-import dev.varve.internal.state.ledger.LedgerEntry;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -28,7 +27,7 @@ public final class AcceptedLoads {
 
   /** Whether the table's next batch would get the answer. */
   public boolean isOpen(TableName table, TableState state) {
-    long batch = LedgerEntry.nextId(state.entries());
+    long batch = state.nextId();
     return patterns.stream().anyMatch(pattern -> naming.matches(table, pattern))
         && answered.getOrDefault(naming.table(table), batch) == batch;
   }
@@ -37,7 +36,7 @@ public final class AcceptedLoads {
   public boolean answer(TableName table, TableState state) {
     boolean open = isOpen(table, state);
     if (open) {
-      answered.put(naming.table(table), LedgerEntry.nextId(state.entries()));
+      answered.put(naming.table(table), state.nextId());
     }
     return open;
   }

@@ -55,6 +55,30 @@ public record DecodedRows(
         Stream.concat(origins.stream(), other.origins.stream()).toList());
   }
 
+  public DecodedRows with(List<Slice> otherSlices, List<Input> otherSnapshots) {
+    return new DecodedRows(
+        otherSlices,
+        malformed,
+        rowsRead,
+        otherSnapshots,
+        messageKey,
+        documents,
+        schemaless,
+        origins);
+  }
+
+  public DecodedRows from(OriginSeen origin) {
+    return new DecodedRows(
+        slices,
+        malformed,
+        rowsRead,
+        snapshots,
+        messageKey,
+        documents,
+        schemaless,
+        Stream.concat(origins.stream(), Stream.of(origin)).toList());
+  }
+
   public DecodedRows withKey(List<String> key) {
     return new DecodedRows(
         slices, malformed, rowsRead, snapshots, key, documents, schemaless, origins);

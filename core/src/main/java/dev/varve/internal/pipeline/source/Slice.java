@@ -10,11 +10,14 @@ import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.text.ScannedField;
 import dev.varve.internal.state.ledger.InputField;
+import dev.varve.internal.state.ledger.InputFields;
 import java.io.Serializable;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The rows of inputs that have the same fields, and are all loads or all changes.
@@ -105,6 +108,33 @@ public record Slice(
         problems,
         beforeText,
         scanned,
+        lacking);
+  }
+
+  /** With one more field, which is text whatever it looks like. */
+  public Slice withText(String name, Sql value) {
+    Map<Integer, Type> types = new HashMap<>(readAs);
+    if (form == Form.TEXT || form == Form.REPLAYED) {
+      types.put(fields.size(), Type.Scalar.STRING);
+    }
+    InputFields logged = layout.fields();
+    InputField added = new InputField(name, Type.Scalar.STRING, InputField.Form.TYPED);
+    return new Slice(
+        rows.with(SelectList.of().with(alias(fields.size()), value)),
+        Stream.concat(fields.stream(), Stream.of(new Field(name, Type.Scalar.STRING))).toList(),
+        form,
+        types,
+        raw,
+        logged == null
+            ? layout
+            : RawLayout.logged(
+                logged.with(Stream.concat(logged.fields().stream(), Stream.of(added)).toList())),
+        inputs,
+        problems,
+        beforeText,
+        scanned.isEmpty()
+            ? scanned
+            : Stream.concat(scanned.stream(), Stream.of(ScannedField.NONE)).toList(),
         lacking);
   }
 

@@ -3,7 +3,6 @@ package dev.varve.internal.pipeline.source;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.state.changelog.TableState;
-import dev.varve.internal.state.ledger.LedgerEntry;
 import java.util.List;
 
 /**
@@ -36,7 +35,7 @@ public abstract class StreamFeed implements Feed {
     if (stale) {
       return () -> Delivery.NOTHING;
     }
-    Input input = input(LedgerEntry.nextId(table.entries()), table, remarks);
+    Input input = input(table.nextId(), table, remarks);
     return new BatchReader() {
       @Override
       public Delivery read() {

@@ -88,7 +88,8 @@ public record ChangelogMarker(
         schema,
         events ? tableSettings().key() : origins().haveShards() ? List.of(From.SHARD) : List.of(),
         documents,
-        origins());
+        origins(),
+        0);
   }
 
   public ChangelogMarker withErasures() {

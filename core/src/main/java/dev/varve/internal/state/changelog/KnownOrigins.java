@@ -2,6 +2,7 @@ package dev.varve.internal.state.changelog;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableOrigin;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -14,12 +15,14 @@ import org.jspecify.annotations.Nullable;
  *
  * @param origins in the order in which they came
  * @param takenOver the changelogs, by their ids, whose rows the table has taken over
+ * @param heir null unless another table has taken over this one's rows
  */
 public record KnownOrigins(
     @JsonProperty("origins") List<Known> origins,
-    @JsonProperty("taken_over") List<String> takenOver)
+    @JsonProperty("taken_over") List<String> takenOver,
+    @JsonProperty("heir") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String heir)
     implements Serializable {
-  public static final KnownOrigins NONE = new KnownOrigins(List.of(), List.of());
+  public static final KnownOrigins NONE = new KnownOrigins(List.of(), List.of(), null);
 
   /**
    * One origin.
@@ -59,7 +62,28 @@ public record KnownOrigins(
   }
 
   public KnownOrigins with(List<Known> others) {
-    return new KnownOrigins(List.copyOf(others), takenOver);
+    return new KnownOrigins(List.copyOf(others), takenOver, heir);
+  }
+
+  public KnownOrigins withHeir(@Nullable String table) {
+    return new KnownOrigins(origins, takenOver, table);
+  }
+
+  /** The shard that an origin has had so far, else the one that {@code from} gives it. */
+  public String shardOf(TableOrigin origin, From from) {
+    return origins.stream()
+        .filter(known -> known.origin().equals(origin) && !known.shard().isEmpty())
+        .map(Known::shard)
+        .findFirst()
+        .orElseGet(() -> from.makesShards() || haveShards() ? from.shardOf(origin) : "");
+  }
+
+  /** The same origins, once all their rows have become one shard. */
+  public KnownOrigins inShard(String shard) {
+    return with(
+        origins.stream()
+            .map(old -> new Known(old.origin(), shard, old.input(), old.since()))
+            .toList());
   }
 
   public KnownOrigins plus(Known next) {

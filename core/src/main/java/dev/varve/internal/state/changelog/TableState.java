@@ -5,6 +5,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.From;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Retractions;
 import java.io.Serializable;
@@ -18,6 +19,7 @@ import java.util.Map;
  * @param entries all the input that it has taken, retracted or not
  * @param messageKey the key that its messages named, if the settings named none
  * @param documents whether its rows are MongoDB's documents
+ * @param lastOfOthers if the entries are only one shard's, the last input of all; otherwise 0
  */
 public record TableState(
     List<LedgerEntry> entries,
@@ -25,11 +27,12 @@ public record TableState(
     Schema schema,
     List<String> messageKey,
     boolean documents,
-    KnownOrigins origins)
+    KnownOrigins origins,
+    long lastOfOthers)
     implements Serializable {
   public static final TableState NOTHING =
       new TableState(
-          List.of(), Retractions.NONE, Schema.EMPTY, List.of(), false, KnownOrigins.NONE);
+          List.of(), Retractions.NONE, Schema.EMPTY, List.of(), false, KnownOrigins.NONE, 0);
 
   /** The input that has not been retracted. */
   public List<LedgerEntry> counted() {
@@ -37,11 +40,32 @@ public record TableState(
   }
 
   public TableState with(Schema other) {
-    return new TableState(entries, retractions, other, messageKey, documents, origins);
+    return new TableState(
+        entries, retractions, other, messageKey, documents, origins, lastOfOthers);
   }
 
   public TableState with(List<LedgerEntry> others) {
-    return new TableState(others, retractions, schema, messageKey, documents, origins);
+    return new TableState(
+        others, retractions, schema, messageKey, documents, origins, lastOfOthers);
+  }
+
+  /** As a source sees it that knows nothing of shards, and reads just one. */
+  public TableState asShard(String shard) {
+    return new TableState(
+        entries.stream()
+            .filter(entry -> shard.equals(entry.origin().shard()) || entry.origin().wasSkipped())
+            .toList(),
+        retractions,
+        schema,
+        messageKey.stream().filter(name -> !name.equals(From.SHARD)).toList(),
+        documents,
+        KnownOrigins.NONE,
+        nextId() - 1);
+  }
+
+  /** The id of its next input. */
+  public long nextId() {
+    return Math.max(lastOfOthers + 1, LedgerEntry.nextId(entries));
   }
 
   /** Whether some events give a column a type that it cannot take without loss. */

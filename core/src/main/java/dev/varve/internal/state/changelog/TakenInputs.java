@@ -24,12 +24,23 @@ public final class TakenInputs {
 
   /** The input that each table of the lake has taken, retracted or not. */
   public static Map<TableName, List<LedgerEntry>> entries(Session session, Catalog catalog) {
+    return entries(session, catalog, markers(catalog));
+  }
+
+  /** The marker of each table's changelog. */
+  public static Map<TableName, ChangelogMarker> markers(Catalog catalog) {
     Map<TableName, ChangelogMarker> states = new TreeMap<>();
     for (TableName name : catalog.tables()) {
       Output.CHANGELOG
           .sourceOf(name)
           .ifPresent(table -> state(catalog, table).ifPresent(state -> states.put(table, state)));
     }
+    return states;
+  }
+
+  /** The input that some tables have taken, up to their markers. */
+  public static Map<TableName, List<LedgerEntry>> entries(
+      Session session, Catalog catalog, Map<TableName, ChangelogMarker> states) {
     Map<TableName, List<LedgerEntry>> entries = new TreeMap<>();
     if (!states.isEmpty()) {
       Map<TableName, List<LedgerEntry>> rows = new Ledger(catalog).read(session, states.keySet());

@@ -115,7 +115,10 @@ public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
             recipes,
             recipe ->
                 Sql.of(
-                    "%s IN (SELECT hash FROM %s WHERE %s)",
-                    recipe.hash(schema, texts), hashes, recipe.made())));
+                    "(%s AND %s IN (SELECT hash FROM %s WHERE %s))",
+                    recipe.reaches(schema, texts),
+                    recipe.hash(schema, texts),
+                    hashes,
+                    recipe.made())));
   }
 }

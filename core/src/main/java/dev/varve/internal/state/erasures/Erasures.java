@@ -13,6 +13,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.From;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.changelog.Changelog;
@@ -183,6 +184,54 @@ public final class Erasures {
     if (open != null) {
       finish(source, open);
     }
+  }
+
+  /**
+   * Keeps one table's erased keys erased in another, or in itself once it has shards. Doing it
+   * twice does no harm.
+   *
+   * @param shard the one that the table's rows become; empty if they keep their key
+   */
+  public void handOn(TableName source, TableName heir, String shard) {
+    if (!hasKeys(source)) {
+      return;
+    }
+    Sql columns =
+        shard.isEmpty()
+            ? Sql.of("key_columns")
+            : Sql.of(
+                """
+                CASE WHEN contains(key_columns, %s) THEN key_columns
+                     ELSE to_json(list_append(key_columns::JSON::VARCHAR[], %s))::VARCHAR END\
+                """,
+                literal('"' + From.SHARD), literal(Recipe.onlyIn(shard)));
+    Sql handed =
+        session.keep(
+            "handed",
+            Sql.of(
+                "SELECT * REPLACE (%s AS table_name, %s AS key_columns) FROM %s AND kind IN ('key',"
+                    + " 'done')",
+                literal(heir.toString()), columns, of(source)));
+    Sql unknown = Sql.of("%s WHERE request NOT IN (SELECT request FROM %s)", handed, of(heir));
+    if (source.equals(heir)) {
+      table.replace(
+          session,
+          Sql.of("table_name = %s AND kind IN ('key', 'done')", literal(heir.toString())),
+          Sql.of("FROM %s", handed));
+    } else if (session.count(unknown) > 0) {
+      table.append(session, Sql.of("FROM %s", unknown));
+    }
+  }
+
+  /** The tables that have erased keys, also those that have been dropped. */
+  public List<TableName> tablesWithKeys() {
+    return table.exists()
+        ? session.list(
+            Sql.of(
+                "SELECT DISTINCT table_name FROM %s WHERE kind = 'key' ORDER BY 1",
+                table.relation()),
+            row -> TableName.parse(row.getString(1)))
+        : List.of();
   }
 
   /** The erased keys of a table. */

@@ -9,21 +9,25 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.From;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The way in which some erased keys were hashed, so that a row's key can be hashed alike and
  * compared.
  *
- * @param columns those that were the key then
+ * @param columns those that were the key then. If the table has since become a shard, its name
+ *     follows
  * @param kinds for each column, what its type made of two spellings: see {@link #kind}. Release
  *     0.1.0 recorded none; it took every text for a number, and siblings for one column
  */
 public record Recipe(List<String> columns, List<String> kinds, String salt)
     implements Serializable {
   private static final String NUMBER = "number";
+  private static final String ONLY_IN = From.SHARD + "=";
   private static final String DATE = "date";
   private static final String EXACT = "exact";
 
@@ -47,11 +51,31 @@ public record Recipe(List<String> columns, List<String> kinds, String salt)
         .toList();
   }
 
+  /** The entry of {@code columns} which says that the keys were erased in only one shard. */
+  static String onlyIn(String shard) {
+    return ONLY_IN + shard;
+  }
+
+  /** The condition that a row is of the shard in which the keys were erased, or may be. */
+  Sql reaches(Schema schema, Texts texts) {
+    Optional<Column> shard = schema.column(From.SHARD);
+    return columns.stream()
+        .filter(name -> name.startsWith(ONLY_IN) && shard.isPresent())
+        .findFirst()
+        .map(
+            name ->
+                Sql.of(
+                    "coalesce(%s = %s, true)",
+                    texts.of(shard.orElseThrow(), List.of(shard.orElseThrow())),
+                    literal(name.substring(ONLY_IN.length()))))
+        .orElse(Sql.TRUE);
+  }
+
   /** SQL for a key's hash. A sibling's value is hashed with its name: the number 1 is not "1". */
   Sql hash(Schema schema, Texts texts) {
     List<Sql> parts = new ArrayList<>();
     List<Sql> siblings = new ArrayList<>();
-    for (int i = 0; i < columns.size(); i++) {
+    for (int i = 0; i < columns.size() && !columns.get(i).startsWith(ONLY_IN); i++) {
       String stem = schema.renames().column(columns.get(i));
       List<Column> family = family(schema, stem);
       List<Sql> own = new ArrayList<>(List.of(Sql.of("NULL::VARCHAR")));

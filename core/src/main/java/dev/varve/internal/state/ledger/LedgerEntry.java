@@ -9,6 +9,7 @@ import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
@@ -65,6 +66,11 @@ public record LedgerEntry(
    */
   public static boolean areOnlyImports(Collection<LedgerEntry> entries) {
     return entries.stream().allMatch(entry -> entry.origin.isImport());
+  }
+
+  /** Those whose origin names a shard, or names none. */
+  public static List<LedgerEntry> ofShard(@Nullable String shard, List<LedgerEntry> entries) {
+    return entries.stream().filter(entry -> Objects.equals(shard, entry.origin.shard())).toList();
   }
 
   public static long nextId(Collection<LedgerEntry> entries) {

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -37,6 +38,8 @@ public record LedgerSummary(LedgerEntry entry, List<LedgerEntry> summed) {
           (entry.origin().fromKafka() || entry.origin().fromDatabase())
               && entry.load() == null
               && (run.isEmpty() || run.get(0).origin().fromKafka() == entry.origin().fromKafka())
+              && (run.isEmpty()
+                  || Objects.equals(run.get(0).origin().shard(), entry.origin().shard()))
               && entry.contents().rejected() == 0
               && entry.retryOf() == null
               && retractions.standingIn(entry).isEmpty()
@@ -71,10 +74,11 @@ public record LedgerSummary(LedgerEntry entry, List<LedgerEntry> summed) {
         earlier.id(),
         later.lastId(),
         new Attempt(last.log(), last.batch(), last.id(), earlier.attempt().previous()),
-        position == null
-            ? Origin.ofOffsets(ranges, bytes)
-            : Origin.ofPosition(
-                later.origin().path(), position.after(earlier.origin().position()), bytes),
+        (position == null
+                ? Origin.ofOffsets(ranges, bytes)
+                : Origin.ofPosition(
+                    later.origin().path(), position.after(earlier.origin().position()), bytes))
+            .inShard(later.origin().shard()),
         earlier.contents().plus(later.contents()),
         null,
         null,

@@ -66,6 +66,16 @@ public record LoadPart(
     }
   }
 
+  /** In a table whose ids are all greater by {@code shift}, and which stores all its rows. */
+  public LoadPart shifted(long shift) {
+    return new LoadPart(
+        role.shifted(shift),
+        time,
+        dating,
+        sharesKeysWith.stream().map(id -> id + shift).toList(),
+        duplicates);
+  }
+
   public LoadPart withDuplicates() {
     return new LoadPart(role, time, dating, sharesKeysWith, true, repeats);
   }

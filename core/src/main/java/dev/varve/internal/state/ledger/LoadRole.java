@@ -40,6 +40,20 @@ public record LoadRole(
     this(lane, series, export, firstPart, replaces, unread, null, null, null);
   }
 
+  /** In a table whose ids are all greater by {@code shift}. */
+  public LoadRole shifted(long shift) {
+    return new LoadRole(
+        lane,
+        series,
+        export,
+        firstPart + shift,
+        replaces == null ? null : Long.valueOf(replaces + shift),
+        unread,
+        writtenAt,
+        goneUpTo == null ? null : Long.valueOf(goneUpTo + shift),
+        overAt);
+  }
+
   public LoadRole withWrittenAt(@Nullable Long time) {
     return new LoadRole(lane, series, export, firstPart, replaces, unread, time, goneUpTo, overAt);
   }

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,18 @@ public record OffsetRange(
     @JsonProperty("leader_epoch") @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable Integer leaderEpoch)
     implements Serializable {
+  /** Only the messages before an offset, and without some tables that shared them. */
+  public OffsetRange before(long end, Set<String> without) {
+    return new OffsetRange(
+        topic,
+        topicId,
+        partition,
+        Math.min(from, end),
+        Math.min(to, end),
+        sharedWith.stream().filter(table -> !without.contains(table)).toList(),
+        to <= end ? leaderEpoch : null);
+  }
+
   /**
    * Joins ranges, given oldest first, that are of one partition and shared with the same tables.
    */

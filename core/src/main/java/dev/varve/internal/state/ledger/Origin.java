@@ -159,6 +159,33 @@ public record Origin(
         shard);
   }
 
+  /** As another table's, whose ids are all greater by {@code shift}. */
+  public Origin handedOn(long shift, List<String> otherTables, List<OffsetRange> otherOffsets) {
+    return new Origin(
+        path,
+        modified,
+        seen,
+        checksum,
+        otherTables,
+        otherOffsets,
+        position,
+        revision,
+        rest == null ? null : new Rest(rest.of() + shift, rest.fromRow()),
+        imported == null ? null : imported.beginningAt(imported.firstInput() + shift),
+        wasSkipped() ? skippedWith + shift : 0,
+        shard);
+  }
+
+  /** As a version that the file no longer has, so that the file is taken again. */
+  public Origin outdated() {
+    return withChecksum("outdated:" + checksum).seenAgain(path, new Stamp(0, seen.modified(), ""));
+  }
+
+  /** Whether a file's name is that which DMS gives to the transactions of several tables. */
+  public static boolean namesTransactions(String fileName) {
+    return fileName.startsWith("CDC_TXN");
+  }
+
   public Origin inShard(@Nullable String name) {
     return new Origin(
         path,

@@ -3,11 +3,8 @@ package dev.varve.database.capture;
 import static java.util.stream.Collectors.toSet;
 
 import com.fasterxml.jackson.annotation.JsonProperty;
-import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.StoredJson;
-import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.state.changelog.TakenInputs;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LogPosition;
 import java.util.Collection;
@@ -16,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -53,15 +49,6 @@ public record Bookmark(String log, String taken, Copied copied) {
         : Optional.of(
             new Bookmark(
                 latest.log(), latest.taken(), StoredJson.read(latest.copy(), Copied.class)));
-  }
-
-  /** The bookmarks of all the lake's tables. */
-  static Map<TableName, Bookmark> read(Session session, Catalog catalog) {
-    Map<TableName, Bookmark> bookmarks = new TreeMap<>();
-    TakenInputs.entries(session, catalog)
-        .forEach(
-            (table, entries) -> of(entries).ifPresent(bookmark -> bookmarks.put(table, bookmark)));
-    return bookmarks;
   }
 
   /** The point from which the log must be read for some tables. */

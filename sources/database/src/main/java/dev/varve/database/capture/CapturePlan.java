@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
@@ -14,6 +15,8 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -25,12 +28,17 @@ final class CapturePlan {
   private static final Duration REPLACE_EVERY = Duration.ofHours(1);
 
   private final Config config;
+  private final Destinations destinations;
+  private final Predicate<TableName> accepts;
   private final Map<TableName, SourceTable> tables = new TreeMap<>();
   private final Map<TableName, Instant> copiedAt = new HashMap<>();
   private final Set<TableName> gone = new TreeSet<>();
 
-  CapturePlan(Config config) {
+  /** {@code accepts} tells whether a table may take the place of another origin. */
+  CapturePlan(Config config, Destinations destinations, Predicate<TableName> accepts) {
     this.config = config;
+    this.destinations = destinations;
+    this.accepts = accepts;
   }
 
   void update(
@@ -40,10 +48,14 @@ final class CapturePlan {
       Catalog catalog) {
     tables.clear();
     gone.clear();
-    survey.forEach(table -> tables.put(table.name(), judged(table, catalog)));
+    survey.forEach(
+        table ->
+            tables.put(table.name(), judged(atDestination(table, bookmarks, server), catalog)));
     bookmarks.forEach(
         (name, bookmark) -> {
-          if (!tables.containsKey(name) && !config.excludes(name)) {
+          if (!tables.containsKey(name)
+              && !config.excludes(name)
+              && (destinations.rivalOf(name).isEmpty() || server.outlives(bookmark))) {
             gone.add(name);
             if (server.outlives(bookmark)) {
               tables.put(name, SourceTable.resuming(name, List.of(), bookmark.copied().shape()));
@@ -82,6 +94,34 @@ final class CapturePlan {
     return notices;
   }
 
+  TargetTable target(SourceTable table, Catalog catalog) {
+    return TargetTable.of(table, destinations.columns(table.name(), catalog), config);
+  }
+
+  /** A table goes on only from its own bookmark, and only in a place that is its own. */
+  private SourceTable atDestination(
+      SourceTable table, Map<TableName, Bookmark> bookmarks, Server server) {
+    TableName name = table.name();
+    Optional<String> unmatched = destinations.unmatched(name);
+    if (unmatched.isPresent()) {
+      return SourceTable.refused(name, unmatched.get());
+    }
+    Bookmark own = bookmarks.get(name);
+    Bookmark there = destinations.bookmarkAt(name).orElse(null);
+    // A server that still has the table's very log is the same one, under any address.
+    Optional<TableOrigin> rival =
+        destinations.rivalOf(name).filter(any -> there == null || !server.outlives(there));
+    if (rival.isPresent() && !accepts.test(name)) {
+      return SourceTable.refused(name, destinations.question(name, rival.get()));
+    }
+    if (table.problem() != null || (rival.isEmpty() && Objects.equals(own, there))) {
+      return table;
+    }
+    bookmarks.compute(name, (same, old) -> there);
+    return SourceTable.afresh(
+        name, table.key(), table.shape(), there == null ? SourceTable.NEW : SourceTable.MOVED);
+  }
+
   private SourceTable judged(SourceTable table, Catalog catalog) {
     TableName name = table.name();
     TableSettings settings = config.table(name);
@@ -105,7 +145,7 @@ final class CapturePlan {
           "It has no primary key. Give it one, name its columns in 'key', declare 'mode: append' or"
               + " 'mode: replace', or exclude it.");
     }
-    List<String> held = TargetTable.of(table, catalog, config).settings().key();
+    List<String> held = target(table, catalog).settings().key();
     Renames renames = settings.columns().renames();
     return folded(held, renames).equals(folded(table.key(), renames))
         ? table

@@ -33,6 +33,7 @@ final class CaptureSession implements AutoCloseable {
   private final DatabaseSettings database;
   private final Config config;
   private final Server server;
+  private final Destinations destinations;
   private final Map<TableName, Bookmark> bookmarks;
   private final Predicate<TableName> offered;
   private final CapturePlan plan;
@@ -47,14 +48,16 @@ final class CaptureSession implements AutoCloseable {
       DatabaseSettings database,
       Config config,
       Server server,
-      Map<TableName, Bookmark> bookmarks,
-      Predicate<TableName> offered) {
+      Destinations destinations,
+      Predicate<TableName> offered,
+      Predicate<TableName> accepts) {
     this.database = database;
     this.config = config;
     this.server = server;
-    this.bookmarks = bookmarks;
+    this.destinations = destinations;
+    this.bookmarks = destinations.bookmarks();
     this.offered = offered;
-    this.plan = new CapturePlan(config);
+    this.plan = new CapturePlan(config, destinations, accepts);
   }
 
   CapturePlan plan() {
@@ -73,8 +76,7 @@ final class CaptureSession implements AutoCloseable {
     }
     Map<TableName, TargetTable> targets = new HashMap<>();
     Function<TableName, TargetTable> target =
-        table ->
-            targets.computeIfAbsent(table, name -> TargetTable.of(plan.get(name), catalog, config));
+        table -> targets.computeIfAbsent(table, name -> plan.target(plan.get(name), catalog));
     boolean following = plan.where(SourceTable::resumes).stream().anyMatch(offered);
     if (following && (!caughtUp || toCopy().isEmpty())) {
       follow(session, target, deadline);
@@ -104,6 +106,7 @@ final class CaptureSession implements AutoCloseable {
         (table, feed) -> {
           if (!unfinished.contains(table)) {
             bookmarks.put(table, feed.after());
+            destinations.took(table, feed.after());
             if (copy != null) {
               plan.copied(table, feed.after());
             }

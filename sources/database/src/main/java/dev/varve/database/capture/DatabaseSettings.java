@@ -7,8 +7,11 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.SettingsNode;
+import dev.varve.internal.config.TableOrigin;
+import dev.varve.internal.format.TableName;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -98,6 +101,17 @@ public record DatabaseSettings(
     } catch (IllegalArgumentException badEscape) {
       throw wrongUrl(node);
     }
+  }
+
+  public TableOrigin originOf(TableName table) {
+    return TableOrigin.inDatabase(toString(), table);
+  }
+
+  /** Whether an origin is in this database. A list of hosts may change, as long as one stays. */
+  boolean isHomeOf(TableOrigin origin) {
+    return origin.database().equals(database)
+        && !Collections.disjoint(
+            List.of(hosts.split(",", -1)), List.of(origin.connector().split(",", -1)));
   }
 
   public Optional<String> password() {

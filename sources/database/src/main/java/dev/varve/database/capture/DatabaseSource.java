@@ -1,14 +1,18 @@
 package dev.varve.database.capture;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.RetainedLog;
 import dev.varve.RunOptions;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Routes;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.LiveSource;
+import dev.varve.internal.pipeline.source.OriginFeeds;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -32,8 +36,16 @@ public final class DatabaseSource implements LiveSource {
 
   private final DatabaseSettings database;
   private final Server.Opener opener;
+  private final Config lake;
+
+  /** The settings, by the names that tables have in the database. */
   private final Config config;
+
+  private final Routes routes;
   private final RunOptions options;
+
+  /** Tables that have taken a batch, after which {@code --accept-source} is not for them. */
+  private final Set<TableName> answered = new HashSet<>();
 
   /** Tables that missed a round. They are offered no later changes, which would leave a gap. */
   private final Set<TableName> stopped = new HashSet<>();
@@ -44,7 +56,13 @@ public final class DatabaseSource implements LiveSource {
   private Instant remindAt = Instant.MIN;
 
   public DatabaseSource(
-      DatabaseSettings database, Server.Opener opener, Config config, RunOptions options) {
+      DatabaseSettings database,
+      Server.Opener opener,
+      Config lake,
+      Config config,
+      RunOptions options) {
+    this.lake = lake;
+    this.routes = lake.routes();
     this.database = database;
     this.opener = opener;
     this.config = config;
@@ -61,8 +79,11 @@ public final class DatabaseSource implements LiveSource {
   }
 
   @Override
-  public void finished(Set<TableName> unfinished) {
-    if (stopped.addAll(unfinished.stream().filter(fed::contains).toList())) {
+  public void finished(Set<TableName> inLake) {
+    Set<TableName> unfinished =
+        fed.stream().filter(table -> inLake.contains(tableOf(table))).collect(toSet());
+    fed.stream().filter(table -> !unfinished.contains(table)).forEach(answered::add);
+    if (stopped.addAll(unfinished)) {
       retryAt = Collections.min(List.of(retryAt, Instant.now().plus(RETRY_AFTER)));
     }
     if (capture != null && !capture.finished(unfinished)) {
@@ -89,7 +110,7 @@ public final class DatabaseSource implements LiveSource {
     if (database.product() != DatabaseSettings.Product.POSTGRESQL) {
       return Optional.empty();
     }
-    try (Server server = opener.open(Bookmark.read(session, catalog))) {
+    try (Server server = opener.open(destinations(session, catalog).bookmarks())) {
       return server.retainedLog();
     } catch (SQLException | RuntimeException e) {
       return Optional.of(
@@ -99,7 +120,7 @@ public final class DatabaseSource implements LiveSource {
 
   @Override
   public List<String> detach(Session session, Catalog catalog) {
-    try (Server server = opener.open(Bookmark.read(session, catalog))) {
+    try (Server server = opener.open(destinations(session, catalog).bookmarks())) {
       return server.detach();
     } catch (SQLException | RuntimeException e) {
       throw database.failure(e);
@@ -109,10 +130,12 @@ public final class DatabaseSource implements LiveSource {
   @Override
   public Probe probe(Session session, Catalog catalog) {
     try {
-      Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
-      Server server = opener.open(bookmarks);
-      capture = new CaptureSession(database, config, server, bookmarks, table -> false);
-      return server.probe(database, config);
+      Destinations destinations = destinations(session, catalog);
+      Server server = opener.open(destinations.bookmarks());
+      capture =
+          new CaptureSession(
+              database, config, server, destinations, table -> false, table -> false);
+      return new RoutedProbe(server.probe(database, config), destinations, lake.naming());
     } catch (SQLException | RuntimeException e) {
       throw database.failure(e);
     }
@@ -126,9 +149,11 @@ public final class DatabaseSource implements LiveSource {
       reset();
     }
     if (capture == null) {
-      Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
-      Server server = opener.open(bookmarks);
-      capture = new CaptureSession(database, config, server, bookmarks, this::isOffered);
+      Destinations destinations = destinations(session, catalog);
+      Server server = opener.open(destinations.bookmarks());
+      capture =
+          new CaptureSession(
+              database, config, server, destinations, this::isOffered, this::accepts);
       List<String> problems = server.problems();
       if (!problems.isEmpty()) {
         throw VarveException.failed("%s", String.join(" ", problems));
@@ -146,15 +171,16 @@ public final class DatabaseSource implements LiveSource {
     }
     // Tables without changes take part once too, as their settings may have changed.
     capture.plan().where(table -> first).forEach(table -> feeds.putIfAbsent(table, Feed.empty()));
-    return new Found(feeds, List.of(), capture.hasMore());
+    return new Found(byDestination(feeds), List.of(), capture.hasMore());
   }
 
   /** A dry run's round. It only checks, as reading the log would leave a trace in the database. */
   private Found checkOnly(Session session, Catalog catalog) throws SQLException {
-    Map<TableName, Bookmark> bookmarks = Bookmark.read(session, catalog);
+    Destinations destinations = destinations(session, catalog);
+    Map<TableName, Bookmark> bookmarks = destinations.bookmarks();
     try (Server server = opener.open(bookmarks)) {
       List<String> problems = new ArrayList<>(server.problems());
-      CapturePlan plan = new CapturePlan(config);
+      CapturePlan plan = new CapturePlan(config, destinations, this::accepts);
       try {
         plan.update(server.survey(bookmarks), bookmarks, server, catalog);
       } catch (SQLException | RuntimeException e) {
@@ -171,8 +197,42 @@ public final class DatabaseSource implements LiveSource {
                     ? "A run would follow its changes."
                     : "A run would copy it, as " + reason + "."));
       }
-      return new Found(feeds, problems, false);
+      return new Found(byDestination(feeds), problems, false);
     }
+  }
+
+  /** The plan has already refused each table that has no right to its destination. */
+  private Map<TableName, Feed> byDestination(Map<TableName, Feed> feeds) {
+    Map<TableName, List<OriginFeeds.Member>> members = new TreeMap<>();
+    feeds.forEach(
+        (table, feed) ->
+            members
+                .computeIfAbsent(tableOf(table), same -> new ArrayList<>())
+                .add(new OriginFeeds.Member(database.originOf(table), feed, true)));
+    Map<TableName, Feed> merged = new TreeMap<>();
+    members.forEach(
+        (table, own) ->
+            merged.put(
+                table,
+                new OriginFeeds(
+                    routes.from(table),
+                    state -> own,
+                    own.stream().mapToLong(member -> member.feed().bytes()).sum())));
+    return merged;
+  }
+
+  private TableName tableOf(TableName source) {
+    return routes.tableOf(database.originOf(source));
+  }
+
+  private Destinations destinations(Session session, Catalog catalog) {
+    return new Destinations(database, lake, session, catalog);
+  }
+
+  private boolean accepts(TableName table) {
+    return !answered.contains(table)
+        && options.acceptedSources().stream()
+            .anyMatch(name -> lake.naming().matches(tableOf(table), name));
   }
 
   private boolean isOffered(TableName table) {

@@ -22,6 +22,7 @@ public record SourceTable(
     @Nullable String problem) {
   public static final String NEW = "it is new";
   public static final String OTHER_LOG = "the log that it followed is gone";
+  public static final String MOVED = "it now comes from another source";
   public static final String EXPIRED = "the log no longer reaches back to its position";
   public static final String RESHAPED = "it has been altered or replaced";
 

@@ -2,9 +2,7 @@ package dev.varve.database.capture;
 
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.format.Catalog;
 import dev.varve.internal.state.changelog.TableState;
-import dev.varve.internal.state.changelog.TakenInputs;
 
 /**
  * A table of the lake that rows are being read for.
@@ -15,10 +13,8 @@ import dev.varve.internal.state.changelog.TakenInputs;
 public record TargetTable(SourceTable table, TableState known, TableSettings settings) {
   public static TargetTable of(SourceTable table, TableState known, Config config) {
     return new TargetTable(
-        table, known, config.table(table.name()).orKey(known.messageKey()).orKey(table.key()));
-  }
-
-  static TargetTable of(SourceTable table, Catalog catalog, Config config) {
-    return of(table, TakenInputs.columns(catalog, table.name()), config);
+        table,
+        known,
+        config.table(table.name()).withoutFrom().orKey(known.messageKey()).orKey(table.key()));
   }
 }

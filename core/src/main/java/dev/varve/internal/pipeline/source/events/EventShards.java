@@ -117,8 +117,8 @@ final class EventShards {
         .map(
             span ->
                 span.earliest == Long.MAX_VALUE
-                    ? OriginSeen.undated(span.origin, span.shard)
-                    : new OriginSeen(span.origin, span.shard, span.earliest, span.latest))
+                    ? OriginSeen.undated(span.origin, span.shard, false)
+                    : new OriginSeen(span.origin, span.shard, span.earliest, span.latest, false))
         .toList();
   }
 

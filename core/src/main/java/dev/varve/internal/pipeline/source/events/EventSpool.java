@@ -81,6 +81,11 @@ public final class EventSpool {
   private boolean documents;
   private boolean schemaless;
 
+  /** Whether no event has yet shown how the table's keys are read. Tombstones wait for one. */
+  private boolean isNew;
+
+  private final List<Map.Entry<Long, Message>> earlyTombstones = new ArrayList<>();
+
   /**
    * {@code newIds} numbers the inputs that snapshots need; null leaves their rows where they are.
    */
@@ -97,6 +102,7 @@ public final class EventSpool {
     keys.enter(shard);
     this.malformed = new MalformedRows(scratch);
     this.documents = table.documents();
+    this.isNew = table.schema().columns().isEmpty();
     table
         .schema()
         .fields()
@@ -113,6 +119,13 @@ public final class EventSpool {
   /** Decodes a message, and adds it as events or as a reject. */
   public void add(long input, Message given) {
     Message message = given.withOwnOrigin();
+    if (message.value() == null && isNew) {
+      earlyTombstones.add(Map.entry(input, message));
+      if (earlyTombstones.size() >= CHUNK_EVENTS) {
+        addEarlyTombstones();
+      }
+      return;
+    }
     try {
       EventDecoder.events(message, reader, documents).forEach(event -> add(input, message, event));
     } catch (BadMessage e) {
@@ -122,6 +135,10 @@ public final class EventSpool {
 
   /** Adds one event of a message that has been decoded elsewhere. */
   public void add(long input, Message message, Event decoded) {
+    if (isNew) {
+      documents |= decoded.document();
+      addEarlyTombstones();
+    }
     Event event;
     try {
       enter(shards.of(message, decoded));
@@ -229,6 +246,7 @@ public final class EventSpool {
    * @param inputs those that events were added to, with {@code base} added to their ids
    */
   public DecodedRows finish(Session session, List<Input> inputs, long base, Remarks remarks) {
+    addEarlyTombstones();
     flush();
     awaitWriting();
     Map<Long, Input> byId = new TreeMap<>();
@@ -258,6 +276,15 @@ public final class EventSpool {
         documents,
         schemaless,
         shards.seen());
+  }
+
+  private void addEarlyTombstones() {
+    isNew = false;
+    for (Map.Entry<Long, Message> tombstone : earlyTombstones) {
+      documents |= MongoChange.isKey(requireNonNull(tombstone.getValue().key()).payload());
+      add(tombstone.getKey(), tombstone.getValue());
+    }
+    earlyTombstones.clear();
   }
 
   private List<String> messageKey() {

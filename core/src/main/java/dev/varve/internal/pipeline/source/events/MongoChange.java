@@ -40,6 +40,13 @@ public final class MongoChange {
         op, position, row, null, List.of(ID), Map.of(), partial ? change.steps : null, true);
   }
 
+  /** Whether a key is certainly a document's: no other has an ObjectId or quoted text as its id. */
+  static boolean isKey(JsonNode key) {
+    String id = key.path("id").asText("");
+    return key.size() == 1
+        && (id.startsWith("{\"$") || (id.length() > 1 && id.startsWith("\"") && id.endsWith("\"")));
+  }
+
   /** A key is {@code {"id": "<JSON>"}}. */
   static @Nullable Object id(JsonNode key) {
     JsonNode id = key.has("id") ? key.path("id") : key.path(ID);

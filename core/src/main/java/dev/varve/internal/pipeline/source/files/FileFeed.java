@@ -64,6 +64,7 @@ final class FileFeed implements Feed {
       Function<TableName, Answers> answers) {}
 
   private final TableName name;
+  private final TableName source;
   private final Round round;
   private final TableSettings settings;
   private final Tuning tuning;
@@ -78,21 +79,24 @@ final class FileFeed implements Feed {
   private final LoadFileSelector.Findings findings =
       new LoadFileSelector.Findings(new HashSet<>(), new HashMap<>(), new HashMap<>());
 
+  /** {@code source} is the name under which shared files list the table's rows. */
   FileFeed(
       TableName name,
+      TableName source,
       TableSettings settings,
       Tuning tuning,
       List<SourceFile> files,
       Set<String> beingWritten,
       Round round) {
     this.name = name;
+    this.source = source;
     this.round = round;
     this.checksums = round.checksums();
     this.settings = settings;
     this.tuning = tuning;
     this.files = files;
     this.beingWritten = new HashSet<>(beingWritten);
-    this.shares = round.shared().of(name);
+    this.shares = round.shared().of(source);
     this.answers = round.answers().apply(name);
   }
 
@@ -224,8 +228,7 @@ final class FileFeed implements Feed {
      */
     private Batch select(@Nullable String truncate) {
       FileSelection selection =
-          new FileSelection(
-              taken, LedgerEntry.nextId(table.entries()), checksums, round.prefixes());
+          new FileSelection(taken, table.nextId(), checksums, round.prefixes());
       if (truncate != null) {
         selection.state(
             Origin.ofStatement(truncate, Micros.now()),
@@ -250,7 +253,7 @@ final class FileFeed implements Feed {
           loadFiles.keySet().stream().anyMatch(file -> beingWritten.contains(file.path()));
       List<LoadFileSet> loads = unstable ? List.of() : LoadFileSet.of(loadFiles);
 
-      List<LedgerEntry> gone = taken.vanished(listed);
+      List<LedgerEntry> gone = table.origins().heir() == null ? taken.vanished(listed) : List.of();
       Set<Long> untouched =
           loadFiles.keySet().stream()
               .flatMap(file -> taken.untouched(file).stream())
@@ -394,7 +397,7 @@ final class FileFeed implements Feed {
 
   /** A shared file is also offered to the tables for which only its earlier versions had rows. */
   private boolean hasRows(SourceFile file) {
-    return !file.isShared() || file.tables().contains(name.toString());
+    return !file.isShared() || file.tables().contains(source.toString());
   }
 
   /**

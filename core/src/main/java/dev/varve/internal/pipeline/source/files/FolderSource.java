@@ -8,6 +8,8 @@ import dev.varve.RunOptions;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.ScratchSpace;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Routes;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.exec.TaskRunner;
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
 /** A folder of change files, on a disk or in an object store, for one table or many. */
 public final class FolderSource implements Source {
   private final Config config;
+  private final Routes routes;
   private final Tuning tuning;
   private final RunOptions options;
   private final AcceptedLoads accepted;
@@ -67,6 +70,7 @@ public final class FolderSource implements Source {
   public FolderSource(Config config, Tuning tuning, RunOptions options, AcceptedLoads accepted) {
     this.accepted = accepted;
     this.config = config;
+    this.routes = config.routes();
     this.tuning = tuning;
     this.options = options;
     this.selected = options.tables();
@@ -89,7 +93,7 @@ public final class FolderSource implements Source {
     Ledger ledger = new Ledger(catalog);
     Tuning fitted =
         tree.bucket().map(bucket -> begin(bucket, session, ledger, files.keySet())).orElse(tuning);
-    Map<TableName, List<SourceFile>> tables = new TreeMap<>();
+    Map<TableName, List<SourceFile>> bySource = new TreeMap<>();
     Checksums checksums = new Checksums(session);
     // A wrong guess takes another round, which a dry run lacks and a watch would wait for.
     boolean guesses = !misguessed && !deadline.isWatch() && !tuning.isInOneBatch();
@@ -106,7 +110,7 @@ public final class FolderSource implements Source {
           if (isShared(file, table, withOwnPath.contains(table))) {
             shared.add(file, table);
           } else {
-            tables.computeIfAbsent(table, name -> new ArrayList<>()).add(file);
+            bySource.computeIfAbsent(table, name -> new ArrayList<>()).add(file);
           }
         });
     boolean more =
@@ -114,16 +118,26 @@ public final class FolderSource implements Source {
             () -> ledger.origins(session, true),
             () -> ledger.takersOfSharedFiles(session),
             new SharedFiles.Round(beingWritten, offered, fitted.batchBytes(), guesses),
-            tables,
+            bySource,
             problems);
+    Map<TableName, Map<TableName, List<SourceFile>>> tables = new TreeMap<>();
+    bySource.forEach(
+        (source, own) ->
+            own.forEach(
+                file ->
+                    tables
+                        .computeIfAbsent(
+                            FolderFeeds.tableOf(file, source, routes), table -> new TreeMap<>())
+                        .computeIfAbsent(source, same -> new ArrayList<>())
+                        .add(file)));
     if (!more) {
       offered.clear();
     }
     // A table whose troublesome files were removed must get a round in which to say that it is
     // well.
-    stability.unfinished().forEach(table -> tables.putIfAbsent(table, List.of()));
+    stability.unfinished().forEach(table -> tables.putIfAbsent(table, Map.of()));
     // A table whose whole folder has gone may have been truncated.
-    stability.settled().forEach(table -> tables.putIfAbsent(table, List.of()));
+    stability.settled().forEach(table -> tables.putIfAbsent(table, Map.of()));
     FileFeed.Round round =
         new FileFeed.Round(
             shared,
@@ -132,16 +146,16 @@ public final class FolderSource implements Source {
             catalog,
             new ExpiredFiles(files, config, ledger),
             this::answers);
-    emptyFeeds =
-        table -> new FileFeed(table, config.table(table), tuning, List.of(), Set.of(), round);
+    FolderFeeds made = new FolderFeeds(config, fitted, beingWritten, round);
+    emptyFeeds = table -> made.of(table, Map.of());
     Map<TableName, Feed> feeds = new TreeMap<>();
     tables.forEach(
-        (table, own) -> {
+        (table, listed) -> {
+          List<SourceFile> own = listed.values().stream().flatMap(List::stream).toList();
           if (!deadline.isWatch()
               || !stability.isIdle(
                   table, own, own.stream().anyMatch(file -> beingWritten.contains(file.path())))) {
-            feeds.put(
-                table, new FileFeed(table, config.table(table), fitted, own, beingWritten, round));
+            feeds.put(table, made.of(table, listed));
           }
         });
     due = more || !problems.isEmpty();
@@ -169,7 +183,8 @@ public final class FolderSource implements Source {
     List<SourceFile> own = new ArrayList<>();
     listed.forEach(
         (file, folderTable) -> {
-          boolean inFolder = config.naming().table(folderTable).equals(table);
+          boolean inFolder =
+              config.naming().table(routes.tableOf(TableOrigin.named(folderTable))).equals(table);
           if (!inFolder && !paths.test(file.path())) {
             return;
           }

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.files;
 
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.LoadSettings;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.format.TableName;
 import java.nio.file.PathMatcher;
 import java.time.Duration;
@@ -32,7 +33,8 @@ final class LoadFiles {
     return rules.computeIfAbsent(
         table,
         name -> {
-          LoadSettings loads = config.table(name).loads();
+          LoadSettings loads =
+              config.table(config.routes().tableOf(TableOrigin.named(name))).loads();
           return new Rules(loads.matchers(), loads.settle());
         });
   }

@@ -10,6 +10,7 @@ import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Routes;
 import dev.varve.internal.config.Shortcuts;
+import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Size;
 import dev.varve.internal.exec.TaskRunner;
@@ -33,6 +34,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
@@ -55,6 +57,9 @@ import org.slf4j.LoggerFactory;
  */
 final class SharedFiles {
   private static final Logger LOG = LoggerFactory.getLogger(SharedFiles.class);
+
+  /** So many files to each side may be read to find the table of a file's first tombstones. */
+  private static final int NEIGHBOURS = 4;
 
   /** One table's share of each such file. */
   interface Table {
@@ -84,10 +89,16 @@ final class SharedFiles {
   private record Failure(IOException cause, @Nullable TableName tableSoFar)
       implements Serializable {}
 
-  /** A file to split, with the one before it in its stream, and what its folder means. */
+  /**
+   * A file to split, and what its folder means.
+   *
+   * @param neighbours the nearest files of its stream, the earlier ones first
+   * @param earlierTable the only table for which its folder has had files, if there is one
+   */
   private record UnsplitFile(
       SourceFile file,
-      @Nullable SourceFile previous,
+      List<SourceFile> neighbours,
+      @Nullable TableName earlierTable,
       FolderRoutes folder,
       TableSettings settings,
       boolean mayGuess)
@@ -102,6 +113,7 @@ final class SharedFiles {
   private final List<SourceFile> files = new ArrayList<>();
   private final Map<String, TableName> folderTables = new HashMap<>();
   private final Map<TableName, NavigableMap<String, SourceFile>> streams = new HashMap<>();
+  private final Map<String, Optional<TableName>> soleTables = new HashMap<>();
   private final Map<String, SplitFile> splitFiles = new HashMap<>();
   private final Set<String> uncheckedGuesses = ConcurrentHashMap.newKeySet();
   private volatile boolean misguessed;
@@ -133,7 +145,7 @@ final class SharedFiles {
   }
 
   static boolean isTransactions(SourceFile file) {
-    return file.name().startsWith("CDC_TXN");
+    return Origin.namesTransactions(file.name());
   }
 
   void add(SourceFile file, TableName folderTable) {
@@ -158,6 +170,19 @@ final class SharedFiles {
       this.takers = takers.get();
     }
     List<SourceFile> fresh = files.stream().filter(file -> taken(file, known).isEmpty()).toList();
+    if (!fresh.isEmpty()) {
+      known.forEach(
+          (path, versions) ->
+              versions
+                  .get(0)
+                  .tables()
+                  .forEach(
+                      name ->
+                          soleTables.merge(
+                              folderOf(path),
+                              Optional.of(TableName.parse(name)),
+                              (one, other) -> one.equals(other) ? one : Optional.empty())));
+    }
     boolean more = limitToRound(fresh, round);
     splitAll(
         fresh.stream().filter(file -> !round.deferred().contains(file.path())).toList(),
@@ -237,7 +262,28 @@ final class SharedFiles {
   }
 
   private boolean takesAny(List<String> tables) {
-    return tables.stream().anyMatch(table -> config.takes(TableName.parse(table), selected));
+    return tables.stream()
+        .map(TableName::parse)
+        .anyMatch(table -> config.takes(routes.tableOf(TableOrigin.named(table)), selected));
+  }
+
+  private List<SourceFile> neighbours(SourceFile file) {
+    NavigableMap<String, SourceFile> stream = requireNonNull(streams.get(folderTable(file)));
+    return Stream.of(
+            stream.headMap(file.path(), false).descendingMap(), stream.tailMap(file.path(), false))
+        .flatMap(
+            side ->
+                Stream.iterate(
+                        side.firstEntry(),
+                        Objects::nonNull,
+                        entry -> side.higherEntry(entry.getKey()))
+                    .limit(NEIGHBOURS)
+                    .map(Map.Entry::getValue))
+        .toList();
+  }
+
+  private static String folderOf(String path) {
+    return path.substring(0, path.lastIndexOf('/') + 1);
   }
 
   private TableName folderTable(SourceFile file) {
@@ -255,7 +301,8 @@ final class SharedFiles {
   private Optional<Origin> taken(SourceFile file, Map<String, List<Origin>> known) {
     return known.getOrDefault(file.path(), List.of()).stream()
         .filter(origin -> origin.seen().equals(file.stamp()) && !origin.wasSkipped())
-        .filter(origin -> routes.tables().isEmpty() || stillTellsTables(origin))
+        .filter(
+            origin -> routes.tables().isEmpty() || isTransactions(file) || stillTellsTables(origin))
         .findFirst();
   }
 
@@ -357,9 +404,8 @@ final class SharedFiles {
       unsplit.add(
           new UnsplitFile(
               file,
-              Optional.ofNullable(requireNonNull(streams.get(table)).lowerEntry(file.path()))
-                  .map(Map.Entry::getValue)
-                  .orElse(null),
+              neighbours(file),
+              soleTables.getOrDefault(folderOf(file.path()), Optional.empty()).orElse(null),
               new FolderRoutes(table, routes),
               settings.computeIfAbsent(table, config::table),
               mayGuess.test(file)));
@@ -422,7 +468,13 @@ final class SharedFiles {
                       : EventFileSplitter.split(
                           local,
                           unsplit.folder,
-                          () -> copyOf(unsplit.previous, fetcher, task.scratch()),
+                          new EventFileSplitter.Surroundings(
+                              () ->
+                                  unsplit.neighbours.stream()
+                                      .flatMap(
+                                          other -> copyOf(other, fetcher, task.scratch()).stream())
+                                      .iterator(),
+                              unsplit.earlierTable),
                           task.scratch(),
                           stretches));
       SplitFile result = new SplitFile(file.path(), Cores.await(checksum), shares, false, null);
@@ -438,9 +490,8 @@ final class SharedFiles {
   }
 
   /** Another thread may give up the file's download, but only once. */
-  private static Optional<Path> copyOf(
-      @Nullable SourceFile file, FileFetcher fetcher, Scratch scratch) {
-    for (int tries = 0; file != null && tries < 2; tries++) {
+  private static Optional<Path> copyOf(SourceFile file, FileFetcher fetcher, Scratch scratch) {
+    for (int tries = 0; tries < 2; tries++) {
       try {
         Path local = fetcher.fetch(file).file();
         return Optional.of(file.handle().isAtomic() ? Files.copy(local, scratch.next("")) : local);

@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.format.TableName;
@@ -11,7 +13,6 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -41,31 +42,41 @@ public final class EventFileSplitter implements Messages {
   }
 
   /**
-   * Writes each table's messages to a file that {@link EventShare#replay} reads.
+   * What can show the table of the tombstones with which a file begins. It is used only for those.
    *
-   * @param before gives the stream's previous file, if there is one. It is read only if this one
-   *     begins with a tombstone, whose delete may end that one
+   * @param neighbours the nearest files of the same stream, the earlier ones first
+   * @param earlierTable the only table for which the folder has had files, if there is one
    */
+  public record Surroundings(Iterable<Path> neighbours, @Nullable TableName earlierTable) {}
+
+  /** Writes each table's messages to a file that {@link EventShare#replay} reads. */
   public static Map<TableName, Path> split(
       Path file,
       FolderRoutes folder,
-      Supplier<Optional<Path>> before,
+      Surroundings around,
       Scratch scratch,
       Supplier<Stretches> stretches)
       throws IOException {
     EventFileSplitter splitter = new EventFileSplitter(scratch, folder, new StreamOrigins());
     MessageFile.read(file, splitter, stretches.get());
-    Optional<Path> previous = splitter.beginsWithTombstone ? before.get() : Optional.empty();
-    if (previous.isPresent()) {
-      splitter =
-          new EventFileSplitter(scratch, folder, after(previous.get(), folder, stretches.get()));
-      MessageFile.read(file, splitter, stretches.get());
+    if (splitter.beginsWithTombstone) {
+      for (Path other : around.neighbours()) {
+        StreamOrigins stream = after(other, folder, stretches.get());
+        if (stream.last() != null) {
+          splitter = new EventFileSplitter(scratch, folder, stream);
+          MessageFile.read(file, splitter, stretches.get());
+          break;
+        }
+      }
+    }
+    if (splitter.beginsWithTombstone && splitter.current == null) {
+      splitter.moveTo(requireNonNullElse(around.earlierTable(), folder.tableOfTombstones()));
     }
     // The rest of the message may name a table other than the folder's.
     if (splitter.current == null && splitter.unplaced == 1 && splitter.endsCut) {
       throw new IOException("it ends in the middle of its first message");
     }
-    if (splitter.unplaced > 0) {
+    if (splitter.current == null && splitter.unplaced > 0) {
       splitter.moveTo(splitter.tables.settle());
     }
     return splitter.spools.finish();

@@ -12,6 +12,13 @@ public record FolderRoutes(TableName folderTable, Routes routes) implements Seri
     return routes.tableOf(TableOrigin.named(folderTable));
   }
 
+  /**
+   * The table of a stream that has only had tombstones, which Debezium sends and plain rows lack.
+   */
+  TableName tableOfTombstones() {
+    return place().connector().isEmpty() ? defaultTable() : routes.tableOf(place());
+  }
+
   /** A sink of Kafka Connect names each folder after its topic. */
   TableOrigin place() {
     return folderTable.name().contains(".")
