@@ -25,10 +25,29 @@ public record LoadSettings(
     Duration settle,
     boolean keepLatestDuplicate,
     MaxDeletes maxDeletes,
-    boolean ignoresVanished)
+    boolean ignoresVanished,
+    Snapshots snapshots)
     implements Serializable {
   static final List<String> SETTINGS =
-      List.of("loads", "load_time", "overlap", "settle", "duplicates", "max_deletes", "vanished");
+      List.of(
+          "loads",
+          "load_time",
+          "overlap",
+          "settle",
+          "duplicates",
+          "max_deletes",
+          "vanished",
+          "snapshots");
+
+  /**
+   * What is known of the snapshots among events. One that was filtered is marked just as a whole
+   * one is.
+   */
+  public enum Snapshots {
+    ASK,
+    WHOLE,
+    PARTIAL
+  }
 
   private enum Duplicates {
     STOP,
@@ -56,7 +75,8 @@ public record LoadSettings(
             node.get("max_deletes")
                 .parse(MaxDeletes::parse, "a share such as 20%, or a number of rows")
                 .orElse(MaxDeletes.DEFAULT),
-            node.get("vanished").choice(Vanished.class).orElse(Vanished.STOP) == Vanished.IGNORE);
+            node.get("vanished").choice(Vanished.class).orElse(Vanished.STOP) == Vanished.IGNORE,
+            node.get("snapshots").choice(Snapshots.class).orElse(Snapshots.ASK));
     try {
       settings.matchers();
     } catch (IllegalArgumentException e) {

@@ -231,6 +231,7 @@ class EventFilesTest extends Story {
 
   @Test
   void snapshotImputesDeletesOnlyOnceItIsWhole() {
+    table("key: id, snapshots: whole");
     file(
         "a.json",
         change("c", 1, "{'id':1}"),

@@ -67,8 +67,64 @@ class SnapshotOrderTest extends Story {
     assertThat(versions()).containsExactly("1 | new | 5", "2 | old | 120", "3 | new | 6");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"whole", "partial"})
+  void aSnapshotThatLacksALiveRowAsksWhetherItWasFiltered(String answer) {
+    file("a.json", event("c", 1, "old", 0, 0, "'lsn':1"), event("c", 2, "old", 0, 0, "'lsn':2"));
+    run();
+    file(
+        "b.json",
+        event("r", 1, "new", 9, 9, "'snapshot':'first','lsn':9"),
+        event("r", 3, "new", 9, 9, "'snapshot':'last','lsn':9"));
+    assertThat(failingRun())
+        .contains("lacks 1 of 2", "--accept-load main.items", "'snapshots: partial'");
+
+    table("key: id, snapshots: " + answer);
+    run();
+    assertThat(mirror("id", "v"))
+        .isEqualTo(
+            answer.equals("whole")
+                ? List.of("1 | new", "3 | new")
+                : List.of("1 | new", "2 | old", "3 | new"));
+  }
+
+  @Test
+  void aFirstSnapshotThatWasBegunAgainAsksNothing() {
+    file(
+        "a.json",
+        event("r", 1, "a", 0, 0, "'snapshot':'first','lsn':1"),
+        event("r", 2, "a", 0, 0, "'snapshot':'true','lsn':1"));
+    run();
+    file(
+        "b.json",
+        event("r", 2, "b", 5, 5, "'snapshot':'first','lsn':9"),
+        event("r", 3, "b", 5, 5, "'snapshot':'last','lsn':9"));
+    run();
+    assertThat(mirror("id", "v")).containsExactly("2 | b", "3 | b");
+  }
+
+  @Test
+  void mongosSnapshotHasNeitherATimeNorAFirstRow() {
+    table("snapshots: whole");
+    file(
+        "a.json",
+        Debezium.document(1, "{'_id':1,'v':'old'}"),
+        Debezium.document(1, "{'_id':2,'v':'old'}"));
+    run();
+    String row =
+        json(
+            "{'after':%s,'source':{'name':'db','ts_ms':0,'ord':-1,'snapshot':'%s','db':'main','collection':'items'},'op':'r','ts_ms':%d}");
+    file("b.json", row.formatted(Debezium.quoted("{'_id':1,'v':'new'}"), "true", minute(9)));
+    run();
+    assertThat(mirror("_id", "v")).containsExactly("1 | new", "2 | old");
+    file("c.json", row.formatted(Debezium.quoted("{'_id':3,'v':'new'}"), "last", minute(10)));
+    run();
+    assertThat(mirror("_id", "v")).containsExactly("1 | new", "3 | new");
+  }
+
   @Test
   void aSnapshotAfterAFailoverOverridesOlderChangesWithHigherPositions() {
+    table("key: id, snapshots: whole");
     file(
         "a.json",
         event("c", 1, "old", 0, 0, "'server_id':1,'file':'b.412','pos':4"),

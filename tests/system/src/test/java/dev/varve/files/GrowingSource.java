@@ -29,7 +29,7 @@ import org.apache.avro.generic.GenericRecordBuilder;
 final class GrowingSource {
   static final String SETTINGS =
       """
-      defaults: {key: id, time: ts}
+      defaults: {key: id, time: ts, snapshots: whole}
       tables:
         main.bare: {columns: [ts, id, n, note]}
         main.log: {key: [], mode: append}

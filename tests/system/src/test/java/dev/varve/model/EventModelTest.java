@@ -77,7 +77,7 @@ class EventModelTest {
 
   private static void playFiles(long seed, Pipeline pipeline) {
     pipeline.settings(
-        "tuning: {%s test_shortcuts: {%s}}"
+        "defaults: {snapshots: whole}\ntuning: {%s test_shortcuts: {%s}}"
             .formatted(
                 seed % 4 >= 2 ? "task_rows: 4," : "", seed % 4 < 2 ? "small_load_rows: 0" : ""));
     Map<String, List<Event>> files = new TreeMap<>();
@@ -103,7 +103,8 @@ class EventModelTest {
   void throughKafka(long seed, @TempDir Path folder, LocalKafka kafka) {
     Topics topics = new Topics(kafka);
     String topic = topics.create("shop.items", 1);
-    Pipeline pipeline = Pipeline.in(folder).source(topics.source());
+    Pipeline pipeline =
+        Pipeline.in(folder).source(topics.source()).settings("defaults: {snapshots: whole}");
     List<Event> sent = new ArrayList<>();
     StringBuilder story = new StringBuilder();
     for (List<Piece> run : runs(seed)) {

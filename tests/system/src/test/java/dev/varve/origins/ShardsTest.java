@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 class ShardsTest extends Story {
   @BeforeEach
   void mergeOrders() {
-    merge("key: id");
+    merge("key: id, snapshots: whole");
   }
 
   @Test

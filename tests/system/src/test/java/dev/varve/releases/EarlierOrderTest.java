@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.RunReport;
 import dev.varve.StatusOptions;
 import dev.varve.TableReport;
 import dev.varve.TableStatus;
@@ -47,6 +48,44 @@ class EarlierOrderTest extends Story {
             .start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
     assertThat(process.waitFor()).as(output).isZero();
+  }
+
+  private static String event(String table, String value, int second, String source) {
+    return "{'after':{'id':%d,'v':'%s'},'source':{'name':'db','db':'main','table':'%s','ts_ms':%d,%s},'op':'u'}"
+        .formatted(
+            value.equals("other") ? 2 : 1, value, table, 1_709_251_200_000L + second * 1000, source)
+        .replace('\'', '"');
+  }
+
+  @Test
+  void aSnapshotThatUndidAChangeIsMendedAndMissingPositionsAreNamed() throws Exception {
+    pipeline.settings("defaults: {key: id}");
+    file(
+        "a.json",
+        event("ahead", "old", 9, "'snapshot':'first'"),
+        event("ahead", "other", 9, "'snapshot':'last'"),
+        event("ahead", "new", 5, "'scn':'7'"),
+        event("failover", "old", 1, "'lsn':90"),
+        event("failover", "new", 9, "'snapshot':'first','lsn':5"),
+        event("failover", "other", 9, "'snapshot':'last','lsn':5"),
+        event("tied", "old", 1, "'scn':'1'"),
+        event("tied", "new", 1, "'scn':'2'"));
+    released();
+
+    RunReport report = pipeline.run();
+    assertThat(report.tables())
+        .filteredOn(table -> table.table().equals("main.tied"))
+        .flatMap(TableReport::notes)
+        .anyMatch(note -> note.contains("A rebuild cannot mend"));
+    assertThat(problemsOfRun())
+        .containsOnlyKeys("main.ahead")
+        .allSatisfy(
+            (table, problem) -> assertThat(problem).contains("snapshot's rows", "varve rebuild"));
+    assertThat(problems(varve().rebuild(List.of("main.ahead", "main.failover")))).isEmpty();
+    assertThat(
+            query("select v from ahead where id = 1 union all select v from failover where id = 1"))
+        .containsExactly("new", "new");
+    assertVerified();
   }
 
   private Map<String, String> problemsOfRun() {

@@ -84,7 +84,7 @@ class FutureStampsTest extends Story {
 
   @Test
   void anEventKeepsItsTextAndItsKeysPlaceInASnapshot() {
-    table("key: id");
+    table("key: id, snapshots: whole");
     file("items/a.json", event("c", MARCH_2024, 2, "old", "false"));
     file(
         "items/b.json",

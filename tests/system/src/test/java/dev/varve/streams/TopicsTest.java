@@ -193,7 +193,7 @@ class TopicsTest extends BrokerTest {
     topics.send(topic, 0, snapshotRow(3, "same", 100, "last"));
     pipeline
         .source(topics.sourceAt(kafka.address(), "max.poll.records: 1", ""))
-        .settings("tuning: {batch_events: 1}");
+        .settings("defaults: {snapshots: whole}\ntuning: {batch_events: 1}");
 
     runCleanly();
 

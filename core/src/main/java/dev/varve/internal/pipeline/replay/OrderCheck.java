@@ -58,10 +58,13 @@ public final class OrderCheck {
    *
    * @param rules in words, those by which the table would differ; empty if it can carry on
    * @param timesMove whether the changelog would differ too, so that only a replay mends it
-   * @param corrected the ledger's entries whose greatest sequence is another in today's form
+   * @param corrected the ledger's entries whose greatest sequence is another in today's form, or
+   *     that lacked a snapshot's start
+   * @param notes what a rebuild cannot mend
    */
-  public record Result(List<String> rules, boolean timesMove, List<LedgerEntry> corrected) {
-    public static final Result SAME = new Result(List.of(), false, List.of());
+  public record Result(
+      List<String> rules, boolean timesMove, List<LedgerEntry> corrected, List<String> notes) {
+    public static final Result SAME = new Result(List.of(), false, List.of(), List.of());
 
     public Optional<String> problem(TableName table) {
       return rules.isEmpty()
@@ -118,7 +121,7 @@ public final class OrderCheck {
     if (settings.derived().stream()
         .map(derived::get)
         .noneMatch(output -> output == null || OutputMarker.of(output).followsEarlierOrder())) {
-      return new Result(rules, !rules.isEmpty(), List.of());
+      return new Result(rules, !rules.isEmpty(), List.of(), List.of());
     }
     TableLog log = committed.get();
     boolean earlier =
@@ -126,10 +129,18 @@ public final class OrderCheck {
     times.byChangelog(log, earlier).stream()
         .filter(rule -> !rules.contains(rule))
         .forEach(rules::add);
+    EarlierEvents events = new EarlierEvents(session, log);
+    Map<Long, String> greatest = rules.isEmpty() ? greatestSequences(log) : Map.of();
+    List<LedgerEntry> entries = events.withStarts(withGreatest(greatest));
+    List<LedgerEntry> corrected =
+        IntStream.range(0, entries.size())
+            .filter(i -> !entries.get(i).equals(known.entries().get(i)))
+            .mapToObj(entries::get)
+            .toList();
+    List<String> notes = earlier ? events.beyondRepair() : List.of();
     if (!rules.isEmpty()) {
-      return new Result(rules, true, List.of());
+      return new Result(rules, true, corrected, notes);
     }
-    Map<Long, String> greatest = greatestSequences(log);
     Map<Output, Table> kept = new EnumMap<>(Output.class);
     for (Output output : settings.derived()) {
       Table own = derived.get(output);
@@ -138,10 +149,11 @@ public final class OrderCheck {
       }
     }
     List<String> suspects = kept.isEmpty() ? List.of() : mendedRules(log, !greatest.isEmpty());
-    if (!suspects.isEmpty() && rowsDiffer(log, kept)) {
+    if (!suspects.isEmpty()
+        && rowsDiffer(corrected.isEmpty() ? log : log.withTaken(entries), kept)) {
       rules.add(String.join(", or since ", suspects));
     }
-    return new Result(rules, false, corrected(greatest));
+    return new Result(rules, false, corrected, notes);
   }
 
   /** Those that bear on a log's input. Without a key, the order counts only beside a truncate. */
@@ -158,6 +170,7 @@ public final class OrderCheck {
     if (keyed && changesKeys(log)) {
       rules.add(KEY_CHANGES);
     }
+    rules.addAll(new EarlierEvents(session, log).mendedRules());
     if (StoredOrder.mayRepeatRows(log)) {
       rules.add(REPEATED_ROWS);
     }
@@ -169,7 +182,8 @@ public final class OrderCheck {
     List<LedgerEntry> entries =
         log.taken().stream().filter(entry -> entry.contents().lastSequence() != null).toList();
     Map<Long, String> greatest = new HashMap<>();
-    if (entries.isEmpty() || log.settings().capture().sequence().isEmpty()) {
+    if (entries.isEmpty()
+        || (log.settings().capture().sequence().isEmpty() && !log.state().events())) {
       return greatest;
     }
     Rows rows =
@@ -195,16 +209,16 @@ public final class OrderCheck {
   }
 
   /** A late change is found by these bounds, so they must be in the form that it is compared in. */
-  private List<LedgerEntry> corrected(Map<Long, String> greatest) {
+  private List<LedgerEntry> withGreatest(Map<Long, String> greatest) {
     TreeMap<Long, String> byInput = new TreeMap<>(greatest);
     return known.entries().stream()
-        .flatMap(
+        .map(
             entry ->
                 byInput.subMap(entry.id(), entry.lastId() + 1).values().stream()
                     .max(Utf8::compare)
                     .filter(last -> !last.equals(entry.contents().lastSequence()))
                     .map(last -> entry.with(entry.contents().withLastSequence(last)))
-                    .stream())
+                    .orElse(entry))
         .toList();
   }
 

@@ -119,6 +119,7 @@ final class BatchPreparer {
     }
     checkOrder();
     try {
+      order.notes().forEach(feedRemarks::note);
       return readAndStage(state, feedRemarks, alone).map(this::planMerge);
     } catch (RuntimeException | OutOfMemoryError e) {
       if (retracting

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.run;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
+import dev.varve.internal.config.LoadSettings;
 import dev.varve.internal.config.MaxDeletes;
 import dev.varve.internal.pipeline.ingest.SharedSegmentKeys;
 import dev.varve.internal.pipeline.merge.MergeResult;
@@ -59,7 +60,15 @@ final class LoadReview {
           boolean tooMany = !limit.allows(impact.deleted(), impact.live());
           Optional<String> gap =
               impact.deleted() > MaxDeletes.HARMLESS ? missingPart(load) : Optional.empty();
-          if (!limit.allowsAll() && (empty || tooMany || gap.isPresent())) {
+          if (!limit.allowsAll() && impact.deleted() > 0 && mayBePartial(load)) {
+            questions.add(
+                ("The snapshot in %1$s lacks %2$d of %3$d live rows. If it is of the whole table,"
+                        + " and those rows have been deleted, run with --accept-load %4$s, or set"
+                        + " 'snapshots: whole'. If it was filtered, or part of it is lost, set"
+                        + " 'snapshots: partial', and it deletes nothing.")
+                    .formatted(
+                        load.head().origin().path(), impact.deleted(), impact.live(), log.table()));
+          } else if (!limit.allowsAll() && (empty || tooMany || gap.isPresent())) {
             questions.add(
                 ("The load %s %swould delete %d of %d live rows%s. If a part is missing, add it. If"
                         + " that is right, run with --accept-load %s.%s")
@@ -74,6 +83,22 @@ final class LoadReview {
           }
         });
     return questions;
+  }
+
+  /**
+   * A first snapshot that was begun again has the filter that it had before, so what it lacks now
+   * has gone.
+   */
+  private boolean mayBePartial(Load load) {
+    return load.isSnapshot()
+        && log.settings().loads().snapshots() != LoadSettings.Snapshots.WHOLE
+        && (load.period() > 1
+            || log.entries().stream()
+                .anyMatch(
+                    entry ->
+                        entry.holdsChanges()
+                            && entry.snapshot() == null
+                            && entry.contents().earliest() < load.time()));
   }
 
   /** The first number that is missing among a load's parts, as a file's name. */

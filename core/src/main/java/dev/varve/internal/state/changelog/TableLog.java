@@ -112,6 +112,11 @@ public record TableLog(
         RepeatIndex.of(session, catalog, table, known.entries()));
   }
 
+  /** The same log, with other records of the same inputs. */
+  public TableLog withTaken(List<LedgerEntry> other) {
+    return of(table, state, settings, changelog, other, retractions, rejectedKeys, repeats);
+  }
+
   /** The log as it will be if its next batch is just a retraction. */
   public TableLog with(@Nullable Retraction next) {
     return next == null

@@ -132,7 +132,7 @@ public record LedgerEntry(
     return new LedgerEntry(id, lastId, attempt, origin, other, load, snapshot, retryOf);
   }
 
-  LedgerEntry with(SnapshotPart other) {
+  public LedgerEntry with(SnapshotPart other) {
     return new LedgerEntry(id, lastId, attempt, origin, contents, load, other, retryOf);
   }
 

@@ -14,14 +14,17 @@ import org.jspecify.annotations.Nullable;
  * @param first whether the table's first row is among them
  * @param last whether its last row is
  * @param start null in what format 1 recorded
+ * @param unmarked whether their connector marks no first row, as that of MongoDB
  */
 public record SnapshotPart(
     @JsonProperty("server") String server,
     @JsonProperty("position") String position,
     @JsonProperty("first") boolean first,
     @JsonProperty("last") boolean last,
-    @JsonProperty("start") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Start start)
+    @JsonProperty("start") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Start start,
+    @JsonProperty("unmarked") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unmarked)
     implements Serializable {
+  private static final long SHORT_PAUSE = Micros.of(Duration.ofMinutes(1));
   private static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
 
   /**
@@ -39,20 +42,25 @@ public record SnapshotPart(
       implements Serializable {}
 
   public SnapshotPart with(Start other) {
-    return new SnapshotPart(server, position, first, last, other);
+    return new SnapshotPart(server, position, first, last, other, unmarked);
   }
 
-  /** Whether rows that were read this many microseconds later can be of the same snapshot. */
+  /**
+   * Whether rows that were read this many microseconds later can be of the same snapshot. Its rows
+   * share their position, or else follow each other closely.
+   */
   public boolean goesOnWith(SnapshotPart later, long pause) {
     return server.equals(later.server)
-        && (position.equals(later.position) || pause <= LONGEST_PAUSE);
+        && (pause <= SHORT_PAUSE
+            || (position.equals(later.position)
+                && (!position.isEmpty() || pause <= LONGEST_PAUSE)));
   }
 
   SnapshotPart withoutEnds() {
-    return new SnapshotPart(server, position, false, false, start);
+    return new SnapshotPart(server, position, false, false, start, unmarked);
   }
 
   public SnapshotPart ended() {
-    return new SnapshotPart(server, position, first, true, start);
+    return new SnapshotPart(server, position, first, true, start, unmarked);
   }
 }

@@ -48,6 +48,9 @@ final class DebeziumSnapshots {
 
   /** A snapshot that was broken off has a first row too, so the latest one counts. */
   private static Optional<List<LedgerEntry>> endingWith(LedgerEntry last, List<LedgerEntry> parts) {
+    if (part(last).unmarked() && !part(last).first()) {
+      return Optional.of(runUpTo(last, parts));
+    }
     long end = last.contents().latest();
     return parts.stream()
         .filter(entry -> part(entry).first() && entry.contents().earliest() <= end)
@@ -55,6 +58,25 @@ final class DebeziumSnapshots {
             comparingLong((LedgerEntry entry) -> entry.contents().earliest())
                 .thenComparingLong(entry -> -entry.id()))
         .flatMap(first -> between(first, last, parts));
+  }
+
+  /** Where no row is marked as the first, a snapshot begins after the last break. */
+  private static List<LedgerEntry> runUpTo(LedgerEntry last, List<LedgerEntry> parts) {
+    List<LedgerEntry> members = new ArrayList<>(List.of(last));
+    long start = last.contents().earliest();
+    for (LedgerEntry entry :
+        parts.stream().sorted(comparingLong(entry -> -entry.contents().latest())).toList()) {
+      InputStats rows = entry.contents();
+      if (entry.id() == last.id() || rows.earliest() > last.contents().latest()) {
+        continue;
+      }
+      if (part(entry).last() || !part(entry).goesOnWith(part(last), start - rows.latest())) {
+        break;
+      }
+      members.add(rows.earliest() <= start ? 0 : members.size(), entry);
+      start = Math.min(start, rows.earliest());
+    }
+    return members;
   }
 
   /** Empty if there is a break between them: then they belong to two snapshots. */

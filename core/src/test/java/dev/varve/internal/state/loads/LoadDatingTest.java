@@ -141,6 +141,13 @@ class LoadDatingTest {
   private static LoadSettings settings(@Nullable Long loadTime) {
     Instant time = loadTime == null ? null : Micros.toInstant(loadTime);
     return new LoadSettings(
-        List.of(), time, Duration.ZERO, Duration.ZERO, false, new MaxDeletes(20, true), false);
+        List.of(),
+        time,
+        Duration.ZERO,
+        Duration.ZERO,
+        false,
+        new MaxDeletes(20, true),
+        false,
+        LoadSettings.Snapshots.ASK);
   }
 }

@@ -303,7 +303,8 @@ public final class EventSpool {
   }
 
   private SnapshotSplitter splitterOf(String name) {
-    return splitters.computeIfAbsent(name, same -> new SnapshotSplitter(newIds));
+    return splitters.computeIfAbsent(
+        name, same -> new SnapshotSplitter(newIds, reader.settings().loads()));
   }
 
   private void moveTo(long input) {

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.events;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.internal.config.LoadSettings;
 import dev.varve.internal.pipeline.source.events.SourcePosition.Snapshot;
 import dev.varve.internal.state.ledger.SnapshotPart;
 import java.util.Collection;
@@ -27,11 +28,11 @@ final class SnapshotSplitter {
   private final Map<Long, Segment> segments = new LinkedHashMap<>();
   private final Map<Stream, OpenSnapshot> open = new HashMap<>();
 
-  /** By input, the position of the event before its first, if that left a snapshot open. */
-  private final Map<Long, SourcePosition> recalled = new HashMap<>();
+  /** By input, the event before its first, if that left a snapshot open. */
+  private final Map<Long, Event> recalled = new HashMap<>();
 
-  SnapshotSplitter(@Nullable LongSupplier newIds) {
-    this.newIds = newIds;
+  SnapshotSplitter(@Nullable LongSupplier newIds, LoadSettings settings) {
+    this.newIds = settings.snapshots() == LoadSettings.Snapshots.PARTIAL ? null : newIds;
   }
 
   /** Notes an event that an earlier piece of the same file has. */
@@ -39,7 +40,7 @@ final class SnapshotSplitter {
     Snapshot mark = event.position().snapshot();
     recalled.remove(input);
     if (mark.isPartOfWhole() && mark != Snapshot.LAST) {
-      recalled.put(input, event.position());
+      recalled.put(input, event);
     }
   }
 
@@ -48,12 +49,12 @@ final class SnapshotSplitter {
     if (!recalled.isEmpty()) {
       recalled.remove(input);
     }
-    return inputOf(
-        input, place, event.position(), event.position().snapshot() == Snapshot.FIRST, ahead);
+    return inputOf(input, place, event, event.position().snapshot() == Snapshot.FIRST, ahead);
   }
 
   private long inputOf(
-      long input, MessageLocation place, SourcePosition position, boolean first, boolean ahead) {
+      long input, MessageLocation place, Event event, boolean first, boolean ahead) {
+    SourcePosition position = event.position();
     Stream stream = new Stream(input, place.topic(), place.partition());
     if (newIds == null || !position.snapshot().isPartOfWhole() || position.time() == null) {
       open.remove(stream);
@@ -69,7 +70,8 @@ final class SnapshotSplitter {
                 requireNonNullElse(place.topic(), ""),
                 place.partition(),
                 place.offset(),
-                position.capturedAt()));
+                position.capturedAt()),
+            event.document());
     OpenSnapshot current = open.get(stream);
     if (ahead && current != null && position.snapshot() == Snapshot.WITHIN) {
       return current.id();
@@ -93,7 +95,7 @@ final class SnapshotSplitter {
 
   /** A message that cannot be read in the midst of a snapshot is taken for one of its rows. */
   long inputOfUnreadable(long input, MessageLocation place) {
-    SourcePosition before = recalled.remove(input);
+    Event before = recalled.remove(input);
     if (before != null) {
       return inputOf(input, place, before, false, false);
     }

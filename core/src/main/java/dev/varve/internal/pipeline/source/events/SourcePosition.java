@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source.events;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -22,6 +23,8 @@ public record SourcePosition(
     Snapshot snapshot) {
   public static final SourcePosition UNKNOWN =
       new SourcePosition(null, null, null, "", Snapshot.NO);
+
+  private static final long LEAST_ZONE_OFFSET_MILLIS = Duration.ofMinutes(15).toMillis();
 
   private static final List<Map.Entry<String, TimeUnit>> TIME_FIELDS =
       List.of(
@@ -60,7 +63,8 @@ public record SourcePosition(
       JsonNode source, JsonNode envelope, boolean read, MessageLocation place) {
     Snapshot snapshot = Snapshot.of(source.path("snapshot").asText(""), read);
     Long captured = micros(envelope);
-    Long time = captured != null && lacksTime(source, snapshot) ? captured : micros(source);
+    Long time =
+        captured != null && isMisdated(source, snapshot, captured) ? captured : micros(source);
     return new SourcePosition(
         time,
         captured,
@@ -70,14 +74,17 @@ public record SourcePosition(
   }
 
   /**
-   * MongoDB's and older MySQL's snapshots are stamped 0, and YugabyteDB's gRPC connector may write
-   * a negative time.
+   * Whether the connector's time is the better. Older snapshots of MySQL are stamped 0. MongoDB's
+   * have the time of their position, which may be long before they are read, and Oracle's a local
+   * time. YugabyteDB's gRPC connector may write a negative time.
    */
-  private static boolean lacksTime(JsonNode source, Snapshot snapshot) {
-    long millis = source.path("ts_ms").asLong(1);
-    return millis == 0
-        ? snapshot != Snapshot.NO
-        : millis < 0 && source.path("connector").asText("").equals("yugabytedb");
+  private static boolean isMisdated(JsonNode source, Snapshot snapshot, long captured) {
+    long millis = source.path("ts_ms").asLong(Long.MAX_VALUE);
+    return snapshot == Snapshot.NO
+        ? millis < 0 && source.path("connector").asText("").equals("yugabytedb")
+        : millis == 0
+            || source.has("ord")
+            || (source.has("scn") && millis < captured / 1000 - LEAST_ZONE_OFFSET_MILLIS);
   }
 
   private static @Nullable Long micros(JsonNode block) {

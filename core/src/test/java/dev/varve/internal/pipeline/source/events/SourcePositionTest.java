@@ -101,6 +101,18 @@ class SourcePositionTest {
     assertThat(read("'ts_ms':0,'snapshot':'false'").time()).isZero();
   }
 
+  @Test
+  void theRowsOfACompressedTransactionAreCountedOn() {
+    BinlogRows rows = new BinlogRows();
+    assertThat(
+            List.of(
+                rows.next("b.7", 40, 0),
+                rows.next("b.7", 40, 1),
+                rows.next("b.7", 40, 0),
+                rows.next("b.7", 90, 0)))
+        .containsExactly("7 40 0", "7 40 1", "7 40 2", "7 90 0");
+  }
+
   private static SourcePosition read(String fields) {
     String json = "{" + fields.replace('\'', '"').replace("`", "\\\"") + "}";
     return SourcePosition.of(
