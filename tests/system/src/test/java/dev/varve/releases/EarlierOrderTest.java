@@ -34,16 +34,11 @@ class EarlierOrderTest extends Story {
         main.folders: {time: null}\
       """;
 
-  private void released() throws IOException, InterruptedException {
+  private void released(String accepted) throws IOException, InterruptedException {
     String release = Installed.variable("VARVE_FORMAT_1", "install-releases");
     Process process =
         new ProcessBuilder(
-                release,
-                "run",
-                "--accept-load",
-                "main.segments",
-                "-c",
-                pipeline.settingsFile().toString())
+                release, "run", "--accept-load", accepted, "-c", pipeline.settingsFile().toString())
             .redirectErrorStream(true)
             .start();
     String output = new String(process.getInputStream().readAllBytes(), UTF_8);
@@ -53,7 +48,11 @@ class EarlierOrderTest extends Story {
   private static String event(String table, String value, int second, String source) {
     return "{'after':{'id':%d,'v':'%s'},'source':{'name':'db','db':'main','table':'%s','ts_ms':%d,%s},'op':'u'}"
         .formatted(
-            value.equals("other") ? 2 : 1, value, table, 1_709_251_200_000L + second * 1000, source)
+            value.equals("other") ? 2 : 1,
+            value,
+            table,
+            1_709_251_200_000L + second * 1000L,
+            source)
         .replace('\'', '"');
   }
 
@@ -70,7 +69,7 @@ class EarlierOrderTest extends Story {
         event("failover", "other", 9, "'snapshot':'last','lsn':5"),
         event("tied", "old", 1, "'scn':'1'"),
         event("tied", "new", 1, "'scn':'2'"));
-    released();
+    released("main.ahead");
 
     RunReport report = pipeline.run();
     assertThat(report.tables())
@@ -135,7 +134,7 @@ class EarlierOrderTest extends Story {
     file("repeat/20240302_all.csv", "v", "new");
     file("repeat_alike/20240301_all.csv", "v", "a", "a");
     file("repeat_alike/20240302_all.csv", "v", "b");
-    released();
+    released("main.segments");
 
     Map<String, String> reasons =
         Map.of(
