@@ -44,10 +44,18 @@ record ChangedKeys(
             "changed",
             key,
             List.of(
-                changes.select(
-                    key.selected()
-                        .and("t", "seq", "op", "server", "snapshot")
-                        .with("values_hash", hash))),
+                changes.map(
+                    (task, rows) ->
+                        rows.select(
+                            key.selected()
+                                .and("t", "seq", "op", "server")
+                                // What a reload alters has no such column.
+                                .with(
+                                    "snapshot",
+                                    rows.columns().contains("snapshot")
+                                        ? Sql.of("snapshot")
+                                        : Sql.FALSE)
+                                .with("values_hash", hash)))),
             events ->
                 events
                     .get(0)
