@@ -335,6 +335,30 @@ class ProtobufTest extends BrokerTest {
   }
 
   @Test
+  void declaredTypesMakeUpForTheNamesThatAConverterDrops() {
+    String schema =
+        """
+        syntax = "proto3";
+        message Value { int32 id = 1; int32 due = 2; int64 made = 3; string sent = 4; optional string __op = 5; int64 __source_ts_ms = 6; }
+        """;
+    String row =
+        "id: 1 due: 19782 made: 1709251200000001 sent: '2024-03-01T01:00:00+01:00' __op: 'c'"
+            + " __source_ts_ms: 1709251200000";
+    registry.serve("/schemas/ids/2", protobuf(schema));
+    topics.send(
+        List.of(
+            message(
+                1, framed(2, FIRST_MESSAGE, new Protos(schema, Map.of()).message("Value", row)))));
+    pipeline.settings(
+        "tables: {shop.items: {columns: {due: date, made: timestamp(6), sent: timestamptz}}}");
+
+    runCleanly();
+
+    assertThat(pipeline.lake().lines("shop.items", "due", "made", "sent"))
+        .containsExactly("2024-02-29 | 2024-03-01T00:00:00.000001 | 2024-03-01T00:00Z");
+  }
+
+  @Test
   void namesATypeThatTheSchemaLacks() {
     registry.serve("/schemas/ids/2", protobuf(FLAT));
     topics.send(List.of(message(1, framed(2, new byte[] {2, 2}, flat("Item", 1, "")))));
