@@ -355,7 +355,7 @@ class ProtobufTest extends BrokerTest {
     runCleanly();
 
     assertThat(pipeline.lake().lines("shop.items", "due", "made", "sent"))
-        .containsExactly("2024-02-29 | 2024-03-01T00:00:00.000001 | 2024-03-01T00:00Z");
+        .containsExactly("2024-02-29 | 2024-03-01T00:00:00.000001 | 2024-03-01T00:00:00Z");
   }
 
   @Test

@@ -102,6 +102,8 @@ public final class MessageType implements ProtoType {
       ObjectNode parameters =
           value.put("name", field.parameters().get("connect.name")).putObject("parameters");
       field.parameters().forEach(parameters::put);
+    } else if (!value.has("name") && value.path("type").asText().startsWith("int")) {
+      value.put("name", ConnectSchema.UNNAMED_INTEGER);
     }
     return field.presence() == Presence.REPEATED
         ? Json.object().put("type", "array").set("items", value)

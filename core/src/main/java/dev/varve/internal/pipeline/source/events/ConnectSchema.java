@@ -25,6 +25,11 @@ public final class ConnectSchema {
   /** Marks a schema whose type cannot hold every value, such as NaN. Those come as text. */
   public static final String OR_TEXT = "dev.varve.or_text";
 
+  /**
+   * The name of an integer whose own name may have been dropped, so that it may count days or time.
+   */
+  public static final String UNNAMED_INTEGER = "dev.varve.UnnamedInteger";
+
   /** The type of a string in Avro's JSON, which is also how that writes bytes. */
   static final String TEXT_OR_BYTES = "dev.varve.text_or_bytes";
 
@@ -36,6 +41,7 @@ public final class ConnectSchema {
   private final Map<String, JsonNode> optionalDefaults = new LinkedHashMap<>();
   private final Reading reading;
   private final boolean textOrBytes;
+  private final boolean unnamedInteger;
   private volatile @Nullable ConnectSchema renamed;
   private volatile @Nullable String json;
 
@@ -57,6 +63,7 @@ public final class ConnectSchema {
       }
     }
     this.textOrBytes = definition.path("type").asText().equals(TEXT_OR_BYTES);
+    this.unnamedInteger = name().equals(UNNAMED_INTEGER);
     Reading typed = LogicalTypes.of(definition).orElseGet(this::plain);
     this.reading =
         definition.path("parameters").has(OR_TEXT)
@@ -117,6 +124,10 @@ public final class ConnectSchema {
   /** The defaults of those of its fields that may also be null. */
   Map<String, JsonNode> optionalDefaults() {
     return optionalDefaults;
+  }
+
+  boolean isUnnamedInteger() {
+    return unnamedInteger;
   }
 
   boolean isTextOrBytes() {

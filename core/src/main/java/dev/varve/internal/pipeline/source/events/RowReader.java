@@ -38,6 +38,10 @@ public final class RowReader {
   static final Set<Type> OTHER_NUMBERS =
       Set.of(Scalar.INT, Scalar.LONG, Scalar.FLOAT, Scalar.DOUBLE);
 
+  /** Debezium writes these as integers. */
+  private static final Set<Type> COUNTED =
+      Set.of(Scalar.DATE, Scalar.TIME, Scalar.TIMESTAMP, Scalar.TIMESTAMPTZ);
+
   private final TableSettings settings;
   private final boolean declaresColumns;
   private final byte[] marker;
@@ -132,7 +136,10 @@ public final class RowReader {
     }
     try {
       if (schema != null && !schema.isTextOrBytes()) {
-        return schema.read(value);
+        Type time = schema.isUnnamedInteger() ? typeOf(column) : null;
+        return time != null && COUNTED.contains(time)
+            ? decode(column, value, time)
+            : schema.read(value);
       }
       Type type = typeOf(column);
       if (schema != null && type != null && isAvroBytes(value.asText(), type)) {
