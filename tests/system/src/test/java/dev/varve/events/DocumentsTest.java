@@ -1,13 +1,17 @@
 package dev.varve.events;
 
 import static dev.varve.events.Debezium.document;
+import static dev.varve.events.Debezium.json;
 import static dev.varve.events.Debezium.key;
 import static dev.varve.events.Debezium.mongo;
 import static dev.varve.events.Debezium.quoted;
 import static dev.varve.events.Debezium.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.testing.Format;
+import dev.varve.testing.Pipeline;
 import dev.varve.testing.Story;
+import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -160,6 +164,100 @@ class DocumentsTest extends Story {
     run();
 
     assertThat(query("select a, b, c.d, e from items")).containsExactly("5 | NULL | [1,9] | 7");
+  }
+
+  @Test
+  void digitsAreANameUnlessTheFieldIsAnArray() {
+    file("a.json", update(2, "1", "{'sales.2024':2}", ""));
+    run();
+    file(
+        "b.json",
+        document(1, "{'_id':1,'sales':{'2023':1},'months':{},'tags':[]}"),
+        update(3, "1", "{'months.3':3,'tags.0':4}", ""));
+    run();
+    assertThat(query("select to_json(sales), to_json(months), tags from items"))
+        .containsExactly(json("{'2024':2,'2023':1} | {'3':3} | [4]"));
+  }
+
+  @Test
+  void namesWithDotsAreFoundInStructsAndInJson() {
+    table("columns: {text: json}");
+    file("a.json", document(1, "{'_id':1,'a.b':1,'hosts':{'x.com':1},'text':{'x.com':1}}"));
+    run();
+    file(
+        "b.json",
+        update(
+            2, "1", "{'a.b':2,'hosts.x.com':3,'hosts.y.org':4,'text.x.com':5,'text.y.org':6}", ""));
+    run();
+    assertThat(query("select \"a.b\", to_json(hosts), text from items"))
+        .containsExactly(json("2 | {'x.com':3,'y.org':4} | {'x.com':5,'y.org':6}"));
+  }
+
+  /** An Iceberg table cannot have both fields. */
+  @Test
+  void dottedPathMeansWhatItsDocumentHas() {
+    pipeline = Pipeline.in(folder, Format.DELTA).settings("");
+    file("a.json", document(1, "{'_id':1,'a.b':1}"), document(1, "{'_id':2,'a':{'b':2}}"));
+    run();
+    file("b.json", update(2, "1", "{'a.b':1.5}", ""), update(2, "2", "{'a.b':7}", ""));
+    run();
+    assertThat(query("select _id, \"a.b\", a.b from items"))
+        .containsExactly("1 | 1.5 | NULL", "2 | NULL | 7.0");
+    file(
+        "c.json",
+        document(3, "{'_id':3,'a.b':1,'a':{'b':2}}"),
+        update(4, "3", "{'a.b':8}", ",'disambiguatedPaths':{'a.b':['a.b']}"));
+    run();
+    assertThat(query("select \"a.b\", a.b from items where _id = 3")).containsExactly("8.0 | 2.0");
+    file("d.json", update(5, "3", "{'a.b':9}", ""));
+    assertThat(failingRun()).contains("'a.b', which can mean [a, b] or [a.b]");
+  }
+
+  @Test
+  void updateOfARejectedDocumentMakesNoRow() {
+    file(
+        "a.json",
+        document(1, "{'_id':1,'n':1,'N':2}"),
+        update(2, "1", "{'v':5}", ""),
+        document(1, "{'_id':2,'n':3}"));
+    pipeline.run();
+    assertThat(history("_id", "n", "v")).containsExactly("2 | 3 | NULL | 1..");
+    file("b.json", document(1, "{'_id':1,'n':1}"));
+    run();
+    assertThat(mirror("_id", "n", "v")).containsExactly("1 | 1 | 5", "2 | 3 | NULL");
+    assertVerified();
+  }
+
+  @Test
+  void updateThatSpellsAFieldOtherwiseIsRejected() {
+    file(
+        "a.json",
+        document(1, "{'_id':1,'userId':1,'box':{'maxW':1}}"),
+        update(2, "1", "{'userid':2}", ""));
+    pipeline.run();
+    file("b.json", update(3, "1", "{'box.maxw':3}", ""));
+    pipeline.run();
+    assertThat(query("select userId, box.maxW from items")).containsExactly("1 | 1");
+    assertThat(query("select reason from varve.rejects where raw like '%updatedFields%'"))
+        .hasSize(2)
+        .allMatch(reason -> reason.contains("letter case"));
+    table("renames: {userid: userId, box.maxw: box.maxW}");
+    sound(varve().retry(List.of(), null));
+    assertThat(query("select userId, box.maxW from items")).containsExactly("2 | 3");
+  }
+
+  @Test
+  void doublesBecomeTextAsTheyWereRead() {
+    table("on_type_conflict: text");
+    file(
+        "a.json",
+        document(1, "{'_id':1,'n':90}"),
+        document(1, "{'_id':2,'n':1.5}"),
+        document(1, "{'_id':3,'n':1.0E10}"));
+    run();
+    file("b.json", document(1, "{'_id':4,'n':'n/a'}"), document(1, "{'_id':5,'n':1.0E10}"));
+    run();
+    assertThat(mirror("n")).containsExactly("1.0E10", "1.0E10", "1.5", "90", "n/a");
   }
 
   @Test

@@ -17,7 +17,12 @@ public final class Siblings {
 
   /** The field that a column is named for. */
   public static String baseOf(String name) {
-    return Names.fold(name).replaceFirst(KIND.pattern() + "$", "");
+    return stemOf(Names.fold(name));
+  }
+
+  /** Likewise, in its own letter case. */
+  public static String stemOf(String name) {
+    return name.contains("__") ? name.replaceFirst(KIND.pattern() + "$", "") : name;
   }
 
   /** Whether a name is that of a field, or of one of its siblings. */

@@ -4,6 +4,7 @@ import static dev.varve.internal.base.sql.Sql.number;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
@@ -60,6 +61,11 @@ final class Documents {
   private long rows;
   private int longestLine;
 
+  /** Whether the key at hand has a document so far. */
+  private boolean live;
+
+  private boolean lacksDocuments;
+
   /** Takes a table of events. */
   Documents(Session session, TableLog log, Filling filling, Relation events) {
     this.session = session;
@@ -83,7 +89,30 @@ final class Documents {
     ObjectNode document = Json.object();
     session.forEachOfMany(inOrder(), row -> apply(row, document));
     writeFile();
+    if (lacksDocuments) {
+      leaveOutUpdatesWithoutDocument();
+    }
     session.rowSizes().add(rows, bytes.values().stream().mapToLong(Long::longValue).sum());
+  }
+
+  /**
+   * An update whose document is rejected, or still to come, must not make a row of just its own
+   * fields. As a delete of a key that is not live, it changes nothing.
+   */
+  private void leaveOutUpdatesWithoutDocument() {
+    session.execute(
+        SqlTemplate.of(
+                """
+                UPDATE ${events} SET op = 'D', patch = NULL WHERE rowid IN (
+                  WITH ${filled}
+                  SELECT event FROM filled
+                  QUALIFY patch IS NOT NULL AND last_value(CASE WHEN patch IS NULL THEN op END IGNORE NULLS)
+                    OVER (PARTITION BY ${key} ORDER BY n ROWS UNBOUNDED PRECEDING) IS DISTINCT FROM 'U')\
+                """)
+            .with("events", events)
+            .with("filled", filling.stepsLeavingValues(events, SelectList.of()))
+            .with("key", key)
+            .sql());
   }
 
   /** About how much memory each column of the whole rows takes. */
@@ -182,9 +211,14 @@ final class Documents {
     String patch = event.getString(4);
     if (patch == null || event.getBoolean(5)) {
       document.removeAll();
+      live = patch == null && event.getBoolean(3);
     }
     if (patch == null) {
       document.setAll(event.getBoolean(3) ? given : Json.object());
+      return;
+    }
+    if (!live) {
+      lacksDocuments = true;
       return;
     }
     key.columns().forEach(part -> document.set(part.name(), given.get(part.name())));
@@ -227,30 +261,49 @@ final class Documents {
   private List<@Nullable String> texts(ObjectNode document) {
     List<@Nullable String> texts = new ArrayList<>();
     for (Column column : columns) {
-      JsonNode value = exact(document.path(column.name()), column.type());
+      JsonNode value = exact(document.path(column.name()), column.type(), column);
       texts.add(value.isNull() ? null : value.isTextual() ? value.textValue() : value.toString());
     }
     return texts;
   }
 
   /** JSON with just the type's members, and numbers as text: DuckDB would read them as doubles. */
-  private static JsonNode exact(JsonNode value, Type type) {
+  private static JsonNode exact(JsonNode value, Type type, Column column) {
     ObjectNode object = Json.object();
     if (value.isNull() || value.isMissingNode()) {
       return object.nullNode();
+    }
+    if (!fits(value, type)) {
+      throw VarveException.failed(
+          "A partial update of '%s' came before its document, and took a name for an index or the"
+              + " reverse. Retract its input, and send that again.",
+          column.name());
     }
     if (type instanceof Type.Struct struct) {
       struct
           .fields()
           .forEach(
-              field -> object.set(field.name(), exact(value.path(field.name()), field.type())));
+              field ->
+                  object.set(field.name(), exact(value.path(field.name()), field.type(), column)));
       return object.valueStream().allMatch(JsonNode::isNull) ? object.nullNode() : object;
     }
     if (type instanceof Type.ListOf list) {
       return object
           .arrayNode()
-          .addAll(value.valueStream().map(item -> exact(item, list.element())).toList());
+          .addAll(value.valueStream().map(item -> exact(item, list.element(), column)).toList());
     }
     return value.isNumber() ? object.textNode(value.asText()) : value;
+  }
+
+  private static boolean fits(JsonNode value, Type type) {
+    if (type instanceof Type.Struct struct) {
+      return value.isObject()
+          && value
+              .propertyStream()
+              .allMatch(
+                  member ->
+                      member.getValue().isNull() || struct.field(member.getKey()).isPresent());
+    }
+    return !(type instanceof Type.ListOf) || value.isArray();
   }
 }

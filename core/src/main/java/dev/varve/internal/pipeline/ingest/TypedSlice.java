@@ -7,6 +7,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Widening;
+import dev.varve.internal.base.schema.WrittenJson;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.AddedColumn;
@@ -96,6 +97,13 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets, boolean nullsKeep
         Sql alias = Sql.of("w%s", Sql.number(i));
         spellings.put(column.name(), alias);
         written.with(alias, value.otherSpelling(column.type(), spelt));
+      } else if (mayHaveWrittenJson(value)) {
+        Sql alias = Sql.of("w%s", Sql.number(i));
+        spellings.put(WrittenJson.key(column.name()), alias);
+        written.with(
+            alias,
+            WrittenJson.toKeep(
+                writtenJson(value, column), Schema.alias(targets.get(i)), column.type()));
       }
     }
     stampText()
@@ -164,7 +172,8 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets, boolean nullsKeep
       IncomingColumn value = checked.values().get(i);
       if (value.old()) {
         maps.add(AddedColumn.BEFORE);
-      } else if (canLoseSpelling(value, schema.columns().get(targets.get(i)))) {
+      } else if (canLoseSpelling(value, schema.columns().get(targets.get(i)))
+          || mayHaveWrittenJson(value)) {
         maps.add(AddedColumn.AS_WRITTEN);
       }
       if (!value.old() && value.canBeUnavailable()) {
@@ -174,7 +183,9 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets, boolean nullsKeep
     if (checked.slice().isEvents()) {
       maps.add(AddedColumn.UNAVAILABLE);
       maps.add(AddedColumn.BEFORE);
-      maps.removeAll(checked.slice().lacking());
+      checked.slice().lacking().stream()
+          .filter(map -> map != AddedColumn.AS_WRITTEN)
+          .forEach(maps::remove);
     }
     if (nullsKeepValues) {
       maps.add(AddedColumn.UNAVAILABLE);
@@ -193,7 +204,32 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets, boolean nullsKeep
     };
   }
 
-  private static Sql valueIn(Column column, IncomingColumn value, Schema schema) {
+  private boolean mayHaveWrittenJson(IncomingColumn value) {
+    return checked.slice().isEvents()
+        && WrittenJson.isKeptFor(value.sourceType())
+        && !checked.slice().lacking().contains(AddedColumn.AS_WRITTEN);
+  }
+
+  private static Sql writtenJson(IncomingColumn value, Column column) {
+    return WrittenJson.entry(
+        Sql.of("event_written"),
+        Stream.concat(Stream.of(value.name()), column.allNames().stream()).distinct().toList());
+  }
+
+  private Sql valueIn(Column column, IncomingColumn value, Schema schema) {
+    // Written JSON has bytes in hexadecimal, from which a retraction could not get them back.
+    if (mayHaveWrittenJson(value)
+        && Conversion.asJsonHoldsIt(value.type()).equals(value.type())
+        && value.type().equals(value.sourceType())) {
+      return schema
+          .conversion()
+          .convert(
+              column.name(),
+              value.value(),
+              value.type(),
+              column.type(),
+              writtenJson(value, column));
+    }
     return column.type() == Type.Scalar.STRING
         ? value.sourceText()
         : schema.conversion().convert(column.name(), value.value(), value.type(), column.type());

@@ -10,6 +10,7 @@ import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.RawLayout;
@@ -21,6 +22,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /**
  * The form of a changelog's row as input, and as the raw text of a reject. The text holds all that
@@ -106,6 +108,7 @@ final class LoggedRow {
         .with("event_seq", Sql.of("change.seq"))
         .with("event_unavailable", Sql.of("change.unavailable"))
         .with("event_old", Sql.of("change.old"))
+        .with("event_written", Conversion.nullOf(Type.MapOf.OF_TEXT))
         .with("event", Sql.of("change.event"))
         .with("logged_time", Sql.of("NULL::BIGINT"))
         // A retry makes it a row of another input.
@@ -139,7 +142,17 @@ final class LoggedRow {
       }
       held.add(new Field(field.name(), heldAs(field)));
     }
-    return new Slice(rows, held, Slice.Form.REPLAYED, readAs, raw, RawLayout.logged(fields), inputs)
-        .with(problems);
+    return new Slice(
+        rows,
+        held,
+        Slice.Form.REPLAYED,
+        readAs,
+        raw,
+        RawLayout.logged(fields),
+        inputs,
+        problems,
+        Map.of(),
+        List.of(),
+        fields.sparse() ? Set.of() : Set.of(AddedColumn.AS_WRITTEN));
   }
 }

@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.WrittenJson;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
@@ -136,20 +137,30 @@ final class LoggedSlices {
   @Nullable Rows asText() {
     List<Rows> all = new ArrayList<>();
     for (Group group : groups(log.entries())) {
-      Sql entries =
-          Sql.list(
-              group.fields().fields(),
+      List<Sql> entries = new ArrayList<>();
+      group
+          .fields()
+          .fields()
+          .forEach(
               field ->
-                  Sql.of(
-                      "{k: %s, v: %s}",
-                      literal(group.fields().nameUnder(group.names(), field.name())),
-                      textOf(field, group.fields())));
+                  entries.add(
+                      Sql.of(
+                          "{k: %s, v: %s}",
+                          literal(group.fields().nameUnder(group.names(), field.name())),
+                          textOf(field, group.fields()))));
+      values
+          .writtenJson(group.fields())
+          .forEach(
+              (name, json) ->
+                  entries.add(Sql.of("{k: %s, v: %s}", literal(WrittenJson.key(name)), json)));
       SelectList columns = SelectList.of();
       for (AddedColumn column : Changelog.ADDED) {
         columns.with(
             column.standardName(),
             column == AddedColumn.AS_WRITTEN
-                ? Sql.of("map_from_entries(list_filter([%s], lambda e: e.v IS NOT NULL))", entries)
+                ? Sql.of(
+                    "map_from_entries(list_filter([%s], lambda e: e.v IS NOT NULL))",
+                    Sql.list(entries))
                 : Sql.EMPTY);
       }
       all.add(rowsOf(group.entries()).select(columns));
@@ -322,6 +333,7 @@ final class LoggedSlices {
         .with("event_seq", values.eventSequence(group.fields()))
         .with("event_unavailable", Sql.of("_unavailable"))
         .with("event_old", Sql.of("_before"))
+        .with("event_written", WrittenJson.map(values.writtenJson(group.fields())))
         .with("logged_time", Sql.of("epoch_us(_changed_at)"))
         .with(
             "event",

@@ -13,15 +13,19 @@ import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.WrittenJson;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.CaptureSettings;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.InputPart;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -78,7 +82,9 @@ final class LoggedValues {
       logged.add(
           slot.type() == Scalar.STRING
               ? fromText(name, stored, type, renamed)
-              : schema.conversion().convert(renames.column(name), stored, slot.type(), renamed));
+              : schema
+                  .conversion()
+                  .convert(renames.column(name), stored, slot.type(), renamed, writtenJson(name)));
     }
     if (family.isEmpty()) {
       ofCapture(name, type, input).ifPresent(logged::add);
@@ -87,6 +93,26 @@ final class LoggedValues {
       sources.add(Sql.of("CASE WHEN NOT %s THEN coalesce(%s) END", keptAsText, Sql.list(logged)));
     }
     return Sql.of("coalesce(%s)", Sql.list(sources));
+  }
+
+  /** The {@link WrittenJson} of each field that may have any. */
+  Map<String, Sql> writtenJson(InputFields input) {
+    Map<String, Sql> json = new LinkedHashMap<>();
+    for (InputField field : input.fields()) {
+      if (input.sparse() && WrittenJson.isKeptFor(field.type())) {
+        json.put(field.name(), writtenJson(field.name()));
+      }
+    }
+    return json;
+  }
+
+  /** A field of retracted rows may have no column. */
+  private Sql writtenJson(String name) {
+    Sql asWritten = AddedColumn.AS_WRITTEN.alias();
+    return schema
+        .column(name)
+        .map(column -> WrittenJson.of(column, asWritten, slot -> requireNonNull(slots.get(slot))))
+        .orElseGet(() -> WrittenJson.entry(asWritten, List.of(name)));
   }
 
   /** The time that an event gave itself, in microseconds; NULL for a row that had none. */
@@ -182,7 +208,7 @@ final class LoggedValues {
         Sql.of(
             "CASE WHEN %1$s <> 'null' THEN coalesce(%2$s, error(%3$s)) END",
             text,
-            Conversion.fromText(text, type),
+            Conversion.fromWrittenText(text, type),
             literal(
                 "A logged value of '%s' in %s is no %s"
                     .formatted(name, log.table(), type.spelling())));

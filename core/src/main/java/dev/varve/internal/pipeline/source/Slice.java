@@ -29,7 +29,8 @@ import java.util.stream.Stream;
  * @param beforeText for fields that the decoder has turned into text, what their values were
  * @param scanned what the decoder found in each field of text; empty if it did not look
  * @param lacking those of {@code _before} and {@code _unavailable} for which the decoder knows that
- *     no event has a value
+ *     no event has a value; and {@code _as_written} if none has {@code event_written}, the JSON of
+ *     its nested values
  */
 public record Slice(
     Rows rows,
@@ -152,7 +153,13 @@ public record Slice(
                 .and(Sql.names(IntStream.range(0, fields).mapToObj(Slice::alias).toList())));
     return events
         ? plain.and(
-            "event_op", "event_stamp", "event_seq", "event_unavailable", "event_old", "event")
+            "event_op",
+            "event_stamp",
+            "event_seq",
+            "event_unavailable",
+            "event_old",
+            "event_written",
+            "event")
         : plain;
   }
 

@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.schema.WrittenJson;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
@@ -377,16 +378,29 @@ public final class Changelog implements Serializable {
   /** A column that has become text shows each value as it was written, not as its type spelt it. */
   private Sql value(Column column, Sql alias, Scan scan) {
     List<Sql> values = new ArrayList<>();
-    if (column.type() == Type.Scalar.STRING
-        && column.slots().stream().anyMatch(slot -> slot.type() != Type.Scalar.STRING)) {
-      scan.column(AddedColumn.AS_WRITTEN.alias(), state.field(AddedColumn.AS_WRITTEN));
-      values.add(entry(AddedColumn.AS_WRITTEN.alias(), column));
+    Sql asWritten = AddedColumn.AS_WRITTEN.alias();
+    boolean becameText =
+        column.type() == Type.Scalar.STRING
+            && column.slots().stream().anyMatch(slot -> slot.type() != Type.Scalar.STRING);
+    if (becameText
+        || column.slots().stream()
+            .anyMatch(slot -> WrittenJson.isNeeded(slot.type(), column.type()))) {
+      scan.column(asWritten, state.field(AddedColumn.AS_WRITTEN));
     }
+    if (becameText) {
+      values.add(entry(asWritten, column));
+    }
+    int first = values.size();
+    Function<Field, Sql> stored =
+        slot -> Sql.of("%s_%s", alias, number(first + (long) column.slots().indexOf(slot)));
+    Sql written = WrittenJson.of(column, asWritten, stored);
     for (Field slot : column.slots()) {
-      Sql stored = Sql.of("%s_%s", alias, number(values.size()));
-      scan.column(stored, slot);
+      scan.column(stored.apply(slot), slot);
       values.add(
-          state.schema().conversion().convert(column.name(), stored, slot.type(), column.type()));
+          state
+              .schema()
+              .conversion()
+              .convert(column.name(), stored.apply(slot), slot.type(), column.type(), written));
     }
     if (values.size() <= 1) {
       return values.isEmpty() ? Conversion.nullOf(column.type()) : values.get(0);

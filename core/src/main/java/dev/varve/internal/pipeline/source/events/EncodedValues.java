@@ -36,6 +36,12 @@ public final class EncodedValues {
           ? orAsItIs(text -> Sql.of("hex(from_base64(%s))", text))
           : Optional.empty();
     }
+    if (field.type() instanceof Type.Struct struct
+        && struct.field("scale").isPresent()
+        && struct.field("value").isPresent()
+        && (type instanceof Type.Decimal || RowReader.OTHER_NUMBERS.contains(type))) {
+      return orAsItIs(EncodedValues::variableScale);
+    }
     if (field.type() != Scalar.INT && field.type() != Scalar.LONG) {
       return Optional.empty();
     }
@@ -92,7 +98,33 @@ public final class EncodedValues {
         number(230 * MICROS_IN_YEAR));
   }
 
-  /** The bytes are the unscaled number in two's complement. */
+  /** Zeros at the end of a fraction are dropped, so that an integer is one. */
+  private static Sql variableScale(Sql json) {
+    return SqlTemplate.of(
+            """
+            list_transform([{'unscaled': ${unscaled}, 'scale': json_extract_string(${json}, 'scale')::INTEGER}], lambda n:
+              CASE WHEN n.scale <= 0 THEN n.unscaled || repeat('0', -n.scale)
+                   ELSE CASE WHEN n.unscaled < 0 THEN '-' ELSE '' END || rtrim(rtrim(
+                     coalesce(nullif(left(abs(n.unscaled)::VARCHAR, -n.scale), ''), '0') || '.'
+                     || right(repeat('0', n.scale) || abs(n.unscaled), n.scale), '0'), '.') END)[1]\
+            """)
+        .with("unscaled", unscaled(Sql.of("json_extract_string(%s, 'value')", json)))
+        .with("json", json)
+        .sql();
+  }
+
+  /** The bytes are the number in two's complement. */
+  private static Sql unscaled(Sql base64) {
+    return Sql.of(
+        """
+        list_reduce(
+          list_transform(regexp_extract_all(hex(from_base64(%s)), '..'), lambda byte, i:
+            ('0x' || byte)::INTEGER::HUGEINT - CASE WHEN i = 1 AND byte >= '80' THEN 256 ELSE 0 END),
+          lambda high, low: high * 256 + low)\
+        """,
+        base64);
+  }
+
   private static Sql decimal(Sql text, int scale, @Nullable Boolean base64) {
     Sql digitsToo =
         base64 != null
@@ -101,14 +133,12 @@ public final class EncodedValues {
     return SqlTemplate.of(
             """
             CASE WHEN NOT regexp_full_match(${text}, ${digits}) OR ${digitsToo}
-              THEN CAST(CAST(list_reduce(
-                     list_transform(regexp_extract_all(hex(from_base64(${text})), '..'), lambda byte, i:
-                       ('0x' || byte)::INTEGER::HUGEINT - CASE WHEN i = 1 AND byte >= '80' THEN 256 ELSE 0 END),
-                     lambda high, low: high * 256 + low) AS VARCHAR) || 'e-${scale}' AS DECIMAL(38, ${scale})) END\
+              THEN CAST(CAST(${unscaled} AS VARCHAR) || 'e-${scale}' AS DECIMAL(38, ${scale})) END\
             """)
         .with("text", text)
         .with("digits", literal(RowReader.DECIMAL_TEXT.pattern()))
         .with("digitsToo", digitsToo)
+        .with("unscaled", unscaled(text))
         .with("scale", scale)
         .sql();
   }

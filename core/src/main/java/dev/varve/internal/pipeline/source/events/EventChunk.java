@@ -1,7 +1,7 @@
 package dev.varve.internal.pipeline.source.events;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
@@ -14,6 +14,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Patch;
 import dev.varve.internal.state.ledger.InputField;
 import java.math.BigDecimal;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -36,8 +37,31 @@ final class EventChunk {
   /** So far past the limit, counting the columns exactly could itself fill the heap. */
   private static final int HOPELESS_COLUMNS = 10 * Schema.MAX_COLUMNS;
 
-  /** An event on its way to the spool. {@code raw} is kept only if SQL may still reject it. */
-  record Row(long input, long number, Event event, MessageLocation place, @Nullable String raw) {}
+  /**
+   * An event on its way to the spool.
+   *
+   * @param raw is kept only if it may still be rejected
+   * @param problem why it is to be
+   */
+  record Row(
+      long input,
+      long number,
+      Event event,
+      MessageLocation place,
+      @Nullable String raw,
+      @Nullable String problem) {
+    Row(long input, long number, Event event, MessageLocation place, @Nullable String raw) {
+      this(input, number, event, place, raw, null);
+    }
+
+    Row with(Event other) {
+      return new Row(input, number, other, place, raw, problem);
+    }
+
+    Row rejected(String reason) {
+      return new Row(input, number, event, place, raw, reason);
+    }
+  }
 
   private final List<Row> rows;
   private final ValueKinds valueKinds = new ValueKinds();
@@ -54,21 +78,14 @@ final class EventChunk {
       TableSettings settings,
       Consumer<String> notes) {
     boolean documents = given.stream().anyMatch(row -> row.event().document());
-    Map<String, Type> types =
-        known.stream().collect(toMap(field -> Names.fold(field.name()), Field::type));
-    Function<String, Type> typeOf =
-        name -> types.getOrDefault(Names.fold(renames.column(name)), Type.Scalar.UNKNOWN);
+    Set<String> knownNames = known.stream().map(field -> Names.fold(field.name())).collect(toSet());
     List<Row> laidOut =
-        given.stream()
-            .map(
-                row ->
-                    row.event().patchesDocument()
-                        ? with(row, Patches.layOut(row.event(), typeOf))
-                        : row)
-            .toList();
+        given.stream().anyMatch(row -> row.event().patchesDocument())
+            ? laidOut(given, new Patches(known, renames))
+            : given;
     UnaryOperator<String> rename =
         renames.names().isEmpty() ? UnaryOperator.identity() : renames::column;
-    Set<String> kept = documents ? keptColumns(laidOut, types.keySet(), rename) : null;
+    Set<String> kept = documents ? keptColumns(laidOut, knownNames, rename) : null;
     if (kept != null) {
       notes.accept(
           "The documents have more than %d distinct fields. The rarer ones are in the JSON column '%s'."
@@ -77,7 +94,7 @@ final class EventChunk {
     rows =
         kept == null && renames.names().isEmpty()
             ? laidOut
-            : laidOut.stream().map(row -> with(row, renamed(row.event(), rename, kept))).toList();
+            : laidOut.stream().map(row -> row.with(renamed(row.event(), rename, kept))).toList();
     rows.forEach(row -> count(row.event()));
     List<Field> settled =
         kept == null
@@ -211,13 +228,7 @@ final class EventChunk {
         event.patch() == null
             ? null
             : event.patch().stream()
-                .map(
-                    step ->
-                        new Patch.Step(
-                            step.action(),
-                            move.apply(step.path()),
-                            move.apply(step.from()),
-                            step.size()))
+                .map(step -> step.at(move.apply(step.path()), move.apply(step.from())))
                 .toList();
     return new Event(
         event.op(),
@@ -230,7 +241,9 @@ final class EventChunk {
         event.document());
   }
 
-  private static Row with(Row row, Event event) {
-    return new Row(row.input(), row.number(), event, row.place(), row.raw());
+  private static List<Row> laidOut(List<Row> given, Patches patches) {
+    List<Row> rows = new ArrayList<>(given.size());
+    given.forEach(row -> rows.add(patches.layOut(row)));
+    return rows;
   }
 }

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.schema.WrittenJson;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.RowSizes;
 import dev.varve.internal.base.sql.SelectList;
@@ -50,17 +51,24 @@ final class EventFiles {
   record Fields(List<Field> fields, Set<Integer> spelt) {}
 
   /** Where the values of one name can go. */
-  private record Family(List<Target> targets, List<SpooledField> fields) {
-    void add(int row, @Nullable Object value) {
+  private record Family(
+      List<Target> targets, List<SpooledField> fields, List<@Nullable SpooledField> written) {
+    void add(int row, @Nullable Object value, boolean hasSchema) {
       int chosen = Members.choose(targets, value);
       if (chosen >= 0) {
         fields.get(chosen).add(row, value, targets.get(chosen).members());
+        SpooledField json = written.get(chosen);
+        if (json != null
+            && !hasSchema
+            && !(value instanceof Double number && Values.isSpeltAlikeInSql(number))) {
+          json.add(row, value);
+        }
       }
     }
 
     void add(int row, PlainRow values, int position) {
       if (fields.size() != 1 || !fields.get(0).addIfPlain(row, values, position)) {
-        add(row, values.valueAt(position));
+        add(row, values.valueAt(position), false);
       }
     }
   }
@@ -91,11 +99,19 @@ final class EventFiles {
   private final SpooledField old = capture(Type.MapOf.OF_TEXT);
   private final SpooledField patch = capture(Scalar.STRING);
   private final SpooledField raw = capture(Scalar.STRING);
+  private final SpooledField problem = capture(Scalar.STRING);
+
+  /** For each field that needs it, by name, the {@link WrittenJson} of its values. */
+  private final Map<String, SpooledField> written = new LinkedHashMap<>();
+
   private final List<SpooledField> own = new ArrayList<>();
 
   EventFiles(Fields fields, Scratch scratch) {
     this.fields = fields;
     this.scratch = scratch;
+    fields.fields().stream()
+        .filter(field -> WrittenJson.isKeptFor(field.type()))
+        .forEach(field -> written.put(field.name(), capture(Scalar.STRING)));
     for (Field field : fields.fields()) {
       own.add(
           new SpooledField(all.size() + own.size(), field, fields.spelt().contains(own.size())));
@@ -117,7 +133,10 @@ final class EventFiles {
             name ->
                 new Family(
                     members.family(name),
-                    members.family(name).stream().map(byTarget::get).toList()));
+                    members.family(name).stream().map(byTarget::get).toList(),
+                    members.family(name).stream()
+                        .<@Nullable SpooledField>map(target -> written.get(target.field().name()))
+                        .toList()));
     for (int i = 0; i < rows.size(); i++) {
       int row = i;
       Event event = rows.get(row).event();
@@ -128,7 +147,9 @@ final class EventFiles {
           ofMembers.get(member).add(row, values, member);
         }
       } else {
-        event.row().forEach((name, value) -> families.get(name).add(row, value));
+        event
+            .row()
+            .forEach((name, value) -> families.get(name).add(row, value, event.schema() != null));
       }
       inputs.add(rows.get(row).input());
       hasWholeRows |= event.schema() != null && !event.removes() && !event.isCompressed();
@@ -174,7 +195,9 @@ final class EventFiles {
         .with("event_seq", sequence.value())
         .with("event_unavailable", unavailable.value())
         .with("event_old", old.value())
+        .with("event_written", writtenJson())
         .with("event", describedEvent())
+        .with("event_problem", problem.value())
         .with("event_raw", raw.value());
     Sql rows =
         Sql.of(
@@ -188,7 +211,7 @@ final class EventFiles {
         Sql.of("event_raw"),
         RawLayout.EVENT,
         inputs.stream().map(id -> requireNonNull(byId.get(id + base))).toList(),
-        List.of(),
+        problem.columns().isEmpty() ? List.of() : List.of(Sql.of("event_problem")),
         Map.copyOf(beforeText),
         scanned,
         lacking());
@@ -202,7 +225,16 @@ final class EventFiles {
     if (unavailable.columns().isEmpty()) {
       lacking.add(AddedColumn.UNAVAILABLE);
     }
+    if (written.values().stream().allMatch(json -> json.columns().isEmpty())) {
+      lacking.add(AddedColumn.AS_WRITTEN);
+    }
     return lacking;
+  }
+
+  private Sql writtenJson() {
+    Map<String, Sql> json = new LinkedHashMap<>();
+    written.forEach((name, field) -> json.put(name, field.value()));
+    return WrittenJson.map(json);
   }
 
   private Sql describedEvent() {
@@ -237,6 +269,7 @@ final class EventFiles {
     published.add(row, place.publishedAt());
     sequence.add(row, position.sequence());
     raw.add(row, withoutLoneSurrogates(given.raw()));
+    problem.add(row, withoutLoneSurrogates(given.problem()));
     patch.add(
         row,
         event.patchesDocument()

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source.events;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.Patch;
 import java.util.ArrayList;
@@ -18,6 +19,9 @@ public final class MongoChange {
 
   private final Map<String, @Nullable Object> values = new LinkedHashMap<>();
   private final List<Patch.Step> steps = new ArrayList<>();
+
+  /** The names in those paths of which one holds a dot. Debezium does not pass them on. */
+  private JsonNode exactPaths = MissingNode.getInstance();
 
   private MongoChange() {}
 
@@ -81,20 +85,15 @@ public final class MongoChange {
       return readOplog(MessagePart.parse(envelope.path("patch").asText()));
     }
     JsonNode update = envelope.path("updateDescription");
-    update
-        .path("truncatedArrays")
-        .forEach(
-            array ->
-                steps.add(
-                    Patch.Step.truncate(
-                        path(array.path("field").asText()),
-                        array.path(array.has("size") ? "size" : "newSize").asInt())));
-    update
-        .path("removedFields")
-        .forEach(field -> steps.add(Patch.Step.remove(path(field.asText()))));
+    exactPaths = update.path("disambiguatedPaths");
+    for (JsonNode array : update.path("truncatedArrays")) {
+      int size = array.path(array.has("size") ? "size" : "newSize").asInt();
+      add(array.path("field").asText(), path -> Patch.Step.truncate(path, size));
+    }
+    update.path("removedFields").forEach(field -> add(field.asText(), Patch.Step::remove));
     if (update.hasNonNull("updatedFields")) {
       ExtendedJson.document(update.path("updatedFields"))
-          .forEach((field, value) -> set(path(field), value));
+          .forEach((field, value) -> add(field, path -> set(path, value)));
     }
     return op.equals(Operations.UPDATE);
   }
@@ -103,14 +102,12 @@ public final class MongoChange {
     if (patch.has("diff") && patch.has("$v")) {
       readDiff(List.of(), patch.path("diff"));
     } else if (patch.has("$set") || patch.has("$unset")) {
-      patch
-          .path("$unset")
-          .fieldNames()
-          .forEachRemaining(field -> steps.add(Patch.Step.remove(path(field))));
+      patch.path("$unset").fieldNames().forEachRemaining(field -> add(field, Patch.Step::remove));
       patch
           .path("$set")
           .properties()
-          .forEach(field -> set(path(field.getKey()), ExtendedJson.read(field.getValue())));
+          .forEach(
+              field -> add(field.getKey(), path -> set(path, ExtendedJson.read(field.getValue()))));
     } else {
       values.putAll(ExtendedJson.document(patch));
       return false;
@@ -130,21 +127,38 @@ public final class MongoChange {
       } else if (code.equals("u") || code.equals("i")) {
         body.properties()
             .forEach(
-                field -> set(below.apply(field.getKey()), ExtendedJson.read(field.getValue())));
+                field ->
+                    steps.add(
+                        set(below.apply(field.getKey()), ExtendedJson.read(field.getValue()))));
       } else if (code.equals("l")) {
         steps.add(Patch.Step.truncate(at, body.asInt()));
       } else if (code.startsWith("s")) {
         readDiff(below.apply(code.substring(1)), body);
       } else if (code.startsWith("u")) {
-        set(below.apply(code.substring(1)), ExtendedJson.read(body));
+        steps.add(set(below.apply(code.substring(1)), ExtendedJson.read(body)));
       }
     }
   }
 
   /** The value is held by its step's number until {@link Patches} can place it in the row. */
-  private void set(List<String> path, @Nullable Object value) {
+  private Patch.Step set(List<String> path, @Nullable Object value) {
     values.put(String.valueOf(steps.size()), value);
-    steps.add(Patch.Step.set(path, List.of()));
+    return Patch.Step.set(path, List.of());
+  }
+
+  private void add(String field, Function<List<String>, Patch.Step> step) {
+    JsonNode exact = exactPaths.path(field);
+    List<String> path = path(field);
+    if (!exact.isEmpty() && exact.size() <= path.size()) {
+      steps.add(
+          step.apply(
+              exact.valueStream().map(name -> String.valueOf(ExtendedJson.read(name))).toList()));
+    } else {
+      steps.add(
+          exactPaths.isObject() || path.size() == 1
+              ? step.apply(path)
+              : step.apply(path).asDotted());
+    }
   }
 
   private static List<String> path(String dotted) {

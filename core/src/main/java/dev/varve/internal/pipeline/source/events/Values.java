@@ -254,6 +254,11 @@ public final class Values {
     return value instanceof Map || value instanceof List ? json(value) : value.toString();
   }
 
+  /** Java turns to an exponent sooner than DuckDB does. */
+  static boolean isSpeltAlikeInSql(double number) {
+    return number == 0 || (Math.abs(number) >= 1e-3 && Math.abs(number) < 1e7);
+  }
+
   private static String json(Object value) {
     StringWriter text = new StringWriter();
     try (JsonGenerator out = MessagePart.EXACT.createGenerator(text)) {
@@ -278,6 +283,8 @@ public final class Values {
         writeJson(out, item);
       }
       out.writeEndArray();
+    } else if (value instanceof BigDecimal) {
+      out.writeNumber(text(value));
     } else if (value == null || value instanceof Number || value instanceof Boolean) {
       out.writeObject(value);
     } else {
