@@ -65,7 +65,7 @@ public final class SnappyBlocks extends JoinedStreams {
   static boolean isRaw(byte[] start) {
     // UTF-16's zeros would each pass for the tag of a literal.
     boolean utf16 = start.length > 1 && (start[0] & 0xfe) == 0xfe && (start[0] ^ start[1]) == 1;
-    if (utf16 || isText(start)) {
+    if (utf16 || !beginsWithLiteral(start) || isText(start)) {
       return false;
     }
     ByteArrayInputStream packed = new ByteArrayInputStream(start);
@@ -112,6 +112,17 @@ public final class SnappyBlocks extends JoinedStreams {
     boolean more = in.read() >= 0;
     in.reset();
     return more;
+  }
+
+  /**
+   * After its length, a block has nothing yet to copy from. This spares Parquet and Avro a trial.
+   */
+  private static boolean beginsWithLiteral(byte[] block) {
+    int lengthEnd = 0;
+    while (lengthEnd < block.length && block[lengthEnd] < 0) {
+      lengthEnd++;
+    }
+    return lengthEnd + 1 < block.length && (block[lengthEnd + 1] & 3) == 0;
   }
 
   /** The last character may be cut. */
