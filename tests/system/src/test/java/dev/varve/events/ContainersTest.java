@@ -180,6 +180,21 @@ class ContainersTest extends Story {
   }
 
   @Test
+  void rowsOnOneLineApplyInTheirOrder() {
+    table("key: id");
+    List<String> rows =
+        IntStream.range(0, 3000)
+            .mapToObj(i -> "{\"id\":%d,\"v\":%d}".formatted(i % 3, i * 7919 % 1000))
+            .toList();
+    pipeline.write("items/a.json", "[" + String.join(",", rows) + "]");
+
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("0 | 243", "1 | 162", "2 | 81");
+    assertThat(query("select count(distinct _row) from items__changes")).containsExactly("3000");
+  }
+
+  @Test
   void aConcatenatedFileThatWasCutGivesTheTablesOfTheWhole() throws IOException {
     table("key: id");
     String whole =

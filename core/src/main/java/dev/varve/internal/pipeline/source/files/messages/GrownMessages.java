@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * so only the last two can differ: one that was cut, and a key whose value had yet to come.
  */
 public final class GrownMessages implements Messages {
-  /** Those two, and one before them, which may be on the same line. */
+  /** Those two, and one before them. */
   private static final int COMPARED = 3;
 
   /** A message, or else text that is none. */

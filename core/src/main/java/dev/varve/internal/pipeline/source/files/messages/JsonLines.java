@@ -31,7 +31,10 @@ public final class JsonLines implements AutoCloseable {
   private final Messages messages;
   private final StringBuilder record = new StringBuilder();
   private long line = 1;
+
+  /** The record's line. Records that share one count on from it, since this is also their order. */
   private long start;
+
   private int depth;
   private boolean inString;
   private boolean escaped;
@@ -83,7 +86,7 @@ public final class JsonLines implements AutoCloseable {
   }
 
   void add(PlainLines.Plain plain) {
-    start = line++;
+    start = Math.max(start + 1, line++);
     previous = '\n';
     add(plain.key() != null, plain.key(), plain.value(), plain.receiver());
   }
@@ -122,7 +125,7 @@ public final class JsonLines implements AutoCloseable {
       if (Character.isWhitespace(next) || "\uFEFF[],".indexOf(next) >= 0) {
         return;
       }
-      start = line;
+      start = Math.max(start + 1, line);
     }
     append(next);
     if (inString) {
@@ -195,6 +198,7 @@ public final class JsonLines implements AutoCloseable {
       if (first != null
           && areTwoValues(first, second, !separator.group().chars().allMatch(c -> c == ' '))) {
         addRecord(first, -1);
+        start++;
         addRecord(second.strip(), -1);
       } else {
         add(first, second);
