@@ -51,6 +51,19 @@ class OriginsTest extends Story {
   }
 
   @Test
+  void aConnectorsNextDatabaseHasPositionsOfItsOwn() {
+    file("a.json", NORTH.event("c", 1, 0, 900, "false", 1, "old"));
+    run();
+    file(
+        "b.json",
+        new Connector("north", "moved", "public", "orders")
+            .event("u", 1, 60, 5, "false", 1, "new"));
+    sound(pipeline.run(ACCEPT));
+
+    assertThat(orders()).containsExactly("1 | new");
+  }
+
+  @Test
   void aRetractedOriginIsForgotten() {
     file("a.json", NORTH.insert(1, 1, "n"));
     run();

@@ -115,6 +115,27 @@ class ShardsTest extends Story {
   }
 
   @Test
+  void aPartialUpdateStaysInItsShard() {
+    String message =
+        "{'id':'1'}\t{%s,'source':{'name':'m','db':'%s','collection':'orders','ts_ms':%d,'ord':1}}";
+    String insert = "'op':'c','after':'{\\'_id\\':1,\\'v\\':\\'a\\',\\'w\\':2}'";
+    String update = "'op':'u','updateDescription':{'updatedFields':'{\\'v\\':\\'b\\'}'}";
+    pipeline.settings("tables: {shop.orders: {from: ['*.orders']}}");
+    file(
+        "a.json",
+        Stream.of(
+                message.formatted(insert, "eu", Connector.millis(1)),
+                message.formatted(insert, "us", Connector.millis(1)),
+                message.formatted(update, "eu", Connector.millis(2)))
+            .map(line -> line.replace('\'', '"'))
+            .toArray(String[]::new));
+    run();
+
+    assertThat(pipeline.tables().lines("shop.orders", "_shard", "v", "w"))
+        .containsExactly("eu | b | 2", "us | a | 2");
+  }
+
+  @Test
   void theRoutersKeyPartIsAShard() {
     pipeline.settings("tables: {shop.orders: {path: raw/orders}}");
     file(

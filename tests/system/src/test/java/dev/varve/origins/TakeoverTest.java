@@ -12,8 +12,10 @@ import dev.varve.testing.Story;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("slow")
 class TakeoverTest extends Story {
   private static final String MERGED =
       "defaults: {key: id}\ntables: {shop.orders: {from: ['*.public.orders']}}";

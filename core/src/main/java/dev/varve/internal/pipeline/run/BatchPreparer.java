@@ -156,11 +156,7 @@ final class BatchPreparer {
     }
     OriginCheck check =
         new OriginCheck(
-            request.table(),
-            settings.from(),
-            state,
-            () -> request.acceptsSource().test(state),
-            remarks);
+            request.table(), settings, state, () -> request.acceptsSource().test(state), remarks);
     if (!read.rows().slices().isEmpty()) {
       check.requireNoHeir(workspace.catalog());
       if (read.rows().slices().stream().anyMatch(Slice::isEvents)

@@ -6,6 +6,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.config.From;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableOrigin;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.OriginSeen;
@@ -25,15 +26,21 @@ import java.util.function.Supplier;
 final class OriginCheck {
   private final TableName table;
   private final From from;
+  private final boolean declaresSequence;
   private final TableState state;
   private final BooleanSupplier accepts;
   private final Remarks remarks;
 
   /** {@code accepts} is asked only if there is a second origin. */
   OriginCheck(
-      TableName table, From from, TableState state, BooleanSupplier accepts, Remarks remarks) {
+      TableName table,
+      TableSettings settings,
+      TableState state,
+      BooleanSupplier accepts,
+      Remarks remarks) {
     this.table = table;
-    this.from = from;
+    this.from = settings.from();
+    this.declaresSequence = !settings.capture().sequence().isEmpty();
     this.state = state;
     this.accepts = accepts;
     this.remarks = remarks;
@@ -198,5 +205,10 @@ final class OriginCheck {
       throw VarveException.failed("%s", old.conflictWith(next, table, seen.shard()));
     }
     remarks.note("Its input now comes from %s, in the place of %s.".formatted(next, old));
+    if (declaresSequence) {
+      remarks.note(
+          "Its 'sequence' is taken never to restart. If it does in the new source, take a snapshot"
+              + " there.");
+    }
   }
 }

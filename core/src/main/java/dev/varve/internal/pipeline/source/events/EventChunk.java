@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.ColumnSettings.OnConflict;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Patch;
 import dev.varve.internal.state.ledger.InputField;
@@ -191,6 +192,7 @@ final class EventChunk {
     }
     Set<String> kept = new HashSet<>(known);
     kept.add(MongoChange.ID);
+    kept.add(From.SHARD);
     // A name that few documents have is likely to be data.
     newcomers.entrySet().stream()
         .filter(name -> !overflowed && name.getValue() * 10 > rows.size())

@@ -30,7 +30,11 @@ final class EventShards {
     private long earliest = Long.MAX_VALUE;
     private long latest = Long.MIN_VALUE;
 
-    Span(TableOrigin origin, String shard) {
+    /** Whether the same connector has sent another database's changes to the shard before. */
+    private final boolean moved;
+
+    Span(TableOrigin origin, String shard, TableOrigin first) {
+      this.moved = origin.connector().equals(first.connector()) && origin.isApartFrom(first);
       this.origin = origin;
       this.shard = shard;
     }
@@ -39,6 +43,7 @@ final class EventShards {
   private final From from;
   private final Map<TableOrigin, String> shards = new HashMap<>();
   private final Map<List<Object>, Span> spans = new LinkedHashMap<>();
+  private final Map<String, TableOrigin> firstOrigins = new HashMap<>();
   private final StreamOrigins stream = new StreamOrigins();
   private @Nullable Span last;
   private boolean sharded;
@@ -50,6 +55,10 @@ final class EventShards {
     this.from = from;
     table.origins().origins().forEach(known -> shards.put(known.origin(), known.shard()));
     shards.values().removeIf(String::isEmpty);
+    table
+        .origins()
+        .origins()
+        .forEach(known -> firstOrigins.putIfAbsent(known.shard(), known.origin()));
     this.sharded = from.makesShards() || !shards.isEmpty();
     this.decided = sharded || !table.schema().columns().isEmpty();
   }
@@ -93,14 +102,17 @@ final class EventShards {
             .orElseGet(() -> from.makesShards() ? from.shardOf(origin) : topicOf(origin));
   }
 
-  /** Notes an event that is going to be logged. */
-  void note(Message message, Event event, String shard) {
+  /**
+   * Notes an event that is going to be logged, and returns it. Positions are compared only within
+   * one server's log, so a connector's second database counts as another server.
+   */
+  Event note(Message message, Event event, String shard) {
     TableOrigin origin = message.value() == null ? null : message.origin();
     if (origin == null && !shard.isEmpty() && !shards.containsValue(shard)) {
       origin = new TableOrigin("", "", "", shard);
     }
     if (origin == null || !decided) {
-      return;
+      return event;
     }
     if (last == null || !last.origin.equals(origin) || !last.shard.equals(shard)) {
       last = spanOf(origin, shard);
@@ -110,6 +122,16 @@ final class EventShards {
       last.earliest = Math.min(last.earliest, time);
       last.latest = Math.max(last.latest, time);
     }
+    SourcePosition own = event.position();
+    return last.moved
+        ? event.with(
+            new SourcePosition(
+                own.time(),
+                own.capturedAt(),
+                own.sequence(),
+                own.server() + "@" + origin.database(),
+                own.snapshot()))
+        : event;
   }
 
   List<OriginSeen> seen() {
@@ -146,7 +168,9 @@ final class EventShards {
     if (!shard.isEmpty()) {
       shards.put(origin, shard);
     }
-    return spans.computeIfAbsent(List.of(origin, shard), same -> new Span(origin, shard));
+    return spans.computeIfAbsent(
+        List.of(origin, shard),
+        same -> new Span(origin, shard, firstOrigins.computeIfAbsent(shard, none -> origin)));
   }
 
   private String ofTombstone(Message message) {

@@ -153,7 +153,7 @@ public final class EventSpool {
       reject(input, message.place(), e.reason(), message.toLine());
       return;
     }
-    shards.note(message, event, shard);
+    event = shards.note(message, event, shard);
     documents |= event.document();
     schemaless |= event.schema() == null && !event.document() && !decoded.row().isEmpty();
     boolean ahead = isAhead(input, event, message.place());

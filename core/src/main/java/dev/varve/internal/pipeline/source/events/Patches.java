@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.From;
 import dev.varve.internal.pipeline.source.Patch;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -41,6 +42,9 @@ final class Patches {
       return given;
     }
     Map<String, @Nullable Object> row = new LinkedHashMap<>();
+    if (event.row().containsKey(From.SHARD)) {
+      row.put(From.SHARD, event.row().get(From.SHARD));
+    }
     row.put(MongoChange.ID, event.row().get(MongoChange.ID));
     List<Patch.Step> steps = new ArrayList<>();
     for (Patch.Step step : requireNonNull(event.patch())) {
