@@ -6,6 +6,7 @@ import dev.varve.database.debezium.Connector;
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.events.BinlogRows;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.Map;
@@ -29,6 +30,7 @@ final class Binlog implements ChangeStream {
   private static final java.util.logging.Logger CLIENT_LOG =
       java.util.logging.Logger.getLogger("com.github.shyiko");
 
+  private final BinlogRows rows = new BinlogRows();
   private final Connector engine;
   private final long changesPerCut;
   private final MySqlServer server;
@@ -94,7 +96,8 @@ final class Binlog implements ChangeStream {
   @Override
   public String sequence(SourceRecord change) {
     Coordinates place = placeOf(change);
-    return place.fileNumber() + " " + place.offset() + " " + Messages.source(change).get("row");
+    return rows.next(
+        Long.toString(place.fileNumber()), place.offset(), Messages.source(change).getInt32("row"));
   }
 
   @Override
