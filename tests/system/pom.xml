@@ -17,6 +17,8 @@
     <hadoop.version>3.4.3</hadoop.version>
     <!-- The JDK's HTTP server would hold each answer back for 40 ms. -->
     <argLine>${test.jvm} -Dsun.net.httpserver.nodelay=true</argLine>
+    <!-- Most tests keep only one core busy. -->
+    <forkCount>2</forkCount>
     <maven.install.skip>true</maven.install.skip>
     <maven.deploy.skip>true</maven.deploy.skip>
   </properties>
