@@ -18,6 +18,7 @@ import dev.varve.truth.DebeziumSetup.Shard;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.time.LocalDate;
+import java.time.temporal.ChronoUnit;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -44,6 +45,7 @@ final class DebeziumMessages {
   private final List<Column> columns;
   private final DebeziumTopics topics;
   private final Supplier<Instant> clock;
+  private Instant lastSent = Instant.EPOCH;
 
   DebeziumMessages(
       DebeziumSetup setup,
@@ -125,7 +127,13 @@ final class DebeziumMessages {
     envelope.set("before", before);
     envelope.set("after", after);
     envelope.set("source", source);
-    return envelope.put("op", op).put("ts_ms", clock.get().toEpochMilli());
+    Instant now =
+        clock.get().isAfter(lastSent) ? clock.get() : lastSent.plus(50, ChronoUnit.MICROS);
+    lastSent = now;
+    envelope.put("op", op).put("ts_ms", now.toEpochMilli());
+    return source.has("ts_us")
+        ? envelope.put("ts_us", ChronoUnit.MICROS.between(Instant.EPOCH, now))
+        : envelope;
   }
 
   private ObjectNode transformed(ObjectNode envelope) {

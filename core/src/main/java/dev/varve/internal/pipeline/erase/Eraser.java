@@ -31,6 +31,7 @@ import dev.varve.internal.format.Write;
 import dev.varve.internal.format.parquet.Rewriter;
 import dev.varve.internal.format.parquet.RowGroups;
 import dev.varve.internal.format.parquet.Scan;
+import dev.varve.internal.pipeline.fold.SplitKeyChanges;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.Changelog;
@@ -262,8 +263,7 @@ public final class Eraser {
     List<DataFile> files = changelog.files();
     RowGroups.announce(session, files);
     Relation logged =
-        Changelog.of(changelog, state)
-            .rowsOf(files)
+        SplitKeyChanges.paired(log, log.entries(), Changelog.of(changelog, state).rowsOf(files))
             .where(
                 Sql.of(
                     "%s OR %s OR %s",

@@ -188,7 +188,7 @@ public final class Events implements Serializable {
     List<Relation> parts = new ArrayList<>();
     parts.add(
         placed(
-            withNullsNamed(narrow.apply(rows), inputs)
+            withNullsNamed(SplitKeyChanges.paired(log, inputs, narrow.apply(rows)), inputs)
                 .with(SelectList.of().with("link", moving.isEmpty() ? NO_LINK : ownLink())),
             placement,
             OP,
@@ -402,7 +402,10 @@ public final class Events implements Serializable {
   private Relation oldKeys(List<DataFile> files, List<LedgerEntry> inputs) {
     Function<List<Sql>, Relation> rows =
         columns ->
-            log.changelog().rows(files, InputIds.of(inputs), List.of(), columns, used(inputs));
+            SplitKeyChanges.paired(
+                log,
+                inputs,
+                log.changelog().rows(files, InputIds.of(inputs), List.of(), columns, used(inputs)));
     Relation whole = rows.apply(log.schema().aliases());
     // Where no key changes, this join spares the reading of the values. The rows of one message
     // share their number, so it may let others through.

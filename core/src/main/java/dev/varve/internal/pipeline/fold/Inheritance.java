@@ -49,6 +49,7 @@ final class Inheritance {
     }
     // Which row leaves a key decides whose values it takes along.
     KeyChanges.reorder(session, log, filling, events);
+    SharedKeys.reorder(session, log, filling, events);
     if (!inherits) {
       return;
     }
@@ -147,6 +148,7 @@ final class Inheritance {
     return INHERIT
         .with("filled", filling.steps(withRowids(events).with(rowids), carried))
         .with("loaded", loaded)
+        .with("apart", log.state().events() ? TableLog.HALVES_APART : 0)
         .with("key", key)
         .with(
             "previous",

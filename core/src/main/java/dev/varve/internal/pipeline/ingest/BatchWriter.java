@@ -260,6 +260,10 @@ final class BatchWriter {
             : Sequences.layout(sequence);
     Sql patches = ofEvents.apply(Sql.of("_patch IS NOT NULL"));
     Sql tombstones = ofEvents.apply(Sql.of("_op = 'tombstone'"));
+    Sql unpaired =
+        maps.contains(AddedColumn.UNAVAILABLE)
+            ? ofEvents.apply(Changelog.isUnpairedInsert())
+            : Sql.FALSE;
     Sql truncates = ofEvents.apply(Sql.of("_op = 'truncate'"));
     Sql snapshots = ofEvents.apply(Sql.of("_snapshot"));
     Relation sums =
@@ -281,13 +285,14 @@ final class BatchWriter {
                                 .with("patches", patches)
                                 .with("tombstones", tombstones)
                                 .with("truncates", truncates)
+                                .with("unpaired", unpaired)
                                 .with("snapshots", snapshots)));
     session.forEach(
         Sql.of(
             """
             SELECT _input, sum(n)::BIGINT, epoch_us(min(earliest)), epoch_us(max(latest)), max(seq),
               to_json(list_sort(list_distinct(flatten(list(gaps))))),
-                   bool_or(old), bool_or(patches), bool_or(tombstones), bool_or(truncates), bool_or(snapshots)
+                   bool_or(old OR unpaired), bool_or(patches), bool_or(tombstones), bool_or(truncates), bool_or(unpaired), bool_or(snapshots)
             FROM %s GROUP BY _input\
             """,
             sums),
@@ -303,6 +308,7 @@ final class BatchWriter {
                   InputStats.Trait.PATCHES,
                   InputStats.Trait.TOMBSTONES,
                   InputStats.Trait.TRUNCATES,
+                  InputStats.Trait.UNPAIRED_INSERTS,
                   InputStats.Trait.SNAPSHOT_ROWS)) {
             if (row.getBoolean(column++)) {
               traits.add(trait);

@@ -257,6 +257,13 @@ public final class Changelog implements Serializable {
     return inputs.isEmpty() ? List.of() : finder.files(storedBounds(inputs, bounds));
   }
 
+  /** Whether a row has {@link InputStats.Trait#UNPAIRED_INSERTS that trait}. */
+  public static Sql isUnpairedInsert() {
+    return Sql.of(
+        "(_op = 'insert' AND _unavailable IS NOT NULL AND _before IS NULL AND _sequence IS NOT"
+            + " NULL)");
+  }
+
   /** One that can travel, and knows the files of just these inputs. */
   Changelog forTasks(InputIds inputs) {
     return new Changelog(state, fields, filter, new Listed(range(inputs), filesOf(inputs)));

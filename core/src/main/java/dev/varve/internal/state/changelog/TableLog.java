@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toMap;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableSettings;
@@ -35,6 +36,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -58,6 +60,9 @@ public record TableLog(
     Function<List<LedgerEntry>, Rows> rejectedKeys,
     RepeatIndex repeats)
     implements Serializable {
+
+  /** The most microseconds between the times of a key change's delete and its insert. */
+  public static final long HALVES_APART = Micros.of(Duration.ofMinutes(1));
 
   /** Takes all the input, and a changelog that shows all of it. */
   public static TableLog of(
@@ -239,7 +244,7 @@ public record TableLog(
 
   /**
    * Whether later batches leave one's past alone: no truncate is new, new loads come last, and no
-   * load or truncate has been retracted or restored.
+   * load, truncate or possible half of a key change has been retracted or restored.
    */
   public boolean carriesOnFrom(long batch) {
     return timeline.continues(LoadTimeline.of(upTo(batch)), batch)
@@ -250,7 +255,8 @@ public record TableLog(
                 entry ->
                     entry.load() != null
                         || entry.snapshot() != null
-                        || entry.contents().has(InputStats.Trait.TRUNCATES));
+                        || entry.contents().has(InputStats.Trait.TRUNCATES)
+                        || has(InputStats.Trait.UNPAIRED_INSERTS));
   }
 
   /**
@@ -310,18 +316,42 @@ public record TableLog(
         .toList();
   }
 
-  /** A task is given its files, and cannot look for others. Only truncates concern every key. */
+  /** The inputs that may have the other half of a key change in some inputs. */
+  public List<LedgerEntry> near(List<LedgerEntry> inputs) {
+    return entries.stream()
+        .filter(LedgerEntry::holdsChanges)
+        .filter(
+            entry ->
+                inputs.stream()
+                    .anyMatch(
+                        input ->
+                            entry.contents().earliest() <= input.contents().latest() + HALVES_APART
+                                && entry.contents().latest()
+                                    >= input.contents().earliest() - HALVES_APART))
+        .toList();
+  }
+
+  /**
+   * A task is given its files, and cannot look for others. Only truncates and the halves of key
+   * changes concern other keys.
+   */
   private Object writeReplace() {
     Function<List<LedgerEntry>, Rows> notInTasks =
         (Function<List<LedgerEntry>, Rows> & Serializable)
             inputs -> {
               throw new IllegalStateException("A task cannot look for rejects");
             };
+    List<LedgerEntry> unpaired =
+        entries.stream()
+            .filter(entry -> entry.contents().has(InputStats.Trait.UNPAIRED_INSERTS))
+            .toList();
     return new TableLog(
         table,
         state,
         settings,
-        changelog.forTasks(InputIds.of(truncating())),
+        changelog.forTasks(
+            InputIds.of(
+                Stream.concat(truncating().stream(), near(unpaired).stream()).distinct().toList())),
         entries,
         timeline,
         taken,

@@ -65,7 +65,12 @@ public record InputStats(
     @JsonProperty("TOMBSTONES")
     TOMBSTONES,
     @JsonProperty("TRUNCATES")
-    TRUNCATES
+    TRUNCATES,
+    /**
+     * Inserts that leave values unavailable, and so are half of a key change, but name no old key.
+     */
+    @JsonProperty("UNPAIRED_INSERTS")
+    UNPAIRED_INSERTS
   }
 
   public boolean has(Trait trait) {

@@ -10,14 +10,18 @@
 --          value) and fallback: the load's row, which is the moved one if the load lacks the old key
 --
 -- ${key}       the key's columns
+-- ${apart}     the longest time from a delete to the key change that it announces
 -- ${previous}  each column that can be unavailable, as it was in the last event that is not leaving
 -- ${wants}     for each such column, a struct of column_no, missed (by the heir) and holder (the donor's)
 WITH ${filled},
 -- Debezium's own delete of the old key, or the change sent again, must not hide its last state.
--- So every delete at the time of the key change counts as the key leaving.
+-- So every delete at the time of the key change counts as the key leaving. So does one just ahead of it in messages,
+-- which may bear the times of their reading.
 marked AS (
-  SELECT *, op = 'D' AND bool_or(moves AND op = 'D') OVER (PARTITION BY ${key}, t) AS leaving
-  FROM filled),
+  SELECT *, op = 'D' AND (bool_or(moves AND op = 'D') OVER (PARTITION BY ${key}, t)
+                          OR ((last_value(CASE WHEN moves OR op <> 'D' THEN {'left_at': CASE op WHEN 'D' THEN t END} END
+                                          IGNORE NULLS) OVER onward).left_at <= t + ${apart}) IS TRUE) AS leaving
+  FROM filled WINDOW onward AS (PARTITION BY ${key} ORDER BY n DESC ROWS UNBOUNDED PRECEDING)),
 traced AS (
   SELECT ${key}, input, row_no, t, op, moves, leaving, ${previous},
          max(n) FILTER (NOT leaving) OVER so_far AS state
@@ -26,7 +30,7 @@ traced AS (
 donors AS (
   FROM traced
   QUALIFY moves AND op = 'D'
-    AND t IS NOT DISTINCT FROM min(t) FILTER (leaving) OVER (PARTITION BY ${key}, state))
+    AND t IS NOT DISTINCT FROM min(t) FILTER (moves AND op = 'D') OVER (PARTITION BY ${key}, state))
 SELECT heir, column_no, CASE WHEN already THEN loaded ELSE holder END AS holder, loaded AS fallback
 FROM (SELECT heir.rowid AS heir, unnest([${wants}], recursive := true)
       FROM ${events} heir LEFT JOIN donors donor USING (input, row_no)
