@@ -29,7 +29,6 @@ import static dev.varve.truth.DebeziumSetting.SNAPSHOT_IN_LOCAL_TIME;
 
 import dev.varve.truth.Bucket.View;
 import dev.varve.truth.Database.Commit;
-import dev.varve.truth.Database.Tuple;
 import dev.varve.truth.DebeziumSource.Snapshot;
 import java.time.Duration;
 import java.time.Instant;
@@ -39,11 +38,12 @@ import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
+import java.util.function.Consumer;
 
 /** Draws the life of one table behind Debezium: a start, and a few episodes. */
 final class DebeziumStory {
   private static final Instant START = Instant.parse("2024-10-08T00:00:00Z");
+  private static final Duration TIME_TO_SEND = Duration.ofMillis(100);
   private static final int ALL_ROWS = Integer.MAX_VALUE;
 
   private static final List<DebeziumIncident> EPISODES =
@@ -74,6 +74,7 @@ final class DebeziumStory {
   private final DebeziumTopics topics;
   private final List<DebeziumTask> tasks = new ArrayList<>();
   private final Duration clockError;
+  private final DebeziumOperator operator;
 
   private DebeziumStory(long seed) {
     chance = new Chance(seed);
@@ -88,6 +89,7 @@ final class DebeziumStory {
             : chance.oneOf(Column.TOTAL, Column.DUE, Column.RATING));
     database = new Database(connector.engine(), timeline, key, List.copyOf(columns));
     application = new Application(database, chance, true);
+    operator = new DebeziumOperator(setup, database.columns());
     topics = new DebeziumTopics(chance, setup.has(SEVERAL_PARTITIONS) ? chance.between(2, 3) : 1);
     if (chance.percent(50)) {
       boolean lags =
@@ -155,7 +157,7 @@ final class DebeziumStory {
               task.snapshot(Snapshot.INITIAL, row -> true, 2, false, changesBesideSnapshot());
               snapshotWhatWasMissed(task);
             } else {
-              initialSnapshot(task);
+              initialSnapshot(task, files -> {});
             }
           }
         });
@@ -212,10 +214,9 @@ final class DebeziumStory {
         database.shiftClock(chance.seconds(1, 90).negated());
         transact();
       }
-      case BLOCKING_SNAPSHOT -> blockingSnapshot(task, row -> true, ALL_ROWS);
-      case INTERRUPTED_SNAPSHOT -> blockingSnapshot(task, row -> true, 2);
-      case FILTERED_SNAPSHOT ->
-          blockingSnapshot(task, row -> Application.id(row) % 3 != 0, ALL_ROWS);
+      case BLOCKING_SNAPSHOT -> blockingSnapshot(task, false, ALL_ROWS);
+      case INTERRUPTED_SNAPSHOT -> blockingSnapshot(task, false, 2);
+      case FILTERED_SNAPSHOT -> blockingSnapshot(task, true, ALL_ROWS);
       case INCREMENTAL_SNAPSHOT -> task.snapshotInChunks(changesBesideSnapshot());
       case TRUNCATE -> truncate(task);
       default -> throw new IllegalArgumentException(incident + " is no episode");
@@ -244,13 +245,14 @@ final class DebeziumStory {
   }
 
   /** Returns the number of its rows. */
-  private int initialSnapshot(DebeziumTask task) {
+  private int initialSnapshot(DebeziumTask task, Consumer<Set<String>> ofFiles) {
     boolean open = connector.readsOneState() && !connector.readsBinlog() && chance.percent(30);
     if (open) {
       happens(TRANSACTION_OPEN_AT_SNAPSHOT);
     }
     int rows =
         task.snapshot(Snapshot.INITIAL, row -> true, ALL_ROWS, open, changesBesideSnapshot());
+    ofFiles.accept(topics.filesOfLast(rows));
     timeline.pass(chance.seconds(0, 2));
     task.start();
     return rows;
@@ -264,13 +266,22 @@ final class DebeziumStory {
       task.stop();
       fill(task);
       timeline.pass(chance.seconds(30, chance.oneOf(300, 86_400)));
-    } while (initialSnapshot(task) < 2);
+    } while (initialSnapshot(task, operator::learnOfRepairingSnapshot) < 2);
   }
 
-  private void blockingSnapshot(DebeziumTask task, Predicate<Tuple> filter, int mostRows) {
+  private void blockingSnapshot(DebeziumTask task, boolean filtered, int mostRows) {
     withStreamingHeldUp(
         () -> {
-          task.snapshot(Snapshot.BLOCKING, filter, mostRows, false, changesBesideSnapshot());
+          int rows =
+              task.snapshot(
+                  Snapshot.BLOCKING,
+                  row -> !filtered || Application.id(row) % 3 != 0,
+                  mostRows,
+                  false,
+                  changesBesideSnapshot());
+          if (filtered) {
+            operator.learnOfFilteredSnapshot(topics.filesOfLast(rows));
+          }
           timeline.pass(chance.seconds(0, 2));
           task.start();
         });
@@ -304,7 +315,7 @@ final class DebeziumStory {
             .plus(setup.has(SNAPSHOT_IN_LOCAL_TIME) ? DebeziumTask.ZONE_OFFSET : Duration.ZERO);
     Instant from = database.now().minus(doubt).truncatedTo(ChronoUnit.SECONDS);
     episode.run();
-    Instant to = database.now().plus(doubt);
+    Instant to = database.now().plus(doubt).plus(TIME_TO_SEND);
     evidence.blur(from, to);
     evidence.tell(to, database.state());
   }
@@ -362,24 +373,32 @@ final class DebeziumStory {
     }
     topics.dumpTo(bucket, incidents.contains(FILES_IN_ANY_ORDER));
     Set<Incident> ofCopying = EnumSet.noneOf(Incident.class);
-    List<View> views = new Schedule(bucket, chance, timeline, ofCopying).views();
+    List<View> views =
+        chance.percent(45)
+            ? List.of(bucket.after(bucket.lastStep()))
+            : new Schedule(bucket, chance, timeline, ofCopying).views();
     Set<Enum<?>> traits = new LinkedHashSet<>(List.of(connector));
     traits.addAll(setup.settings());
     traits.addAll(incidents);
     traits.addAll(ofCopying);
-    DebeziumOperator operator = new DebeziumOperator(setup, database.columns(), bucket.lastStep());
+    operator.learnOfEnd(bucket.lastStep());
     boolean clean =
         !setup.has(SHARDS_UNANNOUNCED)
             && !ofCopying.contains(Incident.FILE_IN_MID_COPY)
-            && incidents.stream().noneMatch(DebeziumStory::leavesDoubt);
+            && incidents.stream().noneMatch(incident -> leavesDoubt(incident, views.size()));
     return new Story(
         seed, operator.firstTable(), traits, clean, database, views, evidence, operator, timeline);
   }
 
-  /** A snapshot that lacks rows of the table may be filtered, or show that they were deleted. */
-  private static boolean leavesDoubt(DebeziumIncident incident) {
-    return incident == LOST_CHANGES
-        || incident == INTERRUPTED_SNAPSHOT
-        || incident == FILTERED_SNAPSHOT;
+  /**
+   * A snapshot that lacks rows of the table may be filtered, or show that they were deleted. A run
+   * before the end may also lack its files, or the deletes that it has seen.
+   */
+  private static boolean leavesDoubt(DebeziumIncident incident, int runs) {
+    return switch (incident) {
+      case LOST_CHANGES, INTERRUPTED_SNAPSHOT, FILTERED_SNAPSHOT -> true;
+      case BLOCKING_SNAPSHOT -> runs > 1;
+      default -> false;
+    };
   }
 }

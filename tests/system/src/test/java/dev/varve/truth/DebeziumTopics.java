@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,6 +24,7 @@ final class DebeziumTopics {
   private final Map<Partition, List<String>> open = new LinkedHashMap<>();
   private final Map<Partition, Integer> offsets = new HashMap<>();
   private final List<Dump> closed = new ArrayList<>();
+  private final List<String> pathOfEach = new ArrayList<>();
 
   DebeziumTopics(Chance chance, int partitions) {
     this.chance = chance;
@@ -36,9 +38,15 @@ final class DebeziumTopics {
         new Partition(
             topic, key == null ? chance.between(0, partitions - 1) : (int) (key % partitions));
     open.computeIfAbsent(partition, same -> new ArrayList<>()).add(line);
+    pathOfEach.add(openFile(partition));
     if (chance.percent(percentOfCuts)) {
       close(partition);
     }
+  }
+
+  /** The files that will hold the latest messages. */
+  Set<String> filesOfLast(int messages) {
+    return Set.copyOf(pathOfEach.subList(pathOfEach.size() - messages, pathOfEach.size()));
   }
 
   /** Writes all that was sent, in the order in which the files were closed or in any. */
@@ -56,11 +64,12 @@ final class DebeziumTopics {
   private void close(Partition partition) {
     List<String> lines = open.getOrDefault(partition, List.of());
     open.remove(partition);
-    int first = offsets.merge(partition, lines.size(), Integer::sum) - lines.size();
-    closed.add(
-        new Dump(
-            "%1$s/partition=%2$d/%1$s+%2$d+%3$010d.json"
-                .formatted(partition.topic(), partition.number(), first),
-            String.join("\n", lines) + "\n"));
+    closed.add(new Dump(openFile(partition), String.join("\n", lines) + "\n"));
+    offsets.merge(partition, lines.size(), Integer::sum);
+  }
+
+  private String openFile(Partition partition) {
+    return "%1$s/partition=%2$d/%1$s+%2$d+%3$010d.json"
+        .formatted(partition.topic(), partition.number(), offsets.getOrDefault(partition, 0));
   }
 }
