@@ -152,6 +152,29 @@ class ShardsTest extends Story {
   }
 
   @Test
+  void anErasureReachesARejectThatNamesNoShard() {
+    file(
+        "a.json",
+        NORTH.insert(1, 1, "n"),
+        NORTH.insert(1, 2, "n"),
+        NORTH.event("x", 2, 0, 2, "false", 1, "secret"),
+        NORTH.event("x", 2, 0, 2, "false", 2, "other"));
+    pipeline.run();
+
+    assertThat(command("erase", "orders", "_shard=north", "id=1", "--yes").status()).isZero();
+    assertThat(query("select raw from varve.rejects")).singleElement().asString().contains("other");
+  }
+
+  @Test
+  void aPatternThatMatchesNothingIsPointedOut() {
+    pipeline.settings("defaults: {key: id}\ntables: {shop.orders: {from: [public.orders]}}");
+    file("a.json", NORTH.insert(1, 1, "n"));
+
+    assertThat(pipeline.run().tables().get(1).notes())
+        .anyMatch(note -> note.contains("No input has matched"));
+  }
+
+  @Test
   void commandsTakeTheShardAsPartOfTheKey() {
     merge("");
     String key = "{\"id\":1}\t";

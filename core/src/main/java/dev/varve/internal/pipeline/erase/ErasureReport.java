@@ -59,7 +59,8 @@ public final class ErasureReport {
   Sql isErasedReject(ErasedKeys keys, ChangelogMarker state) {
     return Sql.of(
         "table_name = %s AND %s",
-        literal(name.toString()), keys.inReject(state.schema(), state.tableSettings()));
+        literal(name.toString()),
+        keys.inReject(state.schema(), state.tableSettings(), state.origins().shards()));
   }
 
   /** Notes the files of the rejects that meet a condition, before a step that says how many go. */

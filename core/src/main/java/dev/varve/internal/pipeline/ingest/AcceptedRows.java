@@ -34,6 +34,7 @@ record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> drop
       Session session,
       Schema schema,
       TableSettings settings,
+      List<String> shards,
       Remarks remarks) {
     Rows hashes = Rows.in(erased.hashes());
     List<String> key = settings.key();
@@ -43,7 +44,8 @@ record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> drop
             rows.where(
                 Sql.of(
                     "NOT %s",
-                    new ErasedKeys(hashes.relation(task), recipes).inReject(schema, settings)));
+                    new ErasedKeys(hashes.relation(task), recipes)
+                        .inReject(schema, settings, shards)));
     if (all == null) {
       return new AcceptedRows(null, rejects, Map.of());
     }

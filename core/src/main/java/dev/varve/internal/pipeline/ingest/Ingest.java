@@ -260,6 +260,7 @@ public final class Ingest {
             session,
             state.schema(),
             settings,
+            state.origins().shards(),
             remarks)
         : AcceptedRows.all(all);
   }

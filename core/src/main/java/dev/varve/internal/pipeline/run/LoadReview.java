@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.run;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
@@ -66,14 +68,13 @@ final class LoadReview {
                         + " and those rows have been deleted, run with --accept-load %4$s, or set"
                         + " 'snapshots: whole'. If it was filtered, or part of it is lost, set"
                         + " 'snapshots: partial', and it deletes nothing.")
-                    .formatted(
-                        load.head().origin().path(), impact.deleted(), impact.live(), log.table()));
+                    .formatted(nameOf(load), impact.deleted(), impact.live(), log.table()));
           } else if (!limit.allowsAll() && (empty || tooMany || gap.isPresent())) {
             questions.add(
                 ("The load %s %swould delete %d of %d live rows%s. If a part is missing, add it. If"
                         + " that is right, run with --accept-load %s.%s")
                     .formatted(
-                        load.head().origin().path(),
+                        nameOf(load),
                         empty ? "is empty, and " : gap.map("lacks %s, and "::formatted).orElse(""),
                         impact.deleted(),
                         impact.live(),
@@ -92,7 +93,7 @@ final class LoadReview {
   private boolean mayBePartial(Load load) {
     return load.isSnapshot()
         && log.settings().loads().snapshots() != LoadSettings.Snapshots.WHOLE
-        && (load.period() > 1
+        && (!log.timeline().loadsOf(requireNonNullElse(load.shard(), "")).get(0).equals(load)
             || log.entries().stream()
                 .anyMatch(
                     entry ->
@@ -154,7 +155,18 @@ final class LoadReview {
             : ".");
   }
 
+  private static String nameOf(Load load) {
+    return load.head().origin().path()
+        + (load.shard() == null ? "" : " (shard " + load.shard() + ")");
+  }
+
   void describe(Remarks remarks) {
+    long snapshotsOfShards =
+        gainingParts().stream().filter(load -> load.isSnapshot() && load.shard() != null).count();
+    if (snapshotsOfShards > 1) {
+      remarks.note(
+          "Dated %d snapshots of shards, each from its earliest row.".formatted(snapshotsOfShards));
+    }
     for (Load load : gainingParts()) {
       String path = load.head().origin().path();
       if (load.isTruncate()) {
@@ -166,10 +178,10 @@ final class LoadReview {
                     Micros.toInstant(load.time()),
                     log.table(),
                     path));
-      } else if (isNew(load.head())) {
+      } else if (isNew(load.head()) && !(load.isSnapshot() && snapshotsOfShards > 1)) {
         remarks.note(
             "Dated the load %s %s, from %s."
-                .formatted(path, Micros.toInstant(load.time()), load.dating().source()));
+                .formatted(nameOf(load), Micros.toInstant(load.time()), load.dating().source()));
       }
       if (!load.whole()
           && log.timeline().awaitedBy(load).isEmpty()

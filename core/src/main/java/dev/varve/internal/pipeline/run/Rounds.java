@@ -167,10 +167,10 @@ public final class Rounds {
                       heir ->
                           heir.name().equals(table.name())
                               && (heir.isStopped() || options.dryRun())));
-      if (takeovers != null) {
-        takeovers.remark(tables);
-      }
       waves.run(tables);
+      if (takeovers != null) {
+        takeovers.remark(tables, found.more());
+      }
 
       if (!options.dryRun() && !tables.isEmpty()) {
         RunRecorder.write(workspace, tables, secondsSince(start));

@@ -8,6 +8,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.From;
+import dev.varve.internal.config.Output;
 import dev.varve.internal.config.Routes;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.config.TableSettings;
@@ -98,8 +99,23 @@ final class Takeovers {
     return waits;
   }
 
-  /** Tells the user, among the remarks of the round's tables, what has not been taken over. */
-  void remark(List<TableProgress> tables) {
+  /**
+   * Tells the user, among the remarks of the round's tables, what has not been taken over or found.
+   */
+  void remark(List<TableProgress> tables, boolean sourceHasMore) {
+    for (TableName table : sourceHasMore ? Set.<TableName>of() : routes.tables()) {
+      if (catalog.load(Output.CHANGELOG.of(config.naming().table(table))).isEmpty()
+          && tables.stream()
+              .noneMatch(
+                  own ->
+                      own.name().equals(config.naming().table(table))
+                          && (own.isStopped() || own.report().rowsRead() > 0))) {
+        notes.putIfAbsent(
+            table,
+            "No input has matched its 'from' yet. An origin is spelt database.schema.table, or"
+                + " database.table if it has no schema.");
+      }
+    }
     notes.forEach(
         (heir, note) ->
             tables.stream()
@@ -152,7 +168,7 @@ final class Takeovers {
         donors.stream().flatMap(donor -> donor.origins().takenOver().stream()).collect(toSet());
     donors.removeIf(
         donor -> within.contains(requireNonNull(markers.get(donor.table())).attempt().log()));
-    requireDistinct(name, own, donors);
+    requireDistinct(own, donors);
     return donors;
   }
 
@@ -200,7 +216,7 @@ final class Takeovers {
   }
 
   /** The rows of two origins would overwrite each other here, as they do anywhere. */
-  private static void requireDistinct(TableName table, KnownOrigins own, List<Donor> donors) {
+  private static void requireDistinct(KnownOrigins own, List<Donor> donors) {
     KnownOrigins all = own;
     for (Donor donor : donors) {
       for (String shard : donor.origins().shards()) {

@@ -7,6 +7,7 @@ import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.state.changelog.Changelog;
 import java.util.ArrayList;
@@ -60,9 +61,33 @@ public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
     return Sql.of("(%s IS NOT NULL AND %s)", old, matches(schema, before));
   }
 
-  /** Whether a reject is of an erased key. */
-  public Sql inReject(Schema schema, TableSettings settings) {
-    return matches(schema, new RejectKeys(settings));
+  /** Whether a reject is of an erased key. One that does not record its shard may be of any. */
+  public Sql inReject(Schema schema, TableSettings settings, List<String> shards) {
+    RejectKeys keys = new RejectKeys(settings);
+    if (shards.stream().allMatch(String::isEmpty)) {
+      return matches(schema, keys);
+    }
+    Recipe.Texts inShard =
+        (column, family) ->
+            column.name().equals(From.SHARD)
+                ? Sql.of("coalesce(%s, any_shard)", keys.of(column, family))
+                : keys.of(column, family);
+    return Sql.of(
+        "(%s)",
+        Sql.any(
+            recipes,
+            recipe ->
+                SqlTemplate.of(
+                        """
+                        (${reaches} AND list_has_any(list_transform([${shards}], lambda any_shard: ${hash}),
+                                                     (SELECT list(hash) FROM ${hashes} WHERE ${made})) IS TRUE)\
+                        """)
+                    .with("reaches", recipe.reaches(schema, keys))
+                    .with("shards", Sql.list(shards, Sql::literal))
+                    .with("hash", recipe.hash(schema, inShard))
+                    .with("hashes", hashes)
+                    .with("made", recipe.made())
+                    .sql()));
   }
 
   /**
