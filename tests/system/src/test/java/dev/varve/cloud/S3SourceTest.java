@@ -108,6 +108,28 @@ class S3SourceTest {
   }
 
   @Test
+  void eventsThatCouldNotBePeekedAtNeverReachTheTableOfTheirFolder() {
+    put(
+        "items/part-1",
+        """
+        {"op":"c","after":{"id":1,"name":"bolt"},"source":{"schema":"shop","table":"parts","ts_ms":1}}
+        """);
+    AtomicInteger reads = new AtomicInteger();
+    aws.gateway()
+        .intercept(
+            bucket,
+            request ->
+                request.path().endsWith("part-1") && reads.incrementAndGet() <= 2
+                    ? Reply.s3Error(400, "InvalidRequest")
+                    : null);
+
+    assertThat(pipeline.run().exitStatus()).isEqualTo(ExitStatus.FAILED);
+
+    assertThat(pipeline.run().tables()).map(TableReport::table).containsExactly("shop.parts");
+    assertThat(pipeline.lake().lines("shop.parts", "name")).containsExactly("bolt");
+  }
+
+  @Test
   void fileOverwrittenAfterItsListingWaitsForTheNextRun() {
     put("items/a.csv", change(1, "bolt"));
     put("items/b.csv", change(2, "nut"));

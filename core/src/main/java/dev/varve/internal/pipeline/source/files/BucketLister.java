@@ -88,7 +88,7 @@ final class BucketLister implements FileLister, AutoCloseable {
 
     @Override
     public InputStream peek(long from, long length) throws IOException {
-      return bucket.store.read(file.location(), from, length);
+      return bucket.downloads.peek(file, from, length);
     }
 
     /** A copy is of the listed version or fails, so there is no need to look again. */

@@ -10,6 +10,7 @@ import dev.varve.internal.base.store.StoredFile;
 import dev.varve.internal.base.store.Transfers;
 import dev.varve.internal.base.util.Scratch;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -57,6 +58,27 @@ final class Downloads {
       throw failure;
     }
     return copy.path();
+  }
+
+  /**
+   * Reads a part of a file. If that fails, so does its download in this round: what the part would
+   * have told may decide which table the file belongs to.
+   */
+  InputStream peek(StoredFile file, long from, long length) throws IOException {
+    try {
+      return store.read(file.location(), from, length);
+    } catch (IOException e) {
+      fail(file, e);
+      throw e;
+    }
+  }
+
+  private synchronized void fail(StoredFile file, IOException cause) {
+    if (scratch != null && !copies.containsKey(file)) {
+      copies.put(
+          file, new Copy(scratch.next(""), CompletableFuture.completedFuture(Optional.of(cause))));
+      bytes += file.bytes();
+    }
   }
 
   synchronized boolean hasChanged(StoredFile file) {

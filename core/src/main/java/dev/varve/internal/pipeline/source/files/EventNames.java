@@ -12,6 +12,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -43,7 +44,7 @@ final class EventNames {
       return;
     }
     Map<String, List<Origin>> taken = ledger.get().stream().collect(groupingBy(Origin::path));
-    List<Boolean> answers =
+    List<Optional<Boolean>> answers =
         transfers.map(
             unknown,
             file ->
@@ -51,9 +52,10 @@ final class EventNames {
                     .filter(origin -> origin.seen().equals(file.stamp()))
                     .map(origin -> !origin.tables().isEmpty())
                     .findFirst()
-                    .orElseGet(() -> peekForEvents(file)));
+                    .or(() -> peekForEvents(file)));
     for (int i = 0; i < unknown.size(); i++) {
-      known.put(unknown.get(i).handle(), answers.get(i));
+      FileLister.Handle handle = unknown.get(i).handle();
+      answers.get(i).ifPresent(answer -> known.put(handle, answer));
     }
   }
 
@@ -67,18 +69,19 @@ final class EventNames {
   private boolean peekOnce(SourceFile file) {
     Peeked peeked = local.get(file.path());
     if (peeked == null || !peeked.stamp().equals(file.stamp())) {
-      peeked = new Peeked(file.stamp(), peekForEvents(file));
-      local.put(file.path(), peeked);
+      Optional<Boolean> answer = peekForEvents(file);
+      answer.ifPresent(events -> local.put(file.path(), new Peeked(file.stamp(), events)));
+      return answer.orElse(false);
     }
     return peeked.holdsEvents();
   }
 
-  /** A local file that cannot be opened is left to the decoder to report. */
-  private static boolean peekForEvents(SourceFile file) {
+  /** Empty for a file that cannot be read now, which is left to the decoder to report. */
+  private static Optional<Boolean> peekForEvents(SourceFile file) {
     try {
-      return MessageFile.isOne(file.name(), file.ranges());
+      return Optional.of(MessageFile.isOne(file.name(), file.ranges()));
     } catch (IOException e) {
-      return false;
+      return Optional.empty();
     }
   }
 }

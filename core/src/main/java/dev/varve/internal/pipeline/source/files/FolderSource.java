@@ -266,15 +266,15 @@ public final class FolderSource implements Source {
   /** Returns the tuning with batches that leave room for those of other tables. */
   @CanIgnoreReturnValue
   private Tuning begin(BucketLister bucket, Session session, Ledger ledger, Set<SourceFile> files) {
-    eventNames.learn(files, () -> ledger.origins(session, false), bucket.transfers());
-    if (TaskRunner.of(session).isCluster()) {
-      // The tasks fetch their own files.
-      bucket.downloads().beginRound(session.scratch(), -1);
-      return tuning;
-    }
-    long room = ScratchSpace.of(session.scratch().folder(), config.scratchLimit()).sourceCopies();
+    // A cluster's tasks fetch their own files.
+    boolean cluster = TaskRunner.of(session).isCluster();
+    long room =
+        cluster
+            ? -1
+            : ScratchSpace.of(session.scratch().folder(), config.scratchLimit()).sourceCopies();
     bucket.downloads().beginRound(session.scratch(), room);
-    return tuning.withBatchesUpTo(room / 2 / tuning.threads());
+    eventNames.learn(files, () -> ledger.origins(session, false), bucket.transfers());
+    return cluster ? tuning : tuning.withBatchesUpTo(room / 2 / tuning.threads());
   }
 
   /**
