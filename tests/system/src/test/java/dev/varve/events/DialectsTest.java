@@ -236,6 +236,15 @@ class DialectsTest extends Story {
   }
 
   @Test
+  void exportMayBeOneArray() {
+    file(
+        "items/a.json",
+        json("[{'_id':{'$oid':'aa'},'n':1},{'_id':{'$oid':'bb'},'n':{'$numberLong':'2'}}]"));
+    run();
+    assertThat(mirror("_id", "n")).containsExactly("aa | 1", "bb | 2");
+  }
+
+  @Test
   void exportWithPlainIdsHasOneTypeForItsNumbers() {
     table("key: _id");
     file(
@@ -293,11 +302,14 @@ class DialectsTest extends Story {
                 "{'id':3,'database':'d','table':'t','type':'DELETE','es':1,'isDdl':false,'note':'x'}",
                 "{'id':4,'action':'B','change':[],'resolved':true,'after':null}",
                 "{'id':5,'payload':{'id':9},'source_metadata':{'table':'t'},'operationType':'delete'}",
-                "{'id':6,'Item':{'n':{'N':'1'}},'dynamodb':true,'specversion':'1.0','Records':[1]}")
+                "{'id':6,'Item':{'n':{'N':'1'}},'dynamodb':true,'specversion':'1.0','Records':[1]}",
+                "{'id':7,'status':'open','event_count':3}",
+                "{'id':8,'source':'web','ddl':'x'}",
+                "{'id':9,'op':'d','before':1,'after':2}")
             .map(Debezium::json)
             .toArray(String[]::new));
     run();
-    assertThat(mirror("id")).containsExactly("1", "2", "3", "4", "5", "6");
+    assertThat(mirror("id")).containsExactly("1", "2", "3", "4", "5", "6", "7", "8", "9");
   }
 
   private List<String> reasons() {

@@ -38,7 +38,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Values {
   /** Stands for a value that the source left out. */
-  static final Object UNAVAILABLE = new Object();
+  public static final Object UNAVAILABLE = new Object();
 
   /** No table format has an infinite time, so the ends of the SQL standard's range stand for it. */
   static final LocalDateTime INFINITY = LocalDateTime.of(9999, 12, 31, 23, 59, 59, 999_999_000);

@@ -1,4 +1,4 @@
-package dev.varve.internal.pipeline.source.events;
+package dev.varve.internal.pipeline.source.events.dialects;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -6,19 +6,43 @@ import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
-import dev.varve.internal.pipeline.source.events.dialects.Dialect;
-import dev.varve.internal.pipeline.source.events.dialects.UnreadEnvelope;
+import dev.varve.internal.pipeline.source.events.BadMessage;
+import dev.varve.internal.pipeline.source.events.Event;
+import dev.varve.internal.pipeline.source.events.EventParts;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.MongoChange;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.SourcePosition;
+import dev.varve.internal.pipeline.source.events.Values;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an event from Debezium's usual message, which has before, after, source and op. */
-final class DebeziumEnvelope implements Dialect {
+public final class DebeziumEnvelope implements Dialect {
+  /** A truncate has no row, so one of these must show that its source is Debezium's. */
+  private static final List<String> SOURCE_FIELDS =
+      List.of("connector", "ts_ms", "table", "collection");
+
   @Override
   public boolean recognises(JsonNode value) {
-    return value.has("op")
-        && (value.path("source").isObject() || (value.has("before") && value.has("after")));
+    if (!value.has("op")) {
+      return false;
+    }
+    JsonNode source = value.path("source");
+    if (source.isObject()) {
+      return value.has("after")
+          || value.has("before")
+          || SOURCE_FIELDS.stream().anyMatch(source::has);
+    }
+    return !value.has("id") && isImage(value.path("before")) && isImage(value.path("after"));
+  }
+
+  /** MongoDB's are text. */
+  private static boolean isImage(JsonNode image) {
+    return image.isNull() || image.isObject() || image.asText().startsWith("{");
   }
 
   /** A logical message, as from {@code pg_logical_emit_message}. */

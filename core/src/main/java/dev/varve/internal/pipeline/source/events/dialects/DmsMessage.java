@@ -1,15 +1,15 @@
-package dev.varve.internal.pipeline.source.events;
+package dev.varve.internal.pipeline.source.events.dialects;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.internal.base.util.Micros;
-import dev.varve.internal.config.Quantities;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
-import dev.varve.internal.pipeline.source.events.dialects.Dialect;
-import java.time.DateTimeException;
-import java.time.LocalTime;
+import dev.varve.internal.pipeline.source.events.Event;
+import dev.varve.internal.pipeline.source.events.EventParts;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.SourcePosition;
 import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Reads an event from DMS's JSON message, which has data and metadata, and leaves out the columns
  * that are null.
  */
-final class DmsMessage implements Dialect {
+public final class DmsMessage implements Dialect {
   @Override
   public boolean recognises(JsonNode value) {
     return value.path("metadata").has("record-type");
@@ -70,14 +70,7 @@ final class DmsMessage implements Dialect {
       return EventParts.truncate(position);
     }
     if (!metadata.path("record-type").asText().equals("data")) {
-      List<String> key = new ArrayList<>();
-      value
-          .payload()
-          .path("control")
-          .path("table-def")
-          .path("primary-key")
-          .forEach(name -> key.add(name.asText()));
-      return new Event("", position, Map.of(), null, key, Map.of(), null, false);
+      return Event.namingKey(Envelopes.texts(value.payload().at("/control/table-def/primary-key")));
     }
     Map<String, @Nullable Object> row = new LinkedHashMap<>(rows.read(value.get("data")));
     Map<String, @Nullable Object> old = new LinkedHashMap<>();
@@ -104,12 +97,6 @@ final class DmsMessage implements Dialect {
   }
 
   private static @Nullable Long time(JsonNode text) {
-    try {
-      return text.isTextual()
-          ? Micros.of(Quantities.instant(text.textValue(), ZoneOffset.UTC, LocalTime.MIDNIGHT))
-          : null;
-    } catch (DateTimeException | ArithmeticException e) {
-      throw new BadMessage("its time, '%s', cannot be read", text.asText());
-    }
+    return text.isTextual() ? Envelopes.time(text, ZoneOffset.UTC) : null;
   }
 }

@@ -1,4 +1,4 @@
-package dev.varve.internal.pipeline.source.events;
+package dev.varve.internal.pipeline.source.events.dialects;
 
 import static java.util.Objects.requireNonNull;
 
@@ -8,10 +8,19 @@ import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
-import dev.varve.internal.pipeline.source.events.dialects.Dialect;
+import dev.varve.internal.pipeline.source.events.BadMessage;
+import dev.varve.internal.pipeline.source.events.Event;
+import dev.varve.internal.pipeline.source.events.EventParts;
+import dev.varve.internal.pipeline.source.events.LogPositions;
+import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.SourcePosition;
+import dev.varve.internal.pipeline.source.events.Values;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * Reads an event from a message that is a bare row, with whatever Debezium's flattening has added
  * under names that begin with {@code __}.
  */
-final class FlattenedEvent implements Dialect {
+public final class FlattenedEvent implements Dialect {
   private static final Pattern METADATA =
       Pattern.compile(
           "__(source_.*|transaction_.*|op|deleted|ts_[mun]s|db|schema|table|collection|name|connector|version|snapshot|txId|xmin|gtid|thread|query|rs)");
@@ -39,10 +48,12 @@ final class FlattenedEvent implements Dialect {
   @Override
   public boolean passesOver(JsonNode value) {
     return (value.size() == 1 && value.has("ts_ms"))
-        || (value.has("source")
+        || (value.path("source").isObject()
             && !value.has("op")
             && (value.has("ddl") || value.has("tableChanges")))
-        || (value.has("status") && value.has("id") && value.has("event_count"));
+        || (value.has("event_count")
+            && value.has("id")
+            && Set.of("BEGIN", "END").contains(value.path("status").asText()));
   }
 
   @Override
@@ -56,7 +67,13 @@ final class FlattenedEvent implements Dialect {
     String database = source.path("db").asText("");
     return Stream.of(value, message.key())
         .filter(part -> part != null && part.schema() != null)
-        .map(part -> SCHEMA_NAME.matcher(requireNonNull(requireNonNull(part).schema()).name()))
+        .map(
+            part ->
+                SCHEMA_NAME.matcher(
+                    requireNonNull(requireNonNull(part).schema())
+                        .definition()
+                        .path("name")
+                        .asText("")))
         .filter(Matcher::matches)
         .map(
             name ->
