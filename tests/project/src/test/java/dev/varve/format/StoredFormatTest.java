@@ -50,6 +50,7 @@ class StoredFormatTest {
         Arguments.of("database-copy", type("database.capture.Bookmark$Copied")),
         Arguments.of("postgres-shape", type("database.postgres.Shape")),
         Arguments.of("format-2/ledger-entries", LedgerEntry[].class),
+        Arguments.of("format-2/patch", type("internal.pipeline.source.Patch$Step").arrayType()),
         Arguments.of("format-2/output-marker", type("internal.state.changelog.OutputMarker")),
         Arguments.of("format-2/reject-layout", type("internal.pipeline.source.RawLayout")),
         Arguments.of(
