@@ -448,6 +448,13 @@ class DmsLoadsTest extends Story {
   }
 
   @Test
+  void firstRunGoesByTheNameOfAChangeFileWhoseRowsAreOlderThanTheStamp() throws IOException {
+    written("items/20240301-120200000.csv", "01T12:02", CHANGES, "U,2024-03-01 11:59,1,b");
+    written(FIRST, "10T00:00", ROWS, "2024-03-01 12:00,1,c");
+    assertThat(failingRun()).contains("--accept-load main.items");
+  }
+
+  @Test
   void segmentsWithTheOldStampAreAskedAboutOnce() throws IOException {
     written(P1, "01T00:05", ROWS, "2024-03-01,1,a");
     written(P2, "01T03:00", ROWS, "2024-03-01,2,a");

@@ -71,6 +71,14 @@ class EarlierColumnsTest extends Story {
   }
 
   @Test
+  void theOperationOfALoadFromBeforeAnAdditionIsNotTakenForItsKey() {
+    table("key: id, columns: [id, name, rating]");
+    file("items/LOAD00000001.csv", "I,1,Ada", "I,2,Bo");
+    run();
+    assertThat(mirror("id", "name")).containsExactly("1 | Ada", "2 | Bo");
+  }
+
+  @Test
   void aBeforeImageDoesNotHideADroppedColumn() {
     table("key: id, time: ts, columns: [ts, id, name, fax, city, BI_id]");
     file("items/a.csv", "I,2024-03-01,1,Ada,555,Leeds,");

@@ -143,6 +143,8 @@ final class DmsStory {
       // Only time tells an empty segment from one that has yet to be written.
       timeline.pass(Duration.ofHours(25));
       if (has(FULL_LOAD_ONLY)) {
+        // The wait begins with a load that some run has seen.
+        schedule.runNow();
         loader.startTask();
         reload();
       } else {

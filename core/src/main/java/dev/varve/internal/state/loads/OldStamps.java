@@ -201,7 +201,7 @@ public final class OldStamps {
   }
 
   /**
-   * Whether it was written well after a file of changes that are newer than some time. DMS holds a
+   * Whether it was written well after a file of changes that is newer than some time. DMS holds a
    * table's changes back while it loads it, so no file of them is written meanwhile.
    */
   private boolean followsChangeFile(LedgerEntry first, long newerThan) {
@@ -210,7 +210,7 @@ public final class OldStamps {
             entry -> entry.holdsChanges() && entry.origin().isFile() && entry.contents().dated())
         .anyMatch(
             changes ->
-                changes.contents().latest() > newerThan
+                Math.max(changes.contents().latest(), changes.contents().end()) > newerThan
                     && Math.abs(changes.origin().modified() - changes.contents().latest())
                         <= CLOCK_TOLERANCE
                     && changes.origin().modified() < first.origin().modified() - CLOCK_TOLERANCE);

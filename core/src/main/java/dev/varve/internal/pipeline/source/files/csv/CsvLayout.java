@@ -136,7 +136,10 @@ record CsvLayout(
     boolean cannotBeData =
         survey.inserts() > 0
             && ((firstType != Type.Scalar.STRING && firstType != Type.Scalar.UNKNOWN)
-                || Names.same(declared.get(0), requireNonNullElse(settings.capture().time(), "")));
+                || Names.same(declared.get(0), requireNonNullElse(settings.capture().time(), ""))
+                || (survey.inserts() > 1
+                    && settings.key().size() == 1
+                    && settings.isKey(declared.get(0))));
     int width = survey.commonestWidth();
     boolean beyond =
         width > declared.size() - oldValues && (width != declared.size() || survey.inserts() > 0);
