@@ -147,6 +147,19 @@ class SnapshotOrderTest extends Story {
   }
 
   @Test
+  void theFilesOfAnotherPartitionDoNotFollowASnapshotByTheirNames() {
+    table("key: id, snapshots: whole");
+    file("t+1+0000000000.json", event("c", 2, "old", 0, 0, "'lsn':900"));
+    file(
+        "t+0+0000000000.json",
+        event("r", 1, "new", 9, 9, "'snapshot':'first','lsn':5"),
+        event("r", 3, "new", 9, 9, "'snapshot':'last','lsn':5"));
+    file("t+2+0000000000.json", event("c", 4, "new", 5, 10, "'lsn':7"));
+    run();
+    assertThat(mirror("id", "v")).containsExactly("1 | new", "3 | new", "4 | new");
+  }
+
+  @Test
   void aTransactionThatWasOpenDuringPostgresSnapshotFollowsIt() {
     file(
         "a.json",

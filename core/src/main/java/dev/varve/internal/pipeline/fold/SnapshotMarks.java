@@ -141,14 +141,19 @@ public final class SnapshotMarks {
         Sql.of(
             """
             SELECT path_rank AS mark_rank, shard AS mark_shard,
+                   max(stamp) AS last_stamp, max(last_line) AS last_line,
                    list({'period': period, 'stamp': stamp, 'seq': %s, 'server': server,
                                     'captured': captured, 'parts': parts, 'places': places}) AS marks
             FROM (SELECT path_rank, shard, period, stamp, nullif(sequence, '') AS sequence, server, captured,
-                         list(part ORDER BY part, place) AS parts, list(place ORDER BY part, place) AS places
+                         list(part ORDER BY part, place) AS parts, list(place ORDER BY part, place) AS places,
+                         max(CASE WHEN part = %s AND place IS NOT NULL THEN place ELSE %s END) AS last_line
                   FROM %s GROUP BY ALL)
             GROUP BY path_rank, shard\
             """,
-            Sequences.sortable(Sql.of("sequence")), starts));
+            Sequences.sortable(Sql.of("sequence")),
+            Sql.number(NO_PARTITION),
+            Sql.number(AFTER_ALL),
+            starts));
   }
 
   /** Events, with each change in the period that {@code after_snapshot.sql} gives it. */

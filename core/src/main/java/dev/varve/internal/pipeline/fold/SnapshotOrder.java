@@ -113,17 +113,21 @@ public final class SnapshotOrder {
     if (!mixed) {
       return events;
     }
+    Sql described =
+        Sql.of(
+            "%s, reading.input, reading.row_no, %s",
+            Sql.list(log.key().aliases(), part -> Sql.of("reading.%s", part)), DESCRIBED);
     return ROWS.with("placed", events)
+        .with("key", log.key())
         .with("sameKey", log.key().equal("change", "reading"))
-        .with("described", DESCRIBED)
+        .with("described", described)
         .with(
             "truncates",
             truncates == null
                 ? Sql.EMPTY
                 : Sql.of(
-                    "UNION ALL SELECT reading.input, reading.row_no, %s FROM readings reading JOIN"
-                        + " %s change USING (%s)",
-                    DESCRIBED,
+                    "UNION ALL SELECT %s FROM readings reading JOIN %s change USING (%s)",
+                    described,
                     truncates,
                     log.shard().map(shard -> Sql.of("period, %s", shard)).orElse(Sql.of("period"))))
         .with("after", isAfter(Sql.of("other"), Sql.of("snapshot_row"), Sql.of("sent")))

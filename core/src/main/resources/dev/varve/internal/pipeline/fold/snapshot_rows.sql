@@ -4,20 +4,22 @@
 -- Takes  ${placed} (see order.sql)
 -- Gives  the same events, some with another stamp
 --
+-- ${key}        the key's columns
 -- ${sameKey}    whether reading and change have the same key
 -- ${truncates}  adds a pair for each truncate. Empty if there are none
 -- ${after}      after_snapshot.sql
--- ${described}  what it needs of reading, as snapshot_row, and of change, as other
+-- ${described}  the key, input and row_no of reading, and what that rule needs: snapshot_row, other and sent
 WITH given AS (${placed}),
 readings AS (FROM given WHERE tier = 1 AND snapshot),
 pairs AS (
-  SELECT reading.input, reading.row_no, ${described}
+  SELECT ${described}
   FROM (FROM given WHERE tier = 1 AND NOT snapshot) change
   JOIN readings reading ON ${sameKey} AND change.period = reading.period
   ${truncates}),
 bounds AS (
-  SELECT input AS bound_input, row_no AS bound_row,
+  SELECT ${key}, input, row_no,
          max(other.stamp) FILTER (NOT later) AS last_before, min(other.stamp) FILTER (later) AS first_after
-  FROM (SELECT *, ${after} AS later FROM pairs) GROUP BY input, row_no)
-SELECT given.* REPLACE (least(first_after, greatest(stamp, last_before + 1)) AS stamp)
-FROM given LEFT JOIN bounds ON input = bound_input AND row_no = bound_row
+  FROM (SELECT *, ${after} AS later FROM pairs) GROUP BY ${key}, input, row_no)
+SELECT reading.* REPLACE (least(first_after, greatest(stamp, last_before + 1)) AS stamp)
+FROM given reading LEFT JOIN bounds change
+  ON ${sameKey} AND reading.input = change.input AND reading.row_no = change.row_no
