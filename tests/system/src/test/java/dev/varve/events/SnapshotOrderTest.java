@@ -160,6 +160,17 @@ class SnapshotOrderTest extends Story {
   }
 
   @Test
+  void changesAfterAFailoverFollowASnapshotThatIsStampedLater() {
+    file(
+        "a.json",
+        event("r", 1, "old", 120, 0, "'snapshot':'first','file':'b.412','pos':4"),
+        event("r", 2, "old", 120, 0, "'snapshot':'last','file':'b.412','pos':4"),
+        event("u", 1, "new", 5, 5, "'server_id':2,'file':'b.1','pos':4"));
+    run();
+    assertThat(mirror("id", "v")).containsExactly("1 | new", "2 | old");
+  }
+
+  @Test
   void aTransactionThatWasOpenDuringPostgresSnapshotFollowsIt() {
     file(
         "a.json",

@@ -132,7 +132,7 @@ final class Connector {
   }
 
   private Event.Source source(@Nullable Long at, int snapshot, String marker) {
-    return new Event.Source("db" + server, clock, at, snapshot, marker, null);
+    return new Event.Source(Integer.toString(server + 1), clock, at, snapshot, marker, null);
   }
 
   private boolean meets(Trouble trouble, int percent) {

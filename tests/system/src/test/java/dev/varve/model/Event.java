@@ -79,7 +79,7 @@ record Event(Kind kind, int id, int oldId, String name, String note, Source sour
 
   private String envelope(String op, @Nullable String before, @Nullable String after) {
     return """
-    {"op":"%s","ts_us":%s,"before":%s,"after":%s,"source":{"name":"%s","ts_ms":%d,"lsn":%s,\
+    {"op":"%s","ts_us":%s,"before":%s,"after":%s,"source":{"name":"db","server_id":%s,"ts_ms":%d,"lsn":%s,\
     "snapshot":"%s","schema":"shop","table":"items"}}\
     """
         .formatted(

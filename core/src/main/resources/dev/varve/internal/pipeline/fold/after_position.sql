@@ -15,5 +15,7 @@
    -- Such a change may be of a transaction that was open while the snapshot was taken.
    WHEN regexp_extract(${change}.seq, '^\S*') = regexp_extract(${change}.seq, ' (\S*)', 1)
         AND ${change}.captured > ${row}.captured THEN NULL
+   -- Made after the row was read, it has a lower position only because it is in another server's log.
+   WHEN ${change}.server <> ${row}.server AND least(${change}.stamp, ${change}.captured) > ${row}.captured THEN NULL
    ELSE false
  END)
