@@ -30,9 +30,27 @@ final class ShardColumn {
     Map<Long, String> shards = new HashMap<>();
     delivery.inputs().forEach(input -> shards.put(input.id(), input.origin().shard()));
     DecodedRows rows = delivery.rows();
+    if (delivery.formerEntries().isEmpty()) {
+      rows.slices().forEach(slice -> requireNoneOfItsOwn(slice, shards));
+    }
     List<Slice> slices =
         rows.slices().stream().map(slice -> addTo(slice, shards, origins)).toList();
     return delivery.with(rows.with(slices, rows.snapshots()), delivery.more());
+  }
+
+  /** A snapshot's events, and rejects that are tried again, have been given the column already. */
+  private static void requireNoneOfItsOwn(Slice slice, Map<Long, String> shards) {
+    if (Names.contains(Field.names(slice.fields()), From.SHARD)
+        && slice.inputs().stream()
+            .allMatch(
+                input ->
+                    shards.get(input.id()) != null
+                        && input.snapshot() == null
+                        && input.retries() == null)) {
+      throw VarveException.failed(
+          "%s has a column '%s' of its own, so the table cannot have shards.",
+          slice.where(), From.SHARD);
+    }
   }
 
   private static Slice addTo(Slice slice, Map<Long, String> shards, KnownOrigins origins) {
@@ -46,15 +64,6 @@ final class ShardColumn {
               shard -> inputs.computeIfAbsent(shard, same -> new ArrayList<>()).add(input.id()));
     }
     int own = Names.indexOf(Field.names(slice.fields()), From.SHARD);
-    if (own >= 0
-        && !slice.isEvents()
-        && !slice.isImport()
-        && slice.inputs().stream().allMatch(input -> input.retries() == null)
-        && !inputs.isEmpty()) {
-      throw VarveException.failed(
-          "%s has a column '%s' of its own, so the table cannot have shards.",
-          slice.where(), From.SHARD);
-    }
     if (inputs.isEmpty()) {
       return slice;
     }

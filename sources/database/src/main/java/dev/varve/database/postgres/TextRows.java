@@ -90,6 +90,7 @@ final class TextRows {
                                 CASE WHEN truncates THEN 'truncate' ELSE 'insert' END AS event_op,
                                 NULL::BIGINT AS event_stamp, NULL::VARCHAR AS event_seq,
                                 NULL::VARCHAR[] AS event_unavailable, NULL::MAP(VARCHAR, VARCHAR) AS event_old,
+                                NULL::MAP(VARCHAR, VARCHAR) AS event_written,
                                 NULL::STRUCT(topic VARCHAR, "partition" INTEGER, "offset" BIGINT,
                                              captured_at TIMESTAMPTZ, published_at TIMESTAMPTZ, server VARCHAR,
                                              "snapshot" BOOLEAN, patch VARCHAR) AS event
