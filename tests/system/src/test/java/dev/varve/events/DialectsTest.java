@@ -268,6 +268,7 @@ class DialectsTest extends Story {
         "{'action':'I','schema':'public','table':'items','columns':[{'name':'id','value':1}]}",
         "wal2json");
     names.put("{'eventName':'REMOVE','dynamodb':{'Keys':{'id':{'N':'1'}}}}", "DynamoDB");
+    names.put("{'data':[{'id':1}],'type':'DELETE'}", "Flink");
     names.put("{'Item':{'id':{'N':'1'}}}", "DynamoDB");
     names.put(
         "{'id':'1','source':'/debezium/db','specversion':'1.0','type':'change','data':{}}",

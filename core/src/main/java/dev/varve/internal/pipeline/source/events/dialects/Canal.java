@@ -57,9 +57,8 @@ public final class Canal implements Dialect {
 
   @Override
   public boolean recognises(JsonNode value) {
-    return value.has("es")
+    return (value.has("es") || value.has("isDdl") || value.has("pkNames"))
         && value.path("type").isTextual()
-        && value.has("database")
         && (value.path("isDdl").isBoolean() || value.path("data").isArray())
         && (value.path("mysqlType").isObject() || Envelopes.hasOnly(value, MEMBERS));
   }

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.source.events.dialects;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.Event;
@@ -85,6 +86,7 @@ public final class UnreadEnvelope implements Dialect {
           shape("_airbyte_data", "Airbyte", "/_airbyte_emitted_at"),
           new Shape("record", "Airbyte or Singer", UnreadEnvelope::isRecordMessage),
           new Shape("op", "Flink's changelog format", UnreadEnvelope::isFlinkChange),
+          new Shape("data", "Flink's Canal or Maxwell format", UnreadEnvelope::isFlinkCopy),
           shape("encrypted", "Maxwell with encryption", "/encrypted/iv", "/encrypted/bytes"),
           shape("Records", "AWS Lambda or Kinesis", "/Records/0/eventSource"),
           shape("Records", "Kinesis", "/Records/0/SequenceNumber", "/Records/0/Data"),
@@ -211,6 +213,13 @@ public final class UnreadEnvelope implements Dialect {
     return value.path("type").asText().equals("RECORD")
         && value.path("record").isObject()
         && (value.has("stream") || value.path("record").has("stream"));
+  }
+
+  /** Flink writes only these two of their members, and an update as a delete and an insert. */
+  private static boolean isFlinkCopy(JsonNode value) {
+    return value.size() == 2
+        && value.path("data").isContainerNode()
+        && Set.of("insert", "delete").contains(Names.fold(value.path("type").asText()));
   }
 
   private static boolean isFlinkChange(JsonNode value) {
