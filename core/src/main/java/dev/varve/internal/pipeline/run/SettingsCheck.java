@@ -1,11 +1,13 @@
 package dev.varve.internal.pipeline.run;
 
 import dev.varve.VarveException;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.replay.OrderCheck;
 import dev.varve.internal.pipeline.replay.SettingsChange;
 import dev.varve.internal.pipeline.source.Delivery;
+import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.ChangeOrder;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.TableState;
@@ -18,13 +20,18 @@ final class SettingsCheck {
   /** Messages may name the key, so this waits until there are rows. */
   static void requireKey(TableSettings settings, TableState known, Delivery delivery) {
     boolean hasRows =
-        !known.schema().columns().isEmpty()
-            || delivery.rows().slices().stream().anyMatch(slice -> !slice.fields().isEmpty());
+        known.schema().columns().stream().anyMatch(column -> !column.name().equals(From.SHARD))
+            || delivery.rows().slices().stream().anyMatch(SettingsCheck::hasValues);
     if (hasRows && settings.mode() == TableSettings.Mode.MERGE && settings.key().isEmpty()) {
       throw VarveException.failed(
           "It has no key. Name the key's columns with --key or 'key', or declare 'mode: append' or"
               + " 'mode: replace'.");
     }
+  }
+
+  /** A truncate has none, but may name its shard. */
+  private static boolean hasValues(Slice slice) {
+    return slice.fields().stream().anyMatch(field -> !field.name().equals(From.SHARD));
   }
 
   static void requireSameReading(TableName table, SettingsChange change) {
