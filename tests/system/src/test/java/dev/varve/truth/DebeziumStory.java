@@ -260,6 +260,9 @@ final class DebeziumStory {
 
   /** A snapshot of fewer than two rows does not mark both its ends, so somebody takes another. */
   private void snapshotWhatWasMissed(DebeziumTask task) {
+    if (connector == DebeziumConnector.MONGODB) {
+      task.leaveOtherTablesOutOfSnapshots();
+    }
     task.stop();
     transact();
     do {

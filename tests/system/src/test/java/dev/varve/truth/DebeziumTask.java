@@ -35,6 +35,7 @@ final class DebeziumTask {
   private final Set<Integer> truncates = new HashSet<>();
   private final Duration snapshotError;
   private boolean running;
+  private boolean alone;
 
   /** The first transaction that is yet to be sent, and the earliest that a restart goes back to. */
   private int next;
@@ -159,7 +160,7 @@ final class DebeziumTask {
       }
     }
     boolean firstTable = chance.percent(50);
-    boolean lastTable = chance.percent(50);
+    boolean lastTable = chance.percent(50) || alone;
     int rows = Math.min(mostRows, read.size());
     for (int i = 0; i < rows; i++) {
       String marker = marker(i == 0, i == read.size() - 1, firstTable, lastTable);
@@ -167,6 +168,11 @@ final class DebeziumTask {
     }
     note("has sent %d of the snapshot's %d rows".formatted(rows, read.size()));
     return rows;
+  }
+
+  /** As the manual advises for MongoDB, whose connector marks only the very last row. */
+  void leaveOtherTablesOutOfSnapshots() {
+    alone = true;
   }
 
   /** Streaming goes on. A row that changes while its chunk's window is open is left out. */
