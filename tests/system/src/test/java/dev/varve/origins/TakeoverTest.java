@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @Tag("slow")
 class TakeoverTest extends Story {
@@ -82,6 +84,29 @@ tables: {shop.orders: {from: ['app.t?.orders']}}
 
     assertThat(rows()).containsExactly("app.t1 | 1 | a", "app.t2 | 1 | b");
     assertThat(run().rowsRead()).isZero();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"t1", "t2"})
+  void aFileThatWasTakenCutIsReadOnByTheHeir(String secondSchema) {
+    Connector first = new Connector("pg", "app", "t1", "orders");
+    String whole =
+        String.join(
+            "\n",
+            first.insert(1, 1, "a"),
+            new Connector("pg", "app", secondSchema, "orders").insert(1, 2, "b"),
+            first.insert(2, 3, "c"),
+            "");
+    pipeline.write("a.json", whole.substring(0, whole.length() - 30)).run();
+    pipeline
+        .write("a.json", whole)
+        .settings("defaults: {key: id}\ntables: {shop.orders: {from: ['app.t?.orders']}}");
+    assertThat(problems(pipeline.run())).isEmpty();
+
+    assertThat(pipeline.tables().lines("shop.orders", "id", "v"))
+        .containsExactly("1 | a", "2 | b", "3 | c");
+    assertThat(query("select reason from varve.rejects where table_name = 'shop.orders'"))
+        .isEmpty();
   }
 
   @Test

@@ -103,7 +103,15 @@ final class GrownFileSelector {
         longest > 0
             && (version.last().origin().path().endsWith(".gz")
                 || inputsOf(shorter).stream().noneMatch(GrownFileSelector::isUndated));
-    if (mendsFormatOne || !hasRows.test(file)) {
+    // Each table that was taken over has brought its own share of the file, as if it were a
+    // version.
+    boolean inShares =
+        shorter.stream()
+                .map(each -> each.pieces().get(0).entry().origin().shard())
+                .distinct()
+                .count()
+            > 1;
+    if (mendsFormatOne || inShares || !hasRows.test(file)) {
       return false;
     }
     ResumePoint point = selection.prefixes().resume(file, version, settings);
