@@ -116,6 +116,19 @@ class DmsLoadsTest extends Story {
   }
 
   @Test
+  void aSegmentWrittenDaysBeforeTheOthersIsAskedAbout() throws IOException {
+    table("key: id");
+    written(P2, "01T00:00", "id,name", "2,gone");
+    written(P1, "03T00:00", "id,name", "1,new");
+
+    assertThat(failingRun()).contains("--accept-load", "varve retract main.items " + P2);
+
+    retract(P2, List.of(), false);
+    run();
+    assertThat(mirror("id")).containsExactly("1");
+  }
+
+  @Test
   void aNewSegmentWithoutTimesBelongsToTheReloadThatItCameWith() throws IOException {
     table("key: id");
     written(P2, "01T00:00", "id,name", "1,a");

@@ -322,7 +322,7 @@ final class BatchPreparer {
     TableLog log = staged.batch().log();
     LoadReview review = new LoadReview(log, state);
     List<String> questions = new ArrayList<>(review.onSharedKeys(session, request.rebuild()));
-
+    questions.addAll(review.onOldSegments());
     MergeResult merge =
         new CatchUp(session, workspace.catalog(), workspace.tuning(), staged.remarks())
             .plan(

@@ -17,6 +17,7 @@ import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.loads.BadLoads;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
+import dev.varve.internal.state.loads.Segments;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -143,6 +144,28 @@ final class LoadReview {
                     log.table(),
                     rebuild ? "set 'duplicates: latest'" : "run with --accept-load " + log.table(),
                     rebuild ? "" : ifRenamed()));
+      }
+    }
+    return questions;
+  }
+
+  /** Asks about each new load that comes with segments which are much older than its others. */
+  List<String> onOldSegments() {
+    List<String> questions = new ArrayList<>();
+    for (Load load : gainingParts()) {
+      List<String> old =
+          Segments.mayBeLeftOver(load).stream().map(part -> part.origin().path()).toList();
+      if (!old.isEmpty()
+          && !load.isSnapshot()
+          && !load.head().part().role().export()
+          && load.parts().stream().allMatch(this::isNew)) {
+        questions.add(
+            ("%s was written over a day before the other segments of its load. If it belongs to"
+                 + " that load, run with --accept-load %s. An earlier load may also have left it,"
+                 + " as DMS writes nothing for a segment that has become empty. Then it is left"
+                 + " over.%s")
+                .formatted(
+                    Remarks.some(old), log.table(), BadLoads.advice(log.table().toString(), old)));
       }
     }
     return questions;

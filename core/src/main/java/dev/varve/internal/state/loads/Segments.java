@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
@@ -25,6 +26,9 @@ import org.apache.commons.lang3.StringUtils;
  * hours apart, and only a segment that is written again shows that the next load has begun.
  */
 public final class Segments {
+  /** A segment that has not been written so long after the others is in doubt. */
+  public static final long LONGEST_WAIT = Micros.of(Duration.ofDays(1));
+
   /** A segment that starts after so long a pause may belong to the next load. */
   public static final long PAUSE = Micros.of(Duration.ofHours(12));
 
@@ -114,6 +118,33 @@ public final class Segments {
   public record Awaited(LoadRole role, long since) implements Serializable {}
 
   private Segments() {}
+
+  /**
+   * The first parts of the segments that had been written whole long before the rest of their load
+   * began. An earlier load may have left them, if they are empty now.
+   */
+  public static List<LedgerEntry> mayBeLeftOver(Load load) {
+    List<List<LedgerEntry>> segments =
+        load.segments().values().stream()
+            .sorted(comparingLong(parts -> written(parts).getMin()))
+            .toList();
+    int older = 0;
+    long ended = Long.MIN_VALUE;
+    for (int i = 1; i < segments.size(); i++) {
+      ended = Math.max(ended, written(segments.get(i - 1)).getMax());
+      if (written(segments.get(i)).getMin() - ended > LONGEST_WAIT) {
+        older = i;
+      }
+    }
+    return segments.subList(0, older).stream()
+        .flatMap(List::stream)
+        .filter(LedgerEntry::beginsLoad)
+        .toList();
+  }
+
+  private static LongSummaryStatistics written(List<LedgerEntry> parts) {
+    return parts.stream().mapToLong(part -> part.origin().modified()).summaryStatistics();
+  }
 
   /** A lane without its dates. */
   public static String nameOf(LoadRole role) {
