@@ -167,7 +167,7 @@ class DmsLoadsTest extends Story {
   @Test
   void aFileOfTransactionsThatIsNamedInAnotherZoneStillFollowsTheLoad() throws IOException {
     table("key: id, time: ts, time_zone: Europe/Berlin, columns: [ts, id, name]");
-    file(FIRST, "2024-03-01 13:00,1,loaded");
+    written(FIRST, "01T12:00", "2024-03-01 13:00,1,loaded");
     written("CDC_TXN-20240301120100000.csv", "01T12:01", "U,items,main,2024-03-01 12:59,1,changed");
     run();
     assertThat(mirror("name")).containsExactly("changed");

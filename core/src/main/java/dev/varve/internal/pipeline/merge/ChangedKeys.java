@@ -44,18 +44,10 @@ record ChangedKeys(
             "changed",
             key,
             List.of(
-                changes.map(
-                    (task, rows) ->
-                        rows.select(
-                            key.selected()
-                                .and("t", "seq", "op", "server")
-                                // What a reload alters has no such column.
-                                .with(
-                                    "snapshot",
-                                    rows.columns().contains("snapshot")
-                                        ? Sql.of("snapshot")
-                                        : Sql.FALSE)
-                                .with("values_hash", hash)))),
+                changes.select(
+                    key.selected()
+                        .and("t", "seq", "op", "server", "snapshot")
+                        .with("values_hash", hash))),
             events ->
                 events
                     .get(0)
