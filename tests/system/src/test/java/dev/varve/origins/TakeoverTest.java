@@ -4,6 +4,7 @@ import static dev.varve.origins.Connector.NORTH;
 import static dev.varve.origins.Connector.SOUTH;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.ExitStatus;
 import dev.varve.RetractOptions;
 import dev.varve.RunOptions;
 import dev.varve.RunReport;
@@ -101,7 +102,9 @@ tables: {shop.orders: {from: ['app.t?.orders']}}
     pipeline
         .write("a.json", whole)
         .settings("defaults: {key: id}\ntables: {shop.orders: {from: ['app.t?.orders']}}");
-    assertThat(problems(pipeline.run())).isEmpty();
+    assertThat(pipeline.run().exitStatus())
+        .as("an old reject is not a new one")
+        .isEqualTo(ExitStatus.DONE);
 
     assertThat(pipeline.tables().lines("shop.orders", "id", "v"))
         .containsExactly("1 | a", "2 | b", "3 | c");

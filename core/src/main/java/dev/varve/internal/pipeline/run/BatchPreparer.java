@@ -348,6 +348,10 @@ final class BatchPreparer {
         delivery.replayed() == null
             ? LedgerSummary.of(state.entries(), log.retractions(), table.lastBatch())
             : Optional.empty(),
+        Stream.ofNullable(delivery.inherited())
+            .flatMap(old -> old.entries().stream())
+            .mapToLong(entry -> entry.contents().rejected())
+            .sum(),
         delivery.more());
   }
 }

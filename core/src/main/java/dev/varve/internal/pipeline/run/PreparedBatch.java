@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  * @param merge the commits that bring mirror and history up to date with it
  * @param remarks what to tell the user if it is committed
  * @param summary the table's ledger entries that are old enough to be summed up
+ * @param inheritedRejects how many of its rejects were already those of tables that it takes over
  * @param more whether the feed has input left for another batch
  */
 record PreparedBatch(
@@ -38,6 +39,7 @@ record PreparedBatch(
     MergeResult merge,
     Remarks remarks,
     Optional<LedgerSummary> summary,
+    long inheritedRejects,
     boolean more) {
   /** The ledger's entries for its new inputs. */
   List<LedgerEntry> taken() {
@@ -45,7 +47,7 @@ record PreparedBatch(
     return staged.entries().stream().filter(entry -> entry.id() >= first).toList();
   }
 
-  /** How many more rejects the inputs that it logs again have now than they had. */
+  /** How many more rejects the inputs that it logs again or takes over have now than they had. */
   long newlyRejected() {
     Map<Long, Long> now =
         staged.entries().stream()
@@ -53,7 +55,10 @@ record PreparedBatch(
     return Rejects.holders(before).stream()
             .mapToLong(old -> -Math.min(old.contents().rejected(), now.getOrDefault(old.id(), 0L)))
             .sum()
-        + before.stream().mapToLong(old -> now.getOrDefault(old.id(), 0L)).sum();
+        + before.stream().mapToLong(old -> now.getOrDefault(old.id(), 0L)).sum()
+        - Math.min(
+            inheritedRejects,
+            taken().stream().mapToLong(entry -> entry.contents().rejected()).sum());
   }
 
   /** Whether some of the table's rejects can never stand again after it. */
