@@ -94,7 +94,7 @@ class StoredFormatTest {
   @ParameterizedTest(name = "{0}")
   @CsvSource({
     "internal.state.ledger.InputStats$Trait, BEFORE_IMAGES PATCHES TOMBSTONES TRUNCATES"
-        + " UNPAIRED_INSERTS",
+        + " SNAPSHOT_ROWS UNPAIRED_INSERTS",
     "internal.state.ledger.LoadPart$Dating, SETTING ROWS NAME DATABASE MODIFIED OTHER_PART EPOCH"
         + " AFTER_CHANGES",
     "internal.pipeline.source.RawLayout$Form, DELIMITED JSON EVENT LOGGED",
