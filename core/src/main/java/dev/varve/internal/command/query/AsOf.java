@@ -118,7 +118,7 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
     TableLog whole = log;
     ByKey input =
         new ByKey(
-            keyless ? Keyless.values(log) : log.key(),
+            log.identity(),
             List.of(events),
             LinkedKeys.all(session, log),
             TableLog.rows(log.entries()),

@@ -2,7 +2,6 @@ package dev.varve.internal.pipeline.fold;
 
 import static dev.varve.internal.base.sql.Sql.number;
 
-import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
@@ -25,22 +24,12 @@ public final class Keyless {
 
   private Keyless() {}
 
-  /** The source's columns, by all of which a row is known. */
-  public static KeyColumns values(TableLog log) {
-    return KeyColumns.of(log.schema().aliases());
-  }
-
-  /** Whether a row keeps its version while loads repeat it. */
-  public static boolean keepsRepeatedRows(TableLog log) {
-    return log.settings().mode() == TableSettings.Mode.REPLACE;
-  }
-
   /**
    * A time after which nothing is repeated, so that each later row has a version of its own. Empty
    * if all rows have.
    */
   public static OptionalLong repeatsUntil(TableLog log) {
-    if (!keepsRepeatedRows(log)) {
+    if (!log.keepsRepeatedRows()) {
       return OptionalLong.empty();
     }
     long firstChange =
@@ -64,7 +53,7 @@ public final class Keyless {
 
   /**
    * Turns events into {@linkplain VersionRow versions}, which also keep their {@code t}. Events
-   * with equal {@link #values} must come together.
+   * with equal values must come together.
    */
   public static Relation versions(Session session, TableLog log, Relation events) {
     Relation rows = versionOfEach(session, log, events);
@@ -72,7 +61,7 @@ public final class Keyless {
         ? rows
         : Relation.ofQuery(
             COPIES
-                .with("columns", values(log))
+                .with("columns", log.identity())
                 .with("ownTime", Versions.ownTime(log))
                 .with("rows", rows),
             rows.columns());

@@ -126,7 +126,7 @@ final class LoadSpans {
   private boolean isPlain(Load load, RowSet repeated) {
     return !load.hasDuplicates()
         && load.lateStarts().isEmpty()
-        && (!log.settings().key().isEmpty() || (load.whole() && Keyless.keepsRepeatedRows(log)))
+        && (!log.settings().key().isEmpty() || (load.whole() && log.keepsRepeatedRows()))
         && repeated.size() == load.parts().stream().mapToLong(Repeats::in).sum();
   }
 

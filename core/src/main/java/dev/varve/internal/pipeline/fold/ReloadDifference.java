@@ -42,9 +42,7 @@ public record ReloadDifference(
     RowSelection repeated =
         index.selection(InputIds.NONE, RowSet.EMPTY, spansOf(index, reload, RowSet.EMPTY));
     Events events = new Events(log);
-    SelectList identity =
-        SelectList.ofAliases(
-            log.settings().key().isEmpty() ? log.schema().aliases() : log.key().aliases());
+    SelectList identity = log.identity().selected();
     List<Rows> withdrawn = new ArrayList<>();
     withdrawn.add(
         index

@@ -11,7 +11,6 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
-import dev.varve.internal.pipeline.fold.Keyless;
 import dev.varve.internal.state.changelog.ReceivedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputIds;
@@ -40,10 +39,10 @@ public final class SharedSegmentKeys {
     Map<String, List<LedgerEntry>> segments = load.segments();
     boolean keyless = log.settings().key().isEmpty();
     // Where loads are only appended, it makes no difference how many they are.
-    if (segments.size() < 2 || !(keyless ? Keyless.keepsRepeatedRows(log) : load.hasDuplicates())) {
+    if (segments.size() < 2 || !(keyless ? log.keepsRepeatedRows() : load.hasDuplicates())) {
       return Optional.empty();
     }
-    KeyColumns compared = keyless ? Keyless.values(log) : log.key();
+    KeyColumns compared = log.identity();
     KeyColumns key = KeyColumns.of(List.of(Sql.of("h")));
     Rows keys =
         ReceivedRows.of(log)

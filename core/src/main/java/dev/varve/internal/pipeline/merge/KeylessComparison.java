@@ -80,7 +80,7 @@ final class KeylessComparison {
   }
 
   private Rows hashed(Rows rows) {
-    SelectList hash = SelectList.of().with(HASH, Sql.of("hash(%s)", Keyless.values(log)));
+    SelectList hash = SelectList.of().with(HASH, Sql.of("hash(%s)", log.identity()));
     return rows.making((task, some) -> some.with(hash));
   }
 
@@ -90,7 +90,7 @@ final class KeylessComparison {
     ByKey.Done<Counts> done =
         runner.byKey(
             "merging",
-            new ByKey(Keyless.values(log), inputs, null, rows, log.changelog().rowBytes()),
+            new ByKey(log.identity(), inputs, null, rows, log.changelog().rowBytes()),
             (task, parts, results) -> comparePartition(task, whole, outputs, parts, results));
     List<PlannedCommit> commits = new ArrayList<>();
     for (OutputTable table : merge.tables()) {
@@ -128,7 +128,7 @@ final class KeylessComparison {
       Output output = outputs.get(i);
       boolean mirror = output == Output.MIRROR;
       SelectList compared =
-          Keyless.values(log).selected().and(mirror ? List.of("t") : VersionRow.COLUMNS);
+          log.identity().selected().and(mirror ? List.of("t") : VersionRow.COLUMNS);
       Relation stored = session.keep("stored", parts.get(i));
       Relation wanted = mirror ? versions.where(Sql.of("valid_to IS NULL")) : versions;
       Relation differences = session.keep("differences", differences(compared, wanted, stored));
@@ -191,7 +191,7 @@ final class KeylessComparison {
                 SELECT coalesce(sum(greatest(gain, 0)), 0)::BIGINT, coalesce(sum(greatest(-gain, 0)), 0)::BIGINT
                 FROM (SELECT sum(short) AS gain FROM %s GROUP BY %s)\
                 """,
-                live, Keyless.values(log)),
+                live, log.identity()),
             row -> new Counts(row.getLong(1), row.getLong(2)))
         .get(0);
   }

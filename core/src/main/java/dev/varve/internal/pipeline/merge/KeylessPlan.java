@@ -91,7 +91,7 @@ record KeylessPlan() implements MergePlan {
     }
     Rows restored = events(log.within(altered));
     Optional<RetractedKeylessRows> retracted =
-        Keyless.keepsRepeatedRows(log) ? Optional.empty() : RetractedKeylessRows.of(merge, altered);
+        log.keepsRepeatedRows() ? Optional.empty() : RetractedKeylessRows.of(merge, altered);
     return retracted.isPresent()
         ? append(merge, Rows.union(List.of(added, restored)), retracted)
         : new KeylessComparison(merge)

@@ -49,9 +49,7 @@ public final class StoredOrder {
         .byKey(
             "checking the order",
             new ByKey(
-                log.settings().key().isEmpty()
-                    ? Keyless.values(log)
-                    : KeyColumns.of(log.key().aliases()),
+                KeyColumns.of(log.identity().aliases()),
                 inputs,
                 LinkedKeys.all(session, log),
                 rows,

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.KeyColumns;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Micros;
@@ -183,6 +184,16 @@ public record TableLog(
 
   public Key key() {
     return Key.of(schema(), settings.key());
+  }
+
+  /** The columns by which a row is known: the key's, or all in a table without one. */
+  public KeyColumns identity() {
+    return settings.key().isEmpty() ? KeyColumns.of(schema().aliases()) : key();
+  }
+
+  /** Whether a row without a key keeps its version while loads repeat it. */
+  public boolean keepsRepeatedRows() {
+    return settings.mode() == TableSettings.Mode.REPLACE;
   }
 
   public boolean has(InputStats.Trait trait) {
