@@ -116,6 +116,18 @@ class DmsLoadsTest extends Story {
   }
 
   @Test
+  void otherRowsUnderTheOldStampAreAskedAboutThoughNoChangeWasSeen() throws IOException {
+    written(FIRST, "01T00:01", ROWS, "2024-03-01,1,a");
+    run();
+    written(FIRST, "02T00:01", ROWS, "2024-03-01,1,b");
+
+    assertThat(failingRun()).contains("--accept-load");
+
+    sound(pipeline.run(ACCEPT));
+    assertThat(history("name")).containsExactly("a | 1..2", "b | 2..");
+  }
+
+  @Test
   void aSegmentWrittenDaysBeforeTheOthersIsAskedAbout() throws IOException {
     table("key: id");
     written(P2, "01T00:00", "id,name", "2,gone");

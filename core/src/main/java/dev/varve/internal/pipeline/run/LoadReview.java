@@ -160,7 +160,7 @@ final class LoadReview {
           && !load.head().part().role().export()
           && load.parts().stream().allMatch(this::isNew)) {
         questions.add(
-            ("%s was written over a day before the other segments of its load. If it belongs to"
+            ("%s was written over 12 hours before the other segments of its load. If it belongs to"
                  + " that load, run with --accept-load %s. An earlier load may also have left it,"
                  + " as DMS writes nothing for a segment that has become empty. Then it is left"
                  + " over.%s")

@@ -62,7 +62,7 @@ public final class OldStamps {
             .ifPresent(old -> suspects.add(new Suspect(first, old, old.part().role().overAt())));
       } else if (earlier.isPresent()
           ? hasChangeBetween(stamp, first.origin().modified())
-              || mayOutdateOtherParts(earlier.get(), first.origin().modified())
+              || mayBeReloadedAt(earlier.get(), first.origin().modified())
           : hasOneStamp(first) && isWrittenLate(first)) {
         suspects.add(new Suspect(first, earlier.orElse(null), overAt(first, earlier.isEmpty())));
       }
@@ -78,24 +78,29 @@ public final class OldStamps {
     long before = first.origin().modified();
     return hasOneStamp(first)
         && modified > before + LoadTimeline.PARALLEL_WINDOW
-        && (hasChangeBetween(before, modified) || mayOutdateOtherParts(first, modified));
+        && (hasChangeBetween(before, modified)
+            || (mayBeReloadedAt(first, modified) && hasOtherParts(first)));
   }
 
   /**
-   * Where no change has been seen, both readings give one mirror, unless the load has other parts:
-   * a correction keeps those, and a reload does not.
+   * Even where no change has been seen, a reload keeps the old rows in history, and a correction
+   * does not.
    */
-  private boolean mayOutdateOtherParts(LedgerEntry first, long rewritten) {
+  private static boolean mayBeReloadedAt(LedgerEntry first, long rewritten) {
     return hasOneStamp(first)
         && first.contents().rejected() == 0
-        && rewritten > first.origin().modified() + CLOCK_TOLERANCE
-        && entries.stream()
-            .anyMatch(
-                part ->
-                    part.load() != null
-                        && part.id() != first.id()
-                        && !part.origin().path().equals(first.origin().path())
-                        && part.contents().earliest() == first.contents().earliest());
+        && rewritten > first.origin().modified() + CLOCK_TOLERANCE;
+  }
+
+  /** A correction of a first part keeps those, and a reload does not. */
+  private boolean hasOtherParts(LedgerEntry first) {
+    return entries.stream()
+        .anyMatch(
+            part ->
+                part.load() != null
+                    && part.id() != first.id()
+                    && !part.origin().path().equals(first.origin().path())
+                    && part.contents().earliest() == first.contents().earliest());
   }
 
   private static boolean hasOneStamp(LedgerEntry first) {

@@ -26,8 +26,6 @@ import org.apache.commons.lang3.StringUtils;
  * hours apart, and only a segment that is written again shows that the next load has begun.
  */
 public final class Segments {
-  /** A segment that has not been written so long after the others is in doubt. */
-  public static final long LONGEST_WAIT = Micros.of(Duration.ofDays(1));
 
   /** A segment that starts after so long a pause may belong to the next load. */
   public static final long PAUSE = Micros.of(Duration.ofHours(12));
@@ -132,7 +130,7 @@ public final class Segments {
     long ended = Long.MIN_VALUE;
     for (int i = 1; i < segments.size(); i++) {
       ended = Math.max(ended, written(segments.get(i - 1)).getMax());
-      if (written(segments.get(i)).getMin() - ended > LONGEST_WAIT) {
+      if (written(segments.get(i)).getMin() - ended > PAUSE) {
         older = i;
       }
     }

@@ -11,6 +11,7 @@ import dev.varve.internal.state.loads.BadLoads;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import dev.varve.internal.state.loads.Segments;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -20,6 +21,7 @@ import java.util.function.ToLongFunction;
  * The segments that a table's latest load has yet to write again, and how long to wait for them.
  */
 final class AwaitedSegments {
+  private static final long DAY = Micros.of(Duration.ofDays(1));
 
   private final TableName table;
   private final Load load;
@@ -52,16 +54,15 @@ final class AwaitedSegments {
         entry ->
             !since.part().dating().isGuess()
                 && entry.contents().dated()
-                && entry.contents().latest() > since.part().time() + Segments.LONGEST_WAIT;
+                && entry.contents().latest() > since.part().time() + DAY;
     return counted.stream()
             .anyMatch(
                 isStampedLater.or(
                     entry ->
                         entry.id() > id
-                            && entry.origin().modified()
-                                > since.origin().modified() + Segments.LONGEST_WAIT
+                            && entry.origin().modified() > since.origin().modified() + DAY
                             && !entry.contents().dated()))
-        || takenAt.applyAsLong(since) < Micros.now() - Segments.LONGEST_WAIT;
+        || takenAt.applyAsLong(since) < Micros.now() - DAY;
   }
 
   String note() {

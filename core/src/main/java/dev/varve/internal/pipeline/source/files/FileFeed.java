@@ -34,6 +34,7 @@ import dev.varve.internal.state.loads.LoadTimeline;
 import dev.varve.internal.state.loads.OldStamps;
 import dev.varve.internal.state.loads.Segments;
 import java.nio.file.PathMatcher;
+import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -410,7 +411,7 @@ final class FileFeed implements Feed {
     for (SourceFile file : files) {
       Long named = NameTime.inName(file.name(), settings.capture().zone());
       if (named != null && file.loadName(exports).isEmpty()) {
-        drift.accept(Math.abs(file.stamp().modified() - named));
+        drift.accept(drift(file.stamp().modified(), named));
       }
     }
     if (drift.getCount() == 0) {
@@ -421,8 +422,16 @@ final class FileFeed implements Feed {
           .ifPresent(
               last ->
                   Optional.ofNullable(NameTime.inName(last.fileName(), settings.capture().zone()))
-                      .ifPresent(named -> drift.accept(Math.abs(last.modified() - named))));
+                      .ifPresent(named -> drift.accept(drift(last.modified(), named))));
     }
     return drift.getCount() > 0 && drift.getMax() <= OldStamps.CLOCK_TOLERANCE;
+  }
+
+  /** A name in the hour that autumn repeats may mean either pass. */
+  private long drift(long modified, long named) {
+    ZonedDateTime time = Micros.toInstant(named).atZone(settings.capture().zone());
+    return Math.min(
+        Math.abs(modified - Micros.of(time.withEarlierOffsetAtOverlap().toInstant())),
+        Math.abs(modified - Micros.of(time.withLaterOffsetAtOverlap().toInstant())));
   }
 }
