@@ -26,7 +26,7 @@ import java.util.Map;
  * or with spaces. A key without a declared type is compared as text, so those would be two rows.
  */
 final class RespeltKeys {
-  /** Enough to tell a key of numbers from one of text, which is then read no further. */
+  /** One writer spells all keys of a file alike, so its first rows show how. */
   private static final long FIRST_ROWS = 1000;
 
   /** Input 0 stands for all that the table has taken. */
@@ -60,12 +60,11 @@ final class RespeltKeys {
         continue;
       }
       Sql key = Schema.alias(place);
-      Rows fresh = rows.select(SelectList.of("input").with("v", key));
-      if (showsText(forms(session, first(fresh)))) {
-        continue;
-      }
+      Rows fresh =
+          rows.where(Sql.of("row_no <= %s", number(FIRST_ROWS)))
+              .select(SelectList.of("input").with("v", key));
       List<Found> found = new ArrayList<>(forms(session, fresh));
-      if (!taken.isEmpty()) {
+      if (!taken.isEmpty() && !showsText(found)) {
         found.addAll(
             forms(
                 session,
