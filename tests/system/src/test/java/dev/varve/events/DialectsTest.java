@@ -119,6 +119,39 @@ class DialectsTest extends Story {
   }
 
   @Test
+  void maxwellsOrderDoesNotDependOnTheNamesOfFiles() {
+    table("key: id");
+    String at = "'position':'bin.000006:1000',";
+    file(
+        "a.json",
+        maxwell("delete", 1, at + "'commit':true,'data':{'id':3,'v':'a'}"),
+        maxwell("bootstrap-insert", 2, "'data':{'id':1,'v':'new'}"));
+    file(
+        "b.json",
+        maxwell("insert", 1, at + "'xoffset':0,'data':{'id':3,'v':'a'}"),
+        maxwell("update", 1, at + "'xoffset':1,'data':{'id':1,'v':'a'},'old':{'id':2}"),
+        maxwell("update", 1, at + "'xoffset':2,'data':{'id':2,'v':'b'},'old':{'id':4}"));
+    run();
+
+    assertThat(history("id", "v")).containsExactly("1 | a | 1..2", "1 | new | 2..", "2 | b | 1..");
+  }
+
+  @Test
+  void datastreamsTiesDoNotGoByTheOrderOfLines() {
+    file(
+        "a.jsonl",
+        datastream("cdc-binlog", 1, 9, "'UPDATE-INSERT'", "{'id':2,'v':'a'}"),
+        datastream("cdc-binlog", 1, 9, "'UPDATE-INSERT'", "{'id':3,'v':'b'}"),
+        datastream("cdc-binlog", 1, 9, "'UPDATE-DELETE'", "{'id':2,'v':'b'}"),
+        datastream("cdc-binlog", 1, 9, "'UPDATE-DELETE'", "{'id':1,'v':'a'}"),
+        datastream("backfill-fulldump", 1, 0, "null", "{'id':1,'v':'a'}"),
+        datastream("backfill-fulldump", 1, 0, "null", "{'id':2,'v':'b'}"));
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("2 | a", "3 | b");
+  }
+
+  @Test
   void goldenGateKeepsWhatAnUpdateLeavesOutEvenIfItsInsertComesLater() {
     table("time_zone: '+13:00', columns: {SUM: 'decimal(8,2)'}");
     file(

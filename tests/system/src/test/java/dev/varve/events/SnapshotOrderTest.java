@@ -4,6 +4,7 @@ import static dev.varve.events.Debezium.day;
 import static dev.varve.events.Debezium.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.RunOptions;
 import dev.varve.testing.Story;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
@@ -141,9 +142,66 @@ class SnapshotOrderTest extends Story {
         "a.json",
         event("r", 1, "old", 9, 9, "'snapshot':'first'"),
         event("r", 2, "old", 9, 9, "'snapshot':'last'"),
-        event("u", 1, "new", 5, 5, "'snapshot':'false'"));
+        event("u", 1, "new", 5, 9, "'snapshot':'false'"));
     run();
     assertThat(versions()).containsExactly("1 | new | 5", "2 | old | 9");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void changesCapturedBeforeASnapshotDoNotFollowItByTheirFilesName(boolean whole) {
+    table("key: id, snapshots: whole");
+    file("f3a9.json", event("c", 1, "old", 0, 0, "'lsn':900"));
+    run();
+    String source = "'snapshot':'%s','lsn':5";
+    file(
+        "b1c0.json",
+        event("r", 1, "new", 9, 9, source.formatted(whole ? "first" : "incremental")),
+        event("r", 2, "new", 9, 9, source.formatted(whole ? "last" : "incremental")));
+    run();
+
+    assertThat(versions()).containsExactly("1 | new | 9", "1 | old | 0", "2 | new | 9");
+  }
+
+  @Test
+  void aFormerConnectorsLateChangesGoByTheirTime() {
+    table("key: id, snapshots: whole");
+    file("a.json", event("c", 1, "old", 0, 0, "'lsn':900"));
+    run();
+    file(
+        "b.json",
+        event("r", 1, "new", 9, 9, "'snapshot':'first','lsn':5").replace(":\"db\"", ":\"next\""),
+        event("r", 2, "new", 9, 9, "'snapshot':'last','lsn':5").replace(":\"db\"", ":\"next\""));
+    pipeline.run(RunOptions.defaults().withAcceptedSources(List.of("main.items")));
+    file("c.json", event("u", 1, "late", 5, 10, "'lsn':950"));
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("1 | new", "2 | new");
+  }
+
+  @Test
+  void rowNumbersDecideWhereTheFilesNamesGiveAnImpossibleOrder() {
+    String place = "'server_id':1,'file':'b.7','pos':400,'row':";
+    file("a.json", event("u", 1, "b", 1, 1, place + 1), event("d", 2, "a", 1, 1, place + 3));
+    file("b.json", event("c", 1, "a", 1, 1, place + 0), event("u", 2, "a", 1, 1, place + 2));
+    run();
+
+    assertThat(versions()).containsExactly("1 | b | 1");
+  }
+
+  @Test
+  void keyChangesMayShareAnOffsetOfTheBinlog() {
+    String move =
+        json(
+            "{'before':{'id':%d},'after':{'id':%d,'v':'%s','n':0},'source':{'name':'db','db':'main','table':'items','ts_ms':%d,'file':'b.7','pos':400,'row':%d},'op':'u'}");
+    file(
+        "a.json",
+        event("c", 3, "b", 0, 0, "'file':'b.7','pos':4"),
+        move.formatted(2, 1, "a", minute(1), 0),
+        move.formatted(3, 2, "__debezium_unavailable_value", minute(1), 1));
+    run();
+
+    assertThat(versions()).containsExactly("1 | a | 1", "2 | b | 1", "3 | b | 0");
   }
 
   @Test

@@ -12,6 +12,7 @@ import java.time.Instant;
  */
 record SnapshotRule(boolean fromKafka) {
   private static final Duration GREATEST_SKEW = Duration.ofDays(1);
+  private static final Duration GREATEST_STEP_BACK = Duration.ofMinutes(1);
 
   boolean isAfter(Message change, Message row) {
     Instant captured = change.event().source().captured();
@@ -38,6 +39,9 @@ record SnapshotRule(boolean fromKafka) {
           || byCapture > 0
           || !clockIsBehind
           || change.time().isAfter(row.time().plus(GREATEST_SKEW));
+    }
+    if (follows && !fromKafka && captured != null && read != null) {
+      return !captured.isBefore(read.minus(GREATEST_STEP_BACK));
     }
     if (follows) {
       return !requireNonNullElse(captured, change.time())

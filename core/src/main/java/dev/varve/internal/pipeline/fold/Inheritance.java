@@ -135,7 +135,10 @@ final class Inheritance {
   /** With each event's rowid in place of its values. */
   private Relation withRowids(Relation events) {
     return events
-        .with(SelectList.of().with("event", Sql.of("rowid")))
+        .with(
+            SelectList.of()
+                .with("event", Sql.of("rowid"))
+                .with("content", SharedPositions.valuesHash(log, events)))
         .without(Sql.names(log.values()));
   }
 

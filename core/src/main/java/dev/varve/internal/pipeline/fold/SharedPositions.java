@@ -25,10 +25,11 @@ final class SharedPositions {
   private static final Sql REREAD =
       Sql.of("(%s AND seq IS NOT NULL AND (stamp = captured OR contains(seq, ':')))", CHANGE);
 
+  /** Maxwell numbers the rows of a whole transaction, so its numbers never start again. */
   private static final Sql OFFSET =
       Sql.of(
           """
-          CASE WHEN %s AND seq LIKE %s
+          CASE WHEN %s AND seq LIKE %s AND NOT starts_with(server || '/', 'maxwell/')
                THEN nullif(regexp_extract(seq, '^(\\d+ \\d+) \\d+$', 1), '') END\
           """,
           CHANGE, Sql.literal("% % %"));
@@ -51,11 +52,18 @@ final class SharedPositions {
           COMPRESSED
               .with("key", key)
               .with("offset", OFFSET)
-              .with("values", Sql.of("hash(%s)", Sql.list(log.schema().aliases())))
+              .with("values", valuesHash(log, events))
               .with("placed", rows)
               .sql();
     }
     return rows;
+  }
+
+  /** Events that have left their values behind must bring a digest of them, as content. */
+  static Sql valuesHash(TableLog log, Relation events) {
+    return events.columns().contains("content")
+        ? Sql.of("content")
+        : Sql.of("hash(%s)", Sql.list(log.schema().aliases()));
   }
 
   /** Whether some events of one key have one thing in common, and differ in another. */

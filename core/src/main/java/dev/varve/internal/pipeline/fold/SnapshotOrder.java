@@ -19,6 +19,9 @@ public final class SnapshotOrder {
    */
   public static final long GREATEST_SKEW = Micros.of(Duration.ofDays(1));
 
+  private static final long GREATEST_DRIFT = Micros.of(Duration.ofMinutes(15));
+  private static final long GREATEST_STEP_BACK = Micros.of(Duration.ofMinutes(1));
+
   private static final SqlTemplate AFTER =
       SqlTemplate.load(SnapshotOrder.class, "after_snapshot.sql");
   private static final SqlTemplate AFTER_POSITION =
@@ -105,6 +108,8 @@ public final class SnapshotOrder {
         .with("byTime", byTime)
         .with("byPosition", AFTER_POSITION.with("change", change).with("row", row))
         .with("skew", GREATEST_SKEW)
+        .with("drift", GREATEST_DRIFT)
+        .with("stepBack", GREATEST_STEP_BACK)
         .sql();
   }
 

@@ -93,7 +93,8 @@ public final class Datastream implements Dialect {
 
   /**
    * The first sort key is the time. It is left out because it can run against the log: that of an
-   * UPDATE-INSERT is a second ahead of its UPDATE-DELETE's.
+   * UPDATE-INSERT is a second ahead of its UPDATE-DELETE's. The rows of a statement share a
+   * position, so an UPDATE-INSERT gets one more number: it follows the deletes that free its key.
    */
   private static @Nullable String sequence(JsonNode sortKeys, JsonNode source) {
     Stream<JsonNode> parts =
@@ -101,6 +102,9 @@ public final class Datastream implements Dialect {
             ? sortKeys.valueStream().skip(1)
             : POSITION.stream().filter(source::hasNonNull).map(source::path);
     String text = parts.map(part -> part.asText("").strip()).collect(joining(" "));
-    return text.isBlank() ? null : text;
+    if (text.isBlank()) {
+      return null;
+    }
+    return source.path("change_type").asText().equals("UPDATE-INSERT") ? text + " 1" : text;
   }
 }

@@ -105,10 +105,12 @@ public final class Maxwell implements Dialect {
     }
     // A bootstrap may have a WHERE clause, which its messages do not show.
     boolean copied = type.equals(BOOTSTRAPPED);
+    Long time = Envelopes.time(envelope.path("ts"), TimeUnit.SECONDS);
     SourcePosition position =
         new SourcePosition(
-            Envelopes.time(envelope.path("ts"), TimeUnit.SECONDS),
-            null,
+            time,
+            // Only a bootstrap's rows are stamped by Maxwell's own clock.
+            copied ? time : null,
             copied ? null : sequence(envelope),
             envelope.hasNonNull("server_id")
                 ? "maxwell/" + envelope.path("server_id").asText()
