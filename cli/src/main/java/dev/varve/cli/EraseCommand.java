@@ -1,5 +1,8 @@
 package dev.varve.cli;
 
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
 import dev.varve.Erasure;
 import dev.varve.ErasurePending;
 import dev.varve.ExitStatus;
@@ -100,11 +103,31 @@ final class EraseCommand extends LakeCommand {
       lines.add("These sources still hold the keys, and Varve does not touch them:");
       erasure.sources().forEach(source -> lines.add("  " + source));
     }
+    for (Erasure.OtherTable other : erasure.otherTables()) {
+      lines.add(
+          "The table %s still holds the keys. Erase them there too:".formatted(other.table()));
+      other
+          .keys()
+          .forEach(
+              one ->
+                  lines.add(
+                      "  varve erase %s %s".formatted(quoted(other.table()), arguments(one))));
+    }
     if (erasure.unreadRejects() > 0) {
       lines.add(
           "The key of %s could not be read. Look through them in varve.rejects."
               .formatted(Words.count(erasure.unreadRejects(), "other reject")));
     }
     return lines;
+  }
+
+  private static String arguments(Map<String, @Nullable String> key) {
+    return key.entrySet().stream()
+        .map(part -> quoted(part.getKey() + "=" + requireNonNullElse(part.getValue(), "")))
+        .collect(joining(" "));
+  }
+
+  private static String quoted(String word) {
+    return word.matches("[\\w=.:/@+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }

@@ -80,6 +80,18 @@ public record From(List<OriginPattern> patterns) implements Serializable {
     return patterns.stream().anyMatch(pattern -> pattern.matches(origin));
   }
 
+  /**
+   * Whether two origins of one shard are not the same table. A table without {@code from} may be
+   * fed by several of one database, but a setting that is pointed at another name says nothing of
+   * that.
+   */
+  public boolean separates(TableOrigin held, TableOrigin next, String shard) {
+    // A router's shard that has had only tombstones is known by its name alone.
+    boolean named = !held.path().equals(shard);
+    return held.isApartFrom(next)
+        || (named && matches(next) && !matches(held) && !held.mayBe(next) && !next.mayBe(held));
+  }
+
   /** Words for input that it does not match, but that has its table's own name. */
   public static String unmatched(TableOrigin origin) {
     return "It has input from %s, which its 'from' does not match. Add that origin to 'from', or name it in the 'from' of another table."

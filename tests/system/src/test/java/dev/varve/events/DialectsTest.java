@@ -5,6 +5,7 @@ import static dev.varve.events.Debezium.json;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.ExitStatus;
+import dev.varve.RunOptions;
 import dev.varve.testing.Story;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -193,6 +194,63 @@ class DialectsTest extends Story {
     run();
     assertThat(history("id", "v"))
         .containsExactly("1 | a | 1..2", "2 | last | 2..", "3 | c | 1..3");
+  }
+
+  @Test
+  void twoStreamsOfDatastreamAreTwoOrigins() {
+    String named = "{\"stream_name\":\"projects/%d/locations/eu/streams/s\",";
+    file(
+        "a.jsonl",
+        named.formatted(1)
+            + datastream("cdc-binlog", 1, 90, "'INSERT'", "{'id':1,'v':'a'}").substring(1),
+        named.formatted(2)
+            + datastream("cdc-binlog", 2, 5, "'INSERT'", "{'id':1,'v':'b'}").substring(1));
+    assertThat(failingRun())
+        .contains("two origins", "projects/2/locations/eu/streams/s:main.items");
+
+    pipeline.run(RunOptions.defaults().withAcceptedSources(List.of("items")));
+    assertThat(history("id", "v")).containsExactly("1 | a | 1..2", "1 | b | 2..");
+  }
+
+  @Test
+  void aDropEndsTheRowsAndARenameIsReported() {
+    String ddl =
+        "{'data':null,'database':'main','table':'%s','es':%d,'isDdl':true,'type':'%s','sql':'%s'}";
+    String drop =
+        "{'database':'main','table':'%s','type':'table-drop','ts':%d,'sql':'drop table t'}";
+    file(
+        "a.json",
+        canal("INSERT", 1, "[{'id':'1','v':'a'}]", "null"),
+        json(ddl.formatted("items", day(2), "ERASE", "DROP TEMPORARY TABLE items")),
+        json(ddl.formatted("items", day(3), "ERASE", "DROP TABLE items")),
+        json(ddl.formatted("unseen", day(3), "ERASE", "DROP TABLE unseen")),
+        maxwell("insert", 4, "'primary_key_columns':['id'],'data':{'id':2,'v':'b'}"),
+        json(drop.formatted("items", day(5))),
+        canal("INSERT", 6, "[{'id':'3','v':'c'}]", "null"));
+    run();
+    file(
+        "b.json",
+        json(ddl.formatted("items", day(7), "RENAME", "RENAME TABLE fresh TO items")),
+        maxwell("table-alter", 7, "'old':{'table':'items'},'def':{'table':'old'}"),
+        changeStream("rename", 7, "aa", ""));
+    pipeline.run();
+
+    assertThat(history("id", "v")).containsExactly("1 | a | 1..3", "2 | b | 4..5", "3 | c | 6..");
+    assertThat(reasons()).hasSize(3).allMatch(reason -> reason.contains("renames a table"));
+  }
+
+  @Test
+  void goldenGatesTimeMayBeTyped() {
+    table("key: ID, time_zone: '+12:00'");
+    file(
+        "a.json",
+        json(
+            "{'schema':{'type':'struct','fields':[{'field':'op_ts','type':'int64','name':'io.debezium.time.MicroTimestamp'},{'field':'ID','type':'int32'}]},'payload':{'table':'main.items','op_type':'I','op_ts':%d,'pos':'%020d','ID':1}}"
+                .formatted(day(2) * 1000, 1)));
+    run();
+
+    assertThat(query("select _valid_from from items__history"))
+        .containsExactly("2024-03-01 12:00:00+00");
   }
 
   @Test

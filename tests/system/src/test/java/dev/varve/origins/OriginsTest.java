@@ -13,6 +13,8 @@ import dev.varve.testing.Story;
 import java.util.List;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class OriginsTest extends Story {
   private static final RunOptions ACCEPT =
@@ -61,6 +63,54 @@ class OriginsTest extends Story {
     sound(pipeline.run(ACCEPT));
 
     assertThat(orders()).containsExactly("1 | new");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aFromThatIsPointedAtAnotherTableAsks(boolean otherIsInLake) {
+    String settings = "defaults: {key: id}\ntables: {s.orders: {from: [north.public.%s]}}";
+    pipeline.settings(settings.formatted("a"));
+    file("a.json", NORTH.forTable("a").insert(1, 1, "a"));
+    if (otherIsInLake) {
+      file("b.json", NORTH.forTable("b").insert(2, 2, "b"));
+    }
+    run();
+    pipeline.settings(settings.formatted("b"));
+    file("c.json", NORTH.forTable("b").insert(3, 1, "b"));
+
+    assertThat(failingRun()).contains("two origins, north:north.public.a and north:north.public.b");
+    assertThat(pipeline.tables().lines("s.orders", "id", "v")).containsExactly("1 | a");
+
+    assertThat(
+            problems(pipeline.run(RunOptions.defaults().withAcceptedSources(List.of("s.orders")))))
+        .isEmpty();
+    assertThat(pipeline.tables().lines("s.orders", "id", "v")).contains("1 | b");
+  }
+
+  @Test
+  void theQuestionNamesEveryOriginThatItsAnswerAccepts() {
+    file(
+        "a.json",
+        NORTH.insert(1, 1, "n"),
+        SOUTH.insert(2, 1, "s"),
+        Connector.of("west").insert(3, 1, "w"));
+
+    assertThat(failingRun())
+        .contains("south:south.public.orders", "also accept west:west.public.orders");
+  }
+
+  @Test
+  void aKeyspaceOfVitessIsTheNamespace() {
+    file(
+        "a.json",
+        NORTH
+            .insert(1, 1, "n")
+            .replace("postgresql", "vitess")
+            .replace(
+                "\"db\":\"north\",\"schema\":\"public\"", "\"db\":\"\",\"keyspace\":\"commerce\""));
+    run();
+
+    assertThat(pipeline.tables().lines("commerce.orders", "id", "v")).containsExactly("1 | n");
   }
 
   @Test

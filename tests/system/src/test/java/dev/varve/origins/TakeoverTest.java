@@ -141,6 +141,57 @@ tables: {shop.orders: {from: ['app.t?.orders']}}
   }
 
   @Test
+  void aRenameIsUndoneAsItsMessageSays() {
+    String renamed = "defaults: {key: id}\ntables: {%s.orders: {from: [north.public.orders]}}";
+    file("a.json", NORTH.insert(1, 1, "n"));
+    run();
+    pipeline.settings(renamed.formatted("shop"));
+    file("b.json", NORTH.insert(2, 2, "n"));
+    run();
+    table("key: id");
+    pipeline.remove("a.json").remove("b.json");
+    file("c.json", NORTH.insert(3, 3, "n"));
+    assertThat(failingRun()).contains("To undo a rename, run 'varve drop public.orders'");
+
+    command("drop", "public.orders", "--yes");
+    pipeline.settings(renamed.formatted("public"));
+    run();
+
+    assertThat(pipeline.tables().lines("public.orders", "id")).containsExactly("1", "2", "3");
+  }
+
+  @Test
+  void anErasureNamesTheOtherTableOfATakeover() {
+    file("a.json", NORTH.snapshot(1, "n", 1, 2));
+    run();
+    pipeline.settings(MERGED);
+    file("b.json", SOUTH.insert(2, 1, "s"));
+    run();
+
+    assertThat(command("erase", "shop.orders", "_shard=south", "id=1", "--yes").err())
+        .doesNotContain("varve erase");
+    assertThat(command("erase", "shop.orders", "_shard=north", "id=1", "--yes").err())
+        .contains("varve erase public.orders id=1");
+    assertThat(command("erase", "public.orders", "id=1", "--yes").err())
+        .doesNotContain("varve erase");
+    assertThat(command("erase", "public.orders", "id=2", "--yes").err())
+        .contains("varve erase shop.orders _shard=north id=2");
+  }
+
+  @Test
+  void aShardThatFromLeavesOutIsNamed() {
+    pipeline.settings(MERGED);
+    file("a.json", NORTH.insert(1, 1, "n"), SOUTH.insert(1, 1, "s"));
+    run();
+    pipeline.settings(MERGED.replace("*", "north"));
+
+    assertThat(pipeline.run().tables().stream().flatMap(table -> table.notes().stream()))
+        .anyMatch(
+            note ->
+                note.contains("no longer matches south:south.public.orders (now public.orders)"));
+  }
+
+  @Test
   void aFolderIsRenamed() {
     table("key: id, time: ts");
     file("old/orders/LOAD00000001.csv", "id,v", "1,a", "2,a");

@@ -6,6 +6,8 @@ import static java.util.stream.Collectors.toMap;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.Erasure;
+import dev.varve.Erasure.OtherTable;
+import dev.varve.ErasurePending;
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
@@ -55,6 +57,7 @@ public final class Erase {
           Catalog catalog = workspace.catalog();
           TableName name = TableChoice.one(workspace.sourceTables(), table);
           Erasures erasures = new Erasures(session, catalog);
+          List<OtherTable> others = otherHolders(session, catalog, name, keys);
           if (!keys.isEmpty()) {
             TableLog log =
                 TableLog.read(
@@ -68,7 +71,12 @@ public final class Erase {
             throw VarveException.wrongSettings(
                 "Name a key to erase, such as id=7. No erasure in %s is unfinished.", name);
           }
-          return eraser.carryOut(requests, keys.size());
+          try {
+            return eraser.carryOut(requests, keys.size()).withOtherTables(others);
+          } catch (ErasurePending pending) {
+            throw new ErasurePending(
+                pending.erasure().withOtherTables(others), requireNonNull(pending.getMessage()));
+          }
         });
   }
 
@@ -82,11 +90,33 @@ public final class Erase {
         (workspace, session) -> {
           Catalog catalog = workspace.catalog();
           TableName name = TableChoice.one(workspace.sourceTables(), table);
-          TableLog log = OutputTables.load(catalog, name).soundLog(session, catalog, name);
-          ErasedKeys erased =
-              new Erasures(session, catalog).ifRequested(log, typed(session, log, keys));
-          return ErasureReport.preview(session, catalog, log, erased, keys.size());
+          return preview(session, catalog, name, keys)
+              .withOtherTables(otherHolders(session, catalog, name, keys));
         });
+  }
+
+  private static Erasure preview(
+      Session session, Catalog catalog, TableName name, List<Map<String, @Nullable String>> keys) {
+    TableLog log = OutputTables.load(catalog, name).soundLog(session, catalog, name);
+    ErasedKeys erased = new Erasures(session, catalog).ifRequested(log, typed(session, log, keys));
+    return ErasureReport.preview(session, catalog, log, erased, keys.size());
+  }
+
+  private static List<OtherTable> otherHolders(
+      Session session, Catalog catalog, TableName name, List<Map<String, @Nullable String>> keys) {
+    return RelatedTables.of(catalog, name, keys).stream()
+        .filter(other -> mayHold(session, catalog, other))
+        .toList();
+  }
+
+  private static boolean mayHold(Session session, Catalog catalog, OtherTable other) {
+    try {
+      Erasure there = preview(session, catalog, TableName.parse(other.table()), other.keys());
+      return there.changelogRows() + there.rejects() > 0;
+    } catch (VarveException e) {
+      // It has another key, or is damaged. That must not hold up this table's erasure.
+      return true;
+    }
   }
 
   public static List<Map<String, @Nullable String>> keysIn(Config config, String table, Path file) {

@@ -158,7 +158,7 @@ final class BatchPreparer {
         new OriginCheck(
             request.table(), settings, state, () -> request.acceptsSource().test(state), remarks);
     if (!read.rows().slices().isEmpty()) {
-      check.requireNoHeir(workspace.catalog());
+      check.requireNoHeir(workspace.catalog(), read.rows().origins());
       if (read.rows().slices().stream().anyMatch(Slice::isEvents)
           && read.inputs().stream().noneMatch(input -> input.origin().fromDatabase())) {
         check.requireNoFormerName(workspace.catalog(), read.rows().origins());

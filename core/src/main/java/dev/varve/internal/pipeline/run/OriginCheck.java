@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.run;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.joining;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.From;
@@ -16,6 +17,7 @@ import dev.varve.internal.state.changelog.KnownOrigins;
 import dev.varve.internal.state.changelog.KnownOrigins.Known;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,6 +26,13 @@ import java.util.function.Supplier;
 
 /** Stops a table, or a shard of one, at input from a second origin. */
 final class OriginCheck {
+  /** Input from an origin that would take the place of another. */
+  private record Move(TableOrigin old, OriginSeen seen) {
+    String describe() {
+      return "%s, in the place of %s".formatted(seen.origin(), old);
+    }
+  }
+
   private final TableName table;
   private final From from;
   private final boolean declaresSequence;
@@ -58,12 +67,14 @@ final class OriginCheck {
     KnownOrigins known = counting().withHeir(null);
     requireSameLayout(known, seen);
     List<OriginSeen> inOrder = seen.stream().sorted(comparingLong(OriginSeen::latest)).toList();
+    List<Move> moves = new ArrayList<>();
     if (state.origins().origins().isEmpty()) {
-      requireSameConnector(inOrder, servers);
+      fromOtherConnector(inOrder.get(0), servers).ifPresent(moves::add);
     }
     for (OriginSeen one : inOrder) {
-      known = after(known, one);
+      known = after(known, one, moves);
     }
+    requireAccepted(moves);
     return known;
   }
 
@@ -113,17 +124,19 @@ final class OriginCheck {
   }
 
   /** A table that has been taken over lacks what its heir has taken since. */
-  void requireNoHeir(Catalog catalog) {
+  void requireNoHeir(Catalog catalog, List<OriginSeen> seen) {
     String heir = state.origins().heir();
     if (heir != null && catalog.load(Output.CHANGELOG.of(TableName.parse(heir))).isPresent()) {
       throw VarveException.failed(
-          "It has new input, but %1$s has taken over its rows. Name that input's origin in the"
-              + " 'from' of %1$s, or start this table anew with 'varve drop %2$s'.",
-          heir, table);
+          "It has new input, but %1$s has taken over its rows. To go on there, the settings need"
+              + " %1$s with a 'from' that matches %3$s. To undo a rename, run 'varve drop %2$s' and"
+              + " move that 'from' to %2$s, which then takes the rows back. A drop alone starts"
+              + " this table anew.",
+          heir, table, seen.isEmpty() ? "that input's origin" : seen.get(0).origin().path());
     }
   }
 
-  private KnownOrigins after(KnownOrigins known, OriginSeen seen) {
+  private KnownOrigins after(KnownOrigins known, OriginSeen seen, List<Move> moves) {
     List<Known> current = known.current(seen.shard());
     if (current.stream().anyMatch(old -> old.origin().equals(seen.origin()))
         || isLateInputOfFormer(known, current, seen)) {
@@ -131,8 +144,10 @@ final class OriginCheck {
     }
     requireNamed(seen.origin());
     Optional<Known> other =
-        current.stream().filter(old -> old.origin().isApartFrom(seen.origin())).findFirst();
-    other.ifPresent(old -> requireAccepted(old.origin(), seen));
+        current.stream()
+            .filter(old -> from.separates(old.origin(), seen.origin(), seen.shard()))
+            .findFirst();
+    other.ifPresent(old -> moves.add(new Move(old.origin(), seen)));
     return known.plus(
         new Known(
             seen.origin(),
@@ -182,30 +197,43 @@ final class OriginCheck {
   }
 
   /** Format 1 recorded no origin, but each row's server begins with its connector's name. */
-  private void requireSameConnector(List<OriginSeen> seen, Supplier<Set<String>> servers) {
-    OriginSeen first = seen.get(0);
-    String connector = first.origin().connector();
-    if (connector.isEmpty() || state.counted().isEmpty()) {
-      return;
+  private Optional<Move> fromOtherConnector(OriginSeen first, Supplier<Set<String>> servers) {
+    TableOrigin origin = first.origin();
+    if (origin.connector().isEmpty() || state.counted().isEmpty()) {
+      return Optional.empty();
     }
     Set<String> connectors = servers.get();
-    if (!connectors.isEmpty() && !connectors.contains(connector)) {
-      TableOrigin origin = first.origin();
-      String database =
-          origin.schema().isEmpty() || origin.database().isEmpty() ? origin.database() : "*";
-      requireAccepted(
-          new TableOrigin(connectors.iterator().next(), database, origin.schema(), origin.table()),
-          first);
+    if (connectors.isEmpty() || connectors.contains(origin.connector())) {
+      return Optional.empty();
     }
+    String database =
+        origin.schema().isEmpty() || origin.database().isEmpty() ? origin.database() : "*";
+    return Optional.of(
+        new Move(
+            new TableOrigin(
+                connectors.iterator().next(), database, origin.schema(), origin.table()),
+            first));
   }
 
-  private void requireAccepted(TableOrigin old, OriginSeen seen) {
-    TableOrigin next = seen.origin();
-    if (!seen.accepted() && !accepts.getAsBoolean()) {
-      throw VarveException.failed("%s", old.conflictWith(next, table, seen.shard()));
+  /** One answer covers the whole batch, so the question names all that it would accept. */
+  private void requireAccepted(List<Move> moves) {
+    List<Move> open = moves.stream().filter(move -> !move.seen().accepted()).toList();
+    if (!open.isEmpty() && !accepts.getAsBoolean()) {
+      Move first = open.get(0);
+      throw VarveException.failed(
+          "%s%s",
+          first.old().conflictWith(first.seen().origin(), table, first.seen().shard()),
+          open.size() == 1
+              ? ""
+              : open.stream()
+                  .skip(1)
+                  .map(Move::describe)
+                  .collect(
+                      joining(
+                          "; and ", " With this input, --accept-source would also accept ", ".")));
     }
-    remarks.note("Its input now comes from %s, in the place of %s.".formatted(next, old));
-    if (declaresSequence) {
+    moves.forEach(move -> remarks.note("Its input now comes from %s.".formatted(move.describe())));
+    if (declaresSequence && !moves.isEmpty()) {
       remarks.note(
           "Its 'sequence' is taken never to restart. If it does in the new source, take a snapshot"
               + " there.");

@@ -214,7 +214,7 @@ public final class Rounds {
 
   private List<TableProgress> takeOver(Takeovers takeovers) {
     long start = System.nanoTime();
-    List<TableProgress> heirs = takeovers.run(waves, options.tables());
+    List<TableProgress> heirs = takeovers.run(waves, options);
     if (!options.dryRun() && !heirs.isEmpty()) {
       RunRecorder.write(workspace, heirs, secondsSince(start));
     }

@@ -3,6 +3,7 @@ package dev.varve.internal.pipeline.run;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.RunOptions;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
@@ -75,10 +76,13 @@ final class Takeovers {
   }
 
   /** Returns the tables that have taken rows over, or have tried to. */
-  List<TableProgress> run(Waves waves, List<String> selected) {
+  List<TableProgress> run(Waves waves, RunOptions options) {
     for (TableName table : routes.tables()) {
-      if (config.takes(table, selected)) {
-        plan(table);
+      if (config.takes(table, options.tables())) {
+        plan(
+            table,
+            options.acceptedSources().stream()
+                .anyMatch(pattern -> config.naming().matches(table, pattern)));
       }
     }
     if (!done.isEmpty()) {
@@ -123,12 +127,13 @@ final class Takeovers {
                 .forEach(table -> table.remarks().note(note)));
   }
 
-  private void plan(TableName table) {
+  private void plan(TableName table, boolean acceptsSource) {
     TableName name = config.naming().table(table);
     TableSettings settings = config.table(table);
     try {
       requireNothingPassedOver(table, settings);
-      List<Donor> donors = donors(table, settings.from());
+      noteOriginsLeftOut(table, settings.from());
+      List<Donor> donors = donors(table, settings.from(), acceptsSource);
       if (!workspace.isReadOnly()) {
         handOnErasures(table, settings.from(), donors);
       }
@@ -148,7 +153,32 @@ final class Takeovers {
     }
   }
 
-  private List<Donor> donors(TableName table, From from) {
+  /** Said until the table has taken input under its new setting. */
+  private void noteOriginsLeftOut(TableName table, From from) {
+    ChangelogMarker marker = markers.get(config.naming().table(table));
+    if (marker == null) {
+      return;
+    }
+    List<String> leftOut =
+        marker.origins().shards().stream()
+            .filter(shard -> !shard.isEmpty())
+            .flatMap(shard -> marker.origins().current(shard).stream())
+            .map(Known::origin)
+            .filter(
+                origin -> marker.tableSettings().from().matches(origin) && !from.matches(origin))
+            .map(
+                origin ->
+                    "%s (now %s)".formatted(origin, config.naming().table(routes.tableOf(origin))))
+            .toList();
+    if (!leftOut.isEmpty()) {
+      notes.put(
+          table,
+          "Its 'from' no longer matches %s. The rows from there stay in this table as they are, and later changes go to the table in brackets."
+              .formatted(Remarks.some(leftOut)));
+    }
+  }
+
+  private List<Donor> donors(TableName table, From from, boolean acceptsSource) {
     TableName name = config.naming().table(table);
     KnownOrigins own =
         markers.containsKey(name) ? requireNonNull(markers.get(name)).origins() : KnownOrigins.NONE;
@@ -169,6 +199,9 @@ final class Takeovers {
     donors.removeIf(
         donor -> within.contains(requireNonNull(markers.get(donor.table())).attempt().log()));
     requireDistinct(own, donors);
+    if (!acceptsSource) {
+      requireNotRepointed(name, from, own, donors);
+    }
     return donors;
   }
 
@@ -213,6 +246,21 @@ final class Takeovers {
     long bytes = OutputTables.load(catalog, old).bytes();
     return Optional.of(
         new Donor(old, shard.isEmpty() ? found : found.inShard(shard), shard, bytes));
+  }
+
+  /** Only the user knows whether the source's table was renamed, or is another one. */
+  private static void requireNotRepointed(
+      TableName name, From from, KnownOrigins own, List<Donor> donors) {
+    for (Donor donor : donors) {
+      for (String shard : donor.origins().shards()) {
+        TableOrigin next = donor.origins().current(shard).get(0).origin();
+        for (Known known : own.current(shard)) {
+          if (from.separates(known.origin(), next, shard)) {
+            throw VarveException.failed("%s", known.origin().conflictWith(next, name, shard));
+          }
+        }
+      }
+    }
   }
 
   /** The rows of two origins would overwrite each other here, as they do anywhere. */

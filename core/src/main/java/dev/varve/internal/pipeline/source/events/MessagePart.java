@@ -76,6 +76,11 @@ public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
         : new MessagePart(value, schema == null ? null : schema.field(field));
   }
 
+  /** The value as its schema reads it; null if it has none. */
+  public @Nullable Object typed() {
+    return schema == null ? null : schema.read(payload);
+  }
+
   /** JSON that {@link #ofJson} reads back. */
   public String toJson() {
     return schema == null

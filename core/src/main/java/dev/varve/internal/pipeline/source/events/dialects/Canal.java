@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -51,6 +52,8 @@ public final class Canal implements Dialect {
           "ts",
           "type",
           "_tidb");
+  private static final Pattern TEMPORARY =
+      Pattern.compile("(?i)\\bDROP\\s+(/\\*!\\d+\\s+)?TEMPORARY\\b");
   private static final int CACHED_SCHEMAS = 2000;
 
   private final Map<JsonNode, ConnectSchema> schemas = new ConcurrentHashMap<>();
@@ -66,7 +69,8 @@ public final class Canal implements Dialect {
   @Override
   public boolean passesOver(JsonNode value) {
     String type = value.path("type").asText();
-    return !type.equals("TRUNCATE")
+    return !endsRows(value)
+        && !type.equals("RENAME")
         && (value.path("isDdl").asBoolean()
             || Set.of("QUERY", "GTID", "XACOMMIT", "XAROLLBACK", "MHEARTBEAT", "TIDB_WATERMARK")
                 .contains(type));
@@ -92,8 +96,11 @@ public final class Canal implements Dialect {
             flat.path("_tidb").path("commitTs").asText(null),
             "canal",
             copied ? Snapshot.INCREMENTAL : Snapshot.NO);
-    if (type.equals("TRUNCATE")) {
+    if (endsRows(flat)) {
       return List.of(EventParts.truncate(position));
+    }
+    if (type.equals("RENAME")) {
+      throw Envelopes.renamed();
     }
     String op = copied ? Operations.INSERT : EventParts.operation(type);
     JsonNode data = flat.path("data");
@@ -123,6 +130,15 @@ public final class Canal implements Dialect {
     return events.size() == 1 || key.isEmpty() || settings.mode() != TableSettings.Mode.MERGE
         ? events
         : lastOfEachKey(events, key);
+  }
+
+  /** ERASE is a drop. A temporary table may have had the name of one that stays. */
+  private static boolean endsRows(JsonNode flat) {
+    String type = flat.path("type").asText();
+    return type.equals("TRUNCATE")
+        || (type.equals("ERASE")
+            && !flat.path("table").asText("").isEmpty()
+            && !TEMPORARY.matcher(flat.path("sql").asText("")).find());
   }
 
   /**

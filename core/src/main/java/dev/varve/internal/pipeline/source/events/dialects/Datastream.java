@@ -39,12 +39,12 @@ public final class Datastream implements Dialect {
     return false;
   }
 
-  /** A stream may be made anew for the same source, so its name is not the connector's. */
+  /** Only the stream's name tells two servers apart. Its last part is unique only in a project. */
   @Override
   public Optional<TableOrigin> origin(MessagePart value, Message message) {
     JsonNode source = value.payload().path("source_metadata");
     return TableOrigin.of(
-        "",
+        value.payload().path("stream_name").asText(""),
         source.path("database").asText(""),
         source.path("schema").asText(""),
         source.path("table").asText(""));
@@ -63,10 +63,12 @@ public final class Datastream implements Dialect {
     boolean copied = method.contains("backfill");
     SourcePosition position =
         new SourcePosition(
-            Envelopes.time(envelope.path("source_timestamp"), ZoneOffset.UTC),
-            Envelopes.time(envelope.path("read_timestamp"), ZoneOffset.UTC),
+            Envelopes.time(value.get("source_timestamp"), ZoneOffset.UTC),
+            Envelopes.time(value.get("read_timestamp"), ZoneOffset.UTC),
             copied ? null : sequence(envelope.path("sort_keys"), source),
-            "datastream",
+            envelope.hasNonNull("stream_name")
+                ? "datastream/" + envelope.path("stream_name").asText()
+                : "datastream",
             copied ? Snapshot.INCREMENTAL : Snapshot.NO);
     // SQL Server's events name the columns of their index instead.
     JsonNode key = source.path(source.has("primary_keys") ? "primary_keys" : "replication_index");

@@ -10,6 +10,7 @@ import dev.varve.internal.pipeline.source.events.MessagePart;
 import dev.varve.internal.pipeline.source.events.RowReader;
 import dev.varve.internal.pipeline.source.events.SourcePosition;
 import java.time.ZoneOffset;
+import java.time.temporal.Temporal;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -54,8 +55,8 @@ public final class DmsMessage implements Dialect {
 
   private static Event decode(MessagePart value, RowReader rows) {
     JsonNode metadata = value.payload().path("metadata");
-    Long built = time(metadata.path("timestamp"));
-    Long committed = time(metadata.path("commit-timestamp"));
+    Long built = time(value, "timestamp");
+    Long committed = time(value, "commit-timestamp");
     String operation = metadata.path("operation").asText();
     boolean load = operation.equals("load");
     String streamPosition = metadata.path("stream-position").asText("");
@@ -96,7 +97,10 @@ public final class DmsMessage implements Dialect {
         false);
   }
 
-  private static @Nullable Long time(JsonNode text) {
-    return text.isTextual() ? Envelopes.time(text, ZoneOffset.UTC) : null;
+  private static @Nullable Long time(MessagePart value, String member) {
+    MessagePart time = Envelopes.row(value, "metadata").get(member);
+    return time != null && (time.payload().isTextual() || time.typed() instanceof Temporal)
+        ? Envelopes.time(time, ZoneOffset.UTC)
+        : null;
   }
 }

@@ -14,6 +14,8 @@ import dev.varve.internal.pipeline.source.events.RowReader;
 import dev.varve.internal.pipeline.source.events.SourcePosition;
 import dev.varve.internal.pipeline.source.events.Values;
 import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.time.ZoneId;
 import java.util.LinkedHashMap;
@@ -48,15 +50,35 @@ final class Envelopes {
     return micros;
   }
 
-  /** A time that is given as text, or else in milliseconds. */
-  static @Nullable Long time(JsonNode time, ZoneId zone) {
+  /** A time that is given as text or as a typed timestamp, or else in milliseconds. */
+  static @Nullable Long time(@Nullable MessagePart given, ZoneId zone) {
+    if (given == null) {
+      return null;
+    }
+    JsonNode time = given.payload();
     try {
+      Object typed = time.isNumber() ? given.typed() : null;
+      if (typed instanceof LocalDateTime local) {
+        return Micros.of(local.atZone(zone).toInstant());
+      }
+      if (typed instanceof Instant instant) {
+        return Micros.of(instant);
+      }
       return time.isTextual()
           ? (Long) Micros.of(Quantities.instant(time.textValue(), zone, LocalTime.MIDNIGHT))
           : time(time, TimeUnit.MILLISECONDS);
     } catch (DateTimeException | ArithmeticException e) {
       throw new BadMessage("its time, '%s', cannot be read", time.asText());
     }
+  }
+
+  /**
+   * A rename does not end the rows, since an online schema change swaps in a full copy that way.
+   * Nor do its messages carry them to the new name, so the user is told.
+   */
+  static BadMessage renamed() {
+    return new BadMessage(
+        "it renames a table, which Varve does not follow: the rows so far stay under the old name");
   }
 
   /** The row in a member that must be there. */

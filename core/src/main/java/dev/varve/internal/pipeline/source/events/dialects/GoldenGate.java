@@ -78,8 +78,8 @@ public final class GoldenGate implements Dialect {
     boolean copied = trail.startsWith("-");
     SourcePosition position =
         new SourcePosition(
-            Envelopes.time(envelope.path("op_ts"), rows.settings().capture().zone()),
-            Envelopes.time(envelope.path("current_ts"), rows.settings().capture().zone()),
+            Envelopes.time(value.get("op_ts"), rows.settings().capture().zone()),
+            Envelopes.time(value.get("current_ts"), rows.settings().capture().zone()),
             copied || trail.isEmpty() ? null : trail,
             "goldengate",
             copied ? Snapshot.INCREMENTAL : Snapshot.NO);

@@ -52,12 +52,17 @@ public final class Maxwell implements Dialect {
   private static final Set<String> CHANGES = Set.of("insert", "update", "delete");
   private static final String BOOTSTRAPPED = "bootstrap-insert";
   private static final String CREATED = "table-create";
+  private static final String ALTERED = "table-alter";
+  private static final String DROPPED = "table-drop";
+
+  /** Schema changes are stamped in milliseconds, and rows in seconds, which stay below this. */
+  private static final long LEAST_MILLIS = 100_000_000_000L;
+
   private static final Set<String> NOTICES =
       Set.of(
           "bootstrap-start",
           "bootstrap-complete",
-          "table-alter",
-          "table-drop",
+          ALTERED,
           "database-create",
           "database-alter",
           "database-drop");
@@ -76,7 +81,8 @@ public final class Maxwell implements Dialect {
     }
     return type.startsWith("bootstrap-")
         ? value.path("data").isObject() || value.has("encrypted")
-        : (type.equals(CREATED) || NOTICES.contains(type)) && Envelopes.hasOnly(value, MEMBERS);
+        : (type.equals(CREATED) || type.equals(DROPPED) || NOTICES.contains(type))
+            && Envelopes.hasOnly(value, MEMBERS);
   }
 
   @Override
@@ -84,7 +90,16 @@ public final class Maxwell implements Dialect {
     String type = value.path("type").asText();
     return type.equals(CREATED)
         ? value.path("def").path("primary-key").isEmpty()
-        : NOTICES.contains(type);
+        : NOTICES.contains(type) && !(type.equals(ALTERED) && renames(value));
+  }
+
+  private static boolean renames(JsonNode alter) {
+    return Stream.of("database", "table")
+        .anyMatch(
+            part ->
+                alter.path("old").has(part)
+                    && alter.path("def").has(part)
+                    && !alter.path("old").path(part).equals(alter.path("def").path(part)));
   }
 
   @Override
@@ -100,12 +115,20 @@ public final class Maxwell implements Dialect {
     if (type.equals(CREATED)) {
       return List.of(Event.namingKey(Envelopes.texts(envelope.path("def").path("primary-key"))));
     }
+    if (type.equals(ALTERED)) {
+      throw Envelopes.renamed();
+    }
     if (envelope.has("encrypted")) {
       throw new BadMessage("Maxwell has encrypted its row; run Maxwell with encrypt=none");
     }
     // A bootstrap may have a WHERE clause, which its messages do not show.
     boolean copied = type.equals(BOOTSTRAPPED);
-    Long time = Envelopes.time(envelope.path("ts"), TimeUnit.SECONDS);
+    Long time =
+        Envelopes.time(
+            envelope.path("ts"),
+            type.equals(DROPPED) && envelope.path("ts").asLong() >= LEAST_MILLIS
+                ? TimeUnit.MILLISECONDS
+                : TimeUnit.SECONDS);
     SourcePosition position =
         new SourcePosition(
             time,
@@ -116,6 +139,9 @@ public final class Maxwell implements Dialect {
                 ? "maxwell/" + envelope.path("server_id").asText()
                 : "maxwell",
             copied ? Snapshot.INCREMENTAL : Snapshot.NO);
+    if (type.equals(DROPPED)) {
+      return List.of(EventParts.truncate(position));
+    }
     MessagePart row = Envelopes.row(value, "data");
     return List.of(
         Envelopes.change(

@@ -25,7 +25,7 @@ import java.util.concurrent.TimeUnit;
 /** The events of MongoDB's own change streams, in extended JSON. */
 public final class MongoChangeStream implements Dialect {
   private static final Set<String> CHANGES =
-      Set.of("insert", "update", "replace", "delete", "drop");
+      Set.of("insert", "update", "replace", "delete", "drop", "rename");
 
   /** The id is the stream's resume token. */
   @Override
@@ -54,6 +54,9 @@ public final class MongoChangeStream implements Dialect {
     String type = change.path("operationType").asText();
     if (type.equals("drop")) {
       return List.of(EventParts.truncate(position));
+    }
+    if (type.equals("rename")) {
+      throw Envelopes.renamed();
     }
     ObjectNode asDebezium = Json.object();
     asDebezium.set("filter", change.get("documentKey"));
