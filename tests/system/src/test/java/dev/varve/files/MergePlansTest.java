@@ -76,7 +76,8 @@ class MergePlansTest extends Story {
       delimiter = '|',
       textBlock =
           """
-          ''             | fold 2 keys from the stored rows, set aside 1 key that the reload confirms
+          ''             | apply the single change of 1 key, fold 1 key from the stored rows, set aside 1 key that the reload confirms
+          single_changes | fold 2 keys from the stored rows, set aside 1 key that the reload confirms
           confirmed_keys | fold 3 keys from the stored rows
           """)
   void reload(String off, String steps) {

@@ -94,6 +94,7 @@ class OrderTest extends Story {
   @Test
   void aFileNamedInAWesternZoneMayBeginWithABacklog() throws IOException {
     file("items/LOAD00000001.csv", "ts,id,v", "2024-10-27 06:50:32,1,loaded");
+    writtenAt("items/LOAD00000001.csv", "06:51");
     file(
         "items/20241027-045200000.csv",
         HEADER,
@@ -107,6 +108,7 @@ class OrderTest extends Story {
   @Test
   void aNameInAWesternZoneStillShowsThatItsFileFollowedALoad() throws IOException {
     file("items/LOAD00000001.csv", "ts,id,v", "2024-10-27 06:50:32,1,loaded");
+    writtenAt("items/LOAD00000001.csv", "06:51");
     file("items/20241026-234900000.csv", HEADER, at("06:48:00", 1, "before the load"));
     file("items/20241026-235159000.csv", HEADER, at("06:50:10", 2, "copied"));
     file("items/20241027-003000000.csv", HEADER, at("06:50:20", 3, "cached for long"));
