@@ -148,6 +148,7 @@ final class Inheritance {
     fillable.forEach(alias -> rowids.with(alias, Sql.of("event")));
     List<Sql> carried = new ArrayList<>(key.aliases());
     carried.addAll(fillable);
+    carried.add(Sql.of("link"));
     return INHERIT
         .with("filled", filling.steps(withRowids(events).with(rowids), carried))
         .with("loaded", loaded)

@@ -16,10 +16,11 @@
 WITH ${filled},
 -- Debezium's own delete of the old key, or the change sent again, must not hide its last state.
 -- So every delete at the time of the key change counts as the key leaving. So does one just ahead of it in messages,
--- which may bear the times of their reading.
+-- which may bear the times of their reading, unless that delete is itself half of another key change.
 marked AS (
   SELECT *, op = 'D' AND (bool_or(moves AND op = 'D') OVER (PARTITION BY ${key}, t)
-                          OR ((last_value(CASE WHEN moves OR op <> 'D' THEN {'left_at': CASE op WHEN 'D' THEN t END} END
+                          OR ((last_value(CASE WHEN moves OR op <> 'D' OR link IS NOT NULL
+                                            THEN {'left_at': CASE WHEN moves AND op = 'D' THEN t END} END
                                           IGNORE NULLS) OVER onward).left_at <= t + ${apart}) IS TRUE) AS leaving
   FROM filled WINDOW onward AS (PARTITION BY ${key} ORDER BY n DESC ROWS UNBOUNDED PRECEDING)),
 traced AS (
