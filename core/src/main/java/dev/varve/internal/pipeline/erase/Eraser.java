@@ -18,11 +18,8 @@ import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Catalog;
-import dev.varve.internal.format.CommitConflict;
 import dev.varve.internal.format.DataFile;
-import dev.varve.internal.format.Discrepancy;
 import dev.varve.internal.format.Edit;
-import dev.varve.internal.format.Housekeeping.FileService;
 import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.Table;
@@ -42,25 +39,18 @@ import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.erasures.Erasures;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.SystemTable;
-import dev.varve.internal.state.runs.Runs;
-import java.time.Instant;
-import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Carries out a table's erasures. Every step is safe to repeat. */
 public final class Eraser {
   private static final int TRIES = 5;
 
   private final Session session;
-  private final Workspace workspace;
+  private final Purge purge;
   private final Catalog catalog;
   private final Erasures erasures;
   private final TableName name;
@@ -68,7 +58,7 @@ public final class Eraser {
 
   public Eraser(Session session, Workspace workspace, TableName name) {
     this.session = session;
-    this.workspace = workspace;
+    this.purge = new Purge(session, workspace, name);
     this.catalog = workspace.catalog();
     this.erasures = new Erasures(session, catalog);
     this.name = name;
@@ -99,14 +89,14 @@ public final class Eraser {
   public Erasure carryOut(List<String> requests, long keys) {
     for (int tries = 1; ; tries++) {
       try {
-        Optional<Instant> purged = erasures.purgedAt(name, requests);
-        if (purged.isPresent()) {
-          removeOldVersions(purged.get());
-        } else {
+        if (erasures.purgedAt(name, requests).isEmpty()) {
           removeEverywhere(requests.get(0));
-          purge(requests);
         }
-        erasures.finish(name, requests);
+        purge.carryOut(
+            requests,
+            ("The keys are out of %s, but old files still hold them. Once the following is put"
+                    + " right, 'varve erase %1$s --yes' or the next run finishes the erasure.")
+                .formatted(name));
         TableLog log =
             TableLog.read(
                 session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
@@ -123,7 +113,7 @@ public final class Eraser {
 
   /** The changelog's commit comes first: it makes any batch in flight start again, and filter. */
   private void removeEverywhere(String request) {
-    requireNoUnlistedHolder();
+    purge.requireNoUnlistedHolder();
     ErasedKeys keys = erasures.keys(name);
     OutputTables tables = OutputTables.load(catalog, name);
     tables.requireSoundChangelog();
@@ -145,108 +135,16 @@ public final class Eraser {
     SystemTable rejects = new Rejects(catalog).table();
     report.countRejects(
         report.isErasedReject(keys, state), erased -> rejects.replace(session, erased, null));
-    new Runs(catalog).forgetValues(session, name);
-  }
-
-  /**
-   * A purge makes old versions of its own, and so does later upkeep. If each try had to delete
-   * those too, an erasure that waits for a lock to end would never finish.
-   */
-  private void purge(List<String> requests) {
-    forEachHolder(workspace::clearStaging, table -> catalog.purge(table.name()));
-    try {
-      removeOldVersions(Instant.now());
-    } catch (VarveException e) {
-      erasures.notePurged(name, requests);
-      throw e;
-    }
-  }
-
-  private void removeOldVersions(Instant writtenBy) {
-    forEachHolder(
-        () -> workspace.removeStagedVersions(writtenBy),
-        table -> catalog.housekeeping(table).removeOldVersions(writtenBy));
-  }
-
-  /** What one table refuses does not hold the others back. */
-  private void forEachHolder(Runnable inStaging, Consumer<Table> inTable) {
-    List<Runnable> steps = new ArrayList<>(List.of(inStaging));
-    holders().forEach(table -> steps.add(() -> inTable.accept(table)));
-    List<VarveException> refusals = new ArrayList<>();
-    for (Runnable step : steps) {
-      try {
-        step.run();
-      } catch (CommitConflict e) {
-        throw e;
-      } catch (VarveException e) {
-        refusals.add(e);
-      }
-    }
-    if (!refusals.isEmpty()) {
-      throw VarveException.causedBy(
-          refusals.get(0),
-          "The keys are out of %s, but old files still hold them. Once the following is put right,"
-              + " 'varve erase %1$s --yes' or the next run finishes the erasure.%n  %s",
-          name,
-          String.join(
-              System.lineSeparator() + "  ",
-              refusals.stream().map(VarveException::describe).toList()));
-    }
-  }
-
-  /** The tables whose files may hold the keys. */
-  private Stream<TableName> holderNames() {
-    return Stream.concat(
-        Stream.of(Output.values()).map(output -> output.of(name)),
-        Stream.of(Rejects.NAME, Runs.NAME));
-  }
-
-  private List<Table> holders() {
-    return holderNames().flatMap(table -> catalog.load(table).stream()).toList();
-  }
-
-  /** A table that was dropped without its files would keep the keys, and could come back. */
-  private void requireNoUnlistedHolder() {
-    List<TableName> absent = holderNames().filter(table -> catalog.load(table).isEmpty()).toList();
-    List<Discrepancy> unlisted =
-        absent.isEmpty() ? List.of() : catalog.discrepancies(absent::contains);
-    if (!unlisted.isEmpty()) {
-      throw VarveException.internal(
-          "The catalog does not list %s, whose files may still hold the keys. Run 'varve recover',"
-              + " or delete the folder. Then 'varve erase %s --yes' or the next run finishes the"
-              + " erasure.",
-          unlisted.stream().map(Discrepancy::table).toList(), name);
-    }
   }
 
   /** Fails while a service may have yet to delete the files that the latest erasure left to it. */
   public void requireNoFilesLeft(Erasure erasure) {
-    List<TableName> tables = new ArrayList<>();
-    FileService service = null;
-    for (Table table : holders()) {
-      Optional<FileService> found = catalog.housekeeping(table).fileService();
-      if (found.isPresent()) {
-        service = found.get();
-        tables.add(table.name());
-      }
-    }
-    if (service == null) {
-      return;
-    }
-    Instant due = erasures.lastFinished(name).orElse(Instant.EPOCH).plus(service.delay());
-    if (due.isAfter(Instant.now())) {
-      throw new ErasurePending(
-          erasure,
-          ("No snapshot of %s has the erased keys, but the old data and manifest files of %s still"
-                  + " do. Only %s can delete those, and it should have by about %s. %s Varve cannot"
-                  + " see when they are gone, and has nothing more to do.")
-              .formatted(
-                  name,
-                  tables,
-                  service.name(),
-                  LocalDate.ofInstant(due, ZoneOffset.UTC),
-                  service.terms()));
-    }
+    purge
+        .filesLeft("the erased keys")
+        .ifPresent(
+            notice -> {
+              throw new ErasurePending(erasure, notice);
+            });
   }
 
   /**

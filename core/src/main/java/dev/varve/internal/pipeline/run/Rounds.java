@@ -17,6 +17,7 @@ import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.drop.Dropper;
 import dev.varve.internal.pipeline.erase.Eraser;
+import dev.varve.internal.pipeline.erase.Purge;
 import dev.varve.internal.pipeline.source.AcceptedLoads;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.RoundDeadline;
@@ -174,6 +175,10 @@ public final class Rounds {
 
       if (!options.dryRun() && !tables.isEmpty()) {
         RunRecorder.write(workspace, tables, secondsSince(start));
+      }
+      if (first && !options.dryRun()) {
+        // A purge waits for mirror and history, which have only now caught up.
+        problems.addAll(StaleRead.retrying(() -> Purge.resumeAll(session, workspace)));
       }
       tables.addAll(0, heirs);
       Set<TableName> unfinished =

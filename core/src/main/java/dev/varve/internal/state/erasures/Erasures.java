@@ -161,12 +161,37 @@ public final class Erasures {
     if (table.exists()) {
       session.forEach(
           Sql.of(
-              "SELECT table_name, request FROM %s GROUP BY ALL HAVING count_if(kind = 'done') = 0"
-                  + " ORDER BY ALL",
+              "SELECT table_name, request FROM %s GROUP BY ALL HAVING count_if(kind IN ('done',"
+                  + " 'purge')) = 0 ORDER BY ALL",
               table.relation()),
           row ->
               open.computeIfAbsent(TableName.parse(row.getString(1)), name -> new ArrayList<>())
                   .add(row.getString(2)));
+    }
+    return open;
+  }
+
+  /** Records a purge that is no erasure's, and is due once the table has reached a batch. */
+  public void requestPurge(TableName source, long batch) {
+    append(
+        source,
+        Sql.of(
+            "SELECT %s AS request, 'purge' AS kind, %s::BIGINT AS batch",
+            literal(UUID.randomUUID().toString()), Sql.number(batch)));
+  }
+
+  /** Those that have not been carried out to the end, by table, each with its batch. */
+  public Map<TableName, Map<String, Long>> unfinishedPurges() {
+    Map<TableName, Map<String, Long>> open = new TreeMap<>();
+    if (table.exists()) {
+      session.forEach(
+          Sql.of(
+              "SELECT table_name, request, max(batch) FROM %s WHERE kind IN ('purge', 'done')"
+                  + " GROUP BY ALL HAVING count_if(kind = 'done') = 0",
+              table.relation()),
+          row ->
+              open.computeIfAbsent(TableName.parse(row.getString(1)), name -> new TreeMap<>())
+                  .put(row.getString(2), row.getLong(3)));
     }
     return open;
   }
@@ -180,8 +205,9 @@ public final class Erasures {
   public void tableDropped(TableName source) {
     table.replace(
         session, Sql.of("table_name = %s AND kind = 'row'", literal(source.toString())), null);
-    List<String> open = unfinished().get(source);
-    if (open != null) {
+    List<String> open = new ArrayList<>(unfinished().getOrDefault(source, List.of()));
+    open.addAll(unfinishedPurges().getOrDefault(source, Map.of()).keySet());
+    if (!open.isEmpty()) {
       finish(source, open);
     }
   }
