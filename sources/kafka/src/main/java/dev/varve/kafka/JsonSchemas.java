@@ -4,7 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.pipeline.source.events.ConnectSchema;
+import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -11,7 +11,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.Source;
-import dev.varve.internal.pipeline.source.events.StreamOrigins;
+import dev.varve.internal.pipeline.source.events.dialects.StreamOrigins;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collections;

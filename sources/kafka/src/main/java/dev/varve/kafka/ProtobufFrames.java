@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.protobuf.CodedInputStream;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import dev.varve.kafka.protobuf.AbsentValues;
 import dev.varve.kafka.protobuf.MessageType;
 import dev.varve.kafka.protobuf.ProtobufAsJson;

@@ -5,9 +5,9 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import dev.varve.kafka.Frame.Role;
 import dev.varve.kafka.protobuf.AbsentValues;
 import java.util.Arrays;

@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.VarveException;
 import dev.varve.internal.config.SettingsNode;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import java.io.IOException;
 import java.net.URI;
 import java.net.URLEncoder;
@@ -68,7 +68,7 @@ final class RestRegistry implements Registry.Api {
           apicurio(id.path(), id.path() + "/references", references, new HashSet<>(), retry);
       return new SchemaText(formatOf(text), text, references);
     }
-    JsonNode answer = MessagePart.parse(inContext(id, retry));
+    JsonNode answer = ExactJson.parse(inContext(id, retry));
     String text = confluent(answer, references, new HashSet<>(), retry);
     return new SchemaText(
         SchemaText.Format.named(answer.path("schemaType").asText("AVRO")), text, references);
@@ -108,7 +108,7 @@ final class RestRegistry implements Registry.Api {
                   segment(reference, "version"));
       if (isNew(path, parsed)) {
         texts.add(
-            confluent(MessagePart.parse(get(path + "?deleted=true", retry)), texts, parsed, retry));
+            confluent(ExactJson.parse(get(path + "?deleted=true", retry)), texts, parsed, retry));
       }
     }
     return answer.path("schema").asText();
@@ -118,7 +118,7 @@ final class RestRegistry implements Registry.Api {
   private String apicurio(
       String content, String references, List<String> texts, Set<String> parsed, Retry retry) {
     String text = get(content, retry);
-    for (JsonNode reference : MessagePart.parse(get(references, retry))) {
+    for (JsonNode reference : ExactJson.parse(get(references, retry))) {
       String group = reference.hasNonNull("groupId") ? segment(reference, "groupId") : "default";
       String version =
           "groups/%s/artifacts/%s/versions/%s"
@@ -141,7 +141,7 @@ final class RestRegistry implements Registry.Api {
     if (!text.matches("(?s)\\s*[{\\[\"].*")) {
       return SchemaText.Format.PROTOBUF;
     }
-    JsonNode schema = MessagePart.parse(text);
+    JsonNode schema = ExactJson.parse(text);
     return schema.has("$schema") || schema.path("type").asText().equals("object")
         ? SchemaText.Format.JSON
         : SchemaText.Format.AVRO;

@@ -1,8 +1,9 @@
 package dev.varve.kafka;
 
-import dev.varve.internal.pipeline.source.events.AvroParts;
-import dev.varve.internal.pipeline.source.events.ConnectSchema;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.message.AvroParts;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
 import dev.varve.kafka.protobuf.AbsentValues;
 import java.util.Arrays;
 import org.apache.avro.NameValidator;
@@ -26,7 +27,7 @@ interface WriterSchema {
       case JSON ->
           json(
               typedJson
-                  ? JsonSchemas.toConnect(MessagePart.parse(schema.text())).orElse(null)
+                  ? JsonSchemas.toConnect(ExactJson.parse(schema.text())).orElse(null)
                   : null);
       case PROTOBUF -> new ProtobufFrames(schema);
     };

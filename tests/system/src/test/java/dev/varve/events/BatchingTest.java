@@ -13,7 +13,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import dev.varve.RetractOptions;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import dev.varve.testing.Story;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -149,7 +149,7 @@ class BatchingTest extends Story {
     return query(
             "select to_json(h) from (select * exclude (_applied_at) from " + table + "__history) h")
         .stream()
-        .map(row -> sorted(MessagePart.parse(row)).toString())
+        .map(row -> sorted(ExactJson.parse(row)).toString())
         .sorted()
         .toList();
   }

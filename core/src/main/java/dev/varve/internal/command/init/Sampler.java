@@ -15,7 +15,7 @@ import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import dev.varve.internal.pipeline.source.files.FileRanges;
 import dev.varve.internal.pipeline.source.files.SourceSamples;
 import dev.varve.internal.pipeline.source.files.SourceSamples.Excerpt;

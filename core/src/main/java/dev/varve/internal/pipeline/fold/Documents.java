@@ -19,7 +19,7 @@ import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.exec.StoredRows;
 import dev.varve.internal.pipeline.source.Patch;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
@@ -205,7 +205,7 @@ final class Documents {
       if (text != null) {
         given.set(
             columns.get(i).name(),
-            columns.get(i).type().isNested() ? MessagePart.parse(text) : given.textNode(text));
+            columns.get(i).type().isNested() ? ExactJson.parse(text) : given.textNode(text));
       }
     }
     String patch = event.getString(4);

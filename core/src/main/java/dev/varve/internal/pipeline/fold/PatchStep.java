@@ -11,7 +11,7 @@ import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.pipeline.source.Patch;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -199,7 +199,7 @@ final class PatchStep {
   /** A field that is kept as JSON text is patched within. */
   private static JsonNode parsed(JsonNode value) {
     try {
-      return value.isTextual() ? MessagePart.parse(value.textValue()) : value;
+      return value.isTextual() ? ExactJson.parse(value.textValue()) : value;
     } catch (BadMessage plainText) {
       return value;
     }

@@ -21,7 +21,7 @@ import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
-import dev.varve.internal.pipeline.source.events.EncodedValues;
+import dev.varve.internal.pipeline.source.events.rows.EncodedValues;
 import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.Rejects;

@@ -21,7 +21,7 @@ import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
-import dev.varve.internal.pipeline.source.events.EncodedValues;
+import dev.varve.internal.pipeline.source.events.rows.EncodedValues;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.Headerless;
 import dev.varve.internal.state.ledger.InputField;

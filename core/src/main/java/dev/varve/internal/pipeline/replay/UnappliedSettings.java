@@ -10,7 +10,7 @@ import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.pipeline.source.events.EncodedValues;
+import dev.varve.internal.pipeline.source.events.rows.EncodedValues;
 import dev.varve.internal.pipeline.source.files.DataNames;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.TableLog;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
 import java.sql.SQLException;
 import java.util.Map;
 import java.util.Set;

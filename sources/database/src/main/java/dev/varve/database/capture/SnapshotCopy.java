@@ -9,7 +9,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.RoundDeadline;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.BiFunction;

@@ -9,10 +9,11 @@ import com.fasterxml.jackson.databind.node.DecimalNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.events.ConnectSchema;
-import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
 import java.math.BigDecimal;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -28,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns Debezium's records into the messages that it would write to Kafka, less their source. */
 public final class Messages {
-  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();
   private static final List<String> PASSED_ON = List.of("op", "ts_us", "updateDescription");
 
   /** A column in Connect's JSON form: its schema, and how a value that is not null is written. */
@@ -172,6 +173,6 @@ public final class Messages {
     }
     return value instanceof Boolean flag
         ? NODES.booleanNode(flag)
-        : MessagePart.EXACT.valueToTree(value);
+        : ExactJson.MAPPER.valueToTree(value);
   }
 }

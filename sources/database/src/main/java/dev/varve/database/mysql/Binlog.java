@@ -6,7 +6,7 @@ import dev.varve.database.debezium.Connector;
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.events.BinlogRows;
+import dev.varve.internal.pipeline.source.events.position.BinlogRows;
 import java.sql.SQLException;
 import java.util.Comparator;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.varve.database.postgres;
 
 import dev.varve.internal.base.util.Micros;
-import dev.varve.internal.pipeline.source.events.LogicalTypes;
+import dev.varve.internal.pipeline.source.events.values.LogicalTypes;
 import io.debezium.connector.postgresql.PostgresValueConverter;
 import io.debezium.data.SpecialValueDecimal;
 import java.math.BigDecimal;

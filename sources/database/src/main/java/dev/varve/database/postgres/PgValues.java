@@ -9,8 +9,8 @@ import dev.varve.database.debezium.Messages;
 import dev.varve.database.debezium.Messages.Form;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.pipeline.source.events.ConnectSchema;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
 import io.debezium.connector.postgresql.connection.DateTimeFormat;
 import java.math.BigDecimal;
 import java.util.HexFormat;
@@ -21,7 +21,7 @@ import org.apache.kafka.connect.data.Schema;
 
 /** What {@link PgConverter} gives, in the forms that the event decoder reads. */
 final class PgValues {
-  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();
 
   private PgValues() {}
 

@@ -5,9 +5,9 @@ import com.fasterxml.jackson.databind.node.BinaryNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.pipeline.source.events.ConnectSchema;
-import dev.varve.internal.pipeline.source.events.LogicalTypes;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
+import dev.varve.internal.pipeline.source.events.values.LogicalTypes;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.time.Duration;
@@ -47,7 +47,7 @@ enum KnownTypes {
           message Decimal { int64 units = 1; int32 fraction = 2; uint32 precision = 3; int32 scale = 4; }
           """);
 
-  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();
   private static final int NANO_DIGITS = 9;
   private static final int MOST_SCALE = 1000;
 

@@ -3,7 +3,7 @@ package dev.varve.kafka.protobuf;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.pipeline.source.events.ConnectSchema;
+import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -9,7 +9,8 @@ import com.google.protobuf.WireFormat;
 import dev.varve.VarveException;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import dev.varve.kafka.protobuf.MessageType.Field;
 import dev.varve.kafka.protobuf.MessageType.Presence;
 import java.io.IOException;
@@ -23,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * MessageLimits} on the way.
  */
 public final class ProtobufAsJson {
-  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();
 
   /** Protobuf's own limit. */
   private static final int LEVELS = 100;

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.protobuf.CodedInputStream;
 import com.google.protobuf.WireFormat;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.Locale;
@@ -30,7 +30,7 @@ enum ScalarType implements ProtoType {
   STRING("string"),
   BYTES("bytes");
 
-  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();
   private static final int UNSIGNED_DIGITS = 20;
 
   private final String connectType;

@@ -14,15 +14,15 @@ public final class MessageLimits {
   /**
    * The heap's size as it was set. Java reports it without a thirtieth that the collector keeps.
    */
-  static final long HEAP =
+  public static final long HEAP =
       Math.max(64, ((Runtime.getRuntime().maxMemory() >> 20) * 30 / 29 + 2) / 16 * 16) << 20;
 
   /** The longest message, however much memory there is. */
-  static final int MOST_BYTES = 64 << 20;
+  public static final int MOST_BYTES = 64 << 20;
 
   public static final int BYTES = (int) Math.min(MOST_BYTES, ((HEAP >> 20) / 16) << 20);
 
-  static final int LEVELS = 200;
+  public static final int LEVELS = 200;
 
   /** Reading a number takes time by the square of its digits. PostgreSQL's have at most 147,455. */
   static final int DIGITS = 150_000;
@@ -65,7 +65,7 @@ public final class MessageLimits {
     }
   }
 
-  static void requireDigits(long digits) {
+  public static void requireDigits(long digits) {
     if (digits > DIGITS) {
       throw new BadMessage("it has a number of more than %d digits", DIGITS);
     }
@@ -78,7 +78,7 @@ public final class MessageLimits {
   }
 
   /** Checks JSON of some length, given by its characters or bytes, before it is parsed. */
-  static void requireJson(int length, IntUnaryOperator charAt) {
+  public static void requireJson(int length, IntUnaryOperator charAt) {
     requireBytes(length);
     if ((long) length * CONTAINER <= VALUES) {
       return;

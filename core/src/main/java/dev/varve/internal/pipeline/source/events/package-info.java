@@ -1,6 +1,7 @@
 /**
- * Change events from Debezium and DMS, whether they come from Kafka or from files. One decoder
- * serves them all.
+ * Change events, whether they come from files, Kafka or a database. Each package below this one
+ * uses only those before it: {@code json}, {@code values}, {@code message}, {@code position},
+ * {@code rows}, {@code dialects} and {@code spool}.
  */
 @NullMarked
 package dev.varve.internal.pipeline.source.events;

@@ -6,16 +6,15 @@ import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.ConnectSchema;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.EventParts;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.MySqlText;
-import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
-import dev.varve.internal.pipeline.source.events.SourcePosition.Snapshot;
-import dev.varve.internal.pipeline.source.events.Values;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition.Snapshot;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
+import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
+import dev.varve.internal.pipeline.source.events.values.MySqlText;
+import dev.varve.internal.pipeline.source.events.values.Values;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -34,7 +33,7 @@ import org.jspecify.annotations.Nullable;
  * Canal's flat messages, which TiCDC writes too. One holds several rows of a statement, with each
  * value as text.
  */
-public final class Canal implements Dialect {
+final class Canal implements Dialect {
   private static final Set<String> MEMBERS =
       Set.of(
           "data",

@@ -7,21 +7,19 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.EventParts;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.MongoChange;
-import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
-import dev.varve.internal.pipeline.source.events.Values;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
+import dev.varve.internal.pipeline.source.events.values.Values;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Reads an event from Debezium's usual message, which has before, after, source and op. */
-public final class DebeziumEnvelope implements Dialect {
+final class DebeziumEnvelope implements Dialect {
   /** A truncate has no row, so one of these must show that its source is Debezium's. */
   private static final List<String> SOURCE_FIELDS =
       List.of("connector", "ts_ms", "table", "collection");

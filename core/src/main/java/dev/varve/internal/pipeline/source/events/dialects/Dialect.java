@@ -2,10 +2,10 @@ package dev.varve.internal.pipeline.source.events.dialects;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.config.TableOrigin;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,7 +13,7 @@ import java.util.Optional;
  * One tool's way to write changes as messages. Each method but the first is given only messages
  * that the dialect recognises, and never a tombstone.
  */
-public interface Dialect {
+interface Dialect {
   /** Whether a message's value is certainly this tool's, and not a row with such column names. */
   boolean recognises(JsonNode value);
 

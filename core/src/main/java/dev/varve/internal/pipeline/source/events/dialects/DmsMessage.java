@@ -3,12 +3,11 @@ package dev.varve.internal.pipeline.source.events.dialects;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.EventParts;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import java.time.ZoneOffset;
 import java.time.temporal.Temporal;
 import java.util.LinkedHashMap;
@@ -22,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * Reads an event from DMS's JSON message, which has data and metadata, and leaves out the columns
  * that are null.
  */
-public final class DmsMessage implements Dialect {
+final class DmsMessage implements Dialect {
   @Override
   public boolean recognises(JsonNode value) {
     return value.path("metadata").has("record-type");

@@ -9,14 +9,13 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.EventParts;
-import dev.varve.internal.pipeline.source.events.LogPositions;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
-import dev.varve.internal.pipeline.source.events.Values;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.position.LogPositions;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
+import dev.varve.internal.pipeline.source.events.values.Values;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -31,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * Reads an event from a message that is a bare row, with whatever Debezium's flattening has added
  * under names that begin with {@code __}.
  */
-public final class FlattenedEvent implements Dialect {
+final class FlattenedEvent implements Dialect {
   private static final Pattern METADATA =
       Pattern.compile(
           "__(source_.*|transaction_.*|op|deleted|ts_[mun]s|db|schema|table|collection|name|connector|version|snapshot|txId|xmin|gtid|thread|query|rs)");

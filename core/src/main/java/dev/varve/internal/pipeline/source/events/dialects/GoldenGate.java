@@ -7,13 +7,12 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.EventParts;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
-import dev.varve.internal.pipeline.source.events.SourcePosition.Snapshot;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition.Snapshot;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -24,7 +23,7 @@ import org.apache.commons.lang3.StringUtils;
  * formatters, which have the columns beside the metadata. Both leave out a column that the trail
  * does not have, and write null for NULL.
  */
-public final class GoldenGate implements Dialect {
+final class GoldenGate implements Dialect {
   private static final Set<String> MEMBERS =
       Set.of(
           "table",

@@ -5,14 +5,13 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.EventParts;
-import dev.varve.internal.pipeline.source.events.LogPositions;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
-import dev.varve.internal.pipeline.source.events.SourcePosition.Snapshot;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.position.LogPositions;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition.Snapshot;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,7 +22,7 @@ import org.apache.commons.lang3.math.NumberUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Maxwell's messages. An update has the whole new row, and those old values that have changed. */
-public final class Maxwell implements Dialect {
+final class Maxwell implements Dialect {
   private static final Set<String> MEMBERS =
       Set.of(
           "database",

@@ -7,15 +7,13 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.EventParts;
-import dev.varve.internal.pipeline.source.events.ExtendedJson;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.MongoChange;
-import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
-import dev.varve.internal.pipeline.source.events.SourcePosition.Snapshot;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition.Snapshot;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +21,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 
 /** The events of MongoDB's own change streams, in extended JSON. */
-public final class MongoChangeStream implements Dialect {
+final class MongoChangeStream implements Dialect {
   private static final Set<String> CHANGES =
       Set.of("insert", "update", "replace", "delete", "drop", "rename");
 
@@ -73,7 +71,7 @@ public final class MongoChangeStream implements Dialect {
   private static SourcePosition position(JsonNode change) {
     JsonNode given = change.path("clusterTime");
     JsonNode cluster =
-        (given.isTextual() ? MessagePart.parse(given.textValue()) : given).path("$timestamp");
+        (given.isTextual() ? ExactJson.parse(given.textValue()) : given).path("$timestamp");
     boolean logged = cluster.has("t");
     if (!logged && !given.isMissingNode() && !given.isNull()) {
       throw new BadMessage("its clusterTime, '%s', is not in extended JSON", given);

@@ -4,21 +4,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.EventParts;
-import dev.varve.internal.pipeline.source.events.ExtendedJson;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.MongoChange;
-import dev.varve.internal.pipeline.source.events.RowReader;
-import dev.varve.internal.pipeline.source.events.SourcePosition;
-import dev.varve.internal.pipeline.source.events.SourcePosition.Snapshot;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition;
+import dev.varve.internal.pipeline.source.events.position.SourcePosition.Snapshot;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 
 /** A document in extended JSON without an envelope, as {@code mongoexport} writes it. */
-public final class MongoExport implements Dialect {
+final class MongoExport implements Dialect {
   @Override
   public boolean recognises(JsonNode value) {
     return value.has(MongoChange.ID) && ExtendedJson.hasTypedValue(value);

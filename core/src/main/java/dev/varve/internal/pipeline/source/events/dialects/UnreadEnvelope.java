@@ -6,10 +6,10 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The messages of tools that Varve does not read. Each is rejected under its tool's name: stored as
  * a row, a delete would be data.
  */
-public final class UnreadEnvelope implements Dialect {
+final class UnreadEnvelope implements Dialect {
   /** The shape of one tool's messages, which all have a certain member. */
   private record Shape(String member, String name, Predicate<JsonNode> fits) {}
 

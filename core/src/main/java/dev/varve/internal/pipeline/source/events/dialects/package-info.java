@@ -1,4 +1,7 @@
-/** The forms in which capture tools write their messages, one class for each. */
+/**
+ * The forms in which capture tools write their messages, one class for each, and the decoder that
+ * chooses among them.
+ */
 @NullMarked
 package dev.varve.internal.pipeline.source.events.dialects;
 

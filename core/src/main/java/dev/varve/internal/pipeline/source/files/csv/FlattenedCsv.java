@@ -8,9 +8,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.CsvSettings;
-import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import dev.varve.internal.pipeline.source.files.messages.MessageFile;
 import dev.varve.internal.pipeline.source.files.messages.Messages;
 import java.io.IOException;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * that it would be in JSON without a schema.
  */
 public final class FlattenedCsv {
-  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();
   private static final String DELIMITERS = ",\t;|";
   private static final Pattern FIELD_END = Pattern.compile("[" + DELIMITERS + "]");
 
@@ -120,6 +121,6 @@ public final class FlattenedCsv {
     if (word.equals("true") || word.equals("false")) {
       return NODES.booleanNode(word.equals("true"));
     }
-    return NUMBER.matcher(text).matches() ? MessagePart.parse(text) : NODES.textNode(text);
+    return NUMBER.matcher(text).matches() ? ExactJson.parse(text) : NODES.textNode(text);
   }
 }

@@ -2,12 +2,12 @@ package dev.varve.internal.pipeline.source.files.messages;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.VarveException;
-import dev.varve.internal.pipeline.source.events.AvroAsJson;
-import dev.varve.internal.pipeline.source.events.AvroParts;
-import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.message.AvroAsJson;
+import dev.varve.internal.pipeline.source.events.message.AvroParts;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import dev.varve.internal.pipeline.source.files.packing.Packing;
 import dev.varve.internal.pipeline.source.files.packing.Unpacking;
 import java.io.BufferedInputStream;

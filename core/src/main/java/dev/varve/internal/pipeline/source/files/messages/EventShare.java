@@ -6,12 +6,13 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.TableOrigin;
-import dev.varve.internal.pipeline.source.events.ConnectSchema;
-import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.PlainJson;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.json.PlainJson;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
+import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
 import java.io.BufferedInputStream;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -77,16 +78,16 @@ public final class EventShare {
     TableOrigin own = message.origin();
     if (own != null && !own.equals(origin)) {
       origin = own;
-      ByteBuffer json = origins.computeIfAbsent(own, same -> MessagePart.bytesOf(Json.tree(same)));
+      ByteBuffer json = origins.computeIfAbsent(own, same -> ExactJson.bytesOf(Json.tree(same)));
       write(Kind.ORIGIN_AND_NOTHING, 0, NO_SCHEMA, json, NO_SCHEMA, NOTHING);
     }
     write(
         Kind.KEY_AND_VALUE,
         message.place().offset(),
         number(key),
-        key == null ? NOTHING : MessagePart.bytesOf(key.payload()),
+        key == null ? NOTHING : ExactJson.bytesOf(key.payload()),
         number(value),
-        value == null ? NOTHING : MessagePart.bytesOf(value.payload()));
+        value == null ? NOTHING : ExactJson.bytesOf(value.payload()));
   }
 
   void addUnreadable(long line, String reason, String raw) {
@@ -94,7 +95,7 @@ public final class EventShare {
   }
 
   private static ByteBuffer quoted(String text) {
-    return MessagePart.bytesOf(Json.object().textNode(text));
+    return ExactJson.bytesOf(Json.object().textNode(text));
   }
 
   private int number(@Nullable MessagePart part) {
@@ -103,7 +104,7 @@ public final class EventShare {
       return NO_SCHEMA;
     }
     if (numbers.putIfAbsent(schema, numbers.size()) == null) {
-      ByteBuffer definition = MessagePart.bytesOf(schema.definition());
+      ByteBuffer definition = ExactJson.bytesOf(schema.definition());
       write(Kind.SCHEMA_AND_NOTHING, 0, NO_SCHEMA, definition, NO_SCHEMA, NOTHING);
     }
     return requireNonNull(numbers.get(schema));
@@ -184,7 +185,7 @@ public final class EventShare {
   /** As characters, since Jackson's parser for bytes refuses half a surrogate pair in a name. */
   private static JsonNode parse(byte[] bytes, int from, int length) {
     try {
-      return MessagePart.EXACT.readTree(
+      return ExactJson.MAPPER.readTree(
           new InputStreamReader(new ByteArrayInputStream(bytes, from, length), UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -1,7 +1,7 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
-import dev.varve.internal.pipeline.source.events.EventDecoder;
-import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
+import dev.varve.internal.pipeline.source.events.message.Message;
 import dev.varve.internal.pipeline.source.files.ResumePoint;
 import java.io.IOException;
 import java.nio.file.Path;

@@ -1,14 +1,15 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
 import dev.varve.VarveException;
-import dev.varve.internal.pipeline.source.events.AvroParts;
-import dev.varve.internal.pipeline.source.events.AvroUnions;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.EventDecoder;
-import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.dialects.AvroUnions;
+import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.message.AvroParts;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import java.io.IOException;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -276,7 +277,7 @@ public final class JsonLines implements AutoCloseable {
 
   private static @Nullable MessagePart part(String text, @Nullable AvroParts avro) {
     return avro == null
-        ? AvroUnions.unwrap(MessagePart.unwrap(MessagePart.parse(text)))
+        ? AvroUnions.unwrap(MessagePart.unwrap(ExactJson.parse(text)))
         : avro.json(text);
   }
 

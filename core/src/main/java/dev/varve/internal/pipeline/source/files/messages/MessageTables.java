@@ -7,8 +7,8 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.config.Routes;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.StreamOrigins;
+import dev.varve.internal.pipeline.source.events.dialects.StreamOrigins;
+import dev.varve.internal.pipeline.source.events.message.Message;
 import org.jspecify.annotations.Nullable;
 
 /**

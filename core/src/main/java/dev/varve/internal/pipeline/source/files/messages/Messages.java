@@ -1,6 +1,6 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
-import dev.varve.internal.pipeline.source.events.Message;
+import dev.varve.internal.pipeline.source.events.message.Message;
 import java.util.function.Consumer;
 
 /** Receives the messages of a file, in their order. */

@@ -3,12 +3,12 @@ package dev.varve.internal.pipeline.source.files.messages;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.varve.internal.pipeline.source.events.AvroUnions;
-import dev.varve.internal.pipeline.source.events.EventDecoder;
-import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.PlainJson;
+import dev.varve.internal.pipeline.source.events.dialects.AvroUnions;
+import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
+import dev.varve.internal.pipeline.source.events.json.PlainJson;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;

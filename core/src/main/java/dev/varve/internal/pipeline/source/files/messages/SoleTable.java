@@ -4,10 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.events.EventDecoder;
-import dev.varve.internal.pipeline.source.events.Message;
-import dev.varve.internal.pipeline.source.events.MessagePart;
-import dev.varve.internal.pipeline.source.events.StreamOrigins;
+import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
+import dev.varve.internal.pipeline.source.events.dialects.StreamOrigins;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -167,7 +168,7 @@ public final class SoleTable implements Messages {
   }
 
   private static boolean isSameInAShare(@Nullable MessagePart part) {
-    return part == null || MessagePart.readsBackAlike(part.payload());
+    return part == null || ExactJson.readsBackAlike(part.payload());
   }
 
   private static void require(boolean condition) {

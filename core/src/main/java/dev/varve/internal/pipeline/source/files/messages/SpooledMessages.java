@@ -2,13 +2,13 @@ package dev.varve.internal.pipeline.source.files.messages;
 
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.events.BadMessage;
-import dev.varve.internal.pipeline.source.events.Event;
-import dev.varve.internal.pipeline.source.events.EventDecoder;
-import dev.varve.internal.pipeline.source.events.EventSpool;
-import dev.varve.internal.pipeline.source.events.Message;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
-import dev.varve.internal.pipeline.source.events.RowReader;
+import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
+import dev.varve.internal.pipeline.source.events.message.Message;
+import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
+import dev.varve.internal.pipeline.source.events.spool.EventSpool;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
@@ -90,7 +90,7 @@ public final class SpooledMessages implements Messages {
       // How a tombstone's key is read depends on the events before it.
       return tombstone -> events.add(input, tombstone);
     }
-    TableOrigin origin = message.withOwnOrigin().origin();
+    TableOrigin origin = EventDecoder.withOwnOrigin(message).origin();
     try {
       List<Event> decoded = EventDecoder.events(message, rows, false);
       return placed -> {

@@ -5,7 +5,7 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
@@ -18,7 +18,7 @@ import org.apache.parquet.io.api.RecordMaterializer;
 
 /** Builds each record of a Parquet file as a JSON tree, as the same record in Avro would be. */
 final class JsonRecords extends RecordMaterializer<JsonNode> {
-  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();
 
   /** What each value counts for towards a message's size, besides its bytes. */
   private static final int VALUE_BYTES = 16;

@@ -3,7 +3,7 @@ package dev.varve.internal.pipeline.source.files.parquet;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.varve.internal.pipeline.source.events.MessagePart;
+import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -27,7 +27,7 @@ import org.apache.parquet.io.api.Binary;
  */
 record ScalarForm(
     ObjectNode schema, LongFunction<JsonNode> ofInteger, Function<Binary, JsonNode> ofBytes) {
-  private static final JsonNodeFactory NODES = MessagePart.EXACT.getNodeFactory();
+  private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();
   private static final String DECIMAL = "org.apache.kafka.connect.data.Decimal";
   private static final String TIMES = "io.debezium.time.";
   private static final int UNSIGNED_LONG_DIGITS = 20;
