@@ -413,7 +413,8 @@ public final class Config {
   }
 
   private boolean matches(TableName table, Collection<String> patterns) {
-    return patterns.stream().anyMatch(pattern -> naming.matches(table, pattern));
+    return !patterns.isEmpty()
+        && patterns.stream().anyMatch(pattern -> naming.matches(table, pattern));
   }
 
   private static List<String> kinds(SettingsNode root) {

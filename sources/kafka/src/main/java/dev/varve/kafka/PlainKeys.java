@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.pipeline.source.events.BadMessage;
+import dev.varve.internal.pipeline.source.events.json.PlainJson;
 import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
@@ -18,12 +19,12 @@ final class PlainKeys {
   private PlainKeys() {}
 
   /** Null for JSON's null, and for bytes that are none of these. */
-  static @Nullable MessagePart read(byte[] bytes) {
+  static @Nullable MessagePart read(byte[] bytes, PlainJson parser) {
     if (hasIntegerLength(bytes) && !isText(bytes)) {
       return integer(bytes);
     }
     try {
-      return Frame.begins(bytes) ? null : MessagePart.ofJson(bytes);
+      return Frame.begins(bytes) ? null : MessagePart.ofJson(bytes, parser, true);
     } catch (BadMessage e) {
       return isText(bytes)
           ? new MessagePart(Json.object().textNode(new String(bytes, UTF_8)), null)

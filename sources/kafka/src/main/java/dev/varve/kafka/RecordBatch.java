@@ -15,6 +15,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
 import dev.varve.internal.pipeline.source.events.dialects.StreamOrigins;
+import dev.varve.internal.pipeline.source.events.json.PlainJson;
 import dev.varve.internal.pipeline.source.events.message.Message;
 import dev.varve.internal.pipeline.source.events.position.SourcePosition;
 import dev.varve.internal.pipeline.source.events.rows.Event;
@@ -66,6 +67,9 @@ final class RecordBatch {
     }
   }
 
+  /** A parser is the quicker for the names that it has seen, and holds them all. */
+  private static final int RECORDS_PER_PARSER = 500;
+
   private final Context context;
   private final Routes routes;
   private final Map<String, TableOrigin> topicOrigins = new ConcurrentHashMap<>();
@@ -88,7 +92,22 @@ final class RecordBatch {
   }
 
   List<Parsed> parse(List<ConsumerRecord<byte[], byte[]>> records, Retry retry) {
-    return session.cores().map(records, record -> parse(record, retry));
+    int size = Math.min(RECORDS_PER_PARSER, records.size() / session.cores().count() + 1);
+    List<List<ConsumerRecord<byte[], byte[]>>> stretches = new ArrayList<>();
+    for (int from = 0; from < records.size(); from += size) {
+      stretches.add(records.subList(from, Math.min(records.size(), from + size)));
+    }
+    List<Parsed> parsed = new ArrayList<>(records.size());
+    session
+        .cores()
+        .map(
+            stretches,
+            stretch -> {
+              PlainJson parser = new PlainJson();
+              return stretch.stream().map(record -> parse(record, parser, retry)).toList();
+            })
+        .forEach(parsed::addAll);
+    return parsed;
   }
 
   void add(Parsed given) {
@@ -173,11 +192,11 @@ final class RecordBatch {
         requireNonNull(context.topicIds().get(partition)), partition.partition());
   }
 
-  private Parsed parse(ConsumerRecord<byte[], byte[]> record, Retry retry) {
+  private Parsed parse(ConsumerRecord<byte[], byte[]> record, PlainJson parser, Retry retry) {
     Message message = null;
     TableName table = null;
     try {
-      message = context.records().parse(record, retry);
+      message = context.records().parse(record, parser, retry);
       boolean passedOver = EventDecoder.isPassedOver(message);
       if (passedOver || message.value() == null) {
         return new Parsed(record, message, passedOver, null, null, null);

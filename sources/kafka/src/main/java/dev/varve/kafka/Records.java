@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
+import dev.varve.internal.pipeline.source.events.json.PlainJson;
 import dev.varve.internal.pipeline.source.events.message.Message;
 import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import dev.varve.kafka.Frame.Role;
@@ -55,14 +56,15 @@ final class Records implements AutoCloseable {
         .collect(joining("\t"));
   }
 
-  Message parse(ConsumerRecord<byte[], byte[]> record, Retry retry) {
+  Message parse(ConsumerRecord<byte[], byte[]> record, PlainJson parser, Retry retry) {
     byte[] keyBytes = record.key();
     Frame framedValue = isTombstone(record) ? null : frame(record.value(), Role.VALUE, record);
-    MessagePart key = keyBytes == null ? null : key(keyBytes, framedValue != null, record, retry);
+    MessagePart key =
+        keyBytes == null ? null : key(keyBytes, framedValue != null, record, parser, retry);
     MessagePart value =
         framedValue != null
             ? read(framedValue, Role.VALUE, record, absentValues(record.topic(), key), retry)
-            : isTombstone(record) ? null : MessagePart.ofJson(record.value());
+            : isTombstone(record) ? null : MessagePart.ofJson(record.value(), parser, false);
     if (key != null
         && value != null
         && keyBytes != null
@@ -79,7 +81,7 @@ final class Records implements AutoCloseable {
     return new Message(
         key,
         value,
-        oldKey == null || oldKey.value() == null ? null : PlainKeys.read(oldKey.value()),
+        oldKey == null || oldKey.value() == null ? null : PlainKeys.read(oldKey.value(), parser),
         placeOf(record));
   }
 
@@ -102,7 +104,11 @@ final class Records implements AutoCloseable {
 
   /** A row has its key's columns too, so only a tombstone needs a key that can be read. */
   private @Nullable MessagePart key(
-      byte[] bytes, boolean valueIsFramed, ConsumerRecord<byte[], byte[]> record, Retry retry) {
+      byte[] bytes,
+      boolean valueIsFramed,
+      ConsumerRecord<byte[], byte[]> record,
+      PlainJson parser,
+      Retry retry) {
     if (PlainKeys.hasIntegerLength(bytes) && settings.hasIntegerKeys(record.topic())) {
       return PlainKeys.integer(bytes);
     }
@@ -119,7 +125,7 @@ final class Records implements AutoCloseable {
         throw e;
       }
     }
-    MessagePart key = PlainKeys.read(bytes);
+    MessagePart key = PlainKeys.read(bytes, parser);
     if (key == null && isTombstone(record) && !PlainKeys.isText(bytes)) {
       throw new BadMessage("it is a tombstone, and its key is neither text nor an integer");
     }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.config.TableOrigin;
-import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import dev.varve.internal.pipeline.source.events.message.Message;
 import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import java.util.HashMap;
@@ -142,8 +141,7 @@ public final class StreamOrigins {
   }
 
   private static boolean isSame(MessagePart one, MessagePart other) {
-    return ExactJson.bytesOf(one.payload()).equals(ExactJson.bytesOf(other.payload()))
-        && namedBy(one).equals(namedBy(other));
+    return one.payload().equals(other.payload()) && namedBy(one).equals(namedBy(other));
   }
 
   private static boolean isFlattened(JsonNode value) {

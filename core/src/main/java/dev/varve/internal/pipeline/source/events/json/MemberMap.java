@@ -1,10 +1,13 @@
 package dev.varve.internal.pipeline.source.events.json;
 
+import java.util.AbstractList;
 import java.util.AbstractMap;
 import java.util.AbstractSet;
 import java.util.Iterator;
+import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
@@ -64,6 +67,21 @@ public abstract class MemberMap<V extends @Nullable Object> extends AbstractMap<
     for (int i = 0; i < names.size(); i++) {
       action.accept(names.get(i), valueAt(i));
     }
+  }
+
+  @Override
+  public final List<V> values() {
+    return new AbstractList<>() {
+      @Override
+      public int size() {
+        return names.size();
+      }
+
+      @Override
+      public @Nullable V get(int position) {
+        return valueAt(Objects.checkIndex(position, names.size()));
+      }
+    };
   }
 
   @Override

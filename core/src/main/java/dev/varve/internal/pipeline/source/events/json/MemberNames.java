@@ -24,7 +24,7 @@ public final class MemberNames {
 
   private @Nullable Boolean differBeyondCase;
 
-  MemberNames(String[] names) {
+  public MemberNames(String[] names) {
     this.names = names;
     this.positions = new HashMap<>(2 * names.length);
     this.slots = new int[8 * Integer.highestOneBit(names.length + 1)];

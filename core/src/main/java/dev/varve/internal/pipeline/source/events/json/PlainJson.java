@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.varve.internal.pipeline.source.events.MessageLimits;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -22,6 +23,9 @@ public final class PlainJson {
   private static final int DEEPEST = 100;
   private static final int LONGEST_NAME = 1000;
   private static final int SCHEMAS_KEPT = 32;
+
+  /** A part of this length cannot pass any of the {@link MessageLimits}. */
+  private static final int LONGEST_PART = 1 << 16;
 
   private static final ByteWords.Expected NO_LEAD = new ByteWords.Expected(new byte[0], 0, 0);
 
@@ -68,11 +72,16 @@ public final class PlainJson {
     }
   }
 
-  private final byte[] bytes;
   private final Place keys = new Place(null, "");
   private final Place values = new Place(null, "");
   private final List<PlainObject> schemas = new ArrayList<>();
+  private byte[] bytes;
   private int at;
+
+  /** For {@link #whole} parts. */
+  public PlainJson() {
+    this(new byte[0]);
+  }
 
   /** A line end must follow whatever is parsed, so that no scan needs to look for the end. */
   public PlainJson(byte[] bytes) {
@@ -87,6 +96,20 @@ public final class PlainJson {
   public @Nullable JsonNode objectAt(int from, boolean first) {
     at = from;
     return bytes[at] == '{' ? object(first ? keys : values, 1) : null;
+  }
+
+  /**
+   * A key or value that comes by itself; null if it is not one plain object. The parser leaves the
+   * text that it had.
+   */
+  public @Nullable JsonNode whole(byte[] part, boolean isKey) {
+    if (part.length > LONGEST_PART) {
+      return null;
+    }
+    bytes = Arrays.copyOf(part, part.length + 1);
+    bytes[part.length] = '\n';
+    JsonNode object = objectAt(0, isKey);
+    return at == part.length ? object : null;
   }
 
   /** The place after the last object. */
@@ -169,7 +192,7 @@ public final class PlainJson {
   /** Each message repeats its schema, which is most of its bytes. */
   private @Nullable JsonNode schema(Place member) {
     for (PlainObject known : schemas) {
-      if (known.recursAt(at)) {
+      if (known.recursAt(bytes, at)) {
         at += known.length();
         return known;
       }

@@ -1,20 +1,19 @@
 package dev.varve.internal.pipeline.source.events.json;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** An object that {@link PlainJson} has parsed. It cannot change, and it knows its own bytes. */
+/** An object that {@link PlainJson} has parsed. It knows its own bytes. */
 @SuppressWarnings({"serial", "unchecked"}) // Both come with ObjectNode.
-public final class PlainObject extends ObjectNode {
+public final class PlainObject extends FixedObject {
   private final byte[] bytes;
   private final int from;
   private final int to;
   private final int[] bounds;
-  private final MemberMap<JsonNode> members;
+
   private transient @Nullable Object meaning;
 
   /**
@@ -45,21 +44,11 @@ public final class PlainObject extends ObjectNode {
   }
 
   private PlainObject(byte[] bytes, int from, int to, int[] bounds, MemberMap<JsonNode> members) {
-    super(ExactJson.MAPPER.getNodeFactory(), members);
+    super(members);
     this.bytes = bytes;
     this.from = from;
     this.to = to;
     this.bounds = bounds;
-    this.members = members;
-  }
-
-  @Override
-  public boolean has(String name) {
-    return members.containsKey(name);
-  }
-
-  public MemberMap<JsonNode> members() {
-    return members;
   }
 
   /** All those that it was parsed from. */
@@ -84,9 +73,9 @@ public final class PlainObject extends ObjectNode {
     return to - from;
   }
 
-  /** Whether its bytes come again at a later place among those that it was parsed from. */
-  boolean recursAt(int at) {
-    return at + length() < bytes.length && Arrays.equals(bytes, from, to, bytes, at, at + length());
+  /** Whether its bytes come again at a place in some text. */
+  boolean recursAt(byte[] text, int at) {
+    return at + length() < text.length && Arrays.equals(bytes, from, to, text, at, at + length());
   }
 
   /**

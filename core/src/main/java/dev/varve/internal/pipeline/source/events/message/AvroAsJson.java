@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source.events.message;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -9,28 +10,66 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.json.FixedObject;
+import dev.varve.internal.pipeline.source.events.json.MemberNames;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Base64;
-import java.util.LinkedHashMap;
+import java.util.IdentityHashMap;
+import java.util.List;
 import org.apache.avro.Schema;
 import org.apache.avro.io.Decoder;
 
 /**
- * Reads Avro data straight into a JSON tree. Avro's generic reader would first build records of its
- * own, which takes longer than all the rest of decoding.
+ * Reads one Avro datum straight into a JSON tree. Avro's generic reader would first build records
+ * of its own, which takes longer than all the rest of decoding.
  */
 public final class AvroAsJson {
   private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();
 
+  private final Schema root;
+  private final IdentityHashMap<Schema, MemberNames> names;
   private long values;
   private long bytes;
 
+  /**
+   * @param names from {@link #namesIn}
+   */
+  AvroAsJson(Schema root, IdentityHashMap<Schema, MemberNames> names) {
+    this.root = root;
+    this.names = names;
+  }
+
+  /** The names of each record's fields, which all data of a schema share. */
+  static IdentityHashMap<Schema, MemberNames> namesIn(Schema root) {
+    IdentityHashMap<Schema, MemberNames> names = new IdentityHashMap<>();
+    addNames(root, names);
+    return names;
+  }
+
+  private static void addNames(Schema schema, IdentityHashMap<Schema, MemberNames> names) {
+    switch (schema.getType()) {
+      case UNION -> schema.getTypes().forEach(branch -> addNames(branch, names));
+      case ARRAY -> addNames(schema.getElementType(), names);
+      case MAP -> addNames(schema.getValueType(), names);
+      case RECORD -> {
+        if (!names.containsKey(schema)) {
+          names.put(
+              schema,
+              new MemberNames(
+                  schema.getFields().stream()
+                      .map(field -> field.name().intern())
+                      .toArray(String[]::new)));
+          schema.getFields().forEach(field -> addNames(field.schema(), names));
+        }
+      }
+      default -> {}
+    }
+  }
+
   /** Fails if the datum is past the {@link MessageLimits}. */
-  public JsonNode datum(Schema schema, Decoder in) throws IOException {
-    values = 0;
-    bytes = 0;
-    return value(schema, in);
+  JsonNode datum(Decoder in) throws IOException {
+    return value(root, in);
   }
 
   private JsonNode value(Schema schema, Decoder in) throws IOException {
@@ -83,12 +122,13 @@ public final class AvroAsJson {
   }
 
   private JsonNode record(Schema schema, Decoder in) throws IOException {
-    count(MessageLimits.CONTAINER + (1L + MessageLimits.NAME) * schema.getFields().size());
-    ObjectNode record = new ObjectNode(NODES, new LinkedHashMap<>(2 * schema.getFields().size()));
-    for (Schema.Field field : schema.getFields()) {
-      record.set(field.name(), value(field.schema(), in));
+    List<Schema.Field> fields = schema.getFields();
+    count(MessageLimits.CONTAINER + (1L + MessageLimits.NAME) * fields.size());
+    JsonNode[] members = new JsonNode[fields.size()];
+    for (int i = 0; i < members.length; i++) {
+      members[i] = value(fields.get(i).schema(), in);
     }
-    return record;
+    return FixedObject.of(requireNonNull(names.get(schema)), members);
   }
 
   private JsonNode array(Schema items, Decoder in) throws IOException {

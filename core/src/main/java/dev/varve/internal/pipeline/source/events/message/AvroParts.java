@@ -12,9 +12,11 @@ import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
 import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.json.MemberNames;
 import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
 import java.io.IOException;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -59,10 +61,12 @@ public final class AvroParts {
   }
 
   private final Schema schema;
+  private final IdentityHashMap<Schema, MemberNames> names;
   private final ConnectSchema connect;
 
   public AvroParts(Schema schema) {
     this.schema = schema;
+    this.names = AvroAsJson.namesIn(schema);
     this.connect = ConnectSchema.of(toConnect(schema, new HashSet<>()));
   }
 
@@ -103,8 +107,9 @@ public final class AvroParts {
     return datum.isNull() ? null : new MessagePart(datum, connect);
   }
 
-  private @Nullable MessagePart read(Decoder decoder) throws IOException {
-    return of(new AvroAsJson().datum(schema, decoder));
+  /** Reads the next datum. Fails if it is past the {@link MessageLimits}. */
+  public @Nullable MessagePart read(Decoder decoder) throws IOException {
+    return of(new AvroAsJson(schema, names).datum(decoder));
   }
 
   private static BadMessage misfit(Exception cause) {

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.source.events.message;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.json.PlainJson;
 import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +16,12 @@ public record MessagePart(JsonNode payload, @Nullable ConnectSchema schema) {
   /** Reads JSON with or without the schema block; null for JSON's null, or for nothing. */
   public static @Nullable MessagePart ofJson(byte[] json) {
     return unwrap(ExactJson.parse(json));
+  }
+
+  /** The same, but sooner for parts that are like those which the parser has had. */
+  public static @Nullable MessagePart ofJson(byte[] json, PlainJson parser, boolean isKey) {
+    JsonNode plain = parser.whole(json, isKey);
+    return plain == null ? ofJson(json) : unwrap(plain);
   }
 
   public static @Nullable MessagePart unwrap(JsonNode node) {

@@ -159,7 +159,9 @@ public final class EventSpool {
         return;
       }
       moveTo(input);
-      requireDistinctNames(decoded.schema() == null ? decoded.row() : Map.of());
+      if (decoded.schema() == null) {
+        requireDistinctNames(decoded.row());
+      }
       event = EventShards.within(shard, keys.settle(decoded, message.place()));
     } catch (BadMessage e) {
       reject(input, message.place(), e.reason(), message.toLine());

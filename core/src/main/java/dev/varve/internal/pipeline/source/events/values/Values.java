@@ -10,8 +10,8 @@ import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.json.ExactJson;
+import dev.varve.internal.pipeline.source.events.json.FixedObject;
 import dev.varve.internal.pipeline.source.events.json.MemberMap;
-import dev.varve.internal.pipeline.source.events.json.PlainObject;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -21,6 +21,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.HexFormat;
@@ -127,8 +128,8 @@ public final class Values {
   /** The result may refuse changes. */
   public static Map<String, @Nullable Object> map(
       JsonNode object, BiFunction<String, JsonNode, @Nullable Object> member) {
-    if (object instanceof PlainObject plain) {
-      MemberMap<JsonNode> members = plain.members();
+    if (object instanceof FixedObject fixed) {
+      MemberMap<JsonNode> members = fixed.members();
       @Nullable Object[] values = new Object[members.size()];
       for (int i = 0; i < values.length; i++) {
         values[i] = member.apply(members.names().get(i), members.valueAt(i));
@@ -208,12 +209,13 @@ public final class Values {
     LocalDateTime bounded =
         time.getYear() > LAST_YEAR ? INFINITY : time.getYear() < -LAST_YEAR ? MINUS_INFINITY : time;
     Object value = zoned ? bounded.toInstant(ZoneOffset.UTC) : bounded;
-    return bounded.truncatedTo(ChronoUnit.MICROS).equals(bounded) ? value : text(value);
+    return bounded.get(ChronoField.NANO_OF_SECOND) % 1000 == 0 ? value : text(value);
   }
 
   public static Object timestamp(long count, ChronoUnit unit, boolean zoned) {
+    Instant time = Instant.EPOCH.plus(count, unit);
     return timestamp(
-        LocalDateTime.ofInstant(Instant.EPOCH.plus(count, unit), ZoneOffset.UTC), zoned);
+        LocalDateTime.ofEpochSecond(time.getEpochSecond(), time.getNano(), ZoneOffset.UTC), zoned);
   }
 
   /** The text that DuckDB reads as the value, and would write for it. Nested values are JSON. */

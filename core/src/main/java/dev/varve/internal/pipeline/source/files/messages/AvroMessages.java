@@ -1,10 +1,8 @@
 package dev.varve.internal.pipeline.source.files.messages;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.VarveException;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
-import dev.varve.internal.pipeline.source.events.message.AvroAsJson;
 import dev.varve.internal.pipeline.source.events.message.AvroParts;
 import dev.varve.internal.pipeline.source.events.message.Message;
 import dev.varve.internal.pipeline.source.events.message.MessagePart;
@@ -32,6 +30,7 @@ import org.apache.commons.compress.compressors.deflate.DeflateCompressorInputStr
 import org.apache.commons.compress.compressors.deflate.DeflateParameters;
 import org.apache.commons.io.input.BoundedInputStream;
 import org.apache.commons.io.input.CloseShieldInputStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads Avro's container files, also several that were joined. Avro's own reader unpacks a block
@@ -44,7 +43,7 @@ final class AvroMessages {
   private final BinaryDecoder framing;
   private final Messages messages;
   private final Unpacking unpacking = new Unpacking("Avro");
-  private final AvroAsJson records = new AvroAsJson();
+
   private long number;
 
   private record Header(Schema schema, String codec, ByteBuffer marker) {}
@@ -107,7 +106,7 @@ final class AvroMessages {
             .get();
     Checksum sum = new CRC32();
     try (InputStream data = new CheckedInputStream(unpacked(packed, header.codec()), sum)) {
-      records(data, count, header.schema(), parts);
+      records(data, count, parts);
     }
     in.skipNBytes(length - packed.getCount());
     if ((summed && fixed(Integer.BYTES).getInt() != (int) sum.getValue())
@@ -136,8 +135,7 @@ final class AvroMessages {
     return new DeflateCompressorInputStream(block, bare);
   }
 
-  private void records(InputStream data, long count, Schema schema, AvroParts parts)
-      throws IOException {
+  private void records(InputStream data, long count, AvroParts parts) throws IOException {
     byte[] start = data.readNBytes(MessageLimits.LARGE_BYTES);
     boolean mayBeLarge = start.length == MessageLimits.LARGE_BYTES;
     BinaryDecoder decoder =
@@ -154,7 +152,7 @@ final class AvroMessages {
         MessageLimits.ONE_LARGE_MESSAGE.lock();
       }
       try {
-        MessagePart value = parts.of(datum(schema, decoder));
+        MessagePart value = datum(parts, decoder);
         messages.message(new Message(null, value, null, MessageLocation.line(number)));
       } catch (MessageLimits.Exceeded e) {
         throw e.at(number);
@@ -169,9 +167,10 @@ final class AvroMessages {
     }
   }
 
-  private JsonNode datum(Schema schema, BinaryDecoder decoder) throws IOException {
+  private static @Nullable MessagePart datum(AvroParts parts, BinaryDecoder decoder)
+      throws IOException {
     try {
-      return records.datum(schema, decoder);
+      return parts.read(decoder);
     } catch (OutOfMemoryError | SystemLimitException e) {
       // Avro makes room for a whole value at once, and only then tells its size.
       throw MessageLimits.tooLong();
