@@ -18,6 +18,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -94,6 +96,21 @@ public record ColumnSettings(
             .map(Map.Entry::getValue)
             .findFirst()
             .orElse(declared));
+  }
+
+  /** The same, but some fields are only named. */
+  ColumnSettings withoutTypesOf(Predicate<Field> untyped) {
+    UnaryOperator<List<Field>> named =
+        fields ->
+            fields.stream()
+                .map(
+                    field ->
+                        untyped.test(field) ? new Field(field.name(), Type.Scalar.UNKNOWN) : field)
+                .toList();
+    NavigableMap<Instant, List<Field>> before = new TreeMap<>(earlier);
+    before.replaceAll((until, fields) -> named.apply(fields));
+    return new ColumnSettings(
+        named.apply(declared), before, spellings, renames, strict, onConflict, base64Decimals);
   }
 
   public String spellingOf(String name) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.VarveException;
+import dev.varve.internal.base.sql.KeyedHash;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
@@ -80,7 +81,7 @@ public final class Config {
     if (kinds(root).size() > 1) {
       throw root.get("source").wrong("must name one source: a path, kafka or a database");
     }
-    root.get("lake").allow("path", "format", "catalog", "names", "namespace_prefix");
+    root.get("lake").allow("path", "format", "catalog", "names", "namespace_prefix", "hash_key");
     root.get("scratch").allow("path", "limit");
     Config config =
         new Config(root, new SettingsNode("", everyTable), List.of(), FailureListener.NONE, folder);
@@ -88,15 +89,20 @@ public final class Config {
     config.relist();
     config.queue();
     config.spark();
-    TableSettings.of(config.everyTable);
-    TableSettings.of(root.get("defaults"));
-    root.get("tables").entries().values().forEach(TableSettings::of);
+    config.check(config.everyTable);
+    config.check(root.get("defaults"));
+    root.get("tables").entries().values().forEach(config::check);
     root.get("tables").entries().entrySet().stream()
         .filter(entry -> isPattern(entry.getKey()))
         .forEach(entry -> refuseFrom(entry.getValue()));
     refuseFrom(root.get("defaults"));
     refuseFrom(config.everyTable);
     return config;
+  }
+
+  private void check(SettingsNode table) {
+    TableSettings.of(table);
+    PrivacySettings.check(table, keyedHash().isPresent());
   }
 
   private static void refuseFrom(SettingsNode several) {
@@ -113,7 +119,8 @@ public final class Config {
     chosen.stream()
         .map(override -> TableName.parse(override.table()))
         .distinct()
-        .forEach(config::table);
+        .forEach(
+            table -> config.check(new SettingsNode("tables." + table, config.table(table).tree())));
     return config;
   }
 
@@ -224,6 +231,16 @@ public final class Config {
             () ->
                 VarveException.wrongSettings(
                     "No lake is named. Pass --lake FOLDER, or set lake.path in varve.yaml."));
+  }
+
+  /** The hash under {@code lake.hash_key}. */
+  public Optional<KeyedHash> keyedHash() {
+    SettingsNode key = root.get("lake").get("hash_key");
+    if (key.text().filter(String::isBlank).isPresent()) {
+      throw key.wrong(
+          "is empty. Give it a long random secret, such as that of 'openssl rand -hex 32'");
+    }
+    return key.text().map(KeyedHash::new);
   }
 
   public Optional<String> format() {
@@ -387,7 +404,10 @@ public final class Config {
         .entries()
         .forEach(
             (name, node) -> {
-              if (!name.equals("columns")
+              if (PrivacySettings.addsUp(name)) {
+                into.set(
+                    name, PrivacySettings.addedUp(new SettingsNode(name, into.path(name)), node));
+              } else if (!name.equals("columns")
                   && node.value().isObject()
                   && into.get(name) instanceof ObjectNode group) {
                 merge(group, node);

@@ -80,6 +80,11 @@ public record SettingsNode(String path, JsonNode value) {
     return isSet() ? verbatim().map(this::expand) : Optional.empty();
   }
 
+  /** Whether it, or anything within it, has a {@code ${NAME}}. */
+  boolean hasVariable() {
+    return VARIABLE.matcher(value.toString()).find();
+  }
+
   /** A user's name, a password or a token. An empty one is none, as templates often leave it. */
   public Optional<String> credential() {
     return text().filter(text -> !text.isEmpty());

@@ -35,6 +35,7 @@ public record TableSettings(
     ColumnSettings columns,
     CsvSettings csv,
     LoadSettings loads,
+    PrivacySettings privacy,
     HistorySettings history,
     UpkeepSettings upkeep,
     Map<Output, OutputSettings> layouts)
@@ -56,6 +57,7 @@ public record TableSettings(
               ColumnSettings.SETTINGS,
               CsvSettings.SETTINGS,
               LoadSettings.SETTINGS,
+              PrivacySettings.SETTINGS,
               OutputSettings.SETTINGS)
           .flatMap(List::stream)
           .toList();
@@ -93,6 +95,7 @@ public record TableSettings(
         ColumnSettings.of(node, capture.zone()),
         CsvSettings.of(node),
         LoadSettings.of(node, capture.zone()),
+        PrivacySettings.of(node),
         HistorySettings.of(node.get("history")),
         UpkeepSettings.of(node.get("upkeep")),
         layouts);
@@ -126,6 +129,30 @@ public record TableSettings(
     copy.remove(names);
     names.stream().filter(other.tree::has).forEach(name -> copy.set(name, other.tree.get(name)));
     return of(new SettingsNode("", copy));
+  }
+
+  /**
+   * For rows on which the privacy settings have acted. A declared type is that of the source's
+   * value, and so is left out for a column that they replace.
+   */
+  public TableSettings asStored() {
+    if (privacy.isEmpty()) {
+      return this;
+    }
+    FieldRule row = FieldRule.ofRow(privacy, columns.renames());
+    ColumnSettings stored =
+        columns.withoutTypesOf(
+            field ->
+                row.member(field.name()).action() == FieldRule.Action.HASH
+                    || (field.type().isNested() && row.member(field.name()).mayAlterMembers())
+                    || privacy.expressions().entrySet().stream()
+                        .anyMatch(
+                            computed ->
+                                Names.same(computed.getKey(), field.name())
+                                    && Names.contains(computed.getValue().reads(), field.name())));
+    return new TableSettings(
+        tree, key, from, mode, rowTime, derived, capture, stored, csv, loads, privacy, history,
+        upkeep, layouts);
   }
 
   public OutputSettings layout(Output output) {

@@ -79,7 +79,7 @@ public final class WrittenJson {
     return type instanceof Struct || (type instanceof ListOf list && hasStruct(list.element()));
   }
 
-  private static Sql withoutNullMembers(Sql json) {
+  static Sql withoutNullMembers(Sql json) {
     return Sql.of(
         "regexp_replace(regexp_replace(%s, %s, '', 'g'), %s, '{', 'g')",
         json, literal("," + STRING + ":null"), literal("\\{" + STRING + ":null,?"));

@@ -7,6 +7,7 @@ import dev.varve.ExitStatus;
 import dev.varve.Recovery;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.DuckDb;
+import dev.varve.internal.base.sql.KeyedHash;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.RemoteReads;
@@ -53,6 +54,7 @@ public final class Workspace implements AutoCloseable {
   private final Catalog catalog;
   private final Tuning tuning;
   private final Upkeep upkeep;
+  private final Optional<KeyedHash> keyedHash;
   private final boolean readOnly;
 
   private Workspace(
@@ -61,6 +63,7 @@ public final class Workspace implements AutoCloseable {
     this.config = config;
     this.readOnly = readOnly;
     this.tuning = config.tuning();
+    this.keyedHash = config.keyedHash();
     this.store = Store.of(lake);
     TableFormat format;
     try {
@@ -251,7 +254,9 @@ public final class Workspace implements AutoCloseable {
   }
 
   public Session session() {
-    return runners.session();
+    Session session = runners.session();
+    keyedHash.ifPresent(hash -> hash.attachTo(session));
+    return session;
   }
 
   public boolean usesCluster() {
