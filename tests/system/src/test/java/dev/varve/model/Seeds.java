@@ -1,8 +1,12 @@
 package dev.varve.model;
 
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
-/** A quick fixed set of seeds, or those of {@code -Dvarve.seeds=N -Dvarve.firstSeed=K}. */
+/**
+ * A quick fixed set of seeds, or those of {@code -Dvarve.seeds=N -Dvarve.firstSeed=K}, or of a list
+ * such as {@code -Dvarve.seeds=25,154}.
+ */
 public final class Seeds {
   private Seeds() {}
 
@@ -12,6 +16,10 @@ public final class Seeds {
   }
 
   public static LongStream chosen(long quick, long[] telling) {
+    String listed = System.getProperty("varve.seeds", "");
+    if (listed.contains(",")) {
+      return Stream.of(listed.split(",")).mapToLong(Long::parseLong);
+    }
     long first = Long.getLong("varve.firstSeed", 1);
     Long count = Long.getLong("varve.seeds");
     return count != null
