@@ -23,12 +23,25 @@ import org.jspecify.annotations.Nullable;
 /** Puts the events that bear on a key in the order in which they count. */
 final class EventSequence {
   private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
+  private static final Duration OVERLAP = Duration.ofMinutes(10);
 
   /**
    * @param message null where a whole snapshot lacks the key
    * @param buried whether a tombstone follows it
+   * @param readUntil until when a change counts as made while its snapshot was read
    */
-  record Step(Instant time, @Nullable Message message, boolean buried) {}
+  record Step(
+      Instant time,
+      @Nullable Message message,
+      boolean buried,
+      int period,
+      @Nullable Instant readUntil) {
+    Step withNote(String note) {
+      Event old = message.event();
+      Event event = new Event(old.kind(), old.id(), old.oldId(), old.name(), note, old.source());
+      return new Step(time, new Message(event, message.origin()), buried, period, readUntil);
+    }
+  }
 
   /** An event, and its place among all by origin. */
   record Message(Event event, int origin) {
@@ -44,6 +57,14 @@ final class EventSequence {
       return event.kind() != Kind.SNAPSHOT_ROW;
     }
 
+    /** Null unless it is a row of an initial or blocking snapshot. */
+    @Nullable Instant readUntil() {
+      Instant captured = event.source().captured();
+      return event.source().snapshot() == 0
+          ? null
+          : captured != null && captured.isAfter(time()) ? captured : time();
+    }
+
     boolean names(int id) {
       return event.id() == id || event.oldId() == id;
     }
@@ -57,6 +78,10 @@ final class EventSequence {
   }
 
   private record WholeSnapshot(Instant time, List<Message> rows) {
+    Instant end() {
+      return rows.stream().map(Message::readUntil).max(naturalOrder()).orElseThrow();
+    }
+
     /** Its first row, in the place of the one that was sent first. */
     Message start() {
       Message first =
@@ -101,12 +126,23 @@ final class EventSequence {
         WholeSnapshot load = loads.get(period - 1);
         Optional<Message> row = load.rows().stream().filter(found -> found.names(id)).findFirst();
         steps.add(
-            new Step(load.time(), row.orElse(null), row.isPresent() && isBuried(row.get(), id)));
+            new Step(
+                load.time(),
+                row.orElse(null),
+                row.isPresent() && isBuried(row.get(), id),
+                period,
+                row.map(Message::readUntil).orElse(load.end().plus(OVERLAP))));
       }
       for (Message change : inOrder(changesOf(id, period))) {
-        steps.add(new Step(change.time(), change, isBuried(change, id)));
+        steps.add(
+            new Step(change.time(), change, isBuried(change, id), period, change.readUntil()));
       }
     }
+    return WhileRead.settled(id, dated(steps));
+  }
+
+  /** What a snapshot states is no later than the changes after it. */
+  private static List<Step> dated(List<Step> steps) {
     Instant nextChange = Instant.MAX;
     for (int i = steps.size() - 1; i >= 0; i--) {
       Step step = steps.get(i);
@@ -114,7 +150,8 @@ final class EventSequence {
       if (step.message() != null && step.message().isChange()) {
         nextChange = earlier;
       } else {
-        steps.set(i, new Step(earlier, step.message(), step.buried()));
+        steps.set(
+            i, new Step(earlier, step.message(), step.buried(), step.period(), step.readUntil()));
       }
     }
     return steps;

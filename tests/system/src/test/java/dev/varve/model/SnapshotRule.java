@@ -22,6 +22,12 @@ record SnapshotRule(boolean fromKafka) {
     if (byPosition < 0 && byCapture > 0) {
       byPosition = 0;
     }
+    if (byCapture < 0
+        && row.position() != null
+        && !change.time().isBefore(row.time())
+        && !change.event().source().server().equals(row.event().source().server())) {
+      byPosition = -1;
+    }
     boolean follows = change.origin() > row.origin();
     boolean byTime =
         change.time().toEpochMilli() % 1000 == 0

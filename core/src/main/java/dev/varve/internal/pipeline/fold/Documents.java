@@ -79,6 +79,14 @@ final class Documents {
             && session.count(Sql.of("%s WHERE patch IS NOT NULL", events)) > 0;
   }
 
+  /** Gives the partial updates in a small table of events their whole rows. */
+  static void applyTo(Session session, TableLog log, Filling filling, Relation events) {
+    Documents documents = new Documents(session, log, filling, events);
+    documents.applyPatches();
+    documents.wholeRows().ifPresent(rows -> documents.putInto(events, rows, List::of));
+    documents.removeFiles();
+  }
+
   /** Whether some event is a partial update. */
   boolean arePatched() {
     return patched;

@@ -7,6 +7,8 @@ import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
+import dev.varve.internal.state.ledger.LedgerEntry;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The steps that put each key's events in order. They end in {@code ordered}, which adds n. */
@@ -27,6 +29,15 @@ final class EventOrder {
           "PARTITION BY period, tier, server, positioned"
               + " ORDER BY seq NULLS FIRST, stamp, name_rank, place, path_rank");
   private static final Sql POSITIONED = Sql.of("(server IS NULL OR NOT (snapshot OR seq IS NULL))");
+
+  /** A file's number, an offset and a row. */
+  private static final Pattern BINLOG = Pattern.compile("\\d+ \\d+ \\d+");
+
+  /** The names of files may be random, so the connector's clock counts first. */
+  private static final Sql SENT =
+      Sql.of(
+          "CASE WHEN NOT snapshot THEN (coalesce(captured, 0)::HUGEINT << 64) +"
+              + " (stream_rank::HUGEINT << 40) + place END");
 
   /** Each event has two neighbours, so choosing among no more truncates would spare nothing. */
   private static final int FEW_TRUNCATES = 2;
@@ -93,7 +104,17 @@ final class EventOrder {
         .with("key", key)
         .with("byTime", BY_TIME)
         .with("pause", Fold.LONGEST_PAUSE)
+        .with(
+            "sent",
+            log.entries().stream().anyMatch(EventOrder::isFromBinlog)
+                ? SENT
+                : Sql.of("NULL::BIGINT"))
         .sql();
+  }
+
+  private static boolean isFromBinlog(LedgerEntry entry) {
+    String position = entry.contents().lastSequence();
+    return position != null && BINLOG.matcher(position).matches();
   }
 
   private static Sql numbered(Session session, Relation truncates) {

@@ -53,6 +53,11 @@ final class Filling {
         .forEach(index -> fillable.put(Schema.alias(index), log.schema().columns().get(index)));
   }
 
+  /** No event lies before this period. */
+  int fromPeriod() {
+    return fromPeriod;
+  }
+
   /** The columns of which some event leaves the value out. */
   List<Sql> fillable() {
     return List.copyOf(fillable.keySet());

@@ -50,6 +50,7 @@ final class Inheritance {
     // Which row leaves a key decides whose values it takes along.
     KeyChanges.reorder(session, log, filling, events);
     SharedKeys.reorder(session, log, filling, events);
+    new ChangesWhileRead(session, log, filling).settle(events, columnsOf);
     if (!inherits) {
       return;
     }

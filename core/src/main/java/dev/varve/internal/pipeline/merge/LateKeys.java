@@ -13,6 +13,7 @@ import dev.varve.internal.exec.KeySet;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Bounds;
+import dev.varve.internal.pipeline.fold.ChangesWhileRead;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.fold.Fold;
 import dev.varve.internal.pipeline.fold.SnapshotMarks;
@@ -26,6 +27,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 
 /**
@@ -54,6 +56,9 @@ final class LateKeys {
    */
   private final List<Load> reloads;
 
+  /** See {@link ChangesWhileRead#reach}. */
+  private final OptionalLong snapshotsReach;
+
   LateKeys(
       Session session, TableLog log, long reached, LoadTimeline before, Optional<Load> reload) {
     this.session = session;
@@ -69,6 +74,7 @@ final class LateKeys {
             .map(Load::time)
             .orElse(Long.MIN_VALUE / 2);
     this.reloads = log.timeline().loads().stream().skip(before.loads().size()).toList();
+    this.snapshotsReach = ChangesWhileRead.reach(log, log.upTo(reached), before);
     this.reloadReach =
         reload
             .map(load -> load.time() - Micros.of(log.settings().loads().overlap()))
@@ -77,8 +83,14 @@ final class LateKeys {
 
   ChangedKeys changedBy(Rows changes, Sql hash) {
     // A change that lies before a snapshot in spite of its time is as late as one that is stamped
-    // so.
-    Sql time = Sql.of("CASE WHEN moved_back THEN %s ELSE t END", number(lastLoad));
+    // so. So is one that a snapshot may have seen.
+    Sql seen =
+        snapshotsReach.isPresent()
+            ? Sql.of(
+                "NOT snapshot AND %s <= %s",
+                ChangesWhileRead.MADE, number(snapshotsReach.getAsLong()))
+            : Sql.FALSE;
+    Sql time = Sql.of("CASE WHEN moved_back OR (%s) THEN %s ELSE t END", seen, number(lastLoad));
     return ChangedKeys.by(
         session, key, changes.map((task, events) -> events.replacing("t", time)), hash, lastLoad);
   }
@@ -199,13 +211,19 @@ final class LateKeys {
             .toList();
     Set<Long> nearSnapshots =
         new SnapshotMarks(reloads).inDoubt(changes).stream().map(LedgerEntry::id).collect(toSet());
+    // A change of a long statement is stamped long before one that was sent ahead of it.
+    Set<Long> sentLater =
+        log.state().events()
+            ? Set.copyOf(
+                LedgerEntry.ids(SnapshotNeighbours.mayBeSentAfter(changes, log.after(reached))))
+            : Set.of();
     return changes.stream()
         .filter(
             entry -> {
               InputStats old = entry.contents();
               return nearSnapshots.contains(entry.id())
                   || old.latest() >= Math.min(changed.firstTime(), reloadReach)
-                  || (old.latest() >= from
+                  || ((old.latest() >= from || sentLater.contains(entry.id()))
                       && old.lastSequence() != null
                       && changed.firstSequence() != null
                       && Utf8.compare(old.lastSequence(), changed.firstSequence()) >= 0);

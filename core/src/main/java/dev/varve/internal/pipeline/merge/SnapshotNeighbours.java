@@ -86,8 +86,7 @@ final class SnapshotNeighbours {
    * Those of some old inputs that may follow a new one in its stream. From Kafka only a retry comes
    * late.
    */
-  private static List<LedgerEntry> mayBeSentAfter(
-      List<LedgerEntry> earlier, List<LedgerEntry> later) {
+  static List<LedgerEntry> mayBeSentAfter(List<LedgerEntry> earlier, List<LedgerEntry> later) {
     if (earlier.isEmpty() || later.stream().anyMatch(entry -> entry.retryOf() != null)) {
       return earlier;
     }

@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param last whether its last row is
  * @param start null in what format 1 recorded
  * @param unmarked whether their connector marks no first row, as that of MongoDB
+ * @param end the latest time that one of them is stamped or was captured; null in format 1
  */
 public record SnapshotPart(
     @JsonProperty("server") String server,
@@ -22,7 +23,8 @@ public record SnapshotPart(
     @JsonProperty("first") boolean first,
     @JsonProperty("last") boolean last,
     @JsonProperty("start") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Start start,
-    @JsonProperty("unmarked") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unmarked)
+    @JsonProperty("unmarked") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean unmarked,
+    @JsonProperty("end") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Long end)
     implements Serializable {
   private static final long SHORT_PAUSE = Micros.of(Duration.ofMinutes(1));
   private static final long LONGEST_PAUSE = Micros.of(Duration.ofHours(1));
@@ -42,25 +44,32 @@ public record SnapshotPart(
       implements Serializable {}
 
   public SnapshotPart with(Start other) {
-    return new SnapshotPart(server, position, first, last, other, unmarked);
+    return new SnapshotPart(server, position, first, last, other, unmarked, end);
   }
 
   /**
    * Whether rows that were read this many microseconds later can be of the same snapshot. Its rows
-   * share their position, or else follow each other closely.
+   * share their position, or else follow each other closely. Where no first row is marked, only
+   * another position shows that a snapshot has begun.
    */
   public boolean goesOnWith(SnapshotPart later, long pause) {
     return server.equals(later.server)
-        && (pause <= SHORT_PAUSE
-            || (position.equals(later.position)
-                && (!position.isEmpty() || pause <= LONGEST_PAUSE)));
+        && (position.equals(later.position)
+            ? !position.isEmpty() || pause <= LONGEST_PAUSE
+            : !unmarked && pause <= SHORT_PAUSE);
   }
 
   SnapshotPart withoutEnds() {
-    return new SnapshotPart(server, position, false, false, start, unmarked);
+    return new SnapshotPart(server, position, false, false, start, unmarked, end);
   }
 
   public SnapshotPart ended() {
-    return new SnapshotPart(server, position, first, true, start, unmarked);
+    return new SnapshotPart(server, position, first, true, start, unmarked, end);
+  }
+
+  public SnapshotPart readUntil(long time) {
+    return end != null && end >= time
+        ? this
+        : new SnapshotPart(server, position, first, last, start, unmarked, time);
   }
 }

@@ -5,6 +5,9 @@
 --
 -- DuckDB fails on split_part of a column that it knows to be all NULL, so patterns take the positions apart.
 (CASE
+   -- Captured before the row, it has a higher position only if it is in another server's log.
+   WHEN ${change}.server <> ${row}.server AND ${change}.captured < ${row}.captured AND ${change}.stamp >= ${row}.stamp
+        AND ${row}.seq IS NOT NULL THEN false
    -- MySQL's snapshots name no server id.
    WHEN NOT coalesce(starts_with(${change}.server || '/', ${row}.server || '/') AND ${change}.seq <> ${row}.seq, false)
      THEN NULL

@@ -28,6 +28,10 @@ final class SnapshotSplitter {
   private record OpenSnapshot(long id, long time) {}
 
   private final @Nullable LongSupplier newIds;
+
+  /** Whether snapshots may be whole. If not, their ends go unmarked, so that they make no load. */
+  private final boolean marksEnds;
+
   private final Map<Long, Segment> segments = new LinkedHashMap<>();
   private final Map<Stream, OpenSnapshot> open = new HashMap<>();
 
@@ -35,7 +39,8 @@ final class SnapshotSplitter {
   private final Map<Long, Event> recalled = new HashMap<>();
 
   SnapshotSplitter(@Nullable LongSupplier newIds, LoadSettings settings) {
-    this.newIds = settings.snapshots() == LoadSettings.Snapshots.PARTIAL ? null : newIds;
+    this.newIds = newIds;
+    this.marksEnds = settings.snapshots() != LoadSettings.Snapshots.PARTIAL;
   }
 
   /** Notes an event that an earlier piece of the same file has. */
@@ -67,14 +72,15 @@ final class SnapshotSplitter {
         new SnapshotPart(
             position.server(),
             requireNonNullElse(position.sequence(), ""),
-            first,
+            first && marksEnds,
             false,
             new SnapshotPart.Start(
                 requireNonNullElse(place.topic(), ""),
                 place.partition(),
                 place.offset(),
                 position.capturedAt()),
-            event.document());
+            event.document(),
+            null);
     OpenSnapshot current = open.get(stream);
     if (ahead && current != null && position.snapshot() == Snapshot.WITHIN) {
       return current.id();
@@ -82,17 +88,21 @@ final class SnapshotSplitter {
     Segment segment = current == null ? null : segments.get(current.id());
     if (current == null
         || segment == null
-        || own.first()
+        || first
         || !segment.part().goesOnWith(own, position.time() - current.time())) {
       segment = new Segment(newIds.getAsLong(), input, own);
     }
+    SnapshotPart part =
+        segment
+            .part()
+            .readUntil(Math.max(position.time(), requireNonNullElse(position.capturedAt(), 0L)));
     if (position.snapshot() == Snapshot.LAST) {
-      segment = new Segment(segment.id(), input, segment.part().ended());
+      part = marksEnds ? part.ended() : part;
       open.remove(stream);
     } else {
       open.put(stream, new OpenSnapshot(segment.id(), position.time()));
     }
-    segments.put(segment.id(), segment);
+    segments.put(segment.id(), new Segment(segment.id(), input, part));
     return segment.id();
   }
 
