@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import java.io.Serializable;
 import java.nio.file.FileSystems;
 import java.nio.file.PathMatcher;
+import java.time.DateTimeException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalTime;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param patterns globs below the table's folder; each file or folder that matches is one load
  * @param time the time of new loads, over anything that they say
  * @param ignoresVanished whether taken files are cleared away, so that their going means nothing
+ * @param partialSnapshots times within the snapshots that were filtered
  */
 public record LoadSettings(
     List<String> patterns,
@@ -26,7 +28,8 @@ public record LoadSettings(
     boolean keepLatestDuplicate,
     MaxDeletes maxDeletes,
     boolean ignoresVanished,
-    Snapshots snapshots)
+    Snapshots snapshots,
+    List<Instant> partialSnapshots)
     implements Serializable {
   static final List<String> SETTINGS =
       List.of(
@@ -37,7 +40,8 @@ public record LoadSettings(
           "duplicates",
           "max_deletes",
           "vanished",
-          "snapshots");
+          "snapshots",
+          "partial_snapshots");
 
   /**
    * What is known of the snapshots among events. One that was filtered is marked just as a whole
@@ -76,13 +80,24 @@ public record LoadSettings(
                 .parse(MaxDeletes::parse, "a share such as 20%, or a number of rows")
                 .orElse(MaxDeletes.DEFAULT),
             node.get("vanished").choice(Vanished.class).orElse(Vanished.STOP) == Vanished.IGNORE,
-            node.get("snapshots").choice(Snapshots.class).orElse(Snapshots.ASK));
+            node.get("snapshots").choice(Snapshots.class).orElse(Snapshots.ASK),
+            times(node.get("partial_snapshots"), zone));
     try {
       settings.matchers();
     } catch (IllegalArgumentException e) {
       throw node.get("loads").wrong("must be a pattern such as 'export_*.csv'");
     }
     return settings;
+  }
+
+  private static List<Instant> times(SettingsNode node, ZoneId zone) {
+    try {
+      return node.list().stream()
+          .map(text -> Quantities.instant(text, zone, LocalTime.MIDNIGHT))
+          .toList();
+    } catch (DateTimeException e) {
+      throw node.wrong("must be a list of times such as 2024-03-01T10:00:00Z");
+    }
   }
 
   @CanIgnoreReturnValue

@@ -93,6 +93,11 @@ final class DebeziumMessages {
     send(row, envelope("r", JSON.nullNode(), row(row), source));
   }
 
+  /** By the connector's clock. */
+  Instant lastSent() {
+    return lastSent;
+  }
+
   void sendTruncate(ObjectNode source) {
     send(null, envelope("t", JSON.nullNode(), JSON.nullNode(), source));
   }

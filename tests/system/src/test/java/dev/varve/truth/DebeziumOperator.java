@@ -7,28 +7,40 @@ import static dev.varve.truth.DebeziumSetting.SHARDS_UNANNOUNCED;
 import static dev.varve.truth.DebeziumSetting.VALUES_ONLY;
 
 import dev.varve.truth.Bucket.View;
-import java.util.HashSet;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Writes the settings that the manual gives for a table of events, and answers truly. */
 final class DebeziumOperator implements Operator {
+  private static final Pattern SNAPSHOT = Pattern.compile("add (\\S+) to 'partial_snapshots'");
+
+  private static final Pattern REBUILD = Pattern.compile("all rows with 'varve rebuild (\\S+)'");
+
+  /** The times that a snapshot's messages bear. */
+  record Span(Instant stamp, Instant firstSent, Instant lastSent) {
+    /** Messages may give only milliseconds. */
+    boolean has(Instant time) {
+      return time.equals(stamp)
+          || !(time.isBefore(firstSent.truncatedTo(ChronoUnit.MILLIS)) || time.isAfter(lastSent));
+    }
+  }
+
   private final DebeziumSetup setup;
   private final List<Column> columns;
 
-  private final Set<String> ofFiltered = new HashSet<>();
-  private final Set<String> ofRepairs = new HashSet<>();
+  private final List<Span> filtered = new ArrayList<>();
+  private final Set<String> calledPartial = new TreeSet<>();
   private int lastStep;
 
-  /** The files of the last run that went through, and of the present one unless it has to wait. */
-  private Set<String> taken = Set.of();
-
-  private Set<String> offered = Set.of();
-  private int step = -1;
-  private boolean callsSnapshotsPartial;
   private boolean namesShards;
 
   DebeziumOperator(DebeziumSetup setup, List<Column> columns) {
@@ -38,13 +50,8 @@ final class DebeziumOperator implements Operator {
     namesShards = setup.has(SHARDS_BY_FROM);
   }
 
-  void learnOfFilteredSnapshot(Set<String> files) {
-    ofFiltered.addAll(files);
-  }
-
-  /** One that alone shows which rows have been deleted. */
-  void learnOfRepairingSnapshot(Set<String> files) {
-    ofRepairs.addAll(files);
+  void learnOfFilteredSnapshot(Span span) {
+    filtered.add(span);
   }
 
   void learnOfEnd(int step) {
@@ -59,15 +66,9 @@ final class DebeziumOperator implements Operator {
 
   @Override
   public Map<String, Object> settings(View view) {
-    if (view.step() != step) {
-      step = view.step();
-      taken = offered;
-      offered = view.files().keySet();
-      callsSnapshotsPartial = false;
-    }
     Map<String, Object> settings = new LinkedHashMap<>();
-    if (callsSnapshotsPartial) {
-      settings.put("snapshots", "partial");
+    if (!calledPartial.isEmpty()) {
+      settings.put("partial_snapshots", List.copyOf(calledPartial));
     }
     if (setup.has(VALUES_ONLY)) {
       settings.put("key", Column.ID.name());
@@ -99,20 +100,24 @@ final class DebeziumOperator implements Operator {
       namesShards = true;
       return Optional.of(new NewTable(mergedTable()));
     }
-    boolean isFiltered = ofFiltered.stream().anyMatch(message::contains);
-    // The setting holds for all snapshots that a run reads.
-    boolean readsRepair =
-        ofRepairs.stream()
-            .anyMatch(file -> view.files().containsKey(file) && !taken.contains(file));
-    if (message.contains("snapshots: partial") && isFiltered && !readsRepair) {
-      callsSnapshotsPartial = true;
+    List<String> partial =
+        SNAPSHOT
+            .matcher(message)
+            .results()
+            .map(match -> match.group(1))
+            .filter(time -> filtered.stream().anyMatch(span -> span.has(Instant.parse(time))))
+            .toList();
+    if (calledPartial.addAll(partial)) {
       return Optional.of(new NewSettings());
     }
+    Matcher rebuild = REBUILD.matcher(message);
+    if (rebuild.find()) {
+      return Optional.of(new Arguments(List.of("rebuild", rebuild.group(1))));
+    }
     if (view.step() < lastStep) {
-      offered = taken;
       return Optional.of(new Wait());
     }
-    return message.contains("--accept-load") && !isFiltered
+    return message.contains("--accept-load") && partial.isEmpty()
         ? Optional.of(new Flag("--accept-load"))
         : Optional.empty();
   }

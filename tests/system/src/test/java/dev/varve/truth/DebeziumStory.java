@@ -27,6 +27,7 @@ import static dev.varve.truth.DebeziumSetting.SEVERAL_PARTITIONS;
 import static dev.varve.truth.DebeziumSetting.SHARDS_UNANNOUNCED;
 import static dev.varve.truth.DebeziumSetting.SNAPSHOT_IN_LOCAL_TIME;
 
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.truth.Bucket.View;
 import dev.varve.truth.Database.Commit;
 import dev.varve.truth.DebeziumSource.Snapshot;
@@ -38,7 +39,6 @@ import java.util.EnumSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 
 /** Draws the life of one table behind Debezium: a start, and a few episodes. */
 final class DebeziumStory {
@@ -157,7 +157,7 @@ final class DebeziumStory {
               task.snapshot(Snapshot.INITIAL, row -> true, 2, false, changesBesideSnapshot());
               snapshotWhatWasMissed(task);
             } else {
-              initialSnapshot(task, files -> {});
+              initialSnapshot(task);
             }
           }
         });
@@ -245,14 +245,14 @@ final class DebeziumStory {
   }
 
   /** Returns the number of its rows. */
-  private int initialSnapshot(DebeziumTask task, Consumer<Set<String>> ofFiles) {
+  @CanIgnoreReturnValue
+  private int initialSnapshot(DebeziumTask task) {
     boolean open = connector.readsOneState() && !connector.readsBinlog() && chance.percent(30);
     if (open) {
       happens(TRANSACTION_OPEN_AT_SNAPSHOT);
     }
     int rows =
         task.snapshot(Snapshot.INITIAL, row -> true, ALL_ROWS, open, changesBesideSnapshot());
-    ofFiles.accept(topics.filesOfLast(rows));
     timeline.pass(chance.seconds(0, 2));
     task.start();
     return rows;
@@ -269,21 +269,20 @@ final class DebeziumStory {
       task.stop();
       fill(task);
       timeline.pass(chance.seconds(30, chance.oneOf(300, 86_400)));
-    } while (initialSnapshot(task, operator::learnOfRepairingSnapshot) < 2);
+    } while (initialSnapshot(task) < 2);
   }
 
   private void blockingSnapshot(DebeziumTask task, boolean filtered, int mostRows) {
     withStreamingHeldUp(
         () -> {
-          int rows =
-              task.snapshot(
-                  Snapshot.BLOCKING,
-                  row -> !filtered || Application.id(row) % 3 != 0,
-                  mostRows,
-                  false,
-                  changesBesideSnapshot());
+          task.snapshot(
+              Snapshot.BLOCKING,
+              row -> !filtered || Application.id(row) % 3 != 0,
+              mostRows,
+              false,
+              changesBesideSnapshot());
           if (filtered) {
-            operator.learnOfFilteredSnapshot(topics.filesOfLast(rows));
+            operator.learnOfFilteredSnapshot(task.lastSnapshot());
           }
           timeline.pass(chance.seconds(0, 2));
           task.start();

@@ -1,8 +1,12 @@
 package dev.varve.truth;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.truth.Database.Change;
 import dev.varve.truth.Database.Commit;
 import dev.varve.truth.Database.Tuple;
+import dev.varve.truth.DebeziumOperator.Span;
 import dev.varve.truth.DebeziumSetup.Shard;
 import dev.varve.truth.DebeziumSource.Snapshot;
 import java.time.Duration;
@@ -16,6 +20,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** One running connector: it streams its database's log, and takes snapshots. */
 final class DebeziumTask {
@@ -36,6 +41,7 @@ final class DebeziumTask {
   private final Duration snapshotError;
   private boolean running;
   private boolean alone;
+  private @Nullable Span lastSnapshot;
 
   /** The first transaction that is yet to be sent, and the earliest that a restart goes back to. */
   private int next;
@@ -123,6 +129,7 @@ final class DebeziumTask {
    * @param meanwhile may commit transactions
    * @return the number of rows that it has sent
    */
+  @CanIgnoreReturnValue
   int snapshot(
       Snapshot kind,
       Predicate<Tuple> filter,
@@ -162,12 +169,18 @@ final class DebeziumTask {
     boolean firstTable = chance.percent(50);
     boolean lastTable = chance.percent(50) || alone;
     int rows = Math.min(mostRows, read.size());
+    Instant firstSent = clock.get();
     for (int i = 0; i < rows; i++) {
       String marker = marker(i == 0, i == read.size() - 1, firstTable, lastTable);
       messages.sendRead(read.get(i), source.ofSnapshot(kind, next, nextIsOpen, time, marker));
     }
+    lastSnapshot = new Span(time, firstSent, messages.lastSent());
     note("has sent %d of the snapshot's %d rows".formatted(rows, read.size()));
     return rows;
+  }
+
+  Span lastSnapshot() {
+    return requireNonNull(lastSnapshot);
   }
 
   /** As the manual advises for MongoDB, whose connector marks only the very last row. */

@@ -7,7 +7,6 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,7 +23,6 @@ final class DebeziumTopics {
   private final Map<Partition, List<String>> open = new LinkedHashMap<>();
   private final Map<Partition, Integer> offsets = new HashMap<>();
   private final List<Dump> closed = new ArrayList<>();
-  private final List<String> pathOfEach = new ArrayList<>();
 
   DebeziumTopics(Chance chance, int partitions) {
     this.chance = chance;
@@ -38,15 +36,9 @@ final class DebeziumTopics {
         new Partition(
             topic, key == null ? chance.between(0, partitions - 1) : (int) (key % partitions));
     open.computeIfAbsent(partition, same -> new ArrayList<>()).add(line);
-    pathOfEach.add(openFile(partition));
     if (chance.percent(percentOfCuts)) {
       close(partition);
     }
-  }
-
-  /** The files that will hold the latest messages. */
-  Set<String> filesOfLast(int messages) {
-    return Set.copyOf(pathOfEach.subList(pathOfEach.size() - messages, pathOfEach.size()));
   }
 
   /** Writes all that was sent, in the order in which the files were closed or in any. */

@@ -132,7 +132,7 @@ final class Filling {
     for (String shard : log.shard().isPresent() ? log.state().origins().shards() : List.of("")) {
       int since = 0;
       for (Load load : log.timeline().loadsOf(shard)) {
-        if (load.whole() && load.period() > fromPeriod) {
+        if (load.imputes(log.settings().loads()) && load.period() > fromPeriod) {
           nextLoads.add(
               Sql.of(
                   "(%s, %s, %s, %s::BIGINT)",

@@ -120,7 +120,7 @@ public final class Keyless {
 
   private static Stream<Load> replacing(TableLog log, LoadTimeline timeline) {
     return timeline.loads().stream()
-        .filter(Load::whole)
+        .filter(load -> load.imputes(log.settings().loads()))
         .filter(
             load ->
                 log.settings().mode() == TableSettings.Mode.REPLACE

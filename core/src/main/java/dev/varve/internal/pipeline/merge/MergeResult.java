@@ -10,7 +10,7 @@ import java.util.stream.Stream;
 /**
  * What catching up will do.
  *
- * @param impacts by period, for each load that is about to impute deletes for the first time
+ * @param impacts by period, for each load that is guarded
  */
 public record MergeResult(
     @SuppressWarnings("serial") // A task returns none.

@@ -285,7 +285,17 @@ final class PartitionMerge {
         .get(0);
   }
 
-  private Impact impact(Relation states, Load load, long confirmed) {
+  /** Of a load that has been judged before, only the rows that new input brings count. */
+  private Impact impact(Relation all, Load load, long confirmed) {
+    Sql states =
+        LoadTimeline.of(log.upTo(terms.counted())).hasWhole(load)
+            ? Sql.of(
+                "(FROM %s WHERE period <= %s QUALIFY %s)",
+                all,
+                number(load.period()),
+                InputIds.of(log.after(terms.counted()))
+                    .contains(Sql.of("(lag(input) OVER (PARTITION BY %s ORDER BY n))", key)))
+            : all.sql();
     return session
         .list(
             Sql.of(

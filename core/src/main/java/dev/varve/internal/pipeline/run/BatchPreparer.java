@@ -329,7 +329,7 @@ final class BatchPreparer {
                 log,
                 table.tables().derived(),
                 table.doubtful(),
-                request.rebuild() ? List.of() : review.newlyWhole(),
+                request.rebuild() ? List.of() : review.guarded(),
                 request.rebuild());
     questions.addAll(review.guard(merge.impacts()));
     requireAccepted(questions);

@@ -7,6 +7,7 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.LoadSettings;
 import dev.varve.internal.config.MaxDeletes;
+import dev.varve.internal.pipeline.fold.SnapshotOrder;
 import dev.varve.internal.pipeline.ingest.SharedSegmentKeys;
 import dev.varve.internal.pipeline.merge.MergeResult;
 import dev.varve.internal.pipeline.source.Remarks;
@@ -30,23 +31,40 @@ final class LoadReview {
   private final TableLog log;
   private final TableState before;
   private final long firstNewInput;
+  private final LoadTimeline earlier;
 
   LoadReview(TableLog log, TableState before) {
     this.log = log;
     this.before = before;
     this.firstNewInput = LedgerEntry.nextId(before.entries());
+    this.earlier = LoadTimeline.of(before.counted());
   }
 
-  /** The loads that this batch lets impute deletes for the first time. */
-  List<Load> newlyWhole() {
-    LoadTimeline earlier = LoadTimeline.of(before.counted());
-    return gainingParts().stream()
-        .filter(load -> load.whole() && !load.isTruncate())
+  /**
+   * The loads that this batch lets impute deletes for the first time, and the snapshots in doubt
+   * that it may give more rows to lack.
+   */
+  List<Load> guarded() {
+    return log.timeline().loads().stream()
+        .filter(load -> load.imputes(log.settings().loads()) && !load.isTruncate())
         .filter(
             load ->
-                load.parts().stream()
-                    .noneMatch(part -> earlier.loadOf(part.id()).filter(Load::whole).isPresent()))
+                earlier.hasWhole(load)
+                    ? gainsPast(load) && mayBePartial(load)
+                    : load.parts().stream().anyMatch(this::isNew))
         .toList();
+  }
+
+  /** A change that comes before a snapshot may be stamped later, by another clock. */
+  private boolean gainsPast(Load load) {
+    return load.isSnapshot()
+        && !log.settings().key().isEmpty()
+        && log.entries().stream()
+            .anyMatch(
+                entry ->
+                    isNew(entry)
+                        && entry.contents().logged() > 0
+                        && entry.contents().earliest() < load.time() + SnapshotOrder.GREATEST_SKEW);
   }
 
   /**
@@ -64,12 +82,7 @@ final class LoadReview {
           Optional<String> gap =
               impact.deleted() > MaxDeletes.HARMLESS ? missingPart(load) : Optional.empty();
           if (!limit.allowsAll() && impact.deleted() > 0 && mayBePartial(load)) {
-            questions.add(
-                ("The snapshot in %1$s lacks %2$d of %3$d live rows. If it is of the whole table,"
-                        + " and those rows have been deleted, run with --accept-load %4$s, or set"
-                        + " 'snapshots: whole'. If it was filtered, or part of it is lost, set"
-                        + " 'snapshots: partial', and it deletes nothing.")
-                    .formatted(nameOf(load), impact.deleted(), impact.live(), log.table()));
+            questions.add(onSnapshot(load, impact));
           } else if (!limit.allowsAll() && (empty || tooMany || gap.isPresent())) {
             questions.add(
                 ("The load %s %swould delete %d of %d live rows%s. If a part is missing, add it. If"
@@ -85,6 +98,24 @@ final class LoadReview {
           }
         });
     return questions;
+  }
+
+  private String onSnapshot(Load load, MergeResult.Impact impact) {
+    boolean applied = earlier.hasWhole(load);
+    return ("The snapshot in %1$s lacks %2$s. If it is of the whole table, and those rows have been"
+            + " deleted, run with --accept-load %3$s, or set 'snapshots: whole'. If it was"
+            + " filtered, or part of it is lost, add %4$s to 'partial_snapshots'%5$s, and it"
+            + " deletes nothing.")
+        .formatted(
+            nameOf(load),
+            applied
+                ? Words.count(impact.deleted(), "row") + " that late input shows to have been live"
+                : "%d of %d live rows".formatted(impact.deleted(), impact.live()),
+            log.table(),
+            Micros.toInstant(load.time()),
+            applied
+                ? " and run 'varve rebuild %s'".formatted(log.table())
+                : " or set 'snapshots: partial'");
   }
 
   /**
@@ -122,9 +153,8 @@ final class LoadReview {
       return List.of();
     }
     List<String> questions = new ArrayList<>();
-    // Old segments that had no key in common, as far as the ledger knew, were not one load.
-    LoadTimeline earlier = LoadTimeline.of(before.counted());
     for (Load load : log.timeline().loads()) {
+      // Old segments that had no key in common, as far as the ledger knew, were not one load.
       boolean judged =
           load.parts().stream().noneMatch(this::isNew)
               && (!rebuild

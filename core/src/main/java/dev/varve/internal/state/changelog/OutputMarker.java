@@ -13,6 +13,8 @@ import dev.varve.internal.config.HistorySettings;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Table;
+import dev.varve.internal.state.loads.LoadTimeline;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -42,6 +44,8 @@ public record OutputMarker(
    * and have {@code OrderCheck} look for such input.
    */
   private static final int CURRENT_ORDER = 1;
+
+  private static final String PARTIAL_SNAPSHOTS = "partial_snapshots";
 
   public static OutputMarker of(Table table) {
     return FormatVersion.read(table, OutputMarker.class);
@@ -77,16 +81,32 @@ public record OutputMarker(
                 .map(name -> Names.fold(log.schema().renames().column(name)))
                 .sorted()
                 .toList();
-    return now.keySet().stream()
-        .filter(
-            name -> {
-              String was = rules.getOrDefault(name, "");
-              String is = requireNonNull(now.get(name));
-              return (is.startsWith("[") && was.startsWith("["))
-                  ? !columns.apply(is).equals(columns.apply(was))
-                  : !is.equals(was);
-            })
-        .toList();
+    Stream<String> snapshots =
+        hasOtherPartialSnapshots(log) ? Stream.of(PARTIAL_SNAPSHOTS) : Stream.empty();
+    Stream<String> others =
+        now.keySet().stream()
+            .filter(name -> !name.equals(PARTIAL_SNAPSHOTS))
+            .filter(
+                name -> {
+                  String was = rules.getOrDefault(name, "");
+                  String is = requireNonNull(now.get(name));
+                  return (is.startsWith("[") && was.startsWith("["))
+                      ? !columns.apply(is).equals(columns.apply(was))
+                      : !is.equals(was);
+                });
+    return Stream.concat(others, snapshots).toList();
+  }
+
+  /** Only the snapshots that the table already reflects count. */
+  private boolean hasOtherPartialSnapshots(TableLog log) {
+    List<Instant> now = log.settings().loads().partialSnapshots();
+    List<Instant> was =
+        Stream.of(Json.read(rules.getOrDefault(PARTIAL_SNAPSHOTS, "[]"), String[].class))
+            .map(Instant::parse)
+            .toList();
+    return !now.equals(was)
+        && LoadTimeline.of(log.upTo(batch)).loads().stream()
+            .anyMatch(load -> load.isSnapshotAt(now) != load.isSnapshotAt(was));
   }
 
   private static Map<String, String> rules(TableLog log, Output output) {
@@ -95,6 +115,10 @@ public record OutputMarker(
     rules.put("key", Json.write(settings.key()));
     rules.put("mode", Names.fold(settings.mode().name()));
     rules.put("overlap", settings.loads().overlap().toString());
+    List<Instant> partial = settings.loads().partialSnapshots();
+    if (!partial.isEmpty()) {
+      rules.put(PARTIAL_SNAPSHOTS, Json.write(partial.stream().map(Instant::toString).toList()));
+    }
     rules.put(
         "names",
         Json.write(

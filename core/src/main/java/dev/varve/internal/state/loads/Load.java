@@ -3,11 +3,13 @@ package dev.varve.internal.state.loads;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.LoadSettings;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LoadPart;
 import java.io.Serializable;
 import java.time.Duration;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.Map;
@@ -36,6 +38,21 @@ public record Load(int period, long time, List<LedgerEntry> parts, boolean whole
 
   public boolean isSnapshot() {
     return head().snapshot() != null;
+  }
+
+  /** Whether it is a snapshot that was being read at one of some times. */
+  public boolean isSnapshotAt(List<Instant> times) {
+    return isSnapshot()
+        && times.stream()
+            .mapToLong(Micros::of)
+            .anyMatch(
+                at ->
+                    at >= time && parts.stream().anyMatch(part -> at <= part.contents().latest()));
+  }
+
+  /** Whether it deletes the keys that it lacks. */
+  public boolean imputes(LoadSettings settings) {
+    return whole && !isSnapshotAt(settings.partialSnapshots());
   }
 
   /** Whether it stands for a truncate that a person has stated. Then it has no rows. */

@@ -141,6 +141,12 @@ public final class LoadTimeline implements Serializable {
     return loads.isEmpty() ? Optional.empty() : Optional.of(loads.get(loads.size() - 1));
   }
 
+  /** Whether a load of a later timeline is already whole in this one. */
+  public boolean hasWhole(Load later) {
+    return later.parts().stream()
+        .anyMatch(part -> loadOf(part.id()).filter(Load::whole).isPresent());
+  }
+
   /** The segments without which a load is not whole. */
   public List<Segments.Awaited> awaitedBy(Load load) {
     return awaited.getOrDefault(load.head().id(), List.of());

@@ -148,6 +148,7 @@ class LoadDatingTest {
         false,
         new MaxDeletes(20, true),
         false,
-        LoadSettings.Snapshots.ASK);
+        LoadSettings.Snapshots.ASK,
+        List.of());
   }
 }

@@ -85,9 +85,13 @@ public final class MessageFile {
     }
   }
 
-  /** Whether text that is no message could be the start of one, or of a file's magic. */
+  /**
+   * Whether text that is no message could be the start of one, of a tombstone, or of a file's
+   * magic.
+   */
   static boolean mayBeCut(String text) {
     return text.length() < AvroMessages.MAGIC.length()
+        || text.matches("(?s)\\{.*\\t(n|nu|nul)")
         || (text.startsWith("{")
             && StringUtils.countMatches(text, '{') > StringUtils.countMatches(text, '}'));
   }
