@@ -13,6 +13,7 @@ import static org.apache.parquet.column.ParquetProperties.WriterVersion.PARQUET_
 import static org.apache.parquet.column.ParquetProperties.WriterVersion.PARQUET_2_0;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.varve.RunReport;
 import dev.varve.testing.FreshLake;
 import dev.varve.testing.Story;
 import java.io.IOException;
@@ -209,6 +210,16 @@ class ContainersTest extends Story {
 
     assertThat(mirror("id", "v")).containsExactly("0 | 6", "1 | 5");
     FreshLake.assertSame(pipeline, "main.items");
+  }
+
+  @Test
+  void aFileThatIsCutWithinItsOnlyTombstoneWaitsForTheRest() {
+    pipeline.write("db.main.items/a.json", "{\"id\":1}\tnu");
+
+    RunReport report = pipeline.run();
+
+    assertThat(problems(report)).contains("a.json", "in the middle of its first message");
+    assertThat(report.tables()).allMatch(table -> table.rowsRejected() == 0);
   }
 
   @Test

@@ -21,8 +21,7 @@ class SnapshotOrderTest extends Story {
     table("key: id");
   }
 
-  private static String event(
-      String op, int id, String value, int stamp, int captured, String source) {
+  static String event(String op, int id, String value, int stamp, int captured, String source) {
     String row = "{'id':%d,'v':'%s'}".formatted(id, value);
     return json(
         "{'before':%s,'after':%s,'source':{'name':'db','db':'main','table':'items','ts_ms':%d,%s},'op':'%s','ts_ms':%d}"
@@ -35,7 +34,7 @@ class SnapshotOrderTest extends Story {
                 minute(captured) + 1));
   }
 
-  private static long minute(int minute) {
+  static long minute(int minute) {
     return day(1) + minute * 60_000L;
   }
 
@@ -87,6 +86,75 @@ class SnapshotOrderTest extends Story {
             answer.equals("whole")
                 ? List.of("1 | new", "3 | new")
                 : List.of("1 | new", "2 | old", "3 | new"));
+  }
+
+  @Test
+  void eachSnapshotOfOneRunGetsItsOwnAnswer() {
+    file(
+        "a.json",
+        event("c", 1, "old", 0, 0, "'lsn':1"),
+        event("c", 2, "old", 0, 0, "'lsn':2"),
+        event("r", 1, "new", 9, 9, "'snapshot':'first','lsn':9"),
+        event("r", 3, "new", 9, 9, "'snapshot':'last','lsn':9"),
+        event("r", 3, "newer", 30, 30, "'snapshot':'first','lsn':20"),
+        event("r", 4, "newer", 30, 30, "'snapshot':'last','lsn':20"));
+    assertThat(failingRun()).contains("add 2024-03-01T00:09:00Z to", "add 2024-03-01T00:30:00Z to");
+
+    table("key: id, partial_snapshots: [2024-03-01T00:30:00Z]");
+    assertThat(failingRun()).contains("00:09:00Z").doesNotContain("00:30:00Z");
+    pipeline.run(RunOptions.defaults().withAcceptedLoads(List.of("main.items")));
+
+    assertThat(mirror("id", "v")).containsExactly("1 | new", "3 | newer", "4 | newer");
+    assertVerified();
+  }
+
+  @Test
+  void lateInputThatASnapshotLacksRaisesTheQuestionToo() {
+    file(
+        "b.json",
+        event("r", 1, "new", 9, 9, "'snapshot':'first','lsn':9"),
+        event("r", 3, "new", 9, 9, "'snapshot':'last','lsn':9"));
+    run();
+    file("a.json", event("c", 2, "old", 0, 0, "'lsn':2"));
+    assertThat(failingRun()).contains("lacks 1 row that late input", "varve rebuild main.items");
+
+    table("key: id, partial_snapshots: [2024-03-01T00:09:00Z]");
+    assertThat(failingRun()).contains("other settings for: partial_snapshots");
+    sound(varve().rebuild(List.of("items")));
+    run();
+
+    assertThat(versions()).containsExactly("1 | new | 9", "2 | old | 0", "3 | new | 9");
+  }
+
+  @Test
+  void aFormerServersHigherPositionsDoNotFollowASnapshotThatIsStampedEarly() {
+    table("key: id, snapshots: whole");
+    file(
+        "a.json",
+        event("c", 1, "old", 100, 100, "'server_id':1,'file':'b.412','pos':4"),
+        event("c", 2, "old", 100, 100, "'server_id':1,'file':'b.412','pos':9"),
+        event("r", 1, "new", 9, 129, "'snapshot':'first','file':'b.2','pos':4"),
+        event("r", 3, "new", 9, 129, "'snapshot':'last','file':'b.2','pos':4"));
+    run();
+
+    assertThat(mirror("id", "v")).containsExactly("1 | new", "3 | new");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aStatementThatRanForHoursFollowsWhatWasCommittedMeanwhile(boolean longOneFirst) {
+    String place = "'server_id':1,'file':'b.7','pos':";
+    Runnable meanwhile = () -> file("a.json", event("c", 1, "short", 90, 90, place + 400));
+    Runnable longOne = () -> file("b.json", event("u", 1, "long", 0, 100, place + 900));
+    (longOneFirst ? longOne : meanwhile).run();
+    run();
+    (longOneFirst ? meanwhile : longOne).run();
+    run();
+    assertThat(versions()).containsExactly("1 | long | 90");
+
+    file("c.json", event("u", 1, "after a reset", 200, 200, place + 4));
+    run();
+    assertThat(mirror("id", "v")).containsExactly("1 | after a reset");
   }
 
   @Test

@@ -29,13 +29,11 @@ import java.util.Optional;
 final class LoadReview {
 
   private final TableLog log;
-  private final TableState before;
   private final long firstNewInput;
   private final LoadTimeline earlier;
 
   LoadReview(TableLog log, TableState before) {
     this.log = log;
-    this.before = before;
     this.firstNewInput = LedgerEntry.nextId(before.entries());
     this.earlier = LoadTimeline.of(before.counted());
   }
