@@ -1,10 +1,14 @@
 package dev.varve.internal.config;
 
+import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Siblings;
+import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -83,6 +87,10 @@ public final class FieldRule implements Serializable {
     return !included || mayMatchWithin(hiding());
   }
 
+  public boolean mayHashMembers() {
+    return mayMatchWithin(patterns.hash().stream());
+  }
+
   /** Whether a setting spells out a path within it, and so expects it to have members. */
   public boolean expectsMembers() {
     return !included
@@ -94,8 +102,29 @@ public final class FieldRule implements Serializable {
     return matches(compiled(List.of(entry)));
   }
 
+  /** A stored type without the parts that are hashes; empty if it has no others. */
+  Optional<Type> withoutHashes(Type type) {
+    if (action() == Action.HASH) {
+      return Optional.empty();
+    }
+    if (type instanceof Type.ListOf list) {
+      return withoutHashes(list.element()).map(Type.ListOf::new);
+    }
+    if (!(type instanceof Type.Struct struct)) {
+      return Optional.of(type);
+    }
+    List<Field> members = new ArrayList<>();
+    for (Field field : struct.fields()) {
+      member(field.name())
+          .withoutHashes(field.type())
+          .ifPresent(own -> members.add(new Field(field.name(), own)));
+    }
+    return members.isEmpty() ? Optional.empty() : Optional.of(new Type.Struct(members));
+  }
+
   /** The same for rules that treat all values alike. */
-  public String identity() {
+  @Override
+  public String toString() {
     return patterns + " " + paths + " " + included;
   }
 

@@ -2,6 +2,8 @@ package dev.varve.internal.config;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.RowExpression;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
@@ -115,6 +117,30 @@ public record PrivacySettings(
   /** Whether input is stored as it comes. */
   public boolean isEmpty() {
     return equals(NONE);
+  }
+
+  /**
+   * Those of a table's columns by which a decoder may go. It must not fit the source's values to a
+   * type that these settings made.
+   */
+  public Schema sourceColumns(Schema stored) {
+    if (isEmpty()) {
+      return stored;
+    }
+    FieldRule row = FieldRule.ofRow(this, stored.renames());
+    List<Column> columns = new ArrayList<>();
+    for (Column column : stored.columns()) {
+      if (column.allNames().stream()
+          .noneMatch(name -> Names.contains(List.copyOf(compute.keySet()), name))) {
+        row.member(column.name())
+            .withoutHashes(column.type())
+            .ifPresent(
+                type ->
+                    columns.add(
+                        new Column(column.name(), type, column.slots(), column.formerNames())));
+      }
+    }
+    return new Schema(columns, stored.renames());
   }
 
   public Optional<RowExpression> filter() {

@@ -82,6 +82,7 @@ class LayersTest {
                 "pipeline.fold",
                 "pipeline.merge",
                 "pipeline.erase",
+                "pipeline.privacy",
                 "command.query",
                 "command.explain",
                 "command.verify"))

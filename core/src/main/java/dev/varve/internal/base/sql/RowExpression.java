@@ -27,6 +27,8 @@ public record RowExpression(
   private static final Map<String, RowExpression> PARSED = new ConcurrentHashMap<>();
 
   /**
+   * Checks a text, unless that has been done.
+   *
    * @throws IllegalArgumentException with a reason fit for users
    */
   public static RowExpression parse(String text) {

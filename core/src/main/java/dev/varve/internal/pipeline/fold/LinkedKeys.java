@@ -41,9 +41,14 @@ public final class LinkedKeys {
 
   /** The events by which some keys took over from others, with the values that they inherited. */
   public static Relation heirs(Session session, TableLog log, Sql keys) {
+    return fold(session, log, keys).heirs();
+  }
+
+  /** The fold of some keys, and of those that are linked to them. */
+  public static Fold fold(Session session, TableLog log, Sql keys) {
     Rows all = new Events(log).of(log.entries());
     Relation events = session.keep("events", all.relation(session, around(session, log, keys)));
-    return Fold.of(session, log, events, 0).heirs();
+    return Fold.of(session, log, events, 0);
   }
 
   /** Narrows rows to one key, and those that a chain of links joins to it. */

@@ -13,15 +13,11 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.sql.SqlRewrite;
-import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Input;
-import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
-import dev.varve.internal.pipeline.source.events.rows.EncodedValues;
 import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputFields;
 import dev.varve.internal.state.ledger.Rejects;
@@ -30,9 +26,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 
 /**
  * A slice whose rows have been checked, so that each is known to be good or a reject.
@@ -47,62 +41,34 @@ record CheckedSlice(
   static CheckedSlice of(
       Session session,
       Slice slice,
-      TableSettings settings,
+      TableSettings declared,
       Schema schema,
       StampLimit limit,
       Remarks remarks) {
+    TableSettings settings = declared.asStored();
     Slice.shape(slice.fields().size(), slice.isEvents()).check(slice.rows().relation(session));
     FieldRoles roles = FieldRoles.of(session, slice, settings, schema);
-    List<TextProfile> profile = TextProfile.of(session, slice, roles.time(), settings);
-    if (slice.form() == Slice.Form.REPLAYED) {
-      // The changelog lists a row's unavailable values, so today's marker is a value in it.
-      profile.replaceAll(TextProfile::unmarked);
-    }
-    LocaleFormats forms = new LocaleFormats(session, slice, roles.data(), profile, settings);
-    TimeText times =
-        SlashedDates.settle(
-            session,
-            slice,
-            timeTexts(slice, roles, profile, settings),
-            forms.possibleDates(),
-            settings.capture());
-    List<IncomingColumn> values = new ArrayList<>();
-    roles
-        .data()
-        .forEach(
-            i ->
-                values.add(
-                    IncomingColumn.of(
-                        slice,
-                        i,
-                        profile.get(i),
-                        slice.fields().get(i).name(),
-                        false,
-                        settings,
-                        times,
-                        decoding(slice, i, settings)
-                            .orElseGet(() -> forms.plain(i, times, remarks)))));
-    roles
-        .oldValues()
-        .forEach(
-            (i, owner) ->
-                values.add(
-                    IncomingColumn.of(
-                        slice, i, profile.get(i), owner, true, settings, times, SqlRewrite.NONE)));
+    FieldRoles.requireKey(slice, settings, schema);
+    SliceValues read = SliceValues.of(session, slice, roles, settings, remarks);
+    List<TextProfile> profile = read.profile();
+    TimeText times = read.times();
+    List<IncomingColumn> values = read.values();
     List<IncomingColumn> key = keyAmong(values, settings);
     Integer time = roles.time();
     Optional<ImportedSlice> imported = ImportedSlice.of(slice);
     TimeText clock = imported.map(versions -> versions.times(times)).orElse(times);
     Sql verdict =
         Sql.of(
-            "CASE %s %s END",
-            futureTimes(slice, limit), problems(slice, roles, profile, values, key, settings));
+            "CASE WHEN %s THEN NULL %s %s END",
+            FilteredRows.areLeftOut(slice, settings),
+            futureTimes(slice, limit),
+            problems(slice, roles, profile, values, key, settings));
     Sql noKey = key.isEmpty() ? Sql.FALSE : Sql.all(key, IncomingColumn::isNull);
     Sql badKey =
         Sql.any(key, part -> Sql.of("%s OR %s", part.misfits(), part.isUnavailable(settings)));
     SelectList facts =
         SelectList.of()
-            .with("op", operation(slice, roles))
+            .with("op", FilteredRows.operation(slice, read.operation(), settings))
             .with(
                 "stamp",
                 orEvents(
@@ -125,12 +91,7 @@ record CheckedSlice(
           facts.with(
               "ends", versions.end(stamp(slice, end, profile.get(end), clock), limit.clock()));
         });
-    Rows judged =
-        slice
-            .rows()
-            .with(forms.columns())
-            .with(facts)
-            .with(SelectList.of().with("problem", verdict));
+    Rows judged = read.slice().rows().with(facts).with(SelectList.of().with("problem", verdict));
     return new CheckedSlice(
         slice.with(judged),
         values,
@@ -139,12 +100,6 @@ record CheckedSlice(
         time == null || slice.isImport()
             ? StampRecord.NONE
             : StampRecord.of(slice, time, profile.get(time), times));
-  }
-
-  private static Optional<SqlRewrite> decoding(Slice slice, int field, TableSettings settings) {
-    return Optional.ofNullable(slice.layout().fields())
-        .filter(InputFields::schemaless)
-        .flatMap(logged -> EncodedValues.decoding(logged.fields().get(field), settings.columns()));
   }
 
   boolean hasTime() {
@@ -207,18 +162,6 @@ record CheckedSlice(
     return values.stream().filter(value -> !value.old() && settings.isKey(value.name())).toList();
   }
 
-  private static Sql operation(Slice slice, FieldRoles roles) {
-    if (slice.isLoad()) {
-      return literal(Operations.LOAD);
-    }
-    if (roles.operation() == null) {
-      return ImportedSlice.of(slice)
-          .map(ImportedSlice::operation)
-          .orElse(slice.isEvents() ? Sql.of("event_op") : literal(Operations.INSERT));
-    }
-    return Operations.parse(text(slice, roles.operation()));
-  }
-
   private static Sql stamp(Slice slice, int field, TextProfile profile, TimeText times) {
     Type timestamp = Type.Scalar.TIMESTAMP;
     return profile.areTimestamps()
@@ -260,7 +203,7 @@ record CheckedSlice(
             SelectList.of("input", "row_no")
                 .with("reason", Sql.of("problem"))
                 .with("raw", slice.raw())
-                .with("layout", literal(StoredJson.write(slice.layout())))
+                .with("layout", slice.rejectLayout())
                 .with(
                     "message",
                     slice.isEvents()
@@ -379,30 +322,7 @@ record CheckedSlice(
         condition, literal(subject + " '"), text, literal("' " + verdict));
   }
 
-  private static List<Sql> timeTexts(
-      Slice slice, FieldRoles roles, List<TextProfile> profile, TableSettings settings) {
-    Set<Type> temporal = Set.of(Type.Scalar.DATE, Type.Scalar.TIMESTAMP, Type.Scalar.TIMESTAMPTZ);
-    Stream<Integer> declared =
-        roles.data().stream()
-            .filter(
-                i ->
-                    settings
-                        .columns()
-                        .typeOf(slice.fields().get(i).name())
-                        .filter(temporal::contains)
-                        .isPresent());
-    return Stream.of(
-            Stream.ofNullable(roles.time()),
-            ImportedSlice.of(slice).map(ImportedSlice::endField).stream(),
-            declared)
-        .flatMap(fields -> fields)
-        .filter(i -> slice.fields().get(i).type() == Type.Scalar.STRING)
-        .filter(i -> profile.get(i).times() == TimeText.Form.ANY)
-        .map(Slice::alias)
-        .toList();
-  }
-
-  private static Sql text(Slice slice, int field) {
+  static Sql text(Slice slice, int field) {
     return Conversion.toText(Slice.alias(field), slice.fields().get(field).type());
   }
 

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param oldValues for each before-image field, the column that it belongs to
  */
-record FieldRoles(
+public record FieldRoles(
     @Nullable Integer operation,
     @Nullable Integer time,
     List<Integer> sequence,
@@ -37,10 +37,7 @@ record FieldRoles(
     Map<Integer, String> oldValues)
     implements Serializable {
 
-  /**
-   * @throws UnreadableInput if the slice lacks a part of the key
-   */
-  static FieldRoles of(Session session, Slice slice, TableSettings settings, Schema schema) {
+  public static FieldRoles of(Session session, Slice slice, TableSettings settings, Schema schema) {
     CaptureSettings capture = settings.capture();
     List<String> names = Field.names(slice.fields());
     Integer operation = slice.isImport() ? null : operation(session, slice, settings, schema);
@@ -81,18 +78,24 @@ record FieldRoles(
         data.add(i);
       }
     }
+    FieldRoles roles =
+        new FieldRoles(operation, time, List.copyOf(sequence.values()), data, oldValues);
+    return slice.isImport() ? ImportedSlice.roles(slice, roles, settings, schema) : roles;
+  }
+
+  /** Throws {@link UnreadableInput} if a slice lacks a part of the key. */
+  static void requireKey(Slice slice, TableSettings settings, Schema schema) {
+    List<String> names = Field.names(slice.fields());
+    List<String> current = names.stream().map(schema.renames()::column).toList();
     for (String key : settings.key()) {
       // Each event has been checked for its key, and a truncate needs none.
-      if (!slice.isEvents() && !seen.containsKey(Names.fold(schema.renames().column(key)))) {
+      if (!slice.isEvents() && !Names.contains(current, schema.renames().column(key))) {
         throw UnreadableInput.all(
             slice.inputs(),
             "the key column '%s' is not among its columns (%s).%s Correct 'key', or set 'columns' if it has no header"
                 .formatted(key, Remarks.some(names), Names.suggestion(key, names)));
       }
     }
-    FieldRoles roles =
-        new FieldRoles(operation, time, List.copyOf(sequence.values()), data, oldValues);
-    return slice.isImport() ? ImportedSlice.roles(slice, roles, settings, schema) : roles;
   }
 
   /** Whether the changelog can give a field's values back. */

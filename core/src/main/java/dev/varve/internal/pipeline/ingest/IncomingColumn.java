@@ -13,6 +13,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlRewrite;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.text.TextForms;
 import java.io.Serializable;
 import java.util.Optional;
 
@@ -28,7 +29,7 @@ import java.util.Optional;
  * @param undecided whether this is text whose type is still to be inferred
  * @param old whether these are the column's values from before the change
  */
-record IncomingColumn(
+public record IncomingColumn(
     String name,
     Sql field,
     Sql source,
@@ -122,7 +123,7 @@ record IncomingColumn(
         .orElseGet(() -> Sql.of("nullif(%s, %s)", sourceText(), spelt));
   }
 
-  boolean canBeUnavailable() {
+  public boolean canBeUnavailable() {
     return sourceType == Type.Scalar.STRING && profile.marked();
   }
 
@@ -142,12 +143,17 @@ record IncomingColumn(
         old);
   }
 
-  Sql plainText() {
+  public Sql plainText() {
     return plain.apply(source);
   }
 
-  Sql sourceText() {
+  public Sql sourceText() {
     return Conversion.toText(source, sourceType);
+  }
+
+  /** What a decoder saw of its texts. */
+  public TextForms forms() {
+    return profile.scanned().forms();
   }
 
   /** Whether a value can fail to be of its type. */
@@ -162,12 +168,12 @@ record IncomingColumn(
         : Sql.FALSE;
   }
 
-  Sql misfits() {
+  public Sql misfits() {
     return canMisfit() ? Sql.of("(%s IS NOT NULL AND %s IS NULL)", source, value) : Sql.FALSE;
   }
 
   /** SQL for whether the value is a zero date, which a column of dates or times reads as NULL. */
-  Sql isZeroDate() {
+  public Sql isZeroDate() {
     return type == Type.Scalar.DATE
             || type == Type.Scalar.TIMESTAMP
             || type == Type.Scalar.TIMESTAMPTZ
@@ -176,7 +182,7 @@ record IncomingColumn(
   }
 
   /** SQL for whether the source marked the value as unavailable. */
-  Sql isUnavailable(TableSettings settings) {
+  public Sql isUnavailable(TableSettings settings) {
     return canBeUnavailable()
         ? Sql.of("%s = %s", field, literal(settings.capture().unavailable()))
         : Sql.FALSE;

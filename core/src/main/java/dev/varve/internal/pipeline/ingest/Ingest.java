@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.sql.KeyedHash;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.AddedColumn;
@@ -23,7 +24,6 @@ import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.RejectsUnchanged;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Replayed;
-import dev.varve.internal.pipeline.source.SpoolFolder;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.FormatVersion;
@@ -175,7 +175,6 @@ public final class Ingest {
             checked.stream().map(slice -> slice.rejects(settings)).toList(),
             good.rejects(),
             remarks));
-    SpoolFolder.of(session).clear();
     long firstInput = LedgerEntry.nextId(earlier);
     List<LedgerEntry> staged =
         writer.entries(
@@ -318,7 +317,10 @@ public final class Ingest {
             : new Erasures(session, catalog).hasKeys(base.name()),
         old != null && rows.rowsRead().isEmpty() ? old.source() : base.source(),
         delivery.replayed() != null ? attempt.batch() : old == null ? 0 : old.replayedIn(),
-        base.origins().equals(KnownOrigins.NONE) ? null : base.origins());
+        base.origins().equals(KnownOrigins.NONE) ? null : base.origins(),
+        settings.privacy().hash().isEmpty()
+            ? null
+            : KeyedHash.of(session).orElseThrow().fingerprint());
   }
 
   private Write begin(ChangelogMarker state) {

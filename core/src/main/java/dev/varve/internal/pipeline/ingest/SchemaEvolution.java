@@ -55,7 +55,7 @@ final class SchemaEvolution {
   }
 
   private SchemaEvolution(Schema before, Schema old, long firstNewInput, TableSettings settings) {
-    this.settings = settings;
+    this.settings = settings.asStored();
     this.before = before;
     this.old = old;
     this.firstNewInput = firstNewInput;

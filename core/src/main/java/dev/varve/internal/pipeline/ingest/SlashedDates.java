@@ -9,6 +9,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.CaptureSettings;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
@@ -32,7 +33,8 @@ final class SlashedDates {
       Slice slice,
       List<Sql> required,
       List<Sql> possible,
-      CaptureSettings capture) {
+      TableSettings settings) {
+    CaptureSettings capture = settings.capture();
     List<Sql> texts = Stream.concat(required.stream(), possible.stream()).toList();
     if (texts.isEmpty() || capture.timeFormat() != null) {
       return capture.times();
@@ -41,7 +43,7 @@ final class SlashedDates {
         SqlTemplate.of(
                 """
                 SELECT input, bool_or(a > 12 AND b <= 12), bool_or(b > 12 AND a <= 12),
-                       arg_min('row ' || row_no || ' has the date ' || text, row_no) FILTER (required AND a <= 12
+                       arg_min('row ' || row_no || ' has ' || ${shown}, row_no) FILTER (required AND a <= 12
                          AND b <= 12 AND a <> b)
                 FROM (SELECT *, ${a} AS a, ${b} AS b FROM (${values}) WHERE regexp_matches(text, ${slashed}))
                 GROUP BY input\
@@ -61,6 +63,9 @@ final class SlashedDates {
                                     slice.rows().relation(session)))
                         .toList()))
             .with("slashed", literal(TimeText.SLASHED))
+            .with(
+                "shown",
+                settings.privacy().isEmpty() ? Sql.of("'the date ' || text") : Sql.of("'a date'"))
             .sql();
     Map<Long, String> paths =
         slice.inputs().stream().collect(toMap(Input::id, input -> input.origin().path()));

@@ -12,7 +12,7 @@ import dev.varve.internal.pipeline.source.text.TextForms;
 import java.util.stream.Stream;
 
 /** The kinds of value that a text can be read as without losing anything. */
-enum TextKind {
+public enum TextKind {
   LONG,
   DECIMAL,
   DOUBLE,
@@ -25,7 +25,7 @@ enum TextKind {
   private static final String DAY = "(\\d{4}[-/]\\d\\d[-/]\\d\\d|\\d\\d?\\.\\d\\d?\\.\\d{4})";
   private static final String CLOCK = "[ T]\\d\\d?:\\d\\d(:\\d\\d(\\.\\d{1,6}0*)?)?";
 
-  int bit() {
+  public int bit() {
     return switch (this) {
       case LONG -> 1;
       case DECIMAL -> 2;
@@ -82,7 +82,7 @@ enum TextKind {
   }
 
   /** SQL for the bit of a text's kind. A key is a plain integer or text: 1.1 is not 1.10. */
-  static Sql classify(Sql text, boolean key) {
+  public static Sql classify(Sql text, boolean key) {
     Sql integer = Sql.of("CASE WHEN %s IS NULL THEN 0 WHEN %s THEN 1", text, isLong(text));
     if (key) {
       return Sql.of("%s ELSE 128 END", integer);

@@ -119,14 +119,16 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets, boolean nullsKeep
       columns.with(Schema.alias(n), firstOf(sources));
     }
     boolean events = checked.slice().isEvents();
-    return (allGood ? checked.slice().rows() : checked.goodRows())
-        .with(columns)
-        .with(written)
+    Rows typed =
+        (allGood ? checked.slice().rows() : checked.goodRows())
+            .with(columns.with("old_values", events ? Sql.of("event_old") : textMap(old)))
+            .with(written);
+    return FilteredRows.apply(checked.slice(), typed, schema, settings)
         .select(
             SelectList.ofAliases(schema.aliases())
                 .and("input", "row_no", "op", "stamp", "seq")
                 .with("ends", checked.hasEnds() ? Sql.of("ends") : Sql.of("NULL::BIGINT"))
-                .with("old", events ? Sql.of("event_old") : textMap(old))
+                .with("old", Sql.of("old_values"))
                 .with(
                     "unavailable",
                     withNulls(

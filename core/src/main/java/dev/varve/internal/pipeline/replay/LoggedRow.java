@@ -14,6 +14,7 @@ import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.RawLayout;
+import dev.varve.internal.pipeline.source.RawText;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputField.Form;
@@ -58,22 +59,10 @@ final class LoggedRow {
    * as it is {@link #heldAs held}.
    */
   static Slice slice(Rows rows, InputFields fields, List<Input> inputs) {
-    List<Sql> values = new ArrayList<>();
-    for (InputField field : fields.fields()) {
-      values.add(
-          Sql.of(
-              "%s, %s",
-              literal(field.name()), Conversion.toText(Slice.alias(values.size()), heldAs(field))));
-    }
-    Sql raw =
-        Sql.of(
-            """
-            json_merge_patch('{}', json_object('row', json_object(%s), 'change',
-              {'op': event_op, 'stamp': event_stamp, 'seq': event_seq, 'unavailable': event_unavailable,
-               'old': event_old, 'event': event, 'entry': input, 'logged': logged}))::VARCHAR\
-            """,
-            Sql.list(values));
-    return slice(rows, fields, raw, inputs, List.of(ODD_OPERATION));
+    List<Field> held =
+        fields.fields().stream().map(field -> new Field(field.name(), heldAs(field))).toList();
+    return slice(
+        rows, fields, RawText.ofLogged(held, Sql.of("logged")), inputs, List.of(ODD_OPERATION));
   }
 
   /**

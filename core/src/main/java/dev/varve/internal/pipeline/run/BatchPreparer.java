@@ -18,6 +18,7 @@ import dev.varve.internal.pipeline.ingest.Ingest;
 import dev.varve.internal.pipeline.ingest.StagedBatch;
 import dev.varve.internal.pipeline.merge.CatchUp;
 import dev.varve.internal.pipeline.merge.MergeResult;
+import dev.varve.internal.pipeline.privacy.HashKeyCheck;
 import dev.varve.internal.pipeline.replay.OrderCheck;
 import dev.varve.internal.pipeline.replay.Replay;
 import dev.varve.internal.pipeline.replay.SettingsChange;
@@ -26,6 +27,7 @@ import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.InputProblem;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.pipeline.source.SpoolFolder;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
@@ -42,6 +44,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -106,6 +110,7 @@ final class BatchPreparer {
       SettingsCheck.requireSameOrder(request.table(), settings, marker);
     }
     if (marker != null) {
+      HashKeyCheck.requireSame(session, request.table(), marker);
       RenameCheck.run(session, marker, this::committed, settings, onSettings);
     }
     if (settings.from().makesShards()
@@ -287,8 +292,6 @@ final class BatchPreparer {
     feedRemarks.passStagedNotesTo(remarks);
     remarks.addAll(onSettings);
     KnownOrigins origins = originsAfter(read, remarks);
-    Delivery whole = replay.map(old -> old.before(read, workspace::session, remarks)).orElse(read);
-    Delivery delivery = ShardColumn.addTo(firstShard.map(whole::inShard).orElse(whole), origins);
     Ingest.Base base =
         new Ingest.Base(
             request.table(),
@@ -299,14 +302,29 @@ final class BatchPreparer {
             state.retractions(),
             request.source(),
             origins);
+    BiFunction<Delivery, Remarks, Delivery> completed =
+        (next, notes) -> {
+          Delivery whole =
+              replay.map(old -> old.before(next, workspace::session, notes)).orElse(next);
+          return ShardColumn.addTo(firstShard.map(whole::inShard).orElse(whole), origins);
+        };
+    PrivacyStep privacy = new PrivacyStep(session, keyed, marker);
+    Function<Delivery, TableLog> trial =
+        next ->
+            new Ingest(session, workspace.catalog(), base, new Remarks())
+                .stage(completed.apply(next, new Remarks()), request.runTime())
+                .log();
+    Delivery delivery = completed.apply(privacy.protect(read, trial, remarks), remarks);
     Ingest ingest = new Ingest(session, workspace.catalog(), base, remarks);
     StagedBatch batch =
         delivery.isEmpty() ? ingest.restate() : ingest.stage(delivery, request.runTime());
+    SpoolFolder.of(session).clear();
     if (!read.inputs().isEmpty() && read.inherited() == null) {
       NarrowFiles.check(session, workspace.catalog(), batch);
     }
     if (!delivery.isEmpty() && delivery.replayed() == null && read.inherited() == null) {
       PartialUpdates.check(session, batch.log(), remarks);
+      privacy.review(batch.log(), remarks);
     }
     return Optional.of(new Staged(delivery, batch, remarks));
   }

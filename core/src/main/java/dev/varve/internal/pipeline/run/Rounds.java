@@ -169,6 +169,7 @@ public final class Rounds {
                           heir.name().equals(table.name())
                               && (heir.isStopped() || options.dryRun())));
       waves.run(tables);
+      PrivacyStep.noteUnmatchedNames(tables);
       if (takeovers != null) {
         takeovers.remark(tables, found.more());
       }

@@ -67,6 +67,11 @@ public record DecodedRows(
         origins);
   }
 
+  public DecodedRows with(List<Slice> others, List<Rows> otherMalformed, Map<Long, Long> counts) {
+    return new DecodedRows(
+        others, otherMalformed, counts, snapshots, messageKey, documents, schemaless, origins);
+  }
+
   public DecodedRows from(OriginSeen origin) {
     return new DecodedRows(
         slices,

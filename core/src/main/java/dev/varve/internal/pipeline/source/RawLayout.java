@@ -15,6 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param flagged whether a delimited row had no header, and its first field is the operation
  * @param fields null unless the row has been in the changelog
  * @param headerless null unless the settings named its fields
+ * @param isProtected whether privacy settings have acted on the text
  */
 public record RawLayout(
     @JsonProperty("form") Form form,
@@ -23,8 +24,19 @@ public record RawLayout(
     @JsonProperty("delimiter") String delimiter,
     @JsonProperty("fields") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable InputFields fields,
     @JsonProperty("headerless") @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable Headerless headerless)
+        @Nullable Headerless headerless,
+    @JsonProperty("protected") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean isProtected)
     implements Serializable {
+  public RawLayout(
+      Form form,
+      List<String> names,
+      boolean flagged,
+      String delimiter,
+      @Nullable InputFields fields,
+      @Nullable Headerless headerless) {
+    this(form, names, flagged, delimiter, fields, headerless, false);
+  }
+
   public RawLayout(Form form, List<String> names, boolean flagged, String delimiter) {
     this(form, names, flagged, delimiter, null, null);
   }
@@ -37,6 +49,10 @@ public record RawLayout(
         fields.delimiter().isEmpty() ? "," : fields.delimiter(),
         fields,
         null);
+  }
+
+  public RawLayout asProtected() {
+    return new RawLayout(form, names, flagged, delimiter, fields, headerless, true);
   }
 
   /** Whether the rows came as events, even if they have been in the changelog since. */

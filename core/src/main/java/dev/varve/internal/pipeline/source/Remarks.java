@@ -21,6 +21,7 @@ public final class Remarks implements Serializable {
   private final Set<String> schemaChanges = new LinkedHashSet<>();
 
   private final Set<String> ifStaged = new LinkedHashSet<>();
+  private final Map<String, Boolean> namesSought = new TreeMap<>();
   private final boolean dryRun;
 
   public Remarks() {
@@ -70,8 +71,18 @@ public final class Remarks implements Serializable {
   public void addAll(Remarks other) {
     notes.addAll(other.notes);
     pending.putAll(other.pending);
+    other.namesSought.forEach(this::nameSought);
     waitingLoads.addAll(other.waitingLoads);
     schemaChanges.addAll(other.schemaChanges);
+  }
+
+  /** Records whether the table has a column that a setting names. */
+  public void nameSought(String name, boolean found) {
+    namesSought.merge(name, found, Boolean::logicalOr);
+  }
+
+  public Map<String, Boolean> namesSought() {
+    return Collections.unmodifiableMap(namesSought);
   }
 
   public List<String> waitingLoads() {

@@ -1,11 +1,14 @@
 package dev.varve.internal.pipeline.source;
 
+import static dev.varve.internal.base.sql.Sql.literal;
+
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.RowShape;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.text.ScannedField;
@@ -18,6 +21,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The rows of inputs that have the same fields, and are all loads or all changes.
@@ -31,6 +35,7 @@ import java.util.stream.Stream;
  * @param lacking those of {@code _before} and {@code _unavailable} for which the decoder knows that
  *     no event has a value; and {@code _as_written} if none has {@code event_written}, the JSON of
  *     its nested values
+ * @param protection null unless privacy settings have made it from another
  */
 public record Slice(
     Rows rows,
@@ -43,7 +48,8 @@ public record Slice(
     List<Sql> problems,
     Map<Integer, InputField> beforeText,
     List<ScannedField> scanned,
-    Set<AddedColumn> lacking)
+    Set<AddedColumn> lacking,
+    @Nullable Protection protection)
     implements Serializable {
   /** What is known of the fields. */
   public enum Form {
@@ -59,6 +65,42 @@ public record Slice(
      * logged_time}. Text that {@code readAs} does not name has yet to be given a type.
      */
     REPLAYED
+  }
+
+  /**
+   * How privacy settings have acted.
+   *
+   * @param rejectLayout SQL for the stored {@link RawLayout} of a row's raw text
+   * @param filtered whether the rows have {@code outside}, for those that {@code where} stops
+   */
+  public record Protection(Sql rejectLayout, boolean filtered) implements Serializable {}
+
+  /** One as a decoder gives it. */
+  public Slice(
+      Rows rows,
+      List<Field> fields,
+      Form form,
+      Map<Integer, Type> readAs,
+      Sql raw,
+      RawLayout layout,
+      List<Input> inputs,
+      List<Sql> problems,
+      Map<Integer, InputField> beforeText,
+      List<ScannedField> scanned,
+      Set<AddedColumn> lacking) {
+    this(
+        rows,
+        fields,
+        form,
+        readAs,
+        raw,
+        layout,
+        inputs,
+        problems,
+        beforeText,
+        scanned,
+        lacking,
+        null);
   }
 
   /** One in which the decoder finds nothing to reject. */
@@ -87,13 +129,35 @@ public record Slice(
 
   public Slice with(Rows other) {
     return new Slice(
-        other, fields, form, readAs, raw, layout, inputs, problems, beforeText, scanned, lacking);
+        other,
+        fields,
+        form,
+        readAs,
+        raw,
+        layout,
+        inputs,
+        problems,
+        beforeText,
+        scanned,
+        lacking,
+        protection);
   }
 
   /** With other reasons for which the decoder rejects a row. */
   public Slice with(List<Sql> others) {
     return new Slice(
-        rows, fields, form, readAs, raw, layout, inputs, others, beforeText, scanned, lacking);
+        rows,
+        fields,
+        form,
+        readAs,
+        raw,
+        layout,
+        inputs,
+        others,
+        beforeText,
+        scanned,
+        lacking,
+        protection);
   }
 
   /** Only the rows of some of its inputs. */
@@ -109,7 +173,8 @@ public record Slice(
         problems,
         beforeText,
         scanned,
-        lacking);
+        lacking,
+        protection);
   }
 
   /** With one more field, which is text whatever it looks like. */
@@ -136,12 +201,49 @@ public record Slice(
         scanned.isEmpty()
             ? scanned
             : Stream.concat(scanned.stream(), Stream.of(ScannedField.NONE)).toList(),
-        lacking);
+        lacking,
+        protection);
   }
 
   public Slice readingAs(Map<Integer, Type> types) {
     return new Slice(
-        rows, fields, form, types, raw, layout, inputs, problems, beforeText, scanned, lacking);
+        rows,
+        fields,
+        form,
+        types,
+        raw,
+        layout,
+        inputs,
+        problems,
+        beforeText,
+        scanned,
+        lacking,
+        protection);
+  }
+
+  public Slice scannedAs(List<ScannedField> other) {
+    return new Slice(
+        rows,
+        fields,
+        form,
+        readAs,
+        raw,
+        layout,
+        inputs,
+        problems,
+        beforeText,
+        other,
+        lacking,
+        protection);
+  }
+
+  /** SQL for how a row's raw text is to be read. */
+  public Sql rejectLayout() {
+    return protection == null ? literal(StoredJson.write(layout)) : protection.rejectLayout();
+  }
+
+  public boolean isFiltered() {
+    return protection != null && protection.filtered();
   }
 
   /** The columns of rows that have so many fields. */
@@ -186,10 +288,8 @@ public record Slice(
 
   /** Whether a field is text of no known type, as in CSV. */
   public boolean isUntyped(int field) {
-    return form == Form.TEXT
-        || (form == Form.REPLAYED
-            && fields.get(field).type() == Type.Scalar.STRING
-            && !readAs.containsKey(field));
+    return fields.get(field).type() == Type.Scalar.STRING
+        && (form == Form.TEXT || (form == Form.REPLAYED && !readAs.containsKey(field)));
   }
 
   /** A path to name in messages. */

@@ -34,6 +34,7 @@ import org.jspecify.annotations.Nullable;
  * @param source the folder that its latest input came from
  * @param replayedIn the batch that last logged all its rows again, or 0
  * @param recordedOrigins null if it knows of none
+ * @param hashKey the fingerprint of the key of its hashed columns; null if it has none
  */
 public record ChangelogMarker(
     @JsonProperty("format_version") int formatVersion,
@@ -47,7 +48,8 @@ public record ChangelogMarker(
     @JsonProperty("source") @Nullable String source,
     @JsonProperty("replayed_in") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long replayedIn,
     @JsonProperty("origins") @JsonInclude(JsonInclude.Include.NON_NULL)
-        @Nullable KnownOrigins recordedOrigins)
+        @Nullable KnownOrigins recordedOrigins,
+    @JsonProperty("hash_key") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String hashKey)
     implements Serializable {
   public static ChangelogMarker of(Table changelog) {
     return FormatVersion.read(changelog, ChangelogMarker.class);
@@ -104,7 +106,8 @@ public record ChangelogMarker(
         true,
         source,
         replayedIn,
-        recordedOrigins);
+        recordedOrigins,
+        hashKey);
   }
 
   ChangelogMarker with(Schema other) {
@@ -119,6 +122,7 @@ public record ChangelogMarker(
         erasures,
         source,
         replayedIn,
-        recordedOrigins);
+        recordedOrigins,
+        hashKey);
   }
 }

@@ -20,7 +20,10 @@ import java.util.List;
  */
 public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
   /** All that stays in the before-image of a change from or to an erased key. */
-  private static final Sql LINKED = Sql.literal("_erased_key");
+  public static final Sql LINKED = Sql.literal("_erased_key");
+
+  /** The before-image of a key change whose other key is not to be stored. */
+  public static final Sql LINKED_IMAGE = Sql.of("MAP {%s: ''}", LINKED);
 
   /** Whether a before-image is that of a key change whose other key has been erased. */
   public static Sql isLinkedIn(Sql old) {

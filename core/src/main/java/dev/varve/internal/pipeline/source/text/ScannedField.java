@@ -8,6 +8,7 @@ import dev.varve.internal.pipeline.source.text.TextForms.Form;
 import java.io.Serializable;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /**
  * A field of text that a decoder has looked at. It parsed the values that it could as the type that
@@ -46,6 +47,26 @@ public record ScannedField(
       new ScannedField(
           new TextForms(Set.of(), 0, 0), false, true, Scalar.STRING, true, Sql.NULL, Sql.NULL);
 
+  /** For texts that are no number or date, such as hashes. */
+  public static ScannedField ofWords(boolean marked) {
+    return new ScannedField(
+        new TextForms(Set.of(Form.WORD), 0, 0),
+        marked,
+        true,
+        Scalar.STRING,
+        false,
+        Sql.NULL,
+        Sql.NULL);
+  }
+
+  /** The same field, but NULL in the rows for which a condition holds. */
+  public ScannedField nullWhere(Sql condition) {
+    UnaryOperator<Sql> emptied =
+        own -> own.equals(Sql.NULL) ? own : Sql.of("CASE WHEN NOT %s THEN %s END", condition, own);
+    return new ScannedField(
+        forms, marked, true, parsedAs, allParsed, emptied.apply(value), emptied.apply(text));
+  }
+
   /** For texts that SQL has found to be longs, spelt as DuckDB would. */
   public static ScannedField ofLongs(Sql texts) {
     return new ScannedField(
@@ -60,6 +81,11 @@ public record ScannedField(
 
   public ScannedField withMarked(boolean anyMarked) {
     return new ScannedField(forms, anyMarked, hasNulls, parsedAs, allParsed, value, text);
+  }
+
+  /** For a field in which some words have become others. */
+  public ScannedField withOtherText() {
+    return new ScannedField(forms, marked, true, Scalar.STRING, false, Sql.NULL, Sql.NULL);
   }
 
   /** For values that must be read from their text, whatever they look like. */
