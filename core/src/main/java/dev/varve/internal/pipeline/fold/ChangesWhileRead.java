@@ -142,7 +142,7 @@ public final class ChangesWhileRead {
         .with("absences", absences())
         .with("isRead", isRead())
         .with("sameKey", key.equal("change", "reading"))
-        .with("skew", SnapshotOrder.GREATEST_SKEW)
+        .with("skew", Load.GREATEST_SKEW)
         .sql();
   }
 

@@ -177,7 +177,7 @@ public final class SnapshotMarks {
     List<Row> rows = new ArrayList<>();
     for (Mark mark : marks) {
       long time = mark.snapshot().time();
-      if (changes.earliest() > time + SnapshotOrder.GREATEST_SKEW || input.origin().isImport()) {
+      if (changes.earliest() > time + Load.GREATEST_SKEW || input.origin().isImport()) {
         continue;
       }
       Map<Integer, Long> starts =
@@ -190,7 +190,7 @@ public final class SnapshotMarks {
       if (follows && changes.earliest() >= time) {
         continue;
       }
-      if (mayFollow || changes.latest() >= time - SnapshotOrder.GREATEST_SKEW) {
+      if (mayFollow || changes.latest() >= time - Load.GREATEST_SKEW) {
         starts.forEach(
             (partition, start) -> rows.add(new Row(pathRank, mark.snapshot(), partition, start)));
         if (starts.isEmpty()) {

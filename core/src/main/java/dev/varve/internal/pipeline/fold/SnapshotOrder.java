@@ -12,13 +12,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The steps that order and date snapshots' rows among the changes of some keys. */
-public final class SnapshotOrder {
-  /**
-   * The most by which a connector's clock differs from its source's, in microseconds. A mistaken
-   * time zone is within it.
-   */
-  public static final long GREATEST_SKEW = Micros.of(Duration.ofDays(1));
-
+final class SnapshotOrder {
   private static final long GREATEST_DRIFT = Micros.of(Duration.ofMinutes(15));
   private static final long GREATEST_STEP_BACK = Micros.of(Duration.ofMinutes(1));
 
@@ -107,7 +101,7 @@ public final class SnapshotOrder {
         .with("sent", sent)
         .with("byTime", byTime)
         .with("byPosition", AFTER_POSITION.with("change", change).with("row", row))
-        .with("skew", GREATEST_SKEW)
+        .with("skew", Load.GREATEST_SKEW)
         .with("drift", GREATEST_DRIFT)
         .with("stepBack", GREATEST_STEP_BACK)
         .sql();

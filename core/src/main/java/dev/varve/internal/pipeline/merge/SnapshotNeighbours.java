@@ -4,12 +4,12 @@ import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.fold.Events;
-import dev.varve.internal.pipeline.fold.SnapshotOrder;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.StreamPlace;
+import dev.varve.internal.state.loads.Load;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -120,7 +120,7 @@ final class SnapshotNeighbours {
   }
 
   private boolean isRecent(LedgerEntry entry) {
-    return entry.contents().latest() >= changed.firstTime() - SnapshotOrder.GREATEST_SKEW;
+    return entry.contents().latest() >= changed.firstTime() - Load.GREATEST_SKEW;
   }
 
   private static boolean hasSnapshotRows(LedgerEntry entry) {

@@ -7,7 +7,6 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.LoadSettings;
 import dev.varve.internal.config.MaxDeletes;
-import dev.varve.internal.pipeline.fold.SnapshotOrder;
 import dev.varve.internal.pipeline.ingest.SharedSegmentKeys;
 import dev.varve.internal.pipeline.merge.MergeResult;
 import dev.varve.internal.pipeline.source.Remarks;
@@ -62,7 +61,7 @@ final class LoadReview {
                 entry ->
                     isNew(entry)
                         && entry.contents().logged() > 0
-                        && entry.contents().earliest() < load.time() + SnapshotOrder.GREATEST_SKEW);
+                        && entry.contents().earliest() < load.time() + Load.GREATEST_SKEW);
   }
 
   /**

@@ -27,6 +27,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record Load(int period, long time, List<LedgerEntry> parts, boolean whole)
     implements Serializable {
+  /**
+   * The most by which a connector's clock differs from its source's, in microseconds. A mistaken
+   * time zone is within it.
+   */
+  public static final long GREATEST_SKEW = Micros.of(Duration.ofDays(1));
+
   public LedgerEntry head() {
     return parts.get(0);
   }
