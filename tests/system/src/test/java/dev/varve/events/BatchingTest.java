@@ -26,6 +26,8 @@ import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Nested values and partial updates give the same tables wherever their events are cut. */
 class BatchingTest extends Story {
@@ -105,11 +107,61 @@ class BatchingTest extends Story {
     assertThat(mirror("id", "n", "d")).containsExactly("1 | 5 | -0.01", "2 | 5 | -0.01");
   }
 
-  /** Each seed is a pair of tables: one gets all its events in the first run. */
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aStructWithoutValuesIsNullAlsoInText(boolean cut) {
+    table("key: id, columns: {kept: json}");
+    file(
+        "a.json",
+        change("c", 1, "{'id':1,'top':{},'box':{'in':{'a':null},'n':1},'all':[{}],'kept':{}}"));
+    if (cut) {
+      run();
+    }
+    file("b.json", change("c", 2, "{'id':2,'top':'t','box':{'in':'t'},'all':['t']}"));
+    run();
+    assertThat(query("select top, box.in, \"all\"[1], kept from items"))
+        .containsExactly("NULL | NULL | NULL | {}", "t | t | t | NULL");
+  }
+
   @Test
+  void anUpdatePutsAnEmptyStructIntoText() {
+    pipeline.settings("");
+    file(
+        "a.json",
+        document(1, "{'_id':1,'box':'t'}"),
+        document(1, "{'_id':2,'box':{'a':1}}"),
+        update(2, "2", "{'box.b':{}}", ""));
+    run();
+    assertThat(mirror("box")).containsExactly("t", json("{'a':1,'b':{}}"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void theFirstValueDecidesWhichKindKeepsAFieldsName(boolean cut) {
+    pipeline.settings("");
+    file("a.json", document(1, "{'_id':1,'v':'t','n':1}"), document(1, "{'_id':2,'n':2.5}"));
+    if (cut) {
+      run();
+    }
+    file(
+        "b.json",
+        document(2, "{'_id':3,'v':1,'n':3}"),
+        document(2, "{'_id':4,'v':5000000000,'n':5000000000}"));
+    run();
+    assertThat(mirror("_id", "v", "v__long", "n", "n__long"))
+        .containsExactly(
+            "1 | t | NULL | 1.0 | NULL",
+            "2 | NULL | NULL | 2.5 | NULL",
+            "3 | NULL | 1 | 3.0 | NULL",
+            "4 | NULL | 5000000000 | NULL | 5000000000");
+  }
+
+  /** Each seed is a pair of tables: one gets all its events in the first run. */
+  @ParameterizedTest
+  @ValueSource(strings = {"text", "split"})
   @Tag("slow")
-  void cutsMakeNoDifference() {
-    table("on_type_conflict: text");
+  void cutsMakeNoDifference(String policy) {
+    table("on_type_conflict: " + policy);
     Map<String, List<List<String>>> batches = new TreeMap<>();
     for (int seed = FIRST_SEED; seed < FIRST_SEED + SEEDS; seed++) {
       Random random = new Random(seed);
@@ -228,7 +280,7 @@ class BatchingTest extends Story {
     List<String> names = new ArrayList<>(NAMES);
     Collections.shuffle(names, random);
     names
-        .subList(0, 1 + random.nextInt(3))
+        .subList(0, depth > 0 && random.nextInt(5) == 0 ? 0 : 1 + random.nextInt(3))
         .forEach(name -> object.set(name, value(random, depth + 1, name)));
     return object;
   }

@@ -44,7 +44,7 @@ final class PatchStep {
       applied.given.add(found);
       at = found.values().stream().findFirst().orElse(Json.object());
     }
-    applied.within(document, 0);
+    applied.within(document, 0, false);
   }
 
   /** The reading of a dotted path under which the document has a value, or else the given one. */
@@ -109,11 +109,17 @@ final class PatchStep {
     }
   }
 
-  private void within(JsonNode target, int depth) {
+  private void within(JsonNode target, int depth, boolean inText) {
     boolean last = depth == path.size() - 1;
     Map<String, JsonNode> olds = members(target, path.get(depth));
     if (last && step.action() != Patch.Action.TRUNCATE) {
-      replace(target, depth, olds, given.isEmpty() ? Map.of() : given.get(given.size() - 1));
+      Map<String, JsonNode> news = given.isEmpty() ? Map.of() : given.get(given.size() - 1);
+      String empty = inText ? step.empty() : null;
+      replace(
+          target,
+          depth,
+          olds,
+          empty == null ? news : Map.of(path.get(depth), ExactJson.parse(empty)));
       return;
     }
     Map.Entry<String, JsonNode> old = olds.entrySet().stream().findFirst().orElse(null);
@@ -126,13 +132,13 @@ final class PatchStep {
       old = given.get(depth).entrySet().iterator().next();
       child = parsed(old.getValue()).isArray() ? Json.object().arrayNode() : Json.object();
     }
+    boolean asText = requireNonNull(old).getValue().isTextual();
     if (!last) {
-      within(child, depth + 1);
+      within(child, depth + 1, inText || asText);
     }
     while (last && child instanceof ArrayNode array && array.size() > step.size()) {
       array.remove(array.size() - 1);
     }
-    boolean asText = requireNonNull(old).getValue().isTextual();
     replace(
         target,
         depth,

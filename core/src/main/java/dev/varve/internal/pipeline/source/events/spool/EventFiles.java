@@ -62,7 +62,8 @@ final class EventFiles {
     void add(int row, @Nullable Object value, boolean hasSchema) {
       int chosen = Members.choose(targets, value);
       if (chosen >= 0) {
-        fields.get(chosen).add(row, value, targets.get(chosen).members());
+        Target target = targets.get(chosen);
+        fields.get(chosen).add(row, target.take(value), target.members());
         SpooledField json = written.get(chosen);
         if (json != null
             && !hasSchema

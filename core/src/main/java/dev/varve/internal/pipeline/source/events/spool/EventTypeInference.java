@@ -19,6 +19,7 @@ import dev.varve.internal.pipeline.source.events.values.Values;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,8 +40,21 @@ final class EventTypeInference {
   /** As many as fit in 1 GB. The limit decides types, so it must not follow the memory. */
   static final int MAX_NESTED_FIELDS = 1000;
 
+  /** They share a sibling. They are two kinds since a double holds only the first. */
+  private static final Set<String> INTEGERS = Set.of(Scalar.INT.kind(), Scalar.LONG.kind());
+
   /** A field of the result. It takes the values of some kinds from a source field. */
-  record Target(Field field, String source, Set<String> kinds, @Nullable Members members) {}
+  record Target(
+      Field field, String source, Set<String> kinds, @Nullable Members members, boolean declared) {
+    Target(Field field, String source, Set<String> kinds, @Nullable Members members) {
+      this(field, source, kinds, members, false);
+    }
+
+    /** A declared field keeps even a struct without values, which is NULL in any other. */
+    @Nullable Object take(@Nullable Object value) {
+      return declared && value instanceof Map ? Values.text(value) : value;
+    }
+  }
 
   /** The fields of a row, a struct, or the structs within a list, by their source's folded name. */
   record Members(List<Target> targets, Map<String, List<Target>> bySource) {
@@ -167,17 +181,20 @@ final class EventTypeInference {
     return new Members(targets);
   }
 
-  /** The first target keeps the field's name; any others are its siblings. */
+  /**
+   * The first target keeps the field's name, and takes the kind that came first. Any others are its
+   * siblings.
+   */
   private List<Target> targets(
       ValueKinds valueKinds, Map<String, Field> known, String path, int depth, Set<String> names) {
     String source = Names.fold(valueKinds.name());
     Type existing = Optional.ofNullable(known.get(source)).map(Field::type).orElse(Scalar.UNKNOWN);
     if (settings.typeOf(path).filter(type -> depth == 0 || type == Scalar.STRING).isPresent()) {
       return List.of(
-          new Target(new Field(valueKinds.name(), Scalar.STRING), source, Set.of(), null));
+          new Target(new Field(valueKinds.name(), Scalar.STRING), source, Set.of(), null, true));
     }
     Shaped main = new Shaped(valueKinds.typeFromSchema().orElse(Scalar.UNKNOWN), null);
-    List<Target> siblings = new ArrayList<>();
+    Map<String, Target> siblings = new LinkedHashMap<>();
     for (String kind : valueKinds.kinds()) {
       Shaped own = shape(valueKinds, kind, existing, path, depth);
       Type held = Widening.orText(existing, main.type());
@@ -186,14 +203,18 @@ final class EventTypeInference {
           conflicts(held, own.type())
               && !((held == Scalar.STRING || own.type() == Scalar.STRING)
                   && (kind.equals("struct") || kind.equals("list")));
-      String sibling = Siblings.name(valueKinds.name(), kind);
-      if (odd && policy == OnConflict.SPLIT && names.add(Names.fold(sibling))) {
+      String sibling =
+          Siblings.name(valueKinds.name(), INTEGERS.contains(kind) ? Scalar.LONG.kind() : kind);
+      if (odd && siblings.containsKey(sibling)) {
+        siblings.put(sibling, new Target(new Field(sibling, Scalar.LONG), source, INTEGERS, null));
+      } else if (odd && policy == OnConflict.SPLIT && names.add(Names.fold(sibling))) {
         Type theirs =
             Optional.ofNullable(known.get(Names.fold(sibling)))
                 .map(Field::type)
                 .orElse(Scalar.UNKNOWN);
         Shaped split = shape(valueKinds, kind, theirs, path, depth);
-        siblings.add(
+        siblings.put(
+            sibling,
             new Target(new Field(sibling, split.type()), source, Set.of(kind), split.members()));
       } else if (odd && policy == OnConflict.STOP) {
         throw VarveException.failed(
@@ -212,7 +233,7 @@ final class EventTypeInference {
     return Stream.concat(
             Stream.of(
                 new Target(new Field(valueKinds.name(), type), source, Set.of(), main.members())),
-            siblings.stream())
+            siblings.values().stream())
         .toList();
   }
 

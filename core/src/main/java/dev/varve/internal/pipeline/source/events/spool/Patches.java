@@ -67,7 +67,12 @@ public final class Patches {
           // The document will tell which is meant, so the value must fit both.
           place(row, other, value);
         }
-        steps.set(i, step.at(step.path(), place(row, step.path(), value)));
+        Patch.Step placed = step.at(step.path(), place(row, step.path(), value));
+        steps.set(
+            i,
+            value instanceof Map && ValueKinds.isNothing(value)
+                ? placed.withEmpty(Values.text(value))
+                : placed);
       }
     }
     learn(row);

@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.source.events.spool;
 
-import static java.util.Comparator.comparingLong;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.schema.Type;
@@ -14,23 +13,19 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** What kinds of value one field has held in some events, and how often. */
+/** What kinds of value one field has held in some events. */
 final class ValueKinds {
   /** Names that are data could fill the heap with counts. */
   private static final long MOST_NESTED_FIELDS = 20L * EventTypeInference.MAX_NESTED_FIELDS;
 
-  private static final class Count {
-    private long values;
-  }
-
-  private record Settled(Type type, Count count) {}
-
-  private final Map<String, Count> counts = new LinkedHashMap<>();
+  private final Set<String> kinds = new LinkedHashSet<>();
   private final Map<String, Type> flatTypes = new HashMap<>();
   private final Map<String, ValueKinds> members = new LinkedHashMap<>();
   private final String name;
@@ -41,8 +36,8 @@ final class ValueKinds {
   private @Nullable Type declaredBySchema;
   private boolean mixesSpellings;
 
-  /** Nearly every value has a type that can change nothing any more, and only needs counting. */
-  private final List<Settled> settled = new ArrayList<>();
+  /** Nearly every value has a type that can change nothing any more. */
+  private final List<Type> settled = new ArrayList<>();
 
   /** For the rows themselves, whose members are the columns. */
   ValueKinds() {
@@ -55,14 +50,12 @@ final class ValueKinds {
     this.rows = rows;
   }
 
-  /** The word for a value's kind, as a sibling column's name ends. Integers are all one kind. */
+  /** The word for a value's kind. */
   static String kindOf(Object value) {
     if (value instanceof Map) {
       return "struct";
     }
-    return value instanceof List
-        ? "list"
-        : value instanceof Integer ? Scalar.LONG.kind() : Values.typeOf(value).kind();
+    return value instanceof List ? "list" : Values.typeOf(value).kind();
   }
 
   /** A document's struct without values is NULL, since a table's struct needs a field. */
@@ -87,12 +80,11 @@ final class ValueKinds {
   }
 
   void add(@Nullable Object value) {
-    if (value == null || countIfSettled(Values.flatTypeOf(value)) || isNothing(value)) {
+    if (value == null || isSettled(Values.flatTypeOf(value)) || isNothing(value)) {
       return;
     }
     String kind = kindOf(value);
-    Count count = counts.computeIfAbsent(kind, unseen -> new Count());
-    count.values++;
+    kinds.add(kind);
     if (value instanceof Map) {
       Values.asMap(value).forEach(this::addMember);
     } else if (value instanceof List) {
@@ -110,24 +102,18 @@ final class ValueKinds {
       if (!flatType(kind).equals(before)) {
         settled.clear();
       }
-      settled.add(new Settled(type, count));
+      settled.add(type);
     }
   }
 
   void add(PlainRow row, int position) {
-    if (!countIfSettled(row.plainTypeAt(position))) {
+    if (!isSettled(row.plainTypeAt(position))) {
       add(row.valueAt(position));
     }
   }
 
-  private boolean countIfSettled(@Nullable Type flat) {
-    for (int i = 0; flat != null && i < settled.size(); i++) {
-      if (settled.get(i).type().equals(flat)) {
-        settled.get(i).count().values++;
-        return true;
-      }
-    }
-    return false;
+  private boolean isSettled(@Nullable Type flat) {
+    return flat != null && settled.contains(flat);
   }
 
   private void addMember(String field, @Nullable Object value) {
@@ -157,16 +143,9 @@ final class ValueKinds {
     return name;
   }
 
-  /** The kinds seen, the commonest first. */
-  List<String> kinds() {
-    return counts.entrySet().stream()
-        .sorted(comparingLong(kind -> -kind.getValue().values))
-        .map(Map.Entry::getKey)
-        .toList();
-  }
-
-  long count() {
-    return counts.values().stream().mapToLong(count -> count.values).sum();
+  /** In the order in which they first came, which is the same wherever the events are cut. */
+  Set<String> kinds() {
+    return kinds;
   }
 
   Type flatType(String kind) {
@@ -182,7 +161,7 @@ final class ValueKinds {
     List<Type> types = new ArrayList<>(flatTypes.values());
     typeFromSchema().ifPresent(types::add);
     Type type = types.stream().reduce(Scalar.UNKNOWN, Widening::orText);
-    boolean flat = flatTypes.size() == counts.size() && !type.isNested() && type != Scalar.BINARY;
+    boolean flat = flatTypes.size() == kinds.size() && !type.isNested() && type != Scalar.BINARY;
     if (!flat || (type == Scalar.STRING && types.stream().anyMatch(own -> own != Scalar.STRING))) {
       return new InputField(name, Scalar.STRING, InputField.Form.MIXED);
     }
@@ -196,7 +175,7 @@ final class ValueKinds {
 
   /** Whether one type will hold values that were spelt for several, as 1 and 1.50 are. */
   boolean mixesSpellings() {
-    return mixesSpellings || counts.size() > 1;
+    return mixesSpellings || kinds.size() > 1;
   }
 
   Collection<ValueKinds> members() {

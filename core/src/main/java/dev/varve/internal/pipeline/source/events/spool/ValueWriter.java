@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 final class ValueWriter {
   private ValueWriter() {}
 
-  /** Whether a value is NULL in a type, as a struct without values is. */
+  /**
+   * Whether a value is NULL in a type. A struct without values is so even in text: it leaves no
+   * trace in a field that is not text yet.
+   */
   static boolean isNull(Object value, Type type) {
     return type == Scalar.UNKNOWN
-        || (type != Scalar.STRING
-            && value instanceof Map
-            && !(type instanceof Type.MapOf)
-            && ValueKinds.isNothing(value));
+        || (value instanceof Map && !(type instanceof Type.MapOf) && ValueKinds.isNothing(value));
   }
 
   static void write(JsonGenerator out, @Nullable Object value, Type type, @Nullable Members members)
@@ -42,7 +42,7 @@ final class ValueWriter {
           Target target = members.targetOf(entry.getKey(), entry.getValue());
           if (target != null) {
             out.writeFieldName(target.field().name());
-            write(out, entry.getValue(), target.field().type(), target.members());
+            write(out, target.take(entry.getValue()), target.field().type(), target.members());
           }
         }
       } else {
