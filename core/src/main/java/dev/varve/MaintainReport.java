@@ -1,13 +1,27 @@
 package dev.varve;
 
+import java.time.Instant;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What upkeep did, or with {@code dryRun} would do. */
-public record MaintainReport(boolean dryRun, List<Table> tables) {
+public record MaintainReport(boolean dryRun, List<Table> tables, List<Expiry> expiries) {
   public MaintainReport {
     tables = List.copyOf(tables);
+    expiries = List.copyOf(expiries);
   }
+
+  public MaintainReport(boolean dryRun, List<Table> tables) {
+    this(dryRun, tables, List.of());
+  }
+
+  /**
+   * What {@code keep_history} has removed from a source table.
+   *
+   * @param horizon the time before which the versions had ended
+   * @param changes rows of the changelog
+   */
+  public record Expiry(String table, Instant horizon, long versions, long changes, long rejects) {}
 
   /**
    * The work on one table of the lake.

@@ -6,6 +6,7 @@ import dev.varve.MaintainOptions;
 import dev.varve.MaintainReport;
 import dev.varve.Varve;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.base.util.Words;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -15,7 +16,9 @@ import picocli.CommandLine.Option;
 
 @Command(
     name = "maintain",
-    description = "Compacts tables and removes old files now. Runs do the same when it is due.",
+    description =
+        "Applies keep_history, compacts tables and removes old files now. Runs do the same when it"
+            + " is due.",
     footer = {"  varve maintain --lake lake --dry-run", "  varve maintain --table 'shop.*'"})
 final class MaintainCommand extends LakeCommand {
   @Mixin private TableFilter tables = new TableFilter();
@@ -35,6 +38,17 @@ final class MaintainCommand extends LakeCommand {
   }
 
   private void summarise(MaintainReport report) {
+    for (MaintainReport.Expiry expiry : report.expiries()) {
+      err()
+          .printf(
+              "%s: %s %s, %s and %s from before %s, by keep_history%n",
+              Terminal.safe(expiry.table()),
+              dryRun ? "would remove" : "removed",
+              count(expiry.versions(), "version"),
+              count(expiry.changes(), "change"),
+              count(expiry.rejects(), "reject"),
+              Words.time(expiry.horizon()));
+    }
     long tidy = 0;
     for (MaintainReport.Table table : report.tables()) {
       List<String> work = work(table);

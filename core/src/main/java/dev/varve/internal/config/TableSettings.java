@@ -23,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param tree the settings as written, which the lake keeps so that it describes itself
  * @param derived the outputs besides the changelog
+ * @param keepHistory null if all history is kept
  */
 public record TableSettings(
     JsonNode tree,
@@ -37,6 +38,7 @@ public record TableSettings(
     LoadSettings loads,
     PrivacySettings privacy,
     HistorySettings history,
+    @Nullable KeepHistory keepHistory,
     UpkeepSettings upkeep,
     Map<Output, OutputSettings> layouts)
     implements Serializable {
@@ -52,6 +54,7 @@ public record TableSettings(
                   "mirror",
                   "history",
                   "changelog",
+                  "keep_history",
                   "upkeep"),
               CaptureSettings.SETTINGS,
               ColumnSettings.SETTINGS,
@@ -97,6 +100,7 @@ public record TableSettings(
         LoadSettings.of(node, capture.zone()),
         PrivacySettings.of(node),
         HistorySettings.of(node.get("history")),
+        KeepHistory.of(node.get("keep_history")),
         UpkeepSettings.of(node.get("upkeep")),
         layouts);
   }
@@ -151,8 +155,21 @@ public record TableSettings(
                                 Names.same(computed.getKey(), field.name())
                                     && Names.contains(computed.getValue().reads(), field.name())));
     return new TableSettings(
-        tree, key, from, mode, rowTime, derived, capture, stored, csv, loads, privacy, history,
-        upkeep, layouts);
+        tree,
+        key,
+        from,
+        mode,
+        rowTime,
+        derived,
+        capture,
+        stored,
+        csv,
+        loads,
+        privacy,
+        history,
+        keepHistory,
+        upkeep,
+        layouts);
   }
 
   public OutputSettings layout(Output output) {

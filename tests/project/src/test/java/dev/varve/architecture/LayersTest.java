@@ -83,6 +83,7 @@ class LayersTest {
                 "pipeline.merge",
                 "pipeline.erase",
                 "pipeline.privacy",
+                "pipeline.retention",
                 "command.query",
                 "command.explain",
                 "command.verify"))

@@ -16,14 +16,21 @@ import org.jspecify.annotations.Nullable;
 /** Turns one key's states into the rows of its history. */
 record History(HistoryRules rules, Columns columns) {
   /** A version, or the gap after a delete, which keeps the values of the version before it. */
-  private record Span(Instant from, Cause cause, Map<String, @Nullable Object> values) {
+  private record Span(
+      Instant from, Instant changed, Cause cause, Map<String, @Nullable Object> values) {
     boolean isLive() {
       return cause == Cause.UPDATE;
     }
   }
 
-  List<Row> rowsOf(Key key, List<State> states) {
+  /** From the first version on that no change before the horizon has ended. */
+  List<Row> rowsOf(Key key, List<State> states, Instant horizon) {
     List<Span> spans = spansOf(key, states);
+    while (!spans.isEmpty()
+        && (!spans.get(0).isLive()
+            || (spans.size() > 1 && spans.get(1).changed().isBefore(horizon)))) {
+      spans.remove(0);
+    }
     List<Row> rows = new ArrayList<>();
     for (int i = 0; i < spans.size(); i++) {
       if (spans.get(i).isLive() || rules.recordsDeletes()) {
@@ -41,12 +48,12 @@ record History(HistoryRules rules, Columns columns) {
       Map<String, @Nullable Object> values = columns.typed(key, state.values());
       if (!state.isLive()) {
         if (wasLive) {
-          spans.add(new Span(state.time(), state.cause(), last.values()));
+          spans.add(new Span(state.time(), state.time(), state.cause(), last.values()));
         }
       } else if (wasLive && tracked(values).equals(tracked(last.values()))) {
-        spans.set(spans.size() - 1, new Span(last.from(), Cause.UPDATE, values));
+        spans.set(spans.size() - 1, new Span(last.from(), last.changed(), Cause.UPDATE, values));
       } else {
-        spans.add(new Span(date(state, values, last), Cause.UPDATE, values));
+        spans.add(new Span(date(state, values, last), state.time(), Cause.UPDATE, values));
       }
     }
     return spans;

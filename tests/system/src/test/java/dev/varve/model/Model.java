@@ -1,6 +1,7 @@
 package dev.varve.model;
 
 import dev.varve.testing.Row;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,8 +32,13 @@ final class Model {
   }
 
   List<Row> history() {
+    return history(Instant.MIN);
+  }
+
+  /** What is left of it once retention has applied a horizon. */
+  List<Row> history(Instant horizon) {
     List<Row> rows = new ArrayList<>();
-    states.forEach((key, life) -> rows.addAll(history.rowsOf(key, life)));
+    states.forEach((key, life) -> rows.addAll(history.rowsOf(key, life, horizon)));
     return rows;
   }
 }

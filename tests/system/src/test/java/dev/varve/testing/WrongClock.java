@@ -85,7 +85,7 @@ public final class WrongClock {
     assertThat(problems).isEmpty();
   }
 
-  private static Config config(Pipeline pipeline) {
+  static Config config(Pipeline pipeline) {
     Path file = pipeline.settingsFile();
     try {
       ObjectNode tree = (ObjectNode) new YAMLMapper().readTree(file.toFile());

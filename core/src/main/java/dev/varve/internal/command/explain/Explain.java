@@ -13,6 +13,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
+import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.Catalog;
@@ -22,6 +23,7 @@ import dev.varve.internal.pipeline.workspace.OutputLag;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
+import dev.varve.internal.state.changelog.Horizon;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.KeyValue;
 import dev.varve.internal.state.changelog.TableLog;
@@ -68,6 +70,12 @@ public final class Explain {
     if (log.state().erasures()
         && new Erasures(session, catalog).covers(name, log.schema(), key.relation())) {
       caveats.add("This key has been erased, and input for it is dropped.");
+    }
+    Horizon.Removal removal = log.state().removal();
+    if (removal != null) {
+      caveats.add(
+          "By keep_history, the versions that ended before %s are gone, with their changes."
+              .formatted(Words.time(Micros.toInstant(removal.before()))));
     }
     KeyEvents events = new KeyEvents(session, log, key);
     KeyEvents.Life life = events.read();

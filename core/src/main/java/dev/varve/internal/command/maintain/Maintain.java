@@ -6,12 +6,16 @@ import dev.varve.MaintainOptions;
 import dev.varve.MaintainReport;
 import dev.varve.TableReport;
 import dev.varve.VarveException;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.FailureListener;
 import dev.varve.internal.config.Output;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.retention.Expired;
+import dev.varve.internal.pipeline.retention.Retention;
 import dev.varve.internal.pipeline.run.TableProgress;
 import dev.varve.internal.pipeline.run.TableRequest;
 import dev.varve.internal.pipeline.run.Waves;
@@ -22,9 +26,11 @@ import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,18 +52,75 @@ public final class Maintain {
                   .filter(table -> !options.tables().isEmpty() || !config.excludes(table))
                   .toList();
           List<MaintainReport.Table> reports = new ArrayList<>();
+          List<MaintainReport.Expiry> expiries = new ArrayList<>();
           for (TableName table : chosen) {
             try {
               repairBounds(workspace, table, options.dryRun());
+              Expired expired = applyRetention(config, workspace, table);
+              if (expired.note().isPresent()) {
+                expiries.add(
+                    new MaintainReport.Expiry(
+                        table.toString(),
+                        Micros.toInstant(expired.horizon()),
+                        expired.versions(),
+                        expired.changes(),
+                        expired.rejects()));
+              }
+              expired.problems().forEach(problem -> reports.add(unfinished(table, problem)));
             } catch (RuntimeException e) {
-              reports.add(
-                  new MaintainReport.Table(
-                      table.toString(), 0, 0, 0, 0, 0, 0, VarveException.describe(e)));
+              LOG.debug("Upkeep of {} stopped", table, e);
+              reports.add(unfinished(table, VarveException.describe(e)));
             }
           }
           reports.addAll(upkeep.maintain(chosen, options.dryRun()).tables());
-          return new MaintainReport(options.dryRun(), reports);
+          return new MaintainReport(options.dryRun(), reports, expiries);
         });
+  }
+
+  private static MaintainReport.Table unfinished(TableName table, String problem) {
+    return new MaintainReport.Table(table.toString(), 0, 0, 0, 0, 0, 0, problem);
+  }
+
+  private static Expired applyRetention(Config config, Workspace workspace, TableName table) {
+    ChangelogMarker state =
+        workspace
+            .catalog()
+            .load(Output.CHANGELOG.of(table))
+            .filter(ChangelogMarker::isChangelog)
+            .map(ChangelogMarker::of)
+            .orElse(null);
+    if (state == null) {
+      return Expired.NOTHING;
+    }
+    OptionalLong horizon = horizon(config, table, state);
+    if (horizon.isEmpty() && state.removal() == null) {
+      return Expired.NOTHING;
+    }
+    try (Session session = workspace.session()) {
+      return new Retention(session, workspace, table, true).apply(horizon);
+    }
+  }
+
+  /**
+   * By the settings file, if it is the table's. Another source may feed the same lake, so where
+   * that is in doubt, nothing goes that the file or the lake's record would keep.
+   */
+  private static OptionalLong horizon(Config config, TableName table, ChangelogMarker state) {
+    boolean ours =
+        config.namedTables().stream().anyMatch(name -> config.naming().matches(table, name))
+            || (config.hasSourceFolder()
+                && config.sourceFolder().toString().equals(state.source()));
+    TableSettings recorded = state.tableSettings();
+    List<TableSettings> all =
+        ours
+            ? List.of(config.table(table))
+            : List.of(recorded, config.tableOver(table, state.settings()));
+    Instant now = Instant.now();
+    return all.stream().anyMatch(settings -> settings.keepHistory() == null)
+        ? OptionalLong.empty()
+        : all.stream()
+            .mapToLong(settings -> requireNonNull(settings.keepHistory()).horizonAt(now))
+            .min();
   }
 
   private static void repairBounds(Workspace workspace, TableName table, boolean dryRun) {

@@ -3,6 +3,7 @@ package dev.varve.internal.command.query;
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Relation;
@@ -10,8 +11,10 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.HistorySettings;
+import dev.varve.internal.config.KeepHistory;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.OutputSettings;
 import dev.varve.internal.exec.ByKey;
@@ -29,6 +32,7 @@ import dev.varve.internal.pipeline.fold.LinkedKeys;
 import dev.varve.internal.pipeline.fold.Versions;
 import dev.varve.internal.pipeline.merge.OutputTable;
 import dev.varve.internal.pipeline.workspace.OutputTables;
+import dev.varve.internal.state.changelog.Horizon;
 import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import java.nio.file.Path;
@@ -63,6 +67,7 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
 
   /** Tells {@code workingFiles} of those that the query reads beside the source's. */
   Sql mirror(Session session, Instant time, Consumer<Path> workingFiles) {
+    requireKept(time);
     OutputSettings mirror = log.settings().layout(Output.MIRROR);
     List<Field> fields = log.schema().fields();
     List<Sql> columns =
@@ -79,6 +84,22 @@ record AsOf(TableLog log, Table changelog, @Nullable Table history) {
         .with("appliedAt", identifier(mirror.name(AddedColumn.APPLIED_AT)))
         .with("versions", versionsAt(session, time, workingFiles))
         .sql();
+  }
+
+  /** By the setting too, so that the answer does not depend on when upkeep last ran. */
+  private void requireKept(Instant time) {
+    KeepHistory keep = log.settings().keepHistory();
+    Horizon.Removal removal = log.state().removal();
+    long horizon =
+        Math.max(
+            keep == null ? Long.MIN_VALUE : keep.horizonAt(Instant.now()),
+            removal == null ? Long.MIN_VALUE : removal.before());
+    if (Micros.of(time) < horizon) {
+      throw VarveException.wrongSettings(
+          "%s cannot be shown as of %s: by keep_history, its history begins at the horizon, %s. Ask"
+              + " for a later time.",
+          log.table(), Words.time(time), Words.time(Micros.toInstant(horizon).plusSeconds(1)));
+    }
   }
 
   /** It must be up to date and as Varve left it. Ignored columns show later values in it. */

@@ -5,17 +5,22 @@ import static java.util.stream.Collectors.toMap;
 import dev.varve.RetractOptions;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.Output;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Feed;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.state.changelog.ChangelogMarker;
+import dev.varve.internal.state.changelog.Horizon;
 import dev.varve.internal.state.changelog.ReceivedRows;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.expiries.Expiries;
 import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
@@ -62,6 +67,7 @@ final class RetractionFeed implements Feed {
             : chosen.stream()
                 .filter(part -> gone.stream().noneMatch(old -> old.includes(part)))
                 .toList();
+    requireUnexpired(session, parts);
     if (!undo) {
       noteEarlierLoads(table, remarks);
     }
@@ -73,6 +79,27 @@ final class RetractionFeed implements Feed {
     Retraction retraction =
         new Retraction(undo ? Retraction.Action.UNDO : Retraction.Action.RETRACT, parts);
     return () -> Delivery.NOTHING.with(retraction);
+  }
+
+  /** What stays has been made of all the earlier input together, and cannot be taken apart. */
+  private void requireUnexpired(Session session, List<InputPart> parts) {
+    ChangelogMarker state =
+        ChangelogMarker.of(catalog.load(Output.CHANGELOG.of(chosenIn.table())).orElseThrow());
+    Horizon.Removal removal = state.removal();
+    List<LedgerEntry> settled =
+        Expiries.among(
+            new Expiries(session, catalog, chosenIn.table()).lostRows(state),
+            InputPart.entriesOf(
+                parts.stream().filter(part -> !part.onlyRejects()).toList(), chosenIn.taken()));
+    if (removal != null && !settled.isEmpty()) {
+      throw VarveException.wrongSettings(
+          "%s can no longer be %s: keep_history has removed changes from before %s, and the rows"
+              + " that stay build on that input. To correct a row, send a later change or a"
+              + " reload.",
+          Remarks.some(settled.stream().map(entry -> entry.origin().path()).distinct().toList()),
+          undo ? "restored" : "taken back",
+          Words.time(Micros.toInstant(removal.before())));
+    }
   }
 
   /** A load's path means its last version, which may be less than the user had in mind. */

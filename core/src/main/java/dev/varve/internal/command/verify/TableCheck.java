@@ -17,6 +17,7 @@ import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.OutputMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.expiries.Expiries;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -70,13 +71,11 @@ final class TableCheck {
       return;
     }
     TableLog log = TableLog.read(session, workspace.catalog(), name, changelog);
-    changes =
-        LedgerCheck.run(
-            session,
-            log,
-            changelog,
-            new Erasures(session, workspace.catalog()).rowsByInput(log),
-            findings);
+    Map<Long, Long> lost = new Expiries(session, workspace.catalog(), name).lostRows(log.state());
+    new Erasures(session, workspace.catalog())
+        .rowsByInput(log)
+        .forEach((input, rows) -> lost.merge(input, rows, Long::sum));
+    changes = LedgerCheck.run(session, log, changelog, lost, findings);
     if (!CatchUp.isPossible(log.schema(), log.settings()) && against == null) {
       liveRows = 0L;
       return;
@@ -116,6 +115,8 @@ final class TableCheck {
       problem =
           "was made with other settings for: %s. Apply them with 'varve rebuild %s'"
               .formatted(String.join(", ", rules), name);
+    } else if (outputMarker.precedesRemovalIn(log.state())) {
+      problem = "still holds expired rows, and cannot be compared before the next run";
     } else if (lag.isBehind() && !log.schema().fields().containsAll(outputMarker.columns())) {
       problem = "is behind a change of type or name, and cannot be compared before the next run";
     }

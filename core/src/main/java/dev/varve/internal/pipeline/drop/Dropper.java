@@ -20,6 +20,7 @@ import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.drops.Drops;
 import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.expiries.Expiries;
 import dev.varve.internal.state.ledger.ImportMark;
 import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.OffsetRange;
@@ -169,6 +170,7 @@ public final class Dropper {
       steps.add(() -> unlessRefused(() -> purge(quoting), refusals));
     }
     steps.add(() -> new Erasures(session, catalog).tableDropped(name));
+    steps.add(() -> new Expiries(session, catalog, name).tableDropped());
     for (Runnable step : steps) {
       StaleRead.retrying(
           () -> {

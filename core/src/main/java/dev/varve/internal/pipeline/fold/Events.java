@@ -43,7 +43,6 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Changelog rows as the {@linkplain EventRow events} that the {@link Fold} takes. */
@@ -346,6 +345,10 @@ public final class Events implements Serializable {
                         .with("op", op)
                         .with("seq", Sequences.sortable(Sql.of("_sequence")))
                         .with("server", server())
+                        .with(
+                            "time",
+                            KeptDates.time(
+                                log, Sql.of("coalesce(load_time, epoch_us(_changed_at))")))
                         .with("changesKey", changesKey)
                         .with(
                             "lastPeriod",
@@ -367,19 +370,14 @@ public final class Events implements Serializable {
   }
 
   private Sql changesKey() {
-    List<Integer> parts = IntStream.range(0, key.aliases().size()).boxed().toList();
-    return Sql.of(
-        "(_op <> 'delete' AND _before IS NOT NULL AND %s)",
-        Sql.any(parts, i -> Sql.of("%s IS DISTINCT FROM %s", oldPart(i), key.aliases().get(i))));
+    return Sql.of("(_op <> 'delete' AND %s)", key.differsFrom(BEFORE));
   }
 
   /** The link of a row's own key. A key change stays one after its other key has been erased. */
   private Sql ownLink() {
     return Sql.of(
         "CASE WHEN %s OR %s THEN %s END",
-        changesKey(),
-        ErasedKeys.isLinkedIn(BEFORE),
-        link(IntStream.range(0, key.aliases().size()).mapToObj(this::oldPart).toList()));
+        changesKey(), ErasedKeys.isLinkedIn(BEFORE), link(key.before(BEFORE)));
   }
 
   private Sql link(List<Sql> otherKey) {
@@ -387,15 +385,6 @@ public final class Events implements Serializable {
     said.addAll(log.values());
     said.add(AddedColumn.UNAVAILABLE.alias());
     return KeyChanges.digest(said);
-  }
-
-  /** A part that the before-image leaves empty has not changed. */
-  private Sql oldPart(int part) {
-    Column column = key.columns().get(part);
-    return Sql.of(
-        "coalesce(%s, %s)",
-        Conversion.fromText(Changelog.entry(BEFORE, column), column.type()),
-        key.aliases().get(part));
   }
 
   /** For each row that changes its key, one with just the old key, at the same place and time. */
@@ -418,7 +407,7 @@ public final class Events implements Serializable {
     return loggedRow()
         .select(
             withNullsNamed(changing.where(changesKey()), inputs),
-            keyOf(this::oldPart)
+            keyOf(key.before(BEFORE)::get)
                 .with("link", link(key.aliases()))
                 .and(
                     "_changed_at",

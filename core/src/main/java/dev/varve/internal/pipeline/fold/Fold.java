@@ -130,6 +130,7 @@ public final class Fold {
             STATES
                 .with("filled", filling.stepsLeavingValues(events, hash))
                 .with("key", log.key())
+                .with("keepsDate", KeptDates.ignoresRowTime(log, Sql.of("stored.missing")))
                 .with("events", events)
                 .with(
                     "filledDiffers",

@@ -60,11 +60,7 @@ public final class Keyless {
     return repeatsUntil(log).isEmpty()
         ? rows
         : Relation.ofQuery(
-            COPIES
-                .with("columns", log.identity())
-                .with("ownTime", Versions.ownTime(log))
-                .with("rows", rows),
-            rows.columns());
+            COPIES.with("columns", log.identity()).with("rows", rows), rows.columns());
   }
 
   /** As {@link #versions}, but as if no row were repeated. It treats each event by itself. */
@@ -86,7 +82,11 @@ public final class Keyless {
         .of(
             KEYLESS
                 .with("columns", Sql.list(log.schema().aliases()))
-                .with("ownTime", Versions.ownTime(log))
+                .with(
+                    "ownTime",
+                    Sql.of(
+                        "CASE WHEN NOT %s THEN %s END",
+                        KeptDates.ignoresRowTime(log, Sql.of("missing")), Versions.ownTime(log)))
                 .with(
                     "stated",
                     Sql.in(

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.RowShape;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -30,27 +31,38 @@ public final class Versions {
 
   /** The {@linkplain VersionRow versions} of some {@linkplain StateRow states}. */
   public Relation of(Relation states) {
+    return versions(states, VersionRow.shape(log.schema()), Sql.EMPTY);
+  }
+
+  /** As {@link #of}, with the times of the changes that began and ended each: t and ended_at. */
+  public Relation withChangeTimes(Relation states) {
+    return versions(
+        states,
+        VersionRow.shape(log.schema()).and("t", "ended_at"),
+        Sql.of(", t, lead(t) OVER by_key AS ended_at"));
+  }
+
+  private Relation versions(Relation states, RowShape shape, Sql more) {
     SelectList columns = SelectList.of();
     for (Sql alias : log.schema().aliases()) {
       columns.with(alias, values.contains(alias) ? shownValue(alias) : alias);
     }
-    return VersionRow.shape(log.schema())
-        .of(
-            VERSIONS
-                .with("ownTime", ownTime(log))
-                .with("states", StateRow.shape(log.schema()).check(states))
-                .with(
-                    "versions",
-                    history.ignored().isEmpty() ? Sql.of("FROM opened") : withoutIgnoredChanges())
-                .with(
-                    "dated",
-                    log.settings().rowTime() == null
-                        ? Sql.of("SELECT *, t AS valid_from FROM versions")
-                        : ROW_TIME.with("key", log.key()))
-                .with("key", log.key())
-                .with("columns", columns)
-                .with(
-                    "onlyLive", history.recordDeletes() ? Sql.EMPTY : Sql.of("QUALIFY op = 'U'")));
+    return shape.of(
+        VERSIONS
+            .with("more", more)
+            .with("ownTime", ownTime(log))
+            .with("states", StateRow.shape(log.schema()).check(states))
+            .with(
+                "versions",
+                history.ignored().isEmpty() ? Sql.of("FROM opened") : withoutIgnoredChanges())
+            .with(
+                "dated",
+                log.settings().rowTime() == null
+                    ? Sql.of("SELECT *, t AS valid_from FROM versions")
+                    : ROW_TIME.with("key", log.key()))
+            .with("key", log.key())
+            .with("columns", columns)
+            .with("onlyLive", history.recordDeletes() ? Sql.EMPTY : Sql.of("QUALIFY op = 'U'")));
   }
 
   /** Open versions of rows that are their keys' only states. They keep their {@code t}. */

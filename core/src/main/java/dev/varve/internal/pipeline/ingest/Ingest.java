@@ -8,6 +8,7 @@ import dev.varve.internal.base.sql.KeyedHash;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.KeepHistory;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
@@ -28,6 +29,7 @@ import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.FormatVersion;
 import dev.varve.internal.state.changelog.FutureChanges;
+import dev.varve.internal.state.changelog.Horizon;
 import dev.varve.internal.state.changelog.KnownOrigins;
 import dev.varve.internal.state.changelog.RepeatIndex;
 import dev.varve.internal.state.changelog.RepeatedRows;
@@ -39,12 +41,14 @@ import dev.varve.internal.state.ledger.LoadPart;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retractions;
 import dev.varve.internal.state.ledger.StampLimit;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -95,9 +99,10 @@ public final class Ingest {
         replayed == null || delivery.rows().slices().isEmpty()
             ? evolution()
             : SchemaEvolution.anew(
-                requireNonNull(base.state()).schema(),
-                LedgerEntry.nextId(base.entries()),
-                settings);
+                    requireNonNull(base.state()).schema(),
+                    LedgerEntry.nextId(base.entries()),
+                    settings)
+                .atLeast(replayed.leastTypes());
     List<LedgerEntry> earlier = replayed == null ? base.entries() : List.of();
     // A round may last long, and its input go on arriving.
     StampLimit limit = StampLimit.at(Math.max(runTime, Micros.now()));
@@ -112,22 +117,24 @@ public final class Ingest {
     List<TypedSlice> typed = Typing.admit(session, checked, settings, evolution);
     ChangelogMarker state = state(evolution, attempt, delivery);
     Write write = begin(state);
+    ThinnedInputs thinned = ThinnedInputs.of(session, catalog, base.name(), state, delivery);
     InputTimes times =
         new InputTimes(
             delivery,
-            CheckedRowStats.of(session, checked, delivery.rows().allMalformed(), limit),
+            thinned.withTimes(
+                CheckedRowStats.of(session, checked, delivery.rows().allMalformed(), limit)),
             forDating(delivery, retractions.counted(earlier), retractions, limit),
             runTime,
             limit,
             new PathTimes(base.name(), settings));
     BatchWriter writer = new BatchWriter(session, state, write, delivery, times);
-    AcceptedRows good =
+    AcceptedRows given =
         new Imports(session, base, delivery.inputs(), remarks)
             .complete(
                 accepted(typed, state, replayed != null, !times.hasRejects()),
                 checked,
                 state.schema());
-    Rows rows = good.rows();
+    Rows rows = given.rows();
     Changelog committed =
         new Changelog(state, write.fields(), replayed == null ? base.changelog() : null);
     if (rows != null && replayed == null && !hasEvents(typed)) {
@@ -148,8 +155,20 @@ public final class Ingest {
     Set<AddedColumn> maps =
         typed.stream().flatMap(slice -> slice.maps(state.schema()).stream()).collect(toSet());
     RepeatIndex repeats = RepeatIndex.of(session, catalog, base.name(), earlier);
-    List<LedgerEntry> expected = new ArrayList<>(earlier);
-    expected.addAll(writer.expectedLoads(parts, good.dropped()));
+    Function<AcceptedRows, List<LedgerEntry>> expected =
+        accepted ->
+            retractions.counted(
+                Stream.concat(
+                        earlier.stream(), writer.expectedLoads(parts, accepted.dropped()).stream())
+                    .toList());
+    AcceptedRows good =
+        ExpiredInput.of(session, base, state, remarks)
+            .filter(any -> delivery.inherited() == null)
+            .map(
+                expired ->
+                    expired.leaveOut(
+                        catalog, given, delivery.inputs(), times, expected.apply(given)))
+            .orElse(given);
     RowContents contents =
         new RowContents(
             state,
@@ -159,7 +178,7 @@ public final class Ingest {
             hasEvents(typed));
     Reloads.Written written =
         new Reloads(session, settings, writer, contents, repeats, replayed != null)
-            .write(rows, delivery.inputs(), parts, retractions.counted(expected), committed);
+            .write(good.rows(), delivery.inputs(), parts, expected.apply(good), committed);
     List<NewFile> counting = written.files();
     written.describe(remarks);
     RetractedInput retracted =
@@ -185,6 +204,7 @@ public final class Ingest {
             maps);
     List<LedgerEntry> entries = new ArrayList<>(earlier);
     entries.addAll(replayed == null ? staged : retracted.among(staged, replayed, attempt));
+    entries.replaceAll(thinned::restored);
     requireCorrected(delivery, entries);
     Changelog changelog = committed.with(files, firstInput);
     Set<Long> duplicated =
@@ -198,7 +218,15 @@ public final class Ingest {
                 ? entry.with(entry.part().withDuplicates())
                 : entry);
     flushed.join();
-    TableLog log = log(state, changelog, entries, retractions, rejects, repeats);
+    Horizon horizon = state.horizon();
+    TableLog log =
+        log(
+            horizon == null ? state : state.with(horizon.after(staged)),
+            changelog,
+            entries,
+            retractions,
+            rejects,
+            repeats);
     Imports.requireDatedLoads(log);
     return new StagedBatch(
         log,
@@ -318,9 +346,26 @@ public final class Ingest {
         old != null && rows.rowsRead().isEmpty() ? old.source() : base.source(),
         delivery.replayed() != null ? attempt.batch() : old == null ? 0 : old.replayedIn(),
         base.origins().equals(KnownOrigins.NONE) ? null : base.origins(),
+<<<<<<< HEAD
         settings.privacy().hash().isEmpty()
             ? null
             : KeyedHash.of(session).orElseThrow().fingerprint());
+=======
+        horizon(delivery));
+  }
+
+  /** A new table begins at today's horizon, so that input after it needs no upkeep at once. */
+  private @Nullable Horizon horizon(Delivery delivery) {
+    Horizon inherited = delivery.inherited() == null ? null : delivery.inherited().horizon();
+    KeepHistory keep = settings.keepHistory();
+    if (inherited != null) {
+      return inherited;
+    }
+    if (base.state() != null) {
+      return base.state().horizon();
+    }
+    return keep == null ? null : Horizon.of(session, keep.horizonAt(Instant.now()), 0, null);
+>>>>>>> c52900f0 (Apply keep_history in upkeep)
   }
 
   private Write begin(ChangelogMarker state) {

@@ -43,6 +43,7 @@ final class SchemaEvolution {
   private final Map<String, Integer> positions = new HashMap<>();
   private final Set<String> refusals = new LinkedHashSet<>();
   private boolean established;
+  private Schema leastTypes = Schema.EMPTY;
 
   /** Carries on from a table's columns. */
   SchemaEvolution(Schema before, TableSettings settings) {
@@ -63,6 +64,13 @@ final class SchemaEvolution {
     this.established = !before.columns().isEmpty();
     before.columns().forEach(this::addRenamed);
     columns.replaceAll(this::widenedAsDeclared);
+  }
+
+  /** Has each of some columns begin with its type there, once a slice has it. */
+  @CanIgnoreReturnValue
+  SchemaEvolution atLeast(Schema types) {
+    leastTypes = types;
+    return this;
   }
 
   /** The schema so far. New types have no slots yet. */
@@ -129,7 +137,8 @@ final class SchemaEvolution {
               .filter(was -> !was.equals(name))
               .distinct()
               .toList();
-      return add(new Column(name, type, List.of(), formerNames));
+      Type least = leastTypes.column(name).map(Column::type).orElse(Scalar.UNKNOWN);
+      return add(new Column(name, Widening.orText(least, type), List.of(), formerNames));
     }
     Column column = columns.get(position);
     Type wider = Widening.orText(column.type(), type);

@@ -129,7 +129,7 @@ public final class CatchUp {
               + " with 'varve rebuild %s'.",
           table.name(), String.join(", ", changed), log.table());
     }
-    if (!log.remembers(marker.batch())) {
+    if (!log.remembers(marker.batch()) || marker.precedesRemovalIn(log.state())) {
       return 0;
     }
     Optional<String> reason =

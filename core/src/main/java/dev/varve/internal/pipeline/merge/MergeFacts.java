@@ -6,6 +6,7 @@ import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.fold.Fold;
+import dev.varve.internal.pipeline.fold.KeptDates;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -41,6 +42,7 @@ record MergeFacts(
     PAST_ALTERED,
     /**
      * The changelog has exactly one load, which has all its own rows and is no Debezium snapshot.
+     * Retention has removed nothing.
      */
     SOLE_LOAD,
     /** Some load may have a key twice. */
@@ -109,6 +111,7 @@ record MergeFacts(
       case SOLE_LOAD ->
           loads.size() == 1
               && !loads.get(0).isSnapshot()
+              && !KeptDates.mayExist(log)
               && TableLog.storedRows(loads.get(0).parts()) == TableLog.rows(loads.get(0).parts());
       case DUPLICATES -> loads.stream().anyMatch(Load::hasDuplicates);
       case CHANGES -> log.entries().stream().anyMatch(LedgerEntry::holdsChanges);

@@ -69,6 +69,7 @@ record OldInput(Map<Long, InputFields> fields, Map<Long, Input> inputs, Set<Long
               entry.snapshot(),
               byId.get(entry.retryOf())));
     }
+    CompletedFields.addTo(fields, session, catalog, log);
     return new OldInput(fields, inputs, Set.of());
   }
 

@@ -218,7 +218,8 @@ public final class Replay {
             log.settings(),
             fieldsFromNowOn(known),
             new LoggedSlices(session, log.retracted(), settings, known).asText(),
-            retractedRejects()));
+            retractedRejects(),
+            log.state().removal() == null ? Schema.EMPTY : table.schema()));
   }
 
   /** Without its logged time, a row that is stamped in the future is rejected as a new one is. */

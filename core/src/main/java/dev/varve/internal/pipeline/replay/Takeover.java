@@ -23,6 +23,7 @@ import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.KnownOrigins;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
+import dev.varve.internal.state.expiries.Expiries;
 import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Origin;
@@ -111,10 +112,14 @@ public final class Takeover implements Feed {
       DecodedRows rows = Delivery.NOTHING.rows();
       List<KnownOrigins.Known> origins = new ArrayList<>();
       List<String> takenOver = new ArrayList<>(table.origins().takenOver());
+      List<Expiries.Donor> expiries = new ArrayList<>();
       long shift = table.nextId() - 1;
       for (Map.Entry<Donor, TableLog> each : logs.entrySet()) {
         TableLog log = each.getValue();
         rows = rows.plus(add(each.getKey(), log, shift));
+        if (log.state().removal() != null) {
+          expiries.add(new Expiries.Donor(log, each.getKey().shard(), shift));
+        }
         for (KnownOrigins.Known known : each.getKey().origins().origins()) {
           origins.add(
               new KnownOrigins.Known(
@@ -139,7 +144,11 @@ public final class Takeover implements Feed {
               new Inherited(
                   entries,
                   logs.values().stream().anyMatch(log -> log.state().events()),
-                  new KnownOrigins(origins, takenOver, null)));
+                  new KnownOrigins(origins, takenOver, null),
+                  expiries.isEmpty()
+                      ? null
+                      : new Expiries(session, catalog, heir)
+                          .takeOver(expiries, remarks.isDryRun())));
     }
 
     /** Adds a table's inputs under ids that are greater by {@code shift}, and gives their rows. */

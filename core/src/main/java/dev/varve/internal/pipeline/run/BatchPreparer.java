@@ -22,6 +22,7 @@ import dev.varve.internal.pipeline.privacy.HashKeyCheck;
 import dev.varve.internal.pipeline.replay.OrderCheck;
 import dev.varve.internal.pipeline.replay.Replay;
 import dev.varve.internal.pipeline.replay.SettingsChange;
+import dev.varve.internal.pipeline.retention.Retention;
 import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.InputProblem;
@@ -36,6 +37,7 @@ import dev.varve.internal.state.changelog.KnownOrigins;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.expiries.Expiries;
 import dev.varve.internal.state.ledger.CommittedEntries;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.LedgerSummary;
@@ -112,6 +114,7 @@ final class BatchPreparer {
     if (marker != null) {
       HashKeyCheck.requireSame(session, request.table(), marker);
       RenameCheck.run(session, marker, this::committed, settings, onSettings);
+      Retention.onLonger(marker, settings).ifPresent(onSettings::note);
     }
     if (settings.from().makesShards()
         && !before.haveShards()
@@ -150,6 +153,7 @@ final class BatchPreparer {
         OriginCheck.firstShard(request.table(), settings.from(), held, request.rebuild());
     if (!workspace.isReadOnly()) {
       new Erasures(session, workspace.catalog()).handOn(request.table(), request.table(), shard);
+      new Expiries(session, workspace.catalog(), request.table()).becomeShard(shard);
     }
     firstShard = Optional.of(shard);
     before = held.inShard(shard);

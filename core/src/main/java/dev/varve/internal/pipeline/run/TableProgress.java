@@ -9,9 +9,11 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.retention.Retention;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.MissingFile;
 import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.expiries.Expiries;
 import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.LedgerSummary;
 import dev.varve.internal.state.ledger.Rejects;
@@ -39,6 +41,7 @@ public final class TableProgress {
   private boolean dropped;
   private boolean supersededRejects;
   private boolean needsAllMemory;
+  private boolean retentionDue;
   private int conflictsInARow;
 
   public TableProgress(TableRequest request, FailureListener failures) {
@@ -93,6 +96,7 @@ public final class TableProgress {
   void finished(CommittedBatch batch) {
     totals.applied(batch.prepared().merge().keys());
     summary = batch.prepared().summary();
+    retentionDue = Retention.isDue(batch.prepared().staged().log().state(), isUnfinished());
     due = batch.prepared().more();
     conflictsInARow = 0;
   }
@@ -167,6 +171,11 @@ public final class TableProgress {
     return supersededRejects;
   }
 
+  /** Whether retention has work, by the changelog's marker that its last batch left. */
+  boolean needsRetention() {
+    return retentionDue && !isStopped();
+  }
+
   boolean hasCommitted() {
     return committed;
   }
@@ -198,7 +207,7 @@ public final class TableProgress {
   private List<TableName> tablesRead() {
     return Stream.concat(
             Stream.of(Output.values()).map(output -> output.of(name())),
-            Stream.of(Ledger.NAME, Rejects.NAME, Erasures.NAME))
+            Stream.of(Ledger.NAME, Rejects.NAME, Erasures.NAME, Expiries.NAME))
         .toList();
   }
 }

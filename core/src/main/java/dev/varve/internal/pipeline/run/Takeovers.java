@@ -364,7 +364,7 @@ final class Takeovers {
     ChangelogMarker marker = requireNonNull(markers.get(old));
     Delivery mark =
         Delivery.NOTHING.with(
-            new Inherited(List.of(), false, marker.origins().withHeir(heir.toString())));
+            new Inherited(List.of(), false, marker.origins().withHeir(heir.toString()), null));
     Feed feed =
         new Feed() {
           @Override

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Causes;
 import dev.varve.internal.base.util.OutOfMemory;
@@ -9,6 +10,8 @@ import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.retention.Expired;
+import dev.varve.internal.pipeline.retention.Retention;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.Attempt;
@@ -299,9 +302,22 @@ public final class Waves implements AutoCloseable {
         tables.stream().filter(TableProgress::hasCommitted).map(TableProgress::name).toList();
     Heartbeat.Activity announced = heartbeat.begin("Upkeep");
     try (announced) {
+      tables.stream().filter(TableProgress::needsRetention).forEach(this::applyRetention);
       workspace.upkeep().afterRun(committed, start);
     }
     drops.afterWriting(tables.stream().filter(TableProgress::hasCommitted).toList());
+  }
+
+  /** The run's work is safe by now, so a failure here is only a warning. */
+  private void applyRetention(TableProgress table) {
+    try (Session session = workspace.session()) {
+      Expired expired = new Retention(session, workspace, table.name(), false).afterRun();
+      expired.note().ifPresent(table.remarks()::note);
+      expired.problems().forEach(problem -> LOG.warn("Upkeep of {}: {}", table.name(), problem));
+    } catch (RuntimeException | OutOfMemoryError e) {
+      LOG.debug("Retention of {} stopped", table.name(), e);
+      LOG.warn("Upkeep of {}: keep_history: {}", table.name(), VarveException.describe(e));
+    }
   }
 
   /** Rejects go first: only the ledger knows that their attempts were made. */

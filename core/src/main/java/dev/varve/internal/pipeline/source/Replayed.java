@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source;
 
+import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.state.ledger.InputFields;
@@ -17,10 +18,12 @@ import org.jspecify.annotations.Nullable;
  * @param retractedRows changelog rows without the source's columns, whose values are all in {@code
  *     _as_written}; null if there are none
  * @param retractedRejects as the table of rejects has them; null if there are none
+ * @param leastTypes columns that keep their types, as the values that needed those may have expired
  */
 public record Replayed(
     List<LedgerEntry> entries,
     TableSettings settings,
     Map<Long, InputFields> fields,
     @Nullable Rows retractedRows,
-    @Nullable Rows retractedRejects) {}
+    @Nullable Rows retractedRejects,
+    Schema leastTypes) {}

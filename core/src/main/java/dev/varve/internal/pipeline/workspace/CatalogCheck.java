@@ -9,6 +9,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.drops.Drops;
 import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.expiries.Expiries;
 import java.util.List;
 import java.util.function.Predicate;
 
@@ -59,6 +60,7 @@ final class CatalogCheck {
     }
     return Output.CHANGELOG.sourceOf(table).isPresent()
         || table.equals(Erasures.NAME)
+        || table.equals(Expiries.NAME)
         || table.equals(Drops.NAME);
   }
 

@@ -3,6 +3,7 @@ package dev.varve.internal.state.changelog;
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static dev.varve.internal.base.sql.Sql.literal;
 import static dev.varve.internal.base.sql.Sql.number;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
@@ -24,6 +25,7 @@ import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TableWriter;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
+import dev.varve.internal.format.Edit;
 import dev.varve.internal.format.FileShape;
 import dev.varve.internal.format.Layout;
 import dev.varve.internal.format.NewFile;
@@ -145,6 +147,22 @@ public final class Changelog implements Serializable {
                       staged.stream().map(NewFile::staged))
                   .toList();
             });
+  }
+
+  /** As it will be once an edit of its files has been committed, with a marker. */
+  Changelog edited(ChangelogMarker next, Edit edit) {
+    Set<String> removed = edit.removed().stream().map(DataFile::location).collect(toSet());
+    return new Changelog(
+        next,
+        fields,
+        filter,
+        (Finder)
+            bounds ->
+                Stream.concat(
+                        finder.files(bounds).stream()
+                            .filter(file -> !removed.contains(file.location())),
+                        edit.added().stream().map(NewFile::staged))
+                    .toList());
   }
 
   /** One that leaves out these parts, instead of any others. */

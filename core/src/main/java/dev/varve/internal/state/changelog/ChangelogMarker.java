@@ -34,7 +34,11 @@ import org.jspecify.annotations.Nullable;
  * @param source the folder that its latest input came from
  * @param replayedIn the batch that last logged all its rows again, or 0
  * @param recordedOrigins null if it knows of none
+<<<<<<< HEAD
  * @param hashKey the fingerprint of the key of its hashed columns; null if it has none
+=======
+ * @param horizon null until retention is first applied
+>>>>>>> c52900f0 (Apply keep_history in upkeep)
  */
 public record ChangelogMarker(
     @JsonProperty("format_version") int formatVersion,
@@ -49,7 +53,11 @@ public record ChangelogMarker(
     @JsonProperty("replayed_in") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long replayedIn,
     @JsonProperty("origins") @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable KnownOrigins recordedOrigins,
+<<<<<<< HEAD
     @JsonProperty("hash_key") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String hashKey)
+=======
+    @JsonProperty("horizon") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Horizon horizon)
+>>>>>>> c52900f0 (Apply keep_history in upkeep)
     implements Serializable {
   public static ChangelogMarker of(Table changelog) {
     return FormatVersion.read(changelog, ChangelogMarker.class);
@@ -107,7 +115,32 @@ public record ChangelogMarker(
         source,
         replayedIn,
         recordedOrigins,
+<<<<<<< HEAD
         hashKey);
+=======
+        horizon);
+  }
+
+  /** The latest removal by retention; null if it has removed nothing. */
+  public Horizon.@Nullable Removal removal() {
+    return horizon == null ? null : horizon.removal();
+  }
+
+  public ChangelogMarker with(@Nullable Horizon other) {
+    return new ChangelogMarker(
+        formatVersion,
+        attempt,
+        schema,
+        settings,
+        names,
+        events,
+        documents,
+        erasures,
+        source,
+        replayedIn,
+        recordedOrigins,
+        other);
+>>>>>>> c52900f0 (Apply keep_history in upkeep)
   }
 
   ChangelogMarker with(Schema other) {
@@ -123,6 +156,10 @@ public record ChangelogMarker(
         source,
         replayedIn,
         recordedOrigins,
+<<<<<<< HEAD
         hashKey);
+=======
+        horizon);
+>>>>>>> c52900f0 (Apply keep_history in upkeep)
   }
 }

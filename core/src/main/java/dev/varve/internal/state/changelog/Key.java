@@ -34,6 +34,30 @@ public record Key(List<Sql> aliases, List<Column> columns) implements KeyColumns
         positions.stream().map(schema.columns()::get).toList());
   }
 
+  /** SQL for the parts that a before-image names. One that it leaves empty has not changed. */
+  public List<Sql> before(Sql image) {
+    return IntStream.range(0, aliases.size())
+        .mapToObj(
+            i ->
+                Sql.of(
+                    "coalesce(%s, %s)",
+                    Conversion.fromText(
+                        Changelog.entry(image, columns.get(i)), columns.get(i).type()),
+                    aliases.get(i)))
+        .toList();
+  }
+
+  /** The condition that a before-image names another key than its row's. */
+  public Sql differsFrom(Sql image) {
+    List<Sql> before = before(image);
+    return Sql.of(
+        "(%s IS NOT NULL AND %s)",
+        image,
+        Sql.any(
+            aliases,
+            part -> Sql.of("%s IS DISTINCT FROM %s", before.get(aliases.indexOf(part)), part)));
+  }
+
   /** SQL that spells a row's key for a message. */
   public Sql describe() {
     return Sql.join(

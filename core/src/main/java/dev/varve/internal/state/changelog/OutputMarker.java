@@ -17,9 +17,11 @@ import dev.varve.internal.state.loads.LoadTimeline;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The state that Varve stores with each commit to a mirror or history: how far it has followed its
@@ -30,6 +32,7 @@ import java.util.stream.Stream;
  * @param rules the settings that its rows were made by
  * @param columns the source's columns as it holds them
  * @param order the revision of the rules for ordering changes that its rows are known to follow
+ * @param removal the latest of retention's removals that it reflects; null for none
  */
 public record OutputMarker(
     @JsonProperty("format_version") int formatVersion,
@@ -37,7 +40,8 @@ public record OutputMarker(
     @JsonProperty("batch") long batch,
     @JsonProperty("rules") Map<String, String> rules,
     @JsonProperty("columns") List<Field> columns,
-    @JsonProperty("order") @JsonInclude(JsonInclude.Include.NON_DEFAULT) int order) {
+    @JsonProperty("order") @JsonInclude(JsonInclude.Include.NON_DEFAULT) int order,
+    @JsonProperty("removal") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String removal) {
 
   /**
    * Release 0.1.0 had revision 0. Raise this when a mended rule can put old input in another order,
@@ -58,7 +62,18 @@ public record OutputMarker(
         log.batch(),
         rules(log, output),
         log.schema().fields(),
-        CURRENT_ORDER);
+        CURRENT_ORDER,
+        latestRemoval(log.state()));
+  }
+
+  /** Whether the table may still hold versions that retention has removed from its changelog. */
+  public boolean precedesRemovalIn(ChangelogMarker state) {
+    return !Objects.equals(removal, latestRemoval(state));
+  }
+
+  private static @Nullable String latestRemoval(ChangelogMarker state) {
+    Horizon.Removal latest = state.removal();
+    return latest == null ? null : latest.id();
   }
 
   public boolean followsEarlierOrder() {
@@ -69,7 +84,8 @@ public record OutputMarker(
   public boolean isUpToDate(TableLog current, Output output) {
     OutputMarker now = reached(current, output);
     return equals(
-        new OutputMarker(formatVersion, now.log, now.batch, now.rules, now.columns, now.order));
+        new OutputMarker(
+            formatVersion, now.log, now.batch, now.rules, now.columns, now.order, now.removal));
   }
 
   /** The settings that differ from those which made the table. Column names may be old ones. */

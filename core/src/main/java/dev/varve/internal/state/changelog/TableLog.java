@@ -14,6 +14,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.Edit;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.ledger.CommittedEntries;
@@ -121,6 +122,21 @@ public record TableLog(
   /** The same log, with other records of the same inputs. */
   public TableLog withTaken(List<LedgerEntry> other) {
     return of(table, state, settings, changelog, other, retractions, rejectedKeys, repeats);
+  }
+
+  /** The log as it will be once an edit of the changelog's files has been committed. */
+  public TableLog edited(ChangelogMarker next, Edit edit) {
+    return new TableLog(
+        table,
+        next,
+        settings,
+        changelog.edited(next, edit),
+        entries,
+        timeline,
+        taken,
+        retractions,
+        rejectedKeys,
+        repeats);
   }
 
   /** The log as it will be if its next batch is just a retraction. */

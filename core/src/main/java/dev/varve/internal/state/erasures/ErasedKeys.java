@@ -31,7 +31,7 @@ public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
   }
 
   /** A key's texts in a row that has the schema's aliases. */
-  static Recipe.Texts ofRow(Schema schema) {
+  public static Recipe.Texts ofRow(Schema schema) {
     return (column, family) ->
         Conversion.toText(Schema.alias(schema.columns().indexOf(column)), column.type());
   }

@@ -6,7 +6,9 @@ import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlPart;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.From;
@@ -32,16 +34,27 @@ public record Recipe(List<String> columns, List<String> kinds, String salt)
   private static final String EXACT = "exact";
 
   /** Gives SQL for the text that one of a key's columns has. */
-  interface Texts {
+  public interface Texts {
     /** The family is the columns of this part of the key: its own, and any siblings. */
     Sql of(Column column, List<Column> family);
   }
 
-  static Recipe of(Schema schema, List<String> key, String salt) {
+  public static Recipe of(Schema schema, List<String> key, String salt) {
     return new Recipe(
         key,
         key.stream().map(name -> kind(schema.column(name).orElseThrow().type())).toList(),
         salt);
+  }
+
+  /** Those that some rows have {@linkplain #stored stored}. */
+  public static List<Recipe> allIn(Session session, SqlPart rows) {
+    return session.list(
+        Sql.of("SELECT DISTINCT key_columns, key_kinds, salt FROM %s", rows),
+        row ->
+            new Recipe(
+                List.of(Json.read(row.getString(1), String[].class)),
+                List.of(Json.read(row.getString(2), String[].class)),
+                row.getString(3)));
   }
 
   /** The columns in which one part of a key can lie. */
@@ -56,8 +69,20 @@ public record Recipe(List<String> columns, List<String> kinds, String salt)
     return ONLY_IN + shard;
   }
 
+  /** SQL for a stored recipe's {@code key_columns}, once its table has become a shard. */
+  public static Sql columnsInShard(String shard) {
+    return shard.isEmpty()
+        ? Sql.of("key_columns")
+        : Sql.of(
+            """
+            CASE WHEN contains(key_columns, %s) THEN key_columns
+                 ELSE to_json(list_append(key_columns::JSON::VARCHAR[], %s))::VARCHAR END\
+            """,
+            literal('"' + From.SHARD), literal(onlyIn(shard)));
+  }
+
   /** The condition that a row is of the shard in which the keys were erased, or may be. */
-  Sql reaches(Schema schema, Texts texts) {
+  public Sql reaches(Schema schema, Texts texts) {
     Optional<Column> shard = schema.column(From.SHARD);
     return columns.stream()
         .filter(name -> name.startsWith(ONLY_IN) && shard.isPresent())
@@ -72,7 +97,7 @@ public record Recipe(List<String> columns, List<String> kinds, String salt)
   }
 
   /** SQL for a key's hash. A sibling's value is hashed with its name: the number 1 is not "1". */
-  Sql hash(Schema schema, Texts texts) {
+  public Sql hash(Schema schema, Texts texts) {
     List<Sql> parts = new ArrayList<>();
     List<Sql> siblings = new ArrayList<>();
     for (int i = 0; i < columns.size() && !columns.get(i).startsWith(ONLY_IN); i++) {
@@ -98,7 +123,7 @@ public record Recipe(List<String> columns, List<String> kinds, String salt)
   }
 
   /** SQL for this recipe's values in the table of erasures, under their names. */
-  Sql stored() {
+  public Sql stored() {
     return Sql.of(
         "%s AS key_columns, %s AS key_kinds, %s AS salt",
         literal(Json.write(columns)), literal(Json.write(kinds)), literal(salt));

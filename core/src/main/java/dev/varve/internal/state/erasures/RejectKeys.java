@@ -12,7 +12,7 @@ import dev.varve.internal.config.TableSettings;
 import java.util.List;
 
 /** SQL for the key of a row of the rejects. Where it was unreadable, the raw text is tried. */
-record RejectKeys(TableSettings settings) implements Recipe.Texts {
+public record RejectKeys(TableSettings settings) implements Recipe.Texts {
   /** Where the kinds of event have their row. */
   private static final List<String> ROWS =
       List.of("/payload/after", "/payload/before", "/after", "/before", "/data", "/payload", "");
@@ -46,7 +46,8 @@ record RejectKeys(TableSettings settings) implements Recipe.Texts {
     return column.equals(stem) ? first : Sql.of("coalesce(%s, %s)", recorded(column), first);
   }
 
-  private static Sql recorded(Column column) {
+  /** SQL for the text that a reject's recorded key has in a column. */
+  public static Sql recorded(Column column) {
     return Sql.of(
         "list_filter(map_entries(key), lambda part: part.value IS NOT NULL AND lower(part.key) IN"
             + " (%s))[1].value",
@@ -68,7 +69,8 @@ record RejectKeys(TableSettings settings) implements Recipe.Texts {
         .orElse(text);
   }
 
-  private static Sql written(Column column) {
+  /** SQL for a field of a reject's raw text. */
+  public static Sql written(Column column) {
     return SqlTemplate.of(
             """
             CASE WHEN layout ->> 'form' = 'DELIMITED' THEN coalesce(${fields})

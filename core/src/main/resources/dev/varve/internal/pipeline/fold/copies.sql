@@ -7,11 +7,12 @@
 -- Gives  versions, and t
 --
 -- ${columns}  the source's columns
--- ${ownTime}  as in versions.sql
 WITH steps AS (
-  SELECT ${columns}, step.t AS t, sum(step.change)::BIGINT AS change, max(step.ended_by) AS ended_by
+  SELECT ${columns}, step.t AS t, sum(step.change)::BIGINT AS change, max(step.ended_by) AS ended_by,
+         max(step.own) AS own
   FROM (SELECT ${columns},
-               unnest([{t: t, change: 1, ended_by: NULL}, {t: valid_to, change: -1, ended_by: ended_by}]) AS step
+               unnest([{t: t, change: 1, ended_by: NULL, own: valid_from},
+                       {t: valid_to, change: -1, ended_by: ended_by, own: NULL}]) AS step
         FROM ${rows})
   WHERE step.t IS NOT NULL
   GROUP BY ${columns}, step.t
@@ -24,11 +25,11 @@ of_copies AS (
   SELECT *, unnest(range(least(copies, copies - change), greatest(copies, copies - change))) AS nth FROM counted)
 SELECT ${columns},
        -- A row that comes back has its old time, which is before the end of its last version.
-       CASE WHEN own <= lag(t) OVER by_copy THEN t ELSE coalesce(own, t) END AS valid_from,
+       CASE WHEN own <= lag(t) OVER by_copy THEN t ELSE own END AS valid_from,
        lead(t) OVER by_copy AS valid_to,
        lead(ended_by) OVER by_copy AS ended_by,
        false AS is_deleted,
        t
-FROM (SELECT *, ${ownTime} AS own FROM of_copies)
+FROM of_copies
 WINDOW by_copy AS (PARTITION BY ${columns}, nth ORDER BY t)
 QUALIFY change > 0

@@ -13,6 +13,7 @@
 -- ${changesKey}  whether the row changes its key
 -- ${server}      _server, or NULL if the settings declare a sequence: that is trusted never to restart.
 --                An import is a server of its own
+-- ${time}        load_time, or else _changed_at; unless retention has marked the row: see KeptDates
 -- ${lastPeriod}  that of the last load which repeats the row, or NULL
 SELECT ${columns},
        ${op} AS op,
@@ -24,7 +25,7 @@ SELECT ${columns},
        _row AS row_no,
        path_rank,
        -- A load states the whole table at one time, however long it took to write.
-       coalesce(load_time, epoch_us(_changed_at)) AS t,
+       ${time} AS t,
        _unavailable AS missing,
        _unavailable IS NOT NULL AND load_time IS NULL AND ${changesKey} AS moves,
        CASE WHEN load_time IS NULL THEN link END AS link,

@@ -9,6 +9,7 @@
 -- ${key}            the key's columns
 -- ${filledDiffers}  whether a value that was filled differs from the previous event's
 -- ${storedDiffers}  whether a value that stayed behind differs between new and old
+-- ${keepsDate}      whether retention has marked the stored event so that row_time does not date it
 -- ${columns}        the source's columns, each from where it is: stored or changed
 WITH ${filled},
 -- Of a key's events at one time, only the last lasts any time.
@@ -32,7 +33,9 @@ repeats AS (
 changed AS (
   SELECT *, lead(period) OVER (PARTITION BY ${key} ORDER BY n) AS next_period
   FROM paired ANTI JOIN repeats USING (event) WHERE differs OR op = 'U')
-SELECT ${columns}, n, changed.t, changed.op, changed.period, changed.tier,
+SELECT ${columns}, n, changed.t, changed.op, changed.period,
+       -- A state that keeps its date is treated as a seed is, whose time is a date already.
+       CASE WHEN ${keepsDate} THEN -1 ELSE changed.tier END AS tier,
        changed.input, changed.row_no, next_period
 -- Imputed deletes and truncates have no row in the table.
 FROM ${events} stored RIGHT JOIN changed ON stored.rowid = event

@@ -8,6 +8,7 @@
 -- ${versions}  ignore.sql, or all of opened
 -- ${dated}     row_time.sql, or all of versions with t as valid_from
 -- ${columns}   the source's columns. A delete's row shows the values that were deleted
+-- ${more}      further columns, each after a comma
 -- ${onlyLive}  leaves out the deletes' own rows, once they have ended the versions before them.
 --                Empty if the history records deletes
 WITH opened AS (
@@ -21,5 +22,5 @@ SELECT ${columns},
        CASE lead(op) OVER by_key
          WHEN 'U' THEN 'update' WHEN 'D' THEN 'delete' WHEN 'I' THEN 'imputed' WHEN 'T' THEN 'truncate'
        END AS ended_by,
-       op <> 'U' AS is_deleted
+       op <> 'U' AS is_deleted ${more}
 FROM dated WINDOW by_key AS (PARTITION BY ${key} ORDER BY n) ${onlyLive}
