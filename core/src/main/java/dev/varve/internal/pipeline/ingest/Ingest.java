@@ -346,11 +346,9 @@ public final class Ingest {
         old != null && rows.rowsRead().isEmpty() ? old.source() : base.source(),
         delivery.replayed() != null ? attempt.batch() : old == null ? 0 : old.replayedIn(),
         base.origins().equals(KnownOrigins.NONE) ? null : base.origins(),
-<<<<<<< HEAD
         settings.privacy().hash().isEmpty()
             ? null
-            : KeyedHash.of(session).orElseThrow().fingerprint());
-=======
+            : KeyedHash.of(session).orElseThrow().fingerprint(),
         horizon(delivery));
   }
 
@@ -365,7 +363,6 @@ public final class Ingest {
       return base.state().horizon();
     }
     return keep == null ? null : Horizon.of(session, keep.horizonAt(Instant.now()), 0, null);
->>>>>>> c52900f0 (Apply keep_history in upkeep)
   }
 
   private Write begin(ChangelogMarker state) {

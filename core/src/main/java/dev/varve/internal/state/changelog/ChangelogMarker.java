@@ -34,11 +34,8 @@ import org.jspecify.annotations.Nullable;
  * @param source the folder that its latest input came from
  * @param replayedIn the batch that last logged all its rows again, or 0
  * @param recordedOrigins null if it knows of none
-<<<<<<< HEAD
  * @param hashKey the fingerprint of the key of its hashed columns; null if it has none
-=======
  * @param horizon null until retention is first applied
->>>>>>> c52900f0 (Apply keep_history in upkeep)
  */
 public record ChangelogMarker(
     @JsonProperty("format_version") int formatVersion,
@@ -53,11 +50,8 @@ public record ChangelogMarker(
     @JsonProperty("replayed_in") @JsonInclude(JsonInclude.Include.NON_DEFAULT) long replayedIn,
     @JsonProperty("origins") @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable KnownOrigins recordedOrigins,
-<<<<<<< HEAD
-    @JsonProperty("hash_key") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String hashKey)
-=======
+    @JsonProperty("hash_key") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String hashKey,
     @JsonProperty("horizon") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Horizon horizon)
->>>>>>> c52900f0 (Apply keep_history in upkeep)
     implements Serializable {
   public static ChangelogMarker of(Table changelog) {
     return FormatVersion.read(changelog, ChangelogMarker.class);
@@ -115,9 +109,7 @@ public record ChangelogMarker(
         source,
         replayedIn,
         recordedOrigins,
-<<<<<<< HEAD
-        hashKey);
-=======
+        hashKey,
         horizon);
   }
 
@@ -139,8 +131,8 @@ public record ChangelogMarker(
         source,
         replayedIn,
         recordedOrigins,
+        hashKey,
         other);
->>>>>>> c52900f0 (Apply keep_history in upkeep)
   }
 
   ChangelogMarker with(Schema other) {
@@ -156,10 +148,7 @@ public record ChangelogMarker(
         source,
         replayedIn,
         recordedOrigins,
-<<<<<<< HEAD
-        hashKey);
-=======
+        hashKey,
         horizon);
->>>>>>> c52900f0 (Apply keep_history in upkeep)
   }
 }

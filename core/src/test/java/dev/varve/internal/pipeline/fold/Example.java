@@ -298,7 +298,19 @@ final class Example {
     JsonNode tree = Json.read(settings.replace('\'', '"'), JsonNode.class);
     ChangelogMarker marker =
         new ChangelogMarker(
-            1, ATTEMPT, SCHEMA, tree, Map.of(), fromServers, false, false, null, 0, null, null);
+            1,
+            ATTEMPT,
+            SCHEMA,
+            tree,
+            Map.of(),
+            fromServers,
+            false,
+            false,
+            null,
+            0,
+            null,
+            null,
+            null);
     TableSettings table = marker.tableSettings();
     List<StoredField> fields =
         Changelog.layout(marker, table).fields().stream()
