@@ -16,6 +16,7 @@ public final class Pipeline {
   private final Format format;
   private final Map<String, String> catalogProperties = new TreeMap<>();
   private String source = "{path: raw}";
+  private String hashKey = "";
   private String settings = "";
   private String engine = "engine: " + System.getProperty("varve.engine", "embedded");
 
@@ -55,6 +56,12 @@ public final class Pipeline {
   /** Runs on the stand-in for Spark, in tasks of a given size such as {@code 20KB}. */
   public Pipeline inTasksOf(String size) {
     engine = "engine: spark\nspark: {task_size: " + size + "}";
+    return saveSettings();
+  }
+
+  /** Sets {@code lake.hash_key}; empty for none. */
+  public Pipeline hashKey(String key) {
+    hashKey = key.isEmpty() ? "" : ", hash_key: '" + key + "'";
     return saveSettings();
   }
 
@@ -121,6 +128,7 @@ public final class Pipeline {
             + source
             + "\nlake: {"
             + lake
+            + hashKey
             + ", format: "
             + format
             + "}\n"
