@@ -93,7 +93,7 @@ final class ExpressionParser {
 
   private JsonNode tree(String text) throws SQLException {
     JsonNode parsed = statement(text);
-    if (parsed.path("error").asBoolean()) {
+    if (parsed.path("error_type").asText().equals("parser")) {
       throw new IllegalArgumentException(parsed.path("error_message").asText());
     }
     JsonNode tree = parsed.at("/statements/0/node/select_list/0");

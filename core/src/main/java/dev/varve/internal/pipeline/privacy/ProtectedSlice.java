@@ -61,7 +61,10 @@ record ProtectedSlice(Slice slice, Map<Long, Long> leftOut, @Nullable Rows unres
     Sql outside = rules.privacy().filter().map(calculations::isOutside).orElse(Sql.FALSE);
     boolean filtered = rules.privacy().where() != null;
     // A delete may have the last values of a row that was outside.
-    Sql bare = filtered ? steps.add(Sql.of("%s OR NOT %s", outside, row.hasValues())) : Sql.FALSE;
+    Sql bare =
+        filtered
+            ? steps.add(Sql.of("bare"), Sql.of("%s OR NOT %s", outside, row.hasValues()))
+            : Sql.FALSE;
     ProtectedFields fields =
         new ProtectedFields(given, roles, rules, row, calculations, steps, bare);
 
@@ -77,6 +80,7 @@ record ProtectedSlice(Slice slice, Map<Long, Long> leftOut, @Nullable Rows unres
       columns.put(Slice.alias(i).name(), fields.all().get(i).value());
     }
     columns.put("outside", outside);
+    columns.put("bare", bare);
     columns.put(
         "withheld",
         failures.isEmpty() ? Sql.of("NULL::VARCHAR") : Sql.of("coalesce(%s)", Sql.list(failures)));

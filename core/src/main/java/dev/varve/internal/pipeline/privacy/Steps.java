@@ -21,7 +21,10 @@ final class Steps {
     if (value.equals(Sql.TRUE) || value.equals(Sql.FALSE)) {
       return value;
     }
-    Sql name = Sql.of("step_%s", number(added++));
+    return add(Sql.of("step_%s", number(added++)), value);
+  }
+
+  Sql add(Sql name, Sql value) {
     rows = rows.with(SelectList.of().with(name, value));
     return name;
   }
