@@ -20,6 +20,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.StorageClass;
 
@@ -107,8 +109,12 @@ class S3SourceTest {
     assertThat(requests).hasValue(6);
   }
 
-  @Test
-  void eventsThatCouldNotBePeekedAtNeverReachTheTableOfTheirFolder() {
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void eventsThatCouldNotBePeekedAtNeverReachTheTableOfTheirFolder(boolean inTasks) {
+    if (inTasks) {
+      pipeline.inTasksOf("1KB");
+    }
     put(
         "items/part-1",
         """

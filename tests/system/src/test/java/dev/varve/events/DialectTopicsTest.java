@@ -63,4 +63,22 @@ class DialectTopicsTest extends Story {
     assertThat(query("select id, a, b from shop.gate")).containsExactly("1 | 1 | 2");
     assertVerified();
   }
+
+  @Test
+  void twoTopicsAreTwoServersOfAToolThatNamesNoConnector(LocalKafka kafka) {
+    Topics topics = new Topics(kafka);
+    pipeline.source(topics.source()).settings("defaults: {key: id}");
+    String insert =
+        json(
+            "{'database':'shop','table':'orders','ts':1,'type':'insert','data':{'id':1,'v':'%s'}}");
+    for (String server : List.of("north", "south")) {
+      topics.send(
+          List.of(message(topics.create("shop." + server, 1), 0, null, insert.formatted(server))));
+    }
+    assertThat(failingRun()).contains("two origins", "shop.north:shop.orders");
+
+    pipeline.settings("defaults: {key: id}\ntables: {shop.both: {from: ['*:shop.orders']}}");
+    run();
+    assertThat(query("select v from shop.both")).containsExactly("north", "south");
+  }
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.ExitStatus;
 import dev.varve.RunOptions;
+import dev.varve.StatusOptions;
+import dev.varve.TableStatus;
 import dev.varve.testing.Story;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -237,6 +239,56 @@ class DialectsTest extends Story {
 
     assertThat(history("id", "v")).containsExactly("1 | a | 1..3", "2 | b | 4..5", "3 | c | 6..");
     assertThat(reasons()).hasSize(3).allMatch(reason -> reason.contains("renames a table"));
+    assertThat(varve().status(StatusOptions.defaults()).tables())
+        .map(TableStatus::table)
+        .containsExactly("main.items");
+  }
+
+  @Test
+  void soDoThoseOfDebeziumAndDmsUnlessACopyBeginsWithThem() {
+    table("key: id");
+    String ddl =
+        "{'source':{'name':'db','db':'x','schema':'main','table':'%s','ts_ms':%d,'snapshot':'%s'},'ddl':'%s','tableChanges':[%s]}";
+    String dms =
+        "{'metadata':{'record-type':'control','operation':'%s','schema-name':'main','table-name':'items','timestamp':'2024-03-0%dT00:00:00Z'%s}}";
+    file(
+        "a.json",
+        Debezium.change("c", 1, "{'id':1}"),
+        json(ddl.formatted("items", day(2), "true", "DROP TABLE IF EXISTS items", "")),
+        json(ddl.formatted("items", day(2), "false", "DROP INDEX i ON items", "")),
+        json(dms.formatted("drop-table", 2, "")),
+        json(ddl.formatted("items", day(3), "false", "DROP TABLE items", "")),
+        Debezium.change("c", 4, "{'id':2}"),
+        json(dms.formatted("drop-table", 5, ",'stream-position':'00000001:2'")),
+        json(dms.formatted("rename-table", 6, "")),
+        json(
+            ddl.formatted(
+                "old,items",
+                day(6),
+                "false",
+                "RENAME TABLE old TO items",
+                "{'type':'ALTER','id':'\\'main\\'.\\'items\\',\\'main\\'.\\'old\\''}")));
+    pipeline.run();
+
+    assertThat(history("id")).containsExactly("1 | 1..3", "2 | 4..5");
+    assertThat(reasons()).hasSize(2).allMatch(reason -> reason.contains("renames a table"));
+  }
+
+  @Test
+  void canalsEqualKeyChangeCountsAgainOnceItsKeysHaveChanged() {
+    String insert = canal("INSERT", 1, "[{'id':'1','v':'a'}]", "null");
+    String move = canal("UPDATE", 1, "[{'id':'2','v':'a'}]", "[{'id':'1'}]");
+    String up = canal("UPDATE", 3, "[{'id':'3','v':'a'}]", "[{'id':'2'}]");
+    String follow = canal("UPDATE", 3, "[{'id':'2','v':'b'}]", "[{'id':'1'}]");
+    file("a.json", insert, move, canal("DELETE", 1, "[{'id':'2','v':'a'}]", "null"), insert, move);
+    run();
+    assertThat(mirror("id", "v")).containsExactly("2 | a");
+
+    file("b.json", canal("INSERT", 2, "[{'id':'1','v':'b'}]", "null"), up, follow, up, follow);
+    run();
+    assertThat(mirror("id", "v"))
+        .as("a restart sends both again")
+        .containsExactly("2 | b", "3 | a");
   }
 
   @Test

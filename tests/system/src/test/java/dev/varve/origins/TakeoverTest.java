@@ -179,16 +179,37 @@ tables: {shop.orders: {from: ['app.t?.orders']}}
   }
 
   @Test
-  void aShardThatFromLeavesOutIsNamed() {
+  void aShardThatFromLeavesOutBeginsNoTableUnasked() {
     pipeline.settings(MERGED);
     file("a.json", NORTH.insert(1, 1, "n"), SOUTH.insert(1, 1, "s"));
     run();
     pipeline.settings(MERGED.replace("*", "north"));
+    file("b.json", SOUTH.insert(2, 2, "s"));
 
-    assertThat(pipeline.run().tables().stream().flatMap(table -> table.notes().stream()))
-        .anyMatch(
-            note ->
-                note.contains("no longer matches south:south.public.orders (now public.orders)"));
+    assertThat(failingRun())
+        .contains("earlier rows from south:south.public.orders are in shop.orders");
+
+    sound(pipeline.run(RunOptions.defaults().withAcceptedSources(List.of("public.orders"))));
+    assertThat(pipeline.tables().lines("public.orders", "id")).containsExactly("2");
+  }
+
+  @Test
+  void removingFromNeitherMixesTablesNorSplitsOne() {
+    Connector second = NORTH.forTable("orders_v2");
+    String renamed = "defaults: {key: id}\ntables: {public.%s: {from: [north.public.orders_v2]}}";
+    pipeline.settings(renamed.formatted("orders"));
+    file("a.json", second.insert(1, 1, "second"));
+    run();
+    table("key: id");
+    file("b.json", NORTH.insert(2, 1, "first"), second.insert(2, 2, "second"));
+
+    assertThat(failingRun()).contains("Its 'from' has been removed", "are in public.orders");
+    assertThat(command("rebuild", "public.orders").err()).contains("Its 'from' has been removed");
+    assertThat(pipeline.tables().lines("public.orders", "v")).containsExactly("second");
+
+    pipeline.settings(renamed.formatted("orders_v2"));
+    pipeline.run();
+    assertThat(pipeline.tables().lines("public.orders_v2", "id")).containsExactly("1", "2");
   }
 
   @Test

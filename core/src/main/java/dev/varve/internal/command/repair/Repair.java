@@ -10,6 +10,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.run.RemovedOrigins;
 import dev.varve.internal.pipeline.run.Rounds;
 import dev.varve.internal.pipeline.run.TableProgress;
 import dev.varve.internal.pipeline.run.TableRequest;
@@ -131,6 +132,9 @@ public final class Repair {
             ChangelogMarker state = OutputTables.load(catalog, table).state();
             TableSettings settings =
                 state == null ? config.table(table) : config.tableOver(table, state.settings());
+            if (state != null) {
+              RemovedOrigins.requireFromKept(config, table, settings, state);
+            }
             TableRequest request =
                 new TableRequest(
                     table,

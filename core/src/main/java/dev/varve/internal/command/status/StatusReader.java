@@ -89,9 +89,20 @@ public final class StatusReader {
               lastRuns.get(name),
               schemaChanges.getOrDefault(name, List.of()),
               costs.getOrDefault(name, 0.0));
-      tables.add(table.status(now, options, past, rejects.getOrDefault(name, List.of())));
+      TableStatus status = table.status(now, options, past, rejects.getOrDefault(name, List.of()));
+      if (!options.tables().isEmpty()
+          || !table.isKnownOnlyByTruncates()
+          || needsAttention(status)) {
+        tables.add(status);
+      }
     }
     return new Status(now, since(), options.prices(), tables, retainedLog(config));
+  }
+
+  /** Apart from its lag, which tells nothing of a table that has no rows to come. */
+  private static boolean needsAttention(TableStatus table) {
+    return table.rejects() > 0
+        || (table.state() != TableStatus.State.OK && table.state() != TableStatus.State.LATE);
   }
 
   private @Nullable RetainedLog retainedLog(Config config) {

@@ -34,6 +34,7 @@ import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.CommittedEntries;
+import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retractions;
@@ -74,6 +75,8 @@ final class TableStatusReader {
   private @Nullable Long rows;
   private OptionalLong newestChange = OptionalLong.empty();
   private @Nullable String damage;
+  private boolean hasColumns;
+  private boolean truncated;
 
   TableStatusReader(TableName name) {
     this.name = name;
@@ -87,6 +90,11 @@ final class TableStatusReader {
     return retractions;
   }
 
+  /** Whether it has been dropped or truncated at the source, and no row of it has ever come. */
+  boolean isKnownOnlyByTruncates() {
+    return truncated && !hasColumns;
+  }
+
   void readTables(Workspace workspace) {
     try {
       OutputTables tables = OutputTables.load(workspace.catalog(), name);
@@ -95,6 +103,7 @@ final class TableStatusReader {
         return;
       }
       committed = state.attempt();
+      hasColumns = !state.schema().columns().isEmpty();
       if (tables.derived().values().stream()
           .anyMatch(table -> OutputMarker.of(table).followsEarlierOrder())) {
         unchecked = tables;
@@ -124,6 +133,9 @@ final class TableStatusReader {
     try {
       CommittedEntries taken = CommittedEntries.of(ledgerRows, committed);
       retractions = taken.retractions();
+      truncated =
+          taken.entries().stream()
+              .anyMatch(entry -> entry.contents().has(InputStats.Trait.TRUNCATES));
       newestChange =
           Freshness.newestChange(
               withoutFutureChanges(session, catalog, retractions.counted(taken.entries())).stream()

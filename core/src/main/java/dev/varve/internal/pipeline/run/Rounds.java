@@ -11,6 +11,7 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.config.Tuning;
 import dev.varve.internal.format.Naming;
 import dev.varve.internal.format.StaleRead;
@@ -288,6 +289,7 @@ public final class Rounds {
     spellings.addAll(naming.plain() ? found.feeds().keySet() : tables);
     TableNames names = new TableNames(spellings, naming);
     long runTime = Micros.now();
+    RemovedOrigins removed = new RemovedOrigins(config, workspace.catalog());
     List<TableProgress> chosen = new ArrayList<>();
     for (TableName table : tables) {
       if (!config.takes(table, options.tables())) {
@@ -305,7 +307,10 @@ public final class Rounds {
           new TableRequest(
               naming.table(table),
               feed == null ? source.emptyFeed(table) : feed,
-              state -> ours.test(state) ? Optional.of(config.table(table)) : Optional.empty(),
+              state ->
+                  ours.test(state)
+                      ? Optional.of(checkedSettings(table, state, feed != null, folder, removed))
+                      : Optional.empty(),
               folder,
               state -> accepted.answer(table, state),
               state -> acceptedSources.answer(table, state),
@@ -318,6 +323,25 @@ public final class Rounds {
       chosen.add(progress);
     }
     return chosen;
+  }
+
+  private TableSettings checkedSettings(
+      TableName table,
+      @Nullable ChangelogMarker state,
+      boolean hasInput,
+      @Nullable String folder,
+      RemovedOrigins removed) {
+    TableSettings settings = config.table(table);
+    TableName name = config.naming().table(table);
+    if (options.acceptedSources().stream()
+        .noneMatch(pattern -> config.naming().matches(table, pattern))) {
+      if (state != null) {
+        RemovedOrigins.requireFromKept(config, name, settings, state);
+      } else if (hasInput) {
+        removed.requireNoEarlierRows(name, folder);
+      }
+    }
+    return settings;
   }
 
   private static Source open(Config config, RunOptions options, AcceptedLoads accepted) {

@@ -132,7 +132,7 @@ final class Takeovers {
     TableSettings settings = config.table(table);
     try {
       requireNothingPassedOver(table, settings);
-      noteOriginsLeftOut(table, settings.from());
+
       List<Donor> donors = donors(table, settings.from(), acceptsSource);
       if (!workspace.isReadOnly()) {
         handOnErasures(table, settings.from(), donors);
@@ -150,31 +150,6 @@ final class Takeovers {
       TableProgress stopped = progress(name, Feed.empty(), settings);
       stopped.stop(e);
       done.add(stopped);
-    }
-  }
-
-  /** Said until the table has taken input under its new setting. */
-  private void noteOriginsLeftOut(TableName table, From from) {
-    ChangelogMarker marker = markers.get(config.naming().table(table));
-    if (marker == null) {
-      return;
-    }
-    List<String> leftOut =
-        marker.origins().shards().stream()
-            .filter(shard -> !shard.isEmpty())
-            .flatMap(shard -> marker.origins().current(shard).stream())
-            .map(Known::origin)
-            .filter(
-                origin -> marker.tableSettings().from().matches(origin) && !from.matches(origin))
-            .map(
-                origin ->
-                    "%s (now %s)".formatted(origin, config.naming().table(routes.tableOf(origin))))
-            .toList();
-    if (!leftOut.isEmpty()) {
-      notes.put(
-          table,
-          "Its 'from' no longer matches %s. The rows from there stay in this table as they are, and later changes go to the table in brackets."
-              .formatted(Remarks.some(leftOut)));
     }
   }
 

@@ -14,9 +14,13 @@ changes AS (
   SELECT ${key}, stamp, event, op, n, hashes, link IS NOT NULL AS is_move,
          nullif(first_value(event) OVER (PARTITION BY ${key}, stamp, seq, op, content ORDER BY n), event) AS repeats,
          -- A row that goes to and fro says the same again without being a copy. Only all its values can show that.
-         (missing IS NULL AND link = lag(link) OVER moves AND op <> lag(op) OVER moves) IS TRUE AS turns_back
+         -- Canal and Maxwell send whole rows, and MySQL moves one at a time, so there any change between will do.
+         (missing IS NULL AND link = lag(link) OVER moves AND op <> lag(op) OVER moves
+          OR seq IS NULL AND regexp_matches(server, '^(canal|maxwell)') AND op <> lag(op) OVER instant) IS TRUE
+           AS turns_back
   FROM ordered WHERE tier > 0 AND event IS NOT NULL
-  WINDOW moves AS (PARTITION BY ${key}, stamp, link IS NULL ORDER BY n)),
+  WINDOW moves AS (PARTITION BY ${key}, stamp, link IS NULL ORDER BY n),
+         instant AS (PARTITION BY ${key}, stamp ORDER BY n)),
 judged AS (
   SELECT *, repeats IS NOT NULL
             AND last_value(CASE WHEN is_move AND NOT turns_back THEN repeats IS NOT NULL END IGNORE NULLS)

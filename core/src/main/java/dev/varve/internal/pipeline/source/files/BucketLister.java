@@ -78,7 +78,7 @@ final class BucketLister implements FileLister, AutoCloseable {
 
   record Stored(BucketLister bucket, StoredFile file) implements Handle {
     private Object writeReplace() {
-      return FileFetcher.RemoteHandle.of(file);
+      return FileFetcher.RemoteHandle.of(file, bucket.downloads.failureOf(file));
     }
 
     @Override

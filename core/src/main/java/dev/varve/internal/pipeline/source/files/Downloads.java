@@ -17,6 +17,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies of a source's remote files, fetched in parallel and within a limit. */
@@ -66,14 +67,26 @@ final class Downloads {
    */
   InputStream peek(StoredFile file, long from, long length) throws IOException {
     try {
-      return store.read(file.location(), from, length);
+      return new ProxyInputStream(store.read(file.location(), from, length)) {
+        @Override
+        protected void handleIOException(IOException e) throws IOException {
+          fail(file, e);
+          throw e;
+        }
+      };
     } catch (IOException e) {
       fail(file, e);
       throw e;
     }
   }
 
-  private synchronized void fail(StoredFile file, IOException cause) {
+  /** Why a file cannot be read in this round, if that is known yet. */
+  synchronized Optional<IOException> failureOf(StoredFile file) {
+    Copy copy = copies.get(file);
+    return copy == null ? Optional.empty() : copy.failure().getNow(Optional.empty());
+  }
+
+  synchronized void fail(StoredFile file, IOException cause) {
     if (scratch != null && !copies.containsKey(file)) {
       copies.put(
           file, new Copy(scratch.next(""), CompletableFuture.completedFuture(Optional.of(cause))));
@@ -82,12 +95,9 @@ final class Downloads {
   }
 
   synchronized boolean hasChanged(StoredFile file) {
-    Copy copy = copies.get(file);
-    return copy != null
-        && copy.failure()
-            .getNow(Optional.empty())
-            .filter(e -> e instanceof FileChanged || e instanceof NoSuchFileException)
-            .isPresent();
+    return failureOf(file)
+        .filter(e -> e instanceof FileChanged || e instanceof NoSuchFileException)
+        .isPresent();
   }
 
   synchronized void release(StoredFile file) {

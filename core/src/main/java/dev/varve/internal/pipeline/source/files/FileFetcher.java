@@ -5,20 +5,31 @@ import dev.varve.internal.base.store.Location;
 import dev.varve.internal.base.store.Store;
 import dev.varve.internal.base.store.StoredFile;
 import dev.varve.internal.state.ledger.Origin.Stamp;
+import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Lets a task on another machine open a bucket's files. Its copies last as long as the session. */
 final class FileFetcher implements AutoCloseable {
-  /** A bucket's handle in the form that is sent to a task, which must fetch the file to open it. */
-  record RemoteHandle(String location, long bytes, long modified, String version)
+  /**
+   * A bucket's handle in the form that is sent to a task, which must fetch the file to open it.
+   *
+   * @param failure why the task must not read it: see {@link Downloads#peek}
+   */
+  record RemoteHandle(
+      String location, long bytes, long modified, String version, @Nullable String failure)
       implements FileLister.Handle {
-    static RemoteHandle of(StoredFile file) {
+    static RemoteHandle of(StoredFile file, Optional<IOException> failure) {
       return new RemoteHandle(
-          file.location().text(), file.bytes(), file.modified(), file.version());
+          file.location().text(),
+          file.bytes(),
+          file.modified(),
+          file.version(),
+          failure.map(FileProblems::describe).orElse(null));
     }
 
     @Override
@@ -66,10 +77,11 @@ final class FileFetcher implements AutoCloseable {
       bucket = new BucketLister(Store.of(location), location, null, Duration.ZERO);
       bucket.downloads().beginRound(session.scratch(), Long.MAX_VALUE);
     }
-    SourceFile fetched =
-        file.at(
-            new BucketLister.Stored(
-                bucket, new StoredFile(location, remote.bytes, remote.modified, remote.version)));
+    StoredFile stored = new StoredFile(location, remote.bytes, remote.modified, remote.version);
+    if (remote.failure != null) {
+      bucket.downloads().fail(stored, new IOException(remote.failure));
+    }
+    SourceFile fetched = file.at(new BucketLister.Stored(bucket, stored));
     fetched.prefetch();
     return fetched;
   }

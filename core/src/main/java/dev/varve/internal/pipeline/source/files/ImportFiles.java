@@ -120,7 +120,7 @@ public final class ImportFiles {
             new FileLister.Item(
                 path,
                 new Stamp(file.bytes(), file.modified(), file.version()),
-                FileFetcher.RemoteHandle.of(file)));
+                FileFetcher.RemoteHandle.of(file, Optional.empty())));
       }
     }
     return items;

@@ -78,7 +78,11 @@ final class Canal implements Dialect {
   @Override
   public Optional<TableOrigin> origin(MessagePart value, Message message) {
     JsonNode flat = value.payload();
-    return TableOrigin.of("", flat.path("database").asText(""), "", flat.path("table").asText(""));
+    return TableOrigin.of(
+        Envelopes.connectorOf(message),
+        flat.path("database").asText(""),
+        "",
+        flat.path("table").asText(""));
   }
 
   @Override

@@ -33,18 +33,30 @@ final class DmsMessage implements Dialect {
     return metadata.path("table-name").asText().startsWith("awsdms_")
         || !(metadata.path("record-type").asText().equals("data")
             || value.path("control").path("table-def").has("primary-key")
-            || isTruncate(metadata));
+            || isTruncate(metadata)
+            || isRename(metadata));
   }
 
   @Override
   public Optional<TableOrigin> origin(MessagePart value, Message message) {
     JsonNode metadata = value.payload().path("metadata");
     return TableOrigin.of(
-        "", "", metadata.path("schema-name").asText(""), metadata.path("table-name").asText(""));
+        Envelopes.connectorOf(message),
+        "",
+        metadata.path("schema-name").asText(""),
+        metadata.path("table-name").asText(""));
   }
 
+  /** Each full load begins with a drop too. Only the source's own has a position in its log. */
   private static boolean isTruncate(JsonNode metadata) {
-    return metadata.path("operation").asText().equals("truncate-table");
+    String operation = metadata.path("operation").asText();
+    return operation.equals("truncate-table")
+        || (operation.equals("drop-table")
+            && !metadata.path("stream-position").asText("").isEmpty());
+  }
+
+  private static boolean isRename(JsonNode metadata) {
+    return metadata.path("operation").asText().equals("rename-table");
   }
 
   @Override
@@ -68,6 +80,9 @@ final class DmsMessage implements Dialect {
             load ? SourcePosition.Snapshot.INCREMENTAL : SourcePosition.Snapshot.NO);
     if (isTruncate(metadata)) {
       return EventParts.truncate(position);
+    }
+    if (isRename(metadata)) {
+      throw Envelopes.renamed();
     }
     if (!metadata.path("record-type").asText().equals("data")) {
       return Event.namingKey(Envelopes.texts(value.payload().at("/control/table-def/primary-key")));

@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.source.events.dialects;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Json;
@@ -8,6 +10,7 @@ import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.Quantities;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.BadMessage;
+import dev.varve.internal.pipeline.source.events.message.Message;
 import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import dev.varve.internal.pipeline.source.events.position.SourcePosition;
 import dev.varve.internal.pipeline.source.events.rows.Event;
@@ -32,6 +35,11 @@ final class Envelopes {
   /** An ordinary row that shares some names with an envelope has others too. */
   static boolean hasOnly(JsonNode value, Set<String> names) {
     return value.propertyStream().allMatch(member -> names.contains(member.getKey()));
+  }
+
+  /** For a tool that names no connector. One server's table has one topic, so that stands in. */
+  static String connectorOf(Message message) {
+    return requireNonNullElse(message.place().topic(), "");
   }
 
   static List<String> texts(JsonNode array) {

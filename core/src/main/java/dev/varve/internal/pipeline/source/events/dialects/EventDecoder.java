@@ -29,6 +29,7 @@ public final class EventDecoder {
     new DebeziumEnvelope(),
     new DmsMessage(),
     ROWS,
+    new DebeziumSchemaChange(),
     new Canal(),
     new Maxwell(),
     new GoldenGate(),

@@ -43,13 +43,10 @@ final class FlattenedEvent implements Dialect {
     return value.has("__op") || value.has("__deleted");
   }
 
-  /** Debezium's heartbeats, schema changes and transaction markers, which have no envelope. */
+  /** Debezium's heartbeats and transaction markers, which have no envelope. */
   @Override
   public boolean passesOver(JsonNode value) {
     return (value.size() == 1 && value.has("ts_ms"))
-        || (value.path("source").isObject()
-            && !value.has("op")
-            && (value.has("ddl") || value.has("tableChanges")))
         || (value.has("event_count")
             && value.has("id")
             && Set.of("BEGIN", "END").contains(value.path("status").asText()));

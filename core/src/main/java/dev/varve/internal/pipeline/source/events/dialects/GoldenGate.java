@@ -66,7 +66,8 @@ final class GoldenGate implements Dialect {
   public Optional<TableOrigin> origin(MessagePart value, Message message) {
     List<String> parts = List.of((".." + value.payload().path("table").asText()).split("\\.", -1));
     int last = parts.size() - 1;
-    return TableOrigin.of("", parts.get(last - 2), parts.get(last - 1), parts.get(last));
+    return TableOrigin.of(
+        Envelopes.connectorOf(message), parts.get(last - 2), parts.get(last - 1), parts.get(last));
   }
 
   @Override

@@ -104,7 +104,12 @@ final class Maxwell implements Dialect {
   @Override
   public Optional<TableOrigin> origin(MessagePart value, Message message) {
     JsonNode row = value.payload();
-    return TableOrigin.of("", row.path("database").asText(""), "", row.path("table").asText(""));
+    // Schema changes may have a topic of their own.
+    return TableOrigin.of(
+        row.has("data") ? Envelopes.connectorOf(message) : "",
+        row.path("database").asText(""),
+        "",
+        row.path("table").asText(""));
   }
 
   @Override

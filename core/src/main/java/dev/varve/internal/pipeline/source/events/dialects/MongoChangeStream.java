@@ -42,7 +42,10 @@ final class MongoChangeStream implements Dialect {
   public Optional<TableOrigin> origin(MessagePart value, Message message) {
     JsonNode namespace = value.payload().path("ns");
     return TableOrigin.of(
-        "", namespace.path("db").asText(""), "", namespace.path("coll").asText(""));
+        Envelopes.connectorOf(message),
+        namespace.path("db").asText(""),
+        "",
+        namespace.path("coll").asText(""));
   }
 
   @Override

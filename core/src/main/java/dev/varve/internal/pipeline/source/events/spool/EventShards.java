@@ -9,6 +9,7 @@ import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.OriginSeen;
 import dev.varve.internal.pipeline.source.events.BadMessage;
+import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.dialects.EventParts;
 import dev.varve.internal.pipeline.source.events.dialects.StreamOrigins;
 import dev.varve.internal.pipeline.source.events.message.Message;
@@ -36,11 +37,13 @@ final class EventShards {
     private long earliest = Long.MAX_VALUE;
     private long latest = Long.MIN_VALUE;
 
-    /** Whether the same connector has sent another database's changes to the shard before. */
+    /**
+     * Whether the shard has had another origin, whose positions may bear the same server's name.
+     */
     private final boolean moved;
 
-    Span(TableOrigin origin, String shard, TableOrigin first) {
-      this.moved = origin.connector().equals(first.connector()) && origin.isApartFrom(first);
+    Span(TableOrigin origin, String shard, boolean moved) {
+      this.moved = moved;
       this.origin = origin;
       this.shard = shard;
     }
@@ -121,7 +124,7 @@ final class EventShards {
       return event;
     }
     if (last == null || !last.origin.equals(origin) || !last.shard.equals(shard)) {
-      last = spanOf(origin, shard);
+      last = spanOf(origin, shard, message.place());
     }
     Long time = event.position().time();
     if (time != null) {
@@ -170,13 +173,16 @@ final class EventShards {
     return event.with(row);
   }
 
-  private Span spanOf(TableOrigin origin, String shard) {
+  private Span spanOf(TableOrigin origin, String shard, MessageLocation place) {
     if (!shard.isEmpty()) {
       shards.put(origin, shard);
     }
+    TableOrigin first = firstOrigins.computeIfAbsent(shard, none -> origin);
+    boolean sameServerName =
+        origin.connector().equals(first.connector()) || origin.connector().equals(place.topic());
     return spans.computeIfAbsent(
         List.of(origin, shard),
-        same -> new Span(origin, shard, firstOrigins.computeIfAbsent(shard, none -> origin)));
+        same -> new Span(origin, shard, sameServerName && origin.isApartFrom(first)));
   }
 
   private String ofTombstone(Message message) {
