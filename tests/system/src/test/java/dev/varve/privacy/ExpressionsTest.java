@@ -71,6 +71,28 @@ class ExpressionsTest extends Story {
     assertThat(query("select parts from items where id = 'ab'")).containsExactly("[3.0,4.5]");
   }
 
+  /** DuckDB's own comparison goes wrong on Arm, given enough rows and no NULL. */
+  @Test
+  void wideDecimalsCompareRightly() {
+    table(
+        """
+        key: id, time: ts, where: a <= b, compute: {same: a = b, among: "a IN (b, b + 1)", others: a NOT IN (b),
+          near: a BETWEEN b - 1 AND b}\
+        """);
+    parquet(
+        "items/a.parquet",
+        """
+        SELECT 'I' AS Op, '2024-03-01' AS ts, id, (id % 7)::DECIMAL(38,2) AS a, (id % 5)::DECIMAL(38,2) AS b
+        FROM range(3500) ids(id)\
+        """);
+    run();
+    assertThat(
+            query(
+                "select count(*), count_if(same), count_if(among), count_if(others), count_if(near)"
+                    + " from items"))
+        .containsExactly("1500 | 500 | 500 | 1000 | 900");
+  }
+
   @Test
   void aRowOnWhichAnExpressionFailsIsARejectWithoutItsText() {
     table("key: id, time: ts, compute: {born: year(born), n: n::INTEGER}");

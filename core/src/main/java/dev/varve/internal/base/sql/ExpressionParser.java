@@ -2,6 +2,7 @@ package dev.varve.internal.base.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import java.sql.Connection;
@@ -175,7 +176,7 @@ final class ExpressionParser {
     }
     List<String> reads = new ArrayList<>();
     Set<String> comparedWithText = new TreeSet<>();
-    JsonNode marked = tree.deepCopy();
+    JsonNode marked = withComparisonsAsCases(tree);
     markColumns(marked, false, Set.of(), reads, comparedWithText);
     String sql =
         call("SELECT json_deserialize_sql(?::JSON)", selecting(marked).toString())
@@ -191,6 +192,50 @@ final class ExpressionParser {
     }
     pieces.add(written(sql.substring(from)));
     return new RowExpression(reads, comparedWithText, pieces, between, conjuncts);
+  }
+
+  /**
+   * On Arm, DuckDB 2.0 gets a comparison of two wide decimal columns wrong where it is used as a
+   * value, and right where it is the condition of a CASE. This gives a copy.
+   */
+  private JsonNode withComparisonsAsCases(JsonNode node) throws SQLException {
+    JsonNode copy = node.deepCopy();
+    if (copy instanceof ObjectNode members) {
+      for (Map.Entry<String, JsonNode> member : node.properties()) {
+        members.set(member.getKey(), withComparisonsAsCases(member.getValue()));
+      }
+    } else if (copy instanceof ArrayNode items) {
+      for (int i = 0; i < items.size(); i++) {
+        items.set(i, withComparisonsAsCases(node.get(i)));
+      }
+    }
+    if (operands(copy)
+            .filter(side -> side.has("class") && side.findValue("column_names") != null)
+            .count()
+        < 2) {
+      return copy;
+    }
+    String type = copy.path("type").asText();
+    if (!type.endsWith("_IN")) {
+      return asCase(copy);
+    }
+    JsonNode sides = copy.path("children");
+    JsonNode any = tree(type.equals("COMPARE_IN") ? "1 OR 1" : "1 AND 1");
+    ArrayNode terms = ((ArrayNode) any.path("children")).removeAll();
+    for (int i = 1; i < sides.size(); i++) {
+      ObjectNode term = (ObjectNode) tree(type.equals("COMPARE_IN") ? "1 = 1" : "1 <> 1");
+      term.set("left", sides.get(0).deepCopy());
+      terms.add(asCase(term.set("right", sides.get(i))));
+    }
+    return any;
+  }
+
+  private JsonNode asCase(JsonNode comparison) throws SQLException {
+    JsonNode choice = tree("CASE WHEN 1 THEN true WHEN NOT 1 THEN false END");
+    ((ObjectNode) choice.at("/case_checks/0")).set("when_expr", comparison);
+    ((ArrayNode) choice.at("/case_checks/1/when_expr/children"))
+        .set(0, comparison.<JsonNode>deepCopy());
+    return choice;
   }
 
   /** Puts a numbered marker in the place of each column's name. */
