@@ -317,6 +317,18 @@ public final class Config {
         .toList();
   }
 
+  /** Whether some table has privacy settings. */
+  public boolean hasPrivacy() {
+    return Stream.concat(
+                Stream.of(root.get("defaults"), everyTable),
+                root.get("tables").entries().values().stream())
+            .anyMatch(table -> !PrivacySettings.of(table).isEmpty())
+        || overrides.stream()
+            .anyMatch(
+                override ->
+                    PrivacySettings.SETTINGS.stream().anyMatch(override.setting()::startsWith));
+  }
+
   /** Takes some work, so keep it. */
   public Routes routes() {
     Map<TableName, From> tables = new LinkedHashMap<>();

@@ -6,9 +6,7 @@ import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
 import java.io.Serializable;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
@@ -102,24 +100,20 @@ public final class FieldRule implements Serializable {
     return matches(compiled(List.of(entry)));
   }
 
-  /** A stored type without the parts that are hashes; empty if it has no others. */
-  Optional<Type> withoutHashes(Type type) {
+  /** A stored type in which the parts that are hashes are unknown. */
+  Type beforeHashing(Type type) {
     if (action() == Action.HASH) {
-      return Optional.empty();
+      return Type.Scalar.UNKNOWN;
     }
     if (type instanceof Type.ListOf list) {
-      return withoutHashes(list.element()).map(Type.ListOf::new);
+      return new Type.ListOf(beforeHashing(list.element()));
     }
-    if (!(type instanceof Type.Struct struct)) {
-      return Optional.of(type);
-    }
-    List<Field> members = new ArrayList<>();
-    for (Field field : struct.fields()) {
-      member(field.name())
-          .withoutHashes(field.type())
-          .ifPresent(own -> members.add(new Field(field.name(), own)));
-    }
-    return members.isEmpty() ? Optional.empty() : Optional.of(new Type.Struct(members));
+    return type instanceof Type.Struct struct
+        ? new Type.Struct(
+            struct.fields().stream()
+                .map(own -> new Field(own.name(), member(own.name()).beforeHashing(own.type())))
+                .toList())
+        : type;
   }
 
   /** The same for rules that treat all values alike. */

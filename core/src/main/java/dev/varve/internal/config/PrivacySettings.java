@@ -1,9 +1,12 @@
 package dev.varve.internal.config;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Schema;
+import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.RowExpression;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
@@ -120,8 +123,8 @@ public record PrivacySettings(
   }
 
   /**
-   * Those of a table's columns by which a decoder may go. It must not fit the source's values to a
-   * type that these settings made.
+   * A table's columns as a decoder may go by them. It must not fit the source's values to a type
+   * that these settings made, so such a type is unknown.
    */
   public Schema sourceColumns(Schema stored) {
     if (isEmpty()) {
@@ -130,17 +133,28 @@ public record PrivacySettings(
     FieldRule row = FieldRule.ofRow(this, stored.renames());
     List<Column> columns = new ArrayList<>();
     for (Column column : stored.columns()) {
-      if (column.allNames().stream()
-          .noneMatch(name -> Names.contains(List.copyOf(compute.keySet()), name))) {
-        row.member(column.name())
-            .withoutHashes(column.type())
-            .ifPresent(
-                type ->
-                    columns.add(
-                        new Column(column.name(), type, column.slots(), column.formerNames())));
-      }
+      boolean computed =
+          column.allNames().stream()
+              .anyMatch(name -> Names.contains(List.copyOf(compute.keySet()), name));
+      Type type =
+          computed ? Type.Scalar.UNKNOWN : row.member(column.name()).beforeHashing(column.type());
+      columns.add(new Column(column.name(), type, column.slots(), column.formerNames()));
     }
     return new Schema(columns, stored.renames());
+  }
+
+  /** The source's columns of which a key is made: its own, but for those that are computed. */
+  public List<String> sourceKey(List<String> key) {
+    List<String> computed = List.copyOf(compute.keySet());
+    Map<String, String> parts = new LinkedHashMap<>();
+    for (String part : key) {
+      int own = Names.indexOf(computed, part);
+      (own < 0
+              ? List.of(part)
+              : RowExpression.parse(requireNonNull(compute.get(computed.get(own)))).reads())
+          .forEach(column -> parts.putIfAbsent(Names.fold(column), column));
+    }
+    return parts.isEmpty() ? key : List.copyOf(parts.values());
   }
 
   public Optional<RowExpression> filter() {

@@ -172,6 +172,16 @@ public record TableSettings(
         layouts);
   }
 
+  /**
+   * For rows as the source sends them. Their key is the columns from which this one is computed.
+   */
+  public TableSettings asSent() {
+    List<String> sent = privacy.sourceKey(key);
+    return sent.equals(key)
+        ? this
+        : of(new SettingsNode("", tree.<ObjectNode>deepCopy().set("key", Json.tree(sent))));
+  }
+
   public OutputSettings layout(Output output) {
     return requireNonNull(layouts.get(output));
   }

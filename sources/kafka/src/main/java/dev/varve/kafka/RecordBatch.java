@@ -151,7 +151,13 @@ final class RecordBatch {
 
   TopicFeed feed(TableName table) {
     return feeds.computeIfAbsent(
-        table, name -> new TopicFeed(session, reader(name), TakenInputs.columns(catalog, name)));
+        table,
+        name ->
+            new TopicFeed(
+                session,
+                reader(name),
+                TakenInputs.columns(catalog, name),
+                context.config().hasPrivacy()));
   }
 
   /** Tells each table which stretch of its topics the round has covered. */

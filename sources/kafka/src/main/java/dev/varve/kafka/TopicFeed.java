@@ -32,9 +32,12 @@ final class TopicFeed extends StreamFeed {
   private List<OffsetRange> ranges = List.of();
 
   /** Inputs are numbered from 0 here, and get their real ids when they are delivered. */
-  TopicFeed(Session session, RowReader reader, TableState table) {
-    this.spool =
-        new StreamSpool(new EventSpool(session, reader, table, new AtomicLong(1)::getAndIncrement));
+  TopicFeed(Session session, RowReader reader, TableState table, boolean anyPrivate) {
+    EventSpool events = new EventSpool(session, reader, table, new AtomicLong(1)::getAndIncrement);
+    if (anyPrivate) {
+      events.withholdStrays();
+    }
+    this.spool = new StreamSpool(events);
   }
 
   /** Hands the spool a message. What it throws stops this table alone. */

@@ -44,7 +44,9 @@ record EventDetails(
       boolean isKey = rules.settings().isKey(field.name());
       if (isKey
           ? rules.isStoredAsItComes(field.name())
-          : field.asItCame() && rules.privacy().where() == null) {
+          : field.asItCame()
+              && !rules.ruleOf(field.name()).mayAlterMembers()
+              && rules.privacy().where() == null) {
         kept.add(row.namesOf(field.name()));
       }
     }

@@ -12,6 +12,7 @@ import dev.varve.internal.config.FieldRule;
 import dev.varve.internal.config.PrivacySettings;
 import dev.varve.internal.pipeline.ingest.FieldRoles;
 import dev.varve.internal.pipeline.ingest.SliceValues;
+import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
 import java.util.ArrayList;
@@ -33,13 +34,14 @@ public final class NameCheck {
   private final List<Slice> slices;
   private final List<Place> places = new ArrayList<>();
 
-  /** Takes slices as the source sent them. */
-  public NameCheck(Protector rules, List<Slice> slices) {
+  /** Looks at the slices that are as the source sent them. */
+  public NameCheck(Protector rules, DecodedRows rows) {
     this.rules = rules;
     this.privacy = rules.privacy();
-    this.slices = slices;
+    this.slices = rows.slices().stream().filter(Protector::isFromSource).toList();
     Stream.of(
             slices.stream().flatMap(slice -> slice.fields().stream()),
+            rows.leftOut().stream().map(path -> new Field(path, Scalar.STRING)),
             rules.schema().fields().stream(),
             rules.settings().columns().declared().stream(),
             privacy.expressions().entrySet().stream()

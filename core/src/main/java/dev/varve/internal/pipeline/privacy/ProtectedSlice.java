@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.privacy;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.internal.base.schema.Field;
@@ -15,6 +16,7 @@ import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.ingest.FieldRoles;
 import dev.varve.internal.pipeline.ingest.FilteredRows;
 import dev.varve.internal.pipeline.ingest.SliceValues;
+import dev.varve.internal.pipeline.source.Quotations;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.RawText;
 import dev.varve.internal.pipeline.source.Slice;
@@ -69,7 +71,7 @@ record ProtectedSlice(Slice slice, Map<Long, Long> leftOut, @Nullable Rows unres
         new ProtectedFields(given, roles, rules, row, calculations, steps, bare);
 
     List<Sql> failures =
-        new ArrayList<>(given.problems().stream().map(Protector::unquoted).toList());
+        new ArrayList<>(given.problems().stream().map(Quotations::removedFrom).toList());
     failures.addAll(calculations.failures());
     failures.addAll(fields.failures());
     Map<String, Sql> columns =
@@ -93,7 +95,11 @@ record ProtectedSlice(Slice slice, Map<Long, Long> leftOut, @Nullable Rows unres
             filtered,
             !failures.isEmpty());
     Sql open = calculations.isUnresolved();
-    Rows unresolved = steps.rows().where(open).select("input", "row_no");
+    Rows unresolved =
+        steps
+            .rows()
+            .where(Sql.of("(%s) AND %s IS NULL", open, requireNonNull(columns.get("withheld"))))
+            .select("input", "row_no");
     return new ProtectedSlice(
         slice,
         count(session, slice, FilteredRows.areLeftOut(slice, settings)),

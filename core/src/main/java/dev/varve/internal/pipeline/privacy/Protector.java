@@ -1,6 +1,5 @@
 package dev.varve.internal.pipeline.privacy;
 
-import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
 
 import dev.varve.internal.base.schema.Field;
@@ -17,6 +16,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.source.DecodedRows;
+import dev.varve.internal.pipeline.source.Quotations;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import java.io.Serializable;
@@ -165,16 +165,10 @@ public record Protector(
     return schema.renames().plus(settings.columns().renames());
   }
 
-  /** SQL for a decoder's reason without what it quotes, which may be any part of the row. */
-  static Sql unquoted(Sql reason) {
-    return Sql.of(
-        "regexp_replace(%s, %s, %s)", reason, literal("(?s)['\"].*['\"]"), literal("'...'"));
-  }
-
   private static Rows withoutText(Rows malformed) {
     return malformed.map(
         (task, rows) ->
             rows.replacing("raw", Sql.of("NULL::VARCHAR"))
-                .replacing("reason", unquoted(Sql.of("reason"))));
+                .replacing("reason", Quotations.removedFrom(Sql.of("reason"))));
   }
 }

@@ -214,7 +214,8 @@ public final class Takeover implements Feed {
               key,
               log.state().documents(),
               false,
-              List.of())
+              List.of(),
+              Set.of())
           .plus(rejected);
     }
 

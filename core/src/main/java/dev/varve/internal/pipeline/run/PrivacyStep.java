@@ -51,8 +51,7 @@ final class PrivacyStep {
     if (rules.privacy().isEmpty()) {
       return read;
     }
-    new NameCheck(rules, read.rows().slices().stream().filter(Protector::isFromSource).toList())
-        .run(session, isNew, remarks);
+    new NameCheck(rules, read.rows()).run(session, isNew, remarks);
     Protector.Result result = apply(read, StoredValues.NONE);
     if (!result.unresolved().isEmpty()) {
       TableLog log = trial.apply(read.with(result.rows(), read.more()));

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.source;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
@@ -8,9 +9,11 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.state.ledger.Rejects;
 import java.io.Serializable;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 
 /**
@@ -22,6 +25,7 @@ import java.util.stream.Stream;
  * @param messageKey the key that messages name, if the settings name none, and the shard's column
  * @param documents whether the rows are MongoDB's documents
  * @param schemaless whether some are events without a schema
+ * @param leftOut the dotted paths of the fields that the source has, and that were not even decoded
  */
 public record DecodedRows(
     List<Slice> slices,
@@ -31,12 +35,13 @@ public record DecodedRows(
     List<String> messageKey,
     boolean documents,
     boolean schemaless,
-    List<OriginSeen> origins)
+    List<OriginSeen> origins,
+    Set<String> leftOut)
     implements Serializable {
   public static DecodedRows rows(
       List<Slice> slices, List<Rows> malformed, Map<Long, Long> rowsRead) {
     return new DecodedRows(
-        slices, malformed, rowsRead, List.of(), List.of(), false, false, List.of());
+        slices, malformed, rowsRead, List.of(), List.of(), false, false, List.of(), Set.of());
   }
 
   public DecodedRows plus(DecodedRows other) {
@@ -52,7 +57,8 @@ public record DecodedRows(
         messageKey.isEmpty() ? other.messageKey : messageKey,
         documents || other.documents,
         schemaless || other.schemaless,
-        Stream.concat(origins.stream(), other.origins.stream()).toList());
+        Stream.concat(origins.stream(), other.origins.stream()).toList(),
+        Stream.concat(leftOut.stream(), other.leftOut.stream()).collect(toSet()));
   }
 
   public DecodedRows with(List<Slice> otherSlices, List<Input> otherSnapshots) {
@@ -64,12 +70,21 @@ public record DecodedRows(
         messageKey,
         documents,
         schemaless,
-        origins);
+        origins,
+        leftOut);
   }
 
   public DecodedRows with(List<Slice> others, List<Rows> otherMalformed, Map<Long, Long> counts) {
     return new DecodedRows(
-        others, otherMalformed, counts, snapshots, messageKey, documents, schemaless, origins);
+        others,
+        otherMalformed,
+        counts,
+        snapshots,
+        messageKey,
+        documents,
+        schemaless,
+        origins,
+        leftOut);
   }
 
   public DecodedRows from(OriginSeen origin) {
@@ -81,12 +96,27 @@ public record DecodedRows(
         messageKey,
         documents,
         schemaless,
-        Stream.concat(origins.stream(), Stream.of(origin)).toList());
+        Stream.concat(origins.stream(), Stream.of(origin)).toList(),
+        leftOut);
   }
 
   public DecodedRows withKey(List<String> key) {
     return new DecodedRows(
-        slices, malformed, rowsRead, snapshots, key, documents, schemaless, origins);
+        slices, malformed, rowsRead, snapshots, key, documents, schemaless, origins, leftOut);
+  }
+
+  /** With the names of more fields that were not even decoded. */
+  public DecodedRows leavingOut(Collection<String> more) {
+    return new DecodedRows(
+        slices,
+        malformed,
+        rowsRead,
+        snapshots,
+        messageKey,
+        documents,
+        schemaless,
+        origins,
+        Stream.concat(leftOut.stream(), more.stream()).collect(toSet()));
   }
 
   public Rows allMalformed() {

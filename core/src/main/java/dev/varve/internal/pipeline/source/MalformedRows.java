@@ -25,6 +25,7 @@ import java.util.Optional;
 import org.apache.commons.io.function.IOConsumer;
 import org.apache.commons.io.output.CountingOutputStream;
 import org.apache.commons.lang3.StringUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Rows that could not be decoded, kept in scratch space however many there are. */
 public final class MalformedRows {
@@ -43,7 +44,12 @@ public final class MalformedRows {
   }
 
   public void add(
-      long input, long row, String reason, String raw, RawLayout layout, MessageLocation place) {
+      long input,
+      long row,
+      String reason,
+      @Nullable String raw,
+      RawLayout layout,
+      MessageLocation place) {
     ObjectNode fields =
         Json.object()
             .put("input", input)
@@ -63,7 +69,7 @@ public final class MalformedRows {
                   ? null
                   : Micros.toInstant(place.publishedAt()).toString());
     }
-    if (raw.length() > BUFFERED_CHARACTERS) {
+    if (raw != null && raw.length() > BUFFERED_CHARACTERS) {
       // Copies of a large text could fill the heap.
       flush();
       longest = Math.max(longest, append(out -> Json.write(fields, out)));

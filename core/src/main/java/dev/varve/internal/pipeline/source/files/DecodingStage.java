@@ -89,7 +89,10 @@ final class DecodingStage {
       }
       TableState assumed = known;
       for (DecodedRows rows : runTasks(pending, shared, remarks)) {
-        if (known.isAtOddsWith(rows.eventFields()) && !known.equals(assumed)) {
+        if (known
+                .with(settings.privacy().sourceColumns(known.schema()))
+                .isAtOddsWith(rows.eventFields())
+            && !known.equals(assumed)) {
           break;
         }
         done.add(rows);

@@ -127,6 +127,9 @@ final class FileDecoder {
   }
 
   private void addShare(SelectedFile selected, Share share) throws IOException {
+    if (share.folder().anyPrivate()) {
+      events.withholdStrays();
+    }
     if (share instanceof Share.WholeFile whole) {
       addWholeFile(selected, whole);
       return;

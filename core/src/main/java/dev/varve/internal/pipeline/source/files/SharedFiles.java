@@ -107,6 +107,7 @@ final class SharedFiles {
   private final TaskRunner runner;
   private final Config config;
   private final Routes routes;
+  private final boolean anyPrivate;
   private final List<String> selected;
   private final Checksums checksums;
 
@@ -142,6 +143,7 @@ final class SharedFiles {
     this.runner = runner;
     this.config = config;
     this.routes = config.routes();
+    this.anyPrivate = config.hasPrivacy();
   }
 
   static boolean isTransactions(SourceFile file) {
@@ -258,7 +260,8 @@ final class SharedFiles {
         requireNonNull(requireNonNull(splitFiles.get(file.path())).failure).tableSoFar;
     return soFar == null
         || config.takes(soFar, selected)
-        || config.takes(new FolderRoutes(folderTable(file), routes).defaultTable(), selected);
+        || config.takes(
+            new FolderRoutes(folderTable(file), routes, anyPrivate).defaultTable(), selected);
   }
 
   private boolean takesAny(List<String> tables) {
@@ -406,7 +409,7 @@ final class SharedFiles {
               file,
               neighbours(file),
               soleTables.getOrDefault(folderOf(file.path()), Optional.empty()).orElse(null),
-              new FolderRoutes(table, routes),
+              new FolderRoutes(table, routes, anyPrivate),
               settings.computeIfAbsent(table, config::table),
               mayGuess.test(file)));
     }
@@ -463,6 +466,7 @@ final class SharedFiles {
           sole.isPresent()
               ? wholeFile(sole.get(), unsplit)
               : copies(
+                  unsplit.folder,
                   isTransactions(file)
                       ? TransactionSplitter.split(local, unsplit.settings.csv(), task.scratch())
                       : EventFileSplitter.split(
@@ -511,9 +515,10 @@ final class SharedFiles {
     return Map.of(table, new Share.WholeFile(table, unsplit.folder));
   }
 
-  private static Map<TableName, Share> copies(Map<TableName, Path> files) {
+  private static Map<TableName, Share> copies(FolderRoutes folder, Map<TableName, Path> files) {
     Map<TableName, Share> shares = new LinkedHashMap<>();
-    files.forEach((table, path) -> shares.put(table, new Share.Copied(new FileHandle.Local(path))));
+    files.forEach(
+        (table, path) -> shares.put(table, new Share.Copied(new FileHandle.Local(path), folder)));
     return shares;
   }
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * The messages of tools that Varve does not read. Each is rejected under its tool's name: stored as
  * a row, a delete would be data.
  */
-final class UnreadEnvelope implements Dialect {
+public final class UnreadEnvelope implements Dialect {
   /** The shape of one tool's messages, which all have a certain member. */
   private record Shape(String member, String name, Predicate<JsonNode> fits) {}
 
@@ -115,6 +115,11 @@ final class UnreadEnvelope implements Dialect {
     if (source.has("table_name") && source.path("origin").asText("").equals("cockroachdb")) {
       throw refusal("a CockroachDB changefeed");
     }
+  }
+
+  /** Whether a message is in one of these envelopes, whose table is then not known. */
+  public static boolean holds(Message message) {
+    return message.value() != null && nameOf(message.value().payload()) != null;
   }
 
   @Override

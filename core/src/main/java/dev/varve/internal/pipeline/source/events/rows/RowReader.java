@@ -9,6 +9,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.ColumnSettings;
+import dev.varve.internal.config.SourceColumns;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
@@ -54,6 +55,7 @@ public final class RowReader {
       Set.of(Scalar.DATE, Scalar.TIME, Scalar.TIMESTAMP, Scalar.TIMESTAMPTZ);
 
   private final TableSettings settings;
+  private final boolean computesKey;
   private final boolean declaresColumns;
   private final byte[] marker;
   private final ByteWords.Expected[] textMarkers;
@@ -64,7 +66,8 @@ public final class RowReader {
   private final ReplacedNulls replacedNulls = new ReplacedNulls();
 
   public RowReader(TableSettings settings) {
-    this.settings = settings;
+    this.settings = settings.asSent();
+    this.computesKey = !this.settings.key().stream().allMatch(settings::isKey);
     this.declaresColumns = !settings.columns().declared().isEmpty();
     String setting = settings.capture().unavailable();
     this.marker =
@@ -86,8 +89,14 @@ public final class RowReader {
             .orElse(0);
   }
 
+  /** The table's settings, {@linkplain TableSettings#asSent with the source's key}. */
   public TableSettings settings() {
     return settings;
+  }
+
+  /** Whether the table's key is computed from columns that are no part of it. */
+  public boolean computesKey() {
+    return computesKey;
   }
 
   /** What reading has had to assume. */
@@ -165,8 +174,14 @@ public final class RowReader {
     } catch (MessageLimits.Exceeded e) {
       throw e;
     } catch (BadMessage | IllegalArgumentException | ArithmeticException | DateTimeException e) {
-      throw new BadMessage(
-          "%s: '%s' cannot be read as its type (%s)", column, value.toString(), e.getMessage());
+      if (settings.privacy().isEmpty()) {
+        throw new BadMessage(
+            "%s: '%s' cannot be read as its type (%s)", column, value.toString(), e.getMessage());
+      }
+      if (new SourceColumns(settings, settings.columns().renames()).isUnneeded(column)) {
+        return null;
+      }
+      throw new BadMessage("%s: its value cannot be read as its type", column);
     }
   }
 

@@ -11,6 +11,7 @@ import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.ColumnSettings.OnConflict;
 import dev.varve.internal.config.From;
+import dev.varve.internal.config.SourceColumns;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Patch;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
@@ -93,7 +94,10 @@ final class EventChunk {
             : given;
     UnaryOperator<String> rename =
         renames.names().isEmpty() ? UnaryOperator.identity() : renames::column;
-    Set<String> kept = documents ? keptColumns(laidOut, knownNames, rename) : null;
+    Set<String> kept =
+        documents
+            ? keptColumns(laidOut, knownNames, rename, new SourceColumns(settings, renames))
+            : null;
     if (kept != null) {
       notes.accept(
           "The documents have more than %d distinct fields. The rarer ones are in the JSON column '%s'."
@@ -185,7 +189,7 @@ final class EventChunk {
    * The folded names that get columns; null if all do. Once there is an overflow, no new one does.
    */
   private static @Nullable Set<String> keptColumns(
-      List<Row> rows, Set<String> known, UnaryOperator<String> rename) {
+      List<Row> rows, Set<String> known, UnaryOperator<String> rename, SourceColumns source) {
     Map<String, Long> newcomers = new LinkedHashMap<>();
     rows.forEach(
         row ->
@@ -206,6 +210,7 @@ final class EventChunk {
         .sorted(Map.Entry.<String, Long>comparingByValue().reversed())
         .limit(Math.max(0, MAX_DOCUMENT_COLUMNS - known.size()))
         .forEach(name -> kept.add(name.getKey()));
+    newcomers.keySet().stream().filter(source::isNamed).forEach(kept::add);
     kept.remove(OVERFLOW);
     return kept;
   }

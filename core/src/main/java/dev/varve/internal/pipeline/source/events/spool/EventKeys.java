@@ -12,6 +12,7 @@ import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.position.SourcePosition;
 import dev.varve.internal.pipeline.source.events.rows.Event;
+import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import dev.varve.internal.pipeline.source.events.values.Values;
 import java.util.Arrays;
 import java.util.Collections;
@@ -19,11 +20,12 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the key columns of a table that is fed by events, and the key of each event. */
 final class EventKeys {
-  private record Previous(Map<String, @Nullable Object> key, Event event) {}
+  private record Previous(Map<String, @Nullable Object> key, Event event, Event asSent) {}
 
   private final TableSettings settings;
   private final Renames renames;
@@ -31,10 +33,13 @@ final class EventKeys {
   private Map<Integer, Previous> previous = new HashMap<>();
   private List<String> names;
   private final boolean learnt;
+  private final boolean computed;
+  private boolean checked;
 
   /** The key is the one in the settings, else the one learnt earlier, else the messages'. */
-  EventKeys(TableSettings settings, Renames renames, List<String> learntEarlier) {
-    this.settings = settings;
+  EventKeys(RowReader reader, Renames renames, List<String> learntEarlier) {
+    this.settings = reader.settings();
+    this.computed = reader.computesKey();
     this.renames = renames;
     this.learnt = settings.key().isEmpty();
     this.names = (learnt ? learntEarlier : settings.key()).stream().map(renames::column).toList();
@@ -85,15 +90,21 @@ final class EventKeys {
     if (names.isEmpty() || event.op().equals(Operations.TRUNCATE)) {
       return event;
     }
-    Map<String, @Nullable Object> key = keyOf(event.row());
+    if (learnt && !checked) {
+      requireComputedFromItself();
+    }
+    Previous before = previous.get(place.partition());
+    boolean afterDelete = before != null && before.event().op().equals(Operations.DELETE);
+    Map<String, @Nullable Object> key =
+        computed && event.removes()
+            ? keyToRemove(event, afterDelete ? before : null)
+            : keyOf(event.row());
     if (Collections.frequency(key.values(), null) == key.size()) {
       throw new BadMessage("the key (%s) is empty or absent", String.join(", ", names));
     }
     if (key.containsValue(Values.UNAVAILABLE)) {
       throw new BadMessage("the key is marked as unavailable");
     }
-    Previous before = previous.get(place.partition());
-    boolean afterDelete = before != null && before.event().op().equals(Operations.DELETE);
     String op = event.op();
     SourcePosition position = event.position();
     if (op.equals(Operations.TOMBSTONE)
@@ -126,8 +137,50 @@ final class EventKeys {
             old.isEmpty() || sameValues(old, key) ? Map.of() : old,
             event.patch(),
             event.document());
-    previous.put(place.partition(), new Previous(key, settled));
+    previous.put(place.partition(), new Previous(key, settled, event));
     return settled;
+  }
+
+  /** A delete is read for its key's columns alone, so the others must be known beforehand. */
+  private void requireComputedFromItself() {
+    checked = true;
+    for (String column : settings.privacy().sourceKey(names)) {
+      if (!Names.contains(names, renames.column(column))) {
+        throw VarveException.failed(
+            "Its messages' key is %s, which 'compute' makes from '%s'. If that is meant, name the"
+                + " key in 'key', and have the source send whole rows with its deletes.",
+            names, column);
+      }
+    }
+  }
+
+  /**
+   * The columns from which a key is computed. A NULL in one may only mean that the source left it
+   * out, and would then give another row's key. A tombstone has those of the delete before it.
+   */
+  private Map<String, @Nullable Object> keyToRemove(Event event, @Nullable Previous delete) {
+    if (delete != null
+        && event.op().equals(Operations.TOMBSTONE)
+        && !event.keyNames().isEmpty()
+        && event.keyNames().stream()
+            .allMatch(
+                name ->
+                    event.row().get(name) != null
+                        && Objects.deepEquals(
+                            event.row().get(name), delete.asSent().row().get(name)))) {
+      return delete.key();
+    }
+    Map<String, @Nullable Object> key = keyOf(event.row());
+    key.forEach(
+        (name, value) -> {
+          if (value == null && !Names.contains(event.keyNames(), name)) {
+            throw new BadMessage(
+                "the key is computed from %s, which this delete lacks; the source must send whole"
+                    + " rows with its deletes",
+                name);
+          }
+        });
+    return key;
   }
 
   private Map<String, @Nullable Object> keyOf(Map<String, @Nullable Object> row) {

@@ -16,6 +16,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.MalformedRows;
+import dev.varve.internal.pipeline.source.Quotations;
 import dev.varve.internal.pipeline.source.RawLayout;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.events.BadMessage;
@@ -23,6 +24,8 @@ import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
 import dev.varve.internal.pipeline.source.events.dialects.MongoChange;
+import dev.varve.internal.pipeline.source.events.dialects.StreamOrigins;
+import dev.varve.internal.pipeline.source.events.dialects.UnreadEnvelope;
 import dev.varve.internal.pipeline.source.events.json.MemberMap;
 import dev.varve.internal.pipeline.source.events.json.MemberNames;
 import dev.varve.internal.pipeline.source.events.message.Message;
@@ -64,6 +67,7 @@ public final class EventSpool {
   private final Cores cores;
   private final RowReader reader;
   private final Renames renames;
+  private final HiddenValues hidden;
   private final EventKeys keys;
   private final EventShards shards;
   private final @Nullable LongSupplier newIds;
@@ -92,6 +96,7 @@ public final class EventSpool {
   private long lastInput = -1;
   private boolean documents;
   private boolean schemaless;
+  private boolean withholdsStrays;
 
   /** Whether no event has yet shown how the table's keys are read. Tombstones wait for one. */
   private boolean isNew;
@@ -107,7 +112,8 @@ public final class EventSpool {
     this.cores = session.cores();
     this.reader = reader;
     this.renames = table.schema().renames().plus(reader.settings().columns().renames());
-    this.keys = new EventKeys(reader.settings(), renames, table.messageKey());
+    this.hidden = new HiddenValues(reader.settings(), renames);
+    this.keys = new EventKeys(reader, renames, table.messageKey());
     this.shards = new EventShards(reader.settings().from(), table);
     this.newIds = newIds;
     this.splitter = splitterOf(shard);
@@ -115,10 +121,20 @@ public final class EventSpool {
     this.malformed = new MalformedRows(scratch);
     this.documents = table.documents();
     this.isNew = table.schema().columns().isEmpty();
-    table
-        .schema()
+    reader
+        .settings()
+        .privacy()
+        .sourceColumns(table.schema())
         .fields()
         .forEach(field -> remember(new Field(renames.column(field.name()), field.type())));
+  }
+
+  /**
+   * For a stream that may also carry a table with privacy settings. A message that does not show
+   * its table may be that one's, so its reject gets no text.
+   */
+  public void withholdStrays() {
+    withholdsStrays = true;
   }
 
   /** Must precede the messages of an input that may have a time in its name. */
@@ -159,12 +175,13 @@ public final class EventSpool {
         return;
       }
       moveTo(input);
-      if (decoded.schema() == null) {
-        requireDistinctNames(decoded.row());
+      event = hidden.takenFrom(decoded);
+      if (event.schema() == null) {
+        requireDistinctNames(event.row());
       }
-      event = EventShards.within(shard, keys.settle(decoded, message.place()));
+      event = EventShards.within(shard, keys.settle(event, message.place()));
     } catch (BadMessage e) {
-      reject(input, message.place(), e.reason(), message.toLine());
+      addReject(input, message.place(), e.reason(), message.toLine());
       return;
     }
     event = shards.note(message, event, shard);
@@ -195,7 +212,7 @@ public final class EventSpool {
       for (Event event : EventDecoder.events(message, reader, documents)) {
         if (!event.op().isEmpty()) {
           enter(shards.of(EventDecoder.withOwnOrigin(message), event));
-          splitter.recall(input, keys.settle(event, message.place()));
+          splitter.recall(input, keys.settle(hidden.takenFrom(event), message.place()));
         }
       }
     } catch (BadMessage rejectedThen) {
@@ -206,10 +223,23 @@ public final class EventSpool {
   /** Rejects a message that could be parsed. It may break off only its own shard's snapshot. */
   public void reject(long input, Message message, String reason) {
     shards.knownOf(message).ifPresent(this::enter);
-    reject(input, message.place(), reason, message.toLine());
+    if (reason.equals(StreamOrigins.NO_OWNER) || UnreadEnvelope.holds(message)) {
+      reject(input, message.place(), reason, message.toLine());
+    } else {
+      addReject(input, message.place(), reason, message.toLine());
+    }
   }
 
+  /** Rejects a message that does not show its table. */
   public void reject(long input, MessageLocation place, String reason, String raw) {
+    if (withholdsStrays) {
+      addReject(input, place, Quotations.removedFrom(reason), null);
+    } else {
+      addReject(input, place, reason, raw);
+    }
+  }
+
+  private void addReject(long input, MessageLocation place, String reason, @Nullable String raw) {
     long segment = splitter.inputOfUnreadable(input, place);
     malformed.add(segment, count(segment, place), reason, raw, RawLayout.EVENT, place);
   }
@@ -289,7 +319,8 @@ public final class EventSpool {
         messageKey(),
         documents,
         schemaless,
-        shards.seen());
+        shards.seen(),
+        hidden.leftOut());
   }
 
   private void addEarlyTombstones() {

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.events.values;
 
+import static dev.varve.internal.base.sql.Sql.number;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -128,6 +129,12 @@ public final class PlainRow extends MemberMap<@Nullable Object> {
 
   public boolean hasContainers() {
     return hasContainers;
+  }
+
+  /** Puts another value that is no container in a member's place. */
+  public void replace(int position, @Nullable Object value) {
+    forms[position] = OBJECT;
+    objects[position] = value;
   }
 
   private void put(int position, @Nullable Object value) {

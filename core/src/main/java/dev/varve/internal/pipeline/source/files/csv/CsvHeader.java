@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableSettings;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -37,7 +38,8 @@ record CsvHeader(CsvFile file, List<String> names, long line) {
   private record Reading(CsvHeader heading, boolean named, long fit) {}
 
   /** Empty for a file without records. */
-  static Optional<CsvHeader> of(Path path, TableSettings settings) throws IOException {
+  static Optional<CsvHeader> of(Path path, TableSettings table) throws IOException {
+    TableSettings settings = table.asSent();
     Character declared = settings.csv().delimiter();
     Reading best = null;
     IOException failure = null;
@@ -65,7 +67,20 @@ record CsvHeader(CsvFile file, List<String> names, long line) {
     if (best == null || (failure != null && best.fit() == 0)) {
       throw requireNonNull(failure);
     }
+    if (!best.named() && !best.heading().names().isEmpty()) {
+      requireNoSecrets(settings);
+    }
     return Optional.of(best.heading());
+  }
+
+  /** A line that does not name the key may be a row, whose values would be shown as names. */
+  private static void requireNoSecrets(TableSettings settings) throws IOException {
+    List<String> key = settings.key().stream().filter(part -> !part.equals(From.SHARD)).toList();
+    if (!settings.privacy().isEmpty() && !key.isEmpty()) {
+      throw new IOException(
+          "its first line does not name the key (%s). Correct 'key', or set 'columns' if it has no header"
+              .formatted(String.join(", ", key)));
+    }
   }
 
   /** Whether another file is read in the same way. */
@@ -144,6 +159,7 @@ record CsvHeader(CsvFile file, List<String> names, long line) {
     }
     return !settings.key().isEmpty()
         && settings.key().stream()
+            .filter(key -> !key.equals(From.SHARD))
             .allMatch(key -> Names.contains(current, settings.columns().renames().column(key)));
   }
 

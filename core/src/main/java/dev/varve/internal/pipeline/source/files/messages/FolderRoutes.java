@@ -5,8 +5,13 @@ import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.format.TableName;
 import java.io.Serializable;
 
-/** What decides the tables of a file's messages, besides the messages themselves. */
-public record FolderRoutes(TableName folderTable, Routes routes) implements Serializable {
+/**
+ * What decides the tables of a file's messages, besides the messages themselves.
+ *
+ * @param anyPrivate whether some table has privacy settings
+ */
+public record FolderRoutes(TableName folderTable, Routes routes, boolean anyPrivate)
+    implements Serializable {
   /** The table of the messages that name none. */
   public TableName defaultTable() {
     return routes.tableOf(TableOrigin.named(folderTable));
