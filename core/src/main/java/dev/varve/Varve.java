@@ -5,6 +5,7 @@ import dev.varve.internal.command.dbt.SourcesFile;
 import dev.varve.internal.command.detach.Detach;
 import dev.varve.internal.command.drop.DropTable;
 import dev.varve.internal.command.erase.Erase;
+import dev.varve.internal.command.erase.GivenValues;
 import dev.varve.internal.command.explain.Explain;
 import dev.varve.internal.command.imports.ImportHistory;
 import dev.varve.internal.command.init.Init;
@@ -202,12 +203,20 @@ public final class Varve {
    * @throws ErasurePending if old files are left that only a service can delete
    */
   public Erasure erase(String table, List<Map<String, @Nullable String>> keys) {
-    return call(() -> Erase.execute(config, table, keys));
+    return call(() -> Erase.inTable(config, table, keys, false));
   }
 
-  /** What {@link #erase} would remove of some keys. It changes nothing. */
+  /**
+   * Removes keys, or the rows that have some values in a column, from one table or from all. It
+   * refuses a value that the lake has never seen, unless the options allow that.
+   */
+  public Receipt erase(EraseOptions options) {
+    return call(() -> Erase.execute(config, options));
+  }
+
+  /** What {@link #erase(String, List)} would remove of some keys. It changes nothing. */
   public Erasure previewErasure(String table, List<Map<String, @Nullable String>> keys) {
-    return call(() -> Erase.preview(config, table, keys));
+    return call(() -> Erase.inTable(config, table, keys, true));
   }
 
   /**
@@ -220,7 +229,12 @@ public final class Varve {
 
   /** Reads a table's keys from a CSV or Parquet file that names their columns. */
   public List<Map<String, @Nullable String>> keysIn(String table, Path file) {
-    return call(() -> Erase.keysIn(config, table, file));
+    return call(() -> GivenValues.in(config, table, file));
+  }
+
+  /** Reads values to erase everywhere from a CSV or Parquet file that has one column. */
+  public List<Map<String, @Nullable String>> valuesIn(Path file) {
+    return call(() -> GivenValues.in(config, null, file));
   }
 
   /**

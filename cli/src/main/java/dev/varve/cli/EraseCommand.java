@@ -1,12 +1,10 @@
 package dev.varve.cli;
 
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.joining;
-
-import dev.varve.Erasure;
-import dev.varve.ErasurePending;
-import dev.varve.ExitStatus;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.EraseOptions;
+import dev.varve.Receipt;
 import dev.varve.Varve;
+import dev.varve.VarveException;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.state.changelog.KeyValue;
@@ -23,111 +21,116 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "erase",
-    description = "Removes a key from every table, old snapshot and file of the lake, for good.",
+    description = "Removes a key or a person from every table, old snapshot and file, for good.",
     footer = {
       "  varve erase customers id=7",
       "  varve erase customers --keys requests.csv --yes",
+      "  varve erase --everywhere email=ada@example.com --dry-run",
       "  varve erase customers --yes      (finishes an erasure that was interrupted)"
     })
 final class EraseCommand extends LakeCommand {
   @Parameters(
-      index = "0",
-      paramLabel = "TABLE",
-      description = "Needs no namespace where its name is unique.")
-  private String table = "";
+      paramLabel = "TABLE COLUMN=VALUE",
+      description = "The table, then each column of its key, or one other column.")
+  private List<String> words = new ArrayList<>();
 
-  @Parameters(
-      index = "1..*",
-      paramLabel = "COLUMN=VALUE",
-      description = "One for each column of the key.")
-  private List<String> key = new ArrayList<>();
+  @Option(
+      names = "--everywhere",
+      description = "In place of TABLE: every table that has the column, now or later.")
+  private boolean everywhere;
+
+  @Option(
+      names = "--table",
+      paramLabel = "TABLE",
+      description = "With --everywhere: only this table or pattern. Can be repeated.")
+  private List<String> onlyTables = new ArrayList<>();
 
   @Option(
       names = "--keys",
       paramLabel = "FILE",
-      description = "CSV or Parquet, with the key's columns by name.")
+      description = "CSV or Parquet, with the key's columns by name, or just one other column.")
   private @Nullable Path file;
 
   @Option(names = "--dry-run", description = "Show what would be erased, and change nothing.")
   private boolean dryRun;
+
+  @Option(
+      names = "--even-if-unseen",
+      description = "Also bar a value that the lake has never seen. --yes does not say that.")
+  private boolean evenIfUnseen;
 
   @Mixin private Confirmation confirmation = new Confirmation();
 
   @Override
   public Integer call() throws IOException {
     Varve varve = Varve.open(settings());
-    List<Map<String, @Nullable String>> keys =
-        new ArrayList<>(file == null ? List.of() : varve.keysIn(table, file));
-    if (!key.isEmpty()) {
-      keys.add(KeyValue.parse(key));
-    }
+    EraseOptions options = options(varve);
     if (dryRun) {
-      show(varve.previewErasure(table, keys));
-      return ExitStatus.DONE.code();
+      return show(varve.erase(options.withDryRun(true)));
     }
+    if (!options.values().isEmpty() && (everywhere || !confirmation.isGiven())) {
+      Receipt preview = varve.erase(options.withDryRun(true));
+      ReceiptText.plan(preview).forEach(this::say);
+      if (!preview.unseen().isEmpty() && !evenIfUnseen) {
+        confirmation.requireOwnAnswer(
+            err(),
+            Receipt.describeUnseen(preview.unseen(), preview.values()),
+            "Nothing was erased.",
+            "--even-if-unseen");
+      }
+      options = options.withEvenIfUnseen(true);
+    }
+    int values = options.values().size();
+
     confirmation.require(
         err(),
         () ->
-            "This erases %s from %s and drops its old snapshots. It cannot be undone."
-                .formatted(Words.count(keys.size(), "key"), table),
+            values == 0
+                ? "This finishes an erasure. It cannot be undone."
+                : "This erases %s from these tables, and drops their old snapshots. It cannot be undone."
+                    .formatted(Words.count(values, "value")),
         "Nothing was erased.");
-    try {
-      show(varve.erase(table, keys));
-    } catch (ErasurePending pending) {
-      if (!keys.isEmpty()) {
-        show(pending.erasure());
-      }
-      throw pending;
-    }
-    return ExitStatus.DONE.code();
+    return show(varve.erase(options));
   }
 
-  private void show(Erasure erasure) {
+  private EraseOptions options(Varve varve) {
+    if (everywhere && words.stream().anyMatch(word -> !word.contains("="))) {
+      throw VarveException.wrongSettings(
+          "--everywhere takes COLUMN=VALUE, and no TABLE. To confine it, add --table TABLE.");
+    }
+    if (!everywhere && (words.isEmpty() || words.get(0).contains("="))) {
+      throw VarveException.wrongSettings("Name the TABLE first, or pass --everywhere.");
+    }
+    String table = everywhere ? null : words.get(0);
+    List<Map<String, @Nullable String>> values = new ArrayList<>();
+    if (file != null) {
+      values.addAll(table == null ? varve.valuesIn(file) : varve.keysIn(table, file));
+    }
+    List<String> given = words.subList(everywhere ? 0 : 1, words.size());
+    if (!given.isEmpty()) {
+      values.add(KeyValue.parse(given));
+    }
+    return new EraseOptions(table, values, onlyTables, false, evenIfUnseen);
+  }
+
+  private int show(Receipt receipt) {
     if (json()) {
-      out().println(Json.write(erasure));
+      ObjectNode tree = (ObjectNode) Json.tree(receipt);
+      if (!everywhere) {
+        // Scripts for release 0.1.0 look for the one table's figures at the top.
+        tree.put("keys", receipt.values());
+        receipt.tables().stream()
+            .limit(1)
+            .forEach(table -> tree.setAll((ObjectNode) Json.tree(table)));
+      }
+      out().println(Json.write(tree));
+      out().flush();
     }
-    describe(erasure).forEach(line -> err().println(Terminal.safe(line)));
+    ReceiptText.of(receipt).forEach(this::say);
+    return receipt.exitStatus().code();
   }
 
-  private List<String> describe(Erasure erasure) {
-    List<String> lines = new ArrayList<>();
-    lines.add(
-        (dryRun
-                ? "%s: would erase %s and %s. Nothing was changed."
-                : "%s: erased %s and %s. Later input for the keys is dropped.")
-            .formatted(
-                erasure.table(),
-                Words.count(erasure.changelogRows(), "changelog row"),
-                Words.count(erasure.rejects(), "reject")));
-    if (!erasure.sources().isEmpty()) {
-      lines.add("These sources still hold the keys, and Varve does not touch them:");
-      erasure.sources().forEach(source -> lines.add("  " + source));
-    }
-    for (Erasure.OtherTable other : erasure.otherTables()) {
-      lines.add(
-          "The table %s still holds the keys. Erase them there too:".formatted(other.table()));
-      other
-          .keys()
-          .forEach(
-              one ->
-                  lines.add(
-                      "  varve erase %s %s".formatted(quoted(other.table()), arguments(one))));
-    }
-    if (erasure.unreadRejects() > 0) {
-      lines.add(
-          "The key of %s could not be read. Look through them in varve.rejects."
-              .formatted(Words.count(erasure.unreadRejects(), "other reject")));
-    }
-    return lines;
-  }
-
-  private static String arguments(Map<String, @Nullable String> key) {
-    return key.entrySet().stream()
-        .map(part -> quoted(part.getKey() + "=" + requireNonNullElse(part.getValue(), "")))
-        .collect(joining(" "));
-  }
-
-  private static String quoted(String word) {
-    return word.matches("[\\w=.:/@+-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  private void say(String line) {
+    err().println(Terminal.safe(line));
   }
 }

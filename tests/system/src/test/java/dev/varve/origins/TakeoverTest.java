@@ -161,21 +161,25 @@ tables: {shop.orders: {from: ['app.t?.orders']}}
   }
 
   @Test
-  void anErasureNamesTheOtherTableOfATakeover() {
+  void anErasureReachesTheOtherTableOfATakeover() {
     file("a.json", NORTH.snapshot(1, "n", 1, 2));
     run();
     pipeline.settings(MERGED);
     file("b.json", SOUTH.insert(2, 1, "s"));
     run();
 
-    assertThat(command("erase", "shop.orders", "_shard=south", "id=1", "--yes").err())
-        .doesNotContain("varve erase");
+    assertThat(command("erase", "shop.orders", "_shard=south", "id=1", "--yes").status()).isZero();
+    assertThat(pipeline.tables().lines("public.orders", "id")).containsExactly("1", "2");
     assertThat(command("erase", "shop.orders", "_shard=north", "id=1", "--yes").err())
-        .contains("varve erase public.orders id=1");
-    assertThat(command("erase", "public.orders", "id=1", "--yes").err())
-        .doesNotContain("varve erase");
-    assertThat(command("erase", "public.orders", "id=2", "--yes").err())
-        .contains("varve erase shop.orders _shard=north id=2");
+        .contains("public.orders: erased 1 mirror row");
+    assertThat(pipeline.tables().lines("public.orders__changes", "id")).containsExactly("2");
+
+    file("c.json", SOUTH.insert(3, 2, "n"));
+    run();
+    assertThat(command("erase", "public.orders", "v=n", "--yes").status()).isZero();
+    assertThat(pipeline.tables().lines("shop.orders", "_shard", "id")).containsExactly("south | 2");
+    assertThat(pipeline.tables().lines("public.orders", "id")).isEmpty();
+    assertVerified();
   }
 
   @Test

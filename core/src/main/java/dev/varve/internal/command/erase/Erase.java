@@ -1,223 +1,206 @@
 package dev.varve.internal.command.erase;
 
-import static dev.varve.internal.base.sql.Sql.identifier;
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toMap;
+import static java.util.Comparator.comparing;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.varve.EraseOptions;
 import dev.varve.Erasure;
-import dev.varve.Erasure.OtherTable;
 import dev.varve.ErasurePending;
+import dev.varve.Receipt;
 import dev.varve.VarveException;
-import dev.varve.internal.base.schema.Column;
-import dev.varve.internal.base.schema.Conversion;
-import dev.varve.internal.base.schema.Schema;
-import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.Config;
-import dev.varve.internal.config.Output;
-import dev.varve.internal.config.SettingsNode;
-import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.erase.Eraser;
-import dev.varve.internal.pipeline.erase.ErasureReport;
-import dev.varve.internal.pipeline.source.Slice;
-import dev.varve.internal.pipeline.source.files.ExportFiles;
-import dev.varve.internal.pipeline.workspace.OutputTables;
+import dev.varve.internal.pipeline.erase.Holdings;
+import dev.varve.internal.pipeline.erase.Purge;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
-import dev.varve.internal.state.changelog.Key;
-import dev.varve.internal.state.changelog.KeyValue;
-import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.erasures.ErasedKeys;
+import dev.varve.internal.state.erasures.ErasedHashes;
 import dev.varve.internal.state.erasures.Erasures;
-import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.stream.IntStream;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code erase} command. */
 public final class Erase {
-  private Erase() {}
+  private final Workspace workspace;
+  private final Session session;
+  private final Catalog catalog;
+  private final EraseOptions options;
+  private final @Nullable TableName table;
+  private final List<Receipt.Table> parts = new ArrayList<>();
+  private final List<String> problems = new ArrayList<>();
 
-  /** Without keys it only finishes an erasure that was interrupted. */
-  public static Erasure execute(
-      Config config, String table, List<Map<String, @Nullable String>> keys) {
-    return Workspace.change(
-        config,
-        (workspace, session) -> {
-          Catalog catalog = workspace.catalog();
-          TableName name = TableChoice.one(workspace.sourceTables(), table);
-          Erasures erasures = new Erasures(session, catalog);
-          List<OtherTable> others = otherHolders(session, catalog, name, keys);
-          if (!keys.isEmpty()) {
-            TableLog log =
-                TableLog.read(
-                    session, catalog, name, catalog.load(Output.CHANGELOG.of(name)).orElseThrow());
-            erasures.request(log, typed(session, log, keys));
-          }
-          List<String> requests = erasures.unfinished().get(name);
-          Eraser eraser = new Eraser(session, workspace, name);
-          if (requests == null) {
-            eraser.requireNoFilesLeft(new Erasure(name.toString(), 0, 0, 0, List.of(), 0));
-            throw VarveException.wrongSettings(
-                "Name a key to erase, such as id=7. No erasure in %s is unfinished.", name);
-          }
-          try {
-            return eraser.carryOut(requests, keys.size()).withOtherTables(others);
-          } catch (ErasurePending pending) {
-            throw new ErasurePending(
-                pending.erasure().withOtherTables(others), requireNonNull(pending.getMessage()));
-          }
-        });
+  private Erase(Workspace workspace, Session session, EraseOptions options) {
+    this.workspace = workspace;
+    this.session = session;
+    this.catalog = workspace.catalog();
+    this.options = options;
+    this.table =
+        options.table() == null ? null : TableChoice.one(workspace.sourceTables(), options.table());
   }
 
-  public static Erasure preview(
-      Config config, String table, List<Map<String, @Nullable String>> keys) {
-    if (keys.isEmpty()) {
+  /** Without values it only finishes the erasures that were interrupted. */
+  public static Receipt execute(Config config, EraseOptions options) {
+    return execute(config, options, true);
+  }
+
+  /** For one table, in the form that release 0.1.0 had. It takes any key, seen or not. */
+  public static Erasure inTable(
+      Config config, String table, List<Map<String, @Nullable String>> keys, boolean dryRun) {
+    Receipt receipt = execute(config, EraseOptions.from(table, keys).withDryRun(dryRun), false);
+    Receipt.Table part = receipt.tables().get(0);
+    Erasure erasure =
+        new Erasure(
+            part.table(),
+            keys.size(),
+            part.changelogRows(),
+            part.rejects(),
+            part.sources(),
+            part.unreadRejects());
+    if (!receipt.problems().isEmpty()) {
+      throw new ErasurePending(erasure, String.join(" ", receipt.problems()));
+    }
+    return erasure;
+  }
+
+  private static Receipt execute(Config config, EraseOptions options, boolean checksKeys) {
+    if (options.values().isEmpty() && options.dryRun()) {
       throw VarveException.wrongSettings("Name a key to erase, such as id=7.");
     }
-    return Workspace.read(
-        config,
-        (workspace, session) -> {
-          Catalog catalog = workspace.catalog();
-          TableName name = TableChoice.one(workspace.sourceTables(), table);
-          return preview(session, catalog, name, keys)
-              .withOtherTables(otherHolders(session, catalog, name, keys));
-        });
-  }
-
-  private static Erasure preview(
-      Session session, Catalog catalog, TableName name, List<Map<String, @Nullable String>> keys) {
-    TableLog log = OutputTables.load(catalog, name).soundLog(session, catalog, name);
-    ErasedKeys erased = new Erasures(session, catalog).ifRequested(log, typed(session, log, keys));
-    return ErasureReport.preview(session, catalog, log, erased, keys.size());
-  }
-
-  private static List<OtherTable> otherHolders(
-      Session session, Catalog catalog, TableName name, List<Map<String, @Nullable String>> keys) {
-    return RelatedTables.of(catalog, name, keys).stream()
-        .filter(other -> mayHold(session, catalog, other))
-        .toList();
-  }
-
-  private static boolean mayHold(Session session, Catalog catalog, OtherTable other) {
-    try {
-      Erasure there = preview(session, catalog, TableName.parse(other.table()), other.keys());
-      return there.changelogRows() + there.rejects() > 0;
-    } catch (VarveException e) {
-      // It has another key, or is damaged. That must not hold up this table's erasure.
-      return true;
+    if (options.table() != null && !options.onlyTables().isEmpty()) {
+      throw VarveException.wrongSettings("--table goes with --everywhere.");
     }
+    BiFunction<Workspace, Session, Receipt> work =
+        (workspace, session) -> new Erase(workspace, session, options).run(checksKeys);
+    return options.dryRun() ? Workspace.read(config, work) : Workspace.change(config, work);
   }
 
-  public static List<Map<String, @Nullable String>> keysIn(Config config, String table, Path file) {
-    return Workspace.read(
-        config,
-        (workspace, session) -> {
-          TableName name = TableChoice.one(workspace.sourceTables(), table);
-          TableSettings settings =
-              requireNonNull(OutputTables.load(workspace.catalog(), name).state()).tableSettings();
-          ObjectNode keyOnly = Json.object().set("key", Json.tree(settings.key()));
-          ExportFiles files =
-              ExportFiles.read(session, file, TableSettings.of(new SettingsNode("", keyOnly)));
-          session.forEach(
-              Sql.of("%s LIMIT 1", files.malformed()),
-              row -> {
-                throw VarveException.wrongSettings(
-                    "Cannot read %s. Nothing was erased.", row.getString(1));
-              });
-          List<Map<String, @Nullable String>> keys = new ArrayList<>();
-          for (Slice slice : files.slices()) {
-            List<Integer> parts =
-                IntStream.range(0, slice.fields().size())
-                    .filter(i -> settings.isKey(slice.fields().get(i).name()))
-                    .boxed()
-                    .toList();
-            if (parts.isEmpty()) {
-              throw VarveException.wrongSettings(
-                  "%s needs a header that names the key: %s.",
-                  file, String.join(",", settings.key()));
+  private Receipt run(boolean checksKeys) {
+    List<Map<String, @Nullable String>> values = options.values();
+    List<TableName> scope =
+        table != null
+            ? Stream.concat(
+                    Stream.of(table),
+                    RelatedTable.of(catalog, table).stream().map(RelatedTable::name))
+                .toList()
+            : TableChoice.matching(workspace.sourceTables(), options.onlyTables());
+    List<Long> unseen = List.of();
+    if (!values.isEmpty()) {
+      unseen = StaleRead.retrying(() -> request(scope, checksKeys));
+    }
+    if (!options.dryRun()) {
+      carryOut(scope);
+    }
+    parts.sort(comparing(part -> !part.table().equals(String.valueOf(table))));
+    return new Receipt(
+        options.dryRun(),
+        Instant.now(),
+        values.stream().flatMap(one -> one.keySet().stream()).distinct().toList(),
+        values.size(),
+        unseen,
+        List.copyOf(parts),
+        List.copyOf(problems));
+  }
+
+  /** Previews or records it. Returns the numbers of the values that were never seen. */
+  private List<Long> request(List<TableName> scope, boolean checksKeys) {
+    parts.clear();
+    problems.clear();
+    Request request =
+        table != null
+            ? Request.inTable(session, catalog, table, options.values())
+            : Request.byColumn(
+                session,
+                catalog,
+                scope,
+                options.values(),
+                options.onlyTables().isEmpty(),
+                Map.of());
+    problems.addAll(request.problems());
+    boolean checks =
+        options.dryRun() || (!options.evenIfUnseen() && (checksKeys || !request.isOfKeys()));
+    List<TableName> readable = new ArrayList<>();
+    for (TableName holder : checks ? request.holders() : List.<TableName>of()) {
+      try {
+        Holdings holdings = request.in(holder);
+        readable.add(holder);
+        if (options.dryRun()) {
+          parts.add(holdings.preview());
+        }
+      } catch (VarveException damaged) {
+        if (holder.equals(table) || StaleRead.mayExplain(damaged)) {
+          throw damaged;
+        }
+        if (options.dryRun()) {
+          problems.add(
+              "%s cannot be searched: %s".formatted(holder, VarveException.describe(damaged)));
+        }
+      }
+    }
+    List<Long> unseen = checks ? request.unseenIn(readable) : List.of();
+    if (options.dryRun()) {
+      return unseen;
+    }
+    if (!unseen.isEmpty()) {
+      throw VarveException.wrongSettings(
+          "%s Nothing was erased. If it is right, pass --even-if-unseen.",
+          Receipt.describeUnseen(unseen, options.values().size()));
+    }
+    request.record();
+    return unseen;
+  }
+
+  /** What one table refuses does not hold the others back. */
+  private void carryOut(List<TableName> scope) {
+    StaleRead.retrying(
+        () -> {
+          new ErasedHashes(session, catalog).seal();
+          return true;
+        });
+    Map<TableName, List<String>> open = new Erasures(session, catalog).unfinished();
+    open.keySet().retainAll(scope);
+    if (open.isEmpty() && options.values().isEmpty()) {
+      repeatNotice();
+    }
+    open.forEach(
+        (name, requests) -> {
+          Eraser eraser = new Eraser(session, workspace, name);
+          try {
+            if (eraser.carryOut(requests)) {
+              parts.add(eraser.receipt(requests));
+              eraser.filesLeft().ifPresent(problems::add);
             }
-            session.forEach(
-                Sql.of(
-                    "SELECT %s FROM %s",
-                    Sql.list(
-                        parts,
-                        i -> Conversion.toText(Slice.alias(i), slice.fields().get(i).type())),
-                    slice.rows().relation(session)),
-                row -> {
-                  Map<String, @Nullable String> key = new LinkedHashMap<>();
-                  for (int part : parts) {
-                    key.put(slice.fields().get(part).name(), row.getString(key.size() + 1));
-                  }
-                  keys.add(key);
-                });
+          } catch (RuntimeException e) {
+            if (name.equals(table)) {
+              throw e;
+            }
+            problems.add(
+                "The erasure in %s is unfinished: %s".formatted(name, VarveException.describe(e)));
           }
-          return keys;
         });
+    if (new Erasures(session, catalog).unfinishedPurges().containsKey(Erasures.NAME)) {
+      new Purge(session, workspace, Erasures.NAME).finish();
+    }
   }
 
-  /** A table of the keys in the table's types, so that 007 finds the number 7. */
-  private static Sql typed(
-      Session session, TableLog log, List<Map<String, @Nullable String>> keys) {
-    // This checks the columns' names, with the message that explain gives.
-    keys.stream()
-        .collect(toMap(Map::keySet, key -> key, (first, next) -> first))
-        .values()
-        .forEach(key -> KeyValue.of(session, log, key));
-    if (keys.stream().anyMatch(values -> values.values().stream().allMatch(Objects::isNull))) {
-      throw VarveException.wrongSettings("A key to erase is empty. Nothing was erased.");
+  /** There is nothing to do, unless a service has yet to delete an erasure's files. */
+  private void repeatNotice() {
+    Optional<String> notice =
+        table == null ? Optional.empty() : new Eraser(session, workspace, table).filesLeft();
+    if (notice.isEmpty()) {
+      throw VarveException.wrongSettings(
+          "Name a key to erase, such as id=7. No erasure%s is unfinished.",
+          table == null ? "" : " in " + table);
     }
-    Key key = log.key();
-    Sql given =
-        session.keep(
-            "given",
-            Sql.list(key.aliases(), alias -> Sql.of("%s VARCHAR", asGiven(alias))),
-            keys,
-            (row, values) -> {
-              Map<Sql, @Nullable String> byAlias = new HashMap<>();
-              values.forEach(
-                  (column, text) -> byAlias.put(Schema.alias(log.schema().indexOf(column)), text));
-              for (Sql alias : key.aliases()) {
-                row.append(byAlias.get(alias));
-              }
-            });
-    List<Sql> typed = new ArrayList<>();
-    for (Column column : key.columns()) {
-      Sql alias = key.aliases().get(typed.size());
-      typed.add(
-          Sql.of(
-              "%s AS %s",
-              TextValues.parse(
-                  asGiven(alias), column.type().stored(), log.settings().capture().times()),
-              alias));
-    }
-    Sql rows = Sql.of("(SELECT *, %s FROM %s)", Sql.list(typed), given);
-    for (Sql alias : key.aliases()) {
-      session.forEach(
-          Sql.of(
-              "SELECT %1$s FROM %2$s WHERE %1$s IS NOT NULL AND %3$s IS NULL LIMIT 1",
-              asGiven(alias), rows, alias),
-          row -> {
-            throw VarveException.wrongSettings(
-                "'%s' cannot be a value of the key of %s. Nothing was erased.",
-                row.getString(1), log.table());
-          });
-    }
-    return session.keep("keys", Sql.of("SELECT %s FROM %s", key, rows));
-  }
-
-  /** The column that holds a part of the key as the user wrote it. */
-  private static Sql asGiven(Sql alias) {
-    return identifier("g" + alias.text());
+    problems.add(notice.get());
+    parts.add(new Receipt.Table(String.valueOf(table), 0, 0, 0, 0, 0, List.of(), List.of()));
   }
 }

@@ -10,6 +10,7 @@ import dev.varve.TableRun;
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -27,11 +28,12 @@ import dev.varve.internal.state.changelog.Horizon;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.KeyValue;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.erasures.ErasedHashes;
 import dev.varve.internal.state.runs.Runs;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -67,9 +69,8 @@ public final class Explain {
       return new Explanation(name.toString(), spelt, List.of(), null, List.of(), 0, caveats);
     }
     KeyValue key = KeyValue.of(session, log, given);
-    if (log.state().erasures()
-        && new Erasures(session, catalog).covers(name, log.schema(), key.relation())) {
-      caveats.add("This key has been erased, and input for it is dropped.");
+    if (log.state().erasures()) {
+      erasureOf(session, catalog, log, key).ifPresent(caveats::add);
     }
     Horizon.Removal removal = log.state().removal();
     if (removal != null) {
@@ -97,6 +98,19 @@ public final class Explain {
         rejectsOf(session, log, rejects, key),
         session.count(Sql.of("%s WHERE key IS NULL", rejects)),
         caveats);
+  }
+
+  private static Optional<String> erasureOf(
+      Session session, Catalog catalog, TableLog log, KeyValue key) {
+    Relation row = key.relation().select(log.schema().nullsBut(log.key().aliases()));
+    try {
+      Sql erased = new ErasedHashes(session, catalog).of(log.table(), log.state()).inRow();
+      return Optional.of("This key has been erased, and input for it is dropped.")
+          .filter(caveat -> session.count(row.where(erased)) > 0);
+    } catch (VarveException wrongHashKey) {
+      return Optional.of(
+          "Whether this key has been erased is unknown. " + wrongHashKey.getMessage());
+    }
   }
 
   private static List<String> caveats(

@@ -60,7 +60,7 @@ public final class Purge {
   @CanIgnoreReturnValue
   public boolean finish() {
     Map<String, Long> open = erasures.unfinishedPurges().getOrDefault(name, Map.of());
-    long reached = open.isEmpty() ? 0 : batchReached();
+    long reached = open.values().stream().allMatch(batch -> batch == 0) ? 0 : batchReached();
     List<String> due =
         open.entrySet().stream()
             .filter(each -> each.getValue() <= reached)

@@ -38,6 +38,7 @@ public final class EventRow {
             .with("stream", Sql.of("NULL::INTEGER"))
             .with("stream_rank", Sql.of("0"))
             .with("inserts", Sql.FALSE)
-            .with("moved_back", Sql.FALSE));
+            .with("moved_back", Sql.FALSE)
+            .with("erased", Sql.FALSE));
   }
 }

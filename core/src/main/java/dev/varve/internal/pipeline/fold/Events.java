@@ -22,6 +22,7 @@ import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.Bounds;
 import dev.varve.internal.format.DataFile;
+import dev.varve.internal.state.changelog.BareDeletes;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.RepeatedRows;
@@ -265,9 +266,11 @@ public final class Events implements Serializable {
             .toList();
   }
 
-  private static List<AddedColumn> used(List<LedgerEntry> inputs) {
+  private List<AddedColumn> used(List<LedgerEntry> inputs) {
     boolean oldValues =
-        inputs.stream().anyMatch(entry -> entry.contents().has(InputStats.Trait.BEFORE_IMAGES));
+        log.state().erasures()
+            || inputs.stream()
+                .anyMatch(entry -> entry.contents().has(InputStats.Trait.BEFORE_IMAGES));
     return Changelog.ADDED.stream()
         .filter(column -> !UNUSED.contains(column) && (oldValues || column != AddedColumn.BEFORE))
         .toList();
@@ -351,6 +354,11 @@ public final class Events implements Serializable {
                                 log, Sql.of("coalesce(load_time, epoch_us(_changed_at))")))
                         .with("changesKey", changesKey)
                         .with(
+                            "erased",
+                            log.state().erasures() && rows.columns().contains(BEFORE.name())
+                                ? BareDeletes.wasRow()
+                                : Sql.FALSE)
+                        .with(
                             "lastPeriod",
                             rows.columns().contains("last_period")
                                 ? Sql.of("last_period")
@@ -370,7 +378,7 @@ public final class Events implements Serializable {
   }
 
   private Sql changesKey() {
-    return Sql.of("(_op <> 'delete' AND %s)", key.differsFrom(BEFORE));
+    return Sql.of("((_op <> 'delete' OR %s) AND %s)", BareDeletes.isOne(), key.differsFrom(BEFORE));
   }
 
   /** The link of a row's own key. A key change stays one after its other key has been erased. */

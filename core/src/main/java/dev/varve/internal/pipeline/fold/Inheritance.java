@@ -48,8 +48,10 @@ final class Inheritance {
       KeyChanges.rejoinCopies(session, log, filling, events);
     }
     // Which row leaves a key decides whose values it takes along.
+    setErasedTo(events, "U");
     KeyChanges.reorder(session, log, filling, events);
     SharedKeys.reorder(session, log, filling, events);
+    setErasedTo(events, "D");
     new ChangesWhileRead(session, log, filling).settle(events, columnsOf);
     if (!inherits) {
       return;
@@ -88,6 +90,13 @@ final class Inheritance {
                 + " WHERE e.rowid = heirs.heir",
             events, Sql.list(assignments), links, Sql.join(" ", joins)));
     session.drop(links);
+  }
+
+  /** An erased row still held its key, or the row that took that key would be lost. */
+  private void setErasedTo(Relation events, String op) {
+    if (log.state().erasures()) {
+      session.execute(Sql.of("UPDATE %s SET op = %s WHERE erased", events, Sql.literal(op)));
+    }
   }
 
   /** A table of what inherit.sql takes as {@code loaded}. */

@@ -24,7 +24,7 @@ final class KeyChanges {
 
   /** The columns that say what an event is. The others say where it belongs. */
   private static final Set<String> OWN =
-      Set.of("op", "input", "row_no", "missing", "moves", "link", "patch", "path_rank");
+      Set.of("op", "input", "row_no", "missing", "moves", "link", "patch", "path_rank", "erased");
 
   private KeyChanges() {}
 

@@ -1,26 +1,25 @@
 package dev.varve.internal.pipeline.ingest;
 
-import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.base.util.Words;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.pipeline.source.Remarks;
-import dev.varve.internal.state.erasures.ErasedKeys;
-import dev.varve.internal.state.erasures.Recipe;
+import dev.varve.internal.state.changelog.BareDeletes;
+import dev.varve.internal.state.erasures.ErasedRows;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a batch that go into the changelog: those that passed their checks, less those of
- * erased keys.
+ * The rows of a batch that go into the changelog: those that passed their checks, less what has
+ * been erased.
  *
  * @param rows as {@link TypedSlice#rows} gives them; null if the batch has no slices
- * @param rejects leaves out those of erased keys
+ * @param rejects leaves out the erased ones
  * @param dropped how many rows of each input were left out, less the deletes that an import gained
  */
 record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> dropped) {
@@ -28,29 +27,31 @@ record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> drop
     return new AcceptedRows(rows, (task, rejects) -> rejects, Map.of());
   }
 
+  /** Where some rows are {@code events}, all have that member. A replay's rows are among them. */
   static AcceptedRows without(
-      ErasedKeys erased,
+      ErasedRows erased,
       @Nullable Rows all,
+      boolean events,
+      boolean replay,
       Session session,
-      Schema schema,
-      TableSettings settings,
-      List<String> shards,
       Remarks remarks) {
-    Rows hashes = Rows.in(erased.hashes());
-    List<String> key = settings.key();
-    List<Recipe> recipes = erased.recipes();
-    Rows.Step rejects =
-        (task, rows) ->
-            rows.where(
-                Sql.of(
-                    "NOT %s",
-                    new ErasedKeys(hashes.relation(task), recipes)
-                        .inReject(schema, settings, shards)));
-    if (all == null) {
-      return new AcceptedRows(null, rejects, Map.of());
+    ErasedRows.InTasks known = erased.forTasks();
+    Rows.Step rejects = (task, rows) -> rows.where(Sql.of("NOT %s", known.in(task).inReject()));
+    if (all == null || !(replay || erased.reachesColumns())) {
+      return new AcceptedRows(all, rejects, Map.of());
     }
     Rows.Step scrub =
-        (task, rows) -> new ErasedKeys(hashes.relation(task), recipes).scrub(schema, key, rows);
+        (task, rows) -> {
+          Relation kept = known.in(task).scrub(rows, Sql.FALSE);
+          return events
+              ? kept.replacing(
+                  "event",
+                  Sql.of(
+                      "CASE WHEN %s THEN struct_update(event, patch := NULL::VARCHAR) ELSE event"
+                          + " END",
+                      BareDeletes.isMarkedIn(Sql.of("old"))))
+              : kept;
+        };
     return new AcceptedRows(all.map(scrub), rejects, countDropped(session, all, scrub, remarks));
   }
 
@@ -65,21 +66,34 @@ record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> drop
                     Relation.ofQuery(
                         Sql.of(
                             """
-                            SELECT input, count(*) AS dropped FROM %s ANTI JOIN %s kept USING (input, row_no)
+                            SELECT input, sum(sign)::BIGINT AS dropped, (-sum(sign * (%s)::INTEGER))::BIGINT AS bared
+                            FROM (SELECT input, old, 1 AS sign FROM %s UNION ALL SELECT input, old, -1 FROM %s)
                             GROUP BY input\
                             """,
-                            some, scrub.apply(task, some)),
+                            BareDeletes.isMarkedIn(Sql.of("old")), some, scrub.apply(task, some)),
                         "input",
-                        "dropped"));
+                        "dropped",
+                        "bared"));
     Map<Long, Long> dropped = new HashMap<>();
+    AtomicLong bared = new AtomicLong();
     session.forEach(
-        Sql.of("FROM %s", counts), row -> dropped.merge(row.getLong(1), row.getLong(2), Long::sum));
+        Sql.of("FROM %s", counts),
+        row -> {
+          dropped.merge(row.getLong(1), row.getLong(2), Long::sum);
+          bared.addAndGet(row.getLong(3));
+        });
+    dropped.values().removeIf(rows -> rows == 0);
     if (!dropped.isEmpty()) {
       remarks.note(
           "Besides the rows counted here, %s %d of erased keys."
               .formatted(
                   remarks.isDryRun() ? "would drop" : "dropped",
                   dropped.values().stream().mapToLong(Long::longValue).sum()));
+    }
+    if (bared.get() > 0) {
+      remarks.note(
+          "%s only the key of %s with an erased value."
+              .formatted(remarks.verb("Kept", "keep"), Words.count(bared.get(), "row")));
     }
     return dropped;
   }

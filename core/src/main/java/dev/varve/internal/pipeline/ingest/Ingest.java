@@ -34,6 +34,7 @@ import dev.varve.internal.state.changelog.KnownOrigins;
 import dev.varve.internal.state.changelog.RepeatIndex;
 import dev.varve.internal.state.changelog.RepeatedRows;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.erasures.ErasedHashes;
 import dev.varve.internal.state.erasures.Erasures;
 import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.LedgerEntry;
@@ -154,6 +155,10 @@ public final class Ingest {
             inputs -> LoadChecks.sharedKeys(session, settings, state, committed, rows, inputs));
     Set<AddedColumn> maps =
         typed.stream().flatMap(slice -> slice.maps(state.schema()).stream()).collect(toSet());
+    if (state.erasures()) {
+      // It marks the bare deletes.
+      maps.add(AddedColumn.BEFORE);
+    }
     RepeatIndex repeats = RepeatIndex.of(session, catalog, base.name(), earlier);
     Function<AcceptedRows, List<LedgerEntry>> expected =
         accepted ->
@@ -282,12 +287,11 @@ public final class Ingest {
                     .toList());
     return state.erasures()
         ? AcceptedRows.without(
-            new Erasures(session, catalog).keys(base.name()),
+            new ErasedHashes(session, catalog).of(base.name(), state),
             all,
+            events,
+            replay,
             session,
-            state.schema(),
-            settings,
-            state.origins().shards(),
             remarks)
         : AcceptedRows.all(all);
   }

@@ -5,6 +5,7 @@ import static dev.varve.internal.base.sql.Sql.number;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Words;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.format.DataFile;
 import dev.varve.internal.state.changelog.TableLog;
@@ -54,8 +55,16 @@ record CopyLoad(boolean splice) implements MergePlan {
 
   /** A load's rows, each with the load's time as {@code t}. */
   static Rows rowsOf(TableLog log, Load load) {
-    return log.changelog()
-        .scan(InputIds.of(load.parts()), log.schema().aliases(), List.of())
-        .with(SelectList.of().with("t", Sql.of("%s::BIGINT", number(load.time()))));
+    InputIds parts = InputIds.of(load.parts());
+    List<Sql> aliases = log.schema().aliases();
+    // An erasure by a column turns some of them into deletes.
+    Rows rows =
+        log.state().erasures()
+            ? log.changelog()
+                .scan(parts, aliases, List.of(AddedColumn.OP))
+                .where(Sql.of("_op <> 'delete'"))
+                .select(SelectList.ofAliases(aliases).and("file_no", "pos"))
+            : log.changelog().scan(parts, aliases, List.of());
+    return rows.with(SelectList.of().with("t", Sql.of("%s::BIGINT", number(load.time()))));
   }
 }

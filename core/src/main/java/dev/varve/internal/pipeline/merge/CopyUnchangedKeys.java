@@ -26,7 +26,8 @@ record CopyUnchangedKeys() implements MergePlan {
     List<LedgerEntry> changes = log.entries().stream().filter(LedgerEntry::holdsChanges).toList();
     Events events = new Events(log);
     Rows loaded = CopyLoad.rowsOf(log, load);
-    KeySet changed = keysToFold(merge, events.of(changes), loaded, load.hasDuplicates());
+    KeySet changed =
+        keysToFold(merge, events.of(changes), events.of(load.parts()), load.hasDuplicates());
 
     PartialCopy copy = new PartialCopy(merge, changed, loaded, merge.runner()::count);
     return copy.run(

@@ -9,6 +9,7 @@ import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.state.changelog.BareDeletes;
 import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.ledger.InputStats;
 import java.util.ArrayList;
@@ -39,7 +40,7 @@ record EventDetails(
 
   /** It keeps only what is known to be harmless, as it may name a column that the slice lacks. */
   private Sql beforeImage() {
-    List<Sql> kept = new ArrayList<>(List.of(ErasedKeys.LINKED));
+    List<Sql> kept = new ArrayList<>(List.of(ErasedKeys.LINKED, BareDeletes.MARK));
     for (ProtectedField field : fields.all()) {
       boolean isKey = rules.settings().isKey(field.name());
       if (isKey

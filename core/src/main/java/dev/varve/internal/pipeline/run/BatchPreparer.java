@@ -13,6 +13,7 @@ import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Table;
+import dev.varve.internal.pipeline.erase.LaterUpdates;
 import dev.varve.internal.pipeline.ingest.EarlierTimesMove;
 import dev.varve.internal.pipeline.ingest.Ingest;
 import dev.varve.internal.pipeline.ingest.StagedBatch;
@@ -321,7 +322,10 @@ final class BatchPreparer {
     Delivery delivery = completed.apply(privacy.protect(read, trial, remarks), remarks);
     Ingest ingest = new Ingest(session, workspace.catalog(), base, remarks);
     StagedBatch batch =
-        delivery.isEmpty() ? ingest.restate() : ingest.stage(delivery, request.runTime());
+        delivery.isEmpty()
+            ? ingest.restate()
+            : LaterUpdates.leaveOut(
+                session, workspace, ingest.stage(delivery, request.runTime()), remarks);
     SpoolFolder.of(session).clear();
     if (!read.inputs().isEmpty() && read.inherited() == null) {
       NarrowFiles.check(session, workspace.catalog(), batch);

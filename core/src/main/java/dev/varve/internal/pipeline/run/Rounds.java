@@ -178,6 +178,9 @@ public final class Rounds {
       if (!options.dryRun() && !tables.isEmpty()) {
         RunRecorder.write(workspace, tables, secondsSince(start));
       }
+      if (!options.dryRun() && !tables.isEmpty()) {
+        problems.addAll(StaleRead.retrying(() -> Eraser.sweepAll(session, workspace)));
+      }
       if (first && !options.dryRun()) {
         // A purge waits for mirror and history, which have only now caught up.
         problems.addAll(StaleRead.retrying(() -> Purge.resumeAll(session, workspace)));

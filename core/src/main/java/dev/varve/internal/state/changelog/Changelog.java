@@ -330,7 +330,14 @@ public final class Changelog implements Serializable {
             column ->
                 columns.add(
                     Sql.of("%s AS %s", column.alias(), identifier(state.field(column).name()))));
-    return Sql.of("SELECT %s FROM %s", Sql.list(columns), rowsOf(finder.files(List.of())));
+    Relation rows = rowsOf(finder.files(List.of()));
+    List<String> key = state.erasures() ? state.tableSettings().key() : List.of();
+    return Sql.of(
+        "SELECT %s FROM %s",
+        Sql.list(columns),
+        key.isEmpty() || state.schema().columns().isEmpty()
+            ? rows
+            : BareDeletes.withoutIdle(rows, Key.of(state.schema(), key)));
   }
 
   /** About how much memory a row takes. */

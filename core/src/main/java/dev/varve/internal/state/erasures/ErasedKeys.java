@@ -1,24 +1,16 @@
 package dev.varve.internal.state.erasures;
 
-import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Schema;
-import dev.varve.internal.base.sql.Relation;
-import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.state.changelog.Changelog;
-import java.util.ArrayList;
 import java.util.List;
 
-/**
- * SQL that recognises a table's erased keys by their salted hashes.
- *
- * @param hashes each hash, with its {@link Recipe}
- */
-public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
+/** SQL that recognises a table's erased keys by their salted hashes. */
+public record ErasedKeys(Hashes hashes, List<Recipe> recipes) {
   /** All that stays in the before-image of a change from or to an erased key. */
   public static final Sql LINKED = Sql.literal("_erased_key");
 
@@ -37,7 +29,7 @@ public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
   }
 
   /** Whether a row that has the schema's aliases is of an erased key. */
-  public Sql inRow(Schema schema) {
+  Sql inRow(Schema schema) {
     return matches(schema, ofRow(schema));
   }
 
@@ -45,30 +37,62 @@ public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
    * Whether a row's before-image, the map {@code old}, names an erased key. A part that it leaves
    * empty has not changed.
    */
-  public Sql inOldKey(Schema schema, Sql old) {
-    Recipe.Texts before =
-        (column, family) -> {
-          Sql entry = Changelog.entry(old, column);
-          Sql named =
-              Sql.any(family, member -> Sql.of("%s IS NOT NULL", Changelog.entry(old, member)));
-          return SqlTemplate.of(
-                  "CASE WHEN ${named} THEN coalesce(${typed}, ${entry}) ELSE ${own} END")
-              .with("named", named)
-              .with(
-                  "typed",
-                  Conversion.toText(Conversion.fromText(entry, column.type()), column.type()))
-              .with("entry", entry)
-              .with("own", ofRow(schema).of(column, family))
-              .sql();
-        };
-    return Sql.of("(%s IS NOT NULL AND %s)", old, matches(schema, before));
+  Sql inOldKey(Schema schema, Sql old) {
+    return Sql.of("(%s IS NOT NULL AND %s)", old, matches(schema, ofOldKey(schema, old)));
   }
 
   /** Whether a reject is of an erased key. One that does not record its shard may be of any. */
-  public Sql inReject(Schema schema, TableSettings settings, List<String> shards) {
+  Sql inReject(Schema schema, TableSettings settings, List<String> shards) {
     RejectKeys keys = new RejectKeys(settings);
+    return Sql.of(
+        "(%s)",
+        Sql.any(
+            recipes,
+            recipe ->
+                Sql.of(
+                    "(%s AND %s)",
+                    recipe.reaches(schema, keys),
+                    hashes.containAny(recipe, ofReject(recipe, schema, keys, shards)))));
+  }
+
+  /** For each recipe, a list of the hashes of a row's key and of its old one. */
+  List<Sql> hashesOfRow(Schema schema, Sql old) {
+    return recipes.stream()
+        .map(
+            recipe ->
+                hashes.sealedEach(
+                    Sql.of(
+                        "[%s, %s]",
+                        recipe.hash(schema, ofRow(schema)),
+                        recipe.hash(schema, ofOldKey(schema, old)))))
+        .toList();
+  }
+
+  List<Sql> hashesOfReject(Schema schema, TableSettings settings, List<String> shards) {
+    return recipes.stream()
+        .map(
+            recipe -> hashes.sealedEach(ofReject(recipe, schema, new RejectKeys(settings), shards)))
+        .toList();
+  }
+
+  private static Recipe.Texts ofOldKey(Schema schema, Sql old) {
+    return (column, family) -> {
+      Sql entry = Changelog.entry(old, column);
+      Sql named = Sql.any(family, member -> Sql.of("%s IS NOT NULL", Changelog.entry(old, member)));
+      return SqlTemplate.of("CASE WHEN ${named} THEN coalesce(${typed}, ${entry}) ELSE ${own} END")
+          .with("named", named)
+          .with(
+              "typed", Conversion.toText(Conversion.fromText(entry, column.type()), column.type()))
+          .with("entry", entry)
+          .with("own", ofRow(schema).of(column, family))
+          .sql();
+    };
+  }
+
+  /** A list of the salted hashes that a reject's key may have. */
+  private static Sql ofReject(Recipe recipe, Schema schema, RejectKeys keys, List<String> shards) {
     if (shards.stream().allMatch(String::isEmpty)) {
-      return matches(schema, keys);
+      return Sql.of("[%s]", recipe.hash(schema, keys));
     }
     Recipe.Texts inShard =
         (column, family) ->
@@ -76,64 +100,8 @@ public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
                 ? Sql.of("coalesce(%s, any_shard)", keys.of(column, family))
                 : keys.of(column, family);
     return Sql.of(
-        "(%s)",
-        Sql.any(
-            recipes,
-            recipe ->
-                SqlTemplate.of(
-                        """
-                        (${reaches} AND list_has_any(list_transform([${shards}], lambda any_shard: ${hash}),
-                                                     (SELECT list(hash) FROM ${hashes} WHERE ${made})) IS TRUE)\
-                        """)
-                    .with("reaches", recipe.reaches(schema, keys))
-                    .with("shards", Sql.list(shards, Sql::literal))
-                    .with("hash", recipe.hash(schema, inShard))
-                    .with("hashes", hashes)
-                    .with("made", recipe.made())
-                    .sql()));
-  }
-
-  /**
-   * Rows with nothing of the erased keys left in them. One that names such a key as its old one
-   * loses that name. One that gave such a key to another row becomes a delete of the old key. Both
-   * are still marked as key changes, or the other rows of a swap would be lost.
-   */
-  public Relation scrub(Schema schema, List<String> key, Relation rows) {
-    rows.require(
-        SelectList.ofAliases(schema.aliases())
-            .and("op", "old", "unavailable", "as_written")
-            .names());
-    Sql old = Sql.of("old");
-    List<Sql> values = new ArrayList<>();
-    for (Column column : schema.columns()) {
-      Sql alias = Schema.alias(values.size());
-      boolean isKey = key.stream().anyMatch(part -> Recipe.family(schema, part).contains(column));
-      Sql former =
-          isKey
-              ? Sql.of(
-                  "coalesce(%s, %s)",
-                  Conversion.fromText(Changelog.entry(old, column), column.type()), alias)
-              : Sql.NULL;
-      values.add(Sql.of("CASE WHEN gone THEN %1$s ELSE %2$s END AS %2$s", former, alias));
-    }
-    return Relation.ofQuery(
-        SqlTemplate.of(
-                """
-                SELECT * EXCLUDE (gone, was) REPLACE (
-                  ${values},
-                  CASE WHEN gone THEN 'delete' ELSE op END AS op,
-                  CASE WHEN gone OR was THEN MAP {${linked}: ''} ELSE old END AS old,
-                  CASE WHEN NOT gone THEN unavailable END AS unavailable,
-                  CASE WHEN NOT gone THEN as_written END AS as_written)
-                FROM (SELECT *, ${gone} AS gone, ${was} AS was FROM ${rows})
-                WHERE NOT gone OR (old IS NOT NULL AND NOT was AND op <> 'delete')\
-                """)
-            .with("values", Sql.list(values))
-            .with("linked", LINKED)
-            .with("gone", inRow(schema))
-            .with("was", inOldKey(schema, old))
-            .with("rows", rows),
-        rows.columns());
+        "list_transform([%s], lambda any_shard: %s)",
+        Sql.list(shards, Sql::literal), recipe.hash(schema, inShard));
   }
 
   private Sql matches(Schema schema, Recipe.Texts texts) {
@@ -143,10 +111,8 @@ public record ErasedKeys(Relation hashes, List<Recipe> recipes) {
             recipes,
             recipe ->
                 Sql.of(
-                    "(%s AND %s IN (SELECT hash FROM %s WHERE %s))",
+                    "(%s AND %s)",
                     recipe.reaches(schema, texts),
-                    recipe.hash(schema, texts),
-                    hashes,
-                    recipe.made())));
+                    hashes.contain(recipe, recipe.hash(schema, texts)))));
   }
 }

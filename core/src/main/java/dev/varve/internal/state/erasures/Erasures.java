@@ -2,39 +2,42 @@ package dev.varve.internal.state.erasures;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 
-import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
-import dev.varve.internal.base.schema.Schema;
-import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Relation;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
-import dev.varve.internal.base.util.Json;
-import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.From;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.TableLog;
-import dev.varve.internal.state.ledger.InputIds;
+import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.SystemTable;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 
 /**
  * The table of erasures. A request is written before any row is removed, so that it can be resumed.
- * Each row is of one {@code kind}: a key's salted hash, a changelog row that goes, the point from
- * which only old object versions are left, or the end.
+ * docs/concepts/lake.md lists the kinds of row.
  */
 public final class Erasures {
   public static final TableName NAME = new TableName(TableName.VARVE, "erasures");
+
+  /** The {@code table_name} of what is erased from every table, also from those to come. */
+  static final String EVERY_TABLE = "*";
+
+  /** The columns of the notes on what a request removes. */
+  public static final List<String> NOTE =
+      List.of("kind", "input", "row", "copy", "file", "message");
 
   private static final List<Field> FIELDS =
       List.of(
@@ -48,7 +51,11 @@ public final class Erasures {
           new Field("batch", Scalar.LONG),
           new Field("row", Scalar.LONG),
           new Field("recorded_at", Scalar.TIMESTAMPTZ),
-          new Field("key_kinds", Scalar.STRING));
+          new Field("key_kinds", Scalar.STRING),
+          new Field("keyed_by", Scalar.STRING),
+          new Field("copy", Scalar.LONG),
+          new Field("file", Scalar.STRING),
+          new Field("message", Rejects.MESSAGE));
 
   private final SystemTable table;
   private final Session session;
@@ -58,80 +65,86 @@ public final class Erasures {
     this.session = session;
   }
 
+  SystemTable table() {
+    return table;
+  }
+
   /**
-   * Records keys under each spelling that the changelog has for them, which it shows if their
-   * column becomes text.
+   * Records a request in one commit.
    *
-   * @param keys a table with the key's aliases
+   * @param hashes as {@link ErasedHashes} makes them
+   * @param holders the tables that may hold something of it
+   * @param others those that only need to learn of it, for their later input
    */
-  public void request(TableLog log, Sql keys) {
+  public void request(
+      Relation hashes, Collection<TableName> holders, Collection<TableName> others) {
+    Sql id = literal(UUID.randomUUID().toString());
     append(
-        log.table(),
+        SqlTemplate.of(
+                """
+                SELECT ${id} AS request, * FROM (
+                  SELECT DISTINCT table_name, 'key' AS kind, key_columns, key_kinds, salt, hash, keyed_by FROM ${hashes}
+                  UNION ALL BY NAME SELECT unnest(${holders}) AS table_name, 'sweep' AS kind
+                  UNION ALL BY NAME SELECT unnest(${others}) AS table_name, 'notice' AS kind
+                  UNION ALL BY NAME SELECT DISTINCT table_name, 'done' AS kind FROM ${hashes}
+                                    WHERE NOT list_contains(${holders} || ${others}, table_name))\
+                """)
+            .with("id", id)
+            .with("hashes", hashes)
+            .with("holders", names(holders))
+            .with("others", names(others))
+            .sql());
+  }
+
+  private static Sql names(Collection<TableName> tables) {
+    return Sql.of("[%s]::VARCHAR[]", Sql.list(tables, name -> literal(name.toString())));
+  }
+
+  /** Records that new input has shown some of a table's old rows to be erased ones. */
+  public void requestSweep(TableName source) {
+    mark(source, List.of(UUID.randomUUID().toString()), "sweep");
+  }
+
+  /** Whether some requests only tell a table of columns that it lacked. */
+  public boolean areNotices(TableName source, List<String> requests) {
+    return session.count(Sql.of("%s AND kind <> 'notice' AND %s", of(source), isOneOf(requests)))
+        == 0;
+  }
+
+  /** The columns by which some requests erase from every table. */
+  public List<String> columnsOf(List<String> requests) {
+    return session.list(
         Sql.of(
-            "SELECT %s AS request, 'key' AS kind, * FROM (%s)",
-            literal(UUID.randomUUID().toString()), hashes(log, keys, recipe(log))));
-  }
-
-  /** What {@link #request} would make of some keys. Nothing is recorded. */
-  public ErasedKeys ifRequested(TableLog log, Sql keys) {
-    Recipe recipe = recipe(log);
-    return new ErasedKeys(
-        session.keep(
-            "erased",
-            Relation.ofQuery(
-                hashes(log, keys, recipe), "key_columns", "key_kinds", "salt", "hash")),
-        List.of(recipe));
-  }
-
-  private Recipe recipe(TableLog log) {
-    TableName source = log.table();
-    String salt =
-        session
-            .list(
-                Sql.of("SELECT salt FROM %s AND kind = 'key' LIMIT 1", of(source)),
-                row -> row.getString(1))
-            .stream()
-            .findFirst()
-            .orElseGet(() -> UUID.randomUUID().toString());
-    return Recipe.of(log.schema(), log.settings().key(), salt);
-  }
-
-  private static Sql hashes(TableLog log, Sql keys, Recipe recipe) {
-    Schema schema = log.schema();
-    Recipe.Texts typed = ErasedKeys.ofRow(schema);
-    // A local spelling is left out where it would plainly be another value: 1.000 for a thousand.
-    Recipe.Texts asWritten =
-        (column, family) -> {
-          Sql written = Changelog.entry(AddedColumn.AS_WRITTEN.alias(), column);
-          Sql plainly = TextValues.parse(written, column.type(), log.settings().capture().times());
-          return Sql.of(
-              "coalesce(CASE WHEN coalesce(%1$s = %2$s, true) THEN %3$s END, %2$s)",
-              Conversion.toText(plainly, column.type()), typed.of(column, family), written);
-        };
-    Relation logged =
-        log.changelog()
-            .without(List.of())
-            .rows(InputIds.of(log.taken()), log.key().aliases(), List.of(AddedColumn.AS_WRITTEN));
-    return SqlTemplate.of(
-            """
-            SELECT ${recipe}, hash
-            FROM (SELECT ${typedHash} AS hash FROM ${keys} UNION SELECT ${writtenHash} FROM ${logged})\
-            """)
-        .with("recipe", recipe.stored())
-        .with("typedHash", recipe.hash(schema, typed))
-        .with("keys", keys)
-        .with("writtenHash", recipe.hash(schema, asWritten))
-        .with("logged", log.key().among(logged, keys))
-        .sql();
+            "SELECT DISTINCT key_columns ->> 0 FROM %s WHERE table_name = %s AND kind = 'key' AND"
+                + " %s",
+            table.relation(), literal(EVERY_TABLE), isOneOf(requests)),
+        row -> row.getString(1));
   }
 
   /**
-   * Takes a query of (input, batch, row) for the changelog rows that are about to go, with the
-   * batch that the changelog has reached.
+   * Takes the {@link #NOTE}s of what is about to go, and the batch that the changelog has reached.
    */
-  public void noteRows(TableName source, String request, Sql rows) {
-    append(
-        source, Sql.of("SELECT %s AS request, 'row' AS kind, * FROM (%s)", literal(request), rows));
+  public void note(TableName source, String request, long batch, Relation notes) {
+    if (session.count(notes) > 0) {
+      append(
+          source,
+          Sql.of(
+              "SELECT %s AS request, %s::BIGINT AS batch, * FROM %s",
+              literal(request), Sql.number(batch), notes.require(NOTE)));
+    }
+  }
+
+  /** Those of some requests. A step that was repeated has written its notes again. */
+  public Relation notes(TableName source, List<String> requests) {
+    return Relation.ofQuery(
+        Sql.of(
+            "SELECT DISTINCT %s FROM %s AND %s AND \"row\" IS NOT NULL",
+            SelectList.of(NOTE), of(source), isOneOf(requests)),
+        NOTE);
+  }
+
+  private static Sql isOneOf(List<String> requests) {
+    return Sql.of("request IN (%s)", Sql.list(requests, Sql::literal));
   }
 
   /** Notes that nothing is left of some requests but old object versions. */
@@ -171,6 +184,19 @@ public final class Erasures {
     return open;
   }
 
+  /** The tables with an unfinished request of {@link #requestSweep}, which has no hashes. */
+  public Set<TableName> awaitingSweep() {
+    return table.exists()
+        ? Set.copyOf(
+            session.list(
+                Sql.of(
+                    "SELECT any_value(table_name) FROM %s GROUP BY request HAVING count(*) = 1 AND"
+                        + " bool_and(kind = 'sweep')",
+                    table.relation()),
+                row -> TableName.parse(row.getString(1))))
+        : Set.of();
+  }
+
   /** Records a purge that is no erasure's, and is due once the table has reached a batch. */
   public void requestPurge(TableName source, long batch) {
     append(
@@ -196,15 +222,26 @@ public final class Erasures {
     return open;
   }
 
-  /** Whether a table has erased keys. They outlast a drop. */
+  /** Whether some erased keys or values hold for a table. They outlast a drop. */
   public boolean hasKeys(TableName source) {
-    return table.exists() && session.count(Sql.of("%s AND kind = 'key'", of(source))) > 0;
+    return table.exists() && session.count(hashesFor(source)) > 0;
+  }
+
+  Relation hashesFor(TableName source) {
+    return table
+        .relation()
+        .where(
+            Sql.of(
+                "kind = 'key' AND table_name IN (%s, %s)",
+                literal(source.toString()), literal(EVERY_TABLE)));
   }
 
   /** The changelog's rows are gone, and with them whatever an unfinished request had left. */
   public void tableDropped(TableName source) {
     table.replace(
-        session, Sql.of("table_name = %s AND kind = 'row'", literal(source.toString())), null);
+        session,
+        Sql.of("table_name = %s AND \"row\" IS NOT NULL", literal(source.toString())),
+        null);
     List<String> open = new ArrayList<>(unfinished().getOrDefault(source, List.of()));
     open.addAll(unfinishedPurges().getOrDefault(source, Map.of()).keySet());
     if (!open.isEmpty()) {
@@ -254,50 +291,19 @@ public final class Erasures {
     return table.exists()
         ? session.list(
             Sql.of(
-                "SELECT DISTINCT table_name FROM %s WHERE kind = 'key' ORDER BY 1",
-                table.relation()),
+                "SELECT DISTINCT table_name FROM %s WHERE kind = 'key' AND table_name <> %s ORDER"
+                    + " BY 1",
+                table.relation(), literal(EVERY_TABLE)),
             row -> TableName.parse(row.getString(1)))
         : List.of();
-  }
-
-  /** The erased keys of a table. */
-  public ErasedKeys keys(TableName source) {
-    Relation hashes =
-        session.keep(
-            "erased",
-            Relation.ofQuery(
-                Sql.of(
-                    "SELECT key_columns, coalesce(key_kinds, '[]') AS key_kinds, salt, hash FROM %s"
-                        + " AND kind = 'key'",
-                    of(source)),
-                "key_columns",
-                "key_kinds",
-                "salt",
-                "hash"));
-    return new ErasedKeys(
-        hashes,
-        session.list(
-            Sql.of("SELECT DISTINCT key_columns, key_kinds, salt FROM %s", hashes),
-            row ->
-                new Recipe(
-                    List.of(Json.read(row.getString(1), String[].class)),
-                    List.of(Json.read(row.getString(2), String[].class)),
-                    row.getString(3))));
   }
 
   /** How many changelog rows each input has lost. */
   public Map<Long, Long> rowsByInput(TableLog log) {
     Map<Long, Long> counts = new TreeMap<>();
-    if (log.state().erasures()) {
-      session.forEach(
-          lostRows(log, List.of()).countedBy("input").query(),
-          row -> counts.put(row.getLong(1), row.getLong(2)));
+    if (!log.state().erasures()) {
+      return counts;
     }
-    return counts;
-  }
-
-  /** (input, row) of the changelog rows that were lost to some requests, or to all for none. */
-  public Relation lostRows(TableLog log, List<String> requests) {
     // An input that has been logged again since was counted without the rows.
     long firstBatch =
         log.state().replayedIn() > 0
@@ -306,26 +312,15 @@ public final class Erasures {
                 .mapToLong(entry -> entry.batch() - (entry.lastId() - entry.id()))
                 .min()
                 .orElse(0);
-    return Relation.ofQuery(
-        SqlTemplate.of(
-                """
-                SELECT DISTINCT input, "row"
-                FROM ${ofTable} AND kind = 'row' AND batch >= ${firstBatch} AND ${ofRequests}\
-                """)
-            .with("ofTable", of(log.table()))
-            .with("firstBatch", firstBatch)
-            .with(
-                "ofRequests",
-                requests.isEmpty()
-                    ? Sql.TRUE
-                    : Sql.of("request IN (%s)", Sql.list(requests, Sql::literal))),
-        "input",
-        "row");
-  }
-
-  /** Whether the key in a relation with the schema's aliases has been erased. */
-  public boolean covers(TableName source, Schema schema, Relation keyRelation) {
-    return session.count(Sql.of("%s WHERE %s", keyRelation, keys(source).inRow(schema))) > 0;
+    session.forEach(
+        Sql.of(
+            """
+            SELECT input, count(*)
+            FROM (SELECT DISTINCT input, "row", "copy" FROM %s AND kind = 'row' AND batch >= %s) GROUP BY input\
+            """,
+            of(log.table()), Sql.number(firstBatch)),
+        row -> counts.put(row.getLong(1), row.getLong(2)));
+    return counts;
   }
 
   private void mark(TableName source, List<String> requests, String kind) {
@@ -350,11 +345,18 @@ public final class Erasures {
   }
 
   private void append(TableName source, Sql query) {
-    table.append(
-        session,
-        Sql.of(
-            "SELECT * REPLACE (%s AS table_name, now() AS recorded_at) FROM (FROM %s WHERE false"
-                + " UNION ALL BY NAME %s)",
-            literal(source.toString()), table.relation(), query));
+    append(Sql.of("SELECT %s AS table_name, * FROM (%s)", literal(source.toString()), query));
+  }
+
+  private void append(Sql query) {
+    table.append(session, complete(query));
+  }
+
+  /** A query's rows with all of the table's columns. */
+  Sql complete(Sql query) {
+    return Sql.of(
+        "SELECT * REPLACE (coalesce(recorded_at, now()) AS recorded_at) FROM (FROM %s WHERE false"
+            + " UNION ALL BY NAME %s)",
+        table.relation(), query);
   }
 }

@@ -28,6 +28,7 @@ import java.util.Optional;
  */
 public record Recipe(List<String> columns, List<String> kinds, String salt)
     implements Serializable {
+  private static final String ANY = "any";
   private static final String NUMBER = "number";
   private static final String ONLY_IN = From.SHARD + "=";
   private static final String DATE = "date";
@@ -127,6 +128,24 @@ public record Recipe(List<String> columns, List<String> kinds, String salt)
     return Sql.of(
         "%s AS key_columns, %s AS key_kinds, %s AS salt",
         literal(Json.write(columns)), literal(Json.write(kinds)), literal(salt));
+  }
+
+  /** That of the values of one column, which are hashed in their {@link ValueForms}. */
+  static Recipe ofValues(String column, String salt) {
+    return new Recipe(List.of(column), List.of(ANY), salt);
+  }
+
+  boolean isOfValues() {
+    return kinds.equals(List.of(ANY));
+  }
+
+  /** SQL for the hash of one of a value's forms. */
+  Sql salted(Sql form) {
+    return Sql.of("sha256(%s || %s)", literal(salt), form);
+  }
+
+  Sql saltedEach(Sql forms) {
+    return Sql.of("list_transform(%s, lambda form: %s)", forms, salted(Sql.of("form")));
   }
 
   /** The condition that a row of the table of erasures was hashed in this way. */

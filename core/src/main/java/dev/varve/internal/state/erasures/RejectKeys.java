@@ -83,20 +83,23 @@ public record RejectKeys(TableSettings settings) implements Recipe.Texts {
         .sql();
   }
 
-  /** A field of a delimited row. Quotes may hold the delimiter, or never be closed. */
   private static Sql field(String name) {
-    return SqlTemplate.of(
-            """
-            list_transform(
-              [regexp_extract_all(rtrim(raw, chr(10) || chr(13)) || (layout ->> 'delimiter'),
-                 replace('("(?:[^"]|"")*"|[^D]*)D', 'D', regexp_escape(layout ->> 'delimiter')), 1)
-               [list_position(from_json(lower(layout -> 'names'), '["VARCHAR"]'), lower(${name}))]],
-              lambda field:
-                CASE WHEN starts_with(field, '"') THEN replace(regexp_replace(field, '^"|"$', '', 'g'), '""', '"')
-                     ELSE nullif(field, '') END)[1]\
-            """)
-        .with("name", literal(name))
-        .sql();
+    return Sql.of(
+        "%s[list_position(from_json(lower(layout -> 'names'), '[\"VARCHAR\"]'), lower(%s))]",
+        fields(), literal(name));
+  }
+
+  /** The fields of a delimited row. Quotes may hold the delimiter, or never be closed. */
+  static Sql fields() {
+    return Sql.of(
+        """
+        list_transform(
+          regexp_extract_all(rtrim(raw, chr(10) || chr(13)) || (layout ->> 'delimiter'),
+             replace('("(?:[^"]|"")*"|[^D]*)D', 'D', regexp_escape(layout ->> 'delimiter')), 1),
+          lambda field:
+            CASE WHEN starts_with(field, '"') THEN replace(regexp_replace(field, '^"|"$', '', 'g'), '""', '"')
+                 ELSE nullif(field, '') END)\
+        """);
   }
 
   /** A member's value as JSON spells it. Broken JSON, and JSON within a string, are searched. */

@@ -14,6 +14,7 @@
 -- ${server}      _server, or NULL if the settings declare a sequence: that is trusted never to restart.
 --                An import is a server of its own
 -- ${time}        load_time, or else _changed_at; unless retention has marked the row: see KeptDates
+-- ${erased}      whether an erasure has made the row a bare delete. A load has no other deletes
 -- ${lastPeriod}  that of the last load which repeats the row, or NULL
 SELECT ${columns},
        ${op} AS op,
@@ -40,6 +41,7 @@ SELECT ${columns},
        stream,
        stream_rank,
        (_op = 'insert') IS TRUE AS inserts,
-       false AS moved_back
+       false AS moved_back,
+       (_op = 'delete' AND load_time IS NOT NULL) IS TRUE OR ${erased} AS erased
 FROM ${placed}
 WHERE epoch_us(_changed_at) >= from_time AND epoch_us(_changed_at) < to_time

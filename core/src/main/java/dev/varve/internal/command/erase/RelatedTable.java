@@ -1,6 +1,5 @@
 package dev.varve.internal.command.erase;
 
-import dev.varve.Erasure.OtherTable;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.From;
 import dev.varve.internal.config.TableOrigin;
@@ -14,33 +13,57 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the tables that share rows with one through a takeover, and spells its keys for them. */
-final class RelatedTables {
-  private RelatedTables() {}
-
-  static List<OtherTable> of(
-      Catalog catalog, TableName name, List<Map<String, @Nullable String>> keys) {
+/**
+ * A table that shares rows with another through a takeover.
+ *
+ * @param shard the one that the old table's rows have become; null if they have kept their key
+ * @param isHeir whether it is the one that has taken over
+ */
+record RelatedTable(TableName name, @Nullable String shard, boolean isHeir) {
+  static List<RelatedTable> of(Catalog catalog, TableName name) {
     Map<TableName, ChangelogMarker> markers = TakenInputs.markers(catalog);
     ChangelogMarker own = markers.get(name);
     if (own == null) {
       return List.of();
     }
-    List<OtherTable> related = new ArrayList<>();
+    List<RelatedTable> related = new ArrayList<>();
     markers.forEach(
         (other, marker) -> {
-          List<Map<String, @Nullable String>> there = List.of();
           if (hasTakenOver(own, marker)) {
-            there = shardOf(other, marker, own).map(shard -> outOf(shard, keys)).orElse(keys);
+            related.add(new RelatedTable(other, shardOf(other, marker, own).orElse(null), false));
           } else if (hasTakenOver(marker, own)) {
-            there = shardOf(name, own, marker).map(shard -> into(shard, keys)).orElse(keys);
-          }
-          if (!there.isEmpty()) {
-            related.add(new OtherTable(other.toString(), there));
+            related.add(new RelatedTable(other, shardOf(name, own, marker).orElse(null), true));
           }
         });
     return related;
+  }
+
+  /** The other table's keys as this one spells them, by their numbers. */
+  Map<Long, Map<String, @Nullable String>> spell(Map<Long, Map<String, @Nullable String>> keys) {
+    if (shard == null) {
+      return keys;
+    }
+    Map<Long, Map<String, @Nullable String>> own = new TreeMap<>();
+    keys.forEach(
+        (number, key) -> {
+          Map<String, @Nullable String> parts = new LinkedHashMap<>(key);
+          if (isHeir) {
+            parts.put(From.SHARD, shard);
+          }
+          // The keys of other shards belong to other rows.
+          if (isHeir
+              || parts
+                  .entrySet()
+                  .removeIf(
+                      part ->
+                          Names.same(part.getKey(), From.SHARD) && shard.equals(part.getValue()))) {
+            own.put(number, parts);
+          }
+        });
+    return own;
   }
 
   private static boolean hasTakenOver(ChangelogMarker heir, ChangelogMarker old) {
@@ -64,32 +87,5 @@ final class RelatedTables {
                     : held.contains(known.origin()))
         .map(KnownOrigins.Known::shard)
         .findFirst();
-  }
-
-  /** The keys of other shards belong to other rows. */
-  private static List<Map<String, @Nullable String>> outOf(
-      String shard, List<Map<String, @Nullable String>> keys) {
-    List<Map<String, @Nullable String>> own = new ArrayList<>();
-    for (Map<String, @Nullable String> key : keys) {
-      Map<String, @Nullable String> rest = new LinkedHashMap<>(key);
-      if (rest.entrySet()
-          .removeIf(
-              part -> Names.same(part.getKey(), From.SHARD) && shard.equals(part.getValue()))) {
-        own.add(rest);
-      }
-    }
-    return own;
-  }
-
-  private static List<Map<String, @Nullable String>> into(
-      String shard, List<Map<String, @Nullable String>> keys) {
-    List<Map<String, @Nullable String>> whole = new ArrayList<>();
-    for (Map<String, @Nullable String> key : keys) {
-      Map<String, @Nullable String> parts = new LinkedHashMap<>();
-      parts.put(From.SHARD, shard);
-      parts.putAll(key);
-      whole.add(parts);
-    }
-    return whole;
   }
 }
