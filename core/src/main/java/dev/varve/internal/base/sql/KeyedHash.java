@@ -3,16 +3,11 @@ package dev.varve.internal.base.sql;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.Serializable;
-import java.security.GeneralSecurityException;
-import java.util.HexFormat;
 import java.util.Optional;
-import javax.crypto.Mac;
-import javax.crypto.spec.SecretKeySpec;
 import org.duckdb.DuckDBDataChunkReader;
 import org.duckdb.DuckDBFunctions;
 import org.duckdb.DuckDBReadableVector;
 import org.duckdb.DuckDBWritableVector;
-import org.jspecify.annotations.Nullable;
 
 /**
  * HMAC-SHA-256 under a lake's secret key, in hexadecimal. DuckDB calls it as a Java function, so
@@ -20,14 +15,13 @@ import org.jspecify.annotations.Nullable;
  */
 public final class KeyedHash implements Serializable {
   private static final long serialVersionUID = 1L;
-  private static final String ALGORITHM = "HmacSHA256";
 
-  private final SecretKeySpec key;
+  private final byte[] key;
   private final String fingerprint;
 
   /** The key must not be empty. */
   public KeyedHash(String key) {
-    this.key = new SecretKeySpec(key.getBytes(UTF_8), ALGORITHM);
+    this.key = key.getBytes(UTF_8);
     this.fingerprint = of("The fingerprint of a Varve hash key").substring(0, 16);
   }
 
@@ -37,7 +31,7 @@ public final class KeyedHash implements Serializable {
   }
 
   public String of(String text) {
-    return digest(newMac(), text);
+    return new String(new Hmac(key).inHex(text), UTF_8);
   }
 
   /** SQL for the hash of a text; NULL for NULL. Its session must have been {@link #register}ed. */
@@ -74,26 +68,14 @@ public final class KeyedHash implements Serializable {
   }
 
   private void hashAll(DuckDBDataChunkReader input, DuckDBWritableVector output) {
-    Mac mac = newMac();
+    Hmac hmac = new Hmac(key);
     DuckDBReadableVector texts = input.vector(0);
-    @Nullable String[] hashes = new String[Math.toIntExact(input.rowCount())];
+    byte[][] hashes = new byte[Math.toIntExact(input.rowCount())][];
     for (int row = 0; row < hashes.length; row++) {
-      hashes[row] = texts.isNull(row) ? null : digest(mac, texts.getString(row));
+      if (!texts.isNull(row)) {
+        hashes[row] = hmac.inHex(texts.getString(row));
+      }
     }
-    output.setStrings(0, hashes);
-  }
-
-  private static String digest(Mac mac, String text) {
-    return HexFormat.of().formatHex(mac.doFinal(text.getBytes(UTF_8)));
-  }
-
-  private Mac newMac() {
-    try {
-      Mac mac = Mac.getInstance(ALGORITHM);
-      mac.init(key);
-      return mac;
-    } catch (GeneralSecurityException e) {
-      throw new IllegalStateException("Every Java has " + ALGORITHM, e);
-    }
+    output.setStringUtf8Batch(0, hashes);
   }
 }
