@@ -24,7 +24,6 @@ import java.util.Set;
 /** The fields that a slice has once columns have been computed, hashed and left out. */
 final class ProtectedFields {
   private final Slice slice;
-  private final FieldRoles roles;
   private final Protector rules;
   private final SourceRow row;
   private final Calculations calculations;
@@ -48,7 +47,6 @@ final class ProtectedFields {
       Steps steps,
       Sql bare) {
     this.slice = slice;
-    this.roles = roles;
     this.rules = rules;
     this.row = row;
     this.calculations = calculations;
