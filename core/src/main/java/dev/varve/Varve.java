@@ -167,15 +167,28 @@ public final class Varve {
 
   /**
    * Makes mirror and history again from the changelog, by today's settings. If those read old input
-   * otherwise, the changelog is written again too.
+   * otherwise, the changelog is written again too. It purges nothing.
    */
   public RunReport rebuild(List<String> tables) {
-    return call(() -> Repair.rebuild(config, tables, false));
+    return rebuild(tables, RebuildOptions.defaults());
   }
 
-  /** What {@link #rebuild} would do, such as the rows that it would reject. It changes nothing. */
+  /** As {@link #rebuild(List)}, and may also apply stricter privacy settings to the old rows. */
+  public RunReport rebuild(List<String> tables, RebuildOptions options) {
+    return call(() -> Repair.rebuild(config, tables, options));
+  }
+
+  /** By table, in words, what a rebuild would remove for good. It changes nothing. */
+  public Map<String, String> previewPurge(List<String> tables) {
+    return call(() -> Repair.purgedByRebuild(config, tables));
+  }
+
+  /**
+   * What {@link #rebuild(List)} would do, such as the rows that it would reject. It changes
+   * nothing.
+   */
   public RunReport previewRebuild(List<String> tables) {
-    return call(() -> Repair.rebuild(config, tables, true));
+    return rebuild(tables, RebuildOptions.defaults().withDryRun(true));
   }
 
   /**

@@ -11,6 +11,7 @@ import java.util.TreeSet;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What {@code include_columns}, {@code exclude_columns} and {@code hash_columns} make of one
@@ -40,7 +41,15 @@ public final class FieldRule implements Serializable {
 
   private final boolean included;
 
-  private FieldRule(Patterns patterns, Stream<String> given, boolean parentIncluded) {
+  /** See {@link PrivacySettings#earlier}. */
+  private final @Nullable FieldRule earlier;
+
+  private FieldRule(
+      Patterns patterns,
+      Stream<String> given,
+      boolean parentIncluded,
+      @Nullable FieldRule earlier) {
+    this.earlier = earlier;
     this.patterns = patterns;
     this.paths =
         given
@@ -59,7 +68,8 @@ public final class FieldRule implements Serializable {
             compiled(privacy.hash()),
             renames),
         Stream.empty(),
-        privacy.include().isEmpty());
+        privacy.include().isEmpty(),
+        privacy.earlier());
   }
 
   /** That of a struct's member or a map's entry. A list's elements have the rule of the list. */
@@ -67,7 +77,8 @@ public final class FieldRule implements Serializable {
     return new FieldRule(
         patterns,
         paths.isEmpty() ? Stream.of(name) : paths.stream().map(path -> path + "." + name),
-        included);
+        included,
+        earlier == null ? null : earlier.member(name));
   }
 
   public Action action() {
@@ -76,6 +87,9 @@ public final class FieldRule implements Serializable {
     }
     if (matches(patterns.exclude()) || !(included || namesWithin(patterns.include()))) {
       return Action.DROP;
+    }
+    if (earlier != null && earlier.action() == Action.HASH) {
+      return matches(patterns.hash()) ? Action.KEEP : Action.DROP;
     }
     return matches(patterns.hash()) ? Action.HASH : included ? Action.KEEP : Action.KEEP_SOME;
   }
@@ -119,11 +133,15 @@ public final class FieldRule implements Serializable {
   /** The same for rules that treat all values alike. */
   @Override
   public String toString() {
-    return patterns + " " + paths + " " + included;
+    return patterns + " " + paths + " " + included + " " + earlier;
   }
 
   private Stream<Pattern> hiding() {
-    return Stream.concat(patterns.exclude().stream(), patterns.hash().stream());
+    return Stream.of(
+            patterns.exclude(),
+            patterns.hash(),
+            earlier == null ? List.<Pattern>of() : earlier.patterns.hash())
+        .flatMap(List::stream);
   }
 
   /** Only a pattern with a dot includes a part of a column. */

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.RowExpression;
@@ -12,6 +13,7 @@ import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -25,13 +27,16 @@ import org.jspecify.annotations.Nullable;
  * @param include names and patterns, as are {@code exclude} and {@code hash}; empty for all columns
  * @param compute the SQL of each column that is replaced or added
  * @param where SQL; null for all rows
+ * @param earlier for stored rows, the rule that has acted on them; null for the source's. What it
+ *     has hashed is not hashed again, and goes unless {@code hash} still names it
  */
 public record PrivacySettings(
     List<String> include,
     List<String> exclude,
     List<String> hash,
     Map<String, String> compute,
-    @Nullable String where)
+    @Nullable String where,
+    @Nullable FieldRule earlier)
     implements Serializable {
   public static final PrivacySettings NONE =
       new PrivacySettings(List.of(), List.of(), List.of(), Map.of(), null);
@@ -41,6 +46,16 @@ public record PrivacySettings(
 
   /** Begins an entry that takes back one of a more general layer of the settings. */
   private static final String BUT_NOT = "!";
+
+  /** For rows as the source sends them. */
+  public PrivacySettings(
+      List<String> include,
+      List<String> exclude,
+      List<String> hash,
+      Map<String, String> compute,
+      @Nullable String where) {
+    this(include, exclude, hash, compute, where, null);
+  }
 
   static PrivacySettings of(SettingsNode node) {
     Map<String, String> compute = new LinkedHashMap<>();
@@ -155,6 +170,19 @@ public record PrivacySettings(
           .forEach(column -> parts.putIfAbsent(Names.fold(column), column));
     }
     return parts.isEmpty() ? key : List.copyOf(parts.values());
+  }
+
+  /**
+   * The rule that tells what these settings have hashed in a stored row; null if nothing.
+   *
+   * @param plain the columns that have been given plain values again
+   */
+  public @Nullable FieldRule hashesBut(Collection<String> plain, Renames renames) {
+    List<String> others =
+        plain.stream().flatMap(column -> Stream.of(column, column + ".*")).toList();
+    return hash.isEmpty()
+        ? null
+        : FieldRule.ofRow(new PrivacySettings(List.of(), others, hash, Map.of(), null), renames);
   }
 
   public Optional<RowExpression> filter() {

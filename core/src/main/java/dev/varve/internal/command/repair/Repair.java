@@ -1,5 +1,6 @@
 package dev.varve.internal.command.repair;
 
+import dev.varve.RebuildOptions;
 import dev.varve.RetractOptions;
 import dev.varve.RunReport;
 import dev.varve.VarveException;
@@ -10,12 +11,15 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.erase.Purge;
+import dev.varve.internal.pipeline.replay.PrivacyChange;
 import dev.varve.internal.pipeline.run.RemovedOrigins;
 import dev.varve.internal.pipeline.run.Rounds;
 import dev.varve.internal.pipeline.run.TableProgress;
 import dev.varve.internal.pipeline.run.TableRequest;
 import dev.varve.internal.pipeline.run.Waves;
 import dev.varve.internal.pipeline.source.Feed;
+import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.files.UntakenFiles;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
@@ -29,7 +33,10 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -49,26 +56,58 @@ public final class Repair {
     return run(
         config,
         (workspace, session) -> TableChoice.matching(workspace.sourceTables(), tables),
-        false,
+        null,
         false,
         (session, catalog, table, settings) ->
             new RetryFeed(catalog, table, settings, corrections));
   }
 
-  public static RunReport rebuild(Config config, List<String> tables, boolean dryRun) {
+  public static RunReport rebuild(Config config, List<String> tables, RebuildOptions options) {
     return run(
         config,
         (workspace, session) -> TableChoice.matching(workspace.sourceTables(), tables),
-        true,
-        dryRun,
+        options,
+        options.dryRun(),
         (session, catalog, table, settings) -> Feed.empty());
+  }
+
+  /** By table, what a rebuild would remove for good. */
+  public static Map<String, String> purgedByRebuild(Config config, List<String> names) {
+    return Workspace.read(
+        config,
+        (workspace, session) -> {
+          Map<String, String> losses = new TreeMap<>();
+          for (TableName table : TableChoice.matching(workspace.sourceTables(), names)) {
+            try (Session own = workspace.session()) {
+              privacyChange(config, own, workspace.catalog(), table)
+                  .filter(PrivacyChange::purges)
+                  .ifPresent(change -> losses.put(table.toString(), change.whatGoes()));
+            } catch (VarveException refused) {
+              // The rebuild stops this table for the same reason, and goes on with the others.
+            }
+          }
+          return losses;
+        });
+  }
+
+  private static Optional<PrivacyChange> privacyChange(
+      Config config, Session session, Catalog catalog, TableName table) {
+    OutputTables tables = OutputTables.load(catalog, table);
+    ChangelogMarker state = tables.state();
+    TableSettings settings = settingsOf(config, table, state);
+    if (state == null || !PrivacyChange.isPossible(state, settings)) {
+      return Optional.empty();
+    }
+    TableLog log = tables.soundLog(session, catalog, table);
+    TableSettings keyed = settings.orKey(state.known(log.taken(), log.retractions()).messageKey());
+    return Optional.of(PrivacyChange.of(session, catalog, log, keyed, new Remarks()));
   }
 
   public static RunReport retract(Config config, String name, RetractOptions options) {
     return run(
         config,
         (workspace, session) -> List.of(TableChoice.one(withStopped(workspace, session), name)),
-        false,
+        null,
         options.dryRun(),
         (session, catalog, table, settings) ->
             StaleRead.retrying(
@@ -118,7 +157,7 @@ public final class Repair {
   private static RunReport run(
       Config config,
       BiFunction<Workspace, Session, List<TableName>> choice,
-      boolean rebuild,
+      @Nullable RebuildOptions rebuild,
       boolean dryRun,
       Feeds feeds) {
     long start = System.nanoTime();
@@ -130,8 +169,7 @@ public final class Repair {
           List<TableProgress> tables = new ArrayList<>();
           for (TableName table : choice.apply(workspace, session)) {
             ChangelogMarker state = OutputTables.load(catalog, table).state();
-            TableSettings settings =
-                state == null ? config.table(table) : config.tableOver(table, state.settings());
+            TableSettings settings = settingsOf(config, table, state);
             if (state != null) {
               RemovedOrigins.requireFromKept(config, table, settings, state);
             }
@@ -142,8 +180,10 @@ public final class Repair {
                     now -> Optional.of(settings),
                     state == null ? null : state.source(),
                     before -> false,
-                    rebuild,
-                    Micros.now());
+                    before -> false,
+                    rebuild != null,
+                    Micros.now(),
+                    rebuild != null && rebuild.purge());
             TableProgress progress = new TableProgress(request, config.failures());
             progress.sweepRejects();
             tables.add(progress);
@@ -151,11 +191,22 @@ public final class Repair {
           try (Waves waves = new Waves(workspace, dryRun)) {
             waves.run(tables);
           }
+          if (rebuild != null && !dryRun) {
+            Set<TableName> purging = Purge.unfinished(session, catalog);
+            tables.stream()
+                .filter(table -> purging.contains(table.name()))
+                .forEach(table -> table.finishPurge(new Purge(session, workspace, table.name())));
+          }
           return new RunReport(
               dryRun,
               Rounds.secondsSince(start),
               tables.stream().map(TableProgress::report).toList(),
               List.of());
         });
+  }
+
+  private static TableSettings settingsOf(
+      Config config, TableName table, @Nullable ChangelogMarker state) {
+    return state == null ? config.table(table) : config.tableOver(table, state.settings());
   }
 }

@@ -1,11 +1,7 @@
 package dev.varve.internal.command.repair;
 
-import static dev.varve.internal.base.sql.Sql.literal;
-
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
@@ -27,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,21 +51,21 @@ public final class RetryFeed implements Feed {
 
   @Override
   public BatchReader nextBatch(Session session, TableState table, Remarks remarks) {
-    Sql rejects =
-        session.keep(
-            "rejects",
-            withCorrections(
-                session,
-                new Rejects(catalog).standing(name, table.entries(), table.retractions())));
-    Set<Long> wanted =
-        new TreeSet<>(
-            session.list(Sql.of("SELECT DISTINCT input FROM %s", rejects), row -> row.getLong(1)));
+    Corrections rejects =
+        new Corrections(
+            session,
+            name,
+            settings,
+            table.schema(),
+            new Rejects(catalog).standing(name, table.entries(), table.retractions()),
+            corrections);
+    Set<Long> wanted = rejects.inputs();
     return new BatchReader() {
       @Override
       public Delivery read() {
         Map<Long, Input> inputs = retriesOf(wanted, table);
         DecodedRows rows =
-            new RejectDecoder(session, settings, table).decode(rejects, inputs, remarks);
+            rejects.decode(new RejectDecoder(session, settings, table), inputs, remarks);
         return Delivery.of(List.copyOf(inputs.values()), rows);
       }
 
@@ -106,36 +101,5 @@ public final class RetryFeed implements Feed {
       }
     }
     return inputs;
-  }
-
-  private Sql withCorrections(Session session, Sql rejects) {
-    if (corrections == null) {
-      return Sql.of("FROM %s", rejects);
-    }
-    Sql correctedRows;
-    try {
-      correctedRows =
-          session.keep(
-              "corrections",
-              Sql.of(
-                  """
-                  SELECT input, "row", last(raw) AS corrected
-                  FROM read_json(%s, hive_partitioning = false,
-                    columns = {table_name: 'VARCHAR', input: 'BIGINT', "row": 'BIGINT', raw: 'VARCHAR'})
-                  WHERE table_name = %s OR CASE WHEN table_name IS NULL OR input IS NULL OR "row" IS NULL
-                    THEN error('a field is missing') END
-                  GROUP BY ALL\
-                  """,
-                  Sql.files(List.of(corrections)), literal(name.toString())));
-    } catch (SqlFailure e) {
-      throw VarveException.failed(
-          "Cannot read %s as JSON lines of table_name, input, row and raw: %s",
-          corrections, e.getMessage());
-    }
-    return Sql.of(
-        """
-        SELECT r.* REPLACE (coalesce(corrected, raw) AS raw) FROM %s r LEFT JOIN %s USING (input, "row")\
-        """,
-        rejects, correctedRows);
   }
 }

@@ -12,6 +12,7 @@ import dev.varve.TableStatus;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.erase.Purge;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
@@ -22,6 +23,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -79,6 +81,10 @@ public final class StatusReader {
                 session,
                 facts.stream()
                     .collect(toMap(TableStatusReader::name, TableStatusReader::retractions)));
+    Set<TableName> purging = Purge.unfinished(session, workspace.catalog());
+    facts.stream()
+        .filter(table -> purging.contains(table.name()))
+        .forEach(TableStatusReader::noteUnfinishedPurge);
     Map<String, Double> costs = runs.costs(options.prices());
     Map<String, List<TableStatus.SchemaChange>> schemaChanges = runs.schemaChanges();
     List<TableStatus> tables = new ArrayList<>();

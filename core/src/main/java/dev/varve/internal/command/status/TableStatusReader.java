@@ -129,6 +129,12 @@ final class TableStatusReader {
     }
   }
 
+  void noteUnfinishedPurge() {
+    caveats.add(
+        "A purge is unfinished: old files still hold values that were removed. The next run"
+            + " finishes it.");
+  }
+
   void readLedger(Session session, Catalog catalog, List<LedgerEntry> ledgerRows) {
     try {
       CommittedEntries taken = CommittedEntries.of(ledgerRows, committed);

@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.erase;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
@@ -15,16 +17,21 @@ import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.OutputMarker;
+import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.ledger.Ledger;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.runs.Runs;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 
@@ -66,11 +73,14 @@ public final class Purge {
             .filter(each -> each.getValue() <= reached)
             .map(Map.Entry::getKey)
             .toList();
+    // Only a batch that has logged the rows again leaves ledger rows and rejects outdated.
+    boolean replayed = due.stream().anyMatch(request -> requireNonNull(open.get(request)) > 0);
     if (!due.isEmpty()) {
       StaleRead.retrying(
           () -> {
             carryOut(
                 due,
+                replayed,
                 ("Old files of %s still hold values that were removed from it. Once the following"
                         + " is put right, the next run deletes them.")
                     .formatted(name));
@@ -78,6 +88,23 @@ public final class Purge {
           });
     }
     return due.size() == open.size();
+  }
+
+  /** The tables whose changelog has lost values that their old files may still hold. */
+  public static Set<TableName> unfinished(Session session, Catalog catalog) {
+    Set<TableName> tables = new TreeSet<>();
+    new Erasures(session, catalog)
+        .unfinishedPurges()
+        .forEach(
+            (table, batches) ->
+                catalog
+                    .load(Output.CHANGELOG.of(table))
+                    .filter(
+                        changelog ->
+                            ChangelogMarker.of(changelog).attempt().batch()
+                                >= Collections.min(batches.values()))
+                    .ifPresent(any -> tables.add(table)));
+    return tables;
   }
 
   /** Finishes the purges that a crash or a refusal has interrupted. Returns what went wrong. */
@@ -111,14 +138,23 @@ public final class Purge {
    * @param ifRefused what the error says before it lists the refusals
    */
   void carryOut(List<String> requests, String ifRefused) {
+    carryOut(requests, false, ifRefused);
+  }
+
+  private void carryOut(List<String> requests, boolean replayed, String ifRefused) {
+    List<TableName> more = replayed ? List.of(Ledger.NAME) : List.of();
     Optional<Instant> purged = erasures.purgedAt(name, requests);
     if (purged.isEmpty()) {
+      if (replayed) {
+        removeOutdatedRecords();
+      }
       new Runs(catalog).forgetValues(session, name);
-      forEachHolder(workspace::clearStaging, table -> catalog.purge(table.name()), ifRefused);
+      forEachHolder(more, workspace::clearStaging, table -> catalog.purge(table.name()), ifRefused);
     }
     Instant writtenBy = purged.orElseGet(Instant::now);
     try {
       forEachHolder(
+          more,
           () -> workspace.removeStagedVersions(writtenBy),
           table -> catalog.housekeeping(table).removeOldVersions(writtenBy),
           ifRefused);
@@ -131,10 +167,19 @@ public final class Purge {
     erasures.finish(name, requests);
   }
 
+  private void removeOutdatedRecords() {
+    TableLog log = OutputTables.load(catalog, name).soundLog(session, catalog, name);
+    new Rejects(catalog)
+        .removeSuperseded(session, name, log.taken(), log.retractions(), log.batch());
+    new Ledger(catalog).forgetContents(session, name, log.state().replayedIn());
+  }
+
   /** What one table refuses does not hold the others back. */
-  private void forEachHolder(Runnable inStaging, Consumer<Table> inTable, String ifRefused) {
+  private void forEachHolder(
+      List<TableName> more, Runnable inStaging, Consumer<Table> inTable, String ifRefused) {
     List<Runnable> steps = new ArrayList<>(List.of(inStaging));
-    holders().forEach(table -> steps.add(() -> inTable.accept(table)));
+    Stream.concat(holders().stream(), more.stream().flatMap(table -> catalog.load(table).stream()))
+        .forEach(table -> steps.add(() -> inTable.accept(table)));
     List<VarveException> refusals = new ArrayList<>();
     for (Runnable step : steps) {
       try {

@@ -4,9 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toMap;
 
-import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Sequences;
-import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
@@ -125,11 +123,7 @@ final class BatchWriter {
       return List.of();
     }
     List<Rows> all = new ArrayList<>(rejected);
-    all.add(
-        delivery
-            .rows()
-            .allMalformed()
-            .with(SelectList.of().with("key", Conversion.nullOf(Type.MapOf.OF_TEXT))));
+    all.add(delivery.rows().allMalformed());
     Rows staged =
         Rejects.stage(
             session, table, state.attempt(), withInputs(Rows.union(all), Map.of()).map(kept));

@@ -38,7 +38,7 @@ record CheckedRowStats(
             SelectList.of("input", "row_no")
                 .with("stamp", Sql.of("NULL::BIGINT"))
                 .with("bad", Sql.TRUE)
-                .with("key_readable", Sql.FALSE)));
+                .with("key_readable", Sql.of("key IS NOT NULL"))));
     slices.forEach(
         checked ->
             rows.add(

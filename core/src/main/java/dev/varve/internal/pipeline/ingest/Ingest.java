@@ -353,7 +353,12 @@ public final class Ingest {
         settings.privacy().hash().isEmpty()
             ? null
             : KeyedHash.of(session).orElseThrow().fingerprint(),
-        horizon(delivery));
+        horizon(delivery),
+        Stream.concat(
+                Stream.ofNullable(old).flatMap(own -> own.earlierPrivacy().stream()),
+                Stream.ofNullable(delivery.inherited())
+                    .flatMap(others -> others.earlierPrivacy().stream()))
+            .toList());
   }
 
   /** A new table begins at today's horizon, so that input after it needs no upkeep at once. */

@@ -2,12 +2,14 @@ package dev.varve.internal.pipeline.privacy;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 
+import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.WrittenJson;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.FieldRule;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.BareDeletes;
 import dev.varve.internal.state.erasures.ErasedKeys;
@@ -41,6 +43,7 @@ record EventDetails(
   /** It keeps only what is known to be harmless, as it may name a column that the slice lacks. */
   private Sql beforeImage() {
     List<Sql> kept = new ArrayList<>(List.of(ErasedKeys.LINKED, BareDeletes.MARK));
+    List<Sql> redacted = new ArrayList<>();
     for (ProtectedField field : fields.all()) {
       boolean isKey = rules.settings().isKey(field.name());
       if (isKey
@@ -49,15 +52,27 @@ record EventDetails(
               && !rules.ruleOf(field.name()).mayAlterMembers()
               && rules.privacy().where() == null) {
         kept.add(row.namesOf(field.name()));
+      } else if (!isKey) {
+        fields
+            .oldText(field.name())
+            .ifPresent(
+                text ->
+                    redacted.add(
+                        Sql.of(
+                            "WHEN lower(e.key) IN (%s) THEN %s",
+                            row.namesOf(field.name()), steps.add(text))));
       }
     }
     return SqlTemplate.of(
             """
             CASE WHEN event_old IS NOT NULL THEN map_from_entries(nullif(list_concat(
-              list_filter(map_entries(event_old), lambda e: lower(e.key) IN (${kept})),
+              list_filter(list_transform(map_entries(event_old), lambda e:
+                {'key': e.key, 'value': CASE WHEN lower(e.key) IN (${kept}) THEN e.value ${redacted} END}),
+                lambda e: e.value IS NOT NULL OR lower(e.key) IN (${kept})),
               list_filter([${altered}]::STRUCT(key VARCHAR, value VARCHAR)[], lambda e: e.value IS NOT NULL)), [])) END\
             """)
         .with("kept", Sql.list(kept))
+        .with("redacted", Sql.join(" ", redacted))
         .with(
             "altered",
             Sql.list(
@@ -90,6 +105,17 @@ record EventDetails(
     Sql list = Sql.of("event_unavailable");
     if (slice.lacking().contains(AddedColumn.UNAVAILABLE)) {
       return list;
+    }
+    List<String> gone =
+        Field.names(slice.fields()).stream()
+            .filter(name -> rules.ruleOf(name).action() == FieldRule.Action.DROP)
+            .toList();
+    if (!gone.isEmpty() && !slice.layout().isOfEvents()) {
+      list =
+          steps.add(
+              Sql.of(
+                  "nullif(list_filter(%s, lambda name: lower(name) NOT IN (%s)), [])",
+                  list, Sql.list(gone, row::namesOf)));
     }
     for (Map.Entry<String, Sql> column : fields.unchanged().entrySet()) {
       list =

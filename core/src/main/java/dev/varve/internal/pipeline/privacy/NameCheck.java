@@ -20,6 +20,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.commons.text.similarity.LevenshteinDistance;
@@ -36,12 +37,17 @@ public final class NameCheck {
 
   /** Looks at the slices that are as the source sent them. */
   public NameCheck(Protector rules, DecodedRows rows) {
+    this(rules, rows.slices().stream().filter(Protector::isFromSource).toList(), rows.leftOut());
+  }
+
+  /** Takes also the dotted paths of fields that the source has, and the slices lack. */
+  public NameCheck(Protector rules, List<Slice> slices, Set<String> leftOut) {
     this.rules = rules;
     this.privacy = rules.privacy();
-    this.slices = rows.slices().stream().filter(Protector::isFromSource).toList();
+    this.slices = slices;
     Stream.of(
             slices.stream().flatMap(slice -> slice.fields().stream()),
-            rows.leftOut().stream().map(path -> new Field(path, Scalar.STRING)),
+            leftOut.stream().map(path -> new Field(path, Scalar.STRING)),
             rules.schema().fields().stream(),
             rules.settings().columns().declared().stream(),
             privacy.expressions().entrySet().stream()

@@ -108,6 +108,27 @@ final class ProtectedFields {
     return failures;
   }
 
+  /**
+   * SQL for what stays of a column's text in an event's before-image, besides the key's; empty if
+   * nothing does. Rows that came from files keep all that a file's before-image would.
+   */
+  Optional<Sql> oldText(String column) {
+    FieldRule rule = rules.ruleOf(column);
+    boolean isNamed = rule.action() != FieldRule.Action.KEEP || rule.expectsMembers();
+    if (rules.privacy().where() != null
+        || rules.computedAs(column).isPresent()
+        || (isNamed && slice.layout().isOfEvents())) {
+      return Optional.empty();
+    }
+    return rule.action() == FieldRule.Action.HASH
+        ? Optional.of(row.old(column))
+            .filter(old -> !old.isEmpty())
+            .map(old -> hashed(column, column, old).text())
+        : redaction
+            .of(rule, new Redaction.Typed(steps.add(row.oldText(column)), Scalar.STRING))
+            .map(Redaction.Typed::value);
+  }
+
   private void addColumn(int index) {
     ProtectedField own = ProtectedField.asItCame(slice, index);
     String name = own.name();

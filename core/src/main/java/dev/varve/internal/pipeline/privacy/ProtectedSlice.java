@@ -60,8 +60,12 @@ record ProtectedSlice(Slice slice, Map<Long, Long> leftOut, @Nullable Rows unres
     }
     SourceRow row = new SourceRow(read, settings, rules.renames(), steps);
     Calculations calculations = new Calculations(session, steps, row, settings, stored);
-    Sql outside = rules.privacy().filter().map(calculations::isOutside).orElse(Sql.FALSE);
-    boolean filtered = rules.privacy().where() != null;
+    // Only a reject that a filter has stopped before is filtered already.
+    Sql outside =
+        given.isFiltered()
+            ? Sql.TRUE
+            : rules.privacy().filter().map(calculations::isOutside).orElse(Sql.FALSE);
+    boolean filtered = given.isFiltered() || rules.privacy().where() != null;
     // A delete may have the last values of a row that was outside.
     Sql bare =
         filtered
@@ -154,8 +158,10 @@ record ProtectedSlice(Slice slice, Map<Long, Long> leftOut, @Nullable Rows unres
             : RawText.ofFields(fields);
     Sql layout =
         Sql.of(
-            "CASE WHEN withheld IS NULL THEN %s ELSE %s END",
-            literal(StoredJson.write(written.asProtected())), given.rejectLayout());
+            "CASE WHEN withheld IS NOT NULL THEN %s WHEN outside THEN %s ELSE %s END",
+            given.rejectLayout(),
+            literal(StoredJson.write(written.protectedFrom(source, true))),
+            literal(StoredJson.write(written.protectedFrom(source, false))));
     return new Slice(
         rows,
         fields,

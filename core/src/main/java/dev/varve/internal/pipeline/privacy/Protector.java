@@ -65,7 +65,9 @@ public record Protector(
    * Whether a slice is as the source sent it. Logged rows and their rejects are protected already.
    */
   public static boolean isFromSource(Slice slice) {
-    return slice.form() != Slice.Form.REPLAYED && !slice.layout().isProtected();
+    return slice.form() != Slice.Form.REPLAYED
+        && !slice.layout().isProtected()
+        && slice.protection() == null;
   }
 
   /** Acts on some of the slices, and takes the text from all the rows that could not be split. */
@@ -126,7 +128,7 @@ public record Protector(
   /**
    * A before-image whose column is missing from its file is a column, and must not give that away.
    */
-  FieldRule ruleOf(String column) {
+  public FieldRule ruleOf(String column) {
     FieldRule own = ruleOfRow().member(column);
     String prefix = settings.capture().beforePrefix();
     return own.action() == FieldRule.Action.KEEP
@@ -161,7 +163,7 @@ public record Protector(
         || columnsRead().stream().anyMatch(column -> SourceRow.isOf(column, field, renames()));
   }
 
-  Renames renames() {
+  public Renames renames() {
     return schema.renames().plus(settings.columns().renames());
   }
 

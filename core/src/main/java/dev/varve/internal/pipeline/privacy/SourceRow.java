@@ -126,15 +126,15 @@ final class SourceRow {
     return slice.lacking().contains(AddedColumn.BEFORE)
         ? List.of()
         : fields(column, false)
-            .map(
-                field ->
-                    SourceValue.of(field, settings)
-                        .spelt(
-                            Sql.of(
-                                "list_filter(map_entries(event_old), lambda e: lower(e.key) IN"
-                                    + " (%s))[1].value",
-                                namesOf(field.name()))))
+            .map(field -> SourceValue.of(field, settings).spelt(oldText(field.name())))
             .toList();
+  }
+
+  /** SQL for a column's text in an event's before-image. */
+  Sql oldText(String column) {
+    return Sql.of(
+        "list_filter(map_entries(event_old), lambda e: lower(e.key) IN (%s))[1].value",
+        namesOf(column));
   }
 
   /** SQL for whether a row leaves a column out because the change did not alter it. */

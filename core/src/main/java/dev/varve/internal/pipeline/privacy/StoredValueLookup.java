@@ -47,19 +47,52 @@ public final class StoredValueLookup {
     }
     Renames renames = log.schema().renames();
     List<Column> columns =
-        log.schema().columns().stream()
-            .filter(
-                column ->
-                    rules.columnsRead().stream()
-                        .anyMatch(read -> SourceRow.isOf(read, column.name(), renames)))
+        columnsRead().stream()
             .filter(column -> rules.isStoredAsItComes(column.name()))
             .filter(column -> !rules.ruleOf(column.name()).expectsMembers())
             .toList();
     Relation open = TaskRunner.of(session).gather("open", Rows.union(rows), (task, some) -> some);
     return new StoredValues(
-        Rows.in(lookUp(session.keep("open", open), columns)),
+        Rows.in(lookUp(session.keep("open", open), columns, batch())),
         columns.stream().map(Column::field).toList(),
         renames);
+  }
+
+  /**
+   * For rows of a committed log on which the settings have yet to act.
+   *
+   * @param rowsInBatch by how much the row numbers of one batch differ from the next one's, where
+   *     an entry sums several up
+   */
+  public StoredValues ofLogged(List<Rows> rows, long rowsInBatch) {
+    if (log.settings().key().isEmpty()) {
+      return StoredValues.NONE;
+    }
+    Relation open =
+        session.keep(
+            "open",
+            TaskRunner.of(session)
+                .gather("open", Rows.union(rows), (task, some) -> some)
+                .select(
+                    SelectList.of()
+                        .with("given_input", Sql.of("input"))
+                        .with("given_row", Sql.of("row_no"))
+                        .with("input", Sql.of("input + row_no // %s", Sql.number(rowsInBatch)))
+                        .with("row_no", Sql.of("mod(row_no, %s)", Sql.number(rowsInBatch)))));
+    Relation found =
+        Relation.ofQuery(
+            Sql.of(
+                "SELECT given_input AS input, given_row AS row_no, was_inside, stored FROM %s JOIN"
+                    + " %s USING (input, row_no)",
+                lookUp(open, columnsRead(), log.entries()), open),
+            "input",
+            "row_no",
+            "was_inside",
+            "stored");
+    return new StoredValues(
+        Rows.in(session.keep("stored", found)),
+        columnsRead().stream().map(Column::field).toList(),
+        rules.renames());
   }
 
   /** A row that was outside the filter left no values, which a partial update could build on. */
@@ -87,7 +120,8 @@ public final class StoredValueLookup {
                     SelectList.of()
                         .with("input", Sql.of("_input"))
                         .with("row_no", Sql.of("_row"))));
-    long rows = session.count(lookUp(open, List.of()).where(Sql.of("was_inside IS FALSE")));
+    long rows =
+        session.count(lookUp(open, List.of(), batch()).where(Sql.of("was_inside IS FALSE")));
     if (rows > 0) {
       remarks.note(
           ("%s brought a row into the filter without all its values. Those are NULL until the"
@@ -100,13 +134,22 @@ public final class StoredValueLookup {
     return log.after(log.batch() - 1);
   }
 
-  private Relation lookUp(Relation open, List<Column> columns) {
+  private List<Column> columnsRead() {
+    return log.schema().columns().stream()
+        .filter(
+            column ->
+                rules.columnsRead().stream()
+                    .anyMatch(read -> SourceRow.isOf(read, column.name(), rules.renames())))
+        .toList();
+  }
+
+  private Relation lookUp(Relation open, List<Column> columns, List<LedgerEntry> inputs) {
     Sql keys =
         session.keep(
             "keys",
             Sql.of(
                 "SELECT DISTINCT %s FROM %s SEMI JOIN %s ON input = _input AND row_no = _row",
-                log.key(), log.changelog().rows(InputIds.of(batch())), open));
+                log.key(), log.changelog().rows(InputIds.of(inputs)), open));
     Fold fold = LinkedKeys.fold(session, log, keys);
     Relation found =
         session.keep(

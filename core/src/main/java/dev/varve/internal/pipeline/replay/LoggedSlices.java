@@ -50,7 +50,7 @@ import org.jspecify.annotations.Nullable;
 /** A changelog's rows as slices again, each with the fields that its inputs had. */
 final class LoggedSlices {
   /** The batches of a summary are one input here, so their rows need numbers of their own. */
-  private static final long ROWS_IN_BATCH = 1_000_000_000;
+  static final long ROWS_IN_BATCH = 1_000_000_000;
 
   static final String OPERATION = "Op";
 

@@ -2,7 +2,6 @@ package dev.varve.internal.pipeline.replay;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.varve.internal.base.schema.Column;
@@ -15,6 +14,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.exec.Rows;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.RawLayout;
@@ -31,6 +31,7 @@ import dev.varve.internal.pipeline.source.files.messages.Messages;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.InputField;
 import dev.varve.internal.state.ledger.InputFields;
+import dev.varve.internal.state.ledger.Rejects;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -81,12 +82,12 @@ public final class RejectDecoder {
             """
             SELECT input, "row", raw, layout, message.topic, message.partition, message['offset'],
               epoch_us(message.published_at)
-            FROM %s ORDER BY input, "row\"\
+            FROM %s WHERE raw IS NOT NULL ORDER BY input, "row\"\
             """,
             wanted),
         row -> {
           Input input = requireNonNull(inputs.get(row.getLong(1)));
-          String raw = requireNonNullElse(row.getString(3), "");
+          String raw = row.getString(3);
           RawLayout layout = StoredJson.read(row.getString(4), RawLayout.class);
           switch (layout.form()) {
             case DELIMITED -> csv.add(input, row.getLong(2), raw, layout);
@@ -115,7 +116,30 @@ public final class RejectDecoder {
                 .values()
                 .forEach(alike -> slices.add(typed(wanted, layout, alike, inputs))));
     return text.plus(DecodedRows.rows(slices, List.of(), typedCounts))
-        .plus(events.finish(session, eventInputs, 0, remarks));
+        .plus(events.finish(session, eventInputs, 0, remarks))
+        .plus(withoutText(wanted, inputs));
+  }
+
+  /** Privacy settings have taken their text, so they stay rejects for the reason that they had. */
+  private DecodedRows withoutText(Sql rejects, Map<Long, Input> inputs) {
+    Map<Long, Long> ids = new LinkedHashMap<>();
+    Map<Long, Long> counts = new HashMap<>();
+    session.forEach(
+        Sql.of("SELECT input, count(*) FROM %s WHERE raw IS NULL GROUP BY input", rejects),
+        row -> {
+          long taking = requireNonNull(inputs.get(row.getLong(1))).id();
+          ids.put(row.getLong(1), taking);
+          counts.put(taking, row.getLong(2));
+        });
+    Sql query =
+        Sql.of(
+            """
+            SELECT MAP([%s], [%s])[input]::BIGINT AS input, "row" AS row_no, reason, raw, layout, message, key
+            FROM %s WHERE raw IS NULL\
+            """,
+            Sql.list(ids.keySet(), Sql::number), Sql.list(ids.values(), Sql::number), rejects);
+    return DecodedRows.rows(
+        List.of(), ids.isEmpty() ? List.of() : List.of(Rows.in(Rejects.SHAPE.of(query))), counts);
   }
 
   private static void addEvent(EventSpool events, long input, MessageLocation place, String raw) {
@@ -150,7 +174,7 @@ public final class RejectDecoder {
             SqlTemplate.of(
                     """
                     SELECT MAP([${old}], [${new}])[input]::BIGINT AS input, "row" AS row_no, raw
-                    FROM (FROM ${rejects} WHERE ${wanted} AND layout = ${layout})\
+                    FROM (FROM ${rejects} WHERE ${wanted} AND layout = ${layout} AND raw IS NOT NULL)\
                     """)
                 .with("old", Sql.list(ids, Sql::number))
                 .with("new", Sql.list(Input.ids(taking), Sql::number))
@@ -162,15 +186,20 @@ public final class RejectDecoder {
             "row_no",
             "raw");
     RawLayout layout = StoredJson.read(stored, RawLayout.class);
-    if (layout.fields() != null) {
-      return LoggedRow.ofRejects(session, rows, layout.fields(), taking);
-    }
+    Slice slice =
+        layout.fields() == null
+            ? ofJson(rows, layout, ids.get(0), taking)
+            : LoggedRow.ofRejects(session, rows, layout.fields(), taking);
+    return layout.isProtected() ? slice.protectedAs(layout) : slice;
+  }
+
+  private Slice ofJson(Relation rows, RawLayout layout, long input, List<Input> taking) {
     SelectList columns = SelectList.of("input", "row_no", "raw");
     Map<Integer, Type> readAs = new HashMap<>();
     for (int i = 0; i < layout.names().size(); i++) {
       int index = i;
       String name = layout.names().get(i);
-      typeOf(name, ids.get(0)).ifPresent(type -> readAs.put(index, type));
+      typeOf(name, input, !layout.delimiter().isEmpty()).ifPresent(type -> readAs.put(index, type));
       columns.with(Slice.alias(i), LoggedRow.member(Sql.of("TRY_CAST(raw AS JSON)"), name));
     }
     return new Slice(
@@ -185,14 +214,18 @@ public final class RejectDecoder {
 
   /**
    * The text of a typed input's row has lost the types, so its input's are used, or the table's.
+   * Text from CSV has only those that privacy settings gave it.
    */
-  private Optional<Type> typeOf(String name, long input) {
+  private Optional<Type> typeOf(String name, long input, boolean fromCsv) {
     return Optional.ofNullable(fields.get(input))
         .filter(known -> !known.guessed())
         .flatMap(known -> known.field(name))
-        .filter(field -> field.form() == InputField.Form.TYPED)
+        .filter(
+            field ->
+                field.form() == InputField.Form.TYPED
+                    || (fromCsv && field.form() == InputField.Form.SPELT))
         .map(InputField::type)
-        .or(() -> table.schema().column(name).map(Column::type))
+        .or(() -> table.schema().column(name).map(Column::type).filter(type -> !fromCsv))
         .filter(type -> type != Type.Scalar.UNKNOWN);
   }
 }

@@ -41,6 +41,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -62,8 +63,16 @@ public final class Replay {
       TableState known,
       TableSettings settings,
       SettingsChange change,
+      PrivacyChange privacy,
       boolean rebuild,
       boolean timesMove) {}
+
+  /** The rows that count, and the parts of a {@link Replayed}. */
+  private record Carried(
+      DecodedRows rows,
+      Map<Long, InputFields> fields,
+      @Nullable Rows retractedRows,
+      @Nullable Rows retractedRejects) {}
 
   private final Session session;
   private final Catalog catalog;
@@ -73,6 +82,9 @@ public final class Replay {
   private final Set<String> retyped;
   private final boolean rebuild;
 
+  /** Whether the rows must pass privacy settings that they have not passed yet. */
+  private final boolean protects;
+
   private Replay(
       Session session,
       Catalog catalog,
@@ -80,14 +92,20 @@ public final class Replay {
       TableSettings settings,
       OldInput old,
       Set<String> retyped,
-      boolean rebuild) {
-    this.rebuild = rebuild;
+      Occasion occasion) {
+    this.rebuild = occasion.rebuild();
+    this.protects = occasion.privacy().altersRows();
     this.session = session;
     this.catalog = catalog;
     this.log = log;
     this.settings = settings;
     this.old = old;
-    this.retyped = retyped;
+    this.retyped = new HashSet<>(retyped);
+    if (protects) {
+      Field.names(log.schema().fields()).stream()
+          .filter(protector()::mayRetype)
+          .forEach(this.retyped::add);
+    }
   }
 
   /** The replay that a batch needs, if any. */
@@ -96,7 +114,7 @@ public final class Replay {
     Retraction retraction = delivery.retraction();
     SettingsChange change = occasion.change();
     TableSettings settings = occasion.settings();
-    if (occasion.known().schema().columns().isEmpty()
+    if ((occasion.known().schema().columns().isEmpty() && !occasion.privacy().altersRows())
         || (!occasion.rebuild()
             && !occasion.timesMove()
             && retraction == null
@@ -122,9 +140,7 @@ public final class Replay {
                             : Map.of()));
     Function<Set<String>, Optional<Replay>> retyping =
         names ->
-            Optional.of(
-                new Replay(
-                    session, catalog, after, settings, old.get(), names, occasion.rebuild()));
+            Optional.of(new Replay(session, catalog, after, settings, old.get(), names, occasion));
     List<InputPart> asText = LoggedValues.keptAsText(before);
     // Retracted rows can be read by other settings only once they are kept as text.
     boolean outdatesRetracted =
@@ -133,6 +149,7 @@ public final class Replay {
                 .anyMatch(part -> !part.onlyRejects() && !asText.contains(part));
     boolean needed =
         occasion.timesMove()
+            || occasion.privacy().altersRows()
             || outdatesRetracted
             || !change.differences().isEmpty()
             || ChangeOrder.differs(before.settings(), settings)
@@ -192,23 +209,28 @@ public final class Replay {
                     .names()
                     .forEach(name -> asked.add(log.schema().renames().column(name))));
     LoggedSlices counting = new LoggedSlices(session, log, settings, known);
+    Predicate<String> typedAnew = ColumnNeeds.related(asked, log.schema());
     List<Slice> slices =
-        counting
-            .of(
-                log.entries(),
-                ColumnNeeds.related(asked, log.schema()),
-                name -> true,
-                (task, rows) -> rows)
-            .stream()
+        counting.of(log.entries(), typedAnew, name -> true, (task, rows) -> rows).stream()
             .map(slice -> rebuild ? judgedAnew(slice) : slice)
             .toList();
     TableState table = trustedPartOf(log.state().known(log.taken(), log.retractions()));
     Sql rejects = session.keep("rejects", Sql.of("FROM %s", log.standingRejects(catalog)));
+    RejectDecoder decoder = new RejectDecoder(session, settings, table, old.fields());
+    DecodedRows logged = DecodedRows.rows(slices, List.of(), counting.counts());
+    LoggedSlices retracted = new LoggedSlices(session, log.retracted(), settings, known);
+    Carried carried =
+        protects
+            ? protect(logged, retracted, decoder, fieldsFromNowOn(known))
+            : new Carried(
+                logged,
+                fieldsFromNowOn(known),
+                retracted.asText(),
+                retractedRejects().map(Rows::in).orElse(null));
     DecodedRows rows =
-        DecodedRows.rows(slices, List.of(), counting.counts())
-            .plus(
-                new RejectDecoder(session, settings, table, old.fields())
-                    .decode(rejects, inputs, remarks));
+        carried
+            .rows()
+            .plus(protector().rejects(decoder.decode(rejects, inputs, remarks), 0).rows());
     remarks.note("%s all of the changelog's rows again.".formatted(remarks.verb("Logged", "log")));
     return next.after(
         List.copyOf(inputs.values()),
@@ -216,10 +238,54 @@ public final class Replay {
         new Replayed(
             log.taken(),
             log.settings(),
-            fieldsFromNowOn(known),
-            new LoggedSlices(session, log.retracted(), settings, known).asText(),
-            retractedRejects(),
+            carried.fields(),
+            carried.retractedRows(),
+            carried.retractedRejects(),
             log.state().removal() == null ? Schema.EMPTY : table.schema()));
+  }
+
+  private Carried protect(
+      DecodedRows logged,
+      LoggedSlices retracted,
+      RejectDecoder decoder,
+      Map<Long, InputFields> fields) {
+    OldRowProtector protector = protector();
+    OldRowProtector.Result counting = protector.counting(logged);
+    protector.requireResolved(counting);
+    OldRowProtector.Result others =
+        protector.retracted(
+            DecodedRows.rows(
+                retracted.of(
+                    log.retracted().entries(),
+                    protector::mayRetype,
+                    name -> true,
+                    (task, rows) -> rows),
+                List.of(),
+                Map.of()));
+    ProtectedRetractions kept = new ProtectedRetractions(session, log, settings);
+    others.rows().slices().forEach(kept::addRows);
+    retractedRejects()
+        .ifPresent(
+            stored ->
+                kept.addRejects(
+                    stored,
+                    protector
+                        .rejects(decoder.decode(stored.sql(), old.inputs(), new Remarks()), 0)
+                        .rows()
+                        .slices(),
+                    protector.altersKey()));
+    return new Carried(
+        counting.rows(),
+        ProtectedLedgerFields.of(
+            fields,
+            Stream.concat(counting.steps().stream(), others.steps().stream()).toList(),
+            protector),
+        kept.rows(),
+        kept.rejects());
+  }
+
+  private OldRowProtector protector() {
+    return new OldRowProtector(session, log, settings);
   }
 
   /** Without its logged time, a row that is stamped in the future is rejected as a new one is. */
@@ -273,15 +339,15 @@ public final class Replay {
     }
   }
 
-  private @Nullable Rows retractedRejects() {
+  private Optional<Relation> retractedRejects() {
     List<InputPart> parts = log.retractions().undoable();
     if (InputPart.entriesOf(parts, log.taken()).stream()
         .allMatch(entry -> entry.contents().rejected() == 0)) {
-      return null;
+      return Optional.empty();
     }
     SelectList columns =
         SelectList.of("file", "row", "reason", "raw", "layout", "message", "key", "input");
-    return Rows.in(
+    return Optional.of(
         session.keep(
             "retracted",
             Relation.ofQuery(

@@ -14,6 +14,7 @@ import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Micros;
+import dev.varve.internal.config.PrivacySettings;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.ingest.Typing;
 import dev.varve.internal.pipeline.ingest.Typing.Reading;
@@ -65,8 +66,9 @@ final class SettingsComparison {
       Session session, TableLog log, TableSettings now, OldInput old, boolean rebuild) {
     this.session = session;
     this.log = log;
-    this.was = log.settings();
-    this.now = now;
+    this.was = log.settings().asStored();
+    // What other privacy settings do to the columns is a PrivacyChange.
+    this.now = now.withValuesOf(was, PrivacySettings.SETTINGS).asStored();
     this.old = old;
     this.rebuild = rebuild;
     this.changed =

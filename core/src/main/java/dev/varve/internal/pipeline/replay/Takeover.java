@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
 
+import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Output;
@@ -12,6 +13,7 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Naming;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.privacy.HashKeyCheck;
 import dev.varve.internal.pipeline.source.BatchReader;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
@@ -20,6 +22,7 @@ import dev.varve.internal.pipeline.source.Inherited;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.Slice;
+import dev.varve.internal.state.changelog.EarlierPrivacy;
 import dev.varve.internal.state.changelog.KnownOrigins;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
@@ -87,6 +90,7 @@ public final class Takeover implements Feed {
     private final List<Input> inputs = new ArrayList<>();
     private final List<LedgerEntry> entries = new ArrayList<>();
     private final List<InputPart> retracted = new ArrayList<>();
+    private final List<EarlierPrivacy> earlierPrivacy = new ArrayList<>();
     private final Set<String> donorNames =
         donors.stream().map(donor -> donor.table().toString()).collect(toSet());
     private Map<List<Object>, Long> firstNeeded = Map.of();
@@ -147,8 +151,8 @@ public final class Takeover implements Feed {
                   new KnownOrigins(origins, takenOver, null),
                   expiries.isEmpty()
                       ? null
-                      : new Expiries(session, catalog, heir)
-                          .takeOver(expiries, remarks.isDryRun())));
+                      : new Expiries(session, catalog, heir).takeOver(expiries, remarks.isDryRun()),
+                  earlierPrivacy));
     }
 
     /** Adds a table's inputs under ids that are greater by {@code shift}, and gives their rows. */
@@ -198,17 +202,31 @@ public final class Takeover implements Feed {
           addRetracted(entry.id() + shift, originOf(entry, donor, shift));
         }
       }
+      OldRowProtector protector = new OldRowProtector(session, log, keyed);
+      boolean protects = privacyOf(log, keyed, shift).altersRows();
+      DecodedRows rows =
+          DecodedRows.rows(
+              logged.of(
+                  log.entries(),
+                  name -> protects && protector.mayRetype(name),
+                  name -> true,
+                  (task, some) -> some),
+              List.of(),
+              counts);
+      if (protects) {
+        OldRowProtector.Result result = protector.counting(rows);
+        protector.requireResolved(result);
+        rows = result.rows();
+      }
       List<Slice> slices =
-          logged.of(log.entries(), name -> false, name -> true, (task, some) -> some).stream()
-              .map(slice -> moved(slice, shift, byOldId))
-              .toList();
+          rows.slices().stream().map(slice -> moved(slice, shift, byOldId)).toList();
       Sql rejects = session.keep("rejects", Sql.of("FROM %s", log.standingRejects(catalog)));
       DecodedRows rejected =
           new RejectDecoder(session, keyed, state, old.fields()).decode(rejects, byOldId, remarks);
       return new DecodedRows(
               slices,
               List.of(),
-              counts.entrySet().stream()
+              rows.rowsRead().entrySet().stream()
                   .collect(toMap(count -> count.getKey() + shift, Map.Entry::getValue)),
               List.of(),
               key,
@@ -216,7 +234,29 @@ public final class Takeover implements Feed {
               false,
               List.of(),
               Set.of())
-          .plus(rejected);
+          .plus(protector.rejects(rejected, shift).rows());
+    }
+
+    /** The old table keeps its rows as they are, so the settings act on their copy unasked. */
+    private PrivacyChange privacyOf(TableLog log, TableSettings keyed, long shift) {
+      HashKeyCheck.requireSame(session, log.table(), log.state());
+      PrivacyChange change =
+          PrivacyChange.isPossible(log.state(), keyed)
+              ? PrivacyChange.of(session, catalog, log, keyed, remarks)
+              : PrivacyChange.none(log.state());
+      if (change.clears()) {
+        throw VarveException.failed(
+            "Its privacy settings differ from those of %s, so that it would lose %s. Give it the"
+                + " same hash_columns and compute, and change them once it has the rows.",
+            log.table(), change.whatGoes());
+      }
+      if (change.purges()) {
+        remarks.note(
+            "It does not take %s from %s, which holds them until it is dropped."
+                .formatted(change.whatGoes(), log.table()));
+      }
+      change.earlier().forEach(past -> earlierPrivacy.add(past.shifted(shift)));
+      return change;
     }
 
     /** It keeps the input from being taken again. A file can be restored, from the source. */
@@ -262,18 +302,22 @@ public final class Takeover implements Feed {
   /** Here the rows arrive anew, so they keep nothing of their first arrival. */
   private static Slice moved(Slice slice, long shift, Map<Long, Input> inputs) {
     return new Slice(
-            slice
-                .rows()
-                .map(
-                    (task, rows) ->
-                        rows.replacing("input", Sql.of("input + %s", number(shift)))
-                            .replacing("logged", Sql.of("CASE WHEN false THEN logged END"))),
-            slice.fields(),
-            slice.form(),
-            slice.readAs(),
-            slice.raw(),
-            slice.layout(),
-            slice.inputs().stream().map(input -> requireNonNull(inputs.get(input.id()))).toList())
-        .with(slice.problems());
+        slice
+            .rows()
+            .map(
+                (task, rows) ->
+                    rows.replacing("input", Sql.of("input + %s", number(shift)))
+                        .replacing("logged", Sql.of("CASE WHEN false THEN logged END"))),
+        slice.fields(),
+        slice.form(),
+        slice.readAs(),
+        slice.raw(),
+        slice.layout(),
+        slice.inputs().stream().map(input -> requireNonNull(inputs.get(input.id()))).toList(),
+        slice.problems(),
+        slice.beforeText(),
+        slice.scanned(),
+        slice.lacking(),
+        slice.protection());
   }
 }

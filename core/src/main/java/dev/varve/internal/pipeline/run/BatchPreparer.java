@@ -21,6 +21,7 @@ import dev.varve.internal.pipeline.merge.CatchUp;
 import dev.varve.internal.pipeline.merge.MergeResult;
 import dev.varve.internal.pipeline.privacy.HashKeyCheck;
 import dev.varve.internal.pipeline.replay.OrderCheck;
+import dev.varve.internal.pipeline.replay.PrivacyChange;
 import dev.varve.internal.pipeline.replay.Replay;
 import dev.varve.internal.pipeline.replay.SettingsChange;
 import dev.varve.internal.pipeline.retention.Retention;
@@ -74,6 +75,7 @@ final class BatchPreparer {
   private boolean retracting;
 
   private SettingsChange change = SettingsChange.NONE;
+  private PrivacyChange onPrivacy;
   private OrderCheck.Result order = OrderCheck.Result.SAME;
   private boolean timesMove;
 
@@ -99,6 +101,7 @@ final class BatchPreparer {
     this.state =
         marker == null ? TableState.NOTHING : marker.known(ledger.entries(), ledger.retractions());
     this.before = state.origins();
+    this.onPrivacy = PrivacyChange.none(marker);
   }
 
   /**
@@ -113,7 +116,10 @@ final class BatchPreparer {
       SettingsCheck.requireSameOrder(request.table(), settings, marker);
     }
     if (marker != null) {
-      HashKeyCheck.requireSame(session, request.table(), marker);
+      // Hashes that no setting asks for any more can be cleared without their key.
+      if (!settings.privacy().hash().isEmpty()) {
+        HashKeyCheck.requireSame(session, request.table(), marker);
+      }
       RenameCheck.run(session, marker, this::committed, settings, onSettings);
       Retention.onLonger(marker, settings).ifPresent(onSettings::note);
     }
@@ -122,6 +128,7 @@ final class BatchPreparer {
         && !state.schema().columns().isEmpty()) {
       becomeShard();
     }
+    checkPrivacy();
     change = settingsChange();
     if (!request.rebuild()) {
       SettingsCheck.requireSameReading(request.table(), change);
@@ -181,6 +188,26 @@ final class BatchPreparer {
     return firstShard.isPresent() || retriesDatabase
         ? before
         : check.after(read.rows().origins(), () -> committed().connectors(session));
+  }
+
+  private void checkPrivacy() {
+    if (marker != null && PrivacyChange.isPossible(marker, settings)) {
+      onPrivacy =
+          PrivacyChange.of(
+              session,
+              workspace.catalog(),
+              committed(),
+              settings.orKey(state.messageKey()),
+              onSettings);
+      SettingsCheck.requireSamePrivacy(request, onPrivacy, workspace.isReadOnly());
+    }
+    if (onPrivacy.purges()) {
+      SettingsCheck.requireAllOutputs(request.table(), settings, table.tables().derived().keySet());
+      onSettings.note(
+          "%s for good %s."
+              .formatted(
+                  workspace.isReadOnly() ? "Would remove" : "Removed", onPrivacy.whatGoes()));
+    }
   }
 
   private void checkOrder() {
@@ -258,6 +285,7 @@ final class BatchPreparer {
             state,
             settings.orKey(state.messageKey()),
             change,
+            onPrivacy,
             request.rebuild(),
             timesMove || firstShard.isPresent()),
         delivery);
@@ -302,7 +330,7 @@ final class BatchPreparer {
             request.table(),
             origins.haveShards() ? keyed.orKey(List.of(From.SHARD)) : keyed,
             table.tables().changelog(),
-            marker,
+            marker == null ? null : marker.with(onPrivacy.earlier()),
             state.entries(),
             state.retractions(),
             request.source(),
@@ -378,6 +406,7 @@ final class BatchPreparer {
             .flatMap(old -> old.entries().stream())
             .mapToLong(entry -> entry.contents().rejected())
             .sum(),
+        onPrivacy.purges(),
         delivery.more());
   }
 }

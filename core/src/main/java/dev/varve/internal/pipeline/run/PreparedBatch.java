@@ -28,6 +28,7 @@ import org.jspecify.annotations.Nullable;
  * @param remarks what to tell the user if it is committed
  * @param summary the table's ledger entries that are old enough to be summed up
  * @param inheritedRejects how many of its rejects were already those of tables that it takes over
+ * @param purges whether old commits and files must go once it is committed
  * @param more whether the feed has input left for another batch
  */
 record PreparedBatch(
@@ -40,6 +41,7 @@ record PreparedBatch(
     Remarks remarks,
     Optional<LedgerSummary> summary,
     long inheritedRejects,
+    boolean purges,
     boolean more) {
   /** The ledger's entries for its new inputs. */
   List<LedgerEntry> taken() {

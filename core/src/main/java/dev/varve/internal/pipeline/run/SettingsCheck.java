@@ -2,15 +2,18 @@ package dev.varve.internal.pipeline.run;
 
 import dev.varve.VarveException;
 import dev.varve.internal.config.From;
+import dev.varve.internal.config.Output;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.replay.OrderCheck;
+import dev.varve.internal.pipeline.replay.PrivacyChange;
 import dev.varve.internal.pipeline.replay.SettingsChange;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.ChangeOrder;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.TableState;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Stops a table whose settings cannot work, or would mix two rules in one changelog. */
@@ -40,6 +43,33 @@ final class SettingsCheck {
           "The settings would alter its old rows: %s. Change them back, or apply them to all rows"
               + " with 'varve rebuild %s'.",
           String.join("; ", change.differences()), table);
+    }
+  }
+
+  /** Only a rebuild applies privacy settings to old rows, and only one that is confirmed purges. */
+  static void requireSamePrivacy(TableRequest request, PrivacyChange change, boolean dryRun) {
+    if (!request.rebuild() && change.altersRows()) {
+      throw VarveException.failed(
+          "The privacy settings have changed, and its old rows do not meet them. Change them back,"
+              + " or apply them to all rows with 'varve rebuild %s --yes', which will %s.",
+          request.table(), change.effect());
+    }
+    if (change.purges() && !request.mayPurge() && !dryRun) {
+      throw VarveException.failed(
+          "A rebuild would %s. Nothing was changed. Confirm it with 'varve rebuild %s --yes'.",
+          change.effect(), request.table());
+    }
+  }
+
+  /** A mirror or history that is no longer kept up would go on holding what is purged. */
+  static void requireAllOutputs(TableName table, TableSettings settings, Set<Output> existing) {
+    for (Output output : existing) {
+      if (!settings.derived().contains(output)) {
+        throw VarveException.failed(
+            "%s still holds what is to be purged, but 'outputs' no longer names it. Add '%s' to"
+                + " 'outputs' for this rebuild.",
+            output.of(table), output.word());
+      }
     }
   }
 

@@ -9,6 +9,7 @@ import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.NewFile;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.erase.Purge;
 import dev.varve.internal.pipeline.retention.Retention;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.MissingFile;
@@ -160,6 +161,22 @@ public final class TableProgress {
 
   boolean isUnfinished() {
     return dropped || totals.isUnfinished();
+  }
+
+  /** Carries out the purge that its batches have asked for. A refusal stops it. */
+  public void finishPurge(Purge purge) {
+    try {
+      if (purge.finish()) {
+        purge.filesLeft("the removed values").ifPresent(remarks()::note);
+      } else {
+        remarks()
+            .note(
+                "Its purge is unfinished. The next run that brings the table up to date finishes"
+                    + " it.");
+      }
+    } catch (RuntimeException e) {
+      stop(e);
+    }
   }
 
   /** Has its rejects that no longer stand removed, even if no batch makes any so. */

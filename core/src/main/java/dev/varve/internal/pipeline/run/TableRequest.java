@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param acceptsSource asked only if that batch has a second origin
  * @param rebuild whether mirror and history are to be made from the changelog alone
  * @param runTime the time of input that carries none
+ * @param mayPurge whether a rebuild may remove what stricter privacy settings no longer allow
  */
 public record TableRequest(
     TableName table,
@@ -28,8 +29,23 @@ public record TableRequest(
     Predicate<TableState> acceptsLoads,
     Predicate<TableState> acceptsSource,
     boolean rebuild,
-    long runTime) {
-  /** One that accepts no other origin. */
+    long runTime,
+    boolean mayPurge) {
+
+  /** One that purges nothing. */
+  public TableRequest(
+      TableName table,
+      Feed feed,
+      Function<@Nullable ChangelogMarker, Optional<TableSettings>> settings,
+      @Nullable String source,
+      Predicate<TableState> acceptsLoads,
+      Predicate<TableState> acceptsSource,
+      boolean rebuild,
+      long runTime) {
+    this(table, feed, settings, source, acceptsLoads, acceptsSource, rebuild, runTime, false);
+  }
+
+  /** One that accepts no other origin either. */
   public TableRequest(
       TableName table,
       Feed feed,

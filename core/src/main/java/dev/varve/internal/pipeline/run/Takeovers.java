@@ -339,7 +339,8 @@ final class Takeovers {
     ChangelogMarker marker = requireNonNull(markers.get(old));
     Delivery mark =
         Delivery.NOTHING.with(
-            new Inherited(List.of(), false, marker.origins().withHeir(heir.toString()), null));
+            new Inherited(
+                List.of(), false, marker.origins().withHeir(heir.toString()), null, List.of()));
     Feed feed =
         new Feed() {
           @Override

@@ -10,6 +10,7 @@ import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.erase.Purge;
 import dev.varve.internal.pipeline.retention.Expired;
 import dev.varve.internal.pipeline.retention.Retention;
 import dev.varve.internal.pipeline.workspace.Workspace;
@@ -178,7 +179,7 @@ public final class Waves implements AutoCloseable {
       } else {
         prepared.keySet().retainAll(drops.beforeWriting(prepared.keySet()));
         appendLedgerAndRejects(session, prepared.values());
-        inWave = inParallel(prepared, "committing", ioThreads, Waves::commit).keySet();
+        inWave = inParallel(prepared, "committing", ioThreads, this::commit).keySet();
         drops.afterWriting(prepared.keySet());
       }
     } catch (RuntimeException | OutOfMemoryError e) {
@@ -240,8 +241,13 @@ public final class Waves implements AutoCloseable {
     }
   }
 
-  private static CommittedBatch commit(TableProgress table, PreparedBatch prepared) {
+  private CommittedBatch commit(TableProgress table, PreparedBatch prepared) {
     table.attempts().appended(prepared);
+    if (prepared.purges()) {
+      try (Session session = workspace.session()) {
+        new Purge(session, workspace, table.name()).request(prepared.staged().log().batch());
+      }
+    }
     CommittedBatch batch = prepared.commitChangelog();
     table.changelogCommitted(batch);
     batch.commitOutputs(table::outputCommitted);

@@ -5,6 +5,8 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
+import dev.varve.internal.base.schema.Type;
+import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.state.ledger.Rejects;
@@ -119,19 +121,34 @@ public record DecodedRows(
         Stream.concat(leftOut.stream(), more.stream()).collect(toSet()));
   }
 
+  /** Those rows as {@linkplain Rejects#SHAPE rejects}. Only one that was stored can have a key. */
   public Rows allMalformed() {
-    return malformed.isEmpty()
-        ? Rows.of(
-            List.of(),
-            (session, files, narrow) ->
-                Rejects.MALFORMED.of(
-                    Sql.of(
-                        """
-                        SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, '' AS reason, '' AS raw, '' AS layout,
-                        %s AS message WHERE false\
-                        """,
-                        Conversion.nullOf(Rejects.MESSAGE))))
-        : Rows.union(malformed);
+    return Rows.union(
+        (malformed.isEmpty() ? List.of(noneMalformed()) : malformed)
+            .stream()
+                .map(
+                    rows ->
+                        rows.map(
+                            (task, some) ->
+                                some.columns().contains("key")
+                                    ? some
+                                    : some.with(
+                                        SelectList.of()
+                                            .with("key", Conversion.nullOf(Type.MapOf.OF_TEXT)))))
+                .toList());
+  }
+
+  private static Rows noneMalformed() {
+    return Rows.of(
+        List.of(),
+        (session, files, narrow) ->
+            Rejects.MALFORMED.of(
+                Sql.of(
+                    """
+                    SELECT 0::BIGINT AS input, 0::BIGINT AS row_no, '' AS reason, '' AS raw, '' AS layout,
+                    %s AS message WHERE false\
+                    """,
+                    Conversion.nullOf(Rejects.MESSAGE))));
   }
 
   /** The fields of those slices that hold events. */

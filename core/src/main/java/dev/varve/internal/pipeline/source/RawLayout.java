@@ -16,6 +16,8 @@ import org.jspecify.annotations.Nullable;
  * @param fields null unless the row has been in the changelog
  * @param headerless null unless the settings named its fields
  * @param isProtected whether privacy settings have acted on the text
+ * @param outside whether {@code where} has stopped the row, so that the text has only its key
+ * @param source that of the line from which a protected text was made, if it was in a file of rows
  */
 public record RawLayout(
     @JsonProperty("form") Form form,
@@ -25,7 +27,9 @@ public record RawLayout(
     @JsonProperty("fields") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable InputFields fields,
     @JsonProperty("headerless") @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable Headerless headerless,
-    @JsonProperty("protected") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean isProtected)
+    @JsonProperty("protected") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean isProtected,
+    @JsonProperty("outside") @JsonInclude(JsonInclude.Include.NON_DEFAULT) boolean outside,
+    @JsonProperty("source") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable RawLayout source)
     implements Serializable {
   public RawLayout(
       Form form,
@@ -34,7 +38,7 @@ public record RawLayout(
       String delimiter,
       @Nullable InputFields fields,
       @Nullable Headerless headerless) {
-    this(form, names, flagged, delimiter, fields, headerless, false);
+    this(form, names, flagged, delimiter, fields, headerless, false, false, null);
   }
 
   public RawLayout(Form form, List<String> names, boolean flagged, String delimiter) {
@@ -51,8 +55,11 @@ public record RawLayout(
         null);
   }
 
-  public RawLayout asProtected() {
-    return new RawLayout(form, names, flagged, delimiter, fields, headerless, true);
+  /** For text that privacy settings have made of a row in another layout. */
+  public RawLayout protectedFrom(RawLayout given, boolean isOutside) {
+    RawLayout line = given.isProtected ? given.source : form == Form.JSON ? given : null;
+    return new RawLayout(
+        form, names, flagged, delimiter, fields, headerless, true, isOutside, line);
   }
 
   /** Whether the rows came as events, even if they have been in the changelog since. */

@@ -179,15 +179,19 @@ public record Slice(
 
   /** With one more field, which is text whatever it looks like. */
   public Slice withText(String name, Sql value) {
+    return withField(name, Type.Scalar.STRING, value);
+  }
+
+  public Slice withField(String name, Type type, Sql value) {
     Map<Integer, Type> types = new HashMap<>(readAs);
-    if (form == Form.TEXT || form == Form.REPLAYED) {
+    if (type == Type.Scalar.STRING && (form == Form.TEXT || form == Form.REPLAYED)) {
       types.put(fields.size(), Type.Scalar.STRING);
     }
     InputFields logged = layout.fields();
-    InputField added = new InputField(name, Type.Scalar.STRING, InputField.Form.TYPED);
+    InputField added = new InputField(name, type, InputField.Form.TYPED);
     return new Slice(
         rows.with(SelectList.of().with(alias(fields.size()), value)),
-        Stream.concat(fields.stream(), Stream.of(new Field(name, Type.Scalar.STRING))).toList(),
+        Stream.concat(fields.stream(), Stream.of(new Field(name, type))).toList(),
         form,
         types,
         raw,
@@ -235,6 +239,23 @@ public record Slice(
         other,
         lacking,
         protection);
+  }
+
+  /** As rejects on which privacy settings have acted, and whose text has that layout. */
+  public Slice protectedAs(RawLayout stored) {
+    return new Slice(
+        stored.outside() ? rows.with(SelectList.of().with("outside", Sql.TRUE)) : rows,
+        fields,
+        form,
+        readAs,
+        raw,
+        layout,
+        inputs,
+        problems,
+        beforeText,
+        scanned,
+        lacking,
+        new Protection(literal(StoredJson.write(stored)), stored.outside()));
   }
 
   /** SQL for how a row's raw text is to be read. */

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonSetter;
+import com.fasterxml.jackson.annotation.Nulls;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
@@ -36,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param recordedOrigins null if it knows of none
  * @param hashKey the fingerprint of the key of its hashed columns; null if it has none
  * @param horizon null until retention is first applied
+ * @param earlierPrivacy empty unless its privacy settings have been relaxed
  */
 public record ChangelogMarker(
     @JsonProperty("format_version") int formatVersion,
@@ -51,7 +54,11 @@ public record ChangelogMarker(
     @JsonProperty("origins") @JsonInclude(JsonInclude.Include.NON_NULL)
         @Nullable KnownOrigins recordedOrigins,
     @JsonProperty("hash_key") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable String hashKey,
-    @JsonProperty("horizon") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Horizon horizon)
+    @JsonProperty("horizon") @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable Horizon horizon,
+    @JsonProperty("earlier_privacy")
+        @JsonInclude(JsonInclude.Include.NON_EMPTY)
+        @JsonSetter(nulls = Nulls.AS_EMPTY)
+        List<EarlierPrivacy> earlierPrivacy)
     implements Serializable {
   public static ChangelogMarker of(Table changelog) {
     return FormatVersion.read(changelog, ChangelogMarker.class);
@@ -110,7 +117,8 @@ public record ChangelogMarker(
         replayedIn,
         recordedOrigins,
         hashKey,
-        horizon);
+        horizon,
+        earlierPrivacy);
   }
 
   /** The latest removal by retention; null if it has removed nothing. */
@@ -132,7 +140,26 @@ public record ChangelogMarker(
         replayedIn,
         recordedOrigins,
         hashKey,
-        other);
+        other,
+        earlierPrivacy);
+  }
+
+  public ChangelogMarker with(List<EarlierPrivacy> others) {
+    return new ChangelogMarker(
+        formatVersion,
+        attempt,
+        schema,
+        settings,
+        names,
+        events,
+        documents,
+        erasures,
+        source,
+        replayedIn,
+        recordedOrigins,
+        hashKey,
+        horizon,
+        others);
   }
 
   ChangelogMarker with(Schema other) {
@@ -149,6 +176,7 @@ public record ChangelogMarker(
         replayedIn,
         recordedOrigins,
         hashKey,
-        horizon);
+        horizon,
+        earlierPrivacy);
   }
 }

@@ -220,6 +220,27 @@ public final class Ledger {
         staged(session, List.of(new Row(source, summary.entry(), false, fields))));
   }
 
+  /**
+   * Takes what they say of their inputs' values out of a table's rows from before a replay. Only
+   * their attempts and times are still needed.
+   */
+  public void forgetContents(Session session, TableName source, long replayedIn) {
+    Sql outdated =
+        Sql.of(
+            "table_name = %s AND batch < %s AND (fields IS NOT NULL OR (entry ->>"
+                + " '$.contents.last_sequence') IS NOT NULL)",
+            literal(source.toString()), number(replayedIn));
+    table.replace(
+        session,
+        outdated,
+        Sql.of(
+            "SELECT * REPLACE (NULL::VARCHAR AS fields, json_merge_patch(entry, %s)::VARCHAR AS"
+                + " entry) FROM %s WHERE %s",
+            literal("{\"contents\": {\"last_sequence\": null, \"unavailable\": []}}"),
+            table.relation(),
+            outdated));
+  }
+
   private static Sql staged(Session session, List<Row> rows) {
     Map<InputFields, String> written = new HashMap<>();
     Sql staged =

@@ -95,11 +95,12 @@ public final class Runs {
     table.append(session, Sql.of("SELECT table_name, %s FROM %s", columns, lines));
   }
 
-  /** Clears the texts that can quote a table's values, for an erasure. */
+  /** Clears the texts that can quote a table's values, for an erasure or another purge. */
   public void forgetValues(Session session, TableName source) {
     Sql quoting =
         Sql.of(
-            "table_name = %s AND (len(notes) > 0 OR stop_reason IS NOT NULL)",
+            "table_name = %s AND (len(notes) > 0 OR stop_reason IS NOT NULL OR"
+                + " cardinality(pending_files) > 0 OR len(held_loads) > 0)",
             literal(source.toString()));
     table.replace(
         session,
@@ -108,11 +109,14 @@ public final class Runs {
                 """
                 SELECT * REPLACE (
                   []::VARCHAR[] AS notes,
-                  CASE WHEN stop_reason IS NOT NULL THEN 'The reason was cleared by an erasure.' END AS stop_reason)
+                  CASE WHEN stop_reason IS NOT NULL THEN ${cleared} END AS stop_reason,
+                  MAP(map_keys(pending_files), list_transform(map_keys(pending_files), lambda path: ${cleared})) AS pending_files,
+                  list_transform(held_loads, lambda reason: ${cleared}) AS held_loads)
                 FROM ${runs} WHERE ${quoting}\
                 """)
             .with("runs", table.relation())
             .with("quoting", quoting)
+            .with("cleared", literal("The reason was cleared by an erasure or a purge."))
             .sql());
   }
 

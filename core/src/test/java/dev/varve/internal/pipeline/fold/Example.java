@@ -310,7 +310,8 @@ final class Example {
             0,
             null,
             null,
-            null);
+            null,
+            List.of());
     TableSettings table = marker.tableSettings();
     List<StoredField> fields =
         Changelog.layout(marker, table).fields().stream()
