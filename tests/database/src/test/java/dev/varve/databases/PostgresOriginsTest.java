@@ -70,7 +70,19 @@ class PostgresOriginsTest extends PostgresTest {
     assertThat(job.lines("app.users", "_shard", "id"))
         .containsExactly(name + ".t1 | 1", name + ".t1 | 2");
     assertThat(job.lines("app.parts", "id")).containsExactly("2", "3");
-    job.verifyExactly();
+    assertThat(job.expect(0, "verify", "--source"))
+        .contains(
+            "Compared with the database.",
+            "Compared the shard %s.t2 with the database.".formatted(name))
+        .doesNotContain("in flight");
+
+    String publication = database.lines("SELECT pubname FROM pg_publication ORDER BY 1").get(0);
+    database.execute(
+        "ALTER PUBLICATION " + publication + " SET (publish = '')",
+        "INSERT INTO t2.users VALUES (2)",
+        "ALTER PUBLICATION " + publication + " SET (publish = 'insert, update, delete, truncate')");
+    assertThat(job.expect(1, "verify", "--source"))
+        .containsSubsequence("lacks 1 row found in the database", name + ".t2", "id=2");
   }
 
   private SqlDatabase otherDatabase() throws IOException {

@@ -249,6 +249,13 @@ class DialectsTest extends Story {
     table("key: id");
     String ddl =
         "{'source':{'name':'db','db':'x','schema':'main','table':'%s','ts_ms':%d,'snapshot':'%s'},'ddl':'%s','tableChanges':[%s]}";
+    String rename =
+        ddl.formatted(
+            "next,%1$s",
+            day(6),
+            "false",
+            "RENAME TABLE %1$s TO next",
+            "{'type':'ALTER','id':'\\'main\\'.\\'next\\',\\'main\\'.\\'%1$s\\''}");
     String dms =
         "{'metadata':{'record-type':'control','operation':'%s','schema-name':'main','table-name':'items','timestamp':'2024-03-0%dT00:00:00Z'%s}}";
     file(
@@ -261,17 +268,15 @@ class DialectsTest extends Story {
         Debezium.change("c", 4, "{'id':2}"),
         json(dms.formatted("drop-table", 5, ",'stream-position':'00000001:2'")),
         json(dms.formatted("rename-table", 6, "")),
-        json(
-            ddl.formatted(
-                "old,items",
-                day(6),
-                "false",
-                "RENAME TABLE old TO items",
-                "{'type':'ALTER','id':'\\'main\\'.\\'items\\',\\'main\\'.\\'old\\''}")));
+        json(rename.formatted("items")),
+        json(rename.formatted("unseen")));
     pipeline.run();
 
     assertThat(history("id")).containsExactly("1 | 1..3", "2 | 4..5");
     assertThat(reasons()).hasSize(2).allMatch(reason -> reason.contains("renames a table"));
+    assertThat(varve().status(StatusOptions.defaults()).tables())
+        .map(TableStatus::table)
+        .containsExactly("main.items");
   }
 
   @Test

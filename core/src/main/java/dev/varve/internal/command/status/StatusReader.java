@@ -96,16 +96,14 @@ public final class StatusReader {
               schemaChanges.getOrDefault(name, List.of()),
               costs.getOrDefault(name, 0.0));
       TableStatus status = table.status(now, options, past, rejects.getOrDefault(name, List.of()));
-      if (!options.tables().isEmpty()
-          || !table.isKnownOnlyByTruncates()
-          || needsAttention(status)) {
+      if (!options.tables().isEmpty() || !table.isKnownOnlyByName() || needsAttention(status)) {
         tables.add(status);
       }
     }
     return new Status(now, since(), options.prices(), tables, retainedLog(config));
   }
 
-  /** Apart from its lag, which tells nothing of a table that has no rows to come. */
+  /** Apart from its lag, which tells nothing of a table without rows. */
   private static boolean needsAttention(TableStatus table) {
     return table.rejects() > 0
         || (table.state() != TableStatus.State.OK && table.state() != TableStatus.State.LATE);

@@ -34,7 +34,6 @@ import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.changelog.TableState;
 import dev.varve.internal.state.ledger.Attempt;
 import dev.varve.internal.state.ledger.CommittedEntries;
-import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retractions;
@@ -76,7 +75,7 @@ final class TableStatusReader {
   private OptionalLong newestChange = OptionalLong.empty();
   private @Nullable String damage;
   private boolean hasColumns;
-  private boolean truncated;
+  private boolean namedByMessages;
 
   TableStatusReader(TableName name) {
     this.name = name;
@@ -90,9 +89,9 @@ final class TableStatusReader {
     return retractions;
   }
 
-  /** Whether it has been dropped or truncated at the source, and no row of it has ever come. */
-  boolean isKnownOnlyByTruncates() {
-    return truncated && !hasColumns;
+  /** Whether only messages such as a drop or a rename have named it, and no row has ever come. */
+  boolean isKnownOnlyByName() {
+    return namedByMessages && !hasColumns;
   }
 
   void readTables(Workspace workspace) {
@@ -139,9 +138,10 @@ final class TableStatusReader {
     try {
       CommittedEntries taken = CommittedEntries.of(ledgerRows, committed);
       retractions = taken.retractions();
-      truncated =
+      namedByMessages =
           taken.entries().stream()
-              .anyMatch(entry -> entry.contents().has(InputStats.Trait.TRUNCATES));
+              .map(LedgerEntry::origin)
+              .anyMatch(origin -> origin.fromKafka() || !origin.tables().isEmpty());
       newestChange =
           Freshness.newestChange(
               withoutFutureChanges(session, catalog, retractions.counted(taken.entries())).stream()

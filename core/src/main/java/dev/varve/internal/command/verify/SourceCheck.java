@@ -15,6 +15,7 @@ import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.base.util.Words;
 import dev.varve.internal.command.verify.Comparison.Side;
+import dev.varve.internal.config.From;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.Table;
@@ -23,6 +24,7 @@ import dev.varve.internal.format.parquet.Scan;
 import dev.varve.internal.pipeline.fold.Events;
 import dev.varve.internal.pipeline.ingest.Ingest;
 import dev.varve.internal.pipeline.merge.OutputTable;
+import dev.varve.internal.pipeline.run.ShardColumn;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Input;
@@ -79,7 +81,9 @@ final class SourceCheck {
     return log.state().known(then.taken(), then.retractions());
   }
 
-  void run(Session session, LiveTable live, Findings findings) {
+  /** Compares one shard's rows, or all if {@code shard} is empty. */
+  void run(Session session, LiveTable live, String shard, Findings findings) {
+    String what = shard.isEmpty() ? "" : " the shard " + shard;
     List<Field> held = OutputMarker.of(mirror).columns();
     Relation rows =
         OutputTable.read(
@@ -88,6 +92,13 @@ final class SourceCheck {
             Output.MIRROR,
             log.settings(),
             all -> all);
+    if (!shard.isEmpty()) {
+      rows =
+          rows.where(
+              Sql.of(
+                  "%s = %s",
+                  Schema.alias(Names.indexOf(Field.names(held), From.SHARD)), Sql.literal(shard)));
+    }
     Suspects suspects = live.suspects(session, rows.sql(), held, log.settings().key());
     Input source = input(0);
     Input inFlight = input(1);
@@ -95,12 +106,15 @@ final class SourceCheck {
     TableLog staged =
         stage(
             session,
+            shard,
             List.of(source, inFlight),
             sourceRows.plus(suspects.inFlight().decode(session, inFlight, new Remarks())));
     List<LedgerEntry> changes =
         staged.entries().stream().filter(entry -> entry.id() == inFlight.id()).toList();
     if (changes.get(0).contents().has(InputStats.Trait.TRUNCATES)) {
-      findings.note("Not compared with the database: a truncate is in flight.");
+      findings.note(
+          "Not compared with the database: a truncate%s is in flight."
+              .formatted(shard.isEmpty() ? "" : " of" + what));
       return;
     }
     Map<Sql, Field> columns = compared(staged.schema(), sourceRows);
@@ -127,9 +141,9 @@ final class SourceCheck {
     long skipped = session.count(moving);
     findings.note(
         skipped == 0
-            ? "Compared with the database."
-            : "Compared with the database, but for %s in flight."
-                .formatted(Words.count(skipped, "row")));
+            ? "Compared%s with the database.".formatted(what)
+            : "Compared%s with the database, but for %s in flight."
+                .formatted(what, Words.count(skipped, "row")));
   }
 
   private Input input(int number) {
@@ -141,7 +155,8 @@ final class SourceCheck {
         null);
   }
 
-  private TableLog stage(Session session, List<Input> inputs, DecodedRows rows) {
+  private TableLog stage(Session session, String shard, List<Input> inputs, DecodedRows rows) {
+    Delivery read = Delivery.of(inputs, rows);
     Ingest.Base base =
         new Ingest.Base(
             log.table(),
@@ -153,7 +168,9 @@ final class SourceCheck {
             null,
             log.state().origins());
     return new Ingest(session, catalog, base, new Remarks())
-        .stage(Delivery.of(inputs, rows), Micros.now())
+        .stage(
+            shard.isEmpty() ? read : ShardColumn.addTo(read.inShard(shard), log.state().origins()),
+            Micros.now())
         .log();
   }
 
@@ -166,7 +183,10 @@ final class SourceCheck {
             .collect(toSet());
     Map<Sql, Field> columns = new LinkedHashMap<>();
     for (int i = 0; i < schema.columns().size(); i++) {
-      if (present.isEmpty() || present.contains(i) || log.state().documents()) {
+      if (present.isEmpty()
+          || present.contains(i)
+          || log.shard().equals(Optional.of(Schema.alias(i)))
+          || log.state().documents()) {
         columns.put(Schema.alias(i), schema.columns().get(i).field());
       }
     }

@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import org.jspecify.annotations.Nullable;
 
 /** Compares mirrors with the live database, all at one moment of it. */
 final class SourceChecks {
@@ -39,25 +38,34 @@ final class SourceChecks {
       }
       Map<TableName, TableState> mirrored = new TreeMap<>();
       checks.forEach((table, check) -> mirrored.put(table, check.mirrored()));
-      Map<TableName, LiveTable> live = probe.read(shared, mirrored);
+      Map<TableName, Map<String, LiveTable>> live = probe.read(shared, mirrored);
       checks.forEach(
           (table, check) ->
-              compare(workspace, check, live.get(table), requireNonNull(results.get(table))));
+              compare(
+                  workspace,
+                  check,
+                  live.getOrDefault(table, Map.of()),
+                  requireNonNull(results.get(table))));
     }
     return results;
   }
 
   private static void compare(
-      Workspace workspace, SourceCheck check, @Nullable LiveTable live, Findings findings) {
-    if (live == null) {
-      findings.note("Not compared with the database: it is excluded, has shards, or is not there.");
-      return;
+      Workspace workspace, SourceCheck check, Map<String, LiveTable> byShard, Findings findings) {
+    if (byShard.isEmpty()) {
+      findings.note("Not compared with the database: it is excluded, or is not there.");
     }
-    try (Session session = workspace.session()) {
-      check.run(session, live, findings);
-    } catch (RuntimeException e) {
-      findings.add(
-          Check.SOURCE, "Cannot compare it with the database. " + VarveException.describe(e));
-    }
+    byShard.forEach(
+        (shard, live) -> {
+          try (Session session = workspace.session()) {
+            check.run(session, live, shard, findings);
+          } catch (RuntimeException e) {
+            findings.add(
+                Check.SOURCE,
+                "Cannot compare %s with the database. %s"
+                    .formatted(
+                        shard.isEmpty() ? "it" : "the shard " + shard, VarveException.describe(e)));
+          }
+        });
   }
 }

@@ -20,10 +20,10 @@ import java.util.Optional;
 import java.util.TreeMap;
 
 /** Gives rows the shard of their input. Only events name their own. */
-final class ShardColumn {
+public final class ShardColumn {
   private ShardColumn() {}
 
-  static Delivery addTo(Delivery delivery, KnownOrigins origins) {
+  public static Delivery addTo(Delivery delivery, KnownOrigins origins) {
     if (!origins.haveShards()) {
       return delivery;
     }

@@ -34,11 +34,13 @@ public interface LiveSource extends Source {
   /** A look at the database, which changes neither it nor the lake. */
   interface Probe extends AutoCloseable {
     /**
-     * The tables as they are now. Those that are excluded, or gone, are left out.
+     * What feeds each of the lake's tables, by shard. That is the empty text in a table without
+     * shards. Those that are excluded, gone, or another database's are left out.
      *
      * @param mirrored for each table, the inputs that its mirror reflects
      */
-    Map<TableName, LiveTable> read(Session session, Map<TableName, TableState> mirrored);
+    Map<TableName, Map<String, LiveTable>> read(
+        Session session, Map<TableName, TableState> mirrored);
 
     @Override
     void close();

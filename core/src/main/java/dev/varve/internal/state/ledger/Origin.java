@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonProperty;
 import java.io.Serializable;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -90,90 +91,47 @@ public record Origin(
   }
 
   public static Origin ofPosition(String database, LogPosition position, long bytes) {
-    return new Origin(
-        database,
-        0,
-        new Stamp(bytes, 0, ""),
-        "",
-        List.of(),
-        List.of(),
-        position,
-        0,
-        null,
-        null,
-        0,
-        null);
+    return new Origin(database, 0, new Stamp(bytes, 0, ""), "", List.of(), List.of())
+        .with(copy -> copy.position = position);
   }
 
   public static Origin ofImport(String path, Stamp seen, String checksum, ImportMark mark) {
-    return new Origin(
-        path, seen.modified(), seen, checksum, List.of(), List.of(), null, 0, null, mark, 0, null);
+    return new Origin(path, seen.modified(), seen, checksum, List.of(), List.of())
+        .with(copy -> copy.imported = mark);
   }
 
   public Origin withChecksum(String other) {
-    return new Origin(
-        path,
-        modified,
-        seen,
-        other,
-        tables,
-        offsets,
-        position,
-        revision,
-        rest,
-        imported,
-        skippedWith,
-        shard);
+    return with(copy -> copy.checksum = other);
   }
 
   /** As a later version of its file, of which perhaps only the rest is read. */
   public Origin revised(int number, @Nullable Rest read) {
-    return new Origin(
-        path,
-        modified,
-        seen,
-        checksum,
-        tables,
-        offsets,
-        position,
-        number,
-        read,
-        imported,
-        skippedWith,
-        shard);
+    return with(
+        copy -> {
+          copy.revision = number;
+          copy.rest = read;
+        });
   }
 
   Origin seenAgain(String at, Stamp stamp) {
-    return new Origin(
-        at,
-        modified,
-        stamp,
-        checksum,
-        tables,
-        offsets,
-        position,
-        revision,
-        rest,
-        imported,
-        skippedWith,
-        shard);
+    return with(
+        copy -> {
+          copy.path = at;
+          copy.seen = stamp;
+        });
   }
 
   /** As another table's, whose ids are all greater by {@code shift}. */
   public Origin handedOn(long shift, List<String> otherTables, List<OffsetRange> otherOffsets) {
-    return new Origin(
-        path,
-        modified,
-        seen,
-        checksum,
-        otherTables,
-        otherOffsets,
-        position,
-        revision,
-        rest == null ? null : new Rest(rest.of() + shift, rest.fromRow()),
-        imported == null ? null : imported.beginningAt(imported.firstInput() + shift),
-        wasSkipped() ? skippedWith + shift : 0,
-        shard);
+    return with(
+        copy -> {
+          copy.tables = otherTables;
+          copy.offsets = otherOffsets;
+          copy.rest = rest == null ? null : new Rest(rest.of() + shift, rest.fromRow());
+          copy.imported =
+              imported == null ? null : imported.beginningAt(imported.firstInput() + shift);
+          copy.skippedWith = wasSkipped() ? skippedWith + shift : 0;
+        });
   }
 
   /** As a version that the file no longer has, so that the file is taken again. */
@@ -187,25 +145,11 @@ public record Origin(
   }
 
   public Origin inShard(@Nullable String name) {
-    return new Origin(
-        path,
-        modified,
-        seen,
-        checksum,
-        tables,
-        offsets,
-        position,
-        revision,
-        rest,
-        imported,
-        skippedWith,
-        name);
+    return with(copy -> copy.shard = name);
   }
 
   public Origin skipped(long with) {
-    return new Origin(
-        path, modified, seen, checksum, tables, offsets, position, revision, rest, imported, with,
-        shard);
+    return with(copy -> copy.skippedWith = with);
   }
 
   /** Whether its entry only keeps runs from taking the file, for as long as it is retracted. */
@@ -243,5 +187,38 @@ public record Origin(
   /** Empty for all but the source's files, since only their names order changes. */
   public String fileName() {
     return isFile() ? path.substring(path.lastIndexOf('/') + 1) : "";
+  }
+
+  private Origin with(Consumer<Copy> change) {
+    Copy copy = new Copy();
+    change.accept(copy);
+    return new Origin(
+        copy.path,
+        modified,
+        copy.seen,
+        copy.checksum,
+        copy.tables,
+        copy.offsets,
+        copy.position,
+        copy.revision,
+        copy.rest,
+        copy.imported,
+        copy.skippedWith,
+        copy.shard);
+  }
+
+  /** The parts that can differ in a copy. */
+  private final class Copy {
+    private String path = Origin.this.path;
+    private Stamp seen = Origin.this.seen;
+    private String checksum = Origin.this.checksum;
+    private List<String> tables = Origin.this.tables;
+    private List<OffsetRange> offsets = Origin.this.offsets;
+    private @Nullable LogPosition position = Origin.this.position;
+    private int revision = Origin.this.revision;
+    private @Nullable Rest rest = Origin.this.rest;
+    private @Nullable ImportMark imported = Origin.this.imported;
+    private long skippedWith = Origin.this.skippedWith;
+    private @Nullable String shard = Origin.this.shard;
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.LiveSource.LiveTable;
 import dev.varve.internal.pipeline.source.LiveSource.Suspects;
 import dev.varve.internal.pipeline.source.RoundDeadline;
@@ -15,7 +14,7 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** Copies the tables, and then reads the log from each mirror's position to beyond the copy. */
-public final class CopyingProbe implements LiveSource.Probe {
+public final class CopyingProbe implements DatabaseProbe {
   private final Server server;
   private final DatabaseSettings database;
   private final Config config;

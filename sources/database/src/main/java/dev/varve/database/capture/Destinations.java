@@ -98,9 +98,9 @@ final class Destinations {
     return rival.conflictWith(database.originOf(source), place.table(), place.shard());
   }
 
-  /** Whether a table's destination, as a whole, mirrors just that table. */
-  boolean isMirroredAlone(TableName source) {
-    return placeOf(source).shard().isEmpty() && bookmarkAt(source).isPresent();
+  /** Empty if the table's destination has no shards. */
+  String shardOf(TableName source) {
+    return placeOf(source).shard();
   }
 
   /** Notes a batch that has been committed. */

@@ -9,23 +9,27 @@ import dev.varve.internal.state.changelog.TableState;
 import java.util.Map;
 import java.util.TreeMap;
 
-/**
- * Lets {@code verify} name tables as the lake does. It leaves out shards, and other databases'
- * tables.
- */
-record RoutedProbe(LiveSource.Probe probe, Destinations destinations, Naming naming)
+/** Lets {@code verify} name tables as the lake does. It leaves out other databases' tables. */
+record RoutedProbe(DatabaseProbe probe, Destinations destinations, Naming naming)
     implements LiveSource.Probe {
   @Override
-  public Map<TableName, LiveTable> read(Session session, Map<TableName, TableState> mirrored) {
+  public Map<TableName, Map<String, LiveTable>> read(
+      Session session, Map<TableName, TableState> mirrored) {
     Map<TableName, TableState> bySource = new TreeMap<>();
     for (TableName source : destinations.bookmarks().keySet()) {
       TableState state = mirrored.get(inLake(source));
-      if (state != null && destinations.isMirroredAlone(source)) {
-        bySource.put(source, state);
+      if (state != null && destinations.bookmarkAt(source).isPresent()) {
+        String shard = destinations.shardOf(source);
+        bySource.put(source, shard.isEmpty() ? state : state.asShard(shard));
       }
     }
-    Map<TableName, LiveTable> live = new TreeMap<>();
-    probe.read(session, bySource).forEach((source, table) -> live.put(inLake(source), table));
+    Map<TableName, Map<String, LiveTable>> live = new TreeMap<>();
+    probe
+        .read(session, bySource)
+        .forEach(
+            (source, table) ->
+                live.computeIfAbsent(inLake(source), same -> new TreeMap<>())
+                    .put(destinations.shardOf(source), table));
     return live;
   }
 

@@ -4,7 +4,6 @@ import dev.varve.RetainedLog;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.sql.SQLException;
 import java.util.List;
@@ -63,7 +62,7 @@ public interface Server extends AutoCloseable {
   }
 
   /** A probe for {@code verify}. By default it copies the tables, and then reads the log. */
-  default LiveSource.Probe probe(DatabaseSettings settings, Config config) throws SQLException {
+  default DatabaseProbe probe(DatabaseSettings settings, Config config) throws SQLException {
     return new CopyingProbe(this, settings, config);
   }
 

@@ -1,11 +1,11 @@
 package dev.varve.database.postgres;
 
 import dev.varve.database.capture.Comparables;
+import dev.varve.database.capture.DatabaseProbe;
 import dev.varve.database.capture.DatabaseSettings;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.LiveSource.LiveTable;
 import dev.varve.internal.pipeline.source.LiveSource.Suspects;
 import dev.varve.internal.state.changelog.TableState;
@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** Reads from one snapshot only the key ranges whose checksums differ from the mirror's. */
-final class PgProbe implements LiveSource.Probe {
+final class PgProbe implements DatabaseProbe {
   private final PostgresServer server;
   private final DatabaseSettings database;
   private final Config config;

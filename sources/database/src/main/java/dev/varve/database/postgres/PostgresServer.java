@@ -10,6 +10,7 @@ import dev.varve.VarveException;
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.ChangeStream;
 import dev.varve.database.capture.Copy;
+import dev.varve.database.capture.DatabaseProbe;
 import dev.varve.database.capture.DatabaseSettings;
 import dev.varve.database.capture.Jdbc;
 import dev.varve.database.capture.Server;
@@ -20,7 +21,6 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -199,7 +199,7 @@ public final class PostgresServer implements Server {
   }
 
   @Override
-  public LiveSource.Probe probe(DatabaseSettings settings, Config job) throws SQLException {
+  public DatabaseProbe probe(DatabaseSettings settings, Config job) throws SQLException {
     return new PgProbe(this, database, config, new Unread(jdbc, slot, publications));
   }
 

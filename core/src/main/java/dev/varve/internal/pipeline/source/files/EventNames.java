@@ -79,7 +79,10 @@ final class EventNames {
   /** Empty for a file that cannot be read now, which is left to the decoder to report. */
   private static Optional<Boolean> peekForEvents(SourceFile file) {
     try {
-      return Optional.of(MessageFile.isOne(file.name(), file.ranges()));
+      FileRanges ranges = file.ranges();
+      boolean events = MessageFile.isOne(file.name(), ranges);
+      ranges.requireAllFetched();
+      return Optional.of(events);
     } catch (IOException e) {
       return Optional.empty();
     }

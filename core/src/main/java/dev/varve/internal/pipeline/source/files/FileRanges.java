@@ -11,6 +11,7 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.commons.io.input.ProxyInputStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ public final class FileRanges implements RangeReader {
   private final long size;
   private final RangeReader reader;
   private final Map<Long, byte[]> endsByPosition = new HashMap<>();
+  private @Nullable IOException failure;
 
   public FileRanges(long size, RangeReader reader) {
     this.size = size;
@@ -59,10 +61,29 @@ public final class FileRanges implements RangeReader {
   }
 
   private InputStream fetch(long from, long length) throws IOException {
-    return BoundedInputStream.builder()
-        .setInputStream(reader.read(from, length))
-        .setMaxCount(length)
-        .get();
+    try {
+      return new ProxyInputStream(
+          BoundedInputStream.builder()
+              .setInputStream(reader.read(from, length))
+              .setMaxCount(length)
+              .get()) {
+        @Override
+        protected void handleIOException(IOException e) throws IOException {
+          failure = e;
+          throw e;
+        }
+      };
+    } catch (IOException e) {
+      failure = e;
+      throw e;
+    }
+  }
+
+  /** Fails if some bytes could not be fetched, which their reader may have taken for damage. */
+  void requireAllFetched() throws IOException {
+    if (failure != null) {
+      throw failure;
+    }
   }
 
   /** Fetches more only as it is read. Some packings give nothing until a large block is whole. */

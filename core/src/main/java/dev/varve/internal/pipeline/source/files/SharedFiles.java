@@ -3,10 +3,6 @@ package dev.varve.internal.pipeline.source.files;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.varve.internal.base.sql.Session;
-import dev.varve.internal.base.store.FileHandle;
-import dev.varve.internal.base.util.Cores;
-import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import dev.varve.internal.config.Routes;
 import dev.varve.internal.config.Shortcuts;
@@ -15,16 +11,10 @@ import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Size;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.TableName;
-import dev.varve.internal.pipeline.source.files.csv.TransactionSplitter;
-import dev.varve.internal.pipeline.source.files.messages.EventFileSplitter;
+import dev.varve.internal.pipeline.source.files.UnsplitFile.SplitFile;
 import dev.varve.internal.pipeline.source.files.messages.FolderRoutes;
-import dev.varve.internal.pipeline.source.files.messages.SoleTable;
-import dev.varve.internal.pipeline.source.files.messages.Stretches;
 import dev.varve.internal.state.ledger.Origin;
 import java.io.IOException;
-import java.io.Serializable;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -38,13 +28,11 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -73,36 +61,6 @@ final class SharedFiles {
      */
     boolean refutesGuess(Collection<String> paths);
   }
-
-  /** What splitting a file gave: its shares, or else a failure. */
-  private record SplitFile(
-      String path,
-      String checksum,
-      Map<TableName, Share> shares,
-      boolean guessed,
-      @Nullable Failure failure)
-      implements Serializable {}
-
-  /**
-   * @param tableSoFar the only table in what could be read; null if that is not known
-   */
-  private record Failure(IOException cause, @Nullable TableName tableSoFar)
-      implements Serializable {}
-
-  /**
-   * A file to split, and what its folder means.
-   *
-   * @param neighbours the nearest files of its stream, the earlier ones first
-   * @param earlierTable the only table for which its folder has had files, if there is one
-   */
-  private record UnsplitFile(
-      SourceFile file,
-      List<SourceFile> neighbours,
-      @Nullable TableName earlierTable,
-      FolderRoutes folder,
-      TableSettings settings,
-      boolean mayGuess)
-      implements Serializable {}
 
   private final TaskRunner runner;
   private final Config config;
@@ -257,7 +215,7 @@ final class SharedFiles {
   /** Goes by the folder of a file that cannot be split, and by what could be read of it. */
   private synchronized boolean mayBeForATakenTable(SourceFile file) {
     TableName soFar =
-        requireNonNull(requireNonNull(splitFiles.get(file.path())).failure).tableSoFar;
+        requireNonNull(requireNonNull(splitFiles.get(file.path())).failure()).tableSoFar();
     return soFar == null
         || config.takes(soFar, selected)
         || config.takes(
@@ -379,9 +337,9 @@ final class SharedFiles {
         .allMatch(
             path ->
                 requireNonNull(splitFiles.get(path))
-                    .shares
+                    .shares()
                     .keySet()
-                    .equals(requireNonNull(guesses.get(path)).shares.keySet()));
+                    .equals(requireNonNull(guesses.get(path)).shares().keySet()));
   }
 
   static IOException changed() {
@@ -393,10 +351,10 @@ final class SharedFiles {
       splitAll(List.of(file), any -> false);
     }
     SplitFile result = requireNonNull(splitFiles.get(file.path()));
-    if (result.failure != null) {
-      throw result.failure.cause;
+    if (result.failure() != null) {
+      throw result.failure().cause();
     }
-    return result.shares;
+    return result.shares();
   }
 
   private synchronized void splitAll(List<SourceFile> some, Predicate<SourceFile> mayGuess) {
@@ -417,108 +375,25 @@ final class SharedFiles {
     List<List<SplitFile>> done =
         runner.map(
             "sharing out",
-            runner.runs(unsplit, one -> one.file.size()),
-            run -> Size.sum(run, one -> one.file.size()),
+            runner.runs(unsplit, one -> one.file().size()),
+            run -> Size.sum(run, one -> one.file().size()),
             (task, run) -> {
               try (FileFetcher fetcher = new FileFetcher(task)) {
                 List<SourceFile> fetched =
-                    run.stream().map(one -> fetcher.fetch(one.file)).toList();
+                    run.stream().map(one -> fetcher.fetch(one.file())).toList();
                 return IntStream.range(0, run.size())
-                    .mapToObj(i -> split(task, shortcuts, run.get(i), fetched.get(i), fetcher))
+                    .mapToObj(i -> run.get(i).split(task, shortcuts, fetched.get(i), fetcher))
                     .toList();
               }
             });
     for (SplitFile result : done.stream().flatMap(List::stream).toList()) {
-      splitFiles.put(result.path, result);
+      splitFiles.put(result.path(), result);
       // Each of its tables will ask for the checksum, which must not fetch it again.
-      checksums.remember(result.path, result.checksum);
-      if (result.guessed) {
-        uncheckedGuesses.add(result.path);
-        checksums.leaveToDecoding(result.path);
+      checksums.remember(result.path(), result.checksum());
+      if (result.guessed()) {
+        uncheckedGuesses.add(result.path());
+        checksums.leaveToDecoding(result.path());
       }
     }
-  }
-
-  private static SplitFile split(
-      Session task,
-      Shortcuts shortcuts,
-      UnsplitFile unsplit,
-      SourceFile file,
-      FileFetcher fetcher) {
-    Supplier<Stretches> stretches =
-        () -> new Stretches(task.cores(), shortcuts, unsplit.settings.csv());
-    Path local = null;
-    try {
-      local = file.file();
-      Optional<TableName> guess =
-          unsplit.mayGuess && mayBeReadInPlace(file)
-              ? SoleTable.guess(local, unsplit.folder, stretches.get())
-              : Optional.empty();
-      if (guess.isPresent()) {
-        return new SplitFile(file.path(), "", wholeFile(guess.get(), unsplit), true, null);
-      }
-      CompletableFuture<String> checksum = task.cores().start(() -> Checksums.compute(file));
-      Optional<TableName> sole =
-          mayBeReadInPlace(file)
-              ? SoleTable.of(local, unsplit.folder, stretches.get())
-              : Optional.empty();
-      Map<TableName, Share> shares =
-          sole.isPresent()
-              ? wholeFile(sole.get(), unsplit)
-              : copies(
-                  unsplit.folder,
-                  isTransactions(file)
-                      ? TransactionSplitter.split(local, unsplit.settings.csv(), task.scratch())
-                      : EventFileSplitter.split(
-                          local,
-                          unsplit.folder,
-                          new EventFileSplitter.Surroundings(
-                              () ->
-                                  unsplit.neighbours.stream()
-                                      .flatMap(
-                                          other -> copyOf(other, fetcher, task.scratch()).stream())
-                                      .iterator(),
-                              unsplit.earlierTable),
-                          task.scratch(),
-                          stretches));
-      SplitFile result = new SplitFile(file.path(), Cores.await(checksum), shares, false, null);
-      file.handle().release();
-      return result;
-    } catch (IOException e) {
-      TableName soFar =
-          local == null || isTransactions(file)
-              ? null
-              : SoleTable.untilFailure(local, unsplit.folder, stretches.get()).orElse(null);
-      return new SplitFile(file.path(), "", Map.of(), false, new Failure(e, soFar));
-    }
-  }
-
-  /** Another thread may give up the file's download, but only once. */
-  private static Optional<Path> copyOf(SourceFile file, FileFetcher fetcher, Scratch scratch) {
-    for (int tries = 0; tries < 2; tries++) {
-      try {
-        Path local = fetcher.fetch(file).file();
-        return Optional.of(file.handle().isAtomic() ? Files.copy(local, scratch.next("")) : local);
-      } catch (IOException e) {
-        LOG.debug("Cannot read {} again", file.path(), e);
-      }
-    }
-    return Optional.empty();
-  }
-
-  /** A download is given up once it is split, so only a file on a disk can be read again. */
-  private static boolean mayBeReadInPlace(SourceFile file) {
-    return !isTransactions(file) && !file.handle().isAtomic();
-  }
-
-  private static Map<TableName, Share> wholeFile(TableName table, UnsplitFile unsplit) {
-    return Map.of(table, new Share.WholeFile(table, unsplit.folder));
-  }
-
-  private static Map<TableName, Share> copies(FolderRoutes folder, Map<TableName, Path> files) {
-    Map<TableName, Share> shares = new LinkedHashMap<>();
-    files.forEach(
-        (table, path) -> shares.put(table, new Share.Copied(new FileHandle.Local(path), folder)));
-    return shares;
   }
 }

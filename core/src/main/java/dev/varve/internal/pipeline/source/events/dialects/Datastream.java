@@ -33,11 +33,6 @@ final class Datastream implements Dialect {
         && (value.has("read_method") || value.path("source_metadata").has("change_type"));
   }
 
-  @Override
-  public boolean passesOver(JsonNode value) {
-    return false;
-  }
-
   /** Only the stream's name tells two servers apart. Its last part is unique only in a project. */
   @Override
   public Optional<TableOrigin> origin(MessagePart value, Message message) {

@@ -18,7 +18,7 @@ final class DebeziumSchemaChange implements Dialect {
       Pattern.compile("(?is)\\s*+(/\\*.*?\\*/\\s*+)?DROP\\s+TABLE\\b");
 
   /** A table's id is like {@code "db"."orders"}. After a rename, a comma and the old id follow. */
-  private static final Pattern RENAMED = Pattern.compile("\"([^\"]+)\",\"");
+  private static final Pattern RENAMED = Pattern.compile("\",\".*\\.\"([^\"]+)\"$");
 
   @Override
   public boolean recognises(JsonNode value) {
@@ -31,13 +31,13 @@ final class DebeziumSchemaChange implements Dialect {
   @Override
   public boolean passesOver(JsonNode value) {
     return !value.path("source").path("snapshot").asText("false").equals("false")
-        || (newName(value).isEmpty() && droppedName(value).isEmpty());
+        || (oldName(value).isEmpty() && droppedName(value).isEmpty());
   }
 
   @Override
   public Optional<TableOrigin> origin(MessagePart value, Message message) {
     JsonNode change = value.payload();
-    Optional<String> table = newName(change).or(() -> droppedName(change));
+    Optional<String> table = oldName(change).or(() -> droppedName(change));
     return TableOrigin.ofDebezium(change.path("source"))
         .flatMap(
             named ->
@@ -50,15 +50,15 @@ final class DebeziumSchemaChange implements Dialect {
   @Override
   public List<Event> events(MessagePart value, Message message, RowReader rows) {
     JsonNode change = value.payload();
-    if (newName(change).isPresent()) {
-      throw Envelopes.renamed();
+    if (oldName(change).isPresent()) {
+      throw Envelopes.renamedAway();
     }
     return List.of(
         EventParts.truncate(
             SourcePosition.of(change.path("source"), change, false, message.place())));
   }
 
-  private static Optional<String> newName(JsonNode value) {
+  private static Optional<String> oldName(JsonNode value) {
     Matcher ids = RENAMED.matcher(value.path("tableChanges").path(0).path("id").asText(""));
     return ids.find() ? Optional.of(ids.group(1)) : Optional.empty();
   }

@@ -18,10 +18,14 @@ interface Dialect {
   boolean recognises(JsonNode value);
 
   /** Whether a message changes no row, as a heartbeat or a schema change. */
-  boolean passesOver(JsonNode value);
+  default boolean passesOver(JsonNode value) {
+    return false;
+  }
 
   /** Empty if the message names no table. */
-  Optional<TableOrigin> origin(MessagePart value, Message message);
+  default Optional<TableOrigin> origin(MessagePart value, Message message) {
+    return Optional.empty();
+  }
 
   /**
    * The changes of a message that is not passed over, in their order. An event without an operation

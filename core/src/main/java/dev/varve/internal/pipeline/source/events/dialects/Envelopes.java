@@ -89,6 +89,11 @@ final class Envelopes {
         "it renames a table, which Varve does not follow: the rows so far stay under the old name");
   }
 
+  /** Likewise, for a message whose origin is the table's old name. */
+  static BadMessage renamedAway() {
+    return new BadMessage(EventDecoder.RENAMED_AWAY);
+  }
+
   /** The row in a member that must be there. */
   static MessagePart row(MessagePart value, String member) {
     MessagePart row = value.get(member);

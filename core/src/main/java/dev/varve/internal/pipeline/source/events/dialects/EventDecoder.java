@@ -18,6 +18,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the {@link Dialect} of a message, and has it read the message. */
 public final class EventDecoder {
+  /** Why a table's rename is rejected under its old name. That matters only if it has had rows. */
+  public static final String RENAMED_AWAY =
+      "it renames a table, which Varve does not follow: the rows so far stay under this name";
+
   /** It also reads the plain rows that no dialect recognises. */
   private static final Dialect ROWS = new FlattenedEvent();
 

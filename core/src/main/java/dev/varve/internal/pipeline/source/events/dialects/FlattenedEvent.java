@@ -134,7 +134,9 @@ final class FlattenedEvent implements Dialect {
                     && !(field.getKey().startsWith("__ts_") && field.getKey().endsWith("s")))
         .forEach(
             field ->
-                source.set(field.getKey().replaceFirst("^__(source_)?", ""), field.getValue()));
+                source.set(
+                    Strings.CS.removeStart(field.getKey().substring(2), "source_"),
+                    field.getValue()));
     return source;
   }
 

@@ -120,7 +120,7 @@ final class Maxwell implements Dialect {
       return List.of(Event.namingKey(Envelopes.texts(envelope.path("def").path("primary-key"))));
     }
     if (type.equals(ALTERED)) {
-      throw Envelopes.renamed();
+      throw Envelopes.renamedAway();
     }
     if (envelope.has("encrypted")) {
       throw new BadMessage("Maxwell has encrypted its row; run Maxwell with encrypt=none");

@@ -10,7 +10,6 @@ import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import dev.varve.internal.pipeline.source.events.message.MessagePart;
 import dev.varve.internal.pipeline.source.events.position.SourcePosition;
 import dev.varve.internal.pipeline.source.events.rows.Event;
-import dev.varve.internal.pipeline.source.events.spool.Patches;
 import dev.varve.internal.pipeline.source.events.values.Values;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -148,7 +147,7 @@ public final class MongoChange {
     }
   }
 
-  /** The value is held by its step's number until {@link Patches} can place it in the row. */
+  /** The value is held by its step's number until the spool can place it in the row. */
   private Patch.Step set(List<String> path, @Nullable Object value) {
     values.put(String.valueOf(steps.size()), value);
     return Patch.Step.set(path, List.of());

@@ -57,7 +57,7 @@ final class MongoChangeStream implements Dialect {
       return List.of(EventParts.truncate(position));
     }
     if (type.equals("rename")) {
-      throw Envelopes.renamed();
+      throw Envelopes.renamedAway();
     }
     ObjectNode asDebezium = Json.object();
     asDebezium.set("filter", change.get("documentKey"));

@@ -2,7 +2,6 @@ package dev.varve.internal.pipeline.source.events.dialects;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.Operations;
 import dev.varve.internal.pipeline.source.events.message.Message;
 import dev.varve.internal.pipeline.source.events.message.MessagePart;
@@ -12,23 +11,12 @@ import dev.varve.internal.pipeline.source.events.rows.Event;
 import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 
 /** A document in extended JSON without an envelope, as {@code mongoexport} writes it. */
 final class MongoExport implements Dialect {
   @Override
   public boolean recognises(JsonNode value) {
     return value.has(MongoChange.ID) && ExtendedJson.hasTypedValue(value);
-  }
-
-  @Override
-  public boolean passesOver(JsonNode value) {
-    return false;
-  }
-
-  @Override
-  public Optional<TableOrigin> origin(MessagePart value, Message message) {
-    return Optional.empty();
   }
 
   /**

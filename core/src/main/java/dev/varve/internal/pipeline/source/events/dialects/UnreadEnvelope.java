@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.varve.internal.base.util.Names;
-import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.message.Message;
 import dev.varve.internal.pipeline.source.events.message.MessagePart;
@@ -12,7 +11,6 @@ import dev.varve.internal.pipeline.source.events.rows.Event;
 import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
@@ -125,16 +123,6 @@ public final class UnreadEnvelope implements Dialect {
   @Override
   public boolean recognises(JsonNode value) {
     return nameOf(value) != null;
-  }
-
-  @Override
-  public boolean passesOver(JsonNode value) {
-    return false;
-  }
-
-  @Override
-  public Optional<TableOrigin> origin(MessagePart value, Message message) {
-    return Optional.empty();
   }
 
   @Override

@@ -10,7 +10,6 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.VarveException;
 import dev.varve.internal.pipeline.source.events.BadMessage;
 import dev.varve.internal.pipeline.source.events.MessageLimits;
-import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
 import dev.varve.internal.pipeline.source.events.json.ExactJson;
 import dev.varve.internal.pipeline.source.events.json.MemberNames;
 import dev.varve.internal.pipeline.source.events.values.ConnectSchema;
@@ -30,8 +29,8 @@ import org.apache.avro.io.DecoderFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Turns the Avro data of one writer's schema into {@link MessagePart}s, so that {@link
- * EventDecoder} reads Avro as it reads JSON.
+ * Turns the Avro data of one writer's schema into {@link MessagePart}s, so that Avro is read as
+ * JSON is.
  */
 public final class AvroParts {
   private static final JsonNodeFactory NODES = ExactJson.MAPPER.getNodeFactory();

@@ -103,6 +103,9 @@ public final class EventSpool {
 
   private final List<Map.Entry<Long, Message>> earlyTombstones = new ArrayList<>();
 
+  /** The table's own renames, which wait for the batch to show whether it has had rows. */
+  private final List<Map.Entry<Long, Message>> ownRenames = new ArrayList<>();
+
   /**
    * {@code newIds} numbers the inputs that snapshots need; null leaves their rows where they are.
    */
@@ -223,7 +226,9 @@ public final class EventSpool {
   /** Rejects a message that could be parsed. It may break off only its own shard's snapshot. */
   public void reject(long input, Message message, String reason) {
     shards.knownOf(message).ifPresent(this::enter);
-    if (reason.equals(StreamOrigins.NO_OWNER) || UnreadEnvelope.holds(message)) {
+    if (reason.equals(EventDecoder.RENAMED_AWAY)) {
+      ownRenames.add(Map.entry(input, message));
+    } else if (reason.equals(StreamOrigins.NO_OWNER) || UnreadEnvelope.holds(message)) {
       reject(input, message.place(), reason, message.toLine());
     } else {
       addReject(input, message.place(), reason, message.toLine());
@@ -293,6 +298,15 @@ public final class EventSpool {
     addEarlyTombstones();
     flush();
     awaitWriting();
+    if (!known.isEmpty()) {
+      ownRenames.forEach(
+          rename ->
+              addReject(
+                  rename.getKey(),
+                  rename.getValue().place(),
+                  EventDecoder.RENAMED_AWAY,
+                  rename.getValue().toLine()));
+    }
     Map<Long, Input> byId = new TreeMap<>();
     inputs.forEach(input -> byId.put(input.id(), input));
     List<Input> snapshots = new ArrayList<>();

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * and types like any others. The row has only the changed elements of an array, and each step of
  * the update says which element is its own.
  */
-public final class Patches {
+final class Patches {
   /** Before any document has come, a larger number is taken for a name, such as a year. */
   private static final int LIKELY_INDEX_DIGITS = 3;
 
