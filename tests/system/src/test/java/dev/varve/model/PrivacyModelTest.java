@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import com.google.common.collect.Maps;
 import dev.varve.ExitStatus;
+import dev.varve.RunOptions;
 import dev.varve.Settings;
 import dev.varve.TableReport;
 import dev.varve.Varve;
@@ -58,7 +59,12 @@ class PrivacyModelTest {
         intake.write(sent);
       }
       story.append("== run");
-      assertThat(pipeline.run().tables()).flatMap(TableReport::problems).as("%s", story).isEmpty();
+      // The guard would hold a load that has no row inside the filter.
+      RunOptions accepting = RunOptions.defaults().withAcceptedLoads(List.of(TableSetup.TABLE));
+      assertThat(pipeline.run(accepting).tables())
+          .flatMap(TableReport::problems)
+          .as("%s", story)
+          .isEmpty();
       intake.run();
       Model model =
           new Model(
