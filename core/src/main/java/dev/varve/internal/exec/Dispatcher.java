@@ -137,6 +137,9 @@ final class Dispatcher implements AutoCloseable {
         cluster.close();
         ExecutorContext.closeAll(settings);
         staging(folder).tidy();
+        if (config.hasPrivacy()) {
+          staging(folder.parent()).removeOldVersions();
+        }
         // A dry run must not leave an empty lake. Folders that have gained files stay.
         missingFolders.forEach(path -> path.toFile().delete());
       }

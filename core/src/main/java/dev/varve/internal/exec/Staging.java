@@ -11,6 +11,7 @@ import dev.varve.internal.base.util.Scratch;
 import dev.varve.internal.config.Config;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.slf4j.Logger;
@@ -59,6 +60,15 @@ public record Staging(Store store, Location folder) {
     store.delete(files);
     if (folder.isLocal()) {
       Scratch.remove(folder.path());
+    }
+  }
+
+  /** Deletes what a versioned bucket keeps of the files that have been removed. */
+  void removeOldVersions() {
+    try {
+      store.removeOldVersions(folder, Instant.now());
+    } catch (VarveException e) {
+      LOG.warn("Working files may hold values that the privacy settings hide. {}", e.getMessage());
     }
   }
 

@@ -21,7 +21,7 @@ public final class DatabaseKind implements Source.Kind {
 
   @Override
   public Source open(Config config, Tuning tuning, RunOptions options) {
-    DatabaseSettings settings = DatabaseSettings.of(config.source());
+    DatabaseSettings settings = DatabaseSettings.of(config.source(), config.hasPrivacy());
     Routes routes = config.routes();
     Config own = config.routed(table -> routes.tableOf(settings.originOf(table)));
     Server.Opener opener =

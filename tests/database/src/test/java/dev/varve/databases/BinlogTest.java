@@ -166,6 +166,36 @@ abstract class BinlogTest {
     assertItemsAreMirrored();
   }
 
+  @Test
+  void userWhoMayNotReadAnExcludedColumnCopiesAndFollows(@TempDir Path folder) {
+    database.execute(
+        "ALTER TABLE items ADD nino varchar(20) AFTER id, ADD email varchar(20)",
+        "UPDATE items SET nino = 'secret', email = 'secret@a'",
+        "CREATE USER discreet IDENTIFIED BY 'hunter2'",
+        "GRANT RELOAD, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO discreet",
+        "GRANT SELECT (id, name, email), REFERENCES ON " + items + " TO discreet");
+    job = new Job(folder, database.url(), "discreet", "hunter2");
+    job.configure(
+        "defaults: {exclude_columns: [nino], hash_columns: [email], where: name <> 'nut'}");
+    assertThat(job.run()).doesNotContain("matches no column");
+    database.execute(
+        "UPDATE items SET name = 'pin', nino = 'secret2' WHERE id = 2",
+        "UPDATE items SET name = 'nut' WHERE id = 3");
+    job.run();
+
+    assertThat(job.lines(items, "id", "name")).containsExactly("1 | bolt", "2 | pin");
+    job.verifyExactly();
+    database.execute("SET sql_log_bin = 0", "UPDATE items SET email = 'secret@b' WHERE id = 1");
+    assertThat(job.expect(1, "verify", "--source"))
+        .contains("id=1", "email")
+        .doesNotContain("secret");
+
+    database.execute(
+        "SET sql_log_bin = 1, binlog_format = STATEMENT", "UPDATE items SET nino = 'secret3'");
+    assertThat(job.command("run").output()).doesNotContain("secret");
+    assertThat(job.tracesOf("secret")).isEmpty();
+  }
+
   /** A file stays while a reader that has gone is not noticed yet, or until a checkpoint. */
   private void purgeOldLogs() {
     await()

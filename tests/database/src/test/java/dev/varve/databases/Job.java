@@ -1,5 +1,6 @@
 package dev.varve.databases;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,12 +17,19 @@ import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import org.apache.avro.file.DataFileReader;
+import org.apache.avro.generic.GenericDatumReader;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -41,7 +49,7 @@ final class Job {
   /** The source is given as one line of YAML. */
   Job(Path folder, String source) {
     this.folder = folder;
-    this.source = "source: " + source + "\nlake: {path: lake}\n";
+    this.source = "source: " + source + "\nlake: {path: lake, hash_key: a-key}\n";
     configure("");
   }
 
@@ -121,6 +129,43 @@ final class Job {
 
   Path lake() {
     return folder.resolve("lake");
+  }
+
+  /** The files of the lake and its scratch space that hold a text, once they are unpacked. */
+  List<Path> tracesOf(String text) {
+    try (Stream<Path> files = Files.walk(lake());
+        Connection duck = DriverManager.getConnection("jdbc:duckdb:")) {
+      List<Path> found = new ArrayList<>();
+      for (Path file : files.filter(Files::isRegularFile).toList()) {
+        if (contents(file, duck).contains(text)) {
+          found.add(file);
+        }
+      }
+      return found;
+    } catch (IOException | SQLException e) {
+      throw new AssertionError(e);
+    }
+  }
+
+  private static String contents(Path file, Connection duck) throws IOException, SQLException {
+    StringBuilder text = new StringBuilder(Files.readString(file, ISO_8859_1));
+    if (file.toString().endsWith(".avro")) {
+      try (DataFileReader<Object> records =
+          new DataFileReader<>(file.toFile(), new GenericDatumReader<>())) {
+        records.forEach(text::append);
+      }
+    } else if (file.toString().endsWith(".parquet")) {
+      try (PreparedStatement read =
+          duck.prepareStatement("SELECT r::VARCHAR FROM read_parquet(?) r")) {
+        read.setString(1, file.toString());
+        try (ResultSet rows = read.executeQuery()) {
+          while (rows.next()) {
+            text.append(rows.getString(1));
+          }
+        }
+      }
+    }
+    return text.toString();
   }
 
   /** Some columns of each row as text, such as {@code 1 | bolt | NULL}, sorted. */

@@ -5,6 +5,7 @@ import static org.awaitility.Awaitility.await;
 
 import com.mongodb.client.ClientSession;
 import com.mongodb.client.MongoCollection;
+import com.mongodb.client.MongoDatabase;
 import dev.varve.RunOptions;
 import dev.varve.Watch;
 import dev.varve.localdatabases.LocalMongo;
@@ -110,6 +111,32 @@ class MongoTest {
     assertThat(job.run()).contains("the log no longer reaches back");
     assertThat(job.lines(table + "__history", "_id", "_ended_by"))
         .containsExactly("1 | NULL", "2 | NULL", "3 | imputed");
+  }
+
+  @Test
+  void copyAsksForNoExcludedField() {
+    items.updateMany(
+        doc("{}"),
+        doc(
+            "{$set: {Old_Password: 'secret', email: 'secret@a', 'size.pin': 'secret', n:"
+                + " {$numberLong: '5'}}}"));
+    job.configure("defaults: {exclude_columns: ['*password*', size.pin], hash_columns: [email]}");
+    MongoDatabase shop = server.client().getDatabase(database);
+    shop.runCommand(doc("{profile: 2}"));
+    assertThat(job.run()).doesNotContain("matches no column");
+    shop.runCommand(doc("{profile: 0}"));
+    items.updateOne(
+        doc("{_id: 1}"), doc("{$set: {Old_Password: 'secret2', email: 'secret@b', 'size.mm': 5}}"));
+    job.run();
+
+    assertThat(shop.getCollection("system.profile").find(doc("{'command.find': 'items'}")))
+        .map(query -> query.getEmbedded(List.of("command", "projection"), Document.class))
+        .containsExactly(doc("{Old_Password: 0}"));
+    assertThat(job.lines(table, "_id", "size", "price"))
+        .containsExactly("1 | Record(5) | NULL", "2 | NULL | 0.10", "3 | NULL | NULL");
+    assertThat(job.types(table)).containsEntry("_id", "long").containsEntry("n", "long");
+    job.verifyExactly();
+    assertThat(job.tracesOf("secret")).isEmpty();
   }
 
   private void awaitIds(String name, String... ids) {

@@ -67,6 +67,24 @@ class ErasureInS3Test {
     assertSound();
   }
 
+  @Test
+  void noVersionOfAClustersWorkingFilesKeepsAnExcludedColumn() {
+    versioning("Enabled");
+    estate
+        .with("engine", "spark")
+        .with("spark.task_size", "1B")
+        .with("defaults.exclude_columns", "name");
+
+    estate
+        .put("shop/items/0.csv", HEADER + "I,2024-02-01,3,secret\n")
+        .put("shop/items/1.csv", HEADER + "I,2024-02-01,4,secret\n")
+        .run();
+
+    assertThat(estate.query("select count(*) from shop.items")).containsExactly("2");
+    assertThat(versions()).map(ObjectVersion::key).noneMatch(key -> key.contains(".staging"));
+    assertThat(versionsWithTheSecret()).isEmpty();
+  }
+
   /** moto cannot delete a version while versioning is suspended, so it is on again by then. */
   @Test
   void objectsFromWhenVersioningWasOffOrSuspendedGoToo() {

@@ -74,7 +74,7 @@ public final class ChildRun implements AutoCloseable {
     return await();
   }
 
-  boolean isAlive() {
+  public boolean isAlive() {
     return process.isAlive();
   }
 

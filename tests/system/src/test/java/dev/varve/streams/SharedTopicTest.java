@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.DropOptions;
 import dev.varve.RunOptions;
 import dev.varve.TableReport;
+import dev.varve.testing.Hashes;
+import dev.varve.testing.Traces;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Tag;
@@ -91,6 +93,30 @@ class SharedTopicTest extends BrokerTest {
 
     assertThat(pipeline.lake().exists("shop.users")).isFalse();
     assertThat(items()).hasSize(2);
+  }
+
+  @Test
+  void whatOneTableHidesReachesNeitherItNorItsNeighbour() {
+    pipeline.hashKey(Hashes.KEY).settings("tables: {shop.items: {hash_columns: [id, name]}}");
+    String topic = topics.create("shop.all", 1);
+    Change cut = item(3, "secret", 3);
+    topics.send(topic, 0, item(1, "secret", 1), item(2, "secret", 2));
+    runCleanly();
+    topics.send(
+        topic,
+        0,
+        user(1, 3),
+        new Change("secret", cut.value().replace("\"secret\"", "secret")),
+        item(1, "secret2", 4),
+        Change.delete(2, 5),
+        Change.tombstone(2));
+
+    assertThat(pipeline.run().toString()).doesNotContain("secret");
+    assertThat(items()).containsExactly(Hashes.of("1") + " | " + Hashes.of("secret2"));
+    assertThat(pipeline.lake().lines("varve.rejects", "reason", "raw"))
+        .containsExactly("it is not valid JSON | NULL");
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
+    assertVerifies();
   }
 
   private static Change user(int id, int second) {

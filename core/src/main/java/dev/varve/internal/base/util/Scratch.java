@@ -5,6 +5,7 @@ import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.nio.channels.FileChannel;
 import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
@@ -12,8 +13,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
@@ -28,8 +27,16 @@ public final class Scratch implements AutoCloseable {
   private static final String LOCK = ".lock";
   private static final Duration STARTING = Duration.ofMinutes(1);
 
-  /** Closing any channel to a file drops the process's lock on it, so ours are never probed. */
-  private static final Set<Path> OURS = ConcurrentHashMap.newKeySet();
+  /**
+   * Closing any channel to a file drops the process's lock on it, so ours are never probed. A
+   * container may give each process the same id.
+   */
+  private static final String OURS =
+      PREFIX
+          + ProcessHandle.current().pid()
+          + "-"
+          + ProcessHandle.current().info().startInstant().orElse(Instant.EPOCH).toEpochMilli()
+          + "-";
 
   private final Path folder;
   private final @Nullable FileChannel lock;
@@ -44,12 +51,12 @@ public final class Scratch implements AutoCloseable {
     try {
       Files.createDirectories(parent);
       removeAbandoned(parent);
-      Path folder = Files.createTempDirectory(parent, PREFIX);
-      OURS.add(folder);
+      Path folder = Files.createTempDirectory(parent, OURS);
       FileChannel lock =
           FileChannel.open(
               folder.resolve(LOCK), StandardOpenOption.CREATE, StandardOpenOption.WRITE);
       lock.lock();
+      lock.write(ByteBuffer.allocate(1));
       return new Scratch(folder, lock);
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot make a working folder in " + parent, e);
@@ -100,14 +107,13 @@ public final class Scratch implements AutoCloseable {
 
   @Override
   public void close() {
-    remove(folder);
+    removeLockLast(folder);
     if (lock != null) {
       try {
         lock.close();
       } catch (IOException e) {
         LOG.debug("Cannot release {}", folder, e);
       }
-      OURS.remove(folder);
     }
   }
 
@@ -115,15 +121,27 @@ public final class Scratch implements AutoCloseable {
     try (Stream<Path> siblings = Files.list(parent)) {
       siblings
           .filter(path -> path.getFileName().toString().startsWith(PREFIX))
-          .filter(path -> !OURS.contains(path) && isAbandoned(path))
-          .forEach(Scratch::remove);
+          .filter(path -> !path.getFileName().toString().startsWith(OURS) && isAbandoned(path))
+          .forEach(Scratch::removeLockLast);
     }
+  }
+
+  /** Only its lock shows that a folder is scratch space, should this process die halfway. */
+  private static void removeLockLast(Path folder) {
+    try (Stream<Path> parts = Files.list(folder)) {
+      parts.filter(part -> !part.endsWith(LOCK)).forEach(Scratch::remove);
+    } catch (IOException | UncheckedIOException e) {
+      LOG.debug("Cannot list {}", folder, e);
+    }
+    remove(folder);
   }
 
   private static boolean isAbandoned(Path folder) {
     Path file = folder.resolve(LOCK);
     try {
-      if (Files.getLastModifiedTime(file).toInstant().isAfter(Instant.now().minus(STARTING))) {
+      // An empty file may be about to be locked.
+      if (Files.size(file) == 0
+          && Files.getLastModifiedTime(file).toInstant().isAfter(Instant.now().minus(STARTING))) {
         return false;
       }
       try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {

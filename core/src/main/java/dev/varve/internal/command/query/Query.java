@@ -13,6 +13,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlFailure;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.pipeline.privacy.HashFunction;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class Query {
         (workspace, session) -> {
           Views views = new Views(session, workspace.catalog(), config.naming(), options);
           views.createFor(sql);
+          HashFunction.defineFor(sql, session, workspace.catalog());
           session.execute(Sql.of("SET preserve_insertion_order = true"));
           Confinement.impose(session, views.files());
           try {

@@ -48,7 +48,9 @@ record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long r
 
   static ExportedTable read(Session session, TableLog log, Path path, Findings findings) {
     String name = String.valueOf(path.toAbsolutePath().normalize().getFileName());
-    ExportFiles files = ExportFiles.read(session, path, log.settings());
+    ExportFiles files =
+        ExportFiles.read(
+            session, path, log.settings(), new SourceProtection(session, log)::ofExport);
     findings.addRows(
         session,
         new Fault(Check.AGAINST, name + " has", "row", "that cannot be read"),
@@ -130,7 +132,7 @@ record ExportedTable(String name, Rows relation, Map<Sql, Field> columns, long r
     TimeText asInSource = log.settings().capture().times();
     TimeText standard = new TimeText(asInSource.zone(), null);
     boolean declared =
-        log.settings().columns().typeOf(wanted.name()).isPresent()
+        log.settings().asStored().columns().typeOf(wanted.name()).isPresent()
             && !log.settings().isKey(wanted.name());
     List<Sql> readings =
         Stream.of(asInSource, standard)

@@ -83,7 +83,16 @@ final class SourceCheck {
 
   /** Compares one shard's rows, or all if {@code shard} is empty. */
   void run(Session session, LiveTable live, String shard, Findings findings) {
+    try {
+      compare(session, live, shard, findings);
+    } catch (RuntimeException e) {
+      throw SourceProtection.told(e, log);
+    }
+  }
+
+  private void compare(Session session, LiveTable live, String shard, Findings findings) {
     String what = shard.isEmpty() ? "" : " the shard " + shard;
+    SourceProtection protection = new SourceProtection(session, log);
     List<Field> held = OutputMarker.of(mirror).columns();
     Relation rows =
         OutputTable.read(
@@ -102,13 +111,15 @@ final class SourceCheck {
     Suspects suspects = live.suspects(session, rows.sql(), held, log.settings().key());
     Input source = input(0);
     Input inFlight = input(1);
-    DecodedRows sourceRows = suspects.source().decode(session, source, new Remarks());
+    DecodedRows sourceRows =
+        protection.ofRows(suspects.source().decode(session, source, new Remarks()));
     TableLog staged =
         stage(
             session,
             shard,
             List.of(source, inFlight),
-            sourceRows.plus(suspects.inFlight().decode(session, inFlight, new Remarks())));
+            sourceRows.plus(
+                protection.ofKeys(suspects.inFlight().decode(session, inFlight, new Remarks()))));
     List<LedgerEntry> changes =
         staged.entries().stream().filter(entry -> entry.id() == inFlight.id()).toList();
     if (changes.get(0).contents().has(InputStats.Trait.TRUNCATES)) {
@@ -134,7 +145,11 @@ final class SourceCheck {
             new Side(
                 "the database",
                 identity.notAmong(
-                    staged.changelog().rows(InputIds.listed(List.of(source.id()))), moving)),
+                    staged
+                        .changelog()
+                        .rows(InputIds.listed(List.of(source.id())))
+                        .where(Sql.of("_op <> 'delete'")),
+                    moving)),
             new Side(
                 mirror.name().toString(),
                 identity.notAmong(widened(suspects.mirror(), held, staged.schema()), moving)));

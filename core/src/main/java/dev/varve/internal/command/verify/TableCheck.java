@@ -80,7 +80,11 @@ final class TableCheck {
       liveRows = 0L;
       return;
     }
-    recompute(log, readable.stream().filter(lag -> follows(log, lag)).toList());
+    try {
+      recompute(log, readable.stream().filter(lag -> follows(log, lag)).toList());
+    } catch (RuntimeException e) {
+      throw against == null ? e : SourceProtection.told(e, log);
+    }
     if (!findings.list().isEmpty()
         && readable.stream()
             .anyMatch(lag -> OutputMarker.of(requireNonNull(lag.table())).followsEarlierOrder())) {

@@ -13,6 +13,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.erase.Purge;
 import dev.varve.internal.pipeline.retention.Expired;
 import dev.varve.internal.pipeline.retention.Retention;
+import dev.varve.internal.pipeline.source.Quotations;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.ledger.Attempt;
@@ -224,6 +225,10 @@ public final class Waves implements AutoCloseable {
         table.hadNothingToDo();
       }
       return batch.orElse(null);
+    } catch (RuntimeException e) {
+      throw open.settings().privacy().isEmpty() || StaleRead.mayExplain(e)
+          ? e
+          : Quotations.removedFrom(e);
     } finally {
       session.rowSizes().onWide(() -> {});
       if (hasTurn.get()) {

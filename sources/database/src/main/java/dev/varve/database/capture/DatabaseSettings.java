@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
+import dev.varve.ErrorCategory;
 import dev.varve.VarveException;
+import dev.varve.internal.base.util.Causes;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.TableOrigin;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.source.Quotations;
+import io.debezium.DebeziumException;
 import java.net.URLDecoder;
 import java.net.URLEncoder;
 import java.util.Collections;
@@ -21,6 +25,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
+import org.apache.kafka.common.KafkaException;
 import org.slf4j.LoggerFactory;
 
 /**
@@ -30,6 +35,7 @@ import org.slf4j.LoggerFactory;
  * @param hosts one or more, each with or without its port
  * @param parameters of the URL, for the database's driver
  * @param secret gives the password only when it is needed, as its variable may not always be set
+ * @param anyPrivate whether some table has privacy settings
  */
 public record DatabaseSettings(
     Product product,
@@ -39,7 +45,8 @@ public record DatabaseSettings(
     Map<String, String> parameters,
     Optional<String> user,
     Supplier<Optional<String>> secret,
-    Optional<String> slot) {
+    Optional<String> slot,
+    boolean anyPrivate) {
   private static final Pattern URL =
       Pattern.compile(
           "(?:jdbc:)?(?<scheme>[a-z+]+)://(?:(?<user>[^:@/]*)(?::(?<password>[^@/]*))?@)?"
@@ -64,7 +71,7 @@ public record DatabaseSettings(
     }
   }
 
-  public static DatabaseSettings of(SettingsNode node) {
+  public static DatabaseSettings of(SettingsNode node, boolean anyPrivate) {
     node.allow("url", "user", "password", "slot");
     Matcher url = URL.matcher(node.get("url").text().orElse("").strip());
     Product product =
@@ -97,7 +104,8 @@ public record DatabaseSettings(
                   .credential()
                   .or(() -> password)
                   .or(() -> Optional.ofNullable(System.getenv(product.variable))),
-          slot);
+          slot,
+          anyPrivate);
     } catch (IllegalArgumentException badEscape) {
       throw wrongUrl(node);
     }
@@ -133,10 +141,13 @@ public record DatabaseSettings(
     if (cause instanceof VarveException known) {
       return known;
     }
+    Throwable root = ExceptionUtils.getRootCause(cause);
+    // Debezium quotes the row or statement that it cannot read, and so do the failures around one.
+    Throwable told = anyPrivate && mayQuoteData(root) ? Quotations.cutShort(root) : root;
     LoggerFactory.getLogger(DatabaseSettings.class)
         .atDebug()
-        .log(() -> withoutSecrets(ExceptionUtils.getStackTrace(cause)));
-    String message = withoutSecrets(VarveException.describe(ExceptionUtils.getRootCause(cause)));
+        .log(() -> withoutSecrets(ExceptionUtils.getStackTrace(anyPrivate ? told : cause)));
+    String message = withoutSecrets(VarveException.describe(told));
     return VarveException.causedBy(
         cause, "Cannot read %s: %s%s", this, message, message.endsWith(".") ? "" : ".");
   }
@@ -144,6 +155,12 @@ public record DatabaseSettings(
   @Override
   public String toString() {
     return scheme + "://" + hosts + "/" + database;
+  }
+
+  private static boolean mayQuoteData(Throwable root) {
+    return root instanceof DebeziumException
+        || root instanceof KafkaException
+        || Causes.category(root) == ErrorCategory.INTERNAL;
   }
 
   private String location() {

@@ -10,7 +10,9 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import dev.varve.internal.pipeline.source.events.position.SourcePosition;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
 import org.apache.kafka.connect.data.Struct;
@@ -18,6 +20,9 @@ import org.apache.kafka.connect.source.SourceRecord;
 
 /** A copy through Debezium's snapshot, read whole into scratch space. */
 public final class SnapshotCopy implements Copy {
+  static final SourcePosition UNDATED =
+      new SourcePosition(null, null, null, "", SourcePosition.Snapshot.NO);
+
   private final Map<TableName, TargetTable> tables;
   private final RecordsByTable rows;
   private final Map<String, ?> offset;
@@ -25,12 +30,14 @@ public final class SnapshotCopy implements Copy {
 
   /**
    * @param connector settings for a snapshot of just these tables
+   * @param leftOut by table, the columns that are not to be read
    * @param bookmarks from a table and the offset at which the snapshot ended
    */
   public SnapshotCopy(
       Session session,
       Map<TableName, TargetTable> tables,
       Map<String, String> connector,
+      Map<TableName, List<String>> leftOut,
       RoundDeadline deadline,
       BiFunction<SourceTable, Map<String, ?>, Bookmark> bookmarks) {
     this.tables = tables;
@@ -39,6 +46,13 @@ public final class SnapshotCopy implements Copy {
     tables.keySet().forEach(rows::of);
     Map<String, String> settings = new HashMap<>(connector);
     settings.put("snapshot.mode", "initial_only");
+    leftOut.forEach((table, columns) -> rows.of(table).leaveOut(columns));
+    List<String> unread = new ArrayList<>();
+    leftOut.forEach(
+        (table, columns) -> columns.forEach(column -> unread.add(table + "." + column)));
+    if (!unread.isEmpty()) {
+      settings.put("column.exclude.list", Connector.only(unread));
+    }
     // An empty table has no last row. Debezium's notice is the one sure sign of the end.
     settings.put("notification.enabled.channels", "sink");
     settings.put("notification.sink.topic.name", "notices");
@@ -64,7 +78,7 @@ public final class SnapshotCopy implements Copy {
 
   private Map<String, ?> read(Connector debezium, RoundDeadline deadline) {
     Messages messages = Messages.standard();
-    SourcePosition undated = new SourcePosition(null, null, null, "", SourcePosition.Snapshot.NO);
+
     while (!deadline.isStopping()) {
       SourceRecord record = debezium.poll();
       if (record == null) {
@@ -72,7 +86,7 @@ public final class SnapshotCopy implements Copy {
       }
       TableName table = Messages.tableOf(record);
       if (table != null && tables.containsKey(table)) {
-        rows.add(table, record, messages, own -> undated);
+        rows.add(table, record, messages, own -> UNDATED);
       } else if (record.topic().equals("notices")) {
         String type = ((Struct) record.value()).getString("type");
         if (type.equals("COMPLETED")) {
@@ -80,6 +94,10 @@ public final class SnapshotCopy implements Copy {
         }
       }
     }
-    throw VarveException.external("Stopped during a copy. The next run starts it again.");
+    throw stopped();
+  }
+
+  static VarveException stopped() {
+    return VarveException.external("Stopped during a copy. The next run starts it again.");
   }
 }

@@ -2,6 +2,7 @@ package dev.varve.database.capture;
 
 import dev.varve.database.debezium.Messages;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.LiveSource;
@@ -15,6 +16,9 @@ import dev.varve.internal.pipeline.source.events.rows.Event;
 import dev.varve.internal.pipeline.source.events.rows.RowReader;
 import dev.varve.internal.pipeline.source.events.spool.EventSpool;
 import dev.varve.internal.pipeline.source.events.spool.StreamSpool;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.Set;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.connect.source.SourceRecord;
 
@@ -22,6 +26,7 @@ import org.apache.kafka.connect.source.SourceRecord;
 final class SpooledChanges implements LiveSource.Rows {
   private final RowReader reader;
   private final StreamSpool spool;
+  private final Set<String> leftOut = new HashSet<>();
   private long count;
 
   SpooledChanges(Session session, TargetTable target) {
@@ -33,7 +38,17 @@ final class SpooledChanges implements LiveSource.Rows {
    * @param place turns the position that the record states into the one that orders it in the lake
    */
   void add(SourceRecord record, Messages messages, UnaryOperator<SourcePosition> place) {
-    Message message = messages.of(record, MessageLocation.line(++count));
+    add(messages.of(record, MessageLocation.line(++count)), place);
+  }
+
+  /** Adds a document of a copy, in extended JSON. */
+  void addDocument(TableName collection, String json) {
+    add(
+        Messages.ofCopied(collection, json, MessageLocation.line(++count)),
+        own -> SnapshotCopy.UNDATED);
+  }
+
+  private void add(Message message, UnaryOperator<SourcePosition> place) {
     long size = Messages.bytes(message);
     spool.add(
         size,
@@ -48,6 +63,11 @@ final class SpooledChanges implements LiveSource.Rows {
         });
   }
 
+  /** Names columns that the database has, and does not send. */
+  void leaveOut(Collection<String> columns) {
+    leftOut.addAll(columns);
+  }
+
   void flush() {
     spool.flush();
   }
@@ -58,6 +78,6 @@ final class SpooledChanges implements LiveSource.Rows {
 
   @Override
   public DecodedRows decode(Session session, Input input, Remarks remarks) {
-    return spool.finish(session, input, remarks);
+    return spool.finish(session, input, remarks).leavingOut(leftOut);
   }
 }

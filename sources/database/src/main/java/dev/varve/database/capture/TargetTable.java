@@ -1,6 +1,7 @@
 package dev.varve.database.capture;
 
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.SourceColumns;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.state.changelog.TableState;
 
@@ -16,5 +17,9 @@ public record TargetTable(SourceTable table, TableState known, TableSettings set
         table,
         known,
         config.table(table.name()).withoutFrom().orKey(known.messageKey()).orKey(table.key()));
+  }
+
+  public SourceColumns columns() {
+    return new SourceColumns(settings, known.schema().renames().plus(settings.columns().renames()));
   }
 }

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.varve.ExitStatus;
 import dev.varve.VarveException;
 import dev.varve.internal.base.util.Json;
-import dev.varve.internal.format.TableName;
 import io.debezium.embedded.Connect;
 import io.debezium.engine.ChangeEvent;
 import io.debezium.engine.DebeziumEngine;
@@ -95,10 +94,10 @@ public final class Connector implements AutoCloseable {
     thread.start();
   }
 
-  /** A connector's include list that matches exactly these tables. */
-  public static String only(Collection<TableName> tables) {
-    return tables.stream()
-        .map(table -> Pattern.quote(table.toString()).replace(",", "\\E\\x2c\\Q"))
+  /** A connector's list that matches exactly these tables, or these columns with their tables. */
+  public static String only(Collection<?> names) {
+    return names.stream()
+        .map(name -> Pattern.quote(name.toString()).replace(",", "\\E\\x2c\\Q"))
         .collect(joining(","));
   }
 

@@ -96,6 +96,13 @@ public final class Messages {
     return new Message(null, new MessagePart(envelope, layout.envelope()), null, place);
   }
 
+  /** The message of a snapshot for one document. */
+  public static Message ofCopied(TableName collection, String json, MessageLocation place) {
+    ObjectNode envelope = NODES.objectNode().put("op", "r").put("after", json);
+    envelope.putObject("source").put("collection", collection.name());
+    return new Message(null, new MessagePart(envelope, null), null, place);
+  }
+
   /** Roughly the memory that a message's values take. */
   public static long bytes(Message message) {
     JsonNode after = requireNonNull(message.value()).payload().path("after");

@@ -1,14 +1,19 @@
 package dev.varve.database.mongo;
 
+import static java.util.Objects.requireNonNull;
+
 import com.mongodb.MongoCommandException;
 import com.mongodb.MongoException;
 import com.mongodb.client.MongoClient;
 import com.mongodb.client.MongoClients;
+import com.mongodb.client.MongoCursor;
 import com.mongodb.client.MongoDatabase;
+import com.mongodb.client.model.Projections;
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.ChangeStream;
 import dev.varve.database.capture.Copy;
 import dev.varve.database.capture.DatabaseSettings;
+import dev.varve.database.capture.DocumentCopy;
 import dev.varve.database.capture.Server;
 import dev.varve.database.capture.SnapshotCopy;
 import dev.varve.database.capture.SourceTable;
@@ -17,6 +22,7 @@ import dev.varve.database.debezium.Connector;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.PrivacySettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import io.debezium.connector.mongodb.MongoDbConnector;
@@ -25,12 +31,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.bson.BsonDocument;
 import org.bson.BsonInt32;
 import org.bson.BsonString;
 import org.bson.BsonTimestamp;
+import org.bson.json.JsonMode;
+import org.bson.json.JsonWriterSettings;
 
 /**
  * A MongoDB database. A snapshot does not stand still, so the changes from just before it on are
@@ -40,6 +51,21 @@ public final class MongoServer implements Server {
   private static final List<String> KEY = List.of("_id");
   private static final int UNAUTHORIZED = 13;
   private static final Set<Integer> HISTORY_LOST = Set.of(280, 286);
+
+  /** The commonest, where names are data. */
+  private static final List<BsonDocument> FIELD_NAMES =
+      Stream.of(
+              "{$project: {name: {$map: {input: {$objectToArray: '$$ROOT'}, in: '$$this.k'}}}}",
+              "{$unwind: '$name'}",
+              "{$sortByCount: '$name'}",
+              "{$limit: 10000}")
+          .map(BsonDocument::parse)
+          .toList();
+
+  @SuppressWarnings(
+      "deprecation") // The log's documents come in this form, and must get the same types.
+  private static final JsonWriterSettings AS_DEBEZIUM =
+      JsonWriterSettings.builder().outputMode(JsonMode.STRICT).build();
 
   private final DatabaseSettings database;
   private final Config config;
@@ -118,12 +144,56 @@ public final class MongoServer implements Server {
     String log = log();
     String from = Oplog.point(lastWrite() + 1);
     long time = TimeUnit.MILLISECONDS.toMicros(hello().getDateTime("localTime").getValue());
-    return new SnapshotCopy(
-        session,
-        tables,
-        connector(tables.keySet()),
-        deadline,
-        (table, offset) -> new Bookmark(log, from, new Bookmark.Copied(time, "", table.shape())));
+    Function<SourceTable, Bookmark> bookmarks =
+        table -> new Bookmark(log, from, new Bookmark.Copied(time, "", table.shape()));
+    Map<TableName, List<String>> leftOut = new TreeMap<>();
+    tables.forEach((name, target) -> leftOut.put(name, unneededFields(target)));
+    if (leftOut.values().stream().allMatch(List::isEmpty)) {
+      return new SnapshotCopy(
+          session,
+          tables,
+          connector(tables.keySet()),
+          Map.of(),
+          deadline,
+          (table, offset) -> bookmarks.apply(table));
+    }
+    DocumentCopy copy =
+        new DocumentCopy(
+            session, tables, name -> bookmarks.apply(requireNonNull(tables.get(name)).table()));
+    leftOut.forEach(
+        (name, fields) -> {
+          try (MongoCursor<String> documents =
+              collections
+                  .getCollection(name.name(), BsonDocument.class)
+                  .find()
+                  .projection(Projections.exclude(fields))
+                  .map(document -> document.toJson(AS_DEBEZIUM))
+                  .cursor()) {
+            copy.read(name, fields, documents, deadline);
+          }
+        });
+    return copy;
+  }
+
+  /**
+   * Asks the server for the names alone. A projection cannot name a field with a dot or a dollar.
+   */
+  private List<String> unneededFields(TargetTable target) {
+    PrivacySettings privacy = target.settings().privacy();
+    if (privacy.include().isEmpty() && privacy.exclude().isEmpty()) {
+      return List.of();
+    }
+    List<String> names =
+        collections
+            .getCollection(target.table().name().name())
+            .aggregate(FIELD_NAMES)
+            .allowDiskUse(true)
+            .map(field -> field.getString("_id"))
+            .into(new ArrayList<>());
+    return names.stream()
+        .filter(name -> name.matches("[^.$]+") && !KEY.contains(name))
+        .filter(target.columns()::isUnneeded)
+        .toList();
   }
 
   @Override

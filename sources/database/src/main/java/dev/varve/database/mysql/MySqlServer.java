@@ -18,6 +18,7 @@ import dev.varve.database.capture.TargetTable;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.SourceColumns;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.math.BigDecimal;
@@ -25,6 +26,7 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -103,10 +105,17 @@ public final class MySqlServer implements Server {
         new BigDecimal(jdbc.text(Sql.of("SELECT unix_timestamp(now(6))")))
             .movePointRight(6)
             .longValue();
+    Map<TableName, List<String>> leftOut = new HashMap<>();
+    for (Map.Entry<TableName, TargetTable> table : tables.entrySet()) {
+      SourceColumns source = table.getValue().columns();
+      leftOut.put(
+          table.getKey(), columns(table.getKey()).stream().filter(source::isUnneeded).toList());
+    }
     return new SnapshotCopy(
         session,
         tables,
         Access.connector(database, mariaDb, tables.keySet()),
+        leftOut,
         deadline,
         (table, offset) -> {
           String point = Coordinates.of(offset).point();
@@ -139,6 +148,15 @@ public final class MySqlServer implements Server {
         .filter(later -> later.getKey().endsWith("Gtid"))
         .map(begin -> new Coordinates(event.file(), begin.getValue()))
         .findFirst();
+  }
+
+  private List<String> columns(TableName table) throws SQLException {
+    return jdbc.list(
+        Sql.of(
+            "SELECT column_name FROM information_schema.columns WHERE table_schema = database() AND"
+                + " table_name = ?"),
+        row -> row.getString(1),
+        table.name());
   }
 
   /** The size of each file of the log. */

@@ -3,9 +3,11 @@ package dev.varve.database.postgres;
 import static dev.varve.internal.base.sql.Sql.identifier;
 import static dev.varve.internal.base.sql.Sql.literal;
 import static dev.varve.internal.base.sql.Sql.number;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.database.capture.Bookmark;
 import dev.varve.database.capture.Copy;
+import dev.varve.database.capture.TargetTable;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.LiveSource;
@@ -14,13 +16,18 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.function.Function;
 import java.util.function.LongFunction;
 import java.util.stream.LongStream;
 
 /** Tables as a shared snapshot has them. Each is read when its turn comes, in ranges of pages. */
-record PgCopy(SharedSnapshot snapshot, Function<PgTable, Bookmark> bookmarks) implements Copy {
+record PgCopy(
+    SharedSnapshot snapshot,
+    Map<TableName, TargetTable> targets,
+    Function<PgTable, Bookmark> bookmarks)
+    implements Copy {
   private static final long CHUNK_BYTES = 16L << 20;
 
   /** Chunks that wait in scratch space for DuckDB, or are on their way there. */
@@ -43,7 +50,10 @@ record PgCopy(SharedSnapshot snapshot, Function<PgTable, Bookmark> bookmarks) im
 
   @Override
   public LiveSource.Rows rows(TableName table) {
-    return rows(snapshot, snapshot.table(table), Sql.TRUE);
+    return rows(
+        snapshot,
+        snapshot.table(table).narrowedTo(requireNonNull(targets.get(table)).columns()),
+        Sql.TRUE);
   }
 
   @Override
@@ -74,13 +84,16 @@ record PgCopy(SharedSnapshot snapshot, Function<PgTable, Bookmark> bookmarks) im
       } finally {
         pending.forEach(chunk -> chunk.cancel(false));
       }
-      return rows.decoded(input, Slice.Form.EVENTS);
+      return rows.decoded(input, Slice.Form.EVENTS)
+          .leavingOut(table.leftOut().stream().map(PgTable.Column::name).toList());
     };
   }
 
   /** A range of pages needs no index and no sort, and applies to each partition alike. */
   private static List<Sql> queries(PgTable table, Size size, Sql condition) {
-    long chunks = Math.max(1, Math.min(size.pages(), size.bytes() / CHUNK_BYTES));
+    // The right to read some columns does not extend to ctid.
+    long chunks =
+        table.readable() ? Math.max(1, Math.min(size.pages(), size.bytes() / CHUNK_BYTES)) : 1;
     Sql select =
         Sql.of(
             "SELECT %s, %s FROM %s WHERE %s",

@@ -42,8 +42,9 @@ final class PgProbe implements DatabaseProbe {
           .targets()
           .forEach(
               (name, target) -> {
-                PgTable table = now.table(name);
-                UnreadKeys keys = new UnreadKeys(table, target.settings(), session.scratch());
+                PgTable table = now.table(name).narrowedTo(target.columns());
+                UnreadKeys keys =
+                    new UnreadKeys(table, target.settings().asSent(), session.scratch());
                 inFlight.put(name, keys);
                 live.put(
                     name,

@@ -5,10 +5,13 @@ import static dev.varve.internal.base.sql.Sql.identifier;
 import dev.varve.database.capture.Jdbc;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
+import dev.varve.internal.config.SourceColumns;
 import dev.varve.internal.format.TableName;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param version changes when the table is renamed or moved
  * @param key the columns of its replica identity's index, else of its primary key
+ * @param readable whether all of it may be read, and not just some columns
+ * @param leftOut the columns that the lake does not need, which are not among the others
  * @param leaves its partitions; itself, if it has none
  * @param publications by name, the id of its membership in each
  */
@@ -27,11 +32,13 @@ record PgTable(
     boolean partitioned,
     String owner,
     boolean owned,
+    boolean visible,
     boolean readable,
     boolean filtered,
     boolean hasPrimaryKey,
     List<String> key,
     List<Column> columns,
+    List<Column> leftOut,
     List<Leaf> leaves,
     Map<String, Long> publications) {
   private static final String QUERY =
@@ -75,7 +82,8 @@ record PgTable(
         SELECT attrelid AS rel, json_agg(json_build_object(
                  'number', attnum, 'name', attname, 'version', a.xmin::text, 'type', t.oid::int8,
                  'modifier', greatest(atttypmod, modifier), 'array', t.typcategory = 'A' AND t.typname LIKE '\\_%',
-                 'generated', attgenerated <> '', 'filled', filled.root IS NOT NULL,
+                 'readable', has_column_privilege(attrelid, attnum, 'SELECT'),
+          'generated', attgenerated <> '', 'filled', filled.root IS NOT NULL,
                  'labels', coalesce((SELECT json_object_agg(e.oid, enumlabel) FROM pg_enum e WHERE enumtypid IN (t.oid, t.typelem)), '{}'))
                  ORDER BY attnum) AS list
         FROM roots JOIN pg_attribute a ON attrelid = roots.oid AND attnum > 0 AND NOT attisdropped
@@ -85,9 +93,9 @@ record PgTable(
       SELECT json_build_object(
         'oid', r.oid::int8, 'schema', nspname, 'table', relname, 'version', t.xmin::text, 'partitioned', relkind = 'p',
         'owner', relowner::regrole::text, 'owned', pg_has_role(relowner, 'USAGE'),
-        'readable', has_table_privilege(r.oid, 'SELECT') AND has_schema_privilege(relnamespace, 'USAGE'),
+        'readable', has_table_privilege(r.oid, 'SELECT'), 'visible', has_schema_privilege(relnamespace, 'USAGE'),
         'filtered', row_security_active(r.oid), 'has_primary_key', coalesce(is_primary, false), 'key', coalesce(names, '[]'),
-        'columns', coalesce(columns.list, '[]'), 'leaves', coalesce(leaves.list, '[]'),
+        'columns', coalesce(columns.list, '[]'), 'left_out', '[]'::json, 'leaves', coalesce(leaves.list, '[]'),
         'publications', coalesce((SELECT json_object_agg(pubname, m.oid::int8) FROM pg_publication_rel m
                                   JOIN pg_publication p ON p.oid = prpubid WHERE prrelid = r.oid), '{}'))
       FROM roots r JOIN pg_type t ON t.oid = reltype LEFT JOIN keys ON keys.rel = r.oid
@@ -108,6 +116,7 @@ record PgTable(
       long type,
       int modifier,
       boolean array,
+      boolean readable,
       boolean generated,
       boolean filled,
       Map<Long, String> labels) {
@@ -157,6 +166,28 @@ record PgTable(
   /** Its own rows, without those of tables that inherit from it. */
   Sql only() {
     return partitioned ? sql() : Sql.of("ONLY %s", sql());
+  }
+
+  /** The table as far as the lake needs it. */
+  PgTable narrowedTo(SourceColumns source) {
+    Predicate<Column> unneeded = column -> source.isUnneeded(column.name());
+    return new PgTable(
+        oid,
+        schema,
+        table,
+        version,
+        partitioned,
+        owner,
+        owned,
+        visible,
+        readable,
+        filtered,
+        hasPrimaryKey,
+        key,
+        columns.stream().filter(unneeded.negate()).toList(),
+        Stream.concat(leftOut.stream(), columns.stream().filter(unneeded)).toList(),
+        leaves,
+        publications);
   }
 
   /** The log does not carry generated columns. */

@@ -20,6 +20,8 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.StoredJson;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.SourceColumns;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.source.RoundDeadline;
 import java.sql.SQLException;
@@ -166,6 +168,7 @@ public final class PostgresServer implements Server {
     SharedSnapshot snapshot = snapshot(wanted);
     return new PgCopy(
         snapshot,
+        tables,
         table ->
             new Bookmark(
                 followed,
@@ -266,19 +269,26 @@ public final class PostgresServer implements Server {
         table.key(),
         StoredJson.write(now),
         true,
-        then.outdatedBy(table, now, jdbc).orElse(null),
+        then.outdatedBy(narrowed(table), now, jdbc).orElse(null),
         null);
   }
 
   private Shape shape(PgTable table, @Nullable Shape earlier) {
     String publication = requireNonNullElse(publishing(table).publication(), "");
-    return Shape.of(table, table.publications().getOrDefault(publication, 0L), earlier);
+    return Shape.of(narrowed(table), table.publications().getOrDefault(publication, 0L), earlier);
+  }
+
+  private PgTable narrowed(PgTable table) {
+    TableSettings settings = config.table(table.name()).orKey(table.key());
+    return settings.privacy().isEmpty()
+        ? table
+        : table.narrowedTo(new SourceColumns(settings, settings.columns().renames()));
   }
 
   private Publishing publishing(PgTable table) {
     return config.excludes(table.name())
         ? Publishing.NOT_AT_ALL
-        : Publishing.of(table, config.table(table.name()), publications, user);
+        : Publishing.of(narrowed(table), config.table(table.name()), publications, user);
   }
 
   /** Two lakes must not share a slot, and a lake that is made again should find its old one. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.database.postgres.PgTable.Column;
 import dev.varve.database.postgres.PgTable.Leaf;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.TableSettings;
 import java.util.List;
@@ -45,9 +46,13 @@ record Publishing(@Nullable String publication, @Nullable String problem) {
   }
 
   private static @Nullable String access(PgTable table, String user) {
-    if (!table.readable()) {
-      return "It may not be read. Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT ON %s TO %2$s;"
-          .formatted(identifier(table.schema()), user, table.sql());
+    if (!table.visible() || !table.captured().stream().allMatch(Column::readable)) {
+      String columns =
+          table.leftOut().isEmpty()
+              ? ""
+              : " (" + Sql.list(table.captured(), column -> identifier(column.name())).text() + ")";
+      return "It may not be read. Run: GRANT USAGE ON SCHEMA %s TO %s; GRANT SELECT%s ON %s TO %2$s;"
+          .formatted(identifier(table.schema()), user, columns, table.sql());
     }
     if (table.captured().isEmpty()) {
       return "It has no columns. Exclude it.";
@@ -69,7 +74,7 @@ record Publishing(@Nullable String publication, @Nullable String problem) {
   }
 
   private static @Nullable String identity(PgTable table, TableSettings settings) {
-    List<String> key = settings.orKey(table.key()).key();
+    List<String> key = settings.orKey(table.key()).asSent().key();
     String otherwise = "declare 'mode: append' or 'mode: replace', or exclude it.";
     // Only a primary key is passed on to the partitions that are made later.
     if (key.isEmpty() || (table.partitioned() && !table.hasPrimaryKey())) {

@@ -12,6 +12,7 @@ import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.PrivacySettings;
 import dev.varve.internal.config.TableSettings;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +69,11 @@ final class RangeSums {
   }
 
   Differing differing() {
+    PrivacySettings privacy = settings.privacy();
+    if (privacy.where() != null || !privacy.compute().isEmpty() || !privacy.hash().isEmpty()) {
+      // Only DuckDB can work these out, so all rows must be read.
+      return new Differing(mirror, Sql.TRUE);
+    }
     Both ranged = ranged();
     List<Both> texts = table.captured().stream().map(this::text).toList();
     UnaryOperator<Sql> framed = text -> Sql.of("coalesce(length(%1$s) || ':' || %1$s, '-')", text);

@@ -28,6 +28,9 @@ record Shape(
     @JsonProperty("versions") int versions,
     @JsonProperty("storage") Map<Long, Long> storage,
     @JsonProperty("labels") Map<Long, String> labels) {
+  /** That of a column which is left out, so that a copy brings its values once it is needed. */
+  private static final long NO_TYPE = 0;
+
   record Definition(@JsonProperty("name") String name, @JsonProperty("type") long type) {}
 
   static Shape of(PgTable table, long membership, @Nullable Shape earlier) {
@@ -37,6 +40,9 @@ record Shape(
       columns.put(column.number(), new Definition(column.name(), column.type()));
       labels.putAll(column.labels());
     }
+    table
+        .leftOut()
+        .forEach(column -> columns.put(column.number(), new Definition(column.name(), NO_TYPE)));
     return new Shape(
         "%s %s %s %s".formatted(table.oid(), table.version(), membership, table.key()),
         columns,
@@ -51,6 +57,9 @@ record Shape(
       Definition old = columns.get(column.number());
       boolean reused =
           columns.values().stream().anyMatch(other -> other.name().equals(column.name()));
+      if (old != null && old.type() == NO_TYPE) {
+        return Optional.of("the column '" + column.name() + "' is no longer left out");
+      }
       if (old == null ? column.filled() || reused : !old.equals(now.columns.get(column.number()))) {
         return Optional.of("the column '" + column.name() + "' has changed in existing rows");
       }

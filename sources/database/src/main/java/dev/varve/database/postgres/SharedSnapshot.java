@@ -50,7 +50,14 @@ final class SharedSnapshot implements AutoCloseable {
       leader.execute(Sql.of(BEGIN));
       // A table that is truncated or rewritten after the snapshot would look empty in it.
       for (PgTable table : wanted) {
-        leader.execute(Sql.of("LOCK TABLE %s IN ACCESS SHARE MODE", table.only()));
+        if (table.readable()) {
+          leader.execute(Sql.of("LOCK TABLE %s IN ACCESS SHARE MODE", table.only()));
+        }
+      }
+      for (PgTable table : wanted) {
+        if (!table.readable()) {
+          lockByReading(table);
+        }
       }
       this.id = leader.text(Sql.of("SELECT pg_export_snapshot()"));
       this.time =
@@ -69,6 +76,22 @@ final class SharedSnapshot implements AutoCloseable {
       throw e;
     }
     this.readers = Executors.newFixedThreadPool(Math.min(MOST_CONNECTIONS, tuning.threads()));
+  }
+
+  /**
+   * LOCK takes the right to read the whole table. A query locks it too, but only after the
+   * snapshot.
+   */
+  private void lockByReading(PgTable table) throws SQLException {
+    leader.execute(Sql.of("SELECT FROM %s LIMIT 0", table.only()));
+    if (leader.holds(
+        Sql.of(
+            "SELECT count(*) > 0 FROM pg_class WHERE %s AND relfilenode <>"
+                + " pg_relation_filenode(oid)",
+            Sql.in(
+                Sql.of("oid::int8"), table.leaves().stream().map(PgTable.Leaf::oid).toList())))) {
+      throw new SQLException(table.name() + " was rewritten just before its copy. Run again");
+    }
   }
 
   long time() {

@@ -25,6 +25,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
@@ -39,6 +40,12 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
 
   /** The table's settings name the fields of a file without a header. */
   public static ExportFiles read(Session session, Path path, TableSettings table) {
+    return read(session, path, table, UnaryOperator.identity());
+  }
+
+  /** The same, with one more step for the rows once they are decoded. */
+  public static ExportFiles read(
+      Session session, Path path, TableSettings table, UnaryOperator<DecodedRows> step) {
     List<SelectedFile> selectedFiles = new ArrayList<>();
     list(path)
         .forEach((file, stamp) -> selectedFiles.add(asLoad(selectedFiles.size() + 1, file, stamp)));
@@ -55,7 +62,7 @@ public record ExportFiles(List<Slice> slices, Sql malformed, long rows) {
             selectedFiles.size() + 1L);
     DecodedRows rows;
     try {
-      rows = decoder.decode(selectedFiles, new Remarks());
+      rows = step.apply(decoder.decode(selectedFiles, new Remarks()));
     } catch (UnreadableInput e) {
       throw VarveException.wrongSettings("Cannot read %s.", e.summary());
     }

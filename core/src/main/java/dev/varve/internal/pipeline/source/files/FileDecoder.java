@@ -8,6 +8,7 @@ import dev.varve.internal.config.Shortcuts;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.DecodedRows;
 import dev.varve.internal.pipeline.source.Input;
+import dev.varve.internal.pipeline.source.Quotations;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.pipeline.source.UnreadableInput;
 import dev.varve.internal.pipeline.source.events.rows.RowReader;
@@ -82,7 +83,7 @@ final class FileDecoder {
         csv.finish(
             remarks, (file, e) -> unreadable.put(file.file().path(), FileProblems.describe(e)));
     if (!unreadable.isEmpty()) {
-      throw new UnreadableInput(unreadable);
+      throw new UnreadableInput(toTell(unreadable));
     }
 
     return typed
@@ -110,7 +111,14 @@ final class FileDecoder {
       }
     }
     damaged.putAll(parquet.findDamaged());
-    return damaged;
+    return toTell(damaged);
+  }
+
+  private Map<String, String> toTell(Map<String, String> reasons) {
+    if (!rows.settings().privacy().isEmpty()) {
+      reasons.replaceAll((path, reason) -> Quotations.removedFromParentheses(reason));
+    }
+    return reasons;
   }
 
   private void add(SelectedFile selected) throws IOException {

@@ -24,7 +24,6 @@ import dev.varve.internal.pipeline.source.events.MessageLimits;
 import dev.varve.internal.pipeline.source.events.MessageLocation;
 import dev.varve.internal.pipeline.source.events.dialects.EventDecoder;
 import dev.varve.internal.pipeline.source.events.dialects.MongoChange;
-import dev.varve.internal.pipeline.source.events.dialects.StreamOrigins;
 import dev.varve.internal.pipeline.source.events.dialects.UnreadEnvelope;
 import dev.varve.internal.pipeline.source.events.json.MemberMap;
 import dev.varve.internal.pipeline.source.events.json.MemberNames;
@@ -184,7 +183,7 @@ public final class EventSpool {
       }
       event = EventShards.within(shard, keys.settle(event, message.place()));
     } catch (BadMessage e) {
-      addReject(input, message.place(), e.reason(), message.toLine());
+      rejectInShard(input, message, e.reason());
       return;
     }
     event = shards.note(message, event, shard);
@@ -228,7 +227,14 @@ public final class EventSpool {
     shards.knownOf(message).ifPresent(this::enter);
     if (reason.equals(EventDecoder.RENAMED_AWAY)) {
       ownRenames.add(Map.entry(input, message));
-    } else if (reason.equals(StreamOrigins.NO_OWNER) || UnreadEnvelope.holds(message)) {
+    } else {
+      rejectInShard(input, message, reason);
+    }
+  }
+
+  /** A tombstone's table is only inferred. */
+  private void rejectInShard(long input, Message message, String reason) {
+    if (message.value() == null || UnreadEnvelope.holds(message)) {
       reject(input, message.place(), reason, message.toLine());
     } else {
       addReject(input, message.place(), reason, message.toLine());
