@@ -85,6 +85,19 @@ class ErasureInS3Test {
     assertThat(versionsWithTheSecret()).isEmpty();
   }
 
+  @Test
+  void noVersionOfAnyObjectKeepsWhatHasExpired() {
+    versioning("Enabled");
+    fill();
+    estate.put("shop/items/3.csv", HEADER + "D,2024-03-03,3,\n").run();
+
+    estate.with("defaults.keep_history", "1d");
+    assertThat(estate.varve().maintain(MaintainOptions.defaults()).expiries()).hasSize(1);
+
+    assertThat(versionsWithTheSecret()).isEmpty();
+    assertSound();
+  }
+
   /** moto cannot delete a version while versioning is suspended, so it is on again by then. */
   @Test
   void objectsFromWhenVersioningWasOffOrSuspendedGoToo() {

@@ -46,6 +46,18 @@ final class EventModel {
     return history;
   }
 
+  /** Less the versions that ended before a horizon. */
+  List<String> history(Instant horizon) {
+    int column = List.of(HISTORY_COLUMNS).indexOf("_valid_to");
+    return history.stream()
+        .filter(
+            line -> {
+              String end = line.split(" \\| ", -1)[column];
+              return end.equals(NULL) || !Instant.parse(end).isBefore(horizon);
+            })
+        .toList();
+  }
+
   private List<Version> lastingStates(int id, List<Step> steps) {
     List<Version> states = new ArrayList<>();
     String note = NULL;

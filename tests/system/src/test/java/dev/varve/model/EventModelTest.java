@@ -1,20 +1,26 @@
 package dev.varve.model;
 
 import static dev.varve.model.RowComparison.assertSameLines;
+import static java.util.Comparator.comparing;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import dev.varve.ExitStatus;
 import dev.varve.RunReport;
+import dev.varve.Settings;
+import dev.varve.Varve;
+import dev.varve.VerifyOptions;
 import dev.varve.localkafka.LocalKafka;
 import dev.varve.model.Event.Kind;
 import dev.varve.streams.SharedBroker;
 import dev.varve.streams.Topics;
+import dev.varve.testing.Horizons;
 import dev.varve.testing.Pipeline;
 import dev.varve.testing.Row;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -75,6 +81,54 @@ class EventModelTest {
     playFiles(seed, Pipeline.in(folder).inTasksOf("1B"));
   }
 
+  @ParameterizedTest(name = "seed {0}")
+  @MethodSource("retentionSeeds")
+  @Tag("slow")
+  void withRetention(long seed, @TempDir Path folder) {
+    Pipeline pipeline = Pipeline.in(folder).settings("defaults: {snapshots: whole}");
+    List<Piece> pieces =
+        runs(seed).stream().flatMap(List::stream).sorted(comparing(Piece::name)).toList();
+    pieces.forEach(piece -> pipeline.write("shop/items/" + piece.name(), text(piece)));
+    List<Event> events = pieces.stream().flatMap(piece -> piece.events().stream()).toList();
+    String story =
+        pieces.stream().map(piece -> piece.name() + "\n" + text(piece)).collect(joining());
+    runAndCompare(pipeline, events, false, seed, story);
+    EventModel model = new EventModel(events, false);
+    List<Instant> times = events.stream().map(event -> event.source().time()).sorted().toList();
+    Dice dice = new Dice(-seed);
+    for (int third = 0; third < 3; third++) {
+      Instant horizon =
+          times
+              .get(dice.between(times.size() * third / 3, (times.size() - 1) * (third + 1) / 3))
+              .plusMillis(third % 2);
+      try {
+        Horizons.apply(pipeline, "shop.items", horizon);
+        assertSameLines(
+            "The history",
+            lines(pipeline, "shop.items__history", EventModel.HISTORY_COLUMNS),
+            model.history(horizon));
+        assertSameLines(
+            "The mirror", lines(pipeline, "shop.items", EventModel.MIRROR_COLUMNS), model.mirror());
+      } catch (AssertionError | RuntimeException e) {
+        throw new AssertionError(
+            "Seed %d: at %s: %s%n%s".formatted(seed, horizon, e.getMessage(), story), e);
+      }
+    }
+    assertThat(
+            Varve.open(Settings.load(pipeline.settingsFile()))
+                .verify(VerifyOptions.defaults())
+                .findings())
+        .isEmpty();
+  }
+
+  static LongStream retentionSeeds() {
+    return Seeds.chosen(2, new long[0]);
+  }
+
+  private static String text(Piece piece) {
+    return piece.events().stream().map(Event::line).collect(joining());
+  }
+
   private static void playFiles(long seed, Pipeline pipeline) {
     pipeline.settings(
         "defaults: {snapshots: whole}\ntuning: {%s test_shortcuts: {%s}}"
@@ -84,7 +138,7 @@ class EventModelTest {
     StringBuilder story = new StringBuilder();
     for (List<Piece> run : runs(seed)) {
       for (Piece piece : run) {
-        String text = piece.events().stream().map(Event::line).collect(joining());
+        String text = text(piece);
         pipeline.write("shop/items/" + piece.name(), text);
         files.put(piece.name(), piece.events());
         story.append(piece.name()).append('\n').append(text);

@@ -15,6 +15,12 @@ import java.util.OptionalLong;
 public final class Horizons {
   private Horizons() {}
 
+  /** At the start of a day in March 2024, for main.items. */
+  @CanIgnoreReturnValue
+  public static Expired apply(Pipeline pipeline, int day) {
+    return apply(pipeline, "main.items", Instant.parse("2024-03-%02dT00:00:00Z".formatted(day)));
+  }
+
   @CanIgnoreReturnValue
   public static Expired apply(Pipeline pipeline, String table, Instant horizon) {
     Expired expired =
