@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** How long a version stays after it has ended. Months and years are the calendar's, in UTC. */
 public record KeepHistory(Period period) implements Serializable {
   private static final Pattern AMOUNT = Pattern.compile("(\\d{1,5})\\s*([a-z]+)");
-  private static final Duration LONGEST_DELAY = Duration.ofDays(7);
+  public static final Duration LONGEST_DELAY = Duration.ofDays(7);
   private static final int DELAYS_IN_PERIOD = 10;
 
   /** Null if all history is kept. */

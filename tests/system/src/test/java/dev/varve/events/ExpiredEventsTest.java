@@ -4,12 +4,12 @@ import static dev.varve.events.Debezium.change;
 import static dev.varve.events.Debezium.document;
 import static dev.varve.events.Debezium.key;
 import static dev.varve.events.Debezium.update;
-import static dev.varve.repair.Disk.holding;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.RetractOptions;
 import dev.varve.testing.Horizons;
 import dev.varve.testing.Story;
+import dev.varve.testing.Traces;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -32,7 +32,7 @@ class ExpiredEventsTest extends Story {
         query("select name, n, home, _valid_from from items__history where name = 'Ann'");
 
     Horizons.apply(pipeline, 9);
-    assertThat(holding(pipeline.lakeFolder(), "secret")).isEmpty();
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
     assertVerified();
     file("items/d.jsonl", update(13, "1", "{'extra':2}", ""));
     run();
@@ -78,7 +78,7 @@ class ExpiredEventsTest extends Story {
     run();
 
     assertThat(Horizons.apply(pipeline, 9).versions()).isEqualTo(1);
-    assertThat(holding(pipeline.lakeFolder(), "secret")).isEmpty();
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
     file("items/again.jsonl", change("c", 1, "{'id':1,'v':'secret'}"));
     run();
     Horizons.apply(pipeline, 9);

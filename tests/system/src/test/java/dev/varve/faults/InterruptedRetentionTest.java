@@ -1,6 +1,5 @@
 package dev.varve.faults;
 
-import static dev.varve.repair.Disk.holding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -10,6 +9,7 @@ import dev.varve.testing.EveryFormat;
 import dev.varve.testing.Folders;
 import dev.varve.testing.Format;
 import dev.varve.testing.Story;
+import dev.varve.testing.Traces;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -93,7 +93,7 @@ class InterruptedRetentionTest extends Story {
 
   private void assertKept(String when, String... versions) {
     assertThat(history("id", "v")).as(when).containsExactly(versions);
-    assertThat(holding(pipeline.lakeFolder(), "secret")).as(when).isEmpty();
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).as(when).isEmpty();
     assertVerified();
   }
 }

@@ -9,20 +9,12 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.List;
 import org.apache.avro.file.DataFileReader;
 import org.apache.avro.generic.GenericDatumReader;
 
 /** What a file of a lake holds, with its compression undone. */
 public final class Disk {
   private Disk() {}
-
-  /** The files below a folder that hold some text. */
-  public static List<Path> holding(Path folder, String text) {
-    return dev.varve.upkeep.Disk.files(folder).stream()
-        .filter(file -> contents(file).contains(text))
-        .toList();
-  }
 
   public static String contents(Path file) {
     StringBuilder text = new StringBuilder();

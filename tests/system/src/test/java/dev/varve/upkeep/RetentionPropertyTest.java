@@ -96,7 +96,7 @@ class RetentionPropertyTest {
         twins.expire(day - dice.nextInt(5));
       }
     }
-    twins.expire(DAYS - dice.nextInt(12) / 2 - 2);
+    twins.expire(seed % 2 == 1 ? DAYS : DAYS - dice.nextInt(12));
     twins.assertVerified();
   }
 

@@ -1,6 +1,5 @@
 package dev.varve.upkeep;
 
-import static dev.varve.repair.Disk.holding;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -14,6 +13,7 @@ import dev.varve.testing.Format;
 import dev.varve.testing.Horizons;
 import dev.varve.testing.Pipeline;
 import dev.varve.testing.Story;
+import dev.varve.testing.Traces;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -75,7 +75,7 @@ class RetentionTest extends Story {
         "U," + RECENTLY + ",5,new,,",
         "U," + RECENTLY + ",,recent,,");
     run();
-    assertThat(holding(pipeline.lakeFolder(), "secret")).isNotEmpty();
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isNotEmpty();
 
     MaintainReport dry = varve().maintain(new MaintainOptions(true, List.of()));
     assertThat(query("select count(*) from items__history")).containsExactly("7");
@@ -87,7 +87,7 @@ class RetentionTest extends Story {
                 assertThat(each.expiries())
                     .map(e -> List.of(e.versions(), e.changes(), e.rejects()))
                     .containsExactly(List.of(3L, 4L, 1L)));
-    assertThat(holding(pipeline.lakeFolder(), "secret")).isEmpty();
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
     List<String> kept =
         List.of(
             "1 | live | long | 2002-01-01T00:00:00Z",
@@ -118,7 +118,7 @@ class RetentionTest extends Story {
         Stream.of(OLD).filter(line -> !line.matches("[UD],.*|.*,5,.*")).toArray(String[]::new));
     assertThat(run().notes()).anyMatch(note -> note.contains("dropped 3 rows from before"));
     assertThat(versions()).isEqualTo(kept);
-    assertThat(holding(pipeline.lakeFolder(), "secret")).isEmpty();
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
 
     file("items/later.csv", HEADER, "I,2002-01-02,secret-2,back,,");
     run();
@@ -151,7 +151,7 @@ class RetentionTest extends Story {
     run();
 
     assertThat(mirror("id", "v")).containsExactly("2 | c");
-    assertThat(holding(pipeline.lakeFolder(), "secret")).isEmpty();
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
     assertVerified();
   }
 
@@ -262,7 +262,7 @@ class RetentionTest extends Story {
     run();
 
     assertThat(history("id", "v")).containsExactly("1 | a | 4..", "2 | b | 4..", "3 | c | 1..");
-    assertThat(holding(pipeline.lakeFolder(), "secret")).isEmpty();
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
     assertVerified();
   }
 
@@ -279,7 +279,27 @@ class RetentionTest extends Story {
 
     sound(varve().rebuild(List.of("items")));
     assertThat(history("id", "n")).containsExactly("1 | 1 | 1..", "2 | 2 | 3..");
-    assertThat(holding(pipeline.lakeFolder(), "secret")).isEmpty();
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
+  }
+
+  @Test
+  @Tag("slow")
+  void aPartialUpdateOfAnErasedRowIsStillKnownAfterThatRowHasExpired() {
+    file(
+        "items/a.csv",
+        HEADER,
+        "I,2024-03-01,1,bob,a,",
+        "U,2024-03-02,1,ann,b,",
+        "U,2024-03-03,2," + GAP + ",c,");
+    run();
+    varve().erase("items", List.of(Map.of("v", "ann")));
+    Horizons.apply(pipeline, 9);
+
+    file("items/b.csv", HEADER, "U,2024-03-12,1," + GAP + ",secret,");
+    run();
+
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
+    assertVerified();
   }
 
   @ParameterizedTest

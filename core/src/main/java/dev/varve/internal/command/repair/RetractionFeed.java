@@ -27,6 +27,7 @@ import dev.varve.internal.state.ledger.Rejects;
 import dev.varve.internal.state.ledger.Retraction;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 
 /** A batch without input, which only retracts some or lets it count again. */
 final class RetractionFeed implements Feed {
@@ -86,11 +87,17 @@ final class RetractionFeed implements Feed {
     ChangelogMarker state =
         ChangelogMarker.of(catalog.load(Output.CHANGELOG.of(chosenIn.table())).orElseThrow());
     Horizon.Removal removal = state.removal();
+    NavigableMap<Long, Long> lost =
+        new Expiries(session, catalog, chosenIn.table()).lostRows(state);
     List<LedgerEntry> settled =
-        Expiries.among(
-            new Expiries(session, catalog, chosenIn.table()).lostRows(state),
-            InputPart.entriesOf(
-                parts.stream().filter(part -> !part.onlyRejects()).toList(), chosenIn.taken()));
+        InputPart.entriesOf(
+            parts.stream()
+                .filter(
+                    part ->
+                        !part.onlyRejects()
+                            && !lost.subMap(part.input(), part.lastInput() + 1).isEmpty())
+                .toList(),
+            chosenIn.taken());
     if (removal != null && !settled.isEmpty()) {
       throw VarveException.wrongSettings(
           "%s can no longer be %s: keep_history has removed changes from before %s, and the rows"

@@ -2,6 +2,7 @@ package dev.varve.internal.pipeline.ingest;
 
 import static dev.varve.internal.base.sql.Sql.literal;
 import static dev.varve.internal.base.sql.Sql.number;
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.varve.internal.base.schema.Column;
@@ -17,6 +18,7 @@ import dev.varve.internal.base.util.Words;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Catalog;
+import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Input;
 import dev.varve.internal.pipeline.source.Remarks;
 import dev.varve.internal.state.changelog.ChangelogMarker;
@@ -24,8 +26,10 @@ import dev.varve.internal.state.changelog.Horizon;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.expiries.Expiries;
 import dev.varve.internal.state.expiries.KeptStates;
+import dev.varve.internal.state.ledger.InputPart;
 import dev.varve.internal.state.ledger.InputStats;
 import dev.varve.internal.state.ledger.LedgerEntry;
+import dev.varve.internal.state.ledger.Retraction;
 import dev.varve.internal.state.loads.Load;
 import dev.varve.internal.state.loads.LoadTimeline;
 import java.io.Serializable;
@@ -37,6 +41,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Leaves out the new rows that belong before their key's kept state. The changes that they would be
@@ -82,17 +87,19 @@ final class ExpiredInput {
   }
 
   /**
-   * @param inputs the batch's. Those that are only logged again keep their rows
+   * Inputs that are only logged again keep their rows.
+   *
    * @param entries those that count, with what is expected of the batch's loads
    */
   AcceptedRows leaveOut(
       Catalog catalog,
       AcceptedRows good,
-      List<Input> inputs,
+      Delivery delivery,
       InputTimes times,
       List<LedgerEntry> entries) {
+    noteSuperseded(catalog, delivery.retraction());
     Rows rows = good.rows();
-    List<Place> places = rows == null ? List.of() : places(inputs, times, entries);
+    List<Place> places = rows == null ? List.of() : places(delivery.inputs(), times, entries);
     if (rows == null || places.isEmpty()) {
       return good;
     }
@@ -116,6 +123,37 @@ final class ExpiredInput {
     List<Sql> aliases = schema.aliases();
     Rows kept = rows.map((task, some) -> without(verdicts.relation(task), columns, aliases, some));
     return new AcceptedRows(kept, good.rejects(), counted(rows, expired, good.dropped()));
+  }
+
+  /** What a file's shorter version said may have ended versions, which cannot be brought back. */
+  private void noteSuperseded(Catalog catalog, @Nullable Retraction retraction) {
+    if (retraction == null || retraction.action() != Retraction.Action.SUPERSEDE) {
+      return;
+    }
+    List<LedgerEntry> old = new ArrayList<>();
+    for (InputPart part : retraction.parts()) {
+      InputPart.entriesOf(List.of(part), base.entries()).stream()
+          .filter(entry -> !part.onlyRejects())
+          .filter(
+              entry ->
+                  (part.isWhole(entry) ? entry.contents().earliest() : entry.contents().latest())
+                      < removal.before())
+          .forEach(old::add);
+    }
+    List<LedgerEntry> settled =
+        old.isEmpty()
+            ? old
+            : Expiries.among(
+                new Expiries(session, catalog, base.name()).lostRows(requireNonNull(base.state())),
+                old);
+    if (!settled.isEmpty()) {
+      remarks.note(
+          ("%s has grown, but keep_history had already removed changes by what it held before. If"
+                  + " it was cut in mid-row then, that row may be wrong until the next full load.")
+              .formatted(
+                  Remarks.some(
+                      settled.stream().map(entry -> entry.origin().path()).distinct().toList())));
+    }
   }
 
   /** For the inputs that may have such rows. Most batches have none, and so read nothing. */

@@ -170,9 +170,7 @@ public final class Ingest {
         ExpiredInput.of(session, base, state, remarks)
             .filter(any -> delivery.inherited() == null)
             .map(
-                expired ->
-                    expired.leaveOut(
-                        catalog, given, delivery.inputs(), times, expected.apply(given)))
+                expired -> expired.leaveOut(catalog, given, delivery, times, expected.apply(given)))
             .orElse(given);
     RowContents contents =
         new RowContents(

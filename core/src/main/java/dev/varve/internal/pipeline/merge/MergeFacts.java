@@ -42,7 +42,7 @@ record MergeFacts(
     PAST_ALTERED,
     /**
      * The changelog has exactly one load, which has all its own rows and is no Debezium snapshot.
-     * Retention has removed nothing.
+     * Retention has marked none of them with a date.
      */
     SOLE_LOAD,
     /** Some load may have a key twice. */
@@ -111,7 +111,8 @@ record MergeFacts(
       case SOLE_LOAD ->
           loads.size() == 1
               && !loads.get(0).isSnapshot()
-              && !KeptDates.mayExist(log)
+              && !(KeptDates.mayExist(log)
+                  && (settings.rowTime() != null || !loads.get(0).lateStarts().isEmpty()))
               && TableLog.storedRows(loads.get(0).parts()) == TableLog.rows(loads.get(0).parts());
       case DUPLICATES -> loads.stream().anyMatch(Load::hasDuplicates);
       case CHANGES -> log.entries().stream().anyMatch(LedgerEntry::holdsChanges);

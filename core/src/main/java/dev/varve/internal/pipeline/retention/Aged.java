@@ -79,10 +79,6 @@ final class Aged {
     return oldLoads;
   }
 
-  boolean isEmpty() {
-    return aged.isEmpty() && agedLoads.isEmpty();
-  }
-
   /** Whether any key may have something to lose, and not just those of {@link #keys}. */
   boolean reachesAllKeys() {
     if (aged.stream().anyMatch(entry -> truncates(entry) || hasUnappliedRows(entry))) {

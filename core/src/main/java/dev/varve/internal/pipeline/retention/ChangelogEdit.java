@@ -18,6 +18,7 @@ import dev.varve.internal.format.parquet.Rewriter;
 import dev.varve.internal.format.parquet.RowGroups;
 import dev.varve.internal.pipeline.fold.KeptDates;
 import dev.varve.internal.pipeline.fold.SplitKeyChanges;
+import dev.varve.internal.state.changelog.BareDeletes;
 import dev.varve.internal.state.changelog.Changelog;
 import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.TableLog;
@@ -136,12 +137,18 @@ final class ChangelogEdit {
   private Sql verdicts(Relation rows, Sql judged) {
     Key key = log.key();
     List<Integer> parts = IntStream.range(0, key.aliases().size()).boxed().toList();
-    Sql changesKey = Sql.of("_op <> 'delete' AND %s", key.differsFrom(BEFORE));
+    Sql changesKey =
+        Sql.of("(_op <> 'delete' OR %s) AND %s", BareDeletes.isOne(), key.differsFrom(BEFORE));
     return VERDICTS
         .with("rows", rows.with(oldKey().with("changes_key", changesKey).with("judged", judged)))
         .with("fates", fates)
         .with("cuts", cuts)
         .with("horizon", horizon)
+        .with(
+            "erased",
+            log.entries().stream().anyMatch(entry -> entry.contents().hasGaps())
+                ? BareDeletes.isOne()
+                : Sql.FALSE)
         .with("wasLinked", ErasedKeys.isLinkedIn(BEFORE))
         .with("loadTimes", isLoadTime(Sql.of("fate.t")))
         .with("rowTime", hasRowTime())

@@ -91,9 +91,12 @@ public final class Retention {
     KeepHistory keep = settings.keepHistory();
     return keep != null
         && settings.upkeep().when() == UpkeepSettings.When.AUTO
-        && (last == null
-            || (last.late() && !waiting)
-            || keep.horizonAt(Instant.now()) - last.time() >= Micros.of(keep.delay()));
+        && ((last != null && last.late() && !waiting)
+            || hasMovedOn(last, keep.horizonAt(Instant.now()), keep.delay()));
+  }
+
+  private static boolean hasMovedOn(@Nullable Horizon last, long horizon, Duration delay) {
+    return last == null || horizon - last.time() >= Micros.of(delay);
   }
 
   /** What to say of new settings that would have kept what has been removed already. */
@@ -149,8 +152,13 @@ public final class Retention {
             ? new RemovalPlanner(session, log, horizon).plan(aged, write.shape())
             : Optional.empty();
     if (plan.isEmpty() && rejects(log, horizon).find(expiries::keptStates).isEmpty()) {
-      // The commit only spares the next one the same look.
-      if (!workspace.isReadOnly() && (!aged.isEmpty() || isDue(log.state(), false))) {
+      // The commit only spares later upkeep the same look, so it is made seldom.
+      Horizon last = log.state().horizon();
+      KeepHistory keep = log.settings().keepHistory();
+      if (!workspace.isReadOnly()
+          && ((last != null && last.late())
+              || hasMovedOn(
+                  last, horizon, keep == null ? KeepHistory.LONGEST_DELAY : keep.delay()))) {
         Horizon applied = Horizon.of(session, horizon, log.batch(), log.state().removal());
         write.commit(Edit.adding(List.of()), StoredJson.write(log.state().with(applied)));
       }

@@ -78,6 +78,9 @@ public final class Rounds {
   private boolean first = true;
   private boolean more;
 
+  /** When a watch next looks at the tables without input, whose versions may have expired. */
+  private Instant nextLookAtAll = Instant.MIN;
+
   /** Whether a takeover has failed, or waits for events that show an old table's origin. */
   private boolean awaitsOrigins;
 
@@ -281,10 +284,12 @@ public final class Rounds {
   private List<TableProgress> tablesOf(Source.Found found) {
     Set<TableName> tables = new TreeSet<>(found.feeds().keySet());
     Naming naming = config.naming();
-    if (first) {
+    if (first || Instant.now().isAfter(nextLookAtAll)) {
+      nextLookAtAll = Instant.now().plus(Duration.ofDays(1));
       Set<TableName> fed =
           tables.stream().map(naming::table).collect(Collectors.toCollection(HashSet::new));
       Stream.concat(config.routes().tables().stream(), workspace.sourceTables().stream())
+          .filter(table -> first || config.table(table).keepHistory() != null)
           .filter(table -> fed.add(naming.table(table)))
           .forEach(tables::add);
     }

@@ -11,15 +11,19 @@
 --          undated     whether its version must not be dated by row_time
 --          loads_from  as in the cuts
 --
+-- ${erased}      whether the row is a bare delete in a table that has partial updates
 -- ${loadTimes}   whether fate.t is the time of a load
 -- ${rowTime}     whether the table has that setting
 -- The other places say whether the row's own key, or its old one, is that of another relation here.
 WITH sides AS (
   SELECT file_no, pos, _input, _row, coalesce(cut.loads_from, ${horizon}) AS loads_from,
+         -- It has only the key, and shows that later partial updates build on an erased row.
+         (${erased} AND cut.until IS NULL AND fate.t = cut.since) IS TRUE AS ends_erased,
          -- A row without an event has been retracted or set aside, or is a tombstone of nothing.
-         coalesce(fate.kept, epoch_us(_changed_at) >= ${horizon} OR NOT (cut.loses IS NOT NULL OR judged)) AS own_stays,
+         coalesce(fate.kept, epoch_us(_changed_at) >= ${horizon} OR NOT (cut.loses IS NOT NULL OR judged))
+           OR ends_erased AS own_stays,
          changes_key AND coalesce(old_fate.kept, fate.kept IS NOT NULL OR own_stays) AS old_stays,
-         _before IS NOT NULL AND NOT old_stays AND (fate.is_old OR changes_key) IS TRUE AS unlinks,
+         _before IS NOT NULL AND NOT (old_stays OR ends_erased) AND (fate.is_old OR changes_key) IS TRUE AS unlinks,
          (cut.loses AND fate.bereft AND fate.is_old) IS TRUE AS bereft_now,
          (_unavailable IS NOT NULL OR _patch IS NOT NULL) AND (bereft_now OR (unlinks AND (changes_key OR ${wasLinked})))
            AS completes,
