@@ -37,7 +37,7 @@ class RetentionTest extends Story {
   private static final String GAP = "__debezium_unavailable_value";
   private static final String KEEP = "key: id, time: ts, keep_history: 7y";
   private static final String MANUAL = KEEP + ", upkeep: {when: manual}";
-  private static final LocalDate RECENTLY = LocalDate.now(ZoneOffset.UTC).minusDays(3);
+  private final LocalDate recently = LocalDate.now(ZoneOffset.UTC).minusDays(3);
 
   private static final String[] OLD = {
     HEADER,
@@ -72,8 +72,8 @@ class RetentionTest extends Story {
         "items/c.csv",
         HEADER,
         "U,2001-06-01,,secret,,",
-        "U," + RECENTLY + ",5,new,,",
-        "U," + RECENTLY + ",,recent,,");
+        "U," + recently + ",5,new,,",
+        "U," + recently + ",,recent,,");
     run();
     assertThat(Traces.of("secret", pipeline.lakeFolder())).isNotEmpty();
 
@@ -93,7 +93,7 @@ class RetentionTest extends Story {
             "1 | live | long | 2002-01-01T00:00:00Z",
             "4 | four | moved | 2003-01-01T00:00:00Z",
             "5 | ended lately | NULL | 2001-01-01T00:00:00Z",
-            "5 | new | NULL | " + RECENTLY + "T00:00:00Z");
+            "5 | new | NULL | " + recently + "T00:00:00Z");
     assertThat(versions()).isEqualTo(kept);
     assertThat(query("select row from varve.rejects")).containsExactly("4");
     assertVerified();
@@ -159,7 +159,7 @@ class RetentionTest extends Story {
   @Tag("slow")
   void nothingIsWrittenWhereNothingHasExpired() {
     table(KEEP);
-    file("items/a.csv", HEADER, "I,2001-01-01,1,a,,", "U," + RECENTLY + ",1,b,,");
+    file("items/a.csv", HEADER, "I,2001-01-01,1,a,,", "U," + recently + ",1,b,,");
     run();
     Supplier<List<Path>> files = () -> Disk.files(pipeline.lakeFolder().resolve("main"));
     maintain();
@@ -179,7 +179,7 @@ class RetentionTest extends Story {
   void whatIsGoneCannotBeAskedForOrTakenBack() {
     table(KEEP);
     file("items/a.csv", OLD);
-    file("items/b.csv", HEADER, "U," + RECENTLY + ",1,wrong," + GAP + ",");
+    file("items/b.csv", HEADER, "U," + recently + ",1,wrong," + GAP + ",");
     run();
     Supplier<List<String>> past =
         () ->
