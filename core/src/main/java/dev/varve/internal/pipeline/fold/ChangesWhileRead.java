@@ -75,16 +75,10 @@ public final class ChangesWhileRead {
             end(inputs).stream(),
             timeline.loads().stream()
                 .filter(load -> end(load.parts()).isPresent())
-                .filter(load -> hasPast(load, inputs))
                 .mapToLong(load -> absentUntil(log, load)))
         .max();
   }
 
-  private static boolean hasPast(Load load, List<LedgerEntry> inputs) {
-    return inputs.stream()
-        .filter(entry -> entry.contents().logged() > 0)
-        .anyMatch(entry -> entry.contents().earliest() < load.time());
-  }
 
   private static OptionalLong end(List<LedgerEntry> inputs) {
     return inputs.stream()
