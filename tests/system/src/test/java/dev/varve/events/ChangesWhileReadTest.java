@@ -80,6 +80,34 @@ class ChangesWhileReadTest extends Story {
   }
 
   @Test
+  void aLaterTruncateDoesNotShowThatAKeyWasLive() {
+    table("key: id, snapshots: whole");
+    file(
+        "a.json",
+        event("c", 1, "a", 0, 0, "'lsn':1"),
+        event("r", 2, "a", 10, 10, "'snapshot':'first','lsn':5"),
+        event("r", 3, "a", 10, 10, "'snapshot':'last','lsn':5"),
+        event("t", 0, "", 12, 12, "'lsn':6"));
+    run();
+
+    assertThat(versions("id"))
+        .containsExactly("1 | 0 | imputed", "2 | 10 | truncate", "3 | 10 | truncate");
+  }
+
+  @Test
+  void aClockThatIsBehindIsAllowedForThoughTheChangeIsSentAgain() {
+    file(
+        "a.json",
+        event("r", 1, "a", 10, 10, "'snapshot':'first','lsn':5"),
+        event("r", 2, "a", 10, 10, "'snapshot':'last','lsn':5"),
+        event("c", 2, "a", 14, 11, "'lsn':6"),
+        event("c", 2, "a", 14, 60, "'lsn':6"));
+    run();
+
+    assertThat(versions("id")).containsExactly("1 | 10 | NULL", "2 | 14 | NULL");
+  }
+
+  @Test
   void rowsThatSwapTheirKeysBeforeTheyAreReadKeepTheirLargeValues() {
     String row =
         json(

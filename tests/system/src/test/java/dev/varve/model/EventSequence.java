@@ -23,7 +23,6 @@ import org.jspecify.annotations.Nullable;
 /** Puts the events that bear on a key in the order in which they count. */
 final class EventSequence {
   private static final Duration LONGEST_PAUSE = Duration.ofHours(1);
-  private static final Duration OVERLAP = Duration.ofMinutes(10);
 
   /**
    * @param message null where a whole snapshot lacks the key
@@ -131,7 +130,7 @@ final class EventSequence {
                 row.orElse(null),
                 row.isPresent() && isBuried(row.get(), id),
                 period,
-                row.map(Message::readUntil).orElse(load.end().plus(OVERLAP))));
+                row.map(Message::readUntil).orElse(load.end())));
       }
       for (Message change : inOrder(changesOf(id, period))) {
         steps.add(

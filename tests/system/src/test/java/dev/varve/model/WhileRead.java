@@ -6,10 +6,13 @@ import dev.varve.model.EventSequence.Step;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 
 /** Settles the changes of one key that were made while a snapshot was read. */
 final class WhileRead {
+  private static final Duration OVERLAP = Duration.ofMinutes(10);
+
   private final int id;
   private final List<Step> steps = new ArrayList<>();
 
@@ -56,12 +59,27 @@ final class WhileRead {
       if (change == null
           || !change.isChange()
           || steps.get(end).period() != row.period()
-          || made(change).isAfter(row.readUntil())) {
+          || madeWithOthers(change).isAfter(untilFor(change, row))) {
         break;
       }
       end++;
     }
     return end;
+  }
+
+  private static Instant untilFor(Message change, Step row) {
+    return row.message() == null && change.event().kind() != Kind.TRUNCATE
+        ? row.readUntil().plus(OVERLAP)
+        : row.readUntil();
+  }
+
+  private Instant madeWithOthers(Message change) {
+    return steps.stream()
+        .map(Step::message)
+        .filter(other -> other != null && other.isChange() && other.time().equals(change.time()))
+        .map(WhileRead::made)
+        .min(Comparator.naturalOrder())
+        .orElseThrow();
   }
 
   private static Instant made(Message change) {

@@ -62,6 +62,16 @@ class ShardsTest extends Story {
   }
 
   @Test
+  void aShardsFirstFileToArriveMayBeginWithATombstone() {
+    file("t/2.json", "{\"id\":1}\tnull", "{\"id\":2}\t" + NORTH.insert(2, 2, "b"));
+    assertThat(run().rowsRejected()).isZero();
+    file("t/1.json", "{\"id\":1}\t" + NORTH.insert(1, 1, "a"));
+    run();
+
+    assertThat(rows()).containsExactly("north | 2 | b");
+  }
+
+  @Test
   void theGuardCountsOnlyTheShardsRows() {
     file(
         "a.json",

@@ -79,7 +79,6 @@ public final class ChangesWhileRead {
         .max();
   }
 
-
   private static OptionalLong end(List<LedgerEntry> inputs) {
     return inputs.stream()
         .map(LedgerEntry::snapshot)
@@ -88,9 +87,13 @@ public final class ChangesWhileRead {
         .max();
   }
 
-  /** With a margin, since Db2 stamps a change only when it reads it. */
   private static long absentUntil(TableLog log, Load load) {
-    return end(load.parts()).orElseThrow() + Micros.of(log.settings().loads().overlap());
+    return end(load.parts()).orElseThrow() + margin(log);
+  }
+
+  /** Db2 stamps a change only when it reads it, which is after the snapshot. */
+  private static long margin(TableLog log) {
+    return Micros.of(log.settings().loads().overlap());
   }
 
   /**
@@ -176,6 +179,7 @@ public final class ChangesWhileRead {
                 .with("isRead", isRead())
                 .with("absences", absences())
                 .with("made", MADE)
+                .with("margin", margin(log))
                 .sql());
     session.drop(bare);
     return pairs;

@@ -10,9 +10,12 @@
 -- ${isRead}    whether an event's input is a part of a snapshot
 -- ${absences}  rows of (the period of a snapshot, until when a change shows that a key which it lacks was live)
 -- ${made}      when a change was made
+-- ${margin}    what those times allow after a snapshot's end. A truncate gets none, since it does not name the key
 WITH ${filled},
 marked AS (
   SELECT *, lag(op) OVER by_key IS NOT DISTINCT FROM 'U' AS was_live, lead(t) OVER by_key AS next_t,
+         -- A copy is captured later than its original.
+         min(${made}) FILTER (tier = 1 AND NOT snapshot) OVER (PARTITION BY ${key}, stamp) AS made,
          CASE WHEN op = 'I' THEN absent_until
               WHEN op = 'U' AND snapshot AND ${isRead} THEN greatest(stamp, captured) END AS read_until
   FROM filled LEFT JOIN (VALUES ${absences}) absences(absent_period, absent_until) ON period = absent_period
@@ -28,5 +31,5 @@ SELECT ${key}, n, t, period, op, event, stamp, op = 'U' AND (inserts OR link IS 
        reading.stamp AS reading_stamp, reading.was_live AS was_live
 FROM paired WHERE n > reading.n AND period = reading.period
 -- A change that is too late ends the run, even if a clock that was set back makes the next seem early enough.
-QUALIFY bool_and((${made} <= reading.read_until) IS TRUE)
+QUALIFY bool_and((made + if(op = 'T' AND reading.op = 'I', ${margin}, 0) <= reading.read_until) IS TRUE)
   OVER (PARTITION BY ${key}, reading.n ORDER BY n ROWS UNBOUNDED PRECEDING)

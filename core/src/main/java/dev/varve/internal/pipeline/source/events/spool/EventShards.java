@@ -105,7 +105,7 @@ final class EventShards {
     if (known != null) {
       return known;
     }
-    return from.makesShards() && from.matches(origin)
+    return isNamedByFrom(origin)
         ? from.shardOf(origin)
         : soleShardOf(origin::mayBe)
             .orElseGet(() -> from.makesShards() ? from.shardOf(origin) : topicOf(origin));
@@ -118,7 +118,10 @@ final class EventShards {
   Event note(Message message, Event event, String shard) {
     TableOrigin origin = message.value() == null ? null : message.origin();
     if (origin == null && !shard.isEmpty() && !shards.containsValue(shard)) {
-      origin = new TableOrigin("", "", "", shard);
+      origin =
+          from.makesShards() && message.origin() != null
+              ? message.origin()
+              : new TableOrigin("", "", "", shard);
     }
     if (origin == null || !decided) {
       return event;
@@ -194,7 +197,17 @@ final class EventShards {
     return Optional.ofNullable(shards.get(owner))
         .or(() -> soleShardOf(known -> owner != null && owner.mayBe(known)))
         .or(() -> soleShardOf(known -> owner == null))
+        // The file with a shard's first messages may be late.
+        .or(
+            () ->
+                Optional.ofNullable(message.origin())
+                    .filter(this::isNamedByFrom)
+                    .map(from::shardOf))
         .orElseThrow(() -> new BadMessage(StreamOrigins.NO_OWNER));
+  }
+
+  private boolean isNamedByFrom(TableOrigin origin) {
+    return from.makesShards() && from.matches(origin);
   }
 
   private Optional<String> soleShardOf(Predicate<TableOrigin> fits) {

@@ -12,7 +12,9 @@ import dev.varve.internal.pipeline.source.files.TableSpools;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -60,13 +62,14 @@ public final class EventFileSplitter implements Messages {
     EventFileSplitter splitter = new EventFileSplitter(scratch, folder, new StreamOrigins());
     MessageFile.read(file, splitter, stretches.get());
     if (splitter.beginsWithTombstone) {
-      for (Path other : around.neighbours()) {
-        StreamOrigins stream = after(other, folder, stretches.get());
-        if (stream.last() != null) {
-          splitter = new EventFileSplitter(scratch, folder, stream);
-          MessageFile.read(file, splitter, stretches.get());
-          break;
-        }
+      // If all else fails, the shard of a file with one table shows in its own later messages.
+      List<Path> own = splitter.shares.size() == 1 ? List.of(file) : List.of();
+      Optional<StreamOrigins> stream =
+          firstWithOrigin(around.neighbours(), folder, stretches)
+              .or(() -> firstWithOrigin(own, folder, stretches));
+      if (stream.isPresent()) {
+        splitter = new EventFileSplitter(scratch, folder, stream.get());
+        MessageFile.read(file, splitter, stretches.get());
       }
     }
     if (splitter.beginsWithTombstone && splitter.current == null) {
@@ -80,6 +83,17 @@ public final class EventFileSplitter implements Messages {
       splitter.moveTo(splitter.tables.settle());
     }
     return splitter.spools.finish();
+  }
+
+  private static Optional<StreamOrigins> firstWithOrigin(
+      Iterable<Path> files, FolderRoutes folder, Supplier<Stretches> stretches) {
+    for (Path file : files) {
+      StreamOrigins stream = after(file, folder, stretches.get());
+      if (stream.last() != null) {
+        return Optional.of(stream);
+      }
+    }
+    return Optional.empty();
   }
 
   /** The stream as a file leaves it, or as much of the file as can be read. */
