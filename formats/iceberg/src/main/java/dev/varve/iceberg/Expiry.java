@@ -66,7 +66,7 @@ final class Expiry {
    * Iceberg's own clean-up is not used: it deletes a Puffin file when one of several vectors in it
    * is replaced, and it deletes files that were imported from outside the table.
    */
-  void expire(List<Snapshot> snapshots) {
+  void expire(List<Snapshot> snapshots, boolean withUnusedSchemas) {
     Commits.attempt(
         table.name(),
         () -> {
@@ -78,6 +78,16 @@ final class Expiry {
                   .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE);
           snapshots.forEach(snapshot -> expiry.expireSnapshotId(snapshot.snapshotId()));
           expiry.commit();
+          if (withUnusedSchemas) {
+            // Iceberg counts a snapshot that is expired by its id as one that still uses its
+            // schema.
+            transaction
+                .expireSnapshots()
+                .expireOlderThan(0)
+                .cleanExpiredMetadata(true)
+                .cleanupLevel(ExpireSnapshots.CleanupLevel.NONE)
+                .commit();
+          }
           transaction.commitTransaction();
         });
     if (S3Tables.holds(table)) {

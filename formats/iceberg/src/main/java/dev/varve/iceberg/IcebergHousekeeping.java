@@ -56,7 +56,7 @@ final class IcebergHousekeeping implements Housekeeping {
     }
     Expiry expiry = new Expiry(table);
     List<Snapshot> chosen = expiry.choose(commitsToKeep, abandonedBefore);
-    return new Action(chosen.size(), () -> expiry.expire(chosen));
+    return new Action(chosen.size(), () -> expiry.expire(chosen, false));
   }
 
   @Override
@@ -101,7 +101,8 @@ final class IcebergHousekeeping implements Housekeeping {
         fenced.metadata().snapshots().stream()
             .filter(snapshot -> !snapshot.equals(fenced.snapshot()))
             .toList();
-    new Expiry(fenced).expire(earlier);
+    // The names of a document's members can be values. Not every REST catalog can remove a schema.
+    new Expiry(fenced).expire(earlier, fenced.writesOwnMetadata());
   }
 
   private void requirePurgeable() {

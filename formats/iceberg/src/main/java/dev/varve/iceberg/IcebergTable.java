@@ -19,12 +19,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.expressions.Expressions;
@@ -78,6 +80,15 @@ final class IcebergTable implements Table {
   @Override
   public List<StoredField> shownFields() {
     return IcebergTypes.shown(schema.columns());
+  }
+
+  /** False if a service makes its metadata files, as a REST catalog does. */
+  boolean writesOwnMetadata() {
+    TableOperations operations = ((BaseTable) table).operations();
+    while (operations instanceof ForwardingOperations wrapper) {
+      operations = wrapper.table();
+    }
+    return operations instanceof BaseMetastoreTableOperations;
   }
 
   @Override

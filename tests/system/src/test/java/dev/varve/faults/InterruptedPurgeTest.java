@@ -30,8 +30,8 @@ class InterruptedPurgeTest extends PurgeStory {
 
   @Test
   void theNextRunFinishesOneThatWasKilled() {
+    Folders.create(pipeline.lakeFolder());
     Tap tap = Tap.on(pipeline);
-    privacy("");
     file(
         "items/a.csv",
         "ts,id,email,nino,land",

@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.testing.Hashes;
 import dev.varve.testing.PurgeStory;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Rejects on which privacy settings have acted are tried again, and corrected. */
+@Tag("slow")
 class ProtectedRejectsTest extends PurgeStory {
   private static final String HEADER = "Op,ts,id,email,nino,n";
   private static final String SETTINGS =

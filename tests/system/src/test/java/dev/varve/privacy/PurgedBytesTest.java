@@ -55,7 +55,7 @@ class PurgedBytesTest extends PurgeStory {
     parquet(
         "items/b.parquet",
         "SELECT 'I' AS Op, '2024-03-05' AS ts, 'planted9' AS id, 'planted' AS email, 'GB' AS land,"
-            + " {'k': 'planted'} AS doc");
+            + " {'planted': 1} AS doc");
     run();
     assertThat(traces()).isNotEmpty();
     privacy(partitioned + ", " + STRICTER);

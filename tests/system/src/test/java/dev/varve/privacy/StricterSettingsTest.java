@@ -4,15 +4,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.MaintainOptions;
 import dev.varve.RetractOptions;
+import dev.varve.StatusOptions;
 import dev.varve.testing.Command;
 import dev.varve.testing.Hashes;
 import dev.varve.testing.PurgeStory;
 import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** A stricter setting stops its table until a confirmed rebuild has purged the old rows. */
+@Tag("slow")
 class StricterSettingsTest extends PurgeStory {
   private static final String HEADER = "Op,ts,id,name,nino";
 
@@ -41,6 +44,7 @@ class StricterSettingsTest extends PurgeStory {
     purge();
 
     assertThat(history("id", "name")).containsExactly("1 | Ann | 1..");
+    assertThat(varve().status(StatusOptions.defaults()).tables().get(0).problems()).isEmpty();
     run();
     assertPurged();
   }
@@ -88,6 +92,21 @@ class StricterSettingsTest extends PurgeStory {
             + " year(born)}");
 
     assertThat(problems(pipeline.run())).isEmpty();
+  }
+
+  @Test
+  void aListOfColumnsToKeepDropsTheOthersWithTheirBeforeImages() {
+    file(
+        "items/a.csv",
+        HEADER + ",BI_nino,BI_name",
+        "I,2024-03-01,1,Ann,planted1,,",
+        "U,2024-03-02,1,Bo,__debezium_unavailable_value,planted2,Ann");
+    run();
+    privacy("include_columns: [id, name]");
+
+    assertThat(failingRun()).contains("the values of 'nino'.");
+    purge();
+    assertPurged();
   }
 
   @Test
@@ -206,7 +225,7 @@ class StricterSettingsTest extends PurgeStory {
   void eventsLoseNestedFieldsAlsoInTheirBeforeImages() {
     String event = "{\"op\":\"%s\",\"before\":%s,\"after\":%s,\"source\":{\"ts_ms\":%d}}";
     String row =
-        "{\"id\":\"%s\",\"home\":{\"town\":\"Ely\",\"street\":\"%s\",\"phone\":\"planted7\"},\"tags\":{\"k\":\"planted\"}}";
+        "{\"id\":\"%s\",\"home\":{\"town\":\"Ely\",\"street\":\"%s\",\"phone\":\"planted7\"},\"tags\":{\"planted\":1}}";
     String first = row.formatted("planted1", "planted2");
     table("key: id");
     file(

@@ -13,8 +13,10 @@ import dev.varve.testing.Command;
 import dev.varve.testing.EveryFormat;
 import dev.varve.testing.Format;
 import dev.varve.testing.FreshLake;
+import dev.varve.testing.Hashes;
 import dev.varve.testing.Installed;
 import dev.varve.testing.Pipeline;
+import dev.varve.testing.Traces;
 import dev.varve.upkeep.Disk;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -121,6 +123,38 @@ class FormatOneTest {
 
     today(0, "retract", "people", "people/test.csv", "--undo", "--yes");
     assertThat(today(0, "query", "--output", "csv", rows)).contains("1,VARCHAR,7,\n");
+    today(0, "verify");
+  }
+
+  @Test
+  void aPurgeReachesItsRowsAndRejectsAndKeepsItsErasures() throws Exception {
+    String header = "Op,ts,id,email,nino,n\n";
+    pipeline
+        .settings("defaults: {key: id, time: ts}")
+        .write(
+            "people/a.csv",
+            header
+                + "I,2024-03-01,planted1,planted2,planted3,1.50\n"
+                + "U,2024-03-02,planted1,planted2,planted4,1.50\n"
+                + "I,2024-03-01,planted5,planted,planted,2\n"
+                + "I,never,planted6,planted,planted,3\n"
+                + "I,planted\n");
+    released(3, "run");
+    released(0, "erase", "people", "id=planted5", "--yes");
+    pipeline
+        .hashKey(Hashes.KEY)
+        .settings(
+            "defaults: {key: id, time: ts, exclude_columns: nino, hash_columns: [id, email, n]}");
+
+    assertThat(today(1, "run")).contains("'nino'", "--yes");
+    today(0, "rebuild", "people", "--yes");
+    pipeline.write("people/b.csv", header + "U,2024-03-03,planted5,planted,planted,2\n");
+    today(0, "run");
+
+    assertThat(lines("main.people__history", "id", "n"))
+        .containsExactly(Hashes.of("planted1") + " | " + Hashes.of("1.5"));
+    assertThat(lines("varve.rejects", "row")).hasSize(2);
+    assertThat(Traces.of("planted", pipeline.lakeFolder())).isEmpty();
     today(0, "verify");
   }
 

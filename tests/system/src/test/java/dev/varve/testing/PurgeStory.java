@@ -55,7 +55,7 @@ public abstract class PurgeStory extends Story {
   protected void assertPurged(String... without) {
     assertThat(traces()).isEmpty();
     assertVerified();
-    FreshLake.assertSame(pipeline, "items", without);
+    FreshLake.assertSame(pipeline, "main.items", without);
   }
 
   /** Tries the rejects again, with another text for the one in a row. */

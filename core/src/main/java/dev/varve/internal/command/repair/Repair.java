@@ -207,6 +207,8 @@ public final class Repair {
 
   private static TableSettings settingsOf(
       Config config, TableName table, @Nullable ChangelogMarker state) {
-    return state == null ? config.table(table) : config.tableOver(table, state.settings());
+    return state == null
+        ? config.table(table)
+        : PrivacyChange.settingsFor(state, config.tableOver(table, state.settings()));
   }
 }

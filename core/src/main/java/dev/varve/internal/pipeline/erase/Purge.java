@@ -148,7 +148,7 @@ public final class Purge {
       if (replayed) {
         removeOutdatedRecords();
       }
-      new Runs(catalog).forgetValues(session, name);
+      new Runs(catalog).forgetValues(session, name, replayed);
       forEachHolder(more, workspace::clearStaging, table -> catalog.purge(table.name()), ifRefused);
     }
     Instant writtenBy = purged.orElseGet(Instant::now);

@@ -4,6 +4,7 @@ import static dev.varve.internal.base.sql.Sql.literal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.RowExpression;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
 
 /** The fields that a slice has once columns have been computed, hashed and left out. */
 final class ProtectedFields {
@@ -36,6 +38,7 @@ final class ProtectedFields {
   private final List<ProtectedField> fields = new ArrayList<>();
   private final Map<String, ProtectedField> oldKey = new LinkedHashMap<>();
   private final Map<String, Sql> unchanged = new LinkedHashMap<>();
+  private final Map<String, Sql> keyForms = new LinkedHashMap<>();
   private final List<Sql> failures = new ArrayList<>();
 
   ProtectedFields(
@@ -98,6 +101,11 @@ final class ProtectedFields {
     return oldKey;
   }
 
+  /** The columns for {@link KeyForms}. */
+  Map<String, Sql> keyForms() {
+    return keyForms;
+  }
+
   /** For each computed column, SQL for whether a change leaves it as it was. */
   Map<String, Sql> unchanged() {
     return unchanged;
@@ -139,6 +147,7 @@ final class ProtectedFields {
       if (fields.stream().noneMatch(field -> Names.same(field.name(), stem))) {
         Sql marked = slice.isEvents() ? Sql.FALSE : row.isMarked(stem);
         add(hashed(stem, stem, row.values(stem)).markedWhere(marked, marker()));
+        keepKeyForm(stem, KeyForms::unhashed, row.values(stem));
         if (rules.settings().isKey(stem) && !row.old(stem).isEmpty()) {
           oldKey.put(stem, hashed(oldName(stem), stem, row.old(stem)));
         }
@@ -237,6 +246,8 @@ final class ProtectedFields {
       return;
     }
     unchanged.put(name, computed.unchanged());
+    keepKeyForm(name, KeyForms::uncomputed, row.values(name));
+    keepKeyForm(name, KeyForms::unhashed, List.of(computed.value()));
     stored(name, name, computed.value())
         .map(field -> slice.isEvents() ? field : field.markedWhere(computed.unchanged(), marker()))
         .ifPresent(fields::add);
@@ -270,6 +281,19 @@ final class ProtectedFields {
     }
     return ProtectedField.of(name, new Redaction.Typed(redaction.hashOf(text), Scalar.STRING))
         .scannedAs(ScannedField.ofWords(false));
+  }
+
+  private void keepKeyForm(String column, UnaryOperator<String> form, List<SourceValue> values) {
+    if (rules.settings().isKey(column) && !values.isEmpty()) {
+      keyForms.put(
+          form.apply(rules.renames().column(column)),
+          Sql.of(
+              "coalesce(%s)",
+              Sql.list(
+                  values,
+                  own ->
+                      Sql.of("%s, %s", Conversion.toText(own.value(), own.type()), own.text()))));
+    }
   }
 
   private void add(ProtectedField column) {

@@ -85,6 +85,7 @@ record ProtectedSlice(Slice slice, Map<Long, Long> leftOut, @Nullable Rows unres
     for (int i = 0; i < fields.all().size(); i++) {
       columns.put(Slice.alias(i).name(), fields.all().get(i).value());
     }
+    columns.putAll(fields.keyForms());
     columns.put("outside", outside);
     columns.put("bare", bare);
     columns.put(

@@ -1,6 +1,7 @@
 package dev.varve.internal.pipeline.replay;
 
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.config.PrivacySettings;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.pipeline.source.DecodedRows;
@@ -31,6 +32,18 @@ public record PrivacyChange(
   public static PrivacyChange none(@Nullable ChangelogMarker marker) {
     return new PrivacyChange(
         List.of(), Set.of(), false, marker == null ? List.of() : marker.earlierPrivacy());
+  }
+
+  /**
+   * The settings for a table. One that has been taken over gets no more input, so nothing can mix
+   * with its old values, and it keeps its privacy settings unless today's hide more.
+   */
+  public static TableSettings settingsFor(@Nullable ChangelogMarker marker, TableSettings now) {
+    return marker == null
+            || marker.origins().heir() == null
+            || PrivacyDifference.addsTo(marker.tableSettings().privacy(), now.privacy())
+        ? now
+        : now.withValuesOf(marker.tableSettings(), PrivacySettings.SETTINGS);
   }
 
   /** Whether {@link #of} can find anything. This reads nothing. */

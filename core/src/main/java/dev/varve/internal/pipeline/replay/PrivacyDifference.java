@@ -72,6 +72,15 @@ final class PrivacyDifference {
             && !applied.plus(settings.columns().renames()).equals(applied));
   }
 
+  /** Whether some settings have an entry that may hide what earlier ones let through. */
+  static boolean addsTo(PrivacySettings was, PrivacySettings now) {
+    return !includesAll(now.include(), was.include())
+        || !without(now.exclude(), was.exclude()).isEmpty()
+        || !without(now.hash(), was.hash()).isEmpty()
+        || !was.compute().entrySet().containsAll(now.compute().entrySet())
+        || (now.where() != null && !now.where().equals(was.where()));
+  }
+
   /** False if today's settings only let more through. */
   boolean mayAlterRows() {
     return !renames.equals(oldRenames)

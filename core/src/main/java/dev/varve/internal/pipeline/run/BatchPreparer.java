@@ -96,8 +96,8 @@ final class BatchPreparer {
     this.session = session;
     this.table = table;
     this.request = table.request();
-    this.settings = table.settings();
     this.marker = table.tables().state();
+    this.settings = PrivacyChange.settingsFor(marker, table.settings());
     this.state =
         marker == null ? TableState.NOTHING : marker.known(ledger.entries(), ledger.retractions());
     this.before = state.origins();
@@ -348,6 +348,9 @@ final class BatchPreparer {
                 .stage(completed.apply(next, new Remarks()), request.runTime())
                 .log();
     Delivery delivery = completed.apply(privacy.protect(read, trial, remarks), remarks);
+    if (!workspace.isReadOnly()) {
+      privacy.carryKeysOver(workspace.catalog(), request.table(), delivery);
+    }
     Ingest ingest = new Ingest(session, workspace.catalog(), base, remarks);
     StagedBatch batch =
         delivery.isEmpty()

@@ -9,14 +9,21 @@ import dev.varve.internal.base.util.Words;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.exec.TaskRunner;
+import dev.varve.internal.format.Catalog;
+import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.privacy.KeyForms;
 import dev.varve.internal.pipeline.privacy.NameCheck;
 import dev.varve.internal.pipeline.privacy.Protector;
 import dev.varve.internal.pipeline.privacy.StoredValueLookup;
 import dev.varve.internal.pipeline.privacy.StoredValues;
 import dev.varve.internal.pipeline.source.Delivery;
 import dev.varve.internal.pipeline.source.Remarks;
+import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.erasures.RecordedKeys;
+import dev.varve.internal.state.expiries.Expiries;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -66,6 +73,22 @@ final class PrivacyStep {
                   Words.count(result.leftOut(), "row")));
     }
     return read.with(result.rows(), read.more());
+  }
+
+  /** Takes all of a batch's rows, once they are protected. */
+  void carryKeysOver(Catalog catalog, TableName table, Delivery delivery) {
+    List<Slice> slices =
+        delivery.rows().slices().stream().filter(slice -> slice.protection() != null).toList();
+    TableSettings settings = rules.settings();
+    if (slices.isEmpty() || settings.key().stream().allMatch(rules::isStoredAsItComes)) {
+      return;
+    }
+    for (RecordedKeys records :
+        List.of(
+            new Erasures(session, catalog).keysOf(table),
+            new Expiries(session, catalog, table).keys())) {
+      KeyForms.carryOver(session, records, slices, settings, rules.schema().renames());
+    }
   }
 
   void review(TableLog staged, Remarks remarks) {

@@ -93,7 +93,7 @@ public final class ErasedHashes {
    */
   public Relation ofKeys(TableLog log, Sql keys) {
     Schema schema = log.schema();
-    Recipe recipe = Recipe.of(schema, log.settings().key(), salt(log.table()));
+    Recipe recipe = Recipe.of(schema, log.settings(), salt(log.table()));
     Recipe.Texts typed = ErasedKeys.ofRow(schema);
     // A local spelling is left out where it would plainly be another value: 1.000 for a thousand.
     Recipe.Texts asWritten =

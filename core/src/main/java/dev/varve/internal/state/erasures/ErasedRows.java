@@ -300,7 +300,13 @@ public record ErasedRows(
   }
 
   private ErasedKeys keys() {
-    return new ErasedKeys(hashes, recipes.stream().filter(recipe -> !recipe.isOfValues()).toList());
+    return new ErasedKeys(
+        hashes,
+        recipes.stream()
+            .filter(
+                recipe ->
+                    !recipe.isOfValues() && !recipe.predatesComputeIn(settings, schema.renames()))
+            .toList());
   }
 
   private Stream<ErasedValues> values() {

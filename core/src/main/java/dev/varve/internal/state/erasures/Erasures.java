@@ -227,6 +227,14 @@ public final class Erasures {
     return table.exists() && session.count(hashesFor(source)) > 0;
   }
 
+  /** The hashes of a table's erased keys. */
+  public RecordedKeys keysOf(TableName source) {
+    return new RecordedKeys(
+        table,
+        Sql.of("kind = 'key' AND table_name = %s", literal(source.toString())),
+        Sql.of("keyed_by"));
+  }
+
   Relation hashesFor(TableName source) {
     return table
         .relation()

@@ -3,6 +3,7 @@ package dev.varve.internal.state.erasures;
 import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.schema.Column;
+import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.Type;
@@ -11,11 +12,14 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlPart;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.FieldRule;
 import dev.varve.internal.config.From;
+import dev.varve.internal.config.TableSettings;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 
 /**
  * The way in which some erased keys were hashed, so that a row's key can be hashed alike and
@@ -34,17 +38,68 @@ public record Recipe(List<String> columns, List<String> kinds, String salt)
   private static final String DATE = "date";
   private static final String EXACT = "exact";
 
+  /** These follow the kind of a part that privacy settings had made. */
+  private static final String COMPUTED = " computed";
+
+  private static final String HASHED = " hashed";
+
   /** Gives SQL for the text that one of a key's columns has. */
   public interface Texts {
     /** The family is the columns of this part of the key: its own, and any siblings. */
     Sql of(Column column, List<Column> family);
   }
 
-  public static Recipe of(Schema schema, List<String> key, String salt) {
+  public static Recipe of(Schema schema, TableSettings settings, String salt) {
+    List<String> key = settings.key();
     return new Recipe(
-        key,
-        key.stream().map(name -> kind(schema.column(name).orElseThrow().type())).toList(),
-        salt);
+            key,
+            key.stream().map(name -> kind(schema.column(name).orElseThrow().type())).toList(),
+            salt)
+        .under(settings, schema.renames());
+  }
+
+  /** The same, for keys that are stored as some privacy settings have them. */
+  public Recipe under(TableSettings settings, Renames applied) {
+    Renames renames = applied.plus(settings.columns().renames());
+    FieldRule row = FieldRule.ofRow(settings.privacy(), renames);
+    List<String> all = new ArrayList<>();
+    for (int i = 0; i < columns.size() && !columns.get(i).startsWith(ONLY_IN); i++) {
+      String column = renames.column(columns.get(i));
+      boolean computed =
+          settings.privacy().compute().keySet().stream()
+              .anyMatch(own -> Names.same(renames.column(own), column));
+      all.add(
+          kindOf(i)
+              + (computed || wasComputed(i) ? COMPUTED : "")
+              + (row.member(column).action() == FieldRule.Action.HASH || wasHashed(i)
+                  ? HASHED
+                  : ""));
+    }
+    return isOfValues() || all.stream().noneMatch(kind -> kind.contains(" "))
+        ? this
+        : new Recipe(columns, all, salt);
+  }
+
+  /** Whether a part of the keys was a computed value when they were recorded. */
+  public boolean wasComputed(int part) {
+    return part < kinds.size() && kinds.get(part).contains(COMPUTED);
+  }
+
+  public boolean wasHashed(int part) {
+    return part < kinds.size() && kinds.get(part).contains(HASHED);
+  }
+
+  /**
+   * Whether it is of the source's values for a key that is now computed, so that a stored key could
+   * match by chance.
+   */
+  boolean predatesComputeIn(TableSettings settings, Renames renames) {
+    Recipe now = under(settings, renames);
+    return IntStream.range(0, columns.size()).anyMatch(i -> now.wasComputed(i) && !wasComputed(i));
+  }
+
+  private String kindOf(int part) {
+    return kinds.isEmpty() ? NUMBER : kinds.get(part).replaceFirst(" .*", "");
   }
 
   /** Those that some rows have {@linkplain #stored stored}. */
@@ -115,8 +170,7 @@ public record Recipe(List<String> columns, List<String> kinds, String salt)
               Sql.of(", %s || to_json(%s)", literal(label), plain(text, kind(column.type()))));
         }
       }
-      parts.add(
-          plain(Sql.of("coalesce(%s)", Sql.list(own)), kinds.isEmpty() ? NUMBER : kinds.get(i)));
+      parts.add(plain(Sql.of("coalesce(%s)", Sql.list(own)), kindOf(i)));
     }
     return Sql.of(
         "sha256(concat(%s, to_json([%s])%s))",
@@ -149,7 +203,7 @@ public record Recipe(List<String> columns, List<String> kinds, String salt)
   }
 
   /** The condition that a row of the table of erasures was hashed in this way. */
-  Sql made() {
+  public Sql made() {
     return Sql.of(
         "key_columns = %s AND key_kinds = %s AND salt = %s",
         literal(Json.write(columns)), literal(Json.write(kinds)), literal(salt));

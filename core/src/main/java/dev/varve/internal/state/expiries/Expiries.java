@@ -20,6 +20,7 @@ import dev.varve.internal.state.changelog.Horizon;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.ErasedKeys;
 import dev.varve.internal.state.erasures.Recipe;
+import dev.varve.internal.state.erasures.RecordedKeys;
 import dev.varve.internal.state.ledger.LedgerEntry;
 import dev.varve.internal.state.ledger.SystemTable;
 import java.util.ArrayList;
@@ -159,7 +160,7 @@ public final class Expiries {
     List<Sql> rows = new ArrayList<>();
     rows.add(inputRows(lost));
     if (!log.settings().key().isEmpty()) {
-      Recipe recipe = Recipe.of(log.schema(), log.settings().key(), salt());
+      Recipe recipe = Recipe.of(log.schema(), log.settings(), salt());
       Sql salted = recipe.hash(log.schema(), ErasedKeys.ofRow(log.schema()));
       Optional<KeyedHash> key = hashKey(own());
       rows.add(
@@ -232,6 +233,11 @@ public final class Expiries {
         Sql.of(
             "SELECT * REPLACE (%s AS hash, %s AS hash_key) FROM %s WHERE %s",
             key.of(Sql.of("hash")), literal(key.fingerprint()), table.relation(), unkeyed));
+  }
+
+  /** The hashes of the kept states. */
+  public RecordedKeys keys() {
+    return new RecordedKeys(table, Sql.of("%s AND kind = 'key'", isOwn()), Sql.of("hash_key"));
   }
 
   /** Has the kept states hold only in the shard that the table's rows become. */

@@ -95,12 +95,17 @@ public final class Runs {
     table.append(session, Sql.of("SELECT table_name, %s FROM %s", columns, lines));
   }
 
-  /** Clears the texts that can quote a table's values, for an erasure or another purge. */
-  public void forgetValues(Session session, TableName source) {
+  /**
+   * Clears the texts that can quote a table's values, as the names of nested fields can.
+   *
+   * @param rebuilt whether a rebuild has just settled the stops that asked for one
+   */
+  public void forgetValues(Session session, TableName source, boolean rebuilt) {
     Sql quoting =
         Sql.of(
             "table_name = %s AND (len(notes) > 0 OR stop_reason IS NOT NULL OR"
-                + " cardinality(pending_files) > 0 OR len(held_loads) > 0)",
+                + " cardinality(pending_files) > 0 OR len(held_loads) > 0 OR"
+                + " contains(schema_changes::VARCHAR, 'struct('))",
             literal(source.toString()));
     table.replace(
         session,
@@ -109,13 +114,15 @@ public final class Runs {
                 """
                 SELECT * REPLACE (
                   []::VARCHAR[] AS notes,
-                  CASE WHEN stop_reason IS NOT NULL THEN ${cleared} END AS stop_reason,
+                  CASE WHEN NOT (${rebuilt} AND contains(stop_reason, 'varve rebuild')) AND stop_reason IS NOT NULL THEN ${cleared} END AS stop_reason,
                   MAP(map_keys(pending_files), list_transform(map_keys(pending_files), lambda path: ${cleared})) AS pending_files,
-                  list_transform(held_loads, lambda reason: ${cleared}) AS held_loads)
+                  list_transform(held_loads, lambda reason: ${cleared}) AS held_loads,
+                  list_transform(schema_changes, lambda change: regexp_replace(change, '(?s)struct[(].*', 'struct ...')) AS schema_changes)
                 FROM ${runs} WHERE ${quoting}\
                 """)
             .with("runs", table.relation())
             .with("quoting", quoting)
+            .with("rebuilt", Sql.bool(rebuilt))
             .with("cleared", literal("The reason was cleared by an erasure or a purge."))
             .sql());
   }
