@@ -20,6 +20,9 @@ import org.jspecify.annotations.Nullable;
 public final class FieldRule implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  /** The JSON column that a document's rarer fields share. In it they go by their own names too. */
+  public static final String OVERFLOW = "_extra";
+
   /** What becomes of the value. */
   public enum Action {
     /** It stays, but for what the rules of its {@linkplain #member members} do. */
@@ -76,7 +79,9 @@ public final class FieldRule implements Serializable {
   public FieldRule member(String name) {
     return new FieldRule(
         patterns,
-        paths.isEmpty() ? Stream.of(name) : paths.stream().map(path -> path + "." + name),
+        Stream.concat(
+            paths.isEmpty() || paths.contains(OVERFLOW) ? Stream.of(name) : Stream.empty(),
+            paths.stream().map(path -> path + "." + name)),
         included,
         earlier == null ? null : earlier.member(name));
   }
@@ -146,15 +151,17 @@ public final class FieldRule implements Serializable {
 
   /** Only a pattern with a dot includes a part of a column. */
   private boolean namesWithin(List<Pattern> some) {
-    return mayMatchWithin(some.stream().filter(pattern -> pattern.pattern().contains("\\.")));
+    return paths.contains(OVERFLOW)
+        || mayMatchWithin(some.stream().filter(pattern -> pattern.pattern().contains("\\.")));
   }
 
   private boolean mayMatchWithin(Stream<Pattern> some) {
     return some.anyMatch(
         pattern ->
-            paths.stream()
-                .map(path -> pattern.matcher(path + "."))
-                .anyMatch(start -> start.matches() || start.hitEnd()));
+            paths.contains(OVERFLOW)
+                || paths.stream()
+                    .map(path -> pattern.matcher(path + "."))
+                    .anyMatch(start -> start.matches() || start.hitEnd()));
   }
 
   private boolean matches(List<Pattern> some) {

@@ -33,7 +33,7 @@ final class ExecutorContext implements AutoCloseable {
   record RunSettings(UUID run, long databaseMemory, Tuning tuning) implements Serializable {}
 
   /** A failure that another attempt would only repeat. It is returned, so as not to be retried. */
-  record Failure(RuntimeException cause) {}
+  record Failure(RuntimeException cause) implements Serializable {}
 
   private final RunSettings settings;
   private final Path disk;

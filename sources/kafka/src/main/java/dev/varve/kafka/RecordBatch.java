@@ -72,6 +72,7 @@ final class RecordBatch {
 
   private final Context context;
   private final Routes routes;
+  private final boolean anyPrivate;
   private final Map<String, TableOrigin> topicOrigins = new ConcurrentHashMap<>();
   private final Map<TableName, TableName> lakeNames = new HashMap<>();
   private final Session session;
@@ -87,6 +88,7 @@ final class RecordBatch {
   RecordBatch(Context context, Session session, Catalog catalog) {
     this.context = context;
     this.routes = context.config().routes();
+    this.anyPrivate = context.config().hasPrivacy();
     this.session = session;
     this.catalog = catalog;
   }
@@ -153,11 +155,7 @@ final class RecordBatch {
     return feeds.computeIfAbsent(
         table,
         name ->
-            new TopicFeed(
-                session,
-                reader(name),
-                TakenInputs.columns(catalog, name),
-                context.config().hasPrivacy()));
+            new TopicFeed(session, reader(name), TakenInputs.columns(catalog, name), anyPrivate));
   }
 
   /** Tells each table which stretch of its topics the round has covered. */

@@ -11,6 +11,7 @@ import static dev.varve.events.Debezium.update;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.varve.RunReport;
+import dev.varve.testing.Command;
 import dev.varve.testing.FreshLake;
 import dev.varve.testing.Hashes;
 import dev.varve.testing.Story;
@@ -164,6 +165,8 @@ class PrivateEventsTest extends Story {
 
     table("compute: {id: site || id}");
     assertThat(failingRun()).contains("'compute' makes from 'site'");
+    pipeline.inTasksOf("1KB");
+    assertThat(failingRun()).as("from a task").contains("'compute' makes from 'site'");
     table("include_columns: [site]");
     assertThat(failingRun()).contains("leave out 'id', which is a part of its key");
   }
@@ -235,6 +238,58 @@ class PrivateEventsTest extends Story {
 
     assertThat(query("select email, home.zip, _extra from items where _id = 0"))
         .containsExactly(Hashes.of("secret@a") + " | " + Hashes.of("secret1") + json(" | {'a':1}"));
+  }
+
+  @Test
+  void stricterSettingsReachTheFieldsThatShareAColumn() {
+    table("");
+    file(
+        "a.json",
+        IntStream.range(0, 600)
+            .mapToObj(i -> document(1, "{'_id':%1$d,'f%1$d':1}".formatted(i)))
+            .toArray(String[]::new));
+    file(
+        "b.json",
+        document(2, "{'_id':0,'a':1,'nino':'secret','email':'secret@a'}"),
+        update(3, "0", "{'nino':'secret2'}", ""));
+    run();
+
+    table("exclude_columns: [nino], hash_columns: [email]");
+    assertThat(failingRun()).contains("rebuild");
+    assertThat(Command.varve("rebuild", "items", "--yes", "-c", pipeline.settingsFile()).status())
+        .isZero();
+
+    assertThat(query("select _extra from items where _id = 0"))
+        .containsExactly(json("{'a':1,'email':'%s'}").formatted(Hashes.of("secret@a")));
+  }
+
+  @Test
+  void rejectIsProtectedOnceWhenItIsTriedAgain() {
+    String settings =
+        "key: id, hash_columns: [id, home.zip], compute: {m: m + 1}, exclude_columns: [nino],"
+            + " columns: {n: %s}";
+    String row =
+        "{'id':'secret%d','n':%d,'m':1,'nino':'secret','home':{'zip':'secret','city':'York'}}";
+    table(settings.formatted("int"));
+    String last = change("c", 2, row.formatted(3, 1));
+    String lines =
+        change("c", 1, row.formatted(1, 1))
+            + "\n"
+            + change("c", 1, row.formatted(2, 1L << 40))
+            + "\n";
+    pipeline.write("a.json", lines + last.substring(0, last.indexOf("home")));
+    told.append(pipeline.run());
+    assertThat(Traces.of(SECRET, pipeline.lakeFolder())).isEmpty();
+
+    table(settings.formatted("bigint"));
+    pipeline.write("a.json", lines + last + "\n");
+    told.append(pipeline.run()).append(varve().retry(List.of(), null));
+
+    assertThat(query("select id, m, home.zip from items"))
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(1, 2, 3)
+                .map(i -> Hashes.of("secret" + i) + " | 2 | " + Hashes.of("secret"))
+                .toList());
   }
 
   @Test

@@ -1,5 +1,6 @@
 package dev.varve.internal.pipeline.source.events.spool;
 
+import static dev.varve.internal.config.FieldRule.OVERFLOW;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 
@@ -40,8 +41,6 @@ import org.jspecify.annotations.Nullable;
 final class EventChunk {
   /** A document table with more top-level fields than this keeps the rest in one JSON column. */
   static final int MAX_DOCUMENT_COLUMNS = 500;
-
-  static final String OVERFLOW = "_extra";
 
   /** So far past the limit, counting the columns exactly could itself fill the heap. */
   private static final int HOPELESS_COLUMNS = 10 * Schema.MAX_COLUMNS;
