@@ -227,6 +227,14 @@ public final class Varve {
     return call(() -> Erase.execute(config, options));
   }
 
+  /**
+   * Writes the record of erasures to a new file, for {@link EraseOptions#importing}. Returns how
+   * many hashes it has.
+   */
+  public long exportErasures(Path file) {
+    return call(() -> Erase.export(config, file));
+  }
+
   /** What {@link #erase(String, List)} would remove of some keys. It changes nothing. */
   public Erasure previewErasure(String table, List<Map<String, @Nullable String>> keys) {
     return call(() -> Erase.inTable(config, table, keys, true));

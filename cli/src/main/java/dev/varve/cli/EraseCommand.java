@@ -2,6 +2,7 @@ package dev.varve.cli;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.varve.EraseOptions;
+import dev.varve.ExitStatus;
 import dev.varve.Receipt;
 import dev.varve.Varve;
 import dev.varve.VarveException;
@@ -59,11 +60,26 @@ final class EraseCommand extends LakeCommand {
       description = "Also bar a value that the lake has never seen. --yes does not say that.")
   private boolean evenIfUnseen;
 
+  @Option(
+      names = "--export",
+      paramLabel = "FILE",
+      description = "Only write the record of erasures to a new file.")
+  private @Nullable Path export;
+
+  @Option(
+      names = "--import",
+      paramLabel = "FILE",
+      description = "Apply another lake's --export, also before the first run.")
+  private @Nullable Path exported;
+
   @Mixin private Confirmation confirmation = new Confirmation();
 
   @Override
   public Integer call() throws IOException {
     Varve varve = Varve.open(settings());
+    if (export != null) {
+      return export(varve, export);
+    }
     EraseOptions options = options(varve);
     if (dryRun) {
       return show(varve.erase(options.withDryRun(true)));
@@ -86,11 +102,35 @@ final class EraseCommand extends LakeCommand {
         err(),
         () ->
             values == 0
-                ? "This finishes an erasure. It cannot be undone."
+                ? (exported == null
+                        ? "This finishes an erasure."
+                        : "This erases all that the other lake has erased.")
+                    + " It cannot be undone."
                 : "This erases %s from these tables, and drops their old snapshots. It cannot be undone."
                     .formatted(Words.count(values, "value")),
         "Nothing was erased.");
     return show(varve.erase(options));
+  }
+
+  private int export(Varve varve, Path target) {
+    if (everywhere
+        || dryRun
+        || !words.isEmpty()
+        || !onlyTables.isEmpty()
+        || file != null
+        || exported != null) {
+      throw VarveException.wrongSettings(
+          "--export writes the whole record, and takes nothing else.");
+    }
+    long hashes = varve.exportErasures(target);
+    if (json()) {
+      out().println(Json.write(Map.of("hashes", hashes)));
+      out().flush();
+    }
+    say(
+        "Wrote %s with %s %s."
+            .formatted(target, Words.number(hashes), hashes == 1 ? "hash" : "hashes"));
+    return ExitStatus.DONE.code();
   }
 
   private EraseOptions options(Varve varve) {
@@ -98,25 +138,26 @@ final class EraseCommand extends LakeCommand {
       throw VarveException.wrongSettings(
           "--everywhere takes COLUMN=VALUE, and no TABLE. To confine it, add --table TABLE.");
     }
-    if (!everywhere && (words.isEmpty() || words.get(0).contains("="))) {
+    boolean named = !everywhere && (exported == null || !words.isEmpty());
+    if (named && (words.isEmpty() || words.get(0).contains("="))) {
       throw VarveException.wrongSettings("Name the TABLE first, or pass --everywhere.");
     }
-    String table = everywhere ? null : words.get(0);
+    String table = named ? words.get(0) : null;
     List<Map<String, @Nullable String>> values = new ArrayList<>();
     if (file != null) {
       values.addAll(table == null ? varve.valuesIn(file) : varve.keysIn(table, file));
     }
-    List<String> given = words.subList(everywhere ? 0 : 1, words.size());
+    List<String> given = words.subList(named ? 1 : 0, words.size());
     if (!given.isEmpty()) {
       values.add(KeyValue.parse(given));
     }
-    return new EraseOptions(table, values, onlyTables, false, evenIfUnseen);
+    return new EraseOptions(table, values, onlyTables, false, evenIfUnseen, exported);
   }
 
   private int show(Receipt receipt) {
     if (json()) {
       ObjectNode tree = (ObjectNode) Json.tree(receipt);
-      if (!everywhere) {
+      if (!everywhere && exported == null) {
         // Scripts for release 0.1.0 look for the one table's figures at the top.
         tree.put("keys", receipt.values());
         receipt.tables().stream()

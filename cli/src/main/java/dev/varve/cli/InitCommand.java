@@ -118,6 +118,20 @@ final class InitCommand implements Callable<Integer> {
             .map(table -> table.name() + ": " + table.todo().get(0))
             .toList();
     Words.first(SHOWN_TABLES, open).forEach(line -> err.println(Terminal.safe(line)));
+    List<String> personal =
+        draft.tables().stream()
+            .filter(table -> !table.personalColumns().isEmpty())
+            .map(
+                table ->
+                    "%s: these columns look personal: %s."
+                        .formatted(table.name(), String.join(", ", table.personalColumns())))
+            .toList();
+    Words.first(SHOWN_TABLES, personal).forEach(line -> err.println(Terminal.safe(line)));
+    if (!personal.isEmpty()) {
+      err.println(
+          "To keep them out of the lake, set exclude_columns or hash_columns. The draft has both as"
+              + " comments.");
+    }
     err.printf(
         "%s %s, %s.%n",
         output.isPrinted() ? "Found" : "Wrote " + Terminal.safe(target) + ":",

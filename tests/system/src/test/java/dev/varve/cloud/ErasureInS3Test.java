@@ -3,6 +3,7 @@ package dev.varve.cloud;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.varve.EraseOptions;
 import dev.varve.ErasurePending;
 import dev.varve.ExitStatus;
 import dev.varve.MaintainOptions;
@@ -96,6 +97,24 @@ class ErasureInS3Test {
 
     assertThat(versionsWithTheSecret()).isEmpty();
     assertSound();
+  }
+
+  @Test
+  void noVersionKeepsAPersonOrTheirHashFromBeforeTheKey() {
+    versioning("Enabled");
+    fill();
+    estate
+        .varve()
+        .erase(
+            EraseOptions.everywhere(
+                List.of(
+                    Map.of("name", "secret too"), Map.of("name", "secret"), Map.of("name", "x"))));
+    assertThat(versionsWithTheSecret()).isEmpty();
+
+    String salted = estate.query("select min(hash) from varve.erasures").get(0);
+    estate.with("lake.hash_key", "the key");
+    assertSound();
+    assertThat(versions()).noneMatch(version -> contents(version).contains(salted));
   }
 
   /** moto cannot delete a version while versioning is suspended, so it is on again by then. */
@@ -265,14 +284,17 @@ class ErasureInS3Test {
   }
 
   private List<String> versionsWithTheSecret() {
-    return versions().stream().filter(this::hasTheSecret).map(ObjectVersion::key).toList();
+    return versions().stream()
+        .filter(version -> contents(version).contains("secret"))
+        .map(ObjectVersion::key)
+        .toList();
   }
 
-  private boolean hasTheSecret(ObjectVersion version) {
+  private String contents(ObjectVersion version) {
     Path copy = folder.resolve(UUID.randomUUID() + "-" + Path.of(version.key()).getFileName());
     s3.getObject(
         request -> request.bucket(estate.lake).key(version.key()).versionId(version.versionId()),
         copy);
-    return Disk.contents(copy).contains("secret");
+    return Disk.contents(copy);
   }
 }

@@ -11,6 +11,7 @@ import dev.varve.ExitStatus;
 import dev.varve.testing.Command;
 import dev.varve.testing.Folders;
 import dev.varve.testing.Pipeline;
+import dev.varve.testing.Traces;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -45,6 +46,27 @@ class InitTest {
     assertThat(items.run().exitStatus()).isEqualTo(ExitStatus.DONE);
     assertThat(items.lake().lines("main.items", "id", "_changed_at"))
         .containsExactly("1 | 2024-03-01T10:00:00Z");
+  }
+
+  @Test
+  void personalColumnsAreSuggestedForPrivacySettings() {
+    Pipeline source =
+        Pipeline.in(folder)
+            .write(
+                "items/a.csv",
+                "Op,id,passwordHash,Email"
+                    + " Address,email_verified,address_id,tax_id,microphone,BI_id\n"
+                    + "I,1,hunter2,a@b.c,true,5,12,x,\n");
+
+    Draft draft = init(source);
+
+    assertThat(table(draft, "main.items").personalColumns())
+        .containsExactly("passwordHash", "tax_id", "Email Address");
+    assertThat(draft.yaml()).contains("# hash_columns: [\"Email Address\"]");
+    Folders.write(
+        source.settingsFile(), draft.yaml().replaceAll("# (key|exclude_columns): ", "$1: "));
+    assertThat(source.run().exitStatus()).isEqualTo(ExitStatus.DONE);
+    assertThat(Traces.of("hunter2", source.lakeFolder())).isEmpty();
   }
 
   @Test

@@ -14,7 +14,11 @@ final class Model {
   private final History history;
 
   Model(List<String> keyColumns, HistoryRules rules, List<InputFile> files) {
-    states = Timeline.replay(files);
+    this(keyColumns, rules, files, ErasedValue.NONE);
+  }
+
+  Model(List<String> keyColumns, HistoryRules rules, List<InputFile> files, ErasedValue erased) {
+    states = Timeline.replay(files, erased);
     columns = new Columns(keyColumns, files);
     history = new History(rules, columns);
   }

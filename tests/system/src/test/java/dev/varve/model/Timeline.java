@@ -69,17 +69,21 @@ final class Timeline {
   /** Those of an earlier replay, since a later change can show what a load has seen. */
   private final LoadedMoves known;
 
-  private Timeline(LoadedMoves known) {
+  private final ErasedValue erased;
+
+  private Timeline(LoadedMoves known, ErasedValue erased) {
+    this.erased = erased;
     this.known = known;
   }
 
   /** Each key's states, with times that rise strictly. */
-  static Map<Key, List<State>> replay(List<InputFile> files) {
+  static Map<Key, List<State>> replay(List<InputFile> files, ErasedValue erased) {
     List<Load> loads = Load.among(files);
     List<Change> changes = changesIn(files, loads);
     changes.sort(comparing(change -> periodOf(change, loads)));
-    LoadedMoves moves = replay(loads, changes, new LoadedMoves()).loadedMoves;
-    Map<Key, List<State>> states = replay(loads, changes, moves).states;
+    LoadedMoves moves = replay(loads, changes, new LoadedMoves(), erased).loadedMoves;
+    Map<Key, List<State>> states = replay(loads, changes, moves, erased).states;
+    states.values().forEach(life -> life.replaceAll(erased::shown));
     // A value that never became available is NULL.
     states
         .values()
@@ -92,8 +96,9 @@ final class Timeline {
     return states;
   }
 
-  private static Timeline replay(List<Load> loads, List<Change> changes, LoadedMoves known) {
-    Timeline timeline = new Timeline(known);
+  private static Timeline replay(
+      List<Load> loads, List<Change> changes, LoadedMoves known, ErasedValue erased) {
+    Timeline timeline = new Timeline(known, erased);
     for (int i = 0; i < changes.size(); i++) {
       timeline.keyChanges.add(i, changes.get(i).row(), changes.get(i).time());
     }
@@ -209,7 +214,7 @@ final class Timeline {
   }
 
   /** Without a previous row, the values stay unavailable. */
-  private static Map<String, String> filled(InputRow row, @Nullable Map<String, String> previous) {
+  private Map<String, String> filled(InputRow row, @Nullable Map<String, String> previous) {
     Map<String, String> values = new HashMap<>();
     row.values()
         .forEach(
@@ -222,7 +227,7 @@ final class Timeline {
                 values.put(column, known);
               }
             });
-    return values;
+    return erased.left(row, previous, values);
   }
 
   /** A key change looks past deletes of the old key at its own time, such as its own first copy. */

@@ -18,7 +18,9 @@ import dev.varve.internal.pipeline.erase.Purge;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.erasures.ErasedHashes;
+import dev.varve.internal.state.erasures.ErasureFile;
 import dev.varve.internal.state.erasures.Erasures;
+import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -72,7 +74,13 @@ public final class Erase {
   }
 
   private static Receipt execute(Config config, EraseOptions options, boolean checksKeys) {
-    if (options.values().isEmpty() && options.dryRun()) {
+    if (options.exported() != null
+        && (options.table() != null
+            || !options.values().isEmpty()
+            || !options.onlyTables().isEmpty())) {
+      throw VarveException.wrongSettings("--import takes no table and no values.");
+    }
+    if (!hasRequest(options) && options.dryRun()) {
       throw VarveException.wrongSettings("Name a key to erase, such as id=7.");
     }
     if (options.table() != null && !options.onlyTables().isEmpty()) {
@@ -80,7 +88,28 @@ public final class Erase {
     }
     BiFunction<Workspace, Session, Receipt> work =
         (workspace, session) -> new Erase(workspace, session, options).run(checksKeys);
+    if (options.exported() != null && !options.dryRun()) {
+      // The lake may be new.
+      return Workspace.with(
+          config,
+          false,
+          workspace -> {
+            try (Session session = workspace.session()) {
+              return work.apply(workspace, session);
+            }
+          });
+    }
     return options.dryRun() ? Workspace.read(config, work) : Workspace.change(config, work);
+  }
+
+  /** Writes the record of erasures to a new file, and returns how many hashes it has. */
+  public static long export(Config config, Path file) {
+    return Workspace.read(
+        config, (workspace, session) -> new ErasureFile(session, workspace.catalog()).write(file));
+  }
+
+  private static boolean hasRequest(EraseOptions options) {
+    return !options.values().isEmpty() || options.exported() != null;
   }
 
   private Receipt run(boolean checksKeys) {
@@ -93,7 +122,7 @@ public final class Erase {
                 .toList()
             : TableChoice.matching(workspace.sourceTables(), options.onlyTables());
     List<Long> unseen = List.of();
-    if (!values.isEmpty()) {
+    if (hasRequest(options)) {
       unseen = StaleRead.retrying(() -> request(scope, checksKeys));
     }
     if (!options.dryRun()) {
@@ -115,15 +144,17 @@ public final class Erase {
     parts.clear();
     problems.clear();
     Request request =
-        table != null
-            ? Request.inTable(session, catalog, table, options.values())
-            : Request.byColumn(
-                session,
-                catalog,
-                scope,
-                options.values(),
-                options.onlyTables().isEmpty(),
-                Map.of());
+        options.exported() != null
+            ? Request.carried(session, catalog, scope, options.exported())
+            : table != null
+                ? Request.inTable(session, catalog, table, options.values())
+                : Request.byColumn(
+                    session,
+                    catalog,
+                    scope,
+                    options.values(),
+                    options.onlyTables().isEmpty(),
+                    Map.of());
     problems.addAll(request.problems());
     boolean checks =
         options.dryRun() || (!options.evenIfUnseen() && (checksKeys || !request.isOfKeys()));
@@ -167,7 +198,7 @@ public final class Erase {
         });
     Map<TableName, List<String>> open = new Erasures(session, catalog).unfinished();
     open.keySet().retainAll(scope);
-    if (open.isEmpty() && options.values().isEmpty()) {
+    if (open.isEmpty() && !hasRequest(options)) {
       repeatNotice();
     }
     open.forEach(

@@ -19,6 +19,7 @@ import dev.varve.internal.config.From;
 import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.privacy.PlainValues;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.files.ExportFiles;
 import dev.varve.internal.pipeline.workspace.OutputTables;
@@ -35,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -153,6 +155,20 @@ public final class GivenValues {
    * n}.
    */
   static Sql keys(Session session, TableLog log, Map<Long, Map<String, @Nullable String>> keys) {
+    Sql asGiven = typed(session, log, keys);
+    List<Map<String, @Nullable String>> plain = new ArrayList<>(keys.values());
+    List<Map<String, @Nullable String>> stored = PlainValues.stored(session, log, plain);
+    if (!stored.equals(plain)) {
+      // The plain key stays among them, since the table may stop hashing it.
+      Map<Long, Map<String, @Nullable String>> hashed = new TreeMap<>();
+      keys.keySet().forEach(number -> hashed.put(number, stored.get(hashed.size())));
+      session.execute(Sql.of("INSERT INTO %s FROM %s", asGiven, typed(session, log, hashed)));
+    }
+    return asGiven;
+  }
+
+  private static Sql typed(
+      Session session, TableLog log, Map<Long, Map<String, @Nullable String>> keys) {
     keys.values().stream()
         .map(Map::keySet)
         .distinct()

@@ -11,12 +11,18 @@ import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.erase.Holdings;
+import dev.varve.internal.pipeline.privacy.PlainValues;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.state.changelog.ChangelogMarker;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.ErasedHashes;
+import dev.varve.internal.state.erasures.ErasedRows;
+import dev.varve.internal.state.erasures.ErasureFile;
 import dev.varve.internal.state.erasures.Erasures;
 import dev.varve.internal.state.erasures.NamedField;
+import dev.varve.internal.state.ledger.Ledger;
+import dev.varve.internal.state.ledger.SystemTable;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -116,7 +122,9 @@ final class Request {
       ChangelogMarker state = requireNonNull(OutputTables.load(catalog, table).state());
       names.addAll(Field.names(state.schema().fields()));
       if (new NamedField(column, state.schema(), state.tableSettings()).exists()) {
-        logs.add(log(session, catalog, table));
+        TableLog log = log(session, catalog, table);
+        PlainValues.requireHashKey(session, log, column);
+        logs.add(log);
       }
     }
     if (logs.isEmpty() && !everyTable) {
@@ -136,6 +144,22 @@ final class Request {
           .filter(table -> !request.holders.contains(table))
           .toList()
           .forEach(request::addLacking);
+    }
+    return request;
+  }
+
+  /** The erasures of another lake, for all of this one's tables. */
+  static Request carried(Session session, Catalog catalog, List<TableName> tables, Path file) {
+    Request request =
+        new Request(session, catalog, 0, false, new ErasureFile(session, catalog).read(file));
+    for (TableName table : tables) {
+      ChangelogMarker state = requireNonNull(OutputTables.load(catalog, table).state());
+      ErasedRows erased = request.recorded.among(request.hashes, table, state);
+      if (erased.reachesColumns()) {
+        request.holders.add(table);
+      } else if (!erased.recipes().isEmpty()) {
+        request.others.add(table);
+      }
     }
     return request;
   }
@@ -198,6 +222,11 @@ final class Request {
   void record() {
     holders.forEach(
         table -> recorded.of(table, requireNonNull(OutputTables.load(catalog, table).state())));
+    SystemTable ledger = new Ledger(catalog).table();
+    if (!ledger.exists()) {
+      // Its folder shows the format of a new lake.
+      ledger.append(session, ledger.relation().query());
+    }
     new Erasures(session, catalog).request(hashes, holders, others);
   }
 }

@@ -20,6 +20,7 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.merge.CatchUp;
+import dev.varve.internal.pipeline.privacy.PlainValues;
 import dev.varve.internal.pipeline.workspace.OutputLag;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
@@ -29,6 +30,7 @@ import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.KeyValue;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.ErasedHashes;
+import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.runs.Runs;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +70,7 @@ public final class Explain {
     if (log == null || !CatchUp.isPossible(log.schema(), log.settings())) {
       return new Explanation(name.toString(), spelt, List.of(), null, List.of(), 0, caveats);
     }
-    KeyValue key = KeyValue.of(session, log, given);
+    KeyValue key = keyOf(session, log, given);
     if (log.state().erasures()) {
       erasureOf(session, catalog, log, key).ifPresent(caveats::add);
     }
@@ -98,6 +100,22 @@ public final class Explain {
         rejectsOf(session, log, rejects, key),
         session.count(Sql.of("%s WHERE key IS NULL", rejects)),
         caveats);
+  }
+
+  /** A hashed key is given in plain text, or as the table has it. */
+  private static KeyValue keyOf(
+      Session session, TableLog log, Map<String, @Nullable String> given) {
+    KeyValue asGiven = KeyValue.of(session, log, given);
+    if (log.settings().privacy().hash().isEmpty()
+        || session.count(
+                asGiven.narrow(
+                    log.changelog()
+                        .unfiltered()
+                        .rows(InputIds.of(log.taken()), log.key().aliases(), List.of())))
+            > 0) {
+      return asGiven;
+    }
+    return KeyValue.of(session, log, PlainValues.stored(session, log, List.of(given)).get(0));
   }
 
   private static Optional<String> erasureOf(

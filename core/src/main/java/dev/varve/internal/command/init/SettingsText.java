@@ -94,6 +94,7 @@ final class SettingsText {
           indent + "before_prefix: " + table.beforePrefix() + "  ",
           "A column of its own begins with " + BeforePrefix.USUAL + ".");
     }
+    personal(indent, table.personal());
     columns(indent, table.columns());
     line("");
   }
@@ -110,6 +111,21 @@ final class SettingsText {
     }
     if (capture.rowTime() != null) {
       comment(indent, "row_time: " + scalar(capture.rowTime()) + "  # To date versions by it.");
+    }
+  }
+
+  private void personal(String indent, PersonalColumns columns) {
+    if (!columns.toExclude().isEmpty()) {
+      comment(
+          indent,
+          "exclude_columns: %s  # These look personal. This keeps them out of the lake."
+              .formatted(list(columns.toExclude())));
+    }
+    if (!columns.toHash().isEmpty()) {
+      comment(
+          indent,
+          "hash_columns: %s  # These look personal. This stores only their hashes, and needs lake.hash_key."
+              .formatted(list(columns.toHash())));
     }
   }
 

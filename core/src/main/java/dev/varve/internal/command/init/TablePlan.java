@@ -109,7 +109,13 @@ record TablePlan(
         guess.map(KeyGuess::columns).orElse(List.of()),
         capture.time(),
         capture.sequence(),
-        todo);
+        todo,
+        personal().all());
+  }
+
+  PersonalColumns personal() {
+    return PersonalColumns.of(
+        columns.names(), guess.map(KeyGuess::columns).orElse(key), beforePrefix);
   }
 
   /**

@@ -42,7 +42,7 @@ record AcceptedRows(@Nullable Rows rows, Rows.Step rejects, Map<Long, Long> drop
     }
     Rows.Step scrub =
         (task, rows) -> {
-          Relation kept = known.in(task).scrub(rows, Sql.FALSE);
+          Relation kept = ErasedAtSource.scrub(known.in(task), rows);
           return events
               ? kept.replacing(
                   "event",

@@ -196,8 +196,7 @@ record CheckedSlice(
   /** The rejected rows, of the shape {@link Rejects#SHAPE}. */
   Rows rejects(TableSettings settings) {
     List<IncomingColumn> key = keyAmong(values, settings);
-    return slice
-        .rows()
+    return ErasedAtSource.withoutMarked(slice.rows())
         .where(Sql.of("problem IS NOT NULL"))
         .select(
             SelectList.of("input", "row_no")

@@ -123,10 +123,11 @@ record TypedSlice(CheckedSlice checked, List<Integer> targets, boolean nullsKeep
         (allGood ? checked.slice().rows() : checked.goodRows())
             .with(columns.with("old_values", events ? Sql.of("event_old") : textMap(old)))
             .with(written);
-    return FilteredRows.apply(checked.slice(), typed, schema, settings)
+    return ErasedAtSource.withMarks(FilteredRows.apply(checked.slice(), typed, schema, settings))
         .select(
             SelectList.ofAliases(schema.aliases())
                 .and("input", "row_no", "op", "stamp", "seq")
+                .and(ErasedAtSource.marks())
                 .with("ends", checked.hasEnds() ? Sql.of("ends") : Sql.of("NULL::BIGINT"))
                 .with("old", Sql.of("old_values"))
                 .with(

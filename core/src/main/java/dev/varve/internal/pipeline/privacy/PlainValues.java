@@ -1,68 +1,62 @@
 package dev.varve.internal.pipeline.privacy;
 
-import static dev.varve.internal.base.sql.Sql.literal;
-
-import dev.varve.internal.base.schema.HashedText;
-import dev.varve.internal.base.schema.Schema;
-import dev.varve.internal.base.schema.TextValues;
-import dev.varve.internal.base.schema.TimeText;
-import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.KeyedHash;
-import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
-import dev.varve.internal.config.FieldRule;
-import dev.varve.internal.config.TableSettings;
-import dev.varve.internal.exec.Rows;
-import dev.varve.internal.pipeline.source.text.ScannedField;
+import dev.varve.internal.state.changelog.TableLog;
+import dev.varve.internal.state.erasures.NamedField;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Optional;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
-/** What a table stores for a value that a user gives in plain text, as to {@code explain}. */
+/** What a table stores for the keys that a user gives in plain text, as to {@code explain}. */
 public final class PlainValues {
   private PlainValues() {}
 
-  /**
-   * The texts that a column may hold for a value: its hashes if the column is hashed, since the
-   * source may have had it as text or as what it looks like, and else the value itself.
-   */
-  public static List<String> stored(
-      Session session, TableSettings settings, Schema schema, String column, String plain) {
-    Protector rules = Protector.of(session, settings, schema);
-    if (rules.ruleOf(column).action() != FieldRule.Action.HASH) {
-      return List.of(plain);
+  /** It fails if the table has hashes that were made with another key, which would find nothing. */
+  public static void requireHashKey(Session session, TableLog log, String column) {
+    if (isHashed(log, column)) {
+      HashKeyCheck.requireSame(session, log.table(), log.state());
     }
-    KeyedHash hash = HashKeyCheck.require(session, column);
-    Steps steps =
-        new Steps(Rows.in(Relation.ofQuery(Sql.of("SELECT %s AS v", literal(plain)), "v")));
-    Sql text = Sql.of("v");
-    TimeText times = settings.capture().times();
-    Sql looksLike =
-        new SourceValue(
-                text,
-                text,
-                text,
-                Scalar.STRING,
-                Sql.FALSE,
-                SourceValue.Typing.NONE,
-                ScannedField.NONE.forms())
-            .hashedText(false, times, steps);
-    Sql declared =
-        settings
-            .columns()
-            .typeOf(column)
-            .map(type -> HashedText.of(TextValues.parseDeclared(text, type, times), type))
-            .orElse(text);
-    return session
-        .list(
-            Sql.of(
-                "SELECT unnest([%s, v, %s]) FROM %s",
-                declared, looksLike, steps.rows().relation(session)),
-            row -> Optional.ofNullable(row.getString(1)))
-        .stream()
-        .flatMap(Optional::stream)
-        .distinct()
-        .map(hash::of)
-        .toList();
+  }
+
+  /** The same keys, with a hash for each part that the table hashes. */
+  public static List<Map<String, @Nullable String>> stored(
+      Session session, TableLog log, List<Map<String, @Nullable String>> keys) {
+    List<Map<String, @Nullable String>> stored = new ArrayList<>();
+    keys.forEach(key -> stored.add(new LinkedHashMap<>(key)));
+    List<String> hashed =
+        keys.stream()
+            .flatMap(key -> key.keySet().stream())
+            .distinct()
+            .filter(column -> isHashed(log, column))
+            .toList();
+    for (String column : hashed) {
+      requireHashKey(session, log, column);
+      KeyedHash hash = HashKeyCheck.require(session, column);
+      Sql given =
+          session.keep(
+              "plain",
+              Sql.of("n INTEGER, text VARCHAR"),
+              IntStream.range(0, keys.size()).boxed().toList(),
+              (row, i) -> row.append(i.intValue()).append(keys.get(i).get(column)));
+      session.forEach(
+          Sql.of(
+              "SELECT n, %s FROM %s WHERE text IS NOT NULL",
+              field(log, column).textToHash(Sql.of("text")), given),
+          row -> stored.get(row.getInt(1)).put(column, hash.of(row.getString(2))));
+    }
+    return stored;
+  }
+
+  private static boolean isHashed(TableLog log, String column) {
+    return field(log, column).isHashed();
+  }
+
+  private static NamedField field(TableLog log, String column) {
+    return new NamedField(column, log.schema(), log.settings());
   }
 }

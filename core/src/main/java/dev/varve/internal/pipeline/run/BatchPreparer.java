@@ -15,6 +15,7 @@ import dev.varve.internal.exec.TaskRunner;
 import dev.varve.internal.format.Table;
 import dev.varve.internal.pipeline.erase.LaterUpdates;
 import dev.varve.internal.pipeline.ingest.EarlierTimesMove;
+import dev.varve.internal.pipeline.ingest.ErasedAtSource;
 import dev.varve.internal.pipeline.ingest.Ingest;
 import dev.varve.internal.pipeline.ingest.StagedBatch;
 import dev.varve.internal.pipeline.merge.CatchUp;
@@ -347,7 +348,11 @@ final class BatchPreparer {
             new Ingest(session, workspace.catalog(), base, new Remarks())
                 .stage(completed.apply(next, new Remarks()), request.runTime())
                 .log();
-    Delivery delivery = completed.apply(privacy.protect(read, trial, remarks), remarks);
+    Delivery delivery =
+        completed.apply(
+            privacy.protect(
+                ErasedAtSource.mark(session, workspace.catalog(), base, read), trial, remarks),
+            remarks);
     if (!workspace.isReadOnly()) {
       privacy.carryKeysOver(workspace.catalog(), request.table(), delivery);
     }

@@ -1,6 +1,7 @@
 package dev.varve.internal.state.erasures;
 
 import static dev.varve.internal.base.sql.Sql.literal;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Conversion;
@@ -14,6 +15,7 @@ import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.config.AddedColumn;
+import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.changelog.Changelog;
@@ -35,7 +37,7 @@ public final class ErasedHashes {
   /**
    * Of a request's hashes. {@code n} numbers the key or value from 1, or is NULL for a spelling.
    */
-  private static final List<String> REQUESTED =
+  static final List<String> REQUESTED =
       List.of("table_name", "n", "key_columns", "key_kinds", "salt", "hash", "keyed_by");
 
   private final Session session;
@@ -53,21 +55,31 @@ public final class ErasedHashes {
 
   /** All that has been erased from a table. It fails unless the settings have the key for that. */
   public ErasedRows of(TableName table, ChangelogMarker state) {
+    return of(table, state.schema(), state.tableSettings(), state.origins().shards());
+  }
+
+  /** The same, for rows that have some columns. */
+  public ErasedRows of(
+      TableName table, Schema schema, TableSettings settings, List<String> shards) {
     Relation recorded = session.keep("erased", sealed(erasures.hashesFor(table)));
     Relation foreign = recorded.where(Sql.of("keyed_by IS DISTINCT FROM %s", fingerprint()));
-    if (rows(foreign, state).reachesColumns()) {
+    if (rows(foreign, schema, settings, shards).reachesColumns()) {
       throw VarveException.wrongSettings(
           "What was erased from %s is recorded under %s. Put that key back, or erased rows would"
               + " return.",
           table,
           key == null ? "lake.hash_key, which is not set" : "another lake.hash_key than today's");
     }
-    return rows(recorded, state);
+    return rows(recorded, schema, settings, shards);
   }
 
   /** What a request would erase from a table. Nothing is recorded. */
   public ErasedRows among(Relation requested, TableName table, ChangelogMarker state) {
-    return rows(holdingFor(requested, table), state);
+    return rows(
+        holdingFor(requested, table),
+        state.schema(),
+        state.tableSettings(),
+        state.origins().shards());
   }
 
   /** The numbers of a request's keys or values that have been erased from a table before. */
@@ -123,7 +135,7 @@ public final class ErasedHashes {
    * The hashes of some values of a column, in all their forms.
    *
    * @param values a table of {@code n} and {@code text}
-   * @param logs of the tables that have the column
+   * @param logs of the tables that have the column. If one hashes it, the lake must have its key
    * @param everyTable whether they also hold for tables that gain it, or are yet to come
    * @param shards for some tables, the only shard in which they hold
    */
@@ -151,7 +163,12 @@ public final class ErasedHashes {
       Sql own =
           session.keep(
               "spellings",
-              Sql.of("SELECT n, unnest(%s) AS form FROM %s", field.spellings(text), values));
+              Sql.of(
+                  "SELECT n, unnest(%s) AS form FROM %s",
+                  field.isHashed()
+                      ? field.hashedForms(text, requireNonNull(key))
+                      : field.spellings(text),
+                  values));
       all.add(
           SqlTemplate.of(
                   """
@@ -243,14 +260,11 @@ public final class ErasedHashes {
         Sql.of("table_name IN (%s, %s)", literal(table.toString()), literal(Erasures.EVERY_TABLE)));
   }
 
-  private ErasedRows rows(Relation hashes, ChangelogMarker state) {
+  private ErasedRows rows(
+      Relation hashes, Schema schema, TableSettings settings, List<String> shards) {
     Relation kept = session.keep("hashes", hashes.select(SelectList.of(Hashes.COLUMNS)));
     return new ErasedRows(
-        new Hashes(kept, key),
-        Recipe.allIn(session, kept),
-        state.schema(),
-        state.tableSettings(),
-        state.origins().shards());
+        new Hashes(kept, key), Recipe.allIn(session, kept), schema, settings, shards);
   }
 
   private static Relation spelt(TableLog log, List<Sql> aliases) {

@@ -68,14 +68,14 @@ public record ErasedRows(
     return new ErasedRows(hashes, recipes, other, settings, shards);
   }
 
-  /** False if the table has none of the columns by which something was erased. */
+  /** False if the table's source has none of the columns by which something was erased. */
   public boolean reachesColumns() {
-    return !keys().recipes().isEmpty() || values().anyMatch(values -> values.field().exists());
+    return !keys().recipes().isEmpty() || values().anyMatch(this::mayBeInSource);
   }
 
   /** Whether an erased row leaves a bare delete, since its key may have been someone else's. */
   public boolean leavesDeletes() {
-    return besideKey().anyMatch(values -> values.field().exists());
+    return besideKey().anyMatch(this::mayBeInSource);
   }
 
   /** Whether a row that has the schema's aliases is erased. */
@@ -107,18 +107,29 @@ public record ErasedRows(
     return any(besideKey(), ErasedValues::inRow);
   }
 
-  /** Whether a retracted row is, whose values a replay has kept as text in a map. */
+  /** Whether such a row has an erased value, and is to go without one. */
+  public Sql leavesNothing() {
+    return any(withinKey(), ErasedValues::inRow);
+  }
+
+  /** The fields by which values were erased. */
+  public List<String> fields() {
+    return values().map(values -> values.field().name()).distinct().toList();
+  }
+
+  /**
+   * As {@link #leavesDelete()}, for a retracted row whose values a replay has kept as text in a
+   * map.
+   */
   public Sql leavesDelete(Sql asWritten) {
     return any(besideKey(), values -> values.inMap(asWritten));
   }
 
   /** Whether such a row does not say whose it is, by some column that erases rows. */
   public Sql lacksOwner() {
-    return !leavesDeletes()
-        ? Sql.TRUE
-        : any(
-            besideKey().filter(values -> values.field().exists()),
-            values -> values.field().isUnstated());
+    List<NamedField> stored =
+        besideKey().map(ErasedValues::field).filter(NamedField::exists).toList();
+    return stored.isEmpty() ? Sql.TRUE : Sql.of("(%s)", Sql.any(stored, NamedField::isUnstated));
   }
 
   public Sql inReject() {
@@ -153,20 +164,21 @@ public record ErasedRows(
   /**
    * The rows with nothing erased left in them.
    *
-   * @param alsoErased the condition that a row is to become a bare delete in any case
+   * @param alsoBare the condition that a row is to become a bare delete in any case
+   * @param alsoGone the condition that it is to go as one of an erased key does
    */
-  public Relation scrub(Relation rows, Sql alsoErased) {
+  public Relation scrub(Relation rows, Sql alsoBare, Sql alsoGone) {
     rows.require(
         SelectList.ofAliases(schema.aliases())
             .and("op", "old", "unavailable", "as_written")
             .names());
-    Relation bared = besideKey().findAny().isEmpty() ? rows : withBareDeletes(rows, alsoErased);
-    List<ErasedValues> inKey =
-        values().filter(values -> settings.key().isEmpty() || values.field().isInKey()).toList();
+    Relation bared = besideKey().findAny().isEmpty() ? rows : withBareDeletes(rows, alsoBare);
+    List<ErasedValues> inKey = withinKey().toList();
     if (keys().recipes().isEmpty() && inKey.isEmpty()) {
       return bared;
     }
-    Sql gone = Sql.of("(%s OR %s)", keys().inRow(schema), any(inKey.stream(), this::owns));
+    Sql gone =
+        Sql.of("(%s OR %s OR %s)", alsoGone, keys().inRow(schema), any(inKey.stream(), this::owns));
     return settings.key().isEmpty()
         ? bared
             .where(Sql.of("NOT %s", gone))
@@ -316,6 +328,16 @@ public record ErasedRows(
             recipe ->
                 new ErasedValues(
                     hashes, recipe, new NamedField(recipe.columns().get(0), schema, settings)));
+  }
+
+  /** In a table without a key, all the columns are what a row is known by. */
+  private Stream<ErasedValues> withinKey() {
+    return values().filter(values -> settings.key().isEmpty() || values.field().isInKey());
+  }
+
+  /** Privacy settings may have left the column out. */
+  private boolean mayBeInSource(ErasedValues values) {
+    return values.field().exists() || !settings.privacy().isEmpty();
   }
 
   private Stream<ErasedValues> besideKey() {

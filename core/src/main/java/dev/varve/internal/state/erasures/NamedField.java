@@ -5,14 +5,17 @@ import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
+import dev.varve.internal.base.schema.HashedText;
 import dev.varve.internal.base.schema.Renames;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.TextValues;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
+import dev.varve.internal.base.sql.KeyedHash;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.FieldRule;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.state.changelog.Changelog;
 import java.util.ArrayList;
@@ -110,6 +113,47 @@ public record NamedField(String name, Schema schema, TableSettings settings) {
       forms.add(ValueForms.ofText(Conversion.toText(parsed(text, type), type)));
     }
     return Sql.of("[%s]::VARCHAR[]", Sql.list(forms));
+  }
+
+  /** Whether the table stores the field's hash in place of its value. */
+  public boolean isHashed() {
+    FieldRule rule = FieldRule.ofRow(settings.privacy(), schema.renames());
+    for (String segment : segments()) {
+      rule = rule.member(segment);
+    }
+    return rule.action() == FieldRule.Action.HASH;
+  }
+
+  /** SQL for the text of which a hashed key has the hash, given what a user wrote. */
+  public Sql textToHash(Sql text) {
+    return settings
+        .columns()
+        .typeOf(name)
+        .map(
+            type ->
+                Sql.of(
+                    "coalesce(%s, %s)",
+                    HashedText.of(
+                        TextValues.parseDeclared(text, type, settings.capture().times()), type),
+                    text))
+        .orElse(text);
+  }
+
+  /**
+   * The forms that a hashed field may have for a user's text. Outside a key, the source may have
+   * had it as the number or time that it looks like.
+   */
+  Sql hashedForms(Sql text, KeyedHash key) {
+    List<Sql> texts = new ArrayList<>(List.of(textToHash(text)));
+    if (!isInKey()) {
+      texts.add(
+          Sql.of(
+              "CASE WHEN regexp_full_match(%s, '-?(0|[1-9]\\d*)\\.\\d+') THEN %s END",
+              text, HashedText.ofNumber(text)));
+      Stream.of(Scalar.TIMESTAMP, Scalar.TIMESTAMPTZ)
+          .forEach(type -> texts.add(HashedText.of(parsed(text, type), type)));
+    }
+    return Sql.of("[%s]", Sql.list(texts, own -> ValueForms.ofText(key.of(own))));
   }
 
   /** All the names that the field has had, in lower case. */
