@@ -66,6 +66,7 @@ class InterruptedErasureTest extends Story {
   void nextRunFinishesOneOfAPersonInEveryTable() {
     Tap tap = Tap.on(pipeline);
     Path scratch = folder.resolve("scratch");
+    Folders.create(pipeline.lakeFolder());
     pipeline
         .hashKey(Hashes.KEY)
         .settings(

@@ -8,6 +8,7 @@ import dev.varve.testing.Folders;
 import dev.varve.testing.Format;
 import dev.varve.testing.FreshLake;
 import dev.varve.testing.Pipeline;
+import dev.varve.testing.Traces;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.LocalDate;
@@ -204,6 +205,28 @@ class ImportLifeTest extends ImportStory {
     run();
 
     assertThat(history("v")).containsExactly("a | 1..2", "b | 2..");
+  }
+
+  @Tag("slow")
+  @ParameterizedTest
+  @CsvSource({"true", "false"})
+  void anErasedValueTakesOnlyItsOwnVersions(boolean erasedFirst) {
+    file("items/a.csv", "Op,ts,id,v", "I,2024-03-09,2,secret");
+    run();
+    String old =
+        export(
+            "old.csv",
+            VERSIONS,
+            "1,x,2024-03-01,2024-03-02",
+            "1,secret,2024-03-02,2024-03-03",
+            "1,y,2024-03-04,");
+    Runnable erase = () -> varve().erase("items", List.of(Map.of("v", "secret")));
+    Runnable take = () -> take(of(old));
+    (erasedFirst ? List.of(erase, take) : List.of(take, erase)).forEach(Runnable::run);
+
+    assertThat(history("id", "v")).containsExactly("1 | x | 1..2", "1 | y | 4..");
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
+    assertVerified();
   }
 
   @Test

@@ -176,6 +176,21 @@ class ShardsTest extends Story {
   }
 
   @Test
+  void aValueIsErasedFromEveryShardButAKeyNeedsItsOwn() {
+    file(
+        "a.json",
+        NORTH.insert(1, 1, "secret"),
+        SOUTH.insert(1, 1, "s"),
+        SOUTH.insert(1, 2, "secret"));
+    pipeline.run();
+
+    assertThat(command("erase", "orders", "id=1", "--yes").err()).contains("_shard=VALUE");
+    assertThat(command("erase", "orders", "v=secret", "--yes").status()).isZero();
+    assertThat(rows()).containsExactly("south | 1 | s");
+    assertVerified();
+  }
+
+  @Test
   void aPatternThatMatchesNothingIsPointedOut() {
     pipeline.settings("defaults: {key: id}\ntables: {shop.orders: {from: [public.orders]}}");
     file("a.json", NORTH.insert(1, 1, "n"));

@@ -264,6 +264,16 @@ class EraseByColumnTest extends Story {
     assertThat(query("from varve.rejects")).isEmpty();
   }
 
+  @Test
+  void theReasonOfATableThatNeverStartedIsCleared() {
+    file("items/LOAD00000001.csv", "ts,id,v", "2024-03-01,secret,1", "2024-03-01,secret,2");
+    file("other/a.csv", "ts,id", "2024-03-01,secret");
+    assertThat(failingRun()).contains("secret");
+    erase("id", "secret");
+
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
+  }
+
   /** Erases person 7 before or after some inputs, each of which has a run of its own. */
   private void around(When when, Runnable... inputs) {
     file("seed/a.csv", "ts,id,person", "2024-01-01,99,7");

@@ -9,6 +9,7 @@ import dev.varve.Receipt;
 import dev.varve.VarveException;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.config.Config;
+import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.StaleRead;
 import dev.varve.internal.format.TableName;
@@ -16,10 +17,12 @@ import dev.varve.internal.pipeline.erase.Eraser;
 import dev.varve.internal.pipeline.erase.Holdings;
 import dev.varve.internal.pipeline.erase.Purge;
 import dev.varve.internal.pipeline.workspace.TableChoice;
+import dev.varve.internal.pipeline.workspace.TableNames;
 import dev.varve.internal.pipeline.workspace.Workspace;
 import dev.varve.internal.state.erasures.ErasedHashes;
 import dev.varve.internal.state.erasures.ErasureFile;
 import dev.varve.internal.state.erasures.Erasures;
+import dev.varve.internal.state.runs.Runs;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -185,6 +188,9 @@ public final class Erase {
           "%s Nothing was erased. If it is right, pass --even-if-unseen.",
           Receipt.describeUnseen(unseen, options.values().size()));
     }
+    if (table == null && options.onlyTables().isEmpty()) {
+      requestPurgeOfStopped();
+    }
     request.record();
     return unseen;
   }
@@ -217,9 +223,25 @@ public final class Erase {
                 "The erasure in %s is unfinished: %s".formatted(name, VarveException.describe(e)));
           }
         });
-    if (new Erasures(session, catalog).unfinishedPurges().containsKey(Erasures.NAME)) {
-      new Purge(session, workspace, Erasures.NAME).finish();
+    for (TableName name : new Erasures(session, catalog).unfinishedPurges().keySet()) {
+      // The purges of the table of erasures, and those of requestPurgeOfStopped.
+      if (catalog.load(Output.CHANGELOG.of(name)).isEmpty()) {
+        try {
+          new Purge(session, workspace, name).finish();
+        } catch (VarveException e) {
+          problems.add(VarveException.describe(e));
+        }
+      }
     }
+  }
+
+  /** A table that stopped short of its first commit has no rows, but the reason can quote some. */
+  private void requestPurgeOfStopped() {
+    Runs.latest(session, new Runs(catalog).table().relation()).keySet().stream()
+        .map(TableName::parse)
+        .filter(name -> TableNames.unfit(name).isEmpty())
+        .filter(name -> catalog.load(Output.CHANGELOG.of(name)).isEmpty())
+        .forEach(name -> new Purge(session, workspace, name).request(0));
   }
 
   /** There is nothing to do, unless a service has yet to delete an erasure's files. */
