@@ -7,6 +7,7 @@ import dev.varve.EraseOptions;
 import dev.varve.ErasurePending;
 import dev.varve.ExitStatus;
 import dev.varve.MaintainOptions;
+import dev.varve.RebuildOptions;
 import dev.varve.VerifyOptions;
 import dev.varve.repair.Disk;
 import dev.varve.testing.Gateway.Reply;
@@ -84,6 +85,25 @@ class ErasureInS3Test {
     assertThat(estate.query("select count(*) from shop.items")).containsExactly("2");
     assertThat(versions()).map(ObjectVersion::key).noneMatch(key -> key.contains(".staging"));
     assertThat(versionsWithTheSecret()).isEmpty();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"iceberg", "delta", "hudi"})
+  void noVersionOfAnyObjectKeepsWhatARebuildHasPurged(String format) {
+    if (!format.equals("iceberg")) {
+      estate.with("lake.format", format).catalog(Map.of()).with("lake.namespace_prefix", "");
+    }
+    versioning("Enabled");
+    estate.put("shop/items/1.csv", HEADER + "I,2024-03-01,1,secret\nU,never,1,secret\nU,secret\n");
+    assertThat(estate.varve().run().exitStatus()).isEqualTo(ExitStatus.DONE_WITH_REJECTS);
+    assertThat(versionsWithTheSecret()).isNotEmpty();
+
+    estate.with("defaults.exclude_columns", "name");
+    estate.varve().rebuild(List.of("shop.items"), RebuildOptions.defaults().withPurge(true));
+
+    assertThat(versionsWithTheSecret()).isEmpty();
+    assertThat(estate.query("select id from shop.items")).containsExactly("1");
+    assertThat(estate.varve().verify(VerifyOptions.defaults()).findings()).isEmpty();
   }
 
   @Test

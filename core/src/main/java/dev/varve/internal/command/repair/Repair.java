@@ -82,7 +82,7 @@ public final class Repair {
               privacyChange(config, own, workspace.catalog(), table)
                   .filter(PrivacyChange::purges)
                   .ifPresent(change -> losses.put(table.toString(), change.whatGoes()));
-            } catch (VarveException refused) {
+            } catch (RuntimeException refused) {
               // The rebuild stops this table for the same reason, and goes on with the others.
             }
           }
