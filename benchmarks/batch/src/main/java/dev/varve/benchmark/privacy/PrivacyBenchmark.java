@@ -42,9 +42,6 @@ public final class PrivacyBenchmark implements Callable<Integer> {
   @Option(names = "--rows", description = "Rows of the table. Default: 10,000,000.")
   long rows = 10_000_000;
 
-  @Option(names = "--input", description = "Any of ${COMPLETION-CANDIDATES}. Default: PARQUET.")
-  Input input = Input.PARQUET;
-
   @Option(names = "--repeats", description = "Runs of each setting. Default: 3.")
   int repeats = 3;
 
@@ -71,7 +68,7 @@ public final class PrivacyBenchmark implements Callable<Integer> {
       return ExitCode.USAGE;
     }
     Path folder = work.toAbsolutePath().normalize();
-    Shape shape = Shape.usual(rows).from(input);
+    Shape shape = Shape.usual(rows);
     try {
       Map<Setting, List<Measurement>> runs =
           time(
@@ -110,7 +107,7 @@ public final class PrivacyBenchmark implements Callable<Integer> {
 
   private static void check(Setting setting, Dataset data, Path lake) throws IOException {
     List<Column> columns = data.columns(Job.LOAD);
-    String source = "'%s/*'".formatted(data.files(Job.LOAD, 0));
+    String source = "read_parquet('%s/*')".formatted(data.files(Job.LOAD, 0));
     for (Output output : Output.values()) {
       Referee.requireEqual(
           "The difference of the " + output.id() + " from the source",
