@@ -105,6 +105,7 @@ final class IcebergCatalog implements Catalog {
 
   @Override
   public Write begin(TableName name, @Nullable Table base, Layout layout) {
+    IcebergTypes.requireDistinctPaths(layout.fields());
     if (base instanceof IcebergTable table) {
       Transaction change = table.newTransaction();
       return write(

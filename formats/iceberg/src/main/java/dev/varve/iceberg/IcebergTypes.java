@@ -1,12 +1,17 @@
 package dev.varve.iceberg;
 
+import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.format.StoredField;
 import java.nio.ByteBuffer;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashSet;
 import java.util.HexFormat;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiPredicate;
 import java.util.function.Function;
@@ -22,6 +27,26 @@ import org.jspecify.annotations.Nullable;
 /** Varve's types as Iceberg's, and back. */
 final class IcebergTypes {
   private IcebergTypes() {}
+
+  /** Iceberg knows each field by its dotted path, which a name with a dot may have too. */
+  static void requireDistinctPaths(List<Field> fields) {
+    Set<String> seen = new HashSet<>();
+    Deque<Field> open = new ArrayDeque<>(fields);
+    while (!open.isEmpty()) {
+      Field field = open.remove();
+      if (!seen.add(field.name())) {
+        throw VarveException.failed(
+            "'%s' is both the name of a field and the path of a nested one, which Iceberg cannot"
+                + " tell apart. Give it another name in 'renames'.",
+            field.name());
+      }
+      if (field.type() instanceof Type.Struct struct) {
+        struct
+            .fields()
+            .forEach(own -> open.add(new Field(field.name() + "." + own.name(), own.type())));
+      }
+    }
+  }
 
   /** The ids are only distinct: a table assigns its own. */
   static Schema schema(List<Field> fields) {

@@ -247,6 +247,10 @@ class ExpressionsTest extends Story {
     assertThat(mirror("id", "country", "v", "w")).containsExactly("1 | GB | c | a");
     assertThat(query("select v from items__changes")).doesNotContain("planted");
 
+    file("items/bad.csv", "Op,ts,id,country,v,w", "U,yesterday,2,,planted,");
+    assertThat(run().rowsRejected()).isOne();
+    assertThat(query("select raw from varve.rejects")).containsExactly("NULL");
+
     file("items/b.csv", "Op,ts,id,country,v,w", "U,2024-03-03,2,GB,,");
     assertThat(run().notes())
         .anyMatch(note -> note.contains("into the filter without all its values"));

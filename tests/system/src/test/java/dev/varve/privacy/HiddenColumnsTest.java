@@ -145,6 +145,62 @@ class HiddenColumnsTest extends Story {
   }
 
   @Test
+  void aHiddenColumnThatTheSourceRespellsStopsTheTable() {
+    table("key: id, time: ts, hash_columns: email");
+    file("items/a.csv", "Op,ts,id,email", "I,2024-03-01,1,a");
+    run();
+    file("items/b.csv", "Op,ts,id,E-Mail,emails", "I,2024-03-01,2,planted,3");
+    assertThat(failingRun()).contains("new column 'E-Mail' looks like 'email'");
+
+    table("key: id, time: ts, hash_columns: [email, e-mail]");
+    assertThat(run().notes()).anyMatch(note -> note.startsWith("'emails' is stored as it is"));
+  }
+
+  @Test
+  void aFileWhoseFieldsMayHaveMovedStaysPending() {
+    String settings =
+        "key: id, time: ts, columns: [ts, id, name, nino, city], exclude_columns: nino";
+    table(settings);
+    file("items/20240301-000000000.csv", "I,2024-03-01,1,planted,Leeds");
+    file(
+        "items/joined.csv",
+        "Op,ts,id,name,nino",
+        "I,2024-03-05,2,Ann,x",
+        "Op,ts,id,nino,name",
+        "I,2024-03-05,3,planted,Bo");
+    assertThat(failingRun()).contains("fewer fields than 'columns'", "line 3 is its header again");
+
+    pipeline.remove("items/joined.csv");
+    table(settings + ", earlier_columns: {2024-03-02: [ts, id, nino, city]}");
+    run();
+    assertThat(mirror("id", "city")).containsExactly("1 | Leeds");
+  }
+
+  @Test
+  void jsonIsFoundWithinAStringAndAfterAByteOrderMark() {
+    table("key: id, time: ts, exclude_columns: '*password*'");
+    parquet(
+        "items/a.parquet",
+        """
+        SELECT 'I' AS Op, '2024-03-01' AS ts, 1 AS id, to_json('{"password":1,"a":2}')::VARCHAR AS twice,
+               chr(65279) || '{"password":1}' AS marked\
+        """);
+    run();
+    assertThat(mirror("twice", "marked")).containsExactly("\"{\\\"a\\\":2}\" | {}");
+  }
+
+  @Test
+  void aNameThatIsAlsoANestedPathNeedsARename() {
+    parquet(
+        "items/a.parquet",
+        "SELECT 'I' AS Op, '2024-03-01' AS ts, 1 AS id, 1 AS \"a.b\", {b: 2} AS a");
+    assertThat(failingRun()).contains("'a.b' is both the name of a field and the path");
+    table("key: id, time: ts, renames: {a.b: c}");
+    run();
+    assertThat(query("select c, a.c from items")).containsExactly("1 | 2");
+  }
+
+  @Test
   void neitherTheKeyNorTheTimeCanBeLeftOut() {
     file("items/a.csv", "Op,ts,id,v", "I,2024-03-01,1,1");
     table("key: id, time: ts, include_columns: v");

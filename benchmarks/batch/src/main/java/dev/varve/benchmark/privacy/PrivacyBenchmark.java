@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.benchmark.check.Referee;
 import dev.varve.benchmark.data.Column;
 import dev.varve.benchmark.data.Dataset;
-import dev.varve.benchmark.data.Input;
 import dev.varve.benchmark.data.Job;
 import dev.varve.benchmark.data.Output;
 import dev.varve.benchmark.data.Shape;

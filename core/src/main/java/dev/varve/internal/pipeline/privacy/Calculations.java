@@ -122,7 +122,16 @@ final class Calculations {
 
   private void leaveOpen(Sql among, Sql lacks) {
     if (!lacks.equals(Sql.FALSE)) {
-      unresolved.add(Sql.of("%s AND %s", among, lacks));
+      Sql open = Sql.of("%s AND %s", among, lacks);
+      unresolved.add(Sql.of("%s AND NOT %s", open, stored.isUnlogged()));
+      if (!stored.isUnlogged().equals(Sql.FALSE)) {
+        failures.add(
+            Sql.of(
+                "CASE WHEN %s AND %s THEN %s END",
+                open,
+                stored.isUnlogged(),
+                literal("it is a bad row, and leaves out a value that the privacy settings need")));
+      }
     }
   }
 

@@ -22,13 +22,18 @@ record JsonRedaction(FieldRule rule, @Nullable KeyedHash hash) implements TextFu
               StreamReadConstraints.builder().maxStringLength(Integer.MAX_VALUE).build())
           .build();
 
+  /** How JSON text begins, also after a byte order mark, or as a string that holds more JSON. */
+  static final String START = "^[\\s\\x{FEFF}]*\"?\\s*[\\[{]";
+
+  private static final Pattern BEGINS = Pattern.compile(START);
+
   private static final Pattern NAME = Pattern.compile("[\"']([^\"']{1,200})[\"']\\s*:");
 
   @Override
   public @Nullable String apply(String text) {
     StringWriter result = new StringWriter();
     boolean altered = false;
-    try (JsonParser from = JSON.createParser(text);
+    try (JsonParser from = JSON.createParser(text.replaceFirst("^\\x{FEFF}", ""));
         JsonGenerator to = JSON.createGenerator(result)) {
       while (from.nextToken() != null) {
         altered |= copy(rule, from, to);
@@ -73,7 +78,7 @@ record JsonRedaction(FieldRule rule, @Nullable KeyedHash hash) implements TextFu
     String text = from.getText();
     if (token == JsonToken.VALUE_STRING
         && own.mayAlterMembers()
-        && text.matches("(?s)\\s*[\\[{].*")) {
+        && BEGINS.matcher(text).lookingAt()) {
       String within = new JsonRedaction(own, hash).apply(text);
       to.writeString(within);
       return !text.equals(within);

@@ -1,5 +1,7 @@
 package dev.varve.internal.pipeline.privacy;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Type;
@@ -23,6 +25,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
+import org.apache.commons.text.StringEscapeUtils;
 import org.apache.commons.text.similarity.LevenshteinDistance;
 
 /** Compares the names in privacy settings with the source's columns, since a typo would leak. */
@@ -33,7 +36,14 @@ public final class NameCheck {
   private final Protector rules;
   private final PrivacySettings privacy;
   private final List<Slice> slices;
+
+  /** By all the table's settings, even where only the new ones are checked. */
+  private final FieldRule row;
+
   private final List<Place> places = new ArrayList<>();
+
+  /** The folded paths of the places that the table has already. */
+  private final Set<String> stored;
 
   /** Looks at the slices that are as the source sent them. */
   public NameCheck(Protector rules, DecodedRows rows) {
@@ -45,17 +55,19 @@ public final class NameCheck {
     this.rules = rules;
     this.privacy = rules.privacy();
     this.slices = slices;
+    this.row = FieldRule.ofRow(rules.settings().privacy(), rules.renames());
+    rules.schema().fields().forEach(this::add);
+    this.stored = places.stream().map(place -> Names.fold(place.path())).collect(toSet());
     Stream.of(
             slices.stream().flatMap(slice -> slice.fields().stream()),
             leftOut.stream().map(path -> new Field(path, Scalar.STRING)),
-            rules.schema().fields().stream(),
             rules.settings().columns().declared().stream(),
             privacy.expressions().entrySet().stream()
                 .filter(added -> !Names.contains(added.getValue().reads(), added.getKey()))
                 .map(added -> new Field(added.getKey(), Scalar.UNKNOWN)))
         .flatMap(fields -> fields)
         .distinct()
-        .forEach(field -> add(field.name(), rules.ruleOfRow().member(field.name()), field.type()));
+        .forEach(this::add);
   }
 
   /**
@@ -86,6 +98,12 @@ public final class NameCheck {
             }
           }
         });
+    Stream.concat(privacy.exclude().stream(), privacy.hash().stream())
+        .forEach(entry -> checkNewColumns(entry, isNew, remarks));
+  }
+
+  private void add(Field column) {
+    add(column.name(), row.member(column.name()), column.type());
   }
 
   private void add(String path, FieldRule rule, Type type) {
@@ -158,21 +176,49 @@ public final class NameCheck {
         > 0;
   }
 
-  private void requireNoNearMiss(String setting, String entry) {
-    if (entry.contains("*") || entry.contains("?") || entry.length() < 4) {
-      return;
+  /** A source may spell a hidden column in another way one day, or put it into a nested value. */
+  private void checkNewColumns(String entry, boolean isNew, Remarks remarks) {
+    String name = Names.fold(entry);
+    List<String> declared = rules.settings().columns().names();
+    for (Place place : plainPlacesBeside(entry)) {
+      String path = Names.fold(place.path());
+      if ((!isNew && stored.contains(path)) || Names.contains(declared, path)) {
+        continue;
+      }
+      if (!stored.contains(path) && lettersOf(path).equals(lettersOf(name))) {
+        throw VarveException.failed(
+            "Its new column '%s' looks like '%s', which the settings hide, and would be stored as"
+                + " it is. Hide it too. If it is harmless, declare it in 'columns'.",
+            StringEscapeUtils.escapeJava(place.path()), entry);
+      }
+      if (isSlip(name, path) || path.endsWith("." + name)) {
+        remarks.note(
+            "'%s' is stored as it is, though the settings hide '%s'. If it is to be hidden too, name it there."
+                .formatted(place.path(), entry));
+      }
     }
-    for (Place place : places) {
-      if (place.rule().action() == FieldRule.Action.KEEP
-          && rules.computedAs(place.path()).isEmpty()
-          && (!setting.equals("compute") || rules.computedAs(entry).isPresent())
+  }
+
+  /** Those that are stored as they come. A pattern or a short name is like too many of them. */
+  private List<Place> plainPlacesBeside(String entry) {
+    return entry.contains("*") || entry.contains("?") || entry.length() < 4
+        ? List.of()
+        : places.stream()
+            .filter(place -> place.rule().action() == FieldRule.Action.KEEP)
+            .filter(place -> rules.computedAs(place.path()).isEmpty())
+            .toList();
+  }
+
+  private void requireNoNearMiss(String setting, String entry) {
+    for (Place place : plainPlacesBeside(entry)) {
+      if ((!setting.equals("compute") || rules.computedAs(entry).isPresent())
           && isSlip(Names.fold(entry), Names.fold(place.path()))) {
         throw VarveException.failed(
             "%s names '%s', which is no column of it, and '%s' would be stored as it is. Correct"
                 + " the name. If it is meant for other tables only, %s.",
             setting,
             entry,
-            place.path(),
+            StringEscapeUtils.escapeJava(place.path()),
             setting.equals("compute")
                 ? "give this one 'compute: {%s: null}'".formatted(entry)
                 : "give this one \"%s: ['!%s']\"".formatted(setting, entry));
@@ -186,6 +232,10 @@ public final class NameCheck {
     return distance == 1
         || (distance == 2
             && Arrays.equals(one.chars().sorted().toArray(), other.chars().sorted().toArray()))
-        || one.replaceAll("[-_ ]", "").equals(other.replaceAll("[-_ ]", ""));
+        || lettersOf(one).equals(lettersOf(other));
+  }
+
+  private static String lettersOf(String name) {
+    return name.replaceAll("[^\\p{L}\\p{N}]", "");
   }
 }

@@ -104,7 +104,7 @@ record Redaction(@Nullable KeyedHash hash, Steps steps) {
     return Sql.of(
         "CASE WHEN regexp_matches(%s, %s) THEN %s ELSE %s END",
         text,
-        literal("^\\s*[\\[{]"),
+        literal(JsonRedaction.START),
         TextFunction.of("json", rule, hash, new JsonRedaction(rule, hash), steps).call(text),
         rule.action() == FieldRule.Action.KEEP ? text : Sql.NULL);
   }

@@ -39,6 +39,11 @@ public record StoredValues(@Nullable Rows rows, List<Field> columns, Renames ren
     }
   }
 
+  /** SQL for whether a row that was looked up is not in the log, since its checks reject it. */
+  Sql isUnlogged() {
+    return rows == null ? Sql.FALSE : Sql.of("stored IS NULL");
+  }
+
   Sql wasInside() {
     return rows == null ? Sql.FALSE : Sql.of("was_inside IS TRUE");
   }

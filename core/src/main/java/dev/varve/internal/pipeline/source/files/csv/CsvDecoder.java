@@ -237,6 +237,7 @@ public final class CsvDecoder {
           CsvLayout.headerless(
               scan.survey(), List.of(), assumed.delimiter(), assumed.load(), source.declared);
       source.layout = found.names().equals(assumed.names()) ? assumed : found;
+      source.layout.requireHiddenFieldsInPlace(source.declared);
     }
     return !source.layout.equals(assumed);
   }

@@ -96,6 +96,14 @@ record CsvHeader(CsvFile file, List<String> names, long line) {
     return row.width() == names.size() && names.size() > 1 && row.fields().equals(names);
   }
 
+  /** As when two exports were joined. Two fields could be such values by chance. */
+  boolean isReorderedBy(CsvRow row) {
+    List<String> fields = row.fields();
+    return names.size() > 2
+        && !fields.equals(names)
+        && fields.stream().sorted().toList().equals(names.stream().sorted().toList());
+  }
+
   private static List<Sampled> sample(CsvFile file) throws IOException {
     List<Sampled> sample = new ArrayList<>();
     file.readFirst(SAMPLE_RECORDS, row -> sample.add(new Sampled(row.line(), row.fields())));

@@ -41,6 +41,16 @@ record CsvLayout(
         .anyMatch(name -> !names.contains(name) && !declared.oldValues().contains(name));
   }
 
+  /** If the field that a file lacks is not the last, hidden values would land in other columns. */
+  void requireHiddenFieldsInPlace(DeclaredFields declared) throws IOException {
+    if (lacksData(declared) && declared.hasHidden()) {
+      throw new IOException(
+          "it has no header, and fewer fields than 'columns' lists, so a value that the privacy"
+              + " settings hide could be taken for another column. List its fields in"
+              + " 'earlier_columns', or correct 'columns'");
+    }
+  }
+
   boolean mayEndInOldValues() {
     return headerless != null && headerless.mayEndInOldValues();
   }

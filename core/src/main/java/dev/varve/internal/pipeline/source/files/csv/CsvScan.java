@@ -6,6 +6,7 @@ import dev.varve.internal.base.sql.RowSizes;
 import dev.varve.internal.pipeline.source.MalformedRows;
 import dev.varve.internal.pipeline.source.files.SelectedFile;
 import java.io.IOException;
+import java.util.BitSet;
 import java.util.List;
 import java.util.Optional;
 
@@ -79,7 +80,7 @@ final class CsvScan implements AutoCloseable {
     private final CsvSpool.Writer out;
     private final long input = selected.input().id();
     private final List<String> names = header.names();
-    private final byte[] secondName = names.size() > 1 ? names.get(1).getBytes(UTF_8) : new byte[0];
+    private final BitSet nameStarts = new BitSet();
     private final long skipped = Math.max(header.line(), selected.skipLines());
     private final long largestRow = sizes.largestRow();
     private final int width = layout.names().size();
@@ -92,6 +93,9 @@ final class CsvScan implements AutoCloseable {
 
     Share(CsvSpool.Writer out) {
       this.out = out;
+      names.stream()
+          .map(name -> name.getBytes(UTF_8))
+          .forEach(name -> nameStarts.set(startOf(name, 0, name.length)));
     }
 
     @Override
@@ -115,12 +119,26 @@ final class CsvScan implements AutoCloseable {
       return true;
     }
 
-    /** One field rules nearly every row out. */
-    private boolean repeatsHeader(CsvRow row) {
-      return row.width() == names.size()
-          && names.size() > 1
-          && row.equalsText(1, secondName)
-          && header.isRepeatedBy(row);
+    /** The length and first byte of each field rule nearly every row out. */
+    private boolean repeatsHeader(CsvRow row) throws IOException {
+      if (row.width() != names.size()) {
+        return false;
+      }
+      for (int i = 0; i < row.width(); i++) {
+        if (!nameStarts.get(startOf(row.bytes(), row.start(i), row.end(i)))) {
+          return false;
+        }
+      }
+      if (header.isReorderedBy(row)) {
+        throw new IOException(
+            "line %d is its header again, with the columns in another order. Split the file there"
+                .formatted(row.line()));
+      }
+      return header.isRepeatedBy(row);
+    }
+
+    private static int startOf(byte[] bytes, int start, int end) {
+      return start == end ? 0 : ((end - start) & 63) << 8 | (bytes[start] & 0xff);
     }
 
     private void reject(CsvRow row) {

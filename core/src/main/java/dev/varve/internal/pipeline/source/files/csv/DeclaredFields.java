@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.util.Micros;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.FieldRule;
 import dev.varve.internal.config.Quantities;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.pipeline.source.Input;
@@ -89,6 +90,17 @@ public record DeclaredFields(List<String> names, TableSettings settings) {
 
   public List<String> oldValues() {
     return names.stream().filter(this::isOldValue).toList();
+  }
+
+  /** Whether privacy settings leave out, hash or replace any of them. */
+  boolean hasHidden() {
+    FieldRule row = FieldRule.ofRow(settings.privacy(), settings.columns().renames());
+    List<String> computed = List.copyOf(settings.privacy().compute().keySet());
+    return names.stream()
+        .anyMatch(
+            name ->
+                row.member(name).action() != FieldRule.Action.KEEP
+                    || Names.contains(computed, name));
   }
 
   boolean hasOldValueOfEachColumn() {
