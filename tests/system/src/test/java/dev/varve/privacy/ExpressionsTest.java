@@ -94,6 +94,19 @@ class ExpressionsTest extends Story {
   }
 
   @Test
+  void aPaddedNumberIsTextUnlessANumberIsNeeded() {
+    table("key: id, time: ts, where: age >= 18 AND a < b, compute: {same: age}");
+    file(
+        "items/a.csv",
+        "Op,ts,id,age,a,b",
+        "I,2024-03-01,1,09,1,2",
+        "I,2024-03-01,2,030,9,010",
+        "I,2024-03-01,3, 30.5,10,09");
+    assertThat(run().rowsRejected()).isZero();
+    assertThat(mirror("id", "same")).containsExactly("2 | 030");
+  }
+
+  @Test
   void aRowOnWhichAnExpressionFailsIsARejectWithoutItsText() {
     table("key: id, time: ts, compute: {born: year(born), n: n::INTEGER}");
     file(

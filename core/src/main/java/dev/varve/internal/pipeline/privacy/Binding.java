@@ -11,16 +11,18 @@ import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlFailure;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 
 /**
@@ -52,14 +54,27 @@ record Binding(List<Way> ways, Type result) {
      * Takes each column's ways, the likeliest first, and departs from those as little as it can.
      */
     Optional<Binding> find(List<List<Way>> columns) {
-      Deque<List<Integer>> open = new ArrayDeque<>(List.of(Collections.nCopies(columns.size(), 0)));
+      Function<List<Integer>, List<Way>> chosen =
+          choice ->
+              IntStream.range(0, columns.size())
+                  .mapToObj(i -> columns.get(i).get(choice.get(i)))
+                  .toList();
+      // Of two that depart as far, the one with less text compares numbers as numbers.
+      Queue<List<Integer>> open =
+          new PriorityQueue<>(
+              Comparator.<List<Integer>>comparingInt(
+                      choice -> choice.stream().mapToInt(i -> i).sum())
+                  .thenComparingLong(
+                      choice ->
+                          chosen.apply(choice).stream()
+                              .filter(way -> way.type() == Scalar.STRING)
+                              .count())
+                  .thenComparing(List::toString));
+      open.add(Collections.nCopies(columns.size(), 0));
       Set<List<Integer>> seen = new HashSet<>(open);
       for (int tries = 0; tries < MOST_TRIES && !open.isEmpty(); tries++) {
         List<Integer> choice = open.remove();
-        List<Way> ways =
-            IntStream.range(0, columns.size())
-                .mapToObj(i -> columns.get(i).get(choice.get(i)))
-                .toList();
+        List<Way> ways = chosen.apply(choice);
         Optional<Type> result =
             results.computeIfAbsent(ways.stream().map(Way::type).toList(), this::resultOver);
         if (result.isPresent()) {

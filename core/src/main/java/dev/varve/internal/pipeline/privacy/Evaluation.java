@@ -15,6 +15,7 @@ import dev.varve.internal.base.schema.Widening;
 import dev.varve.internal.base.sql.RowExpression;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
+import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.pipeline.ingest.TextKind;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -40,6 +41,9 @@ final class Evaluation {
 
   /** Codes say what a row has in a column: which field, which {@link TextKind}, and which scale. */
   private static final int NO_VALUE = -1;
+
+  /** One more kind, such as 09. It is text, unless the expression needs a number. */
+  private static final int PADDED_NUMBER = 2 * TextKind.TEXT.bit();
 
   private static final int PER_KIND = 100;
   private static final int PER_FIELD = 1000 * PER_KIND;
@@ -192,19 +196,7 @@ final class Evaluation {
   private Sql code(List<SourceValue> fields) {
     List<Sql> cases = new ArrayList<>();
     for (SourceValue field : fields) {
-      Sql kind =
-          field.typing() == SourceValue.Typing.FIXED
-              ? number(0)
-              : Sql.of(
-                  """
-                  CASE WHEN %1$s <> %2$s THEN %1$s * %3$s WHEN strlen(%4$s) > 38 THEN %5$s * %3$s
-                       ELSE %1$s * %3$s + strlen(split_part(%4$s, '.', 2)) END\
-                  """,
-                  steps.add(TextKind.classify(steps.add(field.plain()), false)),
-                  number(TextKind.DECIMAL.bit()),
-                  number(PER_KIND),
-                  field.plain(),
-                  number(TextKind.TEXT.bit()));
+      Sql kind = field.typing() == SourceValue.Typing.FIXED ? number(0) : kindOf(field);
       cases.add(
           Sql.of(
               "WHEN %s IS NOT NULL THEN %s + %s",
@@ -214,6 +206,23 @@ final class Evaluation {
         cases.isEmpty()
             ? number(NO_VALUE)
             : Sql.of("CASE %s ELSE %s END", Sql.join(" ", cases), number(NO_VALUE)));
+  }
+
+  private Sql kindOf(SourceValue field) {
+    Sql text = steps.add(field.plain());
+    return SqlTemplate.of(
+            """
+            CASE WHEN ${kind} NOT IN (${decimal}, ${word}) THEN ${kind} * ${perKind}
+                 WHEN strlen(${text}) > 38 OR NOT regexp_full_match(${text}, ' *[+-]?\\d+(\\.\\d+)? *') THEN ${word} * ${perKind}
+                 ELSE if(${kind} = ${word}, ${padded}, ${kind}) * ${perKind} + strlen(rtrim(split_part(${text}, '.', 2))) END\
+            """)
+        .with("kind", steps.add(TextKind.classify(text, false)))
+        .with("text", text)
+        .with("decimal", TextKind.DECIMAL.bit())
+        .with("word", TextKind.TEXT.bit())
+        .with("padded", PADDED_NUMBER)
+        .with("perKind", PER_KIND)
+        .sql();
   }
 
   /** The ways to read a column in the rows that have some code there, the likeliest first. */
@@ -237,6 +246,10 @@ final class Evaluation {
     }
     SourceValue field = fields.get(code / PER_FIELD);
     Binding.Way own = new Binding.Way(field.value(), field.type());
+    if (code % PER_FIELD / PER_KIND == PADDED_NUMBER) {
+      Type number = new Type.Decimal(Type.Decimal.MAX_PRECISION, code % PER_KIND);
+      return List.of(own, new Binding.Way(SourceValue.read(field.plain(), number, times), number));
+    }
     Type type = typeOf(code % PER_FIELD);
     if (type == Scalar.STRING) {
       return field.type() == Scalar.STRING || field.type().isNested()

@@ -70,6 +70,8 @@ final class LoadReview {
    */
   List<String> guard(Map<Integer, MergeResult.Impact> impacts) {
     List<String> questions = new ArrayList<>();
+    String emptiness =
+        log.settings().privacy().where() == null ? "is empty" : "has no row that meets 'where'";
     impacts.forEach(
         (period, impact) -> {
           Load load = log.timeline().loads().get(period - 1);
@@ -86,7 +88,9 @@ final class LoadReview {
                         + " that is right, run with --accept-load %s.%s")
                     .formatted(
                         nameOf(load),
-                        empty ? "is empty, and " : gap.map("lacks %s, and "::formatted).orElse(""),
+                        empty
+                            ? emptiness + ", and "
+                            : gap.map("lacks %s, and "::formatted).orElse(""),
                         impact.deleted(),
                         impact.live(),
                         tooMany ? ", but max_deletes is " + limit : "",
