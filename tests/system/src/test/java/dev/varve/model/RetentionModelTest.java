@@ -17,6 +17,8 @@ import dev.varve.testing.Row;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.List;
@@ -122,7 +124,15 @@ class RetentionModelTest {
           coming.stream().flatMap(file -> file.acceptedRows().stream()).anyMatch(InputRow::inherits)
               ? times(intake.taken().stream().filter(InputFile::isLoadPart).toList())
               : Stream.empty();
-      return Stream.concat(times(coming), Stream.concat(outranking, loaded))
+      // A key that returns is dated by its row's time only if that follows its delete.
+      Stream<Instant> dating =
+          coming.stream()
+              .flatMap(file -> file.acceptedRows().stream())
+              .map(row -> row.values().get(Values.UPDATED_AT))
+              .filter(text -> text != null && setup.history().rowTime() != null)
+              .map(text -> LocalDateTime.parse(text.replace(' ', 'T')).toInstant(ZoneOffset.UTC));
+      return Stream.of(times(coming), outranking, loaded, dating)
+          .flatMap(times -> times)
           .min(Instant::compareTo)
           .map(time -> time.minus(OVERLAP))
           .orElse(Instant.MAX);
