@@ -9,7 +9,6 @@ import dev.varve.internal.base.sql.SelectList;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
-import dev.varve.internal.config.From;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.state.changelog.TableLog;
@@ -267,15 +266,7 @@ public final class Erasures {
     if (!hasKeys(source)) {
       return;
     }
-    Sql columns =
-        shard.isEmpty()
-            ? Sql.of("key_columns")
-            : Sql.of(
-                """
-                CASE WHEN contains(key_columns, %s) THEN key_columns
-                     ELSE to_json(list_append(key_columns::JSON::VARCHAR[], %s))::VARCHAR END\
-                """,
-                literal('"' + From.SHARD), literal(Recipe.onlyIn(shard)));
+    Sql columns = Recipe.columnsInShard(shard);
     Sql handed =
         session.keep(
             "handed",
