@@ -130,10 +130,32 @@ class ErasureRecordTest extends Story {
     pipeline.hashKey(Hashes.KEY).inTasksOf("1KB");
     table("time: ts, " + settings);
     file("items/b.csv", HEADER, "U,never,3," + ADA + ",secret", "U,never,4,cy@x,fine");
+    file(
+        "items/c.csv", HEADER + ",BI_email,BI_note", "U,2024-03-03,1,di@x,next," + ADA + ",secret");
     run();
 
-    assertThat(history("id", "note")).containsExactly("2 | fine | 1..");
+    assertThat(history("id", "note")).containsExactly("1 | next | 3..", "2 | fine | 1..");
     assertThat(query("select row from varve.rejects")).containsExactly("3");
+    assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
+    assertVerified();
+  }
+
+  @Test
+  void aValueStaysErasedWhenARebuildHashesItsColumn() {
+    run();
+    erase();
+    pipeline.hashKey(Hashes.KEY);
+    table("key: id, time: ts, hash_columns: [email]");
+    assertThat(Command.varve("rebuild", "items", "--yes", "-c", pipeline.settingsFile()).status())
+        .isZero();
+    file(
+        "items/b.csv",
+        HEADER,
+        "I,2024-03-02,3," + ADA + ",secret",
+        "U,2024-03-02,1,__debezium_unavailable_value,secret");
+    run();
+
+    assertThat(history("id")).containsExactly("2 | 1..");
     assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
     assertVerified();
   }

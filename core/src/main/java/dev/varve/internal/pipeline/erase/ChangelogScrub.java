@@ -75,7 +75,8 @@ final class ChangelogScrub {
             List.of(
                 Heirs.completed(session, log, rest.where(erased.inOldKey())),
                 rest.where(Sql.of("NOT %s", erased.inOldKey()))));
-    this.kept = session.keep("kept", erased.scrub(completed, Sql.of("moved"), Sql.FALSE));
+    this.kept =
+        session.keep("kept", erased.scrub(completed, Sql.of("moved"), Sql.FALSE, Sql.FALSE));
   }
 
   /**

@@ -38,6 +38,7 @@ import java.util.Optional;
 public final class ErasedAtSource {
   private static final String BARE = "erased_to_delete";
   private static final String GONE = "erased_whole";
+  private static final String OLD = "erased_before";
   private static final Type NUMBER =
       new Type.Decimal(Type.Decimal.MAX_PRECISION, Type.Decimal.MAX_PRECISION / 2);
 
@@ -61,40 +62,52 @@ public final class ErasedAtSource {
         new ErasedHashes(session, catalog)
             .of(base.name(), new Schema(List.of(), renames), settings, List.of());
     DecodedRows rows = read.rows();
-    List<Slice> slices = rows.slices().stream().map(slice -> marked(slice, erased)).toList();
+    List<Slice> slices =
+        rows.slices().stream()
+            .map(slice -> marked(marked(slice, erased, false), erased, true))
+            .toList();
     return read.with(rows.with(slices, rows.malformed(), rows.rowsRead()), read.more());
   }
 
   /** Adds the marks to rows that lack them. */
   static Rows withMarks(Rows rows) {
     return rows.map(
-        (task, some) ->
-            some.columns().contains(BARE)
-                ? some
-                : some.with(SelectList.of().with(BARE, Sql.FALSE).with(GONE, Sql.FALSE)));
+        (task, some) -> {
+          SelectList lacking = SelectList.of();
+          marks().stream()
+              .filter(mark -> !some.columns().contains(mark))
+              .forEach(mark -> lacking.with(mark, Sql.FALSE));
+          return some.with(lacking);
+        });
   }
 
   static List<String> marks() {
-    return List.of(BARE, GONE);
+    return List.of(BARE, GONE, OLD);
   }
 
   static Relation scrub(ErasedRows erased, Relation rows) {
-    return erased.scrub(rows, identifier(BARE), identifier(GONE));
+    return erased.scrub(rows, identifier(BARE), identifier(GONE), identifier(OLD));
   }
 
   /** A slice's rows without those that are marked. */
   static Rows withoutMarked(Rows rows) {
-    return withMarks(rows).where(Sql.of("NOT (%s OR %s)", identifier(BARE), identifier(GONE)));
+    return withMarks(rows).where(Sql.of("NOT (%s)", Sql.any(marks(), Sql::identifier)));
   }
 
-  private static Slice marked(Slice slice, ErasedRows erased) {
+  /** Marks the rows by their own values, or by the {@code old} ones of their before-images. */
+  private static Slice marked(Slice slice, ErasedRows erased, boolean old) {
     TableSettings settings = erased.settings();
     Renames renames = erased.schema().renames();
     List<Column> columns = new ArrayList<>();
     SelectList values = SelectList.of();
     for (int i = 0; i < slice.fields().size(); i++) {
       Field field = slice.fields().get(i);
-      String name = renames.column(field.name());
+      Optional<String> owner =
+          settings.capture().beforeImageOf(field.name(), Field.names(slice.fields()));
+      if (owner.isPresent() != old) {
+        continue;
+      }
+      String name = renames.column(owner.orElse(field.name()));
       Sql given = Slice.alias(i);
       Map<Field, Sql> readings = new LinkedHashMap<>(Map.of(new Field(name, field.type()), given));
       Optional<Type> read = Optional.ofNullable(slice.readAs().get(i));
@@ -131,11 +144,15 @@ public final class ErasedAtSource {
             .map(
                 (task, rows) -> {
                   ErasedRows own = known.in(task);
-                  return rows.with(
-                          SelectList.of()
+                  SelectList marks =
+                      old
+                          ? SelectList.of()
+                              .with(
+                                  OLD, Sql.of("%s OR %s", own.leavesDelete(), own.leavesNothing()))
+                          : SelectList.of()
                               .with(BARE, own.leavesDelete())
-                              .with(GONE, own.leavesNothing()))
-                      .without(values.names());
+                              .with(GONE, own.leavesNothing());
+                  return rows.with(marks).without(values.names());
                 }));
   }
 

@@ -166,13 +166,15 @@ public record ErasedRows(
    *
    * @param alsoBare the condition that a row is to become a bare delete in any case
    * @param alsoGone the condition that it is to go as one of an erased key does
+   * @param alsoNamed the condition that its before-image is to keep only the key
    */
-  public Relation scrub(Relation rows, Sql alsoBare, Sql alsoGone) {
+  public Relation scrub(Relation rows, Sql alsoBare, Sql alsoGone, Sql alsoNamed) {
     rows.require(
         SelectList.ofAliases(schema.aliases())
             .and("op", "old", "unavailable", "as_written")
             .names());
-    Relation bared = besideKey().findAny().isEmpty() ? rows : withBareDeletes(rows, alsoBare);
+    Relation bared =
+        besideKey().findAny().isEmpty() ? rows : withBareDeletes(rows, alsoBare, alsoNamed);
     List<ErasedValues> inKey = withinKey().toList();
     if (keys().recipes().isEmpty() && inKey.isEmpty()) {
       return bared;
@@ -185,8 +187,8 @@ public record ErasedRows(
             .replacing(
                 "old",
                 Sql.of(
-                    "CASE WHEN NOT %s THEN old END",
-                    any(inKey.stream(), values -> values.inMap(OLD))))
+                    "CASE WHEN NOT (%s OR %s) THEN old END",
+                    alsoNamed, any(inKey.stream(), values -> values.inMap(OLD))))
         : withoutKeys(bared, gone);
   }
 
@@ -195,7 +197,7 @@ public record ErasedRows(
    * order. A before-image with one keeps only the key. A replay turns a load's deletes into rows
    * again, so those that are marked are made bare once more.
    */
-  private Relation withBareDeletes(Relation rows, Sql alsoErased) {
+  private Relation withBareDeletes(Relation rows, Sql alsoErased, Sql alsoNamed) {
     List<Column> key = Key.of(schema, settings.key()).columns();
     List<String> keyNames = key.stream().flatMap(part -> part.allNames().stream()).toList();
     List<String> kept = new ArrayList<>(keyNames);
@@ -231,7 +233,9 @@ public record ErasedRows(
             .with("written", only(AS_WRITTEN, kept.stream().map(Sql::literal).toList()))
             .with("alsoErased", alsoErased)
             .with("owned", any(besideKey(), this::owns))
-            .with("named", any(besideKey(), values -> values.inMap(OLD)))
+            .with(
+                "named",
+                Sql.of("%s OR %s", alsoNamed, any(besideKey(), values -> values.inMap(OLD))))
             .with(
                 "oldKey",
                 only(
