@@ -38,6 +38,14 @@ class LaxerSettingsTest extends PurgeStory {
   }
 
   @Test
+  void anotherFilterMayOrMayNotLetMoreIn() {
+    fill("where: v > 5");
+    privacy("where: v > 7");
+
+    assertThat(run().notes()).singleElement().asString().startsWith("If the new 'where' lets in");
+  }
+
+  @Test
   void hashesAreClearedBeforePlainValuesCome() {
     fill("hash_columns: v");
     privacy("");

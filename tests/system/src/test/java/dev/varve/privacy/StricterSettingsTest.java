@@ -274,6 +274,7 @@ class StricterSettingsTest extends PurgeStory {
     fill();
     privacy("exclude_columns: nino, outputs: [mirror]");
 
-    assertThat(problems(confirmedRebuild())).contains("main.items__history still holds");
+    assertThat(List.of(failingRun(), problems(confirmedRebuild())))
+        .allMatch(text -> text.contains("main.items__history still holds"));
   }
 }

@@ -68,6 +68,11 @@ public record PrivacyChange(
           "%s may now let more through, but old rows stay as they were stored. %s"
               .formatted(PrivacyComparison.quoted(difference.relaxed()), reload));
     }
+    if (difference.replacesFilter() && !log.taken().isEmpty()) {
+      remarks.note(
+          "If the new 'where' lets in rows that the old one kept out, their old values are gone,"
+              + " and a reload brings the current ones.");
+    }
     if (!comparison.lacking().isEmpty()) {
       remarks.note(
           "Old rows have NULL in %s. %s"

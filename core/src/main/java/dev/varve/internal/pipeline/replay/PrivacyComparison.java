@@ -151,7 +151,9 @@ final class PrivacyComparison {
       } else if (rule.action() == FieldRule.Action.HASH && !difference.onlyOrders(name)) {
         found(Fate.HASHED, name);
       } else if (!Names.contains(after, name)) {
-        found(computed ? Fate.COMPUTED : Fate.DROPPED, name);
+        boolean siblingStays =
+            after.stream().anyMatch(own -> Siblings.baseOf(own).equals(Siblings.baseOf(name)));
+        found(computed ? Fate.COMPUTED : siblingStays ? Fate.REDUCED : Fate.DROPPED, name);
       } else if (computed && hasOtherType(name, made)) {
         found(Fate.COMPUTED, name);
       } else if (computed || rule.mayAlterMembers()) {

@@ -108,8 +108,13 @@ final class PrivacyDifference {
     settings.put("include_columns", !includesAll(was.include(), now.include()));
     settings.put("exclude_columns", !without(was.exclude(), now.exclude()).isEmpty());
     settings.put("compute", !removedCompute().isEmpty());
-    settings.put("where", newConditions(now, was) != null);
+    settings.put("where", newConditions(now, was) != null && newConditions(was, now) == null);
     return settings.entrySet().stream().filter(Map.Entry::getValue).map(Map.Entry::getKey).toList();
+  }
+
+  /** Whether the filter is another one, which may be wider or narrower. */
+  boolean replacesFilter() {
+    return newConditions(now, was) != null && newConditions(was, now) != null;
   }
 
   /** What the changelog's marker is to say of its old inputs once today's settings hold. */

@@ -200,7 +200,6 @@ final class BatchPreparer {
               committed(),
               settings.orKey(state.messageKey()),
               onSettings);
-      SettingsCheck.requireSamePrivacy(request, onPrivacy, workspace.isReadOnly());
     }
     if (onPrivacy.purges()) {
       SettingsCheck.requireAllOutputs(request.table(), settings, table.tables().derived().keySet());
@@ -209,6 +208,7 @@ final class BatchPreparer {
               .formatted(
                   workspace.isReadOnly() ? "Would remove" : "Removed", onPrivacy.whatGoes()));
     }
+    SettingsCheck.requireSamePrivacy(request, onPrivacy, workspace.isReadOnly());
   }
 
   private void checkOrder() {

@@ -50,8 +50,8 @@ final class SettingsCheck {
   static void requireSamePrivacy(TableRequest request, PrivacyChange change, boolean dryRun) {
     if (!request.rebuild() && change.altersRows()) {
       throw VarveException.failed(
-          "The privacy settings have changed, and its old rows do not meet them. Change them back,"
-              + " or apply them to all rows with 'varve rebuild %s --yes', which will %s.",
+          "The privacy settings would alter its old rows. Change them back, or apply them to all"
+              + " rows with 'varve rebuild %s --yes', which will %s.",
           request.table(), change.effect());
     }
     if (change.purges() && !request.mayPurge() && !dryRun) {
@@ -66,9 +66,9 @@ final class SettingsCheck {
     for (Output output : existing) {
       if (!settings.derived().contains(output)) {
         throw VarveException.failed(
-            "%s still holds what is to be purged, but 'outputs' no longer names it. Add '%s' to"
-                + " 'outputs' for this rebuild.",
-            output.of(table), output.word());
+            "%s still holds what the privacy settings would purge, but 'outputs' no longer names"
+                + " it. Add '%s' to 'outputs', and run 'varve rebuild %s --yes'.",
+            output.of(table), output.word(), table);
       }
     }
   }
