@@ -122,6 +122,11 @@ class ExpressionsTest extends Story {
         .containsExactly(
             "3 | the setting compute.born fails on its values | NULL | 2",
             "4 | the setting compute.n fails on its values | NULL | 3");
+
+    table("key: id, time: ts, compute: {born: try(year(born)), n: n::INTEGER}");
+    file("items/b.csv", "Op,ts,id,born,n", "I,2024-03-02,5,planted,5");
+    assertThat(run().rowsRejected()).isZero();
+    assertThat(mirror("id", "born")).containsExactly("1 | 1990", "5 | NULL");
   }
 
   @Test

@@ -86,7 +86,8 @@ final class ExpressionParser {
       ExpressionParser parser = new ExpressionParser(duckDb);
       JsonNode tree = parser.tree(text);
       parser.check(tree, new HashSet<>());
-      return parser.compile(tree);
+      boolean lenient = tree.path("type").asText().equals("OPERATOR_TRY");
+      return parser.compile(lenient ? tree.at("/children/0") : tree, lenient);
     } catch (SQLException e) {
       throw new SqlFailure(e);
     }
@@ -167,11 +168,11 @@ final class ExpressionParser {
         name + " is not a function of DuckDB whose result depends on the row alone");
   }
 
-  private RowExpression compile(JsonNode tree) throws SQLException {
+  private RowExpression compile(JsonNode tree, boolean lenient) throws SQLException {
     List<RowExpression> conjuncts = new ArrayList<>();
     if (tree.path("type").asText().equals("CONJUNCTION_AND")) {
       for (JsonNode child : tree.path("children")) {
-        conjuncts.add(compile(child));
+        conjuncts.add(compile(child, lenient));
       }
     }
     List<String> reads = new ArrayList<>();
@@ -191,7 +192,7 @@ final class ExpressionParser {
       from = column.end();
     }
     pieces.add(written(sql.substring(from)));
-    return new RowExpression(reads, comparedWithText, pieces, between, conjuncts);
+    return new RowExpression(reads, comparedWithText, pieces, between, conjuncts, lenient);
   }
 
   /**

@@ -16,13 +16,15 @@ import java.util.concurrent.ConcurrentHashMap;
  * @param pieces its SQL, cut where it names a column
  * @param between for each cut, the position of that column in {@code reads}
  * @param conjuncts the conditions that its outermost AND joins; empty if there is no such AND
+ * @param lenient whether all of it stood in a TRY, which is not among its pieces
  */
 public record RowExpression(
     List<String> reads,
     Set<String> comparedWithText,
     List<Sql> pieces,
     List<Integer> between,
-    List<RowExpression> conjuncts)
+    List<RowExpression> conjuncts,
+    boolean lenient)
     implements Serializable {
   private static final Map<String, RowExpression> PARSED = new ConcurrentHashMap<>();
 

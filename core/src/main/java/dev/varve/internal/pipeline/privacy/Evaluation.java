@@ -95,6 +95,16 @@ final class Evaluation {
 
   /** For the rows that meet a condition, and in a given type or else its own. */
   Result of(Sql applies, @Nullable Type wanted) {
+    Result result = strictly(applies, wanted);
+    return expression.lenient()
+        ? new Result(
+            Sql.of("CASE WHEN NOT %s THEN %s END", result.failed(), result.value()),
+            result.type(),
+            Sql.FALSE)
+        : result;
+  }
+
+  private Result strictly(Sql applies, @Nullable Type wanted) {
     Map<Binding, Sql> branches =
         forAllRows().map(only -> Map.of(only, applies)).orElseGet(() -> byValues(applies));
     Type type = wanted != null ? wanted : typeOf(branches);
