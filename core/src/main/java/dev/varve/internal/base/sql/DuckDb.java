@@ -30,13 +30,11 @@ public final class DuckDb implements AutoCloseable {
     this.inputs = inputs;
     this.limit = new MemoryLimit(memoryBytes, threads, this::configure);
     this.cores = new Cores(threads);
-    Properties options = new Properties();
+    Properties options = withoutExtensions();
     options.put("memory_limit", memoryBytes + "B");
     options.put("threads", String.valueOf(threads));
     options.put("temp_directory", spillFolder.toString());
     options.put("max_temp_directory_size", spillBytes + "B");
-    options.put("autoinstall_known_extensions", "false");
-    options.put("autoload_known_extensions", "false");
     options.put("enable_external_file_cache", "false");
     options.put("preserve_insertion_order", "false");
     // A checkpoint compresses the temporary tables on one thread, which pays only if room is short.
@@ -57,6 +55,21 @@ public final class DuckDb implements AutoCloseable {
     } catch (ClassNotFoundException e) {
       throw new IllegalStateException(e);
     }
+  }
+
+  /** A database of its own, for work before any lake is open. It can reach no file. */
+  static Connection forParsing() {
+    Properties options = withoutExtensions();
+    options.put("threads", "1");
+    options.put("enable_external_access", "false");
+    return connect(options);
+  }
+
+  private static Properties withoutExtensions() {
+    Properties options = new Properties();
+    options.put("autoinstall_known_extensions", "false");
+    options.put("autoload_known_extensions", "false");
+    return options;
   }
 
   /** A connection whose temporary tables and files last until it is closed. */

@@ -15,14 +15,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.duckdb.DuckDBDriver;
 
 /**
  * Makes a {@link RowExpression} with DuckDB's own parser. The SQL that will run is written by
@@ -77,12 +75,7 @@ final class ExpressionParser {
   }
 
   static RowExpression parse(String text) {
-    Properties options = new Properties();
-    options.put("threads", "1");
-    options.put("enable_external_access", "false");
-    options.put("autoinstall_known_extensions", "false");
-    options.put("autoload_known_extensions", "false");
-    try (Connection duckDb = new DuckDBDriver().connect("jdbc:duckdb:", options)) {
+    try (Connection duckDb = DuckDb.forParsing()) {
       ExpressionParser parser = new ExpressionParser(duckDb);
       JsonNode tree = parser.tree(text);
       parser.check(tree, new HashSet<>());
