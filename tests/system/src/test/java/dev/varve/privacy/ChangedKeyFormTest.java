@@ -58,6 +58,20 @@ class ChangedKeyFormTest extends PurgeStory {
   }
 
   @Test
+  void aNormalisedKeyIsGivenAsTheSourceHasIt() {
+    privacy("compute: {id: \"nullif(upper(trim(id::text)), '')\"}, hash_columns: id");
+    file("items/a.csv", HEADER, "I,2024-03-01,bo,a", "I,2024-03-01,Ada,planted");
+    run();
+    assertThat(varve().explain("items", Map.of("id", "Ada")).steps()).hasSize(1);
+    erase("Ada");
+    file("items/b.csv", HEADER, "U,2024-03-02,ada ,planted");
+    run();
+
+    assertThat(mirror("v")).containsExactly("a");
+    assertThat(traces()).isEmpty();
+  }
+
+  @Test
   void soItDoesInATableThatBeginsAnewWithAHashedKey() {
     pipeline.hashKey("");
     file("items/a.csv", HEADER, "I,2024-03-01,1,a", "I,2024-03-01,2,planted");

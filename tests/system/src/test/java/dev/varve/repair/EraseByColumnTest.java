@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.varve.EraseOptions;
 import dev.varve.Receipt;
 import dev.varve.RetractOptions;
+import dev.varve.testing.Hashes;
 import dev.varve.testing.Story;
 import dev.varve.testing.Traces;
 import java.util.List;
@@ -250,6 +251,33 @@ class EraseByColumnTest extends Story {
     assertThat(query("select id from later")).containsExactly("1", "3");
     assertThat(query("select id from fresh")).containsExactly("2");
     assertVerified();
+  }
+
+  @Test
+  void aComputedValueCountsOnlyWhereItStandsForNobodyElse() {
+    pipeline.hashKey(Hashes.KEY);
+    pipeline.settings(
+        """
+        defaults: {key: id, time: ts}
+        tables:
+          items: {compute: {email: lower(trim(email))}, hash_columns: email}
+          keyed: {key: email, compute: {email: md5(upper(email))}}
+          lossy: {compute: {email: "split_part(email, '@', 2)"}}
+        """);
+    for (String table : List.of("items", "keyed", "lossy")) {
+      file(table + "/a.csv", "ts,id,email", "2024-03-01,1,Ada@x", "2024-03-01,2,bo@x");
+    }
+    run();
+    assertThat(varve().explain("keyed", Map.of("email", "Ada@x")).steps()).hasSize(1);
+    Receipt receipt = erase("email", "Ada@x");
+    file("items/b.csv", "ts,id,email", "2024-03-02,3,aDA@x ");
+    file("keyed/b.csv", "ts,id,email", "2024-03-02,3,aDA@x");
+    run();
+
+    assertThat(receipt.tables()).extracting(Receipt.Table::mirrorRows).startsWith(1L, 1L);
+    assertThat(mirror("id")).containsExactly("2");
+    assertThat(query("select id from keyed")).containsExactly("2");
+    assertThat(query("select id from lossy")).containsExactly("1", "2");
   }
 
   @Test

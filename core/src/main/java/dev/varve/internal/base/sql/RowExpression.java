@@ -6,6 +6,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 
 /**
  * A user's SQL expression over one row. It is deterministic, and reads nothing but that row's
@@ -28,6 +29,15 @@ public record RowExpression(
     implements Serializable {
   private static final Map<String, RowExpression> PARSED = new ConcurrentHashMap<>();
 
+  /** These match DuckDB's own SQL before and after the column. Other casts lose a part of it. */
+  private static final Pattern NORMALISING_START =
+      Pattern.compile(
+          "(?i)(((main\\.)?\"?(lower|upper|lcase|ucase|[lr]?trim|nfc_normalize|nullif|(try_)?cast)\"?)?\\()*");
+
+  private static final Pattern NORMALISING_END =
+      Pattern.compile(
+          "(?i)((, ''| AS \"?(varchar|text|string|uuid|u?(small|big|huge)?int(eger)?)\"?)?\\))*");
+
   /**
    * Checks a text, unless that has been done.
    *
@@ -35,6 +45,13 @@ public record RowExpression(
    */
   public static RowExpression parse(String text) {
     return PARSED.computeIfAbsent(text, ExpressionParser::parse);
+  }
+
+  /** Whether it gives the value of one column, and changes no more than its spelling. */
+  public boolean onlyNormalises() {
+    return between.size() == 1
+        && NORMALISING_START.matcher(pieces.get(0).text()).matches()
+        && NORMALISING_END.matcher(pieces.get(1).text()).matches();
   }
 
   /** Takes the SQL for each column that it {@link #reads}, in that order. */

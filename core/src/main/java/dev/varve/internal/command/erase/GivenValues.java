@@ -10,6 +10,7 @@ import dev.varve.internal.base.schema.Conversion;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Schema;
 import dev.varve.internal.base.schema.TextValues;
+import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Json;
@@ -18,7 +19,9 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.config.From;
 import dev.varve.internal.config.SettingsNode;
 import dev.varve.internal.config.TableSettings;
+import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
+import dev.varve.internal.pipeline.privacy.ComputedValues;
 import dev.varve.internal.pipeline.privacy.PlainValues;
 import dev.varve.internal.pipeline.source.Slice;
 import dev.varve.internal.pipeline.source.files.ExportFiles;
@@ -32,6 +35,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -154,17 +158,36 @@ public final class GivenValues {
    * A table of the keys in the table's types, so that 007 finds the number 7. Each has its {@code
    * n}.
    */
-  static Sql keys(Session session, TableLog log, Map<Long, Map<String, @Nullable String>> keys) {
-    Sql asGiven = typed(session, log, keys);
-    List<Map<String, @Nullable String>> plain = new ArrayList<>(keys.values());
-    List<Map<String, @Nullable String>> stored = PlainValues.stored(session, log, plain);
-    if (!stored.equals(plain)) {
-      // The plain key stays among them, since the table may stop hashing it.
-      Map<Long, Map<String, @Nullable String>> hashed = new TreeMap<>();
-      keys.keySet().forEach(number -> hashed.put(number, stored.get(hashed.size())));
-      session.execute(Sql.of("INSERT INTO %s FROM %s", asGiven, typed(session, log, hashed)));
+  static Sql keys(
+      Session session,
+      Catalog catalog,
+      TableLog log,
+      Map<Long, Map<String, @Nullable String>> keys) {
+    ComputedValues computed = new ComputedValues(session, catalog, log);
+    List<Map<String, @Nullable String>> given = new ArrayList<>(keys.values());
+    // The earlier forms stay among them, since the table may stop normalising or hashing its key.
+    Set<List<Map<String, @Nullable String>>> forms = new LinkedHashSet<>();
+    forms.add(computed.of(given));
+    if (log.key().columns().stream().allMatch(part -> holdsSourceValues(part, computed))) {
+      forms.add(given);
     }
-    return asGiven;
+    List.copyOf(forms).forEach(plain -> forms.add(PlainValues.stored(session, log, plain)));
+    List<Sql> tables = new ArrayList<>();
+    for (List<Map<String, @Nullable String>> form : forms) {
+      Map<Long, Map<String, @Nullable String>> numbered = new TreeMap<>();
+      keys.keySet().forEach(number -> numbered.put(number, form.get(numbered.size())));
+      tables.add(Sql.of("FROM %s", typed(session, log, numbered)));
+    }
+    return session.keep("keys", Sql.unionAll(tables));
+  }
+
+  /** Whether a source's value fits a column, and cannot be another row's computed one. */
+  private static boolean holdsSourceValues(Column column, ComputedValues computed) {
+    return switch (computed.kindOf(column.name())) {
+      case NOT_COMPUTED, OTHER -> true;
+      case NORMALISED -> column.type() == Scalar.STRING;
+      case WHOLE_KEY -> false;
+    };
   }
 
   private static Sql typed(

@@ -6,11 +6,13 @@ import dev.varve.VarveException;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.sql.Relation;
 import dev.varve.internal.base.sql.Session;
+import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.util.Names;
 import dev.varve.internal.config.Output;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.erase.Holdings;
+import dev.varve.internal.pipeline.privacy.ComputedValues;
 import dev.varve.internal.pipeline.privacy.PlainValues;
 import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.state.changelog.ChangelogMarker;
@@ -30,6 +32,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -82,14 +85,15 @@ final class Request {
             catalog,
             given.size(),
             true,
-            maker.ofKeys(log, GivenValues.keys(session, log, keys)));
+            maker.ofKeys(log, GivenValues.keys(session, catalog, log, keys)));
     request.holders.add(table);
     for (RelatedTable other : related) {
       Map<Long, Map<String, @Nullable String>> own = other.spell(keys);
       try {
         if (!own.isEmpty()) {
           TableLog its = log(session, catalog, other.name());
-          session.insert(request.hashes, maker.ofKeys(its, GivenValues.keys(session, its, own)));
+          session.insert(
+              request.hashes, maker.ofKeys(its, GivenValues.keys(session, catalog, its, own)));
           request.holders.add(other.name());
         }
       } catch (VarveException e) {
@@ -134,9 +138,27 @@ final class Request {
           column,
           Names.suggestion(column, names));
     }
+    ErasedHashes maker = new ErasedHashes(session, catalog);
+    Map<TableName, Sql> normalised = new HashMap<>();
+    List<Relation> computedKeys = new ArrayList<>();
+    for (TableLog log : logs) {
+      ComputedValues computed = new ComputedValues(session, catalog, log);
+      List<Map<String, @Nullable String>> own = computed.of(given);
+      if (computed.kindOf(column) == ComputedValues.Kind.NORMALISED) {
+        normalised.put(log.table(), GivenValues.texts(session, own));
+      } else if (!own.equals(given)) {
+        // As a value, the result would also bar the source's rows that have it before the compute.
+        Map<Long, Map<String, @Nullable String>> keys = new TreeMap<>();
+        IntStream.range(0, given.size())
+            .filter(i -> !own.get(i).equals(given.get(i)))
+            .forEach(i -> keys.put(i + 1L, given.get(i)));
+        computedKeys.add(maker.ofKeys(log, GivenValues.keys(session, catalog, log, keys)));
+      }
+    }
     Relation hashes =
-        new ErasedHashes(session, catalog)
-            .ofValues(column, GivenValues.texts(session, given), logs, everyTable, shards);
+        maker.ofValues(
+            column, GivenValues.texts(session, given), normalised, logs, everyTable, shards);
+    computedKeys.forEach(keys -> session.insert(hashes, keys));
     Request request = new Request(session, catalog, given.size(), false, hashes);
     logs.forEach(log -> request.holders.add(log.table()));
     if (everyTable) {

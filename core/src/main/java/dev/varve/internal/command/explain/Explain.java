@@ -20,6 +20,7 @@ import dev.varve.internal.config.Config;
 import dev.varve.internal.format.Catalog;
 import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.merge.CatchUp;
+import dev.varve.internal.pipeline.privacy.ComputedValues;
 import dev.varve.internal.pipeline.privacy.PlainValues;
 import dev.varve.internal.pipeline.workspace.OutputLag;
 import dev.varve.internal.pipeline.workspace.OutputTables;
@@ -30,6 +31,7 @@ import dev.varve.internal.state.changelog.Key;
 import dev.varve.internal.state.changelog.KeyValue;
 import dev.varve.internal.state.changelog.TableLog;
 import dev.varve.internal.state.erasures.ErasedHashes;
+import dev.varve.internal.state.erasures.NamedField;
 import dev.varve.internal.state.ledger.InputIds;
 import dev.varve.internal.state.runs.Runs;
 import java.util.ArrayList;
@@ -70,7 +72,7 @@ public final class Explain {
     if (log == null || !CatchUp.isPossible(log.schema(), log.settings())) {
       return new Explanation(name.toString(), spelt, List.of(), null, List.of(), 0, caveats);
     }
-    KeyValue key = keyOf(session, log, given);
+    KeyValue key = keyOf(session, catalog, log, given);
     if (log.state().erasures()) {
       erasureOf(session, catalog, log, key).ifPresent(caveats::add);
     }
@@ -102,20 +104,25 @@ public final class Explain {
         caveats);
   }
 
-  /** A hashed key is given in plain text, or as the table has it. */
+  /** A hashed or computed key is given as the source has it, or as the table does. */
   private static KeyValue keyOf(
-      Session session, TableLog log, Map<String, @Nullable String> given) {
+      Session session, Catalog catalog, TableLog log, Map<String, @Nullable String> given) {
+    List<Map<String, @Nullable String>> computed =
+        new ComputedValues(session, catalog, log).of(List.of(given));
+    if (log.settings().key().stream()
+        .noneMatch(part -> new NamedField(part, log.schema(), log.settings()).isHashed())) {
+      return KeyValue.of(session, log, computed.get(0));
+    }
     KeyValue asGiven = KeyValue.of(session, log, given);
-    if (log.settings().privacy().hash().isEmpty()
-        || session.count(
-                asGiven.narrow(
-                    log.changelog()
-                        .unfiltered()
-                        .rows(InputIds.of(log.taken()), log.key().aliases(), List.of())))
-            > 0) {
+    if (session.count(
+            asGiven.narrow(
+                log.changelog()
+                    .unfiltered()
+                    .rows(InputIds.of(log.taken()), log.key().aliases(), List.of())))
+        > 0) {
       return asGiven;
     }
-    return KeyValue.of(session, log, PlainValues.stored(session, log, List.of(given)).get(0));
+    return KeyValue.of(session, log, PlainValues.stored(session, log, computed).get(0));
   }
 
   private static Optional<String> erasureOf(

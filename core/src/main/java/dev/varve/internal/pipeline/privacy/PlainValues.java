@@ -37,12 +37,7 @@ public final class PlainValues {
     for (String column : hashed) {
       requireHashKey(session, log, column);
       KeyedHash hash = HashKeyCheck.require(session, column);
-      Sql given =
-          session.keep(
-              "plain",
-              Sql.of("n INTEGER, text VARCHAR"),
-              IntStream.range(0, keys.size()).boxed().toList(),
-              (row, i) -> row.append(i.intValue()).append(keys.get(i).get(column)));
+      Sql given = texts(session, column, keys);
       session.forEach(
           Sql.of(
               "SELECT n, %s FROM %s WHERE text IS NOT NULL",
@@ -50,6 +45,15 @@ public final class PlainValues {
           row -> stored.get(row.getInt(1)).put(column, hash.of(row.getString(2))));
     }
     return stored;
+  }
+
+  /** A table of each key's place {@code n}, from 0, and its {@code text} in a column. */
+  static Sql texts(Session session, String column, List<Map<String, @Nullable String>> keys) {
+    return session.keep(
+        "plain",
+        Sql.of("n INTEGER, text VARCHAR"),
+        IntStream.range(0, keys.size()).boxed().toList(),
+        (row, i) -> row.append(i.intValue()).append(keys.get(i).get(column)));
   }
 
   private static boolean isHashed(TableLog log, String column) {

@@ -135,6 +135,7 @@ public final class ErasedHashes {
    * The hashes of some values of a column, in all their forms.
    *
    * @param values a table of {@code n} and {@code text}
+   * @param normalised the same values as some tables spell them
    * @param logs of the tables that have the column. If one hashes it, the lake must have its key
    * @param everyTable whether they also hold for tables that gain it, or are yet to come
    * @param shards for some tables, the only shard in which they hold
@@ -142,6 +143,7 @@ public final class ErasedHashes {
   public Relation ofValues(
       String column,
       Sql values,
+      Map<TableName, Sql> normalised,
       List<TableLog> logs,
       boolean everyTable,
       Map<TableName, String> shards) {
@@ -160,15 +162,17 @@ public final class ErasedHashes {
             all.add(Sql.of("SELECT %s AS table_name, n, form FROM %s", literal(table), forms)));
     for (TableLog log : logs) {
       NamedField field = new NamedField(column, log.schema(), log.settings());
+      Sql stored =
+          field.isHashed() ? field.hashedForms(text, requireNonNull(key)) : field.spellings(text);
       Sql own =
-          session.keep(
-              "spellings",
-              Sql.of(
-                  "SELECT n, unnest(%s) AS form FROM %s",
-                  field.isHashed()
-                      ? field.hashedForms(text, requireNonNull(key))
-                      : field.spellings(text),
-                  values));
+          session.keep("spellings", Sql.of("SELECT n, unnest(%s) AS form FROM %s", stored, values));
+      Sql respelt = normalised.get(log.table());
+      if (respelt != null) {
+        all.add(
+            Sql.of(
+                "SELECT %s, n, unnest(%s || %s) FROM %s",
+                literal(log.table().toString()), ValueForms.all(text), stored, respelt));
+      }
       all.add(
           SqlTemplate.of(
                   """
