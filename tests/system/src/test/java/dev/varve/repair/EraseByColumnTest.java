@@ -280,6 +280,21 @@ class EraseByColumnTest extends Story {
     assertThat(query("select id from lossy")).containsExactly("1", "2");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void anElementCountsInAListThatHasBecomeText(When when) {
+    around(
+        when,
+        () ->
+            file(
+                "items/a.json",
+                "{\"ts\":\"2024-03-01\",\"id\":1,\"person\":\"[7\",\"note\":\"fine\"}",
+                "{\"ts\":\"2024-03-01\",\"id\":2,\"person\":[\"x\",\"7\"],\"note\":\"secret\"}",
+                "{\"ts\":\"2024-03-01\",\"id\":3,\"person\":[\"77\"],\"note\":\"fine\"}"));
+
+    assertThat(mirror("id")).containsExactly("1", "3");
+  }
+
   @Test
   void aRenamedColumnStaysErasedAlsoInTasks() {
     around(When.AFTER, () -> file("items/a.csv", HEADER, "I,2024-03-01,1,7,secret,"));

@@ -1,7 +1,6 @@
 package dev.varve.internal.state.erasures;
 
 import static dev.varve.internal.base.sql.Sql.literal;
-import static java.util.stream.Collectors.joining;
 
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Conversion;
@@ -54,12 +53,18 @@ public record NamedField(String name, Schema schema, TableSettings settings) {
         .toList();
   }
 
-  /** What such a row has in the other places. */
+  /** What such a row has in the other places, and in the lists that flat text spells. */
   List<Sql> nestedInRow() {
-    return places().stream()
-        .filter(place -> !place.isFlat())
-        .flatMap(place -> within(place, place.alias()).stream())
-        .toList();
+    return places().stream().flatMap(place -> nestedIn(place).stream()).toList();
+  }
+
+  private Optional<Sql> nestedIn(Place place) {
+    Optional<Sql> forms = within(place, place.alias());
+    return place.isFlat()
+        ? forms
+            .filter(any -> place.column().type() == Scalar.STRING)
+            .map(all -> Sql.of("CASE WHEN starts_with(%s, '[') THEN %s END", place.alias(), all))
+        : forms;
   }
 
   /** The condition that such a row has no value for the field. */
@@ -86,11 +91,7 @@ public record NamedField(String name, Schema schema, TableSettings settings) {
     lists.add(ofTexts(entries(map, names())));
     List<String> segments = segments();
     if (segments.size() > 1) {
-      lists.add(
-          Sql.of(
-              "list_transform(%s, lambda json: %s)",
-              entries(map, names(segments.get(0))),
-              inJson(Sql.of("json"), segments.subList(1, segments.size()))));
+      lists.add(inJson(entries(map, names(segments.get(0))), segments.subList(1, segments.size())));
     }
     return concat(lists);
   }
@@ -102,7 +103,8 @@ public record NamedField(String name, Schema schema, TableSettings settings) {
     Sql text = Sql.of("written");
     List<Sql> forms = new ArrayList<>(List.of(ValueForms.ofText(text)));
     typesBesidesText().forEach(type -> forms.add(ValueForms.of(parsed(text, type), type)));
-    return Sql.of("flatten(list_transform(%s, lambda written: [%s]))", texts, Sql.list(forms));
+    return Sql.of(
+        "flatten(list_transform(%s, lambda written: [%s]))", withElements(texts), Sql.list(forms));
   }
 
   /** The forms that a user's text has by this table's settings, also if its column becomes text. */
@@ -230,6 +232,9 @@ public record NamedField(String name, Schema schema, TableSettings settings) {
       return within(item, list.element(), path, members, depth + 1)
           .map(forms -> Sql.of("flatten(list_transform(%s, lambda %s: %s))", value, item, forms));
     }
+    if (type == Scalar.STRING) {
+      return Optional.of(inJson(Sql.of("[%s]", value), members));
+    }
     if (members.isEmpty()) {
       return Optional.of(Sql.of("[%s]", ValueForms.of(value, type)));
     }
@@ -255,17 +260,32 @@ public record NamedField(String name, Schema schema, TableSettings settings) {
       return within(
           Sql.of("%s[%s]", value, literal(member)), map.value(), path + "." + member, rest, depth);
     }
-    return type == Scalar.STRING
-        ? Optional.of(Sql.of("[%s]", inJson(value, members)))
-        : Optional.empty();
+    return Optional.empty();
   }
 
-  private static Sql inJson(Sql text, List<String> members) {
-    String pointer =
-        members.stream()
-            .map(member -> "/" + member.replace("~", "~0").replace("/", "~1"))
-            .collect(joining());
-    return ValueForms.ofText(
-        Sql.of("json_extract_string(TRY_CAST(%s AS JSON), %s)", text, literal(pointer)));
+  /** The forms of what some members lead to in a list of texts that may be JSON. */
+  private static Sql inJson(Sql texts, List<String> members) {
+    Sql found = withElements(texts);
+    for (String member : members) {
+      found =
+          withElements(
+              Sql.of(
+                  "list_transform(%s, lambda json: json_extract_string(TRY_CAST(json AS JSON),"
+                      + " %s))",
+                  found, literal("/" + member.replace("~", "~0").replace("/", "~1"))));
+    }
+    return Sql.of("list_transform(%s, lambda json: %s)", found, ValueForms.ofText(Sql.of("json")));
+  }
+
+  /**
+   * Adds the elements of those texts that are JSON lists, as a list is after a conflict of types.
+   */
+  private static Sql withElements(Sql texts) {
+    return Sql.of(
+        """
+        flatten(list_transform(%s, lambda whole: list_append(
+          CASE WHEN starts_with(whole, '[') THEN json_extract_string(TRY_CAST(whole AS JSON), '$[*]') END, whole)))\
+        """,
+        texts);
   }
 }
