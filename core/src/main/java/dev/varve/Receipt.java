@@ -12,6 +12,8 @@ import java.util.List;
  * @param values how many keys or values were given
  * @param unseen the places, from 1, of those that the lake had never seen, if that was checked
  * @param tables those that it concerns. One that was named comes first
+ * @param warnings where an erasure by a column may leave the person's rows. Such a table is among
+ *     {@code tables} only if it was named, or something was found in it
  * @param problems why the erasure is not complete yet
  */
 public record Receipt(
@@ -21,6 +23,7 @@ public record Receipt(
     long values,
     List<Long> unseen,
     List<Table> tables,
+    List<Warning> warnings,
     List<String> problems) {
   /**
    * One source table's part.
@@ -37,7 +40,26 @@ public record Receipt(
       long rejects,
       long unreadRejects,
       List<String> sources,
-      List<Messages> messages) {}
+      List<Messages> messages) {
+    public boolean foundNothing() {
+      return mirrorRows + historyRows + changelogRows + rejects == 0;
+    }
+
+    /** Whether its figures are all 0, and would mislead because one of some warnings is on it. */
+    public boolean isInconclusive(List<Warning> warnings) {
+      return foundNothing()
+          && unreadRejects == 0
+          && warnings.stream().anyMatch(warning -> warning.table().equals(table));
+    }
+  }
+
+  /**
+   * Why a table may keep rows of the person.
+   *
+   * @param kind left_out, computed, hashed, nested or other_spelling
+   * @param message names the table, and says what to do
+   */
+  public record Warning(String table, String kind, String message) {}
 
   /** Where in a topic the rows came from. */
   public record Messages(String topic, int partition, List<Long> offsets) {}

@@ -14,19 +14,21 @@ final class ReceiptText {
   /** The tables of a preview, before the question. */
   static List<String> plan(Receipt preview) {
     List<String> lines = new ArrayList<>();
-    if (preview.tables().isEmpty() && preview.problems().isEmpty()) {
+    if (preview.tables().isEmpty()
+        && preview.warnings().isEmpty()
+        && preview.problems().isEmpty()) {
       lines.add("No table has the column '%s'.".formatted(String.join(", ", preview.columns())));
     }
-    preview
-        .tables()
+    conclusive(preview)
         .forEach(table -> lines.add("%s: found %s.".formatted(table.table(), rows(table))));
+    preview.warnings().forEach(warning -> lines.add(warning.message()));
     lines.addAll(preview.problems());
     return lines;
   }
 
   static List<String> of(Receipt receipt) {
     List<String> lines = new ArrayList<>();
-    for (Receipt.Table table : receipt.tables()) {
+    for (Receipt.Table table : conclusive(receipt)) {
       lines.add(
           "%s: %s %s."
               .formatted(table.table(), receipt.dryRun() ? "would erase" : "erased", rows(table)));
@@ -45,12 +47,13 @@ final class ReceiptText {
       }
       if (table.unreadRejects() > 0) {
         lines.add(
-            "  Varve cannot tell whose %s. Look in varve.rejects."
+            "  Varve cannot tell whose %s. varve.rejects says where to look in the source."
                 .formatted(
                     Words.count(table.unreadRejects(), "other reject")
                         + (table.unreadRejects() == 1 ? " is" : " are")));
       }
     }
+    receipt.warnings().forEach(warning -> lines.add(warning.message()));
     if (!receipt.unseen().isEmpty()) {
       lines.add(Receipt.describeUnseen(receipt.unseen(), receipt.values()));
     }
@@ -59,10 +62,20 @@ final class ReceiptText {
       lines.add("Nothing was changed.");
     } else if (receipt.problems().isEmpty()) {
       lines.add(
-          "The erasure ended at %s. Later input for it is dropped."
-              .formatted(Words.time(receipt.finishedAt())));
+          "The erasure ended at %s. Later input for it is dropped.%s"
+              .formatted(
+                  Words.time(receipt.finishedAt()),
+                  receipt.warnings().isEmpty()
+                      ? ""
+                      : " Rows of the person may be left where the lines above say so."));
     }
     return lines;
+  }
+
+  private static List<Receipt.Table> conclusive(Receipt receipt) {
+    return receipt.tables().stream()
+        .filter(table -> !table.isInconclusive(receipt.warnings()))
+        .toList();
   }
 
   private static String rows(Receipt.Table table) {

@@ -263,10 +263,16 @@ class EraseByColumnTest extends Story {
           items: {compute: {email: lower(trim(email))}, hash_columns: email}
           keyed: {key: email, compute: {email: md5(upper(email))}}
           lossy: {compute: {email: "split_part(email, '@', 2)"}}
+          without: {exclude_columns: email}
+          listed: {hash_columns: email}
         """);
-    for (String table : List.of("items", "keyed", "lossy")) {
+    for (String table : List.of("items", "keyed", "lossy", "without")) {
       file(table + "/a.csv", "ts,id,email", "2024-03-01,1,Ada@x", "2024-03-01,2,bo@x");
     }
+    file("listed/a.json", "{\"ts\":\"2024-03-01\",\"id\":1,\"email\":[\"Ada@x\"]}");
+    file(
+        "spelt/a.json",
+        "{\"ts\":\"2024-03-01\",\"id\":1,\"email\":\"ADA@x \",\"cc\":{\"email\":\"a\"}}");
     run();
     assertThat(varve().explain("keyed", Map.of("email", "Ada@x")).steps()).hasSize(1);
     Receipt receipt = erase("email", "Ada@x");
@@ -274,7 +280,16 @@ class EraseByColumnTest extends Story {
     file("keyed/b.csv", "ts,id,email", "2024-03-02,3,aDA@x");
     run();
 
-    assertThat(receipt.tables()).extracting(Receipt.Table::mirrorRows).startsWith(1L, 1L);
+    assertThat(receipt.tables()).extracting(Receipt.Table::mirrorRows).containsExactly(1L, 1L);
+    assertThat(receipt.warnings())
+        .map(warning -> warning.table() + " " + warning.kind())
+        .containsExactly(
+            "main.listed hashed",
+            "main.lossy computed",
+            "main.spelt other_spelling",
+            "main.spelt nested",
+            "main.without left_out");
+    assertThat(receipt.warnings().toString()).doesNotContainIgnoringCase("ada@");
     assertThat(mirror("id")).containsExactly("2");
     assertThat(query("select id from keyed")).containsExactly("2");
     assertThat(query("select id from lossy")).containsExactly("1", "2");

@@ -1,6 +1,7 @@
 package dev.varve.internal.command.erase;
 
 import static java.util.Comparator.comparing;
+import static java.util.Objects.requireNonNull;
 
 import dev.varve.EraseOptions;
 import dev.varve.Erasure;
@@ -16,6 +17,7 @@ import dev.varve.internal.format.TableName;
 import dev.varve.internal.pipeline.erase.Eraser;
 import dev.varve.internal.pipeline.erase.Holdings;
 import dev.varve.internal.pipeline.erase.Purge;
+import dev.varve.internal.pipeline.workspace.OutputTables;
 import dev.varve.internal.pipeline.workspace.TableChoice;
 import dev.varve.internal.pipeline.workspace.TableNames;
 import dev.varve.internal.pipeline.workspace.Workspace;
@@ -42,6 +44,7 @@ public final class Erase {
   private final @Nullable TableName table;
   private final List<Receipt.Table> parts = new ArrayList<>();
   private final List<String> problems = new ArrayList<>();
+  private boolean byColumn;
 
   private Erase(Workspace workspace, Session session, EraseOptions options) {
     this.workspace = workspace;
@@ -132,6 +135,12 @@ public final class Erase {
       carryOut(scope);
     }
     parts.sort(comparing(part -> !part.table().equals(String.valueOf(table))));
+    List<Receipt.Warning> warnings =
+        byColumn
+            ? StaleRead.retrying(() -> scope.stream().flatMap(this::warningsOn).toList())
+            : List.of();
+    parts.removeIf(
+        part -> !part.table().equals(String.valueOf(table)) && part.isInconclusive(warnings));
     return new Receipt(
         options.dryRun(),
         Instant.now(),
@@ -139,7 +148,28 @@ public final class Erase {
         values.size(),
         unseen,
         List.copyOf(parts),
+        warnings,
         List.copyOf(problems));
+  }
+
+  private Stream<Receipt.Warning> warningsOn(TableName name) {
+    SearchGaps gaps =
+        new SearchGaps(
+            name,
+            requireNonNull(OutputTables.load(catalog, name).state()),
+            GivenValues.column(options.values()));
+    Optional<Receipt.Table> searched =
+        parts.stream().filter(part -> part.table().equals(name.toString())).findFirst();
+    return Stream.of(
+            gaps.unsearchable()
+                .or(
+                    () ->
+                        searched
+                            .filter(Receipt.Table::foundNothing)
+                            .flatMap(none -> gaps.hashed())),
+            searched.flatMap(part -> gaps.otherSpellings(session, catalog, options.values())),
+            gaps.nested())
+        .flatMap(Optional::stream);
   }
 
   /** Previews or records it. Returns the numbers of the values that were never seen. */
@@ -159,6 +189,7 @@ public final class Erase {
                     options.onlyTables().isEmpty(),
                     Map.of());
     problems.addAll(request.problems());
+    byColumn = options.exported() == null && !request.isOfKeys();
     boolean checks =
         options.dryRun() || (!options.evenIfUnseen() && (checksKeys || !request.isOfKeys()));
     List<TableName> readable = new ArrayList<>();

@@ -122,6 +122,7 @@ final class Request {
     String column = GivenValues.column(given);
     List<TableLog> logs = new ArrayList<>();
     Set<String> names = new TreeSet<>();
+    StringBuilder leftOut = new StringBuilder();
     for (TableName table : tables) {
       ChangelogMarker state = requireNonNull(OutputTables.load(catalog, table).state());
       names.addAll(Field.names(state.schema().fields()));
@@ -129,6 +130,10 @@ final class Request {
         TableLog log = log(session, catalog, table);
         PlainValues.requireHashKey(session, log, column);
         logs.add(log);
+      } else {
+        new SearchGaps(table, state, column)
+            .unsearchable()
+            .ifPresent(warning -> leftOut.append(' ').append(warning.message()));
       }
     }
     if (logs.isEmpty() && !everyTable) {
@@ -136,7 +141,7 @@ final class Request {
           "%s no column '%s'.%s Nothing was erased.",
           tables.size() == 1 ? tables.get(0) + " has" : "Those tables have",
           column,
-          Names.suggestion(column, names));
+          leftOut.isEmpty() ? Names.suggestion(column, names) : leftOut);
     }
     ErasedHashes maker = new ErasedHashes(session, catalog);
     Map<TableName, Sql> normalised = new HashMap<>();
@@ -199,7 +204,7 @@ final class Request {
     found.keySet().removeAll(others);
   }
 
-  private static TableLog log(Session session, Catalog catalog, TableName table) {
+  static TableLog log(Session session, Catalog catalog, TableName table) {
     return TableLog.read(
         session, catalog, table, catalog.load(Output.CHANGELOG.of(table)).orElseThrow());
   }

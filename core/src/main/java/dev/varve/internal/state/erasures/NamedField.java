@@ -53,6 +53,14 @@ public record NamedField(String name, Schema schema, TableSettings settings) {
         .toList();
   }
 
+  /** The aliases of the flat columns that are text. */
+  public List<Sql> textsInRow() {
+    return places().stream()
+        .filter(place -> place.isFlat() && place.column().type() == Scalar.STRING)
+        .map(Place::alias)
+        .toList();
+  }
+
   /** What such a row has in the other places, and in the lists that flat text spells. */
   List<Sql> nestedInRow() {
     return places().stream().flatMap(place -> nestedIn(place).stream()).toList();
