@@ -87,6 +87,33 @@ class EraseByColumnTest extends Story {
             "4 | 9 | own | 7..");
   }
 
+  @ParameterizedTest
+  @EnumSource
+  void aDeleteThatEndsAnErasedVersionLosesItsValuesInAnyOrder(When when) {
+    around(
+        when,
+        () ->
+            file(
+                "items/a.csv",
+                HEADER,
+                "I,2024-03-01,1,7,secret,",
+                "D,2024-03-03,2,,secret,",
+                "I,2024-03-01,3,7,secret,",
+                "U,2024-03-02,3,8,other,"),
+        () ->
+            file(
+                "items/b.csv",
+                HEADER,
+                "D,2024-03-03,1,,secret,",
+                "I,2024-03-01,2,7,secret,",
+                "D,2024-03-03,3,,other,",
+                "U,never,1,,unknown,"));
+
+    assertThat(query("select _op, note from items__changes where note is not null"))
+        .containsExactly("delete | other", "update | other");
+    assertThat(erase("person", "7").tables().get(0).unreadRejects()).isOne();
+  }
+
   @Test
   void anErasedChangeThatComesLateTakesTheUpdatesThatCameBefore() {
     around(

@@ -54,7 +54,7 @@ final class ChangelogScrub {
     this.erased = erased;
     RowGroups.announce(session, files);
     Sql removed = dependent.map(DependentUpdates::isRemoved).orElse(Sql.FALSE);
-    Sql moved = dependent.map(DependentUpdates::isMove).orElse(Sql.FALSE);
+    Sql bared = dependent.map(DependentUpdates::isLeftBare).orElse(Sql.FALSE);
     this.touched =
         session.keep(
             "touched",
@@ -66,9 +66,9 @@ final class ChangelogScrub {
                         .with("unavailable", Sql.of("_unavailable"))
                         .with("as_written", Sql.of("_as_written"))
                         .with("goes", Sql.of("%s OR %s", removed, unneeded))
-                        .with("moved", moved))
+                        .with("bared", bared))
                 .without("_op", "_before", "_unavailable", "_as_written")
-                .where(Sql.of("goes OR moved OR %s", wanted)));
+                .where(Sql.of("goes OR bared OR %s", wanted)));
     Relation rest = touched.where(Sql.of("NOT goes"));
     Relation completed =
         Relation.union(
@@ -76,7 +76,7 @@ final class ChangelogScrub {
                 Heirs.completed(session, log, rest.where(erased.inOldKey())),
                 rest.where(Sql.of("NOT %s", erased.inOldKey()))));
     this.kept =
-        session.keep("kept", erased.scrub(completed, Sql.of("moved"), Sql.FALSE, Sql.FALSE));
+        session.keep("kept", erased.scrub(completed, Sql.of("bared"), Sql.FALSE, Sql.FALSE));
   }
 
   /**
@@ -125,7 +125,7 @@ final class ChangelogScrub {
                 FROM (SELECT 'row' AS kind, * FROM ${lost}
                       UNION ALL
                       SELECT 'edit', * FROM ${touched} SEMI JOIN ${kept} kept USING (file_no, pos)
-                      WHERE moved OR ${hasValue})
+                      WHERE bared OR ${hasValue})
                 JOIN (SELECT _input, _row, count(*) AS total
                       FROM ${sharing} SEMI JOIN ${touched} touched USING (_input, _row) GROUP BY ALL) USING (_input, _row)\
                 """)

@@ -24,24 +24,74 @@ import java.util.function.UnaryOperator;
 
 /**
  * Finds the partial updates that build on an erased change. One that has a value of its own for the
- * columns that erase rows is somebody else's, and so are those after it.
+ * columns that erase rows is somebody else's, and so are those after it. It also finds the deletes
+ * that end an erased version, and have other values of it.
  *
- * @param rows (input, row_no), the key, and whether the update {@code moves} the row to that key
+ * @param rows (input, row_no), the key, and the {@code role} that dependent.sql gives
  */
 record DependentUpdates(Relation rows, Key key) {
   private static final SqlTemplate DEPENDENT =
       SqlTemplate.load(DependentUpdates.class, "dependent.sql");
 
-  /** Whether a log can have any. */
+  /** Whether a log can have any such updates. */
   static boolean arePossible(TableLog log, ErasedRows erased) {
     return (erased.leavesDeletes()
             || (!log.settings().key().isEmpty() && !log.retractions().undoable().isEmpty()))
         && log.taken().stream().anyMatch(entry -> entry.contents().hasGaps());
   }
 
+  /**
+   * Whether one of the keys that some inputs delete has both a bare delete and one that may end it.
+   */
+  static boolean mayBeEnded(
+      Session session, TableLog log, ErasedRows erased, List<LedgerEntry> inputs) {
+    if (!erased.leavesDeletes()) {
+      return false;
+    }
+    Key key = log.key();
+    Sql unowned = erased.isUnownedDelete();
+    Relation deleted =
+        session.keep(
+            "deleted",
+            deletes(log, inputs)
+                .where(Sql.of("%s OR %s", BareDeletes.wasRow(), unowned))
+                .select(key.selected()));
+    if (session.count(deleted) == 0) {
+      return false;
+    }
+    Relation bare =
+        session.keep(
+            "bare",
+            key.among(deletes(log, log.taken()).where(BareDeletes.wasRow()), deleted)
+                .select(key.selected()));
+    return session.count(bare) > 0
+        && session.count(key.among(unownedDeletes(log, erased), bare).limit(1)) > 0;
+  }
+
+  private static Relation deletes(TableLog log, List<LedgerEntry> inputs) {
+    return log.changelog()
+        .unfiltered()
+        .rows(
+            InputIds.of(inputs),
+            log.schema().aliases(),
+            List.of(AddedColumn.INPUT, AddedColumn.ROW, AddedColumn.OP, AddedColumn.BEFORE))
+        .where(Sql.of("_op = 'delete'"));
+  }
+
+  private static Relation unownedDeletes(TableLog log, ErasedRows erased) {
+    return deletes(log, log.taken())
+        .where(erased.isUnownedDelete())
+        .select(
+            SelectList.of()
+                .with("input", Sql.of("_input"))
+                .with("row_no", Sql.of("_row"))
+                .and(log.key().selected()));
+  }
+
   /** Those of all keys, retracted or not. Empty if there are none. */
   static Optional<DependentUpdates> all(Session session, TableLog log, ErasedRows erased) {
-    if (!arePossible(log, erased)) {
+    if (!arePossible(log, erased)
+        && !(erased.leavesDeletes() && session.count(unownedDeletes(log, erased).limit(1)) > 0)) {
       return Optional.empty();
     }
     Relation found = find(session, log, erased, UnaryOperator.identity());
@@ -68,12 +118,15 @@ record DependentUpdates(Relation rows, Key key) {
 
   /** The condition that a changelog row is one that goes. */
   Sql isRemoved() {
-    return isAmong(rows.where(Sql.of("NOT moves")));
+    return isAmong(rows.where(Sql.of("role = 'follows'")));
   }
 
-  /** The condition that it is one that changes its key, and so must stay as a bare delete. */
-  Sql isMove() {
-    return isAmong(rows.where(Sql.of("moves")));
+  /**
+   * The condition that it is one that changes its key or ends it, and so must stay as a bare
+   * delete.
+   */
+  Sql isLeftBare() {
+    return isAmong(rows.where(Sql.of("role <> 'follows'")));
   }
 
   /** The rows of one message share their number. Within a list, NULL equals NULL. */
@@ -124,15 +177,16 @@ record DependentUpdates(Relation rows, Key key) {
                         .and(key.selected())));
     Relation keys = session.keep("erased_keys", narrow.apply(ends.select(key.selected())));
     Relation found =
-        session.keep("dependent", ends.with(SelectList.of().with("moves", Sql.FALSE)).none());
+        session.keep(
+            "dependent", ends.with(SelectList.of().with("role", Sql.of("NULL::VARCHAR"))).none());
     boolean goesOn = session.count(keys) > 0;
     while (goesOn) {
       Relation more = session.keep("turn", turn(session, log, erased, ends, keys));
-      Relation moved = more.where(Sql.of("moves"));
+      Relation moved = more.where(Sql.of("role = 'moves'"));
       goesOn = session.count(moved) > 0;
       // A later turn finds the others again, but takes the moves for erased changes.
       session.insert(found, goesOn ? moved : more);
-      session.insert(ends, moved.without("moves"));
+      session.insert(ends, moved.without("role"));
       session.insert(keys, moved.select(key.selected()));
     }
     return found;
@@ -184,7 +238,8 @@ record DependentUpdates(Relation rows, Key key) {
             .with("filled", Fold.of(session, log, plain, 0).filled())
             .with("judged", judged)
             .with("arrivals", arrivals)
+            .with("deletes", key.among(unownedDeletes(log, erased), keys))
             .with("unnumbered", RepeatedRows.UNNUMBERED),
-        SelectList.of("input", "row_no").and(key.selected()).and("moves").names());
+        SelectList.of("input", "row_no").and(key.selected()).and("role").names());
   }
 }

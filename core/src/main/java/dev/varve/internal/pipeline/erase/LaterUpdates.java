@@ -25,8 +25,9 @@ import java.util.Set;
 import java.util.TreeMap;
 
 /**
- * Takes the partial updates that build on erased changes out of a batch. Only the fold can tell
- * which those are, so this follows the staging, which has dealt with all other rows.
+ * Takes the partial updates that build on erased changes out of a batch, and the values out of the
+ * deletes that end them. Only the fold can tell which those are, so this follows the staging, which
+ * has dealt with all other rows.
  */
 public final class LaterUpdates {
   private LaterUpdates() {}
@@ -37,16 +38,17 @@ public final class LaterUpdates {
     TableLog log = batch.log();
     List<LedgerEntry> inputs =
         batch.entries().stream().filter(Set.copyOf(log.entries())::contains).toList();
-    if (!log.state().erasures()
-        || inputs.stream()
-            .map(LedgerEntry::contents)
-            .noneMatch(own -> own.hasGaps() || own.has(InputStats.Trait.BEFORE_IMAGES))
-        || log.taken().stream().noneMatch(entry -> entry.contents().hasGaps())) {
+    if (!log.state().erasures() || inputs.isEmpty() || log.settings().key().isEmpty()) {
       return batch;
     }
     ErasedRows erased = new ErasedHashes(session, workspace.catalog()).of(log.table(), log.state());
+    boolean mayBuildOn =
+        inputs.stream()
+                .map(LedgerEntry::contents)
+                .anyMatch(own -> own.hasGaps() || own.has(InputStats.Trait.BEFORE_IMAGES))
+            && DependentUpdates.arePossible(log, erased);
     Optional<DependentUpdates> dependent =
-        DependentUpdates.arePossible(log, erased)
+        mayBuildOn || DependentUpdates.mayBeEnded(session, log, erased, inputs)
             ? DependentUpdates.near(session, log, erased, inputs)
             : Optional.empty();
     if (dependent.isEmpty()) {

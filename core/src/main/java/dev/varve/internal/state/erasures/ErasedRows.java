@@ -10,6 +10,7 @@ import dev.varve.internal.base.sql.Session;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
 import dev.varve.internal.base.util.Names;
+import dev.varve.internal.config.AddedColumn;
 import dev.varve.internal.config.TableSettings;
 import dev.varve.internal.exec.Rows;
 import dev.varve.internal.state.changelog.BareDeletes;
@@ -19,6 +20,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -132,6 +134,30 @@ public record ErasedRows(
     return stored.isEmpty() ? Sql.TRUE : Sql.of("(%s)", Sql.any(stored, NamedField::isUnstated));
   }
 
+  /**
+   * Whether a changelog's delete has more than a bare one would, and does not say whose that is.
+   */
+  public Sql isUnownedDelete() {
+    List<String> kept = keptWhenBare();
+    Sql before = AddedColumn.BEFORE.alias();
+    List<Sql> details =
+        new ArrayList<>(
+            List.of(
+                Sql.of(
+                    "cardinality(%s) > coalesce(cardinality(%s), 0)",
+                    before,
+                    only(
+                        before,
+                        Stream.concat(kept.stream().map(Sql::literal), Stream.of(ErasedKeys.LINKED))
+                            .toList()))));
+    IntStream.range(0, schema.columns().size())
+        .filter(i -> !Names.contains(kept, schema.columns().get(i).name()))
+        .forEach(i -> details.add(Sql.of("%s IS NOT NULL", Schema.alias(i))));
+    return Sql.of(
+        "(NOT %s AND (%s) AND %s)",
+        BareDeletes.isMarkedIn(before), Sql.any(details, detail -> detail), lacksOwner());
+  }
+
   public Sql inReject() {
     return Sql.of(
         "(%s OR %s)",
@@ -145,7 +171,11 @@ public record ErasedRows(
         keys().recipes().isEmpty() ? Sql.FALSE : Sql.of("key IS NULL"),
         any(
             values().filter(values -> values.field().exists()),
-            values -> Sql.of("coalesce(len(%s), 0) = 0", RejectValues.of(values.field()))));
+            values ->
+                Sql.of(
+                    "coalesce(len(list_filter(%s, lambda stated: stated NOT IN ('', %s))), 0) = 0",
+                    RejectValues.of(values.field()),
+                    Sql.literal(settings.capture().unavailable()))));
   }
 
   /** A list of the hashes of all that a row to scrub has in the erased keys' and values' places. */
@@ -198,14 +228,7 @@ public record ErasedRows(
    * again, so those that are marked are made bare once more.
    */
   private Relation withBareDeletes(Relation rows, Sql alsoErased, Sql alsoNamed) {
-    List<Column> key = Key.of(schema, settings.key()).columns();
-    List<String> keyNames = key.stream().flatMap(part -> part.allNames().stream()).toList();
-    List<String> kept = new ArrayList<>(keyNames);
-    Stream.concat(
-            Stream.ofNullable(settings.capture().time()), settings.capture().sequence().stream())
-        .flatMap(name -> new NamedField(name, schema, settings).names().stream())
-        .filter(name -> values().noneMatch(values -> values.field().names().contains(name)))
-        .forEach(kept::add);
+    List<String> kept = keptWhenBare();
     List<Sql> columns = new ArrayList<>();
     for (int i = 0; i < schema.columns().size(); i++) {
       if (!Names.contains(kept, schema.columns().get(i).name())) {
@@ -240,10 +263,28 @@ public record ErasedRows(
                 "oldKey",
                 only(
                     OLD,
-                    Stream.concat(keyNames.stream().map(Sql::literal), Stream.of(ErasedKeys.LINKED))
+                    Stream.concat(
+                            keyNames().stream().map(Sql::literal), Stream.of(ErasedKeys.LINKED))
                         .toList()))
             .with("rows", rows),
         rows.columns());
+  }
+
+  /** The names of the columns that hold the key and the order. */
+  private List<String> keptWhenBare() {
+    List<String> kept = new ArrayList<>(keyNames());
+    Stream.concat(
+            Stream.ofNullable(settings.capture().time()), settings.capture().sequence().stream())
+        .flatMap(name -> new NamedField(name, schema, settings).names().stream())
+        .filter(name -> values().noneMatch(values -> values.field().names().contains(name)))
+        .forEach(kept::add);
+    return kept;
+  }
+
+  private List<String> keyNames() {
+    return Key.of(schema, settings.key()).columns().stream()
+        .flatMap(part -> part.allNames().stream())
+        .toList();
   }
 
   /**
