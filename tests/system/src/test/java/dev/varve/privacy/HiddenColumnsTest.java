@@ -132,7 +132,8 @@ class HiddenColumnsTest extends Story {
         .flatMap(TableReport::notes)
         .map(note -> note.replaceFirst("\\. If.*", ""))
         .containsExactly(
-            "'*secert*' in exclude_columns matches no column of main.items, main.people",
+            "'*secert*' in exclude_columns matches no column of main.items, main.people. It may"
+                + " still match fields within JSON text or maps, which this check does not see",
             "'passport' in exclude_columns matches no column of main.items, main.people");
   }
 

@@ -117,11 +117,15 @@ final class PrivacyStep {
             all.get(0)
                 .remarks()
                 .note(
-                    "%s matches no column of %s. If it is misspelt, correct it, and run 'varve rebuild'."
+                    "%s matches no column of %s.%s If it is misspelt, correct it, and run 'varve rebuild'."
                         .formatted(
                             name,
                             Remarks.some(
-                                all.stream().map(table -> table.name().toString()).toList()))));
+                                all.stream().map(table -> table.name().toString()).toList()),
+                            name.startsWith("'*")
+                                ? " It may still match fields within JSON text or maps, which this"
+                                    + " check does not see."
+                                : "")));
   }
 
   private Protector.Result apply(Delivery read, StoredValues stored) {
