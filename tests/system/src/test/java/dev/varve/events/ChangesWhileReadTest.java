@@ -29,6 +29,20 @@ class ChangesWhileReadTest extends Story {
             .formatted(columns, day(1)));
   }
 
+  @Test
+  void aTableMayHaveNothingButItsKey() {
+    table("key: [id, v]");
+    file(
+        "a.json",
+        event("r", 1, "a", 10, 15, "'snapshot':'first','lsn':5"),
+        event("r", 2, "a", 10, 15, "'snapshot':'last','lsn':5"),
+        event("c", 2, "a", 13, 16, "'lsn':8"),
+        event("c", 3, "a", 14, 16, "'lsn':9"));
+    run();
+
+    assertThat(versions("id")).containsExactly("1 | 10 | NULL", "2 | 13 | NULL", "3 | 14 | NULL");
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"ask", "partial"})
   void aRowBeginsWithTheChangeThatItsSnapshotHasSeen(String snapshots) {

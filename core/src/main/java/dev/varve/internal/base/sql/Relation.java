@@ -139,6 +139,9 @@ public final class Relation implements SqlPart, Serializable {
   }
 
   public Relation without(Collection<String> names) {
+    if (names.isEmpty()) {
+      return this;
+    }
     require(names);
     Set<String> left = Set.copyOf(names);
     return new Relation(
