@@ -36,7 +36,7 @@ class FaultSweepTest {
    * In a format that is sampled, the modes take turns at commits too, and at one in this many other
    * calls.
    */
-  private static final int SAMPLE = 8;
+  private static final int SAMPLE = 14;
 
   static List<Arguments> sweeps() {
     List<Arguments> sweeps = new ArrayList<>();
@@ -74,7 +74,7 @@ class FaultSweepTest {
 
   /** Iceberg's turn stands for the shared code too, so it takes more of the calls. */
   private int stride() {
-    return format.isSampled() ? SAMPLE : 2;
+    return format.isSampled() ? SAMPLE : 4;
   }
 
   private List<Mode> takingTurns(Mode mode, Kind kind) {

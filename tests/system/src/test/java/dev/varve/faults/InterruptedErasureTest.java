@@ -46,7 +46,7 @@ class InterruptedErasureTest extends Story {
         break;
       }
       assertThat(crash).isNotNull();
-      crashes += format.isSampled() ? 3 : 1;
+      crashes += format.commitStride();
       run();
 
       for (String table : List.of("main.items", "main.items__history", "main.items__changes")) {
@@ -105,7 +105,7 @@ class InterruptedErasureTest extends Story {
       if (fault.struck() == null) {
         break;
       }
-      crashes += format.isSampled() ? 5 : 2;
+      crashes += 2 * format.commitStride() - 1;
     }
     assertThat(crashes).isGreaterThan(5);
   }

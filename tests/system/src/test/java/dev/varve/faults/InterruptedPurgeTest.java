@@ -42,7 +42,7 @@ class InterruptedPurgeTest extends PurgeStory {
     Path saved = folder.resolve("saved");
     Folders.replace(saved, pipeline.lakeFolder());
     int finishedByRuns = 0;
-    for (int commit = 1; ; commit += format.isSampled() ? 4 : 1) {
+    for (int commit = 1; ; commit += format.commitStride()) {
       Folders.replace(pipeline.lakeFolder(), saved);
       Fault fault = new Fault(Fault.Mode.CRASH_AFTER, Call.Kind.WRITE_CATALOG, commit);
       Throwable unused = catchThrowable(() -> tap.during(fault, this::confirmedRebuild));

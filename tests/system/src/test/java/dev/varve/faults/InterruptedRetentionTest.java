@@ -55,7 +55,7 @@ class InterruptedRetentionTest extends Story {
   @Test
   void nextRunFinishesIt() {
     int commit = 1;
-    for (; ; commit += format.isSampled() ? 3 : 1) {
+    for (; ; commit += format.commitStride()) {
       Folders.replace(pipeline.lakeFolder(), saved);
       Fault fault = new Fault(Fault.Mode.CRASH_AFTER, Call.Kind.WRITE_CATALOG, commit);
       Throwable unused = catchThrowable(() -> tap.during(fault, pipeline::run));
@@ -72,7 +72,7 @@ class InterruptedRetentionTest extends Story {
   void aRunBesideItLosesNothingAndRevivesNothing() {
     file("items/c.csv", "Op,ts,id,v", "I,2001-01-01,2,secret", "U,2001-01-03,1,b");
     int commit = 1;
-    for (; ; commit += 3) {
+    for (; ; commit += 2 * format.commitStride() - 1) {
       Folders.replace(pipeline.lakeFolder(), saved);
       AtomicInteger left = new AtomicInteger(commit);
       Interceptor rival =

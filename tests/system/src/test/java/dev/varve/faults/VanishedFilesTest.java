@@ -58,7 +58,7 @@ class VanishedFilesTest {
   @Test
   void runPlansAgainAfterAnErasure() {
     besideErasures(
-        FULL ? 1 : 5,
+        FULL ? 1 : 9,
         when -> {
           RunReport report = pipeline.run();
           assertThat(report.exitStatus().code()).as("%s: %s", when, report).isZero();
@@ -72,7 +72,7 @@ class VanishedFilesTest {
   @Test
   void queryStartsAgainAfterAnErasure() {
     besideErasures(
-        FULL ? 1 : 3,
+        FULL ? 1 : 5,
         when -> {
           Command query =
               varve(

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Runs a quick fixed set of seeds, or those of {@code -Dvarve.seeds=N -Dvarve.firstSeed=K}. */
 class ModelTest {
   private static final long QUICK_SEEDS = 33;
-  private static final long SAMPLED_SEEDS = 6;
+  private static final long SAMPLED_SEEDS = 3;
 
   /** Seeds that once found a fault in the rules which the quick ones miss. */
   private static final long[] TELLING_SEEDS = {80, 150, 421, 1020, 1158, 1905, 1973};

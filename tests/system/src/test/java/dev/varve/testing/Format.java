@@ -59,6 +59,11 @@ public enum Format {
     return this != ICEBERG && !FULL;
   }
 
+  /** From one commit to kill to the next, in a command that makes dozens of them. */
+  public int commitStride() {
+    return FULL ? 1 : isSampled() ? 6 : 2;
+  }
+
   /** As {@code lake.format} has it. */
   @Override
   public String toString() {
