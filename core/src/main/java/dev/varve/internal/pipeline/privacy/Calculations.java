@@ -110,7 +110,21 @@ final class Calculations {
 
   /** SQL for whether a row needs values that neither it nor the {@link StoredValues} have. */
   Sql isUnresolved() {
-    return Steps.anyOf(unresolved);
+    return unresolved.isEmpty()
+        ? Sql.FALSE
+        : Sql.of("%s AND NOT %s", Steps.anyOf(unresolved), stored.isUnlogged());
+  }
+
+  /** A row that is rejected in any case is not worth a stop, but must not keep its values. */
+  Optional<Sql> unjudgedRejects() {
+    return unresolved.isEmpty() || stored.isUnlogged().equals(Sql.FALSE)
+        ? Optional.empty()
+        : Optional.of(
+            Sql.of(
+                "CASE WHEN %s AND %s THEN %s END",
+                Steps.anyOf(unresolved),
+                stored.isUnlogged(),
+                literal("it is a bad row, and leaves out a value that the privacy settings need")));
   }
 
   private void fail(String setting, Sql condition) {
@@ -122,16 +136,7 @@ final class Calculations {
 
   private void leaveOpen(Sql among, Sql lacks) {
     if (!lacks.equals(Sql.FALSE)) {
-      Sql open = Sql.of("%s AND %s", among, lacks);
-      unresolved.add(Sql.of("%s AND NOT %s", open, stored.isUnlogged()));
-      if (!stored.isUnlogged().equals(Sql.FALSE)) {
-        failures.add(
-            Sql.of(
-                "CASE WHEN %s AND %s THEN %s END",
-                open,
-                stored.isUnlogged(),
-                literal("it is a bad row, and leaves out a value that the privacy settings need")));
-      }
+      unresolved.add(Sql.of("%s AND %s", among, lacks));
     }
   }
 

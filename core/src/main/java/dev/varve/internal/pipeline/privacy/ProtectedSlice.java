@@ -86,6 +86,7 @@ record ProtectedSlice(Slice slice, Map<Long, Long> leftOut, @Nullable Rows unres
       columns.put(Slice.alias(i).name(), fields.all().get(i).value());
     }
     columns.putAll(fields.keyForms());
+    calculations.unjudgedRejects().ifPresent(failures::add);
     columns.put("outside", outside);
     columns.put("bare", bare);
     columns.put(
