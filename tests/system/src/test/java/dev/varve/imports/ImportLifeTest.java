@@ -219,12 +219,12 @@ class ImportLifeTest extends ImportStory {
             VERSIONS,
             "1,x,2024-03-01,2024-03-02",
             "1,secret,2024-03-02,2024-03-03",
-            "1,y,2024-03-04,");
+            "1,y,2024-03-06,");
     Runnable erase = () -> varve().erase("items", List.of(Map.of("v", "secret")));
     Runnable take = () -> take(of(old));
     (erasedFirst ? List.of(erase, take) : List.of(take, erase)).forEach(Runnable::run);
 
-    assertThat(history("id", "v")).containsExactly("1 | x | 1..2", "1 | y | 4..");
+    assertThat(history("id", "v")).containsExactly("1 | x | 1..2", "1 | y | 6..");
     assertThat(Traces.of("secret", pipeline.lakeFolder())).isEmpty();
     assertVerified();
   }
