@@ -1,7 +1,6 @@
 package dev.varve.internal.config;
 
 import dev.varve.internal.base.schema.Renames;
-import dev.varve.internal.base.schema.Siblings;
 import java.util.Collection;
 import java.util.List;
 import java.util.stream.Stream;
@@ -57,7 +56,6 @@ public final class SourceColumns {
   }
 
   private boolean isAmong(Collection<String> names, String column) {
-    return names.stream()
-        .anyMatch(name -> Siblings.isFamily(renames.column(name), renames.column(column)));
+    return names.stream().anyMatch(name -> renames.isOf(name, column));
   }
 }

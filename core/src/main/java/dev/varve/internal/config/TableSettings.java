@@ -6,7 +6,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.errorprone.annotations.CanIgnoreReturnValue;
 import dev.varve.internal.base.schema.Renames;
-import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.util.Json;
 import dev.varve.internal.base.util.Names;
 import java.io.Serializable;
@@ -189,8 +188,7 @@ public record TableSettings(
   /** Whether a column, under its old or new name, is part of the key or a sibling of one. */
   public boolean isKey(String column) {
     Renames renames = columns.renames();
-    return key.stream()
-        .anyMatch(part -> Siblings.isFamily(renames.column(part), renames.column(column)));
+    return key.stream().anyMatch(part -> renames.isOf(part, column));
   }
 
   private static Set<Output> derived(SettingsNode node) {

@@ -36,6 +36,11 @@ public record Renames(@JsonValue Map<String, String> names) implements Serializa
     return current;
   }
 
+  /** Whether a field has a column's values, under any of its names or as a sibling. */
+  public boolean isOf(String column, String field) {
+    return Siblings.isFamily(column(column), column(field));
+  }
+
   /** Today's name for a member of the struct at a path. */
   public String member(String path, String name) {
     String prefix = path + ".";

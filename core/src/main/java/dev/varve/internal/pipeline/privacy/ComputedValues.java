@@ -58,7 +58,7 @@ public final class ComputedValues {
       return Kind.NOT_COMPUTED;
     }
     if (expression.reads().size() != 1
-        || !SourceRow.isOf(expression.reads().get(0), column, schema.renames())) {
+        || !schema.renames().isOf(expression.reads().get(0), column)) {
       return Kind.OTHER;
     }
     if (expression.onlyNormalises()) {
@@ -94,7 +94,7 @@ public final class ComputedValues {
   private static Optional<RowExpression> expressionOf(
       String column, Schema schema, TableSettings settings) {
     return settings.privacy().expressions().entrySet().stream()
-        .filter(entry -> SourceRow.isOf(entry.getKey(), column, schema.renames()))
+        .filter(entry -> schema.renames().isOf(entry.getKey(), column))
         .map(Map.Entry::getValue)
         .findFirst();
   }

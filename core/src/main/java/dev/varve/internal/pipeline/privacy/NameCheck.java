@@ -149,7 +149,7 @@ public final class NameCheck {
   private void requireColumnsOf(RowExpression filter, Session session, boolean isNew) {
     for (String column : filter.reads()) {
       Predicate<Stream<Field>> has =
-          fields -> fields.anyMatch(field -> SourceRow.isOf(column, field.name(), rules.renames()));
+          fields -> fields.anyMatch(field -> rules.renames().isOf(column, field.name()));
       boolean known = places.stream().anyMatch(place -> place.rule().isNamedBy(column));
       for (Slice slice : slices) {
         if (!has.test(

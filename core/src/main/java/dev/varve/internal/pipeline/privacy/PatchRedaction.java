@@ -33,7 +33,7 @@ record PatchRedaction(FieldRule row, List<String> computed, Renames renames)
         action = rule.action();
       }
       if (action == FieldRule.Action.DROP
-          || computed.stream().anyMatch(column -> SourceRow.isOf(column, path.get(0), renames))) {
+          || computed.stream().anyMatch(column -> renames.isOf(column, path.get(0)))) {
         continue;
       }
       if (action == FieldRule.Action.HASH

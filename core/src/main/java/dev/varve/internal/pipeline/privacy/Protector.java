@@ -141,7 +141,7 @@ public record Protector(
   /** The name in {@code compute} for a field's column. */
   Optional<String> computedAs(String field) {
     return privacy.compute().keySet().stream()
-        .filter(column -> SourceRow.isOf(column, field, renames()))
+        .filter(column -> renames().isOf(column, field))
         .findFirst();
   }
 
@@ -160,7 +160,7 @@ public record Protector(
     Type own = slice.fields().get(Names.indexOf(Field.names(slice.fields()), field)).type();
     return rule.action() == FieldRule.Action.HASH
         || (rule.mayAlterMembers() && settings.columns().typeOf(field).orElse(own).isNested())
-        || columnsRead().stream().anyMatch(column -> SourceRow.isOf(column, field, renames()));
+        || columnsRead().stream().anyMatch(column -> renames().isOf(column, field));
   }
 
   public Renames renames() {

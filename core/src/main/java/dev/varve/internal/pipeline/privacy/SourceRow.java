@@ -3,7 +3,6 @@ package dev.varve.internal.pipeline.privacy;
 import static dev.varve.internal.base.sql.Sql.literal;
 
 import dev.varve.internal.base.schema.Renames;
-import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.TimeText;
 import dev.varve.internal.base.sql.Sql;
 import dev.varve.internal.base.sql.SqlTemplate;
@@ -51,11 +50,6 @@ final class SourceRow {
   static boolean mayBePatched(Slice slice) {
     return slice.form() == Slice.Form.SPARSE_EVENTS
         || (slice.form() == Slice.Form.REPLAYED && slice.layout().isOfEvents());
-  }
-
-  /** Whether a field has a column's values, under any of its names or as a sibling. */
-  static boolean isOf(String column, String field, Renames renames) {
-    return Siblings.isFamily(renames.column(column), renames.column(field));
   }
 
   TimeText times() {
@@ -208,7 +202,7 @@ final class SourceRow {
 
   private Stream<IncomingColumn> fields(String column, boolean old) {
     return read.values().stream()
-        .filter(field -> field.old() == old && isOf(column, field.name(), renames));
+        .filter(field -> field.old() == old && renames.isOf(column, field.name()));
   }
 
   private static Sql orFalse(Sql condition) {

@@ -139,7 +139,7 @@ public final class StoredValueLookup {
         .filter(
             column ->
                 rules.columnsRead().stream()
-                    .anyMatch(read -> SourceRow.isOf(read, column.name(), rules.renames())))
+                    .anyMatch(read -> rules.renames().isOf(read, column.name())))
         .toList();
   }
 

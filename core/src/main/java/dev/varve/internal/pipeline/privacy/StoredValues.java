@@ -78,6 +78,6 @@ public record StoredValues(@Nullable Rows rows, List<Field> columns, Renames ren
   }
 
   private List<Field> fieldsOf(String column) {
-    return columns.stream().filter(field -> SourceRow.isOf(column, field.name(), renames)).toList();
+    return columns.stream().filter(field -> renames.isOf(column, field.name())).toList();
   }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.varve.internal.base.schema.Column;
 import dev.varve.internal.base.schema.Field;
 import dev.varve.internal.base.schema.Renames;
-import dev.varve.internal.base.schema.Siblings;
 import dev.varve.internal.base.schema.Type;
 import dev.varve.internal.base.schema.Type.Scalar;
 import dev.varve.internal.base.schema.Widening;
@@ -204,7 +203,7 @@ final class PrivacyDifference {
 
     List<String> fieldsOf(String column) {
       return Field.names(slice.fields()).stream()
-          .filter(field -> isOf(column, field, renames))
+          .filter(field -> renames.isOf(column, field))
           .toList();
     }
 
@@ -215,8 +214,8 @@ final class PrivacyDifference {
           .filter(
               own ->
                   fields.isEmpty()
-                      ? isOf(own.getKey(), column, renames)
-                      : isOf(own.getKey(), fields.get(0), oldRenames))
+                      ? renames.isOf(own.getKey(), column)
+                      : oldRenames.isOf(own.getKey(), fields.get(0)))
           .map(Map.Entry::getValue)
           .findFirst();
     }
@@ -270,7 +269,7 @@ final class PrivacyDifference {
           && now.compute().entrySet().stream()
               .noneMatch(
                   own ->
-                      isOf(own.getKey(), field, renames)
+                      renames.isOf(own.getKey(), field)
                           && isAmong(own.getKey(), own.getValue(), computed));
     }
   }
@@ -295,7 +294,7 @@ final class PrivacyDifference {
   }
 
   boolean isOf(String column, String field) {
-    return isOf(column, field, renames);
+    return renames.isOf(column, field);
   }
 
   boolean altersKey() {
@@ -306,7 +305,7 @@ final class PrivacyDifference {
                 namesOf(part)
                         .anyMatch(name -> before.member(name).action() != ruleNow(name).action())
                     || added().compute().keySet().stream()
-                        .anyMatch(column -> isOf(column, part, renames)));
+                        .anyMatch(column -> renames.isOf(column, part)));
   }
 
   FieldRule ruleNow(String column) {
@@ -314,7 +313,7 @@ final class PrivacyDifference {
   }
 
   boolean isComputedNow(String column) {
-    return now.compute().keySet().stream().anyMatch(own -> isOf(own, column, renames));
+    return now.compute().keySet().stream().anyMatch(own -> renames.isOf(own, column));
   }
 
   /** Computed values can stay beside the source's, unless a declared type would reject them. */
@@ -331,13 +330,13 @@ final class PrivacyDifference {
   private boolean orders(String column) {
     return Stream.concat(
             Stream.ofNullable(settings.capture().time()), settings.capture().sequence().stream())
-        .anyMatch(own -> isOf(own, column, renames));
+        .anyMatch(own -> renames.isOf(own, column));
   }
 
   private Stream<String> namesOf(String column) {
     return Stream.concat(
         Stream.of(column),
-        renames.names().keySet().stream().filter(old -> isOf(column, old, renames)));
+        renames.names().keySet().stream().filter(old -> renames.isOf(column, old)));
   }
 
   private Map<String, String> removedCompute() {
@@ -373,7 +372,7 @@ final class PrivacyDifference {
     return compute.entrySet().stream()
         .anyMatch(
             old ->
-                isOf(old.getKey(), column, renames)
+                renames.isOf(old.getKey(), column)
                     && isSame(RowExpression.parse(old.getValue()), RowExpression.parse(sql)));
   }
 
@@ -386,10 +385,6 @@ final class PrivacyDifference {
                     .map(read -> Sql.identifier(Names.fold(renames.column(read))))
                     .toList());
     return plain.apply(one).equals(plain.apply(other));
-  }
-
-  private static boolean isOf(String column, String field, Renames renames) {
-    return Siblings.isFamily(renames.column(column), renames.column(field));
   }
 
   /** Whether one {@code include_columns} is known to let through all that another does. */
